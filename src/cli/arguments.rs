@@ -1,0 +1,343 @@
+//! The commands and their options. Scripts rely on these spellings.
+
+use crate::export::Format;
+use crate::stage::Control;
+use crate::stage::load::{self, Loaded};
+use crate::support::error::{Error, Result, unknown};
+use crate::support::files;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A lab for tuning chasing enemies. With no command, it opens the window.
+#[derive(Parser)]
+#[command(name = "chaselab", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = "A STAGE or PRESET is a path or a bundled name: \"chaselab list\" shows those.\n\
+    Exit status: 0 for success, 1 when check finds an error or fix or tune cannot deliver, 2 for bad input.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: Window,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play one round with no window
+    #[command(after_help = "Example: chaselab run garden --seed 7 --set speed=3 --trace round.csv")]
+    Run(Run),
+    /// Run a preset's rules over the poses in a trace, and say where they disagree with it
+    #[command(after_help = "Example: chaselab replay logged.csv --stage yard --preset guard")]
+    Replay(Replay),
+    /// Write a preset for an engine or a spreadsheet
+    #[command(after_help = "Example: chaselab export guard --set stop_distance=22 --to unity -o Assets/Guard")]
+    Export(Export),
+    /// Look for flicker, loops and other faults in presets and stages
+    #[command(after_help = "Example: chaselab check guard_flicker garden")]
+    Check(Check),
+    /// Write a copy of a preset with its flicker or loop cured
+    #[command(after_help = "Example: chaselab fix guard_flicker -o guard_fixed.ron")]
+    Fix(Fix),
+    /// Play many rounds and measure how hard the stage is
+    #[command(after_help = "Example: chaselab batch garden --rounds 200 --player expert")]
+    Batch(Batch),
+    /// Measure a grid of values over the same seeds
+    #[command(after_help = "Example: chaselab sweep garden --vary speed=1..3:5 --rounds 50 -o sweep.csv")]
+    Sweep(Sweep),
+    /// Find values that meet ranges on metrics
+    #[command(after_help = "Example: chaselab tune garden --vary speed=0.5..4 --want caught=0.4..0.6 -o tuned.ron")]
+    Tune(Tune),
+    /// Turn a Tiled, LDtk or PNG level, or a stage, into a stage file
+    #[command(after_help = "Example: chaselab convert castle.tmx -o castle.ron --walls collisions")]
+    Convert(Convert),
+    /// Show the bundled stages and presets
+    List(List),
+}
+
+#[derive(Args)]
+pub struct Window {
+    /// A stage, preset, level, recording or trace to open
+    pub file: Option<PathBuf>,
+    /// The stage that a trace was logged on, or that a preset is tried on
+    #[arg(long)]
+    pub stage: Option<PathBuf>,
+    /// Open paused at this time
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub at: Option<f64>,
+    /// Save a picture of the window and quit
+    #[arg(long, value_name = "PNG")]
+    pub screenshot: Option<PathBuf>,
+    /// The window's size in points
+    #[arg(long, value_name = "WIDTHxHEIGHT")]
+    pub size: Option<String>,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+/// Changes to a stage, for one command.
+#[derive(Args, Clone, Default, PartialEq)]
+#[command(next_help_heading = "Changes to the stage")]
+pub struct Changes {
+    /// The random seed, or the first of a batch
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// The round's length
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    pub seconds: Option<f32>,
+    /// Ticks a second
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub hz: Option<f32>,
+    /// Who moves the player
+    #[arg(long)]
+    pub player: Option<Player>,
+    /// A touch is only an event, and the round goes on
+    #[arg(long)]
+    pub no_catch: bool,
+    /// Give one chaser, or all, this preset with its values, speed included
+    #[arg(long, value_name = "[CHASER=]PRESET")]
+    pub preset: Vec<String>,
+    /// Override a value for one chaser, or all that have it. The rest are player.NAME and round.NAME
+    #[arg(long, value_name = "[CHASER.]NAME=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Player {
+    /// Stands still
+    Idle,
+    /// Laps the pop-up points at full speed and picks nothing up
+    Lap,
+    /// Plays the game: the average bot
+    Bot,
+    Novice,
+    Average,
+    Expert,
+    /// Walks the route that the stage gives it
+    Route,
+}
+
+#[derive(Args)]
+pub struct Json {
+    /// Print one JSON object, and nothing else, on standard output
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A stage, or a recording to play back
+    pub stage: PathBuf,
+    /// Write every tick's poses and decisions
+    #[arg(long, value_name = "CSV")]
+    pub trace: Option<PathBuf>,
+    /// Save the run as one self-contained file
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Replay {
+    /// A trace from "run --trace" or from an engine
+    #[arg(value_name = "TRACE")]
+    pub input: PathBuf,
+    /// The stage that it was logged on
+    #[arg(long)]
+    pub stage: PathBuf,
+    /// Write the same rows with the preset's own decisions
+    #[arg(long, value_name = "CSV")]
+    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Export {
+    pub preset: PathBuf,
+    #[arg(long)]
+    pub to: Format,
+    /// A file, or a folder for unity and godot
+    #[arg(short, long = "output", value_name = "PATH")]
+    pub out: PathBuf,
+    /// Take values from a flat JSON file first
+    #[arg(long, value_name = "JSON")]
+    pub values: Option<PathBuf>,
+    /// Override a value
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<String>,
+    #[command(flatten)]
+    pub output: Json,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[arg(required = true, value_name = "PRESET|STAGE")]
+    pub targets: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Fix {
+    pub preset: PathBuf,
+    #[arg(short, long = "output", value_name = "FILE")]
+    pub out: PathBuf,
+    /// Also cure what the preset does as the first chaser of this stage
+    #[arg(long)]
+    pub stage: Option<PathBuf>,
+    /// Which of the listed cures to write
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub cure: usize,
+    /// Override a value first
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<String>,
+    #[command(flatten)]
+    pub output: Json,
+}
+
+#[derive(Args)]
+pub struct Batch {
+    pub stage: PathBuf,
+    /// Rounds to play, for each setting that is tried [default: 100, or 48 for tune]
+    #[arg(long, value_name = "N")]
+    pub rounds: Option<usize>,
+    /// Threads to use. The results are the same for any [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub jobs: Option<u16>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Sweep {
+    /// A value to vary, named as for --set
+    #[arg(long, required = true, value_name = "NAME=LOW..HIGH:STEPS")]
+    pub vary: Vec<String>,
+    #[arg(short, long = "output", value_name = "CSV")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub batch: Batch,
+}
+
+#[derive(Args)]
+pub struct Tune {
+    /// A value that may change, named as for --set
+    #[arg(long, required = true, value_name = "NAME=LOW..HIGH")]
+    pub vary: Vec<String>,
+    /// caught, survival, score, chased, chase_length, escapes, near_misses or flickers
+    #[arg(long, required = true, value_name = "METRIC=LOW..HIGH")]
+    pub want: Vec<String>,
+    #[arg(short, long = "output", value_name = "STAGE.ron")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub batch: Batch,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// A .tmx, .tmj, .ldtk or .png file, or a stage
+    #[arg(value_name = "LEVEL")]
+    pub input: PathBuf,
+    /// A .ron file, or .txt for the game's text format. If it is there already, its tuning is kept
+    #[arg(short, long = "output", value_name = "STAGE")]
+    pub out: PathBuf,
+    /// The layer that holds the walls [default: guessed]
+    #[arg(long, value_name = "LAYER")]
+    pub walls: Option<String>,
+    /// Which level of an LDtk project [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub level: Option<String>,
+    /// Metres a tile [default: 1]
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    pub scale: Option<f32>,
+    #[command(flatten)]
+    pub output: Json,
+}
+
+#[derive(Args)]
+pub struct List {
+    #[command(flatten)]
+    pub output: Json,
+}
+
+/// Splits `NAME=REST`. `shape` shows how the option is written.
+pub fn named<'a>(text: &'a str, shape: &str) -> Result<(&'a str, &'a str)> {
+    let (name, rest) = text
+        .rsplit_once('=')
+        .ok_or_else(|| Error::new(format!("\"{text}\" has no =")).cure(format!("Write {shape}")))?;
+    Ok((name.trim(), rest.trim()))
+}
+
+pub fn number(text: &str, whole: &str) -> Result<f32> {
+    let value =
+        text.trim().parse().ok().or(["false", "true"].iter().position(|word| *word == text).map(|truth| truth as f32));
+    value.ok_or_else(|| {
+        Error::new(format!("\"{text}\" in \"{whole}\" is not a number")).cure("Write it with a point and no unit: 2.5")
+    })
+}
+
+pub fn assignment(text: &str) -> Result<(&str, f32)> {
+    let (name, value) = named(text, "NAME=VALUE, such as speed=3.5")?;
+    Ok((name, number(value, text)?))
+}
+
+impl Changes {
+    pub fn apply(&self, loaded: &mut Loaded) -> Result<()> {
+        self.give_presets(loaded)?;
+        let stage = &mut loaded.stage;
+        stage.seed = self.seed.unwrap_or(stage.seed);
+        stage.player.control = self.player.map_or(stage.player.control, |player| match player {
+            Player::Idle => Control::Idle,
+            Player::Lap => Control::Lap,
+            Player::Bot | Player::Average => Control::Average,
+            Player::Novice => Control::Novice,
+            Player::Expert => Control::Expert,
+            Player::Route => Control::Route,
+        });
+        for (name, value) in [
+            ("round.seconds", self.seconds),
+            ("round.tick_rate", self.hz),
+            ("round.catch", self.no_catch.then_some(0.0)),
+        ] {
+            value.map_or(Ok(()), |value| stage.set_named(name, value))?;
+        }
+        self.set.iter().try_for_each(|text| assignment(text).and_then(|(name, value)| stage.set_named(name, value)))
+    }
+
+    fn give_presets(&self, loaded: &mut Loaded) -> Result<()> {
+        fn split(text: &str) -> (Option<&str>, &str) {
+            text.split_once('=')
+                .filter(|_| !load::is_file(Path::new(text)))
+                .map_or((None, text), |(chaser, preset)| (Some(chaser), preset))
+        }
+        // One chaser's own comes last, so that it wins wherever it was written.
+        let mut given: Vec<_> = self.preset.iter().map(|text| split(text)).collect();
+        given.sort_by_key(|(chaser, _)| chaser.is_some());
+        for (chaser, name) in given {
+            let (stage, path) = (&mut loaded.stage, Path::new(name));
+            let preset = Arc::new(load::preset(path)?);
+            let is_another = |key: &str| stage.presets.get(key).is_some_and(|known| *known != preset);
+            let key = crate::support::words::unused_name(
+                &if load::is_file(path) { files::stem(path) } else { name.to_owned() },
+                is_another,
+            );
+            let chosen: Vec<usize> = (0..stage.chasers.len())
+                .filter(|index| chaser.is_none_or(|name| stage.chasers[*index].name == name))
+                .collect();
+            if let Some(name) = chaser.filter(|_| chosen.is_empty()) {
+                return Err(unknown("chaser", name, stage.chasers.iter().map(|chaser| &chaser.name)));
+            }
+            chosen.into_iter().for_each(|index| stage.give_preset(index, &key, preset.clone()));
+        }
+        Ok(())
+    }
+}

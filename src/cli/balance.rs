@@ -1,0 +1,161 @@
+//! `batch`, `sweep` and `tune`.
+
+use super::arguments::{self, named, number};
+use super::{Verdict, output, play};
+use crate::analysis::batch::{self, Seeds};
+use crate::analysis::metrics::{Metric, Summary};
+use crate::analysis::sweep::{self, Dial, Trial};
+use crate::analysis::tune::{self, Want};
+use crate::sim::Setup;
+use crate::stage::Stage;
+use crate::support::error::{Error, Result};
+use crate::support::files::Saving;
+use crate::support::words::counted;
+use crate::workspace::save;
+use serde_json::{Value, json};
+
+const CAVEAT: &str = "These figures measure a bot, not people.";
+
+fn range<'a>(text: &'a str, shape: &str) -> Result<(&'a str, f32, f32)> {
+    let (name, ends) = named(text, shape)?;
+    let (low, high) = ends
+        .split_once("..")
+        .ok_or_else(|| Error::new(format!("\"{text}\" has no range")).cure(format!("Write {shape}")))?;
+    Ok((name, number(low, text)?, number(high, text)?))
+}
+
+fn dial(stage: &Stage, text: &str, shape: &str) -> Result<Dial> {
+    range(text, shape).and_then(|(name, low, high)| Dial::new(stage, name, low, high))
+}
+
+fn metrics_json(summary: impl Fn(Metric) -> Summary, keep: impl Fn(&Metric) -> bool) -> Value {
+    let entry = |metric: Metric| {
+        (
+            metric.name().to_owned(),
+            json!({ "mean": summary(metric).mean, "low": summary(metric).low, "high": summary(metric).high }),
+        )
+    };
+    Value::Object(Metric::ALL.into_iter().filter(keep).map(entry).collect())
+}
+
+fn metrics_text(summary: impl Fn(Metric) -> Summary) -> String {
+    let line = |metric: Metric| {
+        let Summary { mean, low, high } = summary(metric);
+        format!("  {:<14}{:>10}   ({} to {})\n", metric.name(), metric.show(mean), metric.show(low), metric.show(high))
+    };
+    Metric::ALL.map(line).concat()
+}
+
+pub fn batch(arguments: &arguments::Batch) -> Result<Verdict> {
+    let setup = Setup::new(play::load_stage(&arguments.stage, &arguments.changes)?.stage)?;
+    let seeds = Seeds { first: setup.stage.seed, count: arguments.rounds.unwrap_or(100) };
+    let (batch, was_cancelled) = output::with_progress(arguments.jobs, |job| batch::play(&setup, seeds, job))?;
+    let mut text = format!(
+        "{}, with 95% intervals:\n{}",
+        counted(batch.rounds.len(), "round", "rounds"),
+        metrics_text(|metric| batch.summary(metric))
+    );
+    let mut chasers = Vec::new();
+    for (index, chaser) in setup.stage.chasers.iter().enumerate() {
+        let own = Metric::ALL.into_iter().filter(|metric| metric.applies_to_one_chaser());
+        let figures: Vec<String> = own
+            .map(|metric| format!("{} {}", metric.name(), metric.show(batch.summary_for(index, metric).mean)))
+            .collect();
+        text += &format!("{}: {}\n", chaser.name, figures.join(", "));
+        chasers.push(json!({ "name": chaser.name, "metrics": metrics_json(|metric| batch.summary_for(index, metric), |metric| metric.applies_to_one_chaser()) }));
+    }
+    let json = json!({ "rounds": batch.rounds.len(), "cancelled": was_cancelled, "metrics": metrics_json(|metric| batch.summary(metric), |_| true), "chasers": chasers });
+    output::print(arguments.output.json, json, text + CAVEAT).map(|()| Verdict::Good)
+}
+
+fn values_json<'a>(dials: impl Iterator<Item = &'a Dial>, trial: &Trial) -> Value {
+    Value::Object(dials.zip(&trial.values).map(|(dial, value)| (dial.name.clone(), output::float(*value))).collect())
+}
+
+pub fn sweep(arguments: &arguments::Sweep) -> Result<Verdict> {
+    let common = &arguments.batch;
+    let setup = Setup::new(play::load_stage(&common.stage, &common.changes)?.stage)?;
+    let shape = "NAME=LOW..HIGH:STEPS, such as speed=1..3:5";
+    let stepped = |text: &String| {
+        let parts = text.rsplit_once(':').and_then(|(span, steps)| Some((span, steps.trim().parse::<usize>().ok()?)));
+        let (span, steps) = parts.ok_or_else(|| {
+            Error::new(format!("\"{text}\" has no usable count of steps")).cure(format!("Write {shape}"))
+        })?;
+        Ok((dial(&setup.stage, span, shape)?, steps))
+    };
+    let dials = arguments.vary.iter().map(stepped).collect::<Result<Vec<_>>>()?;
+    let seeds = Seeds { first: setup.stage.seed, count: common.rounds.unwrap_or(100) };
+    // Opened first, so that a bad path is refused before the work and not after it.
+    let mut file = Saving::start(&arguments.out)?;
+    let (sweep, was_cancelled) = output::with_progress(common.jobs, |job| sweep::grid(&setup, dials, seeds, job))?;
+    file.write(&sweep.to_csv()).and_then(|()| file.finish())?;
+    let cell = |cell: &Trial| {
+        let values = values_json(sweep.dials.iter().map(|(dial, _)| dial), cell);
+        json!({ "values": values, "flicker_error": cell.flickers, "metrics": metrics_json(|metric| cell.summary(metric), |_| true) })
+    };
+    let json = json!({ "rounds": seeds.count, "cancelled": was_cancelled, "cells": sweep.cells.iter().map(cell).collect::<Vec<_>>() });
+    let text = format!(
+        "Wrote {} of {} rounds each to {}.\n{CAVEAT}",
+        counted(sweep.cells.len(), "cell", "cells"),
+        seeds.count,
+        arguments.out.display()
+    );
+    output::print(common.output.json, json, text).map(|()| Verdict::Good)
+}
+
+pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
+    let common = &arguments.batch;
+    let loaded = play::load_stage(&common.stage, &common.changes)?;
+    let setup = Setup::new(loaded.stage)?;
+    let dials = arguments
+        .vary
+        .iter()
+        .map(|text| dial(&setup.stage, text, "NAME=LOW..HIGH, such as speed=1..3"))
+        .collect::<Result<Vec<_>>>()?;
+    let want = |text: &String| {
+        let (name, low, high) = range(text, "METRIC=LOW..HIGH, such as caught=0.4..0.6")?;
+        let exact = |value: f32| output::float(value).as_f64().unwrap_or(f64::NAN);
+        Want::new(Metric::named(name)?, exact(low), exact(high))
+    };
+    let wants = arguments.want.iter().map(want).collect::<Result<Vec<_>>>()?;
+    if save::is_text_stage(&arguments.out) {
+        return Err(Error::new("The text format cannot hold tuned values")
+            .cure("Name a .ron file")
+            .in_file(arguments.out.display()));
+    }
+    drop(Saving::start(&arguments.out)?);
+    let seeds = Seeds { first: setup.stage.seed, count: common.rounds.unwrap_or(48) };
+    let Some(tuned) = output::with_progress(common.jobs, |job| tune::tune(&setup, &dials, &wants, seeds, job))?.0
+    else {
+        let text = "Nothing had been confirmed yet, so nothing was written.".to_owned();
+        return output::print(common.output.json, json!({ "met": false, "written": null }), text)
+            .map(|()| Verdict::Bad);
+    };
+    if tuned.is_met {
+        save::stage(&arguments.out, &tuned.stage, &loaded.preset_files)?;
+    }
+    let values: Vec<String> =
+        dials.iter().zip(&tuned.confirmed.values).map(|(dial, value)| format!("{}={value}", dial.name)).collect();
+    let verdict = match tuned.is_met {
+        true => format!("Met the target with {}, and wrote {}.", values.join(" "), arguments.out.display()),
+        false => format!(
+            "The target is out of reach within these ranges, so nothing was written. The nearest was {}.",
+            values.join(" ")
+        ),
+    };
+    let flicker = if tuned.confirmed.flickers { "A chaser flickers at these values.\n" } else { "" };
+    let text = format!(
+        "{verdict}\n{flicker}On {} fresh seeds:\n{}{CAVEAT}",
+        tuned.confirmed.rounds,
+        metrics_text(|metric| tuned.confirmed.summary(metric))
+    );
+    let json = json!({
+        "met": tuned.is_met,
+        "written": tuned.is_met.then(|| arguments.out.display().to_string()),
+        "values": values_json(dials.iter(), &tuned.confirmed),
+        "rounds": tuned.confirmed.rounds,
+        "flicker_error": tuned.confirmed.flickers,
+        "metrics": metrics_json(|metric| tuned.confirmed.summary(metric), |_| true),
+    });
+    output::print(common.output.json, json, text).map(|()| Verdict::good_if(tuned.is_met))
+}

@@ -1,0 +1,96 @@
+//! `export`, `convert` and `list`.
+
+use super::{Verdict, arguments, findings, output};
+use crate::export::{self, Format};
+use crate::preset;
+use crate::stage::import::{self, Choices};
+use crate::stage::load::{self, Loaded};
+use crate::stage::{bundled, text};
+use crate::support::error::{Error, Result};
+use crate::support::text::Text;
+use crate::support::words::counted;
+use crate::workspace::open::{self, Opened};
+use crate::workspace::save;
+use serde_json::json;
+use std::path::Path;
+
+pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
+    let original = load::preset(&arguments.preset)?;
+    let mut preset = original.clone();
+    if let Some(path) = &arguments.values {
+        let in_file = |error: Error| error.in_file(path.display());
+        let warnings = export::import_json(&mut preset, &Text::read(path)?.content).map_err(in_file)?;
+        warnings.into_iter().for_each(|warning| output::note(format!("warning: {}", in_file(warning))));
+    }
+    findings::set_values(&mut preset, &arguments.set)?;
+    let written = match arguments.to {
+        Format::Ron => {
+            save::preset(&arguments.out, &preset, Some(&arguments.preset)).map(|()| vec![arguments.out.clone()])?
+        }
+        format => export::write(format, &preset, &original, &arguments.out)?,
+    };
+    let written: Vec<String> = written.iter().map(|path| path.display().to_string()).collect();
+    let changes = export::changes(&original, &preset);
+    let mut text: String = written
+        .iter()
+        .map(|path| format!("Wrote {path}\n"))
+        .chain(changes.iter().map(|change| format!("Changed {change}\n")))
+        .collect();
+    if arguments.to.is_folder() {
+        text += &format!("\n{}", arguments.to.steps());
+    }
+    output::print(arguments.output.json, json!({ "written": written, "changes": changes }), text)
+        .map(|()| Verdict::Good)
+}
+
+pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
+    let (mut notes, mut walls) = (Vec::new(), None);
+    let loaded = match open::open(&arguments.input)? {
+        Opened::Level => {
+            let choices =
+                Choices { walls: arguments.walls.clone(), level: arguments.level.clone(), scale: arguments.scale };
+            let imported = import::import(&arguments.input, &choices)?;
+            (notes, walls) = (imported.notes.clone(), imported.walls.clone());
+            let has_content = std::fs::metadata(&arguments.out).is_ok_and(|file| file.is_file() && file.len() > 0);
+            match has_content.then(|| load::stage(&arguments.out)).transpose()? {
+                Some(old) => {
+                    notes.push(format!("Kept the tuning that was in {}.", arguments.out.display()));
+                    Loaded { stage: imported.keeping_tuning_of(&old.stage), ..old }
+                }
+                None => Loaded::unsaved(imported.stage),
+            }
+        }
+        opened => open::as_stage(&arguments.input, opened)?,
+    };
+    output::warn(&loaded);
+    let stage = &loaded.stage;
+    if save::is_text_stage(&arguments.out) {
+        notes.extend(text::losses(stage).into_iter().map(|loss| format!("In the text format: {loss}.")));
+    }
+    save::stage(&arguments.out, stage, &loaded.preset_files)?;
+    let (width, height) = (stage.grid.width(), stage.grid.height());
+    let from = walls.as_ref().map(|layer| format!(", walls from the layer \"{layer}\"")).unwrap_or_default();
+    let chasers = counted(stage.chasers.len(), "chaser", "chasers");
+    let text =
+        format!("Wrote {}: {width} by {height} cells, {chasers}{from}.\n{}", arguments.out.display(), notes.join("\n"));
+    let json = json!({ "written": arguments.out.display().to_string(), "width": width, "height": height, "walls": walls, "notes": notes });
+    output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
+}
+
+pub fn list(arguments: &arguments::List) -> Result<Verdict> {
+    let stages = bundled::names()
+        .map(|name| load::stage(Path::new(name)).map(|loaded| (name, loaded.stage.doc)))
+        .collect::<Result<Vec<_>>>()?;
+    let presets = preset::bundled::names()
+        .map(|name| load::bundled_preset(name).map(|preset| (name, preset.doc)))
+        .collect::<Result<Vec<_>>>()?;
+    let lines = |entries: &[(&str, String)]| {
+        entries.iter().map(|(name, doc)| format!("  {name:<28}{doc}\n")).collect::<String>()
+    };
+    let objects = |entries: &[(&str, String)]| {
+        entries.iter().map(|(name, doc)| json!({ "name": name, "doc": doc })).collect::<Vec<_>>()
+    };
+    let json = json!({ "stages": objects(&stages), "presets": objects(&presets) });
+    output::print(arguments.output.json, json, format!("Stages\n{}\nPresets\n{}", lines(&stages), lines(&presets)))
+        .map(|()| Verdict::Good)
+}

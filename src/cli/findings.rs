@@ -1,0 +1,124 @@
+//! `check` and `fix`.
+
+use super::arguments::{self, assignment};
+use super::output::{self, finding_json, finding_text};
+use super::{Verdict, play};
+use crate::analysis::check::{self, Checked};
+use crate::analysis::cures::Patient;
+use crate::analysis::job::Job;
+use crate::preset::Preset;
+use crate::run::Run;
+use crate::sim::Setup;
+use crate::stage::{Stage, load};
+use crate::support::error::{Error, Result};
+use crate::support::words::counted;
+use crate::workspace::open::{self, Opened};
+use crate::workspace::save;
+use serde_json::json;
+use std::sync::Arc;
+
+pub fn set_values(preset: &mut Preset, assignments: &[String]) -> Result<()> {
+    assignments.iter().try_for_each(|text| assignment(text).and_then(|(name, value)| preset.set(name, value)))
+}
+
+enum Subject {
+    Preset(Box<Preset>),
+    Run(Run),
+}
+
+pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
+    // Everything is read first, so that a bad name is refused before any long search.
+    let read = |name: &std::path::PathBuf| match open::open(name)? {
+        Opened::Preset(mut preset) => set_values(&mut preset, &arguments.changes.set).map(|()| Subject::Preset(preset)),
+        opened => play::run_of(name, opened, &arguments.changes).map(|(run, _)| Subject::Run(run)),
+    };
+    let subjects: Vec<Subject> = arguments.targets.iter().map(read).collect::<Result<_>>()?;
+    let check_all = |job: &Job| {
+        let check = |(subject, name): (&Subject, &std::path::PathBuf)| {
+            match subject {
+                Subject::Preset(preset) => check::preset(preset),
+                Subject::Run(run) => check::stage(run, job),
+            }
+            .map_err(|error| error.in_file(name.display()))
+        };
+        subjects.iter().zip(&arguments.targets).map(check).collect::<Result<Vec<Checked>>>()
+    };
+    let (results, was_cancelled) = output::with_progress(None, check_all)?;
+
+    let (mut findings, mut scopes, mut text, mut errors) = (Vec::new(), Vec::new(), String::new(), 0);
+    for ((subject, name), checked) in subjects.iter().zip(&arguments.targets).zip(results) {
+        let (name, stage): (_, Option<&Stage>) =
+            (name.display().to_string(), if let Subject::Run(run) = subject { Some(&run.setup.stage) } else { None });
+        let own_errors = checked.findings.iter().filter(|finding| finding.is_error()).count();
+        errors += own_errors;
+        text += &format!(
+            "{name}: {}, {}.\n",
+            counted(own_errors, "error", "errors"),
+            counted(checked.findings.len() - own_errors, "warning", "warnings")
+        );
+        for finding in &checked.findings {
+            text += &finding_text(finding, stage);
+            findings.push(finding_json(finding, stage));
+            findings.iter_mut().last().into_iter().for_each(|json| json["file"] = json!(name));
+        }
+        text += &format!("Checked: {}.\n\n", checked.scope);
+        scopes.push(json!({ "file": name, "scope": checked.scope }));
+    }
+    output::print(arguments.output.json, json!({ "findings": findings, "checked": scopes }), text)?;
+    Ok(Verdict::good_if(errors == 0 && !was_cancelled))
+}
+
+pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
+    let mut preset = load::preset(&arguments.preset)?;
+    set_values(&mut preset, &arguments.set)?;
+    let scene = |name: &std::path::PathBuf| {
+        let mut stage = play::load_stage(name, &arguments::Changes::default())?.stage;
+        if stage.chasers.is_empty() {
+            return Err(Error::new("The stage has no chaser to try the preset on")
+                .cure("Add one")
+                .in_file(name.display()));
+        }
+        stage.give_preset(0, "the preset to fix", Arc::new(preset.clone()));
+        Setup::new(stage).map(Run::new)
+    };
+    let run = arguments.stage.as_ref().map(scene).transpose()?;
+    let patient = Patient { preset: &preset, scene: run.as_ref().map(|run| (run, 0)), also: None };
+    let faults = patient.faults()?;
+    let cures = if faults.is_empty() { Vec::new() } else { output::with_progress(None, |job| patient.cures(job))?.0 };
+    let chosen = cures.get(arguments.cure.wrapping_sub(1));
+    if chosen.is_none() && !cures.is_empty() {
+        return Err(Error::new(format!("There is no cure {}", arguments.cure))
+            .cure(format!("Choose from 1 to {}", cures.len())));
+    }
+    let result = chosen.map(|cure| &cure.preset).or(faults.is_empty().then_some(&preset));
+    let others = result.map(check::preset).transpose()?.map_or(Vec::new(), |checked| checked.findings);
+    let others: Vec<_> = others.into_iter().filter(|finding| finding.is_error()).collect();
+    let result = result.filter(|_| others.is_empty());
+    result.map_or(Ok(()), |result| save::preset(&arguments.out, result, Some(&arguments.preset)))?;
+
+    let mut text: String = faults.iter().take(1).chain(&others).map(|fault| finding_text(fault, None)).collect();
+    for (index, cure) in cures.iter().enumerate() {
+        let detail = cure.detail.replace('\n', "\n    ");
+        text += &format!(
+            "Cure {}: {}. Switches go from {} to {}.\n    {detail}\n",
+            index + 1,
+            cure.title,
+            cure.switches_before,
+            cure.switches_after
+        );
+    }
+    text += &match (result, chosen) {
+        (Some(_), Some(_)) => format!("Wrote cure {} to {}.", arguments.cure, arguments.out.display()),
+        (Some(_), None) => {
+            format!("There is no flicker or loop to cure. Wrote the preset as it is to {}.", arguments.out.display())
+        }
+        (None, _) => "No small change passes the check, so nothing was written.".to_owned(),
+    };
+    let cure = |cure: &crate::analysis::cures::Cure| json!({ "title": cure.title, "detail": cure.detail, "switches_before": cure.switches_before, "switches_after": cure.switches_after });
+    let json = json!({
+        "findings": faults.iter().chain(&others).map(|fault| finding_json(fault, None)).collect::<Vec<_>>(),
+        "cures": cures.iter().map(cure).collect::<Vec<_>>(),
+        "written": result.map(|_| arguments.out.display().to_string()),
+    });
+    output::print(arguments.output.json, json, text).map(|()| Verdict::good_if(result.is_some()))
+}

@@ -1,0 +1,60 @@
+//! The command line: a thin face over the same code that the window uses.
+
+mod arguments;
+mod balance;
+mod files;
+mod findings;
+mod output;
+mod play;
+
+use crate::support::error::Result;
+use arguments::{Arguments, Command};
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Whether a command that ran properly had good news.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Good,
+    Bad,
+}
+
+impl Verdict {
+    fn good_if(is_good: bool) -> Self {
+        if is_good { Self::Good } else { Self::Bad }
+    }
+}
+
+/// Runs the `chaselab` program on this process's arguments.
+pub fn main() -> ExitCode {
+    match dispatch(Arguments::parse()) {
+        Ok(Verdict::Good) => ExitCode::SUCCESS,
+        Ok(Verdict::Bad) => ExitCode::from(1),
+        Err(error) => {
+            output::note(format!("error: {error}"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(arguments: Arguments) -> Result<Verdict> {
+    match arguments.command {
+        Some(Command::Run(arguments)) => play::run(&arguments),
+        Some(Command::Replay(arguments)) => play::replay(&arguments),
+        Some(Command::Export(arguments)) => files::export(&arguments),
+        Some(Command::Convert(arguments)) => files::convert(&arguments),
+        Some(Command::List(arguments)) => files::list(&arguments),
+        Some(Command::Check(arguments)) => findings::check(&arguments),
+        Some(Command::Fix(arguments)) => findings::fix(&arguments),
+        Some(Command::Batch(arguments)) => balance::batch(&arguments),
+        Some(Command::Sweep(arguments)) => balance::sweep(&arguments),
+        Some(Command::Tune(arguments)) => balance::tune(&arguments),
+        None => window(arguments.window).map(|()| Verdict::Good),
+    }
+}
+
+#[cfg(not(feature = "gui"))]
+fn window(_: arguments::Window) -> Result<()> {
+    Err(crate::support::error::Error::new("This build has no window")
+        .cure("Use \"chaselab run STAGE\" or see \"chaselab --help\". For the window, build with the default features"))
+}

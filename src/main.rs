@@ -1,0 +1,5 @@
+//! The `chaselab` program.
+
+fn main() -> std::process::ExitCode {
+    chaselab::main()
+}

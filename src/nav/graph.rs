@@ -1,0 +1,182 @@
+//! Searches on the graph of corners that see one another.
+
+use super::Nav;
+use super::cache::Cache;
+use super::ground::Ground;
+use glam::Vec2;
+use pathfinding::prelude::{astar, dijkstra_reach};
+use std::sync::{Arc, OnceLock};
+
+/// Stand for a search's two ends among the corners' indices.
+const START: u32 = u32::MAX - 1;
+const END: u32 = u32::MAX;
+/// Up to this many corners, a whole field costs little more than one search, and is kept for the next asker.
+const SMALL_GRAPH: usize = 600;
+/// Searches need whole numbers.
+const UNITS_A_METRE: f32 = 4096.0;
+
+/// Whether others are likely to want a path to the same place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Demand {
+    Shared,
+    #[default]
+    Own,
+}
+
+#[derive(Debug)]
+pub(super) struct Graph {
+    /// For each corner, its neighbours and the cost to each.
+    links: Vec<OnceLock<Box<[(u32, u32)]>>>,
+    /// For a tile, the corners in view of its centre.
+    views: Cache<u32>,
+    /// For a tile, every corner's way to its centre.
+    fields: Cache<Way>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Way {
+    metres: f32,
+    next: u32,
+}
+
+fn cost(from: Vec2, to: Vec2) -> u32 {
+    (from.distance(to) * UNITS_A_METRE) as u32 + 1
+}
+
+impl Graph {
+    pub fn new(ground: &Ground) -> Self {
+        Self {
+            links: vec![OnceLock::new(); ground.corners.len()],
+            views: Cache::new(32 << 20),
+            fields: Cache::new(128 << 20),
+        }
+    }
+}
+
+impl Nav {
+    fn at(&self, corner: u32) -> Vec2 {
+        self.ground.corners[corner as usize].at
+    }
+
+    fn links(&self, corner: u32) -> &[(u32, u32)] {
+        self.graph.links[corner as usize].get_or_init(|| {
+            let own = &self.ground.corners[corner as usize];
+            let wraps =
+                |&other: &u32| other != corner && own.is_tangent_from(self.ground.corners[other as usize].vertex);
+            let in_view = self.ground.corners_in_view(own.at, own.vertex);
+            in_view.into_iter().filter(wraps).map(|other| (other, cost(own.at, self.at(other)))).collect()
+        })
+    }
+
+    fn links_from(&self, point: Vec2) -> Vec<(u32, u32)> {
+        self.ground
+            .corners_in_view(point, point)
+            .into_iter()
+            .map(|corner| (corner, cost(point, self.at(corner))))
+            .collect()
+    }
+
+    fn view(&self, point: Vec2) -> Arc<[u32]> {
+        let tile = self.ground.tile(point);
+        self.graph
+            .views
+            .get(tile, || self.ground.corners_in_view(self.ground.tile_centre(tile), self.ground.tile_centre(tile)))
+    }
+
+    fn field(&self, goal: Vec2) -> Arc<[Way]> {
+        let tile = self.ground.tile(goal);
+        self.graph.fields.get(tile, || {
+            let first = self.links_from(self.ground.tile_centre(tile));
+            let neighbours = |&corner: &u32| {
+                let links = if corner == END { &first } else { self.links(corner) };
+                links.iter().map(|&(next, cost)| (next, u64::from(cost)))
+            };
+            let mut field = vec![Way { metres: f32::INFINITY, next: END }; self.ground.corners.len()];
+            for reached in dijkstra_reach(&END, neighbours) {
+                if let Some(next) = reached.parent {
+                    field[reached.node as usize] = Way { metres: reached.total_cost as f32 / UNITS_A_METRE, next };
+                }
+            }
+            field
+        })
+    }
+
+    /// Fills `corners` with the bends between two points of one island, in walking order.
+    pub(super) fn find_bends(&self, from: Vec2, to: Vec2, demand: Demand, corners: &mut Vec<u32>) {
+        corners.clear();
+        if self.ground.is_clear(from, to) {
+            return;
+        }
+        let use_field = demand == Demand::Shared || self.ground.corners.len() <= SMALL_GRAPH;
+        if !use_field || self.follow_field(from, to, corners).is_none() {
+            *corners = self.search(from, to).unwrap_or_default();
+        }
+    }
+
+    /// Fields and views are for tiles' centres, so both ends are checked against the real points and mended.
+    fn follow_field(&self, from: Vec2, to: Vec2, corners: &mut Vec<u32>) -> Option<()> {
+        let field = self.field(to);
+        let length = |corner: u32| from.distance(self.at(corner)) + field[corner as usize].metres;
+        let in_reach = |corner: u32| self.ground.is_clear(from, self.at(corner));
+        let mut corner = (cheapest(&self.view(from), length, in_reach, 1))
+            .or_else(|| cheapest(&self.ground.corners_in_view(from, from), length, in_reach, 4))?;
+        while corner != END {
+            corners.push(corner);
+            corner = field[corner as usize].next;
+        }
+
+        let is_needless = |corners: &[u32]| match *corners {
+            [.., before, last] => {
+                !self.ground.corners[last as usize].is_wrapped(self.at(before), to)
+                    && self.ground.is_clear(self.at(before), to)
+            }
+            _ => false,
+        };
+        while is_needless(corners) {
+            corners.pop();
+        }
+        let last = self.at(*corners.last()?);
+        if !self.ground.is_clear(last, to) {
+            let length = |corner: u32| last.distance(self.at(corner)) + self.at(corner).distance(to);
+            let joins =
+                |corner: u32| self.ground.is_clear(self.at(corner), to) && self.ground.is_clear(last, self.at(corner));
+            corners.push(cheapest(&self.view(to), length, joins, 6)?);
+        }
+        Some(())
+    }
+
+    fn search(&self, from: Vec2, to: Vec2) -> Option<Vec<u32>> {
+        let (first, mut last) = (self.links_from(from), self.links_from(to));
+        last.sort_unstable();
+        let neighbours = |&corner: &u32| {
+            let links = if corner == START { &first } else { self.links(corner) };
+            let finish = last.binary_search_by_key(&corner, |link| link.0).ok().map(|index| (END, last[index].1));
+            links.iter().copied().chain(finish).map(|(next, cost)| (next, u64::from(cost)))
+        };
+        let estimate = |&corner: &u32| if corner >= START { 0 } else { u64::from(cost(self.at(corner), to) - 1) };
+        let (mut corners, _) = astar(&START, neighbours, estimate, |&corner| corner == END)?;
+        corners.retain(|&corner| corner < START);
+        Some(corners)
+    }
+}
+
+/// The shortest of `corners` that passes `test`, looking no further than the `tries` shortest.
+fn cheapest(corners: &[u32], length: impl Fn(u32) -> f32, test: impl Fn(u32) -> bool, tries: usize) -> Option<u32> {
+    let mut tried = (-1.0, 0);
+    for _ in 0..tries {
+        let mut best = (f32::INFINITY, 0);
+        for candidate in corners.iter().map(|&corner| (length(corner), corner)) {
+            if candidate < best && candidate > tried {
+                best = candidate;
+            }
+        }
+        if best.0.is_infinite() {
+            return None;
+        }
+        if test(best.1) {
+            return Some(best.1);
+        }
+        tried = best;
+    }
+    None
+}

@@ -1,0 +1,160 @@
+//! A path being walked: it drops corners as they are passed, and follows a destination that moves.
+
+use super::ground::{Corner, Patch};
+use super::{Demand, Nav};
+use glam::Vec2;
+
+/// A destination may drift by this share of the path's length before the path is planned again. Until then the end
+/// is dragged along, which can cost at most twice the drift.
+const DRIFT_SHARE: f32 = 0.05;
+
+#[derive(Clone, Debug, Default)]
+pub struct Path {
+    /// The last is the next to be reached.
+    bends: Vec<Bend>,
+    /// Where the path stops: the destination, or as near as the ground allows.
+    end: Vec2,
+    asked: Vec2,
+    /// The destination when the path was last planned.
+    planned_for: Vec2,
+    planned_tile: usize,
+    /// Free ground around the destination, within which it can move with nothing checked.
+    leeway: Patch,
+    demand: Demand,
+    is_partial: bool,
+    /// Kept to save allocating on each plan.
+    scratch: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Bend {
+    corner: Corner,
+    /// Along the path from here to the final bend.
+    onward: f32,
+}
+
+impl Corner {
+    /// Whether the wall lies inside the turn from `before` to `after`, so that the corner cannot be cut.
+    #[inline]
+    pub fn is_wrapped(&self, before: Vec2, after: Vec2) -> bool {
+        let (back, forth) = (before - self.at, after - self.at);
+        let turn = back.perp_dot(forth);
+        back.perp_dot(-self.outward) * turn > 0.0 && (-self.outward).perp_dot(forth) * turn > 0.0
+    }
+}
+
+impl Path {
+    pub fn new(nav: &Nav, from: Vec2, to: Vec2, demand: Demand) -> Self {
+        let mut path = Self { asked: to, demand, ..Self::default() };
+        path.plan(nav, from);
+        path
+    }
+
+    pub fn plan(&mut self, nav: &Nav, from: Vec2) {
+        let ground = &nav.ground;
+        (self.planned_for, self.planned_tile) = (self.asked, ground.tile(self.asked));
+        self.leeway = ground.patch(self.asked, true);
+        let island = ground.island(from);
+        self.end = if self.leeway.contains(self.asked) { self.asked } else { ground.snap(self.asked) };
+        self.is_partial = island.is_none() || ground.island(self.end) != island;
+        if self.is_partial {
+            self.end = island.and_then(|_| ground.nearest(self.asked, island)).unwrap_or(from);
+        }
+        nav.find_bends(from, self.end, self.demand, &mut self.scratch);
+        self.bends.clear();
+        for &index in self.scratch.iter().rev() {
+            let corner = ground.corners[index as usize];
+            let onward = self.bends.last().map_or(0.0, |after| after.onward + after.corner.at.distance(corner.at));
+            self.bends.push(Bend { corner, onward });
+        }
+        self.drop_passed(nav, from);
+    }
+
+    /// Follows the destination to `to`, planning afresh only when it has moved enough to matter.
+    #[inline]
+    pub fn retarget(&mut self, nav: &Nav, from: Vec2, to: Vec2, demand: Demand) {
+        let was_on_ground = self.end == self.asked;
+        (self.asked, self.demand) = (to, demand);
+        if was_on_ground && self.leeway.contains(to) {
+            self.end = to;
+        } else {
+            self.follow_further(nav, from, was_on_ground);
+        }
+    }
+
+    fn follow_further(&mut self, nav: &Nav, from: Vec2, was_on_ground: bool) {
+        let to = self.asked;
+        let allowed = DRIFT_SHARE * self.bends.last().map_or(0.0, |next| next.onward);
+        let tile = nav.ground.tile(to);
+        let has_hardly_moved = tile == self.planned_tile || to.distance_squared(self.planned_for) < allowed * allowed;
+        let island_of = |tile: usize| nav.ground.strip_of(tile).map(|strip| strip.island);
+        if has_hardly_moved && was_on_ground && island_of(tile) == island_of(self.planned_tile) {
+            (self.end, self.leeway) = (to, nav.ground.patch(to, true));
+        } else if !(has_hardly_moved && self.is_partial) {
+            self.plan(nav, from);
+        }
+    }
+
+    /// Forgets the corners that no longer stand in the way.
+    #[inline(always)]
+    pub fn drop_passed(&mut self, nav: &Nav, at: Vec2) {
+        while let [rest @ .., next] = self.bends.as_slice() {
+            let after = rest.last().map_or(self.end, |bend| bend.corner.at);
+            if at != next.corner.at && (next.corner.is_wrapped(at, after) || !nav.ground.is_clear(at, after)) {
+                break;
+            }
+            self.bends.pop();
+        }
+    }
+
+    /// Takes account of a move, planning afresh if a wall now hides the next corner.
+    #[inline(always)]
+    pub fn moved_to(&mut self, nav: &Nav, at: Vec2, met_wall: bool) {
+        self.drop_passed(nav, at);
+        if met_wall && !nav.ground.is_clear(at, self.next_point()) {
+            self.plan(nav, at);
+        }
+    }
+
+    /// Walks `metres` along the path exactly, and returns where that ends.
+    pub fn walk(&mut self, mut at: Vec2, mut metres: f32) -> Vec2 {
+        while at.distance(self.next_point()) <= metres {
+            metres -= at.distance(self.next_point());
+            at = self.next_point();
+            if self.bends.pop().is_none() {
+                return at;
+            }
+        }
+        at.move_towards(self.next_point(), metres)
+    }
+
+    #[inline]
+    pub fn next_point(&self) -> Vec2 {
+        self.bends.last().map_or(self.end, |bend| bend.corner.at)
+    }
+
+    #[inline]
+    pub fn remaining(&self, at: Vec2) -> f32 {
+        match (self.bends.last(), self.bends.first()) {
+            (Some(next), Some(last)) => at.distance(next.corner.at) + next.onward + last.corner.at.distance(self.end),
+            _ => at.distance(self.end),
+        }
+    }
+
+    /// The bends still ahead, then the end.
+    pub fn points(&self) -> impl Iterator<Item = Vec2> {
+        self.bends.iter().rev().map(|bend| bend.corner.at).chain([self.end])
+    }
+
+    pub fn end(&self) -> Vec2 {
+        self.end
+    }
+
+    pub fn asked(&self) -> Vec2 {
+        self.asked
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+}

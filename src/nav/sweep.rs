@@ -1,0 +1,57 @@
+//! Finds the corners in view of a point, by pushing cones of sight through the ground row by row.
+
+use super::ground::Ground;
+use glam::Vec2;
+
+/// A fan of directions, as metres of x for each metre along z.
+#[derive(Clone, Copy)]
+struct Cone {
+    row: usize,
+    low: f64,
+    high: f64,
+}
+
+impl Ground {
+    /// The corners that an agent at `eye` could walk straight to, and that a path from `from` could wrap around.
+    pub(super) fn corners_in_view(&self, eye: Vec2, from: Vec2) -> Vec<u32> {
+        let Some(own) = self.strip_of(self.tile(eye)) else { return Vec::new() };
+        let mut found: Vec<usize> = own.corners.clone().collect();
+        let across = |x: f32| f64::from(x) - f64::from(eye.x);
+        let depth = |z: f32| (f64::from(z) - f64::from(eye.y)).abs().max(1e-9);
+        for upward in [true, false] {
+            let next_row = |row: usize| if upward { row + 1 } else { row - 1 };
+            let edge = |row: usize, far: bool| depth(self.rows.edges[row + usize::from(upward == far)]);
+            let first = edge(own.row, true);
+            let mut cones =
+                vec![Cone { row: next_row(own.row), low: across(own.left) / first, high: across(own.right) / first }];
+            while let Some(cone) = cones.pop() {
+                let (near, far) = (edge(cone.row, false), edge(cone.row, true));
+                let x_at = |slope: f64, depth: f64| (f64::from(eye.x) + slope * depth) as f32;
+                for strip in &self.strips[self.strips_across(cone.row, x_at(cone.low, near), x_at(cone.high, near))] {
+                    let (left, right) = (across(strip.left), across(strip.right));
+                    let (low, high) = (cone.low.max(left / near), cone.high.min(right / near));
+                    let corners = &self.corners[strip.corners.clone()];
+                    let skipped = corners.partition_point(|corner| corner.at.x < x_at(low, near).min(x_at(low, far)));
+                    let reach = x_at(high, near).max(x_at(high, far));
+                    for (offset, corner) in
+                        corners.iter().enumerate().skip(skipped).take_while(|(_, corner)| corner.at.x <= reach)
+                    {
+                        let slope = across(corner.at.x) / depth(corner.at.y);
+                        if low < slope && slope < high {
+                            found.push(strip.corners.start + offset);
+                        }
+                    }
+                    let (low, high) = (low.max(left / far), high.min(right / far));
+                    if low < high {
+                        cones.push(Cone { row: next_row(cone.row), low, high });
+                    }
+                }
+            }
+        }
+        found
+            .into_iter()
+            .filter(|&corner| self.corners[corner].is_tangent_from(from))
+            .map(|corner| corner as u32)
+            .collect()
+    }
+}

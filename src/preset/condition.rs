@@ -1,0 +1,228 @@
+//! Checked conditions and numbers, with every name already resolved to a slot.
+
+use super::Sense;
+use crate::support::unit::Unit;
+
+/// Where a named value is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Sense(Sense),
+    Parameter(usize),
+    Timer(usize),
+    Flag(usize),
+    Term(usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Number {
+    Literal(f32),
+    Read(Slot),
+    Negative(Box<Number>),
+    Arithmetic(Box<Number>, Operator, Box<Number>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Condition {
+    Always(bool),
+    Read(Slot),
+    Not(Box<Condition>),
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    Compare(Comparison),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Comparison {
+    pub left: Number,
+    pub relation: Relation,
+    pub right: Number,
+    pub unit: Unit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+}
+
+/// Supplies the value in each slot.
+pub trait Readings {
+    fn read(&self, slot: Slot) -> f32;
+}
+
+/// Parameter values alone. Every other slot reads 0.
+impl Readings for [f32] {
+    #[inline]
+    fn read(&self, slot: Slot) -> f32 {
+        if let Slot::Parameter(index) = slot { self[index] } else { 0.0 }
+    }
+}
+
+impl Number {
+    #[inline]
+    pub fn value(&self, readings: &(impl Readings + ?Sized)) -> f32 {
+        match self {
+            Self::Literal(value) => *value,
+            Self::Read(slot) => readings.read(*slot),
+            _ => self.worked_out(readings),
+        }
+    }
+
+    fn worked_out(&self, readings: &(impl Readings + ?Sized)) -> f32 {
+        match self {
+            Self::Negative(inner) => -inner.value(readings),
+            Self::Arithmetic(left, operator, right) => {
+                let (left, right) = (left.value(readings), right.value(readings));
+                match operator {
+                    Operator::Add => left + right,
+                    Operator::Subtract => left - right,
+                    Operator::Multiply => left * right,
+                    Operator::Divide => left / right,
+                }
+            }
+            Self::Literal(_) | Self::Read(_) => self.value(readings),
+        }
+    }
+
+    pub fn slots(&self) -> Vec<Slot> {
+        match self {
+            Self::Literal(_) => Vec::new(),
+            Self::Read(slot) => vec![*slot],
+            Self::Negative(inner) => inner.slots(),
+            Self::Arithmetic(left, _, right) => [left.slots(), right.slots()].concat(),
+        }
+    }
+
+    /// Whether parameters alone decide it.
+    pub fn is_fixed(&self) -> bool {
+        self.slots().iter().all(|slot| matches!(slot, Slot::Parameter(_)))
+    }
+
+    /// Written out, in the notation that conditions and C# share.
+    pub fn spell(&self, name: &dyn Fn(Slot) -> String, literal: &dyn Fn(f32) -> String) -> String {
+        let bracketed = |inner: &Self, needed: &dyn Fn(Operator) -> bool| match inner {
+            Self::Arithmetic(_, operator, _) if needed(*operator) => format!("({})", inner.spell(name, literal)),
+            Self::Negative(_) => format!("({})", inner.spell(name, literal)),
+            _ => inner.spell(name, literal),
+        };
+        match self {
+            Self::Literal(value) => literal(*value),
+            Self::Read(slot) => name(*slot),
+            Self::Negative(inner) => format!("-{}", bracketed(inner, &|_| true)),
+            Self::Arithmetic(left, operator, right) => format!(
+                "{} {} {}",
+                bracketed(left, &|inner| inner.rank() < operator.rank()),
+                operator.symbol(),
+                bracketed(right, &|inner| inner.rank() <= operator.rank()),
+            ),
+        }
+    }
+}
+
+impl Condition {
+    #[inline]
+    pub fn holds(&self, readings: &(impl Readings + ?Sized)) -> bool {
+        if let Self::Always(truth) = self { *truth } else { self.worked_out(readings) }
+    }
+
+    fn worked_out(&self, readings: &(impl Readings + ?Sized)) -> bool {
+        match self {
+            Self::Always(truth) => *truth,
+            Self::Read(slot) => readings.read(*slot) != 0.0,
+            Self::Not(inner) => !inner.holds(readings),
+            Self::All(parts) => parts.iter().all(|part| part.holds(readings)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(readings)),
+            Self::Compare(test) => test.relation.holds(test.left.value(readings), test.right.value(readings)),
+        }
+    }
+
+    /// The slots that it reads itself, without looking inside terms.
+    pub fn slots(&self) -> Vec<Slot> {
+        match self {
+            Self::Always(_) => Vec::new(),
+            Self::Read(slot) => vec![*slot],
+            Self::Not(inner) => inner.slots(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::slots).collect(),
+            Self::Compare(test) => [test.left.slots(), test.right.slots()].concat(),
+        }
+    }
+}
+
+impl Operator {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Subtract => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+        }
+    }
+
+    fn rank(self) -> u8 {
+        u8::from(matches!(self, Self::Multiply | Self::Divide))
+    }
+}
+
+impl Relation {
+    pub const ALL: [Self; 6] = [Self::AtMost, Self::AtLeast, Self::Equal, Self::Unequal, Self::Less, Self::Greater];
+
+    pub fn holds(self, left: f32, right: f32) -> bool {
+        match self {
+            Self::Less => left < right,
+            Self::AtMost => left <= right,
+            Self::Greater => left > right,
+            Self::AtLeast => left >= right,
+            Self::Equal => left == right,
+            Self::Unequal => left != right,
+        }
+    }
+
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+            Self::Equal => "==",
+            Self::Unequal => "!=",
+        }
+    }
+
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+            Self::Equal => Self::Unequal,
+            Self::Unequal => Self::Equal,
+        }
+    }
+
+    /// The same test with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+            same => same,
+        }
+    }
+
+    pub fn wants_less(self) -> bool {
+        matches!(self, Self::Less | Self::AtMost)
+    }
+}

@@ -1,0 +1,330 @@
+//! A preset as it is written in its RON file.
+
+use super::Machine;
+use crate::support::error::{Result, unknown};
+use crate::support::unit::Unit;
+use crate::support::{limits, ron_text};
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Preset {
+    pub format: u32,
+    pub name: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub doc: String,
+    #[serde(default)]
+    pub params: Vec<Parameter>,
+    #[serde(default)]
+    pub motor: Motor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ahead: Option<Ahead>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub roam: Option<Roam>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gun: Option<Gun>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub terms: Vec<Term>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub timers: Vec<Timer>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_start: Vec<Effect>,
+    /// The first is where the chaser starts.
+    pub states: Vec<State>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parameter {
+    pub name: String,
+    pub value: f32,
+    pub unit: Unit,
+    /// The slider's span. A typed value may lie beyond it.
+    pub range: (f32, f32),
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine_name: Option<String>,
+    /// What the value is multiplied by on its way to the engine: 0.5 for a script that takes half the cone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub engine_scale: Option<f32>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub doc: String,
+}
+
+/// How the chaser moves. Each text is a number worked out from parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Motor {
+    pub speed: String,
+    pub acceleration: String,
+    pub turn_rate: String,
+    pub auto_brake: bool,
+    /// A condition under which the facing jumps instead of turning.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub snap_facing: Option<String>,
+}
+
+/// The ray along the player's facing that gives the `Ahead` target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Ahead {
+    pub range: String,
+    pub short_by: String,
+}
+
+/// The area around home in which `PickSpot` picks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Roam {
+    pub radius: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Gun {
+    pub pool_size: String,
+    pub bullet_speed: String,
+    pub damage: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Term {
+    pub name: String,
+    pub means: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Timer {
+    pub name: String,
+    /// The state in which it counts, or every state.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub during: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub runs: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resets: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct State {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub doc: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speed: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leave_before: Vec<Transition>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub act: Vec<Rule>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leave_after: Vec<Transition>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Transition {
+    pub to: String,
+    pub when: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub then: Vec<Effect>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
+    pub then: Vec<Effect>,
+}
+
+/// Whether a transition is tested before the state acts or after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    Before,
+    After,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    Player,
+    Ahead,
+    Waypoint,
+    Spot,
+    Home,
+    LastSeen,
+}
+
+/// Something that a rule does. Flags and timers go by `Name` in a file and by index in a [`Machine`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Effect<Name = String> {
+    GoTo(Target),
+    HeadTo(Target),
+    Face(Target),
+    Halt,
+    Resume,
+    NextWaypoint,
+    PickSpot,
+    Remember,
+    Set(Name),
+    Clear(Name),
+    Reset(Name),
+    Fire,
+}
+
+impl Preset {
+    /// Reads and checks a preset.
+    pub fn from_ron(text: &str) -> Result<Self> {
+        ron_text::read(text, |preset: Self| Machine::compile(&preset).map(|_| preset))
+    }
+
+    pub fn to_ron(&self) -> String {
+        ron_text::write("Preset", self)
+    }
+
+    pub fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.params.iter().find(|parameter| parameter.name == name)
+    }
+
+    pub fn values(&self) -> Vec<f32> {
+        self.params.iter().map(|parameter| parameter.value).collect()
+    }
+
+    pub fn set(&mut self, name: &str, value: f32) -> Result<()> {
+        let Some(parameter) = self.params.iter_mut().find(|parameter| parameter.name == name) else {
+            return Err(unknown("parameter", name, self.params.iter().map(|parameter| &parameter.name)));
+        };
+        parameter.check(value)?;
+        parameter.value = value;
+        Ok(())
+    }
+
+    /// Whether a condition could already use this name for something.
+    pub fn declares(&self, name: &str) -> bool {
+        self.declared_names().any(|declared| declared == name) || super::Sense::named(name).is_some()
+    }
+
+    pub fn declared_names(&self) -> impl Iterator<Item = &String> {
+        let parameters = self.params.iter().map(|parameter| &parameter.name);
+        let terms = self.terms.iter().map(|term| &term.name);
+        parameters.chain(terms).chain(self.timers.iter().map(|timer| &timer.name)).chain(&self.flags)
+    }
+}
+
+impl Parameter {
+    pub fn new(name: &str, value: f32, unit: Unit, range: (f32, f32), doc: &str) -> Self {
+        Self { name: name.to_owned(), value, unit, range, engine_name: None, engine_scale: None, doc: doc.to_owned() }
+    }
+
+    /// The lowest value with a meaning: 0, unless the slider itself reaches below.
+    pub fn least(&self) -> f32 {
+        let is_signed = matches!(self.unit, Unit::Metres | Unit::Degrees | Unit::Scale | Unit::Points);
+        if is_signed && self.range.0 < 0.0 { -limits::VALUE } else { 0.0 }
+    }
+
+    pub fn check(&self, value: f32) -> Result<()> {
+        self.unit.check(&self.name, value, self.least(), limits::VALUE)
+    }
+
+    pub fn engine_key(&self) -> &str {
+        self.engine_name.as_deref().unwrap_or(&self.name)
+    }
+}
+
+impl State {
+    pub fn transitions(&self, phase: Phase) -> &Vec<Transition> {
+        match phase {
+            Phase::Before => &self.leave_before,
+            Phase::After => &self.leave_after,
+        }
+    }
+
+    pub fn transitions_mut(&mut self, phase: Phase) -> &mut Vec<Transition> {
+        match phase {
+            Phase::Before => &mut self.leave_before,
+            Phase::After => &mut self.leave_after,
+        }
+    }
+}
+
+impl Phase {
+    pub const BOTH: [Self; 2] = [Self::Before, Self::After];
+
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Before => "leave_before",
+            Self::After => "leave_after",
+        }
+    }
+}
+
+impl Target {
+    pub const ALL: [Self; 6] = [Self::Player, Self::Ahead, Self::Waypoint, Self::Spot, Self::Home, Self::LastSeen];
+
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Player => "the player",
+            Self::Ahead => "where the player is heading",
+            Self::Waypoint => "the waypoint",
+            Self::Spot => "the roam spot",
+            Self::Home => "home",
+            Self::LastSeen => "the last-seen point",
+        }
+    }
+}
+
+impl Effect {
+    pub fn phrase(&self) -> String {
+        match self {
+            Self::GoTo(Target::Home) => "go home".to_owned(),
+            Self::GoTo(target) => format!("go to {}", target.phrase()),
+            Self::HeadTo(target) => format!("head straight for {}", target.phrase()),
+            Self::Face(target) => format!("face {}", target.phrase()),
+            Self::Halt => "halt".to_owned(),
+            Self::Resume => "resume".to_owned(),
+            Self::NextWaypoint => "take the next waypoint".to_owned(),
+            Self::PickSpot => "pick a roam spot".to_owned(),
+            Self::Remember => "remember where the player is".to_owned(),
+            Self::Set(flag) => format!("set {flag}"),
+            Self::Clear(flag) => format!("clear {flag}"),
+            Self::Reset(timer) => format!("reset {timer}"),
+            Self::Fire => "fire".to_owned(),
+        }
+    }
+}
+
+impl Default for Motor {
+    /// A NavMeshAgent's defaults.
+    fn default() -> Self {
+        Self {
+            speed: "3.5".into(),
+            acceleration: "8".into(),
+            turn_rate: "120".into(),
+            auto_brake: true,
+            snap_facing: None,
+        }
+    }
+}
+
+impl Default for Ahead {
+    fn default() -> Self {
+        Self { range: "20".into(), short_by: "0.5".into() }
+    }
+}
+
+impl Default for Roam {
+    fn default() -> Self {
+        Self { radius: "4".into() }
+    }
+}
+
+impl Default for Gun {
+    fn default() -> Self {
+        Self { pool_size: "3".into(), bullet_speed: "40".into(), damage: "10".into() }
+    }
+}

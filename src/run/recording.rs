@@ -1,0 +1,109 @@
+//! A run in one self-contained file, to attach to a bug report.
+
+use super::{Edit, Run, Script};
+use crate::sim::{Input, Setup, World};
+use crate::stage::load;
+use crate::stage::native::StageFile;
+use crate::support::error::{Error, Place, Result, check_format};
+use crate::support::ron_text;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u32 = 1;
+pub const EXTENSION: &str = "chase";
+
+#[derive(Clone, Debug)]
+pub struct Recording {
+    pub run: Run,
+    /// A byte of the running hash for each tick that was played.
+    pub checks: Vec<u8>,
+    /// The whole hash at the last of them.
+    pub hash: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Recording")]
+struct RecordingFile {
+    format: u32,
+    stage: StageFile,
+    inputs: Vec<(u32, Input)>,
+    /// Tick, name as `--set` spells it, and value.
+    edits: Vec<(u32, String, f32)>,
+    hash: String,
+    checks: String,
+}
+
+impl Recording {
+    pub fn last_tick(&self) -> u32 {
+        self.checks.len().saturating_sub(1) as u32
+    }
+
+    /// Whether a tick of the run played again is what was recorded.
+    pub fn matches(&self, world: &World) -> bool {
+        let byte_matches = self.checks.get(world.tick as usize).is_none_or(|check| *check == world.digest.0 as u8);
+        let is_last = world.tick == self.last_tick();
+        byte_matches
+            && if is_last {
+                world.digest.0 == self.hash
+            } else {
+                world.outcome.is_none() || world.tick > self.last_tick()
+            }
+    }
+
+    pub fn to_ron(&self) -> String {
+        let (stage, script) = (&self.run.setup.stage, &self.run.script);
+        let file = RecordingFile {
+            format: FORMAT,
+            stage: StageFile::new(stage, |key, _| stage.chasers.iter().any(|chaser| chaser.preset == key)),
+            inputs: script.inputs.clone(),
+            edits: script.edits.iter().map(|edit| (edit.tick, stage.knob_name(&edit.knob), edit.value)).collect(),
+            hash: format!("{:016x}", self.hash),
+            checks: STANDARD.encode(&self.checks),
+        };
+        ron_text::write("Recording", &file)
+    }
+
+    pub fn from_ron(text: &str) -> Result<Self> {
+        ron_text::read(text, Self::from_file)
+    }
+
+    fn from_file(file: RecordingFile) -> Result<Self> {
+        check_format(file.format, FORMAT)?;
+        let damaged = |field: &str| {
+            Error::new(format!("The recording's \"{field}\" is damaged"))
+                .cure("Save the recording again")
+                .at(&Place::of(field))
+        };
+        let stage = file.stage.into_stage(&mut load::bundled_preset).map_err(|error| error.at(&Place::of("stage")))?;
+        let is_sound = |input: &Input| {
+            let walk = if let crate::sim::Steer::WalkTo(point) = input.steer { Some(point) } else { None };
+            walk.into_iter().chain(input.aim).all(|point| point.abs().cmple(glam::Vec2::splat(1e6)).all())
+        };
+        if !file.inputs.is_sorted_by_key(|(tick, _)| *tick) || !file.inputs.iter().all(|(_, input)| is_sound(input)) {
+            return Err(damaged("inputs"));
+        }
+        if !file.edits.is_sorted_by_key(|(tick, ..)| *tick)
+            || file.edits.iter().any(|(_, name, _)| name == "round.tick_rate")
+        {
+            return Err(damaged("edits"));
+        }
+        let mut edits = Vec::new();
+        for (index, (tick, name, value)) in file.edits.into_iter().enumerate() {
+            let here = |error: Error| error.at(&Place::of("edits").item(index));
+            for knob in stage.knobs_named(&name).map_err(here)? {
+                stage.check_value(&knob, value).map_err(here)?;
+                edits.push(Edit { tick, knob, value });
+            }
+        }
+        Ok(Self {
+            hash: u64::from_str_radix(&file.hash, 16).map_err(|_| damaged("hash"))?,
+            checks: STANDARD
+                .decode(&file.checks)
+                .ok()
+                .filter(|checks| !checks.is_empty())
+                .ok_or_else(|| damaged("checks"))?,
+            run: Run { setup: Setup::new(stage)?, script: Script { inputs: file.inputs, edits }, log: None },
+        })
+    }
+}

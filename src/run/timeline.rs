@@ -1,0 +1,222 @@
+//! A run as far as it has been played, in a form that can be scrubbed and plotted within a fixed budget of memory.
+
+use super::{Observer, Run, Script};
+use crate::preset::Sense;
+use crate::sim::{Event, World};
+use crate::support::math;
+use glam::Vec2;
+use std::ops::Range;
+
+/// Counted over all chasers. Past these, every other one is dropped.
+const MOST_KEYFRAMES: usize = 40_000;
+const MOST_SAMPLES: usize = 2_000_000;
+/// A run stops growing here: many chasers that flicker for hours would fill the memory.
+const MOST_SWITCHES: usize = 24_000_000;
+pub const SAMPLED_TIMERS: usize = 4;
+
+#[derive(Clone, Debug)]
+pub struct Timeline<O> {
+    run: Run,
+    head: World,
+    /// Has seen every tick up to the head.
+    pub observer: O,
+    /// Every `keyframe_every` ticks. Any other tick is played again from the one before it.
+    keyframes: Vec<(World, O)>,
+    keyframe_every: u32,
+    /// For each chaser, every transition in order.
+    pub lanes: Vec<Vec<Switch>>,
+    switch_count: usize,
+    pub events: Vec<(u32, Event)>,
+    /// For each chaser, a sample every `sample_every` ticks.
+    pub samples: Vec<Vec<Sample>>,
+    pub player_track: Vec<Vec2>,
+    pub sample_every: u32,
+    /// A byte of the running hash for each tick, which finds where two runs part.
+    pub checks: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Switch {
+    pub tick: u32,
+    pub edge: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample {
+    pub position: Vec2,
+    pub distance: f32,
+    pub angle: f32,
+    pub speed: f32,
+    pub timers: [f32; SAMPLED_TIMERS],
+}
+
+impl Sample {
+    fn of(world: &World, index: usize) -> Self {
+        let chaser = &world.chasers[index];
+        let offset = world.player.pose.position - chaser.position();
+        let is_measured = world.setup.machines[index].reads(Sense::Angle);
+        Self {
+            position: chaser.position(),
+            distance: offset.length(),
+            angle: if is_measured { chaser.senses[Sense::Angle] } else { math::angle_to(chaser.agent.heading, offset) },
+            speed: chaser.stride.length() / world.dt,
+            timers: std::array::from_fn(|timer| chaser.memory.timers[timer]),
+        }
+    }
+}
+
+fn keep_every_other<T>(list: &mut Vec<T>) {
+    let mut keep = false;
+    list.retain(|_| {
+        keep = !keep;
+        keep
+    });
+}
+
+impl<O: Observer + Clone + Default> Timeline<O> {
+    pub fn new(run: Run) -> Self {
+        let head = run.start();
+        let chasers = head.chasers.len();
+        let mut timeline = Self {
+            run,
+            head,
+            observer: O::default(),
+            keyframes: Vec::new(),
+            keyframe_every: 64,
+            lanes: vec![Vec::new(); chasers],
+            switch_count: 0,
+            events: Vec::new(),
+            samples: vec![Vec::new(); chasers],
+            player_track: Vec::new(),
+            sample_every: 1,
+            checks: Vec::new(),
+        };
+        timeline.record();
+        timeline
+    }
+
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// The latest tick played.
+    pub fn head(&self) -> &World {
+        &self.head
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.switch_count >= MOST_SWITCHES
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.head.outcome.is_some() || self.is_full()
+    }
+
+    pub fn extend_to(&mut self, tick: u32) {
+        while self.head.tick < tick && !self.is_finished() {
+            self.run.step(&mut self.head);
+            self.record();
+        }
+    }
+
+    fn record(&mut self) {
+        let (world, tick) = (&self.head, self.head.tick);
+        self.observer.observe(world);
+        self.checks.push(world.digest.0 as u8);
+        self.events.extend(world.events.iter().map(|event| (tick, *event)));
+        for (lane, chaser) in self.lanes.iter_mut().zip(&world.chasers) {
+            for edge in chaser.decision.switches() {
+                lane.push(Switch { tick, edge: edge as u32 });
+                self.switch_count += 1;
+            }
+        }
+        let actors = world.chasers.len() + 1;
+        if tick.is_multiple_of(self.sample_every) {
+            self.player_track.push(world.player.pose.position);
+            self.samples.iter_mut().enumerate().for_each(|(index, samples)| samples.push(Sample::of(world, index)));
+            if self.player_track.len() * actors > MOST_SAMPLES {
+                self.sample_every *= 2;
+                keep_every_other(&mut self.player_track);
+                self.samples.iter_mut().for_each(keep_every_other);
+            }
+        }
+        if tick.is_multiple_of(self.keyframe_every) {
+            self.keyframes.push((world.clone(), self.observer.clone()));
+            if self.keyframes.len() * (actors + 2) > MOST_KEYFRAMES {
+                self.keyframe_every *= 2;
+                keep_every_other(&mut self.keyframes);
+            }
+        }
+    }
+
+    fn keyframe_before(&self, tick: u32) -> usize {
+        ((tick / self.keyframe_every) as usize).min(self.keyframes.len() - 1)
+    }
+
+    pub fn world_at(&self, tick: u32) -> World {
+        let mut world = self.keyframes[self.keyframe_before(tick)].0.clone();
+        self.move_to(&mut world, tick);
+        world
+    }
+
+    /// Brings a world of this run to `tick`, or to the head if that is sooner, by the least work.
+    pub fn move_to(&self, world: &mut World, tick: u32) {
+        let keyframe = &self.keyframes[self.keyframe_before(tick)].0;
+        if tick >= self.head.tick {
+            return world.clone_from(&self.head);
+        }
+        if !(keyframe.tick..=tick).contains(&world.tick) {
+            world.clone_from(keyframe);
+        }
+        while world.tick < tick {
+            self.run.step(world);
+        }
+    }
+
+    /// Changes what happens from `tick` on, and forgets what had been played after it.
+    pub fn rewrite_from(&mut self, tick: u32, change: impl FnOnce(&mut Script)) {
+        change(&mut self.run.script);
+        if tick > self.head.tick {
+            return;
+        }
+        let Some(last_kept) = tick.checked_sub(1) else { return *self = Self::new(self.run.clone()) };
+        self.keyframes.truncate(self.keyframe_before(last_kept) + 1);
+        let Some((world, observer)) = self.keyframes.last().cloned() else { return };
+        let end = world.tick;
+        (self.head, self.observer) = (world, observer);
+        self.checks.truncate(end as usize + 1);
+        self.events.retain(|(tick, _)| *tick <= end);
+        self.lanes.iter_mut().for_each(|lane| lane.truncate(lane.partition_point(|switch| switch.tick <= end)));
+        self.switch_count = self.lanes.iter().map(Vec::len).sum();
+        let kept = (end / self.sample_every) as usize + 1;
+        self.player_track.truncate(kept);
+        self.samples.iter_mut().for_each(|samples| samples.truncate(kept));
+        self.extend_to(last_kept);
+    }
+
+    /// A sample for every tick of a range, played again. For when the kept ones are too far apart.
+    pub fn exact_samples(&self, chaser: usize, ticks: Range<u32>) -> Vec<Sample> {
+        let mut world = self.world_at(ticks.start);
+        let sample = |_| {
+            let sample = Sample::of(&world, chaser);
+            self.run.step(&mut world);
+            sample
+        };
+        (ticks.start..ticks.end.min(self.head.tick + 1)).map(sample).collect()
+    }
+
+    /// The state that a chaser was in before the decisions of `tick`.
+    pub fn state_before(&self, chaser: usize, tick: u32) -> usize {
+        let lane = &self.lanes[chaser];
+        let last = lane[..lane.partition_point(|switch| switch.tick < tick)].last();
+        last.map_or(0, |switch| self.run.setup.machines[chaser].edges[switch.edge as usize].to)
+    }
+
+    /// The first tick at which two runs differ, as far as both have been played.
+    pub fn parts_from(&self, other: &Self) -> Option<u32> {
+        let found = self.checks.iter().zip(&other.checks).position(|(own, other)| own != other)? as u32;
+        // One byte in 256 matches by chance, so the true tick can lie a little earlier.
+        let differs = |tick: &u32| self.world_at(*tick).digest != other.world_at(*tick).digest;
+        Some((0..found).rev().take_while(differs).last().unwrap_or(found))
+    }
+}

@@ -1,0 +1,171 @@
+//! The map's cells, and rays across them.
+
+use crate::support::error::{Error, Result};
+use crate::support::limits;
+use glam::{DVec2, Vec2};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cell {
+    #[default]
+    Floor,
+    /// Blocks walking, sight and bullets.
+    Wall,
+    /// Blocks walking only.
+    Fence,
+    /// Blocks sight only.
+    Thicket,
+}
+
+/// Columns run right and rows run down from `origin`, the top left corner. Nobody can walk off the map.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    width: usize,
+    height: usize,
+    cells: Vec<Cell>,
+    pub cell_size: f32,
+    pub origin: Vec2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hit {
+    pub distance: f32,
+    pub cell: Cell,
+}
+
+impl Cell {
+    pub const ALL: [Self; 4] = [Self::Floor, Self::Wall, Self::Fence, Self::Thicket];
+
+    pub fn blocks_walking(self) -> bool {
+        matches!(self, Self::Wall | Self::Fence)
+    }
+
+    pub fn blocks_sight(self) -> bool {
+        matches!(self, Self::Wall | Self::Thicket)
+    }
+
+    pub fn letter(self) -> char {
+        match self {
+            Self::Floor => '.',
+            Self::Wall => '#',
+            Self::Fence => '=',
+            Self::Thicket => '~',
+        }
+    }
+}
+
+impl Grid {
+    /// All floor, with half-metre cells.
+    pub fn new(width: usize, height: usize) -> Result<Self> {
+        let most = limits::CELLS_A_SIDE;
+        if !(1..=most).contains(&width) || !(1..=most).contains(&height) {
+            return Err(Error::new(format!("The map is {width} by {height} cells"))
+                .cure(format!("It needs at least one, and the limit is {most} by {most}")));
+        }
+        Ok(Self { width, height, cells: vec![Cell::Floor; width * height], cell_size: 0.5, origin: Vec2::ZERO })
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn height(&self) -> usize {
+        self.height
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &[Cell]> {
+        self.cells.chunks(self.width)
+    }
+
+    fn index(&self, column: i32, row: i32) -> Option<usize> {
+        ((column as usize) < self.width && (row as usize) < self.height)
+            .then(|| row as usize * self.width + column as usize)
+    }
+
+    pub fn get(&self, column: i32, row: i32) -> Option<Cell> {
+        self.index(column, row).map(|index| self.cells[index])
+    }
+
+    /// Does nothing off the map.
+    pub fn set(&mut self, column: i32, row: i32, cell: Cell) {
+        if let Some(index) = self.index(column, row) {
+            self.cells[index] = cell;
+        }
+    }
+
+    /// In metres.
+    pub fn size(&self) -> Vec2 {
+        Vec2::new(self.width as f32, self.height as f32) * self.cell_size
+    }
+
+    /// The corners with the least and the greatest coordinates.
+    pub fn bounds(&self) -> (Vec2, Vec2) {
+        let size = self.size();
+        (self.origin - Vec2::Y * size.y, self.origin + Vec2::X * size.x)
+    }
+
+    pub fn contains(&self, point: Vec2) -> bool {
+        let (low, high) = self.bounds();
+        point.cmpge(low).all() && point.cmple(high).all()
+    }
+
+    /// The place that lies a fractional number of columns and rows from the origin.
+    pub fn point(&self, column: f32, row: f32) -> Vec2 {
+        self.origin + Vec2::new(column, -row) * self.cell_size
+    }
+
+    pub fn centre(&self, column: i32, row: i32) -> Vec2 {
+        self.point(column as f32 + 0.5, row as f32 + 0.5)
+    }
+
+    /// The inverse of [`Grid::point`].
+    pub fn in_cells(&self, point: Vec2) -> Vec2 {
+        (point - self.origin) * Vec2::new(1.0, -1.0) / self.cell_size
+    }
+
+    pub fn locate(&self, point: Vec2) -> (i32, i32) {
+        let cells = self.in_cells(point).floor();
+        (cells.x as i32, cells.y as i32)
+    }
+
+    /// The first cell that `blocks` on a ray with a unit `direction`, within `reach` metres.
+    pub fn cast(&self, from: Vec2, direction: Vec2, reach: f32, blocks: impl Fn(Cell) -> bool) -> Option<Hit> {
+        let size = f64::from(self.cell_size);
+        let start = (from.as_dvec2() - self.origin.as_dvec2()) * DVec2::new(1.0, -1.0) / size;
+        // A heading of 180 gives a sine of almost 0, which would tip a ray off the cell edge that it runs along.
+        let along = DVec2::new(direction.x.into(), (-direction.y).into())
+            .map(|part| if part.abs() < 1e-6 { 0.0 } else { part });
+        let (mut entered, mut end) = (0.0, f64::from(reach) / size);
+        for (axis, extent) in [self.width as f64, self.height as f64].into_iter().enumerate() {
+            if along[axis] != 0.0 {
+                let (near, far) = (-start[axis] / along[axis], (extent - start[axis]) / along[axis]);
+                (entered, end) = (near.min(far).max(entered), near.max(far).min(end));
+            }
+        }
+        if !(start.is_finite() && along.is_finite()) {
+            return None;
+        }
+        let mut cell = (start + along * (entered + 1e-9)).floor().as_ivec2();
+        let crossing = |axis: usize| match along[axis] {
+            0.0 => f64::INFINITY,
+            rate => (f64::from(cell[axis]) + f64::from(rate > 0.0) - start[axis]) / rate,
+        };
+        let (mut next, stride) = (DVec2::new(crossing(0), crossing(1)), along.abs().recip());
+        while entered <= end {
+            let found = self.get(cell.x, cell.y)?;
+            if blocks(found) {
+                return Some(Hit { distance: (entered * size) as f32, cell: found });
+            }
+            let axis = usize::from(next.y < next.x);
+            entered = next[axis];
+            next[axis] += stride[axis];
+            cell[axis] += if along[axis] > 0.0 { 1 } else { -1 };
+        }
+        None
+    }
+
+    /// What stops a look from `eye` to the surface of a body at `target`.
+    pub fn sight_blocker(&self, eye: Vec2, target: Vec2, radius: f32) -> Option<Hit> {
+        let (direction, distance) = (target - eye).normalize_and_length();
+        if distance <= radius { None } else { self.cast(eye, direction, distance - radius, Cell::blocks_sight) }
+    }
+}

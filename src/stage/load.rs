@@ -1,0 +1,93 @@
+//! Finds a stage or a preset by path or bundled name, along with the presets that a stage names.
+
+use super::{Stage, bundled, native, text};
+use crate::preset::{self, Preset};
+use crate::support::error::{Error, Result, unknown};
+use crate::support::text::Text;
+use crate::support::{files, ron_text};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// A stage, and where its parts came from.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub stage: Stage,
+    /// `None` for a bundled stage.
+    pub path: Option<PathBuf>,
+    /// The files of those presets that have one.
+    pub preset_files: BTreeMap<String, PathBuf>,
+    pub warnings: Vec<Error>,
+}
+
+impl Loaded {
+    pub fn unsaved(stage: Stage) -> Self {
+        Self { stage, path: None, preset_files: BTreeMap::new(), warnings: Vec::new() }
+    }
+}
+
+/// A file wins over a bundled name, but a folder that happens to share the name does not.
+pub fn is_file(name: &Path) -> bool {
+    name.exists() && !name.is_dir()
+}
+
+fn missing<'a>(what: &str, name: &Path, bundled: impl Iterator<Item = &'a str>) -> Error {
+    if name.extension().is_some() || name.is_absolute() || name.is_dir() {
+        return files::open(name, 0)
+            .err()
+            .unwrap_or_else(|| Error::new("Cannot read this file").in_file(name.display()));
+    }
+    unknown(&format!("file or bundled {what}"), &name.to_string_lossy(), bundled)
+}
+
+pub fn stage(name: &Path) -> Result<Loaded> {
+    if is_file(name) {
+        return stage_from_text(name, &Text::read(name)?.content);
+    }
+    let text = bundled::text(&name.to_string_lossy()).ok_or_else(|| missing("stage", name, bundled::names()))?;
+    native::read(text, &mut bundled_preset).map(Loaded::unsaved)
+}
+
+pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
+    let (mut preset_files, mut warnings) = (BTreeMap::new(), Vec::new());
+    let has_directives =
+        content.lines().any(|line| line.trim_start_matches([' ', '\t', '　', ',', '"']).starts_with(['@', '＠']));
+    let is_native = !has_directives && (files::extension(path) == "ron" || ron_text::opening_word(content).is_some());
+    let mut find = |key: &str| {
+        let file = files::folder_of(path).join(key.replace('\\', "/"));
+        if Path::new(key).extension().is_none() {
+            return bundled_preset(key);
+        }
+        if !is_file(&file) {
+            let error = Error::new(format!("The preset file {} is missing", file.display()));
+            return Err(error.cure("A stage finds its presets from its own folder, so keep them together"));
+        }
+        preset_files.insert(key.to_owned(), files::absolute(&file));
+        preset(&file)
+    };
+    let stage = if is_native {
+        native::read(content, &mut find)
+    } else {
+        text::read(&files::stem(path), content, &mut warnings)
+    };
+    let in_file = |error: Error| error.in_file(path.display());
+    let warnings: Vec<Error> = warnings.into_iter().map(in_file).collect();
+    let stage = stage.map_err(|error| match warnings.first() {
+        // A misspelt directive is the likeliest reason why one is missing.
+        Some(warning) if error.to_string().starts_with("There is no @") => {
+            Error::new(format!("{} {warning}", in_file(error)))
+        }
+        _ => in_file(error),
+    })?;
+    Ok(Loaded { stage, path: Some(files::absolute(path)), preset_files, warnings })
+}
+
+pub fn preset(name: &Path) -> Result<Preset> {
+    if is_file(name) {
+        return Preset::from_ron(&Text::read(name)?.content).map_err(|error| error.in_file(name.display()));
+    }
+    preset::bundled::get(&name.to_string_lossy()).ok_or_else(|| missing("preset", name, preset::bundled::names()))
+}
+
+pub fn bundled_preset(key: &str) -> Result<Preset> {
+    preset::bundled::get(key).ok_or_else(|| unknown("bundled preset", key, preset::bundled::names()))
+}

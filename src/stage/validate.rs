@@ -1,0 +1,105 @@
+//! Refuses a stage that cannot be run. Errors carry their place in the native file.
+
+use super::{Expectation, Knob, Stage};
+use crate::support::error::{Error, Place, Result, unknown};
+use crate::support::limits;
+use crate::support::unit::Unit;
+use glam::Vec2;
+use std::collections::BTreeSet;
+
+impl Stage {
+    pub fn validate(&self) -> Result<()> {
+        let within = |name: &str, value: f32, least: f32, most: f32| {
+            Unit::Metres.check(name, value, least, most).map_err(|error| error.at(&Place::of(name)))
+        };
+        within("cell_size", self.grid.cell_size, 0.05, 10.0)?;
+        within("clearance", self.clearance, 0.05, 10.0)?;
+        for coordinate in self.grid.origin.to_array() {
+            within("origin", coordinate, -limits::COORDINATE, limits::COORDINATE)?;
+        }
+        self.round.validate().map_err(|error| error.at(&Place::of("round")))?;
+        let player = Place::of("player");
+        self.player.rules.validate().map_err(|error| error.at(&player.field("rules")))?;
+        self.check_actor(self.player.at, self.player.heading, &self.player.route, &player)?;
+        self.check_points(&self.popups, &Place::of("popups"))?;
+        self.check_points(&self.goals.iter().map(|goal| goal.at).collect::<Vec<_>>(), &Place::of("goals"))?;
+        for (index, goal) in self.goals.iter().enumerate() {
+            let side = |length| Unit::Metres.check("A goal's size", length, 0.001, limits::VALUE);
+            side(goal.size.x).and(side(goal.size.y)).map_err(|error| error.at(&Place::of("goals").item(index)))?;
+        }
+        self.check_expectations()?;
+        self.check_chasers()
+    }
+
+    pub fn check_point(&self, point: Vec2) -> Result<()> {
+        if self.grid.contains(point) {
+            return Ok(());
+        }
+        let (low, high) = self.grid.bounds();
+        Err(Error::new(format!("The point ({}, {}) is off the map", point.x, point.y))
+            .cure(format!("Keep x from {} to {}, and z from {} to {}", low.x, high.x, low.y, high.y)))
+    }
+
+    fn check_points(&self, points: &[Vec2], place: &Place) -> Result<()> {
+        if points.len() > limits::POINTS {
+            let cause = format!("This list has {} points, and the limit is {}", points.len(), limits::POINTS);
+            return Err(Error::new(cause).cure("Remove some").at(place));
+        }
+        (points.iter().enumerate())
+            .try_for_each(|(index, point)| self.check_point(*point).map_err(|error| error.at(&place.item(index))))
+    }
+
+    fn check_actor(&self, at: Vec2, heading: f32, route: &[Vec2], place: &Place) -> Result<()> {
+        self.check_point(at).map_err(|error| error.at(&place.field("at")))?;
+        Unit::Degrees
+            .check("heading", heading, -limits::VALUE, limits::VALUE)
+            .map_err(|error| error.at(&place.field("heading")))?;
+        self.check_points(route, &place.field("route"))
+    }
+
+    fn check_expectations(&self) -> Result<()> {
+        for (index, expectation) in self.expect.iter().enumerate() {
+            let is_sound = match expectation {
+                Expectation::NoFlicker => true,
+                Expectation::Between(_, low, high) => low <= high,
+                Expectation::GivesUpWithin(seconds) => *seconds >= 0.0,
+            };
+            if !is_sound {
+                let error = Error::new("This expectation can never hold").cure("Use ordinary numbers, the lower first");
+                return Err(error.at(&Place::of("expect").item(index)));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_chasers(&self) -> Result<()> {
+        if self.chasers.len() > limits::CHASERS {
+            return Err(too_many_chasers().at(&Place::of("chasers").item(limits::CHASERS)));
+        }
+        let mut names = BTreeSet::from(["player", "round", ""]);
+        for (index, chaser) in self.chasers.iter().enumerate() {
+            let place = Place::of("chasers").item(index);
+            if !names.insert(chaser.name.trim()) {
+                return Err(Error::new(format!("A chaser cannot be called \"{}\"", chaser.name))
+                    .cure("Give each chaser a name of its own, other than \"player\" and \"round\"")
+                    .at(&place.field("name")));
+            }
+            self.check_actor(chaser.at, chaser.heading, &chaser.route, &place)?;
+            if !self.presets.contains_key(&chaser.preset) {
+                return Err(unknown("preset", &chaser.preset, self.presets.keys()).at(&place.field("preset")));
+            }
+            for (name, value) in &chaser.set {
+                let checked = match self.parameter(&Knob::Chaser(index, name.clone())) {
+                    Some(parameter) => parameter.check(*value),
+                    None => Err(unknown("parameter", name, self.parameters_of(index).map(|parameter| &parameter.name))),
+                };
+                checked.map_err(|error| error.at(&place.field("set").field(name)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn too_many_chasers() -> Error {
+    Error::new(format!("The stage has more chasers than the limit of {}", limits::CHASERS)).cure("Remove some")
+}

@@ -1,0 +1,129 @@
+//! The one error type: what is wrong, where, and how to mend it.
+
+use std::fmt;
+
+/// The result of anything that reads, checks or writes the user's work.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A problem with input. Its `Display` names the file, the line, the cause and the cure, as far as they are known.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Details {
+    file: Option<String>,
+    line: Option<usize>,
+    place: Place,
+    cause: String,
+    cure: Option<String>,
+}
+
+/// A way down into a document, by field names and list positions. It finds a line in a file or a box in an editor.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Place(pub Vec<Step>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Field(String),
+    Item(usize),
+}
+
+impl Place {
+    pub fn of(field: &str) -> Self {
+        Self::default().field(field)
+    }
+
+    pub fn field(&self, name: &str) -> Self {
+        self.then(Step::Field(name.to_owned()))
+    }
+
+    pub fn item(&self, index: usize) -> Self {
+        self.then(Step::Item(index))
+    }
+
+    fn then(&self, step: Step) -> Self {
+        Self(self.0.iter().cloned().chain([step]).collect())
+    }
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
+    }
+
+    pub(crate) fn cure(mut self, cure: impl Into<String>) -> Self {
+        self.0.cure = Some(cure.into());
+        self
+    }
+
+    /// Names the file, unless an inner reader already has.
+    pub(crate) fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+
+    /// Puts `outer` in front of the place known so far.
+    pub(crate) fn at(mut self, outer: &Place) -> Self {
+        self.0.place.0.splice(0..0, outer.0.iter().cloned());
+        self
+    }
+
+    pub(crate) fn place(&self) -> &Place {
+        &self.0.place
+    }
+
+    pub(crate) fn names_a_file(&self) -> bool {
+        self.0.file.is_some()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.0.file, self.0.line) {
+            (Some(file), Some(line)) => write!(out, "{file}, line {line}: ")?,
+            (Some(file), None) => write!(out, "{file}: ")?,
+            (None, Some(line)) => write!(out, "Line {line}: ")?,
+            (None, None) => {}
+        }
+        write!(out, "{}.", self.0.cause.trim_end_matches('.'))?;
+        match &self.0.cure {
+            Some(cure) if cure.ends_with(['?', '.']) => write!(out, " {cure}"),
+            Some(cure) => write!(out, " {cure}."),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// An error for a name that is none of `known`, suggesting the nearest.
+pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Error {
+    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let name = super::words::shorten(name);
+    let error = Error::new(format!("There is no {what} called \"{name}\""));
+    let likeness = |other: &String| {
+        let (name, other) = (name.to_lowercase(), other.to_lowercase());
+        strsim::jaro_winkler(&name, &other) + strsim::normalized_damerau_levenshtein(&name, &other)
+    };
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) > 1.3 => error.cure(format!("Did you mean \"{nearest}\"?")),
+        Some(_) => error.cure(format!("Choose from: {}", known[..known.len().min(40)].join(", "))),
+        None => error.cure(format!("Add that {what} first")),
+    }
+}
+
+/// Refuses a file written in a format that this version does not know.
+pub fn check_format(found: u32, newest: u32) -> Result<()> {
+    if (1..=newest).contains(&found) {
+        return Ok(());
+    }
+    let cure = if found > newest { "Open it with a newer Chaselab" } else { "Write \"format: 1\"" };
+    Err(Error::new(format!("This file has format {found}, and this Chaselab reads formats 1 to {newest}"))
+        .cure(cure)
+        .at(&Place::of("format")))
+}

@@ -1,0 +1,141 @@
+//! Plane geometry in Unity's axes. A `Vec2` holds (x, z); heading 0 faces +z and 90 faces +x.
+
+use glam::Vec2;
+
+pub fn direction(heading: f32) -> Vec2 {
+    let (sine, cosine) = libm::sincosf(heading.to_radians());
+    Vec2::new(sine, cosine)
+}
+
+/// From 0 up to 360.
+pub fn heading_of(direction: Vec2) -> f32 {
+    normalised(libm::atan2f(direction.x, direction.y).to_degrees())
+}
+
+#[inline]
+fn normalised(heading: f32) -> f32 {
+    if (0.0..360.0).contains(&heading) { heading } else { libm::fmodf(libm::fmodf(heading, 360.0) + 360.0, 360.0) }
+}
+
+/// The signed turn, within half a circle, that takes `from` to `to`.
+#[inline]
+pub fn turn_between(from: f32, to: f32) -> f32 {
+    let turn = normalised(to) - normalised(from);
+    if turn > 180.0 {
+        turn - 360.0
+    } else if turn < -180.0 {
+        turn + 360.0
+    } else {
+        turn
+    }
+}
+
+#[inline]
+pub fn turned(heading: f32, by: f32) -> f32 {
+    normalised(heading + by)
+}
+
+/// `heading` swung toward `wanted` by at most `most` degrees.
+#[inline(always)]
+pub fn turned_toward(heading: f32, wanted: Vec2, most: f32) -> f32 {
+    if wanted == Vec2::ZERO {
+        return heading;
+    }
+    let wanted = rough_heading_of(wanted);
+    if (wanted - heading).abs() <= most && wanted < 360.0 {
+        return wanted;
+    }
+    turned(heading, turn_between(heading, wanted).min(most).max(-most))
+}
+
+/// [`heading_of`] to a thousandth of a degree, by a polynomial. Every chaser's facing needs one on every tick.
+#[inline]
+fn rough_heading_of(direction: Vec2) -> f32 {
+    let size = direction.abs();
+    let ratio = if size.x > size.y { size.y / size.x } else { size.x / size.y };
+    // Hastings's series for the arctangent.
+    let square = ratio * ratio;
+    let fourth = square * square;
+    let octant = ((0.999_866 - 0.330_299_5 * square)
+        + fourth * (0.180_141 - 0.085_133 * square + 0.020_835_1 * fourth))
+        * ratio.to_degrees();
+    let quadrant = if size.x > size.y { 90.0 - octant } else { octant };
+    let half = if direction.y < 0.0 { 180.0 - quadrant } else { quadrant };
+    if direction.x < 0.0 { 360.0 - half } else { half }
+}
+
+/// The unsigned angle between a facing and an offset, and 0 for no offset, as Unity's `Vector3.Angle` gives it.
+pub fn angle_to(heading: f32, offset: Vec2) -> f32 {
+    if offset == Vec2::ZERO { 0.0 } else { turn_between(heading, heading_of(offset)).abs() }
+}
+
+pub fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+    let along = to - from;
+    let share = (point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE);
+    point.distance(from + along * share.clamp(0.0, 1.0))
+}
+
+/// How far a ray with a unit `direction` goes before it touches a circle.
+pub fn ray_to_circle(from: Vec2, direction: Vec2, centre: Vec2, radius: f32) -> Option<f32> {
+    let offset = centre - from;
+    if offset.length_squared() <= radius * radius {
+        return Some(0.0);
+    }
+    let (along, aside) = (offset.dot(direction), offset.perp_dot(direction));
+    (along > 0.0 && aside.abs() <= radius).then(|| along - (radius * radius - aside * aside).sqrt())
+}
+
+/// A running hash that is the same on every system and in every release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digest(pub u64);
+
+impl Digest {
+    pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
+
+    #[inline]
+    pub fn add(&mut self, word: u64) {
+        let mixed = (self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        self.0 = mixed ^ (mixed >> 29);
+    }
+
+    #[inline]
+    pub fn add_point(&mut self, point: Vec2) {
+        self.add(u64::from(point.x.to_bits()) << 32 | u64::from(point.y.to_bits()));
+    }
+}
+
+/// A seeded random stream (SplitMix64). It is ours so that no dependency's update can change a saved recording.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Random(u64);
+
+impl Random {
+    /// One of a seed's independent streams.
+    pub fn new(seed: u64, stream: u64) -> Self {
+        Self(Self(seed).next() ^ Self(!stream).next().rotate_left(23))
+    }
+
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    /// From 0 up to 1.
+    pub fn share(&mut self) -> f32 {
+        (self.next() >> 40) as f32 / (1 << 24) as f32
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.share()
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.next() % count.max(1) as u64) as usize
+    }
+
+    /// Evenly spread over a disc.
+    pub fn within(&mut self, radius: f32) -> Vec2 {
+        direction(self.between(0.0, 360.0)) * radius * self.share().sqrt()
+    }
+}

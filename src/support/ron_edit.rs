@@ -1,0 +1,137 @@
+//! Saving into a hand-written RON file: only what changed is rewritten, so comments and layout stay.
+
+use super::ron_text::{Part, parts, span_of, tidied};
+use ron2::ast::{Expr, parse_document};
+use std::ops::Range;
+
+/// Carries the difference between `before` and `after`, both as we write them, over to the user's `original`.
+///
+/// The caller must read the result back before trusting it.
+pub fn carry_over(original: &str, before: &str, after: &str) -> Option<String> {
+    let tidy = tidied(original);
+    let trees = [parse_document(&tidy).ok()?, parse_document(before).ok()?, parse_document(after).ok()?];
+    let mut editor = Editor { original: &tidy, before, after, splices: Vec::new() };
+    editor.compare(trees[0].value.as_ref()?, trees[1].value.as_ref()?, trees[2].value.as_ref()?);
+    editor.splices.sort_by_key(|(range, _)| (range.start, range.end));
+
+    // Tidying keeps the count of characters but not of bytes, so walk the two texts together.
+    let mut letters = tidy.char_indices().map(|(at, _)| at).zip(original.chars()).peekable();
+    let mut result = String::new();
+    for (range, text) in editor.splices {
+        while let Some((at, letter)) = letters.next_if(|&(at, _)| at < range.end) {
+            if at < range.start {
+                result.push(letter);
+            }
+        }
+        result.push_str(&text);
+    }
+    result.extend(letters.map(|(_, letter)| letter));
+    Some(result)
+}
+
+struct Editor<'a> {
+    original: &'a str,
+    before: &'a str,
+    after: &'a str,
+    splices: Vec<(Range<usize>, String)>,
+}
+
+impl Editor<'_> {
+    fn compare(&mut self, original: &Expr<'_>, before: &Expr<'_>, after: &Expr<'_>) {
+        if self.before[span_of(before)] == self.after[span_of(after)] {
+            return;
+        }
+        let filled = |value| parts(value).filter(|inside| !inside.is_empty());
+        match (filled(original), filled(before), filled(after)) {
+            (Some(own), Some(old), Some(new)) if own[0].key.is_some() && new[0].key.is_some() => {
+                self.compare_fields(&own, &old, &new);
+            }
+            (Some(own), Some(old), Some(new)) if own.len() == old.len() => self.compare_items(&own, &old, &new),
+            _ => self.splices.push((span_of(original), self.after[span_of(after)].to_owned())),
+        }
+    }
+
+    fn compare_fields(&mut self, own: &[Part<'_>], old: &[Part<'_>], new: &[Part<'_>]) {
+        let find = |among: &[Part<'_>], part: &Part<'_>| among.iter().position(|other| other.key == part.key);
+        let is_dropped = |part: &Part<'_>| find(old, part).is_some() && find(new, part).is_none();
+        let mut previous = None;
+        for part in new {
+            let (here, was) = (find(own, part), find(old, part));
+            match (here, was) {
+                (Some(here), Some(was)) => self.compare(own[here].value, old[was].value, part.value),
+                (Some(here), None) => {
+                    self.splices.push((span_of(own[here].value), self.after[span_of(part.value)].to_owned()));
+                }
+                (None, Some(was)) if self.before[old[was].span.clone()] == self.after[part.span.clone()] => {}
+                (None, _) => self.insert(own, previous, part),
+            }
+            previous = here.or(previous);
+        }
+        own.iter().filter(|part| is_dropped(part)).for_each(|part| self.remove(part));
+    }
+
+    fn compare_items(&mut self, own: &[Part<'_>], old: &[Part<'_>], new: &[Part<'_>]) {
+        let same = |(a, b): &(&Part<'_>, &Part<'_>)| self.before[a.span.clone()] == self.after[b.span.clone()];
+        let shorter = old.len().min(new.len());
+        let head = old.iter().zip(new).take_while(same).count();
+        let tail = old.iter().rev().zip(new.iter().rev()).take(shorter - head).take_while(same).count();
+        let paired_end = shorter - tail;
+        for index in head..paired_end {
+            self.compare(own[index].value, old[index].value, new[index].value);
+        }
+        own[paired_end..old.len() - tail].iter().for_each(|part| self.remove(part));
+        for part in &new[paired_end..new.len() - tail] {
+            self.insert(own, paired_end.checked_sub(1), part);
+        }
+    }
+
+    /// Adds `part` after `own[previous]`, or at the front.
+    fn insert(&mut self, own: &[Part<'_>], previous: Option<usize>, part: &Part<'_>) {
+        let neighbour = &own[previous.unwrap_or(0)].span;
+        let gap = self.indent_of(neighbour.start).map_or(" ".to_owned(), |indent| format!("\n{indent}"));
+        let text = &self.after[part.span.clone()];
+        let rest_of_line = self.original[neighbour.end..].split('\n').next().unwrap_or_default();
+        let after_comma = rest_of_line.trim_start().strip_prefix(',').map(str::trim);
+        let (at, text) = match (previous, after_comma) {
+            (None, _) => (neighbour.start, format!("{text},{gap}")),
+            // Past the neighbour's comment, which belongs to the neighbour.
+            (_, Some(rest)) if gap != " " && (rest.is_empty() || rest.starts_with("//")) => {
+                (neighbour.end + rest_of_line.len(), format!("{gap}{text},"))
+            }
+            _ => (neighbour.end, format!(",{gap}{text}")),
+        };
+        self.splices.push((at..at, text));
+    }
+
+    fn remove(&mut self, part: &Part<'_>) {
+        let rest = &self.original[part.span.end..];
+        let rest = rest.trim_start_matches(' ').strip_prefix(',').unwrap_or(rest).trim_start_matches(' ');
+        let end = self.original.len() - rest.len();
+        let range = match self.indent_of(part.span.start) {
+            Some(indent) if rest.starts_with('\n') => part.span.start - indent.len()..end + 1,
+            _ => part.span.start..end,
+        };
+        self.splices.push((range, String::new()));
+    }
+
+    /// The blanks before `at`, if nothing else is before it on its line.
+    fn indent_of(&self, at: usize) -> Option<&str> {
+        self.original[..at].rsplit('\n').next().filter(|start| start.trim().is_empty())
+    }
+}
+
+/// The bytes that save `value` over `original`, keeping its comments, encoding and line ends.
+///
+/// The flag is false when the old text could not be kept, so that the caller can set a copy aside.
+pub fn saved_over<T: PartialEq>(
+    original: &super::text::Text,
+    value: &T,
+    read: impl Fn(&str) -> Option<T>,
+    write: impl Fn(&T) -> String,
+) -> (Vec<u8>, bool) {
+    let fresh = write(value);
+    let kept = read(&original.content)
+        .and_then(|old| carry_over(&original.content, &write(&old), &fresh))
+        .filter(|text| read(text).as_ref() == Some(value));
+    (original.encode(kept.as_ref().unwrap_or(&fresh)), kept.is_some())
+}

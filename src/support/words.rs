@@ -1,0 +1,93 @@
+//! Numbers and names as a designer reads them.
+
+/// A number with at most `decimals` places and no trailing zeros.
+pub fn rounded(value: f32, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0".to_owned() } else { text.to_owned() }
+}
+
+pub fn number(value: f32) -> String {
+    rounded(value, 2)
+}
+
+/// Two numbers with just enough places to tell them apart, so that a comparison never reads `15 > 15`.
+pub fn distinct(a: f32, b: f32) -> (String, String) {
+    let nearly_exact = |decimals: usize| rounded(b, decimals) == rounded(b, decimals.max(2));
+    (1..=6)
+        .filter(|&decimals| nearly_exact(decimals))
+        .map(|decimals| (rounded(a, decimals), rounded(b, decimals)))
+        .find(|(left, right)| left != right || a == b)
+        .unwrap_or_else(|| (a.to_string(), b.to_string()))
+}
+
+/// `stop_distance` as "stop distance".
+pub fn spaced(name: &str) -> String {
+    name.replace('_', " ")
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}
+
+/// `stop_distance` as "Stop distance".
+pub fn title(name: &str) -> String {
+    capitalised(&spaced(name))
+}
+
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// Cuts the user's text to a length that fits in a message.
+pub fn shorten(text: &str) -> String {
+    let mut short: String =
+        text.chars().take(60).map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
+    if text.chars().nth(60).is_some() {
+        short.push('…');
+    }
+    short
+}
+
+/// `wanted`, or `wanted` with the first number that makes it free.
+pub fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|count| format!("{wanted}_{count}"));
+    std::iter::once(wanted.to_owned()).chain(numbered).find(|name| !taken(name)).unwrap_or_default()
+}
+
+/// Keeps a spreadsheet from running the user's text as a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    if needs_guard(text) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// Undoes [`spreadsheet_text`].
+pub fn from_spreadsheet_text(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
+}
+
+fn needs_guard(text: &str) -> bool {
+    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn close_numbers_never_print_alike() {
+        assert_eq!(distinct(17.23, 15.0), ("17.2".into(), "15".into()));
+        assert_eq!(distinct(15.002, 15.0), ("15.002".into(), "15".into()));
+        assert_eq!(distinct(3.0, 20.25), ("3".into(), "20.25".into()));
+        let (a, b) = distinct(0.1_f32.next_up(), 0.1);
+        assert_ne!(a, b);
+    }
+
+    #[test]
+    fn guarded_text_reads_back() {
+        for text in ["=1+1", "'=x", "plain", "'quoted", "-a"] {
+            assert_eq!(from_spreadsheet_text(&spreadsheet_text(text)), text);
+            assert!(!spreadsheet_text(text).starts_with(['=', '-']));
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Open documents, undo, saving and background work: everything that the window does, with no window.
+
+pub mod open;
+pub mod save;

@@ -1,0 +1,63 @@
+//! Writes presets and stages over whatever the user had there, keeping their comments.
+
+use crate::preset::{self, Preset};
+use crate::stage::native::StageFile;
+use crate::stage::{Stage, text};
+use crate::support::error::Result;
+use crate::support::text::Text;
+use crate::support::{files, ron_edit, ron_text};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// Saves `value` into the text at `model`, a file that holds an earlier version of it.
+fn save<T: PartialEq>(
+    path: &Path,
+    model: Option<Text>,
+    value: &T,
+    read: impl Fn(&str) -> Option<T>,
+    write: impl Fn(&T) -> String,
+) -> Result<()> {
+    let Some(model) = model else { return files::write(path, write(value)) };
+    let (bytes, is_kept) = ron_edit::saved_over(&model, value, read, write);
+    if let Some(old) = std::fs::read(path).ok().filter(|_| !is_kept && model.content.contains("//")) {
+        files::write(&path.with_added_extension("bak"), old)?;
+    }
+    files::write(path, bytes)
+}
+
+fn text_at(path: &Path) -> Option<Text> {
+    path.is_file().then(|| Text::read(path).ok()).flatten()
+}
+
+/// `origin` is the file or bundled name that the preset was opened from. Its comments go along to a new file.
+pub fn preset(path: &Path, preset: &Preset, origin: Option<&Path>) -> Result<()> {
+    let bundled = |origin: &Path| preset::bundled::text(&origin.to_string_lossy()).map(Text::plain);
+    let own = text_at(path)
+        .filter(|text| origin.is_none() || Preset::from_ron(&text.content).is_ok_and(|old| old.name == preset.name));
+    let model = own.or_else(|| origin.and_then(|origin| text_at(origin).or_else(|| bundled(origin))));
+    save(path, model, preset, |text| Preset::from_ron(text).ok(), Preset::to_ron)
+}
+
+pub fn is_text_stage(path: &Path) -> bool {
+    matches!(files::extension(path).as_str(), "txt" | "csv")
+}
+
+/// Presets in `preset_files` are named by their path from the new file. Others go inside it, unless they are bundled.
+pub fn stage(path: &Path, stage: &Stage, preset_files: &BTreeMap<String, PathBuf>) -> Result<()> {
+    if is_text_stage(path) {
+        let bytes = text_at(path)
+            .map_or_else(|| text::write(stage).into_bytes(), |old| old.encode(&text::write_over(&old.content, stage)));
+        return files::write(path, bytes);
+    }
+    let mut stage = stage.clone();
+    stage.presets.retain(|key, _| stage.chasers.iter().any(|chaser| chaser.preset == *key));
+    for chaser in &mut stage.chasers {
+        if let Some(file) = preset_files.get(&chaser.preset) {
+            chaser.preset = files::relative(file, files::folder_of(path));
+        }
+    }
+    let file = StageFile::new(&stage, |key, own| {
+        !preset_files.contains_key(key) && preset::bundled::get(key).as_ref() != Some(own)
+    });
+    save(path, text_at(path), &file, |text| ron_text::read(text, Ok).ok(), StageFile::to_ron)
+}
