@@ -10,6 +10,8 @@ mod run;
 mod sim;
 mod stage;
 mod support;
+#[cfg(feature = "gui")]
+mod ui;
 mod workspace;
 
 pub use cli::main;

@@ -1,6 +1,6 @@
 //! Everything that can be found in a preset or a stage, gathered into one list.
 
-use super::batch::{self, Seeds};
+use super::batch::{self, Batch, Seeds};
 use super::finding::{Cause, Finding, Severity};
 use super::job::Job;
 use super::metrics::Metric;
@@ -126,7 +126,11 @@ pub fn expectations(setup: &Arc<Setup>, known: &[Finding], job: &Job) -> Result<
         }
     }
     let count = if setup.stage.player.control.is_bot() { EXPECTATION_ROUNDS } else { 20 };
-    let batch = batch::play(setup, Seeds { first: setup.stage.seed, count }, job)?;
+    judge(setup, known, &batch::play(setup, Seeds { first: setup.stage.seed, count }, job)?)
+}
+
+/// [`expectations`] on rounds that have been played already.
+pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch) -> Result<Vec<(bool, String)>> {
     let over = format!("over {}", counted(batch.rounds.len(), "round", "rounds"));
     let judge = |expectation: &Expectation| {
         Ok(match expectation {

@@ -5,8 +5,9 @@ use super::job::Job;
 use super::leaves::{Leaf, ends_chase, leaves, starts_chase};
 use super::watch::Watch;
 use super::{probe, statics};
+use crate::brain::{self, Memory};
 use crate::preset::condition::{Condition, Slot};
-use crate::preset::{Effect, Machine, Parameter, Preset, Sense, Timer, Transition, quoted};
+use crate::preset::{Effect, Machine, Parameter, Preset, Sense, Senses, Timer, Transition, quoted};
 use crate::run::Run;
 use crate::support::error::Result;
 use crate::support::unit::Unit;
@@ -58,10 +59,18 @@ impl Patient<'_> {
         Ok(statics::check(&Machine::compile(preset)?, &preset.values(), self.radius()).findings)
     }
 
-    fn examine(&self, preset: &Preset) -> Result<Examination> {
+    /// `held` are senses that make the faulty preset flicker. With no scene, ten seconds of them count too.
+    fn examine(&self, preset: &Preset, held: Option<Senses>) -> Result<Examination> {
         let (mut findings, (in_the_open, mut switches)) =
             (self.rules_findings(preset)?, probe::try_in_the_open(preset)?);
         findings.extend(in_the_open);
+        if let Some(senses) = held {
+            let (machine, values) = (Machine::compile(preset)?, preset.values());
+            let mut memory = Memory::at_start(&machine);
+            switches += (0..600)
+                .flat_map(|_| brain::think(&machine, &values, &senses, &mut memory, 1.0 / 60.0).switches())
+                .count();
+        }
         if let Some((run, chaser)) = self.scene {
             let (mut stage, mut script) = (run.setup.stage.clone(), run.script.clone());
             stage.give_preset(chaser, "the cured preset", Arc::new(preset.clone()));
@@ -79,12 +88,14 @@ impl Patient<'_> {
 
     /// The faults that cures must remove.
     pub fn faults(&self) -> Result<Vec<Finding>> {
-        Ok(self.examine(self.preset)?.findings.into_iter().filter(|finding| self.is_fault(finding)).collect())
+        Ok(self.examine(self.preset, None)?.findings.into_iter().filter(|finding| self.is_fault(finding)).collect())
     }
 
     /// Best first: a changed value before a changed rule, and a small change before a large one.
     pub fn cures(&self, job: &Job) -> Result<Vec<Cure>> {
-        let (machine, before) = (Machine::compile(self.preset)?, self.examine(self.preset)?);
+        let machine = Machine::compile(self.preset)?;
+        let held = statics::check(&machine, &self.preset.values(), self.radius()).flickers_under;
+        let before = self.examine(self.preset, held)?;
         let edges: BTreeSet<usize> = before
             .findings
             .iter()
@@ -92,16 +103,16 @@ impl Patient<'_> {
             .flat_map(|finding| finding.edges.clone())
             .collect();
         // A cure may leave a warning that was there already, and must bring nothing new.
-        let is_clean = |findings: &[Finding]| {
-            findings
-                .iter()
-                .all(|finding| !self.is_fault(finding) && before.findings.iter().any(|old| old.cause == finding.cause))
-        };
+        // Only a lack of margin, which a flicker hides, may come to light.
+        let is_bearable =
+            |cause: Cause| cause == Cause::NoMargin || before.findings.iter().any(|old| old.cause == cause);
+        let is_clean =
+            |findings: &[Finding]| findings.iter().all(|finding| !self.is_fault(finding) && is_bearable(finding.cause));
         let rules_pass = |preset: &Preset| {
             !job.is_cancelled() && self.rules_findings(preset).is_ok_and(|findings| is_clean(&findings))
         };
         let confirm = |candidate: Candidate, changes_rules: bool| {
-            let after = self.examine(&candidate.preset).ok().filter(|after| is_clean(&after.findings))?;
+            let after = self.examine(&candidate.preset, held).ok().filter(|after| is_clean(&after.findings))?;
             let detail = crate::export::changes(self.preset, &candidate.preset).join("\n");
             // A chaser that no longer chases at all is no cure.
             (after.switches > 0
@@ -185,9 +196,9 @@ impl Surgeon<'_> {
     /// Each inner list is one idea, in growing strengths.
     fn candidates(&self) -> Vec<Vec<Candidate>> {
         vec![
-            self.leave_only_when_lost(),
-            [1.0, 3.0, 8.0].into_iter().filter_map(|metres| self.margin(metres)).collect(),
             [1.0, 3.0, 6.0].into_iter().filter_map(|metres| self.inside_leash(metres)).collect(),
+            self.leave_only_when_lost(),
+            [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0].into_iter().filter_map(|metres| self.margin(metres)).collect(),
             [2.0, 5.0, 10.0].into_iter().filter_map(|seconds| self.lose_timer(seconds)).collect(),
             self.reset_on_entry().into_iter().collect(),
         ]
@@ -277,14 +288,19 @@ impl Surgeon<'_> {
         let mut is_changed = false;
         for exit in self.exits() {
             let ranges = leaves(self.machine, &self.machine.edges[exit].when);
-            let Some(bound) =
-                ranges.iter().filter_map(Leaf::bound).find(|bound| bound.is_on_range() && !bound.relation.wants_less())
-            else {
-                continue;
+            let is_outer = |leaf: &&Leaf<'_>| {
+                leaf.bound().is_some_and(|bound| bound.is_on_range() && !bound.relation.wants_less())
             };
+            let outer = ranges.iter().filter(is_outer).min_by_key(|leaf| leaf.term.is_some());
+            let Some((leaf, bound)) = outer.and_then(|leaf| Some((leaf, leaf.bound()?))) else { continue };
             let further =
                 format!("{} > {} + {name}", self.machine.slot_name(bound.slot), self.machine.spell_number(bound.limit));
-            self.require(&mut preset, exit, &further);
+            let (spelt, when) = (self.machine.spell(leaf.test), &mut self.transition(&mut preset, exit).when);
+            if leaf.wanted && leaf.term.is_none() && when.contains(&spelt) {
+                *when = when.replace(&spelt, &further);
+            } else {
+                self.require(&mut preset, exit, &further);
+            }
             is_changed = true;
         }
         is_changed.then(|| Candidate { title: format!("Give up only {} m further out", number(metres)), preset })

@@ -1,6 +1,7 @@
 //! A fault that was found, and how to get to it.
 
 use super::probe::Probe;
+use crate::run::replay::Disagreement;
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -155,5 +156,13 @@ impl Finding {
 
     pub fn is_cycle_error(&self) -> bool {
         self.is_error() && self.cause.is_cycle()
+    }
+}
+
+impl From<&Disagreement> for Finding {
+    fn from(disagreement: &Disagreement) -> Self {
+        let message = format!("The preset first disagrees at tick {}: {}.", disagreement.tick, disagreement.message);
+        let finding = Self::new(Cause::Disagreement, Severity::Warning, message).of_chaser(disagreement.chaser);
+        Self { first: Some((disagreement.tick, disagreement.time)), ..finding }
     }
 }

@@ -60,7 +60,7 @@ impl Metric {
 
     fn words(self) -> (&'static str, &'static str, &'static str, &'static str) {
         match self {
-            Self::Caught => ("caught", "Caught", "", "The share of rounds that end in a catch"),
+            Self::Caught => ("caught", "Caught", "%", "The share of rounds that end in a catch"),
             Self::Survival => ("survival", "Survival", " s", "How long the round lasted"),
             Self::Score => ("score", "Score", " pts", "The score at the end"),
             Self::Chased => ("chased", "Time chased", " s", "Time with a chaser in pursuit"),
@@ -99,15 +99,18 @@ impl Metric {
         !matches!(self, Self::Survival | Self::Score)
     }
 
+    pub fn suffix(self) -> &'static str {
+        self.words().2
+    }
+
+    /// What it is multiplied by to be shown, since a share reads best in percent.
+    pub fn shown_scale(self) -> f64 {
+        if self == Self::Caught { 100.0 } else { 1.0 }
+    }
+
     pub fn show(self, value: f64) -> String {
-        match self {
-            Self::Caught => format!("{:.0}%", value * 100.0),
-            _ => format!(
-                "{}{}",
-                crate::support::words::rounded(value as f32, if value.abs() < 100.0 { 1 } else { 0 }),
-                self.words().2
-            ),
-        }
+        let decimals = usize::from(self != Self::Caught && value.abs() < 100.0);
+        format!("{}{}", crate::support::words::rounded((value * self.shown_scale()) as f32, decimals), self.suffix())
     }
 
     /// Wilson's interval for the catch rate, which stays honest at 0 and 1, and Student's for the rest.

@@ -4,11 +4,12 @@ use super::cycle::{Cycle, faulty_cycle};
 use super::explain::{Moment, edge_name, name_of};
 use super::finding::{Cause, Finding, Severity};
 use super::hold::{Holder, Step};
+use super::job::Job;
 use super::leaves::{Leaf, ends_chase, leaves};
 use super::situations::{Situation, Situations};
 use crate::brain::Memory;
 use crate::preset::condition::{Condition, Number, Slot};
-use crate::preset::{Machine, Order, Sense, Target};
+use crate::preset::{Machine, Order, Parameter, Sense, Senses, Target};
 use crate::support::words::{number, spaced};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,6 +22,8 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Where the player makes it flicker.
     pub bands: Vec<Band>,
+    /// One set of senses under which it does.
+    pub flickers_under: Option<Senses>,
     pub situations: usize,
     /// False if there were too many situations or memories to try them all.
     pub is_complete: bool,
@@ -34,12 +37,6 @@ pub struct Band {
     pub needs_sight: bool,
 }
 
-impl Report {
-    pub fn flickers(&self) -> bool {
-        self.findings.iter().any(Finding::is_cycle_error)
-    }
-}
-
 pub fn check(machine: &Machine, values: &[f32], player_radius: f32) -> Report {
     let survey = Survey::new(machine, values, player_radius);
     let mut findings = survey.cycles();
@@ -49,12 +46,53 @@ pub fn check(machine: &Machine, values: &[f32], player_radius: f32) -> Report {
     findings.extend(survey.margins());
     findings.extend(survey.stale_timers());
     findings.extend(unused_parameters(machine));
-    Report { findings, bands: survey.bands(), situations: survey.situations.all.len(), is_complete: survey.is_complete }
+    let example = survey.cycles.first().and_then(|(_, situations)| situations.first());
+    Report {
+        findings,
+        flickers_under: example.map(|index| survey.situations.all[*index].senses),
+        bands: survey.bands(),
+        situations: survey.situations.all.len(),
+        is_complete: survey.is_complete,
+    }
 }
 
 /// Whether these values make the machine flicker, and nothing more.
 pub fn flickers(machine: &Machine, values: &[f32], player_radius: f32) -> bool {
     Survey::new(machine, values, player_radius).cycles.iter().any(|(cycle, _)| cycle.cause != Cause::SlowCycle)
+}
+
+/// For each parameter, the stretches of its slider at which the machine flickers with the others as they are.
+pub fn flickering_stretches(machine: &Machine, values: &[f32], player_radius: f32, job: &Job) -> Vec<Vec<(f32, f32)>> {
+    const STEPS: usize = 24;
+    let read: Vec<Slot> = machine.conditions().flat_map(|condition| machine.slots_within(condition)).collect();
+    let stretches = |(index, parameter): (usize, &Parameter)| {
+        let flickers_at = |value: f32| {
+            let mut values = values.to_vec();
+            values[index] = value;
+            !job.is_cancelled() && flickers(machine, &values, player_radius)
+        };
+        let (low, high) = parameter.range;
+        let mut found: Vec<(f32, f32)> = Vec::new();
+        let mut previous: Option<(f32, bool)> = None;
+        for value in (0..=STEPS)
+            .map(|step| low + (high - low) * step as f32 / STEPS as f32)
+            .filter(|_| read.contains(&Slot::Parameter(index)))
+        {
+            let is_bad = flickers_at(value);
+            let (mut before, was_bad) = previous.replace((value, is_bad)).unwrap_or((value, false));
+            let mut edge = value;
+            for _ in (0..5).filter(|_| is_bad != was_bad) {
+                let middle = before.midpoint(edge);
+                *if flickers_at(middle) == is_bad { &mut edge } else { &mut before } = middle;
+            }
+            match found.last_mut() {
+                Some(open) if was_bad => open.1 = edge,
+                _ => found.extend(is_bad.then_some((edge, value))),
+            }
+        }
+        found
+    };
+    machine.preset.params.iter().enumerate().map(stretches).collect()
 }
 
 /// Everything that the machine does from every memory that it can reach.

@@ -31,6 +31,7 @@ pub struct Watch {
     /// How far the player has walked.
     walked: f32,
     next_look: f64,
+    newest_finding_tick: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -83,6 +84,11 @@ impl Watch {
         self.chasers.get(chaser).map_or(0, |history| history.switches)
     }
 
+    /// The tick on which the latest finding was recognised, which may be well after its first bad one.
+    pub fn newest_finding_tick(&self) -> Option<u32> {
+        self.newest_finding_tick
+    }
+
     /// The longest that a chaser kept chasing with the player out of its line of sight.
     pub fn longest_blind_chase(&self, chaser: usize) -> f64 {
         self.chasers.get(chaser).map_or(0.0, |history| history.longest_blind_chase)
@@ -103,6 +109,7 @@ impl Watch {
             );
             self.findings.push(Finding { first, at, ..finding.of_chaser(chaser) });
             self.last_seen.push(world.time);
+            self.newest_finding_tick = Some(world.tick);
             self.findings.len() - 1
         });
         self.findings[index].count += usize::from(world.time - self.last_seen[index] > gap);

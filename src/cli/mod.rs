@@ -6,6 +6,8 @@ mod files;
 mod findings;
 mod output;
 mod play;
+#[cfg(feature = "gui")]
+mod window;
 
 use crate::support::error::Result;
 use arguments::{Arguments, Command};
@@ -57,4 +59,9 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
 fn window(_: arguments::Window) -> Result<()> {
     Err(crate::support::error::Error::new("This build has no window")
         .cure("Use \"chaselab run STAGE\" or see \"chaselab --help\". For the window, build with the default features"))
+}
+
+#[cfg(feature = "gui")]
+fn window(arguments: arguments::Window) -> Result<()> {
+    window::open(&arguments)
 }

@@ -3,18 +3,17 @@
 use super::Verdict;
 use super::arguments::{self, Changes};
 use super::output::{self, finding_json, finding_text};
-use crate::analysis::{Cause, Finding, Severity, Watch};
+use crate::analysis::{Finding, Watch};
 use crate::run::recording::Recording;
 use crate::run::replay::{self, Disagreement};
 use crate::run::{Observer, Run, trace};
 use crate::sim::{Event, Setup, World};
-use crate::stage::load::{self, Loaded};
+use crate::stage::load::Loaded;
 use crate::support::error::Result;
 use crate::support::words::{counted, number};
 use crate::workspace::open::{self, Opened};
 use serde_json::{Value, json};
 use std::path::Path;
-use std::sync::Arc;
 
 pub fn load_stage(name: &Path, changes: &Changes) -> Result<Loaded> {
     prepare(open::as_stage(name, open::open(name)?)?, changes)
@@ -108,8 +107,7 @@ pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
     let mut loaded = open::as_stage(&arguments.stage, open::open(&arguments.stage)?)?;
     let mut reader = trace::Reader::open(&arguments.input)?;
     let (mut frame, mut next) = (Some(replay::first_frame(&mut reader)?), reader.frame()?);
-    loaded.stage.presets.entry("guard".to_owned()).or_insert(Arc::new(load::bundled_preset("guard")?));
-    replay::cast(&mut loaded.stage, &reader.names, "guard");
+    replay::cast(&mut loaded.stage, &reader.names)?;
     let setup = Setup::new(prepare(loaded, &arguments.changes)?.stage)?;
 
     let Some(first) = &frame else { return Ok(Verdict::Good) };
@@ -134,15 +132,8 @@ pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
 
     let mut disagreements: Vec<Disagreement> = disagreements.into_iter().flatten().collect();
     disagreements.sort_by_key(|disagreement| disagreement.tick);
-    let as_finding = |disagreement: &Disagreement| {
-        let message = format!("The preset first disagrees at tick {}: {}.", disagreement.tick, disagreement.message);
-        Finding {
-            first: Some((disagreement.tick, disagreement.time)),
-            ..Finding::new(Cause::Disagreement, Severity::Warning, message)
-        }
-        .of_chaser(disagreement.chaser)
-    };
-    let all: Vec<Finding> = disagreements.iter().map(as_finding).chain(watch.findings.iter().cloned()).collect();
+
+    let all: Vec<Finding> = disagreements.iter().map(Finding::from).chain(watch.findings.iter().cloned()).collect();
     let (chasers, findings, details) = summary(&world, &watch, &all);
     let verdict = match disagreements.first() {
         Some(first) => format!("The preset disagrees with the trace, first at tick {} ({} s).", first.tick, first.time),

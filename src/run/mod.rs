@@ -5,7 +5,7 @@ pub mod replay;
 mod timeline;
 pub mod trace;
 
-pub use timeline::{Sample, Switch, Timeline};
+pub use timeline::{SAMPLED_TIMERS, Sample, Switch, Timeline};
 
 use crate::sim::{Input, Setup, Steer, World};
 use crate::stage::Knob;

@@ -3,7 +3,7 @@
 use super::trace::{Frame, Reader};
 use crate::preset::{Order, Target};
 use crate::sim::{Outcome, Readout, Setup, World};
-use crate::stage::{Chaser, Stage};
+use crate::stage::{Chaser, Stage, load};
 use crate::support::error::{Error, Result};
 use crate::support::words::number;
 use glam::Vec2;
@@ -74,7 +74,10 @@ impl Log {
 }
 
 /// Makes the stage's cast the trace's. A name that the stage lacks borrows from the chaser in the same position.
-pub fn cast(stage: &mut Stage, names: &[String], fallback_preset: &str) {
+pub fn cast(stage: &mut Stage, names: &[String]) -> Result<()> {
+    if stage.chasers.is_empty() {
+        stage.presets.insert("guard".to_owned(), Arc::new(load::bundled_preset("guard")?));
+    }
     let pick = |(index, name): (usize, &String)| {
         let known = stage
             .chasers
@@ -82,10 +85,11 @@ pub fn cast(stage: &mut Stage, names: &[String], fallback_preset: &str) {
             .find(|chaser| chaser.name == *name)
             .or(stage.chasers.get(index))
             .or(stage.chasers.first());
-        let model = known.cloned().unwrap_or_else(|| Chaser::new(name, fallback_preset, stage.player.at));
+        let model = known.cloned().unwrap_or_else(|| Chaser::new(name, "guard", stage.player.at));
         Chaser { name: name.clone(), ..model }
     };
     stage.chasers = names.iter().enumerate().map(pick).collect();
+    Ok(())
 }
 
 /// The first tick takes the second's length.

@@ -1,5 +1,6 @@
 //! A run as far as it has been played, in a form that can be scrubbed and plotted within a fixed budget of memory.
 
+use super::replay::{self, Disagreement};
 use super::{Observer, Run, Script};
 use crate::preset::Sense;
 use crate::sim::{Event, World};
@@ -12,6 +13,7 @@ const MOST_KEYFRAMES: usize = 40_000;
 const MOST_SAMPLES: usize = 2_000_000;
 /// A run stops growing here: many chasers that flicker for hours would fill the memory.
 const MOST_SWITCHES: usize = 24_000_000;
+const MOST_DISAGREEMENTS: usize = 2000;
 pub const SAMPLED_TIMERS: usize = 4;
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,8 @@ pub struct Timeline<O> {
     pub sample_every: u32,
     /// A byte of the running hash for each tick, which finds where two runs part.
     pub checks: Vec<u8>,
+    /// For a trace: where each spell of disagreement began, and its last tick.
+    pub disagreements: Vec<(Disagreement, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +55,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    fn of(world: &World, index: usize) -> Self {
+    pub fn of(world: &World, index: usize) -> Self {
         let chaser = &world.chasers[index];
         let offset = world.player.pose.position - chaser.position();
         let is_measured = world.setup.machines[index].reads(Sense::Angle);
@@ -90,6 +94,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             player_track: Vec::new(),
             sample_every: 1,
             checks: Vec::new(),
+            disagreements: Vec::new(),
         };
         timeline.record();
         timeline
@@ -128,6 +133,17 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             for edge in chaser.decision.switches() {
                 lane.push(Switch { tick, edge: edge as u32 });
                 self.switch_count += 1;
+            }
+        }
+        let frame = self.run.log.as_ref().and_then(|log| log.frames.get(tick as usize));
+        for found in frame
+            .iter()
+            .flat_map(|frame| (0..world.chasers.len()).filter_map(|chaser| replay::disagreement(world, frame, chaser)))
+        {
+            let is_crowded = self.disagreements.len() >= MOST_DISAGREEMENTS;
+            match self.disagreements.iter_mut().rfind(|(known, _)| known.chaser == found.chaser) {
+                Some((_, last)) if *last + 1 == tick || is_crowded => *last = tick,
+                _ => self.disagreements.push((found, tick)),
             }
         }
         let actors = world.chasers.len() + 1;

@@ -155,14 +155,21 @@ impl Chaser {
         senses[Sense::PathPending] = path.is_pending.into();
         senses[Sense::PathPartial] = path.is_partial.into();
         if around.machine.reads_any() {
-            self.senses = self.further_senses(around);
+            self.senses = self.further_senses(around, |sense| around.machine.reads(sense));
         }
     }
 
-    fn further_senses(&self, around: &Surroundings<'_>) -> Senses {
-        let (at, player, machine, mut senses) = (self.position(), around.player.position, around.machine, self.senses);
+    /// This tick's senses, those that no rule reads too.
+    pub fn every_sense(&self, around: &Surroundings<'_>) -> Senses {
+        let mut senses = self.further_senses(around, |sense| !around.machine.reads(sense));
+        senses[Sense::TimeInState] = self.memory.time_in_state;
+        senses
+    }
+
+    fn further_senses(&self, around: &Surroundings<'_>, is_wanted: impl Fn(Sense) -> bool) -> Senses {
+        let (at, player, mut senses) = (self.position(), around.player.position, self.senses);
         let mut measure = |sense: Sense, reading: &dyn Fn() -> f32| {
-            if machine.reads(sense) {
+            if is_wanted(sense) {
                 senses[sense] = reading();
             }
         };

@@ -122,6 +122,26 @@ impl Stage {
         self.knobs_named(name)?.iter().try_for_each(|knob| self.set(knob, value))
     }
 
+    /// The values in which `self` differs from `old`, or `None` if anything but values differs.
+    pub fn changed_values(&self, old: &Self) -> Option<Vec<(Knob, f32)>> {
+        let without_values = |stage: &Self| {
+            let mut bare = Self {
+                round: RoundRules { tick_rate: stage.round.tick_rate, ..RoundRules::default() },
+                ..stage.clone()
+            };
+            bare.player.rules = PlayerRules::default();
+            bare.chasers.iter_mut().for_each(|chaser| chaser.set.clear());
+            bare.presets
+                .values_mut()
+                .flat_map(|preset| &mut Arc::make_mut(preset).params)
+                .for_each(|parameter| parameter.value = 0.0);
+            bare
+        };
+        let change =
+            |knob: Knob| self.value(&knob).filter(|value| Some(*value) != old.value(&knob)).map(|value| (knob, value));
+        (without_values(self) == without_values(old)).then(|| self.knobs().into_iter().filter_map(change).collect())
+    }
+
     /// Sets a value in the preset itself, and so for every chaser that uses it.
     pub fn set_shared(&mut self, key: &str, name: &str, value: f32) -> Result<()> {
         if let Some(preset) = self.presets.get_mut(key).filter(|preset| preset.parameter(name).is_some()) {

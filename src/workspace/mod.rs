@@ -2,3 +2,6 @@
 
 pub mod open;
 pub mod save;
+
+#[cfg(feature = "gui")]
+pub mod session;

@@ -1,0 +1,149 @@
+//! One frame of the window.
+
+use super::screenshot::Screenshot;
+use super::{balance, commands, dialogs, export_window, level, path_prompt, rules, theme, top_bar, tune};
+use crate::support::files;
+use crate::workspace::session::{Intent, Session};
+use egui::{Context, Theme, Ui, ViewportCommand};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    Tune,
+    Rules,
+    Level,
+    Balance,
+}
+
+/// The session, and what only the window needs to know: cameras, open dialogs and half-typed text.
+pub struct App {
+    pub session: Session,
+    pub view: View,
+    pub tune: tune::State,
+    pub rules: rules::State,
+    pub level: level::State,
+    pub balance: balance::State,
+    pub export: Option<export_window::State>,
+    pub prompt: Option<path_prompt::Prompt>,
+    pub shows_shortcuts: bool,
+    pub has_system_dialogs: bool,
+    pub screenshot: Option<Screenshot>,
+    title: String,
+    openings: u64,
+    /// When the last frame was, if the run was playing then.
+    playing_since: Option<f64>,
+}
+
+impl App {
+    pub fn new(session: Session) -> Self {
+        Self {
+            openings: session.openings,
+            session,
+            view: View::default(),
+            tune: tune::State::default(),
+            rules: rules::State::default(),
+            level: level::State::default(),
+            balance: balance::State::default(),
+            export: None,
+            prompt: None,
+            shows_shortcuts: false,
+            has_system_dialogs: false,
+            screenshot: None,
+            title: String::new(),
+            playing_since: None,
+        }
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.export.is_some()
+            || self.prompt.is_some()
+            || self.shows_shortcuts
+            || self.session.question.is_some()
+            || self.session.import.is_some()
+    }
+
+    pub fn frame(&mut self, ui: &mut Ui) {
+        let context = ui.ctx().clone();
+        if self.title.is_empty() {
+            theme::install(&context);
+        }
+        context.set_theme(if self.session.settings.is_light { Theme::Light } else { Theme::Dark });
+        self.take_events(&context);
+        let now = context.input(|input| input.time);
+        let is_on_show = matches!(self.view, View::Tune | View::Rules) && !self.has_dialog();
+        let wait = self.session.update(self.playing_since.filter(|_| is_on_show).map_or(0.0, |since| now - since));
+        let before = (
+            self.session.document.revision,
+            self.session.playback.generation,
+            self.session.playback.world.tick,
+            self.session.focus,
+        );
+        if std::mem::replace(&mut self.openings, self.session.openings) != self.openings {
+            (self.tune, self.rules, self.level, self.balance) = Default::default();
+        }
+
+        top_bar::show(ui, self);
+        match self.view {
+            View::Tune => tune::show(ui, self),
+            View::Rules => rules::show(ui, self),
+            View::Level => level::show(ui, self),
+            View::Balance => balance::show(ui, self),
+        }
+        dialogs::show(ui, self);
+
+        let playback = &self.session.playback;
+        self.playing_since = playback.is_playing().then_some(now);
+        let has_changed =
+            before != (self.session.document.revision, playback.generation, playback.world.tick, self.session.focus);
+        // A run that nobody can see waits, and costs nothing.
+        let is_held = !is_on_show && playback.is_playing() && !playback.is_catching_up();
+        match wait.filter(|wait| !(is_held && wait.is_zero())) {
+            _ if has_changed || playback.is_busy() && !is_held => context.request_repaint(),
+            Some(wait) => context.request_repaint_after(wait),
+            None if is_held => context.request_repaint_after_secs(0.2),
+            None => {}
+        }
+        self.finish_frame(&context);
+    }
+
+    fn take_events(&mut self, context: &Context) {
+        for file in context.input(|input| input.raw.dropped_files.clone()) {
+            self.session.request(Intent::Open(file.path().to_owned()));
+        }
+        if context.input(|input| input.viewport().close_requested()) && !self.session.should_close {
+            self.session.request(Intent::Quit);
+            if !self.session.should_close {
+                context.send_viewport_cmd(ViewportCommand::CancelClose);
+            }
+        }
+        if !self.has_dialog() {
+            commands::take_shortcuts(context, self);
+        }
+    }
+
+    fn finish_frame(&mut self, context: &Context) {
+        if !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
+            self.session.document.end_gesture();
+        }
+        let (document, size) = (&self.session.document, context.content_rect().size() * context.zoom_factor());
+        let name = document.path.as_deref().map_or_else(|| document.stage().name.clone(), files::stem);
+        let title = format!("{name}{} - Chaselab", if document.is_unsaved() { " *" } else { "" });
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        self.session.settings.sizes.extend([("width".to_owned(), size.x), ("height".to_owned(), size.y)]);
+        if let Some(screenshot) = &mut self.screenshot {
+            screenshot.update(context, &mut self.session);
+        }
+        if self.session.should_close {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.frame(ui);
+    }
+}

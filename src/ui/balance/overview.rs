@@ -1,0 +1,182 @@
+//! A batch: its figures, a histogram, where players were seen and caught, each chaser's share, and A against B.
+
+use super::{Action, State, charts};
+use crate::analysis::batch::Batch;
+use crate::analysis::metrics::{Metric, Round};
+use crate::support::words::counted;
+use crate::ui::icons::Icon;
+use crate::ui::theme::Palette;
+use crate::ui::widgets;
+use crate::workspace::session::balance::{Balance, Measured};
+use egui::{Grid, RichText, Sense, Ui, vec2};
+use egui_plot::{Bar, BarChart};
+
+const BINS: usize = 20;
+const MOST_MARKS: usize = 1500;
+
+pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measured<Batch>) -> Option<Action> {
+    let (batch, mut action, mut replayed) = (&measured.result, None, None);
+    ui.columns(Metric::ALL.len(), |columns| {
+        columns
+            .iter_mut()
+            .zip(Metric::ALL)
+            .for_each(|(ui, metric)| widgets::card(ui, |ui| charts::figure(ui, metric, batch.summary(metric))));
+    });
+    // A catch is all or nothing, so its histogram would be two bars. When it comes says more.
+    let (metric, height) = (
+        if state.metric == Metric::Caught { Metric::Survival } else { state.metric },
+        (ui.ctx().content_rect().height() - 470.0).clamp(200.0, 460.0),
+    );
+    ui.columns(2, |columns| {
+        charts::titled(
+            &mut columns[0],
+            &format!("{} over {}", metric.label(), counted(batch.rounds.len(), "round", "rounds")),
+            |ui| {
+                replayed = histogram(ui, metric, batch, balance.pinned.as_ref().map(|pinned| &pinned.result), height);
+            },
+        );
+        charts::titled(&mut columns[1], "Where the player was seen and caught", |ui| {
+            replayed = map(ui, state, measured, height).or(replayed)
+        });
+    });
+    ui.columns(2, |columns| {
+        charts::titled(&mut columns[0], "Each chaser", |ui| {
+            chasers(ui, measured);
+            for (holds, text) in &balance.expectations {
+                ui.horizontal_top(|ui| (widgets::truth_icon(ui, *holds), widgets::note(ui, text)));
+            }
+        });
+        charts::titled(&mut columns[1], "A against B", |ui| action = comparison(ui, balance.pinned.as_ref(), measured));
+    });
+    replayed.map(|seed| Action::Replay(measured.setup.stage.clone(), seed)).or(action)
+}
+
+/// Returns the seed of a round to replay.
+fn histogram(ui: &mut Ui, metric: Metric, batch: &Batch, pinned: Option<&Batch>, height: f32) -> Option<u64> {
+    let (palette, value) = (Palette::of(ui), |round: &Round| round.overall[metric as usize]);
+    let top = batch.values(metric).chain(pinned.iter().flat_map(|pinned| pinned.values(metric))).fold(1.0, f32::max);
+    let (width, bin) =
+        (f64::from(top) / BINS as f64, |value: f32| ((value / top * BINS as f32) as usize).min(BINS - 1));
+    let bars = |batch: &Batch, name: &str, colour, thickness: f64| {
+        let mut counts = [0.0; BINS];
+        batch
+            .values(metric)
+            .filter(|value| !value.is_nan())
+            .for_each(|value| counts[bin(value)] += 100.0 / batch.rounds.len() as f64);
+        let bar = |(index, share): (usize, f64)| {
+            Bar::new((index as f64 + 0.5) * width, share)
+                .width(width * thickness)
+                .fill(colour)
+                .stroke(egui::Stroke::NONE)
+        };
+        BarChart::new(name, counts.into_iter().enumerate().map(bar).collect()).color(colour).allow_hover(false)
+    };
+    let plot = charts::still_plot("histogram", height)
+        .x_axis_formatter(move |mark, _| metric.show(mark.value))
+        .y_axis_formatter(|mark, _| format!("{}%", mark.value));
+    let shown = plot.show_grid([false, true]).show(ui, |plot| {
+        plot.bar_chart(bars(batch, "B", palette.calm[0], 0.88));
+        pinned.into_iter().for_each(|pinned| plot.bar_chart(bars(pinned, "A", palette.ghost, 0.3)));
+        plot.pointer_coordinate()
+    });
+    let clicked = shown.inner.filter(|_| shown.response.clicked()).map(|point| bin(point.x as f32));
+    let measured = || batch.rounds.iter().filter(|round| !value(round).is_nan());
+    let mut picked = measured().find(|round| Some(bin(value(round))) == clicked);
+    ui.horizontal(|ui| {
+        let by_value = |a: &&Round, b: &&Round| value(a).total_cmp(&value(b));
+        for (label, round) in
+            [("Replay the lowest", measured().min_by(by_value)), ("Replay the highest", measured().max_by(by_value))]
+        {
+            picked = round.filter(|_| ui.button(label).clicked()).or(picked);
+        }
+        ui.label(RichText::new("or click a bar").small().weak());
+    });
+    picked.map(|round| round.seed)
+}
+
+fn map(ui: &mut Ui, state: &mut State, measured: &Measured<Batch>, height: f32) -> Option<u64> {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
+    let (scene, rounds) = (state.map.begin(ui, rect, &measured.setup.stage), &measured.result.rounds);
+    let (seen, caught) = (scene.palette.calm[0], scene.palette.pursuing[0]);
+    rounds
+        .iter()
+        .flat_map(|round| &round.seen_at)
+        .take(MOST_MARKS)
+        .for_each(|at| _ = scene.painter.circle_filled(scene.at(*at), 3.5, seen.gamma_multiply(0.3)));
+    let catches = || rounds.iter().filter_map(|round| Some((scene.at(round.caught_at?), round.seed))).take(MOST_MARKS);
+    catches().for_each(|(at, _)| Icon::Cross.paint(&scene.painter, at, 5.0, caught));
+    ui.horizontal(|ui| {
+        let (dot, _) = ui.allocate_exact_size(vec2(10.0, 22.0), Sense::hover());
+        ui.painter().circle_filled(dot.center(), 3.5, seen);
+        widgets::note(ui, "a chase began");
+        widgets::icon(ui, Icon::Cross, caught);
+        widgets::note(ui, "caught: click one to replay it");
+    });
+    let pointer = response.interact_pointer_pos().filter(|_| response.clicked());
+    response.accessible_name("Map of catches");
+    catches()
+        .filter_map(|(at, seed)| Some((at.distance(pointer?), seed)))
+        .filter(|(distance, _)| *distance < 10.0)
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, seed)| seed)
+}
+
+fn chasers(ui: &mut Ui, measured: &Measured<Batch>) {
+    let metrics = [Metric::Caught, Metric::Chased, Metric::Escapes, Metric::NearMisses, Metric::Flickers];
+    let chasers = &measured.setup.stage.chasers;
+    let mut order: Vec<(usize, f64)> =
+        (0..chasers.len()).map(|chaser| (chaser, measured.result.summary_for(chaser, Metric::Caught).mean)).collect();
+    order.sort_by(|a, b| b.1.total_cmp(&a.1));
+    Grid::new("chasers").spacing([14.0, 2.0]).min_row_height(17.0).show(ui, |ui| {
+        [""].into_iter()
+            .chain(metrics.map(Metric::label))
+            .for_each(|title| _ = ui.label(RichText::new(title).small().weak()));
+        ui.end_row();
+        for (chaser, _) in order.into_iter().take(8) {
+            widgets::column(ui, 90.0, &chasers[chaser].name);
+            for (metric, summary) in metrics.map(|metric| (metric, measured.result.summary_for(chaser, metric))) {
+                ui.label(metric.show(summary.mean)).on_hover_text(charts::interval(metric, summary));
+            }
+            ui.end_row();
+        }
+    });
+}
+
+fn comparison(ui: &mut Ui, pinned: Option<&Measured<Batch>>, measured: &Measured<Batch>) -> Option<Action> {
+    let Some(pinned) = pinned else {
+        widgets::note(ui, "Keep this result as A, change a value, and play the rounds again to see both side by side.");
+        return ui.button("Keep as A").clicked().then_some(Action::Pin);
+    };
+    Grid::new("comparison").spacing([18.0, 2.0]).min_row_height(17.0).show(ui, |ui| {
+        ["", "A (grey)", "B (now)", ""].into_iter().for_each(|title| _ = ui.label(RichText::new(title).small().weak()));
+        ui.end_row();
+        for metric in Metric::ALL {
+            let [a, b] = [pinned, measured].map(|batch| batch.result.summary(metric));
+            ui.label(metric.label());
+            [a, b].into_iter().for_each(|summary| {
+                _ = ui.label(metric.show(summary.mean)).on_hover_text(charts::interval(metric, summary))
+            });
+            widgets::note(
+                ui,
+                if b.low > a.high {
+                    "higher"
+                } else if b.high < a.low {
+                    "lower"
+                } else {
+                    ""
+                },
+            )
+            .on_hover_text("The two intervals do not overlap");
+            ui.end_row();
+        }
+    });
+    let buttons = |ui: &mut Ui| {
+        let (applies, keeps, forgets) =
+            (ui.button("Go back to A").clicked(), ui.button("Keep B as A").clicked(), ui.button("Forget A").clicked());
+        applies
+            .then(|| Action::Apply("A".to_owned(), pinned.setup.stage.clone()))
+            .or(keeps.then_some(Action::Pin))
+            .or(forgets.then_some(Action::Unpin))
+    };
+    ui.horizontal(buttons).inner
+}

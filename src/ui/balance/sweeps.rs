@@ -1,0 +1,251 @@
+//! A curve for one value, a heat map for two, and the ranking of which values matter most.
+
+use super::{Action, State, charts};
+use crate::analysis::metrics::Metric;
+use crate::analysis::sweep::{Dial, Influence, Sweep, Trial, dialled};
+use crate::stage::Stage;
+use crate::support::words::{rounded, spaced, title};
+use crate::ui::icons::Icon;
+use crate::ui::theme::{INK, Palette};
+use crate::ui::widgets;
+use crate::workspace::session::balance::Measured;
+use egui::{Align2, Color32, FontId, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui_plot::{Line, MarkerShape, Points, Polygon};
+
+fn shown(stage: &Stage, dial: &Dial, value: f32) -> String {
+    match dial.knobs.first().and_then(|knob| stage.parameter(knob)).filter(|_| !dial.is_scale) {
+        Some(parameter) => format!("{}{}", rounded(value, 2), parameter.unit.suffix()),
+        None => format!("× {}", rounded(value, 2)),
+    }
+}
+
+/// "speed 2.5 m/s, view range 12 m".
+pub fn setting<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, trial: &Trial) -> String {
+    dials
+        .into_iter()
+        .zip(&trial.values)
+        .map(|(dial, value)| format!("{} {}", spaced(&dial.name), shown(stage, dial, *value)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// The buttons that every result has.
+pub fn result_buttons(ui: &mut Ui, name: &str, stage: impl Fn() -> Option<Stage>) -> Option<Action> {
+    let applies = widgets::primary(ui, "Apply")
+        .accessible_name(format!("Apply {name}"))
+        .on_hover_text("Take these values into the stage")
+        .clicked();
+    let replays = ui
+        .button("Replay")
+        .accessible_name(format!("Replay {name}"))
+        .on_hover_text("Watch the first of its rounds")
+        .clicked();
+    let saves = ui.button("Save as presets…").accessible_name(format!("Save {name}")).clicked();
+    let stage = (applies || replays || saves).then(stage)??;
+    Some(match (applies, replays) {
+        (true, _) => Action::Apply(name.to_owned(), stage),
+        (_, true) => Action::Replay(stage.clone(), stage.seed),
+        _ => Action::Save(vec![(name.to_owned(), stage)]),
+    })
+}
+
+pub fn sweep(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Option<Action> {
+    let (sweep, stage, metric, mut action) = (&measured.result, &measured.setup.stage, state.metric, None);
+    let height = (ui.ctx().content_rect().height() - 250.0).max(240.0);
+    let names: Vec<String> = sweep.dials.iter().map(|(dial, _)| spaced(&dial.name)).collect();
+    charts::titled(ui, &format!("{} by {}", metric.label(), names.join(" (down) and ")), |ui| {
+        let clicked = if sweep.dials.len() == 1 {
+            curve(ui, stage, sweep, metric, state.cell, height)
+        } else {
+            heat_map(ui, stage, sweep, metric, state.cell, height)
+        };
+        state.cell = clicked.or(state.cell);
+        ui.horizontal(|ui| {
+            widgets::icon(ui, Icon::Error, Palette::of(ui).error);
+            widgets::note(ui, "marks values at which a chaser flickers. Click a result to apply or replay it.");
+            widgets::right_aligned(ui, |ui| {
+                action = ui.button("Save as CSV…").clicked().then(|| Action::SaveSweep(sweep.to_csv()))
+            });
+        });
+    });
+    let dials = || sweep.dials.iter().map(|(dial, _)| dial);
+    widgets::card(ui, |ui| {
+        ui.horizontal(|ui| {
+            let cell = state.cell.and_then(|cell| sweep.cells.get(cell));
+            let options = sweep.cells.iter().map(|cell| setting(stage, dials(), cell)).enumerate();
+            state.cell = widgets::choice(
+                ui,
+                "Result",
+                300.0,
+                &cell.map_or("Pick a result".to_owned(), |cell| setting(stage, dials(), cell)),
+                options,
+            )
+            .or(state.cell);
+            if let Some(cell) = cell {
+                ui.label(format!(
+                    "{} ({})",
+                    metric.show(cell.summary(metric).mean),
+                    charts::interval(metric, cell.summary(metric))
+                ));
+                action = result_buttons(ui, "the sweep result", || dialled(stage, dials(), &cell.values).ok())
+                    .or(action.take());
+            }
+        });
+    });
+    action
+}
+
+fn curve(ui: &mut Ui, stage: &Stage, sweep: &Sweep, metric: Metric, open: Option<usize>, height: f32) -> Option<usize> {
+    let (palette, dial) = (Palette::of(ui), &sweep.dials[0].0);
+    let point = |cell: &Trial| [f64::from(cell.values[0]), cell.summary(metric).mean];
+    let plot = charts::still_plot("curve", height)
+        .include_y(0.0)
+        .x_axis_formatter(|mark, _| shown(stage, dial, mark.value as f32))
+        .y_axis_formatter(|mark, _| metric.show(mark.value));
+    let drawn = plot.show(ui, |plot| {
+        for pair in sweep.cells.windows(2) {
+            let [(left, a), (right, b)] = [&pair[0], &pair[1]].map(|cell| (point(cell)[0], cell.summary(metric)));
+            let band = Polygon::new("", vec![[left, a.low], [left, a.high], [right, b.high], [right, b.low]]);
+            plot.polygon(
+                band.fill_color(palette.calm[0].gamma_multiply(0.18)).stroke(Stroke::new(0.0, Color32::TRANSPARENT)),
+            );
+        }
+        let points = |keep: &dyn Fn(usize, &Trial) -> bool| {
+            sweep
+                .cells
+                .iter()
+                .enumerate()
+                .filter(|(index, cell)| keep(*index, cell))
+                .map(|(_, cell)| point(cell))
+                .collect::<Vec<_>>()
+        };
+        plot.line(Line::new("", points(&|_, _| true)).color(palette.calm[0]).width(2.0));
+        plot.points(Points::new("", points(&|_, _| true)).color(palette.calm[0]).radius(4.0));
+        plot.points(
+            Points::new("", points(&|index, _| open == Some(index)))
+                .color(palette.strong)
+                .radius(8.0)
+                .shape(MarkerShape::Circle)
+                .filled(false),
+        );
+        plot.pointer_coordinate()
+    });
+    for cell in sweep.cells.iter().filter(|cell| cell.flickers) {
+        Icon::Error.paint(
+            ui.painter(),
+            drawn.transform.position_from_point(&point(cell).into()) - vec2(0.0, 16.0),
+            6.0,
+            palette.error,
+        );
+    }
+    let pointer = drawn.inner.filter(|_| drawn.response.clicked())?;
+    let apart = |cell: &usize| (point(&sweep.cells[*cell])[0] - pointer.x).abs();
+    (0..sweep.cells.len()).min_by(|a, b| apart(a).total_cmp(&apart(b)))
+}
+
+fn heat_map(
+    ui: &mut Ui,
+    stage: &Stage,
+    sweep: &Sweep,
+    metric: Metric,
+    open: Option<usize>,
+    height: f32,
+) -> Option<usize> {
+    let [(down, rows), (across, columns)] = sweep.dials.as_slice() else { return None };
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
+    let (painter, palette, font) = (ui.painter_at(rect), Palette::of(ui), FontId::proportional(12.0));
+    let grid = Rect::from_min_max(rect.min + vec2(70.0, 0.0), rect.max - vec2(0.0, 20.0));
+    let size = vec2(grid.width() / *columns as f32, grid.height() / *rows as f32);
+    let means = || sweep.cells.iter().map(|cell| cell.summary(metric).mean as f32);
+    let (least, most, mut clicked) = (means().fold(f32::MAX, f32::min), means().fold(f32::MIN, f32::max), None);
+    let step_of = |dial: &Dial, steps: usize, value: f32| {
+        ((value - dial.low) / (dial.high - dial.low) * (steps - 1) as f32).round()
+    };
+    for (index, cell) in sweep.cells.iter().enumerate() {
+        let (row, column) = (step_of(down, *rows, cell.values[0]), step_of(across, *columns, cell.values[1]));
+        let (area, mean) =
+            (Rect::from_min_size(grid.min + vec2(column, row) * size, size).shrink(1.0), cell.summary(metric).mean);
+        let share = (mean as f32 - least) / (most - least).max(1e-6);
+        painter.rect(
+            area,
+            3,
+            charts::heat(share),
+            Stroke::new(if open == Some(index) { 2.5 } else { 0.0 }, palette.accent),
+            StrokeKind::Inside,
+        );
+        if size.x > 46.0 && size.y > 16.0 {
+            painter.text(
+                area.center(),
+                Align2::CENTER_CENTER,
+                metric.show(mean),
+                font.clone(),
+                if share > 0.68 { INK } else { Color32::WHITE },
+            );
+        }
+        if cell.flickers {
+            painter.circle_filled(area.right_top() + vec2(-9.0, 9.0), 7.5, palette.panel);
+            Icon::Error.paint(&painter, area.right_top() + vec2(-9.0, 9.0), 6.0, palette.error);
+        }
+        if column == 0.0 && (row as usize).is_multiple_of((15.0 / size.y).ceil() as usize) {
+            painter.text(
+                pos2(grid.min.x - 6.0, area.center().y),
+                Align2::RIGHT_CENTER,
+                shown(stage, down, cell.values[0]),
+                font.clone(),
+                palette.weak,
+            );
+        }
+        if row == 0.0 && (column as usize).is_multiple_of((64.0 / size.x).ceil() as usize) {
+            painter.text(
+                pos2(area.center().x, rect.max.y),
+                Align2::CENTER_BOTTOM,
+                shown(stage, across, cell.values[1]),
+                font.clone(),
+                palette.weak,
+            );
+        }
+        clicked = response
+            .interact_pointer_pos()
+            .filter(|pointer| response.clicked() && area.contains(*pointer))
+            .map(|_| index)
+            .or(clicked);
+    }
+    response.accessible_name("Heat map");
+    clicked
+}
+
+pub fn influences(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) -> Option<Action> {
+    let (palette, stage, mut action) = (Palette::of(ui), &measured.setup.stage, None);
+    let mut ranked: Vec<&Influence> = measured.result.iter().collect();
+    ranked.sort_by(|a, b| b.change(metric).abs().total_cmp(&a.change(metric).abs()));
+    let most = ranked.first().map_or(0.0, |first| first.change(metric).abs()).max(1e-6);
+    charts::titled(ui, &format!("{}, with each value a fifth lower and a fifth higher", metric.label()), |ui| {
+        for influence in ranked {
+            let [low, high] = [&influence.when_low, &influence.when_high].map(|trial| trial.summary(metric));
+            let is_clear = low.high < high.low || high.high < low.low;
+            ui.horizontal(|ui| {
+                widgets::column(ui, 130.0, title(&influence.dial.name));
+                let (track, _) =
+                    ui.allocate_exact_size(vec2((ui.available_width() - 420.0).max(60.0), 14.0), Sense::hover());
+                let bar = track.with_max_x(
+                    track.min.x + (track.width() * (influence.change(metric).abs() / most) as f32).max(2.0),
+                );
+                ui.painter().rect_filled(bar, 3, if is_clear { palette.calm[0] } else { palette.control });
+                widgets::column(ui, 130.0, format!("{} to {}", metric.show(low.mean), metric.show(high.mean)));
+                widgets::column(
+                    ui,
+                    90.0,
+                    egui::RichText::new(if is_clear { "" } else { "may be chance" }).small().weak(),
+                );
+                for (label, trial) in [("Use lower", &influence.when_low), ("Use higher", &influence.when_high)] {
+                    if ui.button(label).accessible_name(format!("{label} {}", influence.dial.name)).clicked() {
+                        action = dialled(stage, [&influence.dial], &trial.values)
+                            .ok()
+                            .map(|changed| Action::Apply(setting(stage, [&influence.dial], trial), changed));
+                    }
+                }
+            });
+        }
+    });
+    action
+}

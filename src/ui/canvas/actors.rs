@@ -1,0 +1,244 @@
+//! Whatever lives on the stage: slimes, the shepherd, sheep, bullets and bursts.
+
+use super::Scene;
+use crate::sim::{BurstKind, Gun, SheepState, World};
+use crate::stage::Stage;
+use crate::support::math::direction;
+use crate::ui::theme::{FLAME, INK, WOOL};
+use egui::{Color32, Pos2, Rect, Shape, Stroke, vec2};
+use glam::Vec2;
+
+fn facing(heading: f32) -> egui::Vec2 {
+    let direction = direction(heading);
+    vec2(direction.x, -direction.y)
+}
+
+impl Scene {
+    /// A body's radius on screen. It never shrinks below what can be read and clicked, unless the stage is vast.
+    pub fn body(&self, radius: f32) -> f32 {
+        (radius * self.camera.zoom * 1.15).max((self.camera.zoom * 0.9).clamp(4.0, 8.5))
+    }
+
+    pub(super) fn places(&self, stage: &Stage) {
+        let colour = self.palette.goal;
+        for goal in &stage.goals {
+            let (area, half) = (self.area(goal.at - goal.size / 2.0, goal.at + goal.size / 2.0), goal.size / 2.0);
+            self.painter.rect_filled(area, 3, colour.gamma_multiply(0.16));
+            let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
+                .map(|corner| goal.at + half * Vec2::from(corner));
+            self.line(corners, Stroke::new(1.2, colour.gamma_multiply(0.7)), false);
+            corners.into_iter().for_each(|corner| _ = self.painter.circle_filled(self.at(corner), 2.5, colour));
+            if area.width() > 30.0 {
+                self.painter.text(
+                    area.center_top() + vec2(0.0, 3.0),
+                    egui::Align2::CENTER_TOP,
+                    "GOAL",
+                    egui::FontId::proportional(9.5),
+                    colour,
+                );
+            }
+        }
+        for popup in &stage.popups {
+            self.painter.circle(
+                self.at(*popup),
+                self.body(0.3) + 1.0,
+                colour.gamma_multiply(0.08),
+                Stroke::new(1.0, colour.gamma_multiply(0.35)),
+            );
+        }
+    }
+
+    fn shadow(&self, at: Pos2, size: f32) {
+        self.painter.add(Shape::ellipse_filled(
+            at + vec2(size * 0.15, size * 0.6),
+            vec2(size * 1.05, size * 0.6),
+            Color32::from_black_alpha(60),
+        ));
+    }
+
+    fn eyes(&self, at: Pos2, size: f32, heading: f32) {
+        let ahead = facing(heading);
+        for side in [-1.0, 1.0] {
+            let eye = at + (ahead * 0.42 + ahead.rot90() * 0.38 * side) * size;
+            self.painter.circle_filled(eye, size * 0.32, Color32::WHITE);
+            self.painter.circle_filled(eye + ahead * size * 0.13, size * 0.18, INK);
+        }
+    }
+
+    pub fn slime(&self, at: Vec2, radius: f32, heading: f32, colour: Color32, wobble: f32) {
+        let (at, size) = (self.at(at), self.body(radius));
+        if !self.rect.expand(size * 2.0).contains(at) {
+            return;
+        }
+        self.shadow(at, size);
+        let shape = vec2(1.06 + wobble, 0.96 - wobble) * size;
+        self.painter.add(Shape::ellipse_filled(at, shape + vec2(1.0, 1.0), colour.lerp_to_gamma(INK, 0.55)));
+        self.painter.add(Shape::ellipse_filled(at, shape, colour));
+        self.painter.circle_filled(at - vec2(0.35, 0.45) * size, size * 0.22, Color32::from_white_alpha(70));
+        self.eyes(at, size, heading);
+    }
+
+    /// Seen from above: a hat, with a nose to show its facing.
+    pub fn shepherd(&self, at: Vec2, radius: f32, heading: f32) {
+        let (at, size, ahead, colour) = (self.at(at), self.body(radius), facing(heading), self.palette.player);
+        self.shadow(at, size);
+        let nose = vec![
+            at + ahead * size * 1.75,
+            at + (ahead * 0.6 - ahead.rot90() * 0.7) * size,
+            at + (ahead * 0.6 + ahead.rot90() * 0.7) * size,
+        ];
+        self.painter.add(Shape::convex_polygon(nose, colour, Stroke::NONE));
+        self.painter.circle(at, size, colour, Stroke::new(1.0, self.palette.well));
+        self.painter.circle(
+            at,
+            size * 0.52,
+            colour,
+            Stroke::new(size * 0.2, self.palette.goal.lerp_to_gamma(self.palette.well, 0.3)),
+        );
+    }
+
+    fn sheep(&self, at: Vec2, radius: f32, heading: f32, opacity: f32) {
+        let (at, size, ahead) = (self.at(at), self.body(radius), facing(heading));
+        self.shadow(at, size * 0.9);
+        for (grown, colour) in [(1.0, Color32::from_gray(150)), (0.0, WOOL)] {
+            (0..7).for_each(|puff| {
+                _ = self.painter.circle_filled(
+                    at + facing(heading + puff as f32 * 51.4) * size * 0.55,
+                    size * 0.46 + grown,
+                    colour.gamma_multiply(opacity),
+                )
+            });
+        }
+        self.painter.circle_filled(at, size * 0.5, WOOL.gamma_multiply(opacity));
+        let (head, face) = (at + ahead * size * 0.8, Color32::from_gray(70).gamma_multiply(opacity));
+        self.painter.circle_filled(head, size * 0.42, face);
+        [-1.0, 1.0].into_iter().for_each(|side| {
+            _ = self.painter.circle_filled(head + ahead.rot90() * size * 0.48 * side, size * 0.18, face)
+        });
+    }
+
+    fn barrel(&self, at: Vec2, radius: f32, heading: f32, colour: Color32) {
+        let (at, size) = (self.at(at), self.body(radius));
+        self.painter.line_segment(
+            [at, at + facing(heading) * size * 2.1],
+            Stroke::new(size * 0.5, colour.lerp_to_gamma(self.palette.weak, 0.5)),
+        );
+    }
+
+    fn health(&self, at: Vec2, radius: f32, share: f32) {
+        if share < 1.0 {
+            let bar = Rect::from_center_size(self.at(at) + vec2(0.0, self.body(radius) + 6.0), vec2(24.0, 3.5));
+            self.painter.rect_filled(bar, 2, self.palette.control);
+            self.painter.rect_filled(bar.with_max_x(bar.min.x + bar.width() * share.max(0.0)), 2, self.palette.good);
+        }
+    }
+
+    fn bullets(&self, gun: &Gun) {
+        for bullet in gun.bullets.iter().filter(|bullet| bullet.is_flying) {
+            self.line(
+                [bullet.position - bullet.direction * 0.9, bullet.position],
+                Stroke::new(2.0, FLAME.gamma_multiply(0.5)),
+                false,
+            );
+            self.painter.circle(self.at(bullet.position), 2.8, FLAME, Stroke::new(0.6, INK));
+        }
+    }
+
+    pub fn actors(&self, world: &World) {
+        let (round, rules, player) = (&world.tuning.round, &world.tuning.player, &world.player);
+        for sheep in &world.flock.sheep {
+            let opacity = if matches!(sheep.state, SheepState::Scattered { .. }) { 0.45 } else { 1.0 };
+            self.sheep(sheep.agent.position, round.sheep_radius, sheep.agent.heading, opacity);
+        }
+        for (index, (chaser, machine)) in world.chasers.iter().zip(&world.setup.machines).enumerate() {
+            let colour =
+                if chaser.is_down { self.palette.control } else { self.palette.state(machine, chaser.memory.state) };
+            if machine.preset.gun.is_some() {
+                self.barrel(chaser.position(), round.chaser_radius, chaser.agent.heading, colour);
+            }
+            let wobble = if chaser.stride == Vec2::ZERO {
+                0.0
+            } else {
+                0.07 * direction(world.time as f32 * 900.0 + index as f32 * 70.0).x
+            };
+            self.slime(chaser.position(), round.chaser_radius, chaser.agent.heading, colour, wobble);
+            self.health(
+                chaser.position(),
+                round.chaser_radius,
+                if chaser.is_down { 1.0 } else { 1.0 - chaser.damage_taken / round.chaser_health },
+            );
+            self.bullets(&chaser.gun);
+        }
+        if rules.armed != 0.0 {
+            self.barrel(player.pose.position, rules.radius, player.aim, self.palette.player);
+        }
+        self.shepherd(player.pose.position, rules.radius, player.pose.heading);
+        self.health(player.pose.position, rules.radius, 1.0 - player.damage_taken / rules.health);
+        self.bullets(&player.gun);
+        for burst in &world.bursts {
+            let (at, spent) = (self.at(burst.at), (burst.age / burst.kind.seconds()).min(1.0));
+            let size = self.body(0.5)
+                * if burst.kind == BurstKind::Kill {
+                    4.0
+                } else if burst.kind == BurstKind::Hit {
+                    1.4
+                } else {
+                    0.8
+                };
+            let colour = FLAME.gamma_multiply(1.0 - spent);
+            self.painter.circle_filled(at, size * (0.4 + 0.3 * spent), colour.gamma_multiply(0.7));
+            for spark in (0..8).map(|spark| facing(spark as f32 * 45.0 + 20.0) * size) {
+                self.painter.line_segment(
+                    [at + spark * (0.4 + spent * 0.6), at + spark * (0.9 + spent * 0.4)],
+                    Stroke::new(1.5, colour),
+                );
+            }
+        }
+    }
+
+    /// The pinned run's actors, as outlines.
+    pub fn ghosts(&self, world: &World) {
+        let outline = |at: Vec2, radius: f32, heading: f32, colour: Color32| {
+            let (at, size) = (self.at(at), self.body(radius));
+            self.painter.circle(at, size, colour.gamma_multiply(0.2), Stroke::new(1.3, self.palette.ghost));
+            self.painter.line_segment([at, at + facing(heading) * size * 1.5], Stroke::new(1.3, self.palette.ghost));
+        };
+        outline(world.player.pose.position, world.tuning.player.radius, world.player.pose.heading, self.palette.player);
+        for (chaser, machine) in world.chasers.iter().zip(&world.setup.machines) {
+            outline(
+                chaser.position(),
+                world.tuning.round.chaser_radius,
+                chaser.agent.heading,
+                self.palette.state(machine, chaser.memory.state),
+            );
+        }
+    }
+
+    /// Everyone where the stage puts them.
+    pub fn spawns(&self, stage: &Stage, selected: Option<usize>) {
+        for chaser in &stage.chasers {
+            self.slime(chaser.at, stage.round.chaser_radius, chaser.heading, self.palette.calm[0], 0.0);
+        }
+        self.shepherd(stage.player.at, stage.player.rules.radius, stage.player.heading);
+        for (_, chaser) in
+            stage.chasers.iter().enumerate().filter(|(index, _)| stage.chasers.len() <= 12 || selected == Some(*index))
+        {
+            self.name_tag(chaser.at, stage.round.chaser_radius, &chaser.name, self.palette.text);
+        }
+    }
+
+    pub fn name_tag(&self, at: Vec2, radius: f32, text: &str, colour: Color32) {
+        let (gap, aside) = (self.body(radius) + 16.0, 3.2 * text.chars().count() as f32);
+        let places = [
+            (0.0, -gap),
+            (0.0, gap),
+            (aside, -gap),
+            (-aside, -gap),
+            (aside, gap),
+            (-aside, gap),
+            (aside + gap, 0.0),
+            (-aside - gap, 0.0),
+        ];
+        self.label(text, colour, places.map(|(x, y)| self.at(at) + vec2(x, y)));
+    }
+}

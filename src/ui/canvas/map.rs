@@ -1,0 +1,137 @@
+//! The ground and its hedges: crisp rectangles for most maps, and a texture for those with too many.
+
+use super::Scene;
+use crate::stage::{Cell, Grid};
+use crate::ui::theme::Palette;
+use egui::{Color32, ColorImage, Context, Mesh, Rect, TextureHandle, TextureOptions, pos2, vec2};
+use std::sync::Arc;
+
+const MOST_RECTANGLES: usize = 16_000;
+
+pub struct Map {
+    grid: Arc<Grid>,
+    ground: Color32,
+    /// In cells, in painting order.
+    rectangles: Vec<(Rect, Color32)>,
+    texture: Option<TextureHandle>,
+}
+
+/// Each unbroken row of cells that pass `test`, joined with those just like it in the rows below.
+fn blocks(grid: &Grid, test: impl Fn(i32, i32) -> bool) -> Vec<Rect> {
+    let (mut blocks, mut open): (Vec<Rect>, Vec<Option<usize>>) = (Vec::new(), vec![None; grid.width()]);
+    for row in 0..grid.height() as i32 {
+        let mut column = 0;
+        while column < grid.width() as i32 {
+            let end = (column..grid.width() as i32).find(|&end| !test(end, row)).unwrap_or(grid.width() as i32);
+            let corner = pos2(end as f32, row as f32);
+            match open[column as usize].filter(|above| blocks[*above].max == corner) {
+                _ if end == column => {}
+                Some(above) => blocks[above].max.y += 1.0,
+                None => {
+                    open[column as usize] = Some(blocks.len());
+                    blocks.push(Rect::from_min_max(pos2(column as f32, row as f32), corner + vec2(0.0, 1.0)));
+                }
+            }
+            column = end + 1;
+        }
+    }
+    blocks
+}
+
+impl Map {
+    pub fn new(context: &Context, grid: &Arc<Grid>, palette: &Palette) -> Self {
+        let is = |cell: Cell| move |column: i32, row: i32| grid.get(column, row) == Some(cell);
+        let wall = is(Cell::Wall);
+        // A hedge looks as tall whatever the size of a cell.
+        let depth = (0.22 / grid.cell_size).min(0.34);
+        let (walls, mut rectangles) = (blocks(grid, wall), Vec::new());
+        let mut add = |blocks: &[Rect], colour: Color32, shape: &dyn Fn(Rect) -> Rect| {
+            rectangles.extend(blocks.iter().map(|block| (shape(*block), colour)))
+        };
+        let (thickets, fences) = (blocks(grid, is(Cell::Thicket)), blocks(grid, is(Cell::Fence)));
+        add(&thickets, palette.thicket.gamma_multiply(0.35), &|block| block);
+        let cells = |block: &Rect| {
+            (block.min.y as i32..block.max.y as i32)
+                .flat_map(|row| {
+                    (block.min.x as i32..block.max.x as i32).map(move |column| pos2(column as f32, row as f32))
+                })
+                .collect::<Vec<_>>()
+        };
+        let blades = [(0.2, 0.25), (0.34, 0.15), (0.62, 0.6), (0.76, 0.5)]
+            .map(|(x, y)| Rect::from_min_size(pos2(x, y), vec2(0.07, 0.3)));
+        let tufts: Vec<Rect> = thickets
+            .iter()
+            .flat_map(cells)
+            .take(MOST_RECTANGLES)
+            .flat_map(|cell| blades.map(|blade| blade.translate(cell.to_vec2())))
+            .collect();
+        add(&tufts, palette.thicket, &|block| block);
+        add(&fences, palette.fence.gamma_multiply(0.4), &|block| block);
+        let posts: Vec<Rect> = fences
+            .iter()
+            .flat_map(cells)
+            .take(MOST_RECTANGLES)
+            .map(|cell| Rect::from_min_size(cell + vec2(0.3, 0.3), vec2(0.4, 0.4)))
+            .collect();
+        add(&posts, palette.fence, &|block| block);
+        add(&walls, Color32::from_black_alpha(45), &|block| block.translate(vec2(depth * 0.5, depth * 0.7)));
+        add(&walls, palette.hedge, &|block| block);
+        add(&blocks(grid, |column, row| wall(column, row) && !wall(column, row + 1)), palette.hedge_side, &|block| {
+            block.with_min_y(block.max.y - depth)
+        });
+        add(&blocks(grid, |column, row| wall(column, row) && !wall(column, row - 1)), palette.hedge_rim, &|block| {
+            block.with_max_y(block.min.y + depth * 0.35)
+        });
+
+        let texture = (rectangles.len() > MOST_RECTANGLES).then(|| {
+            rectangles = Vec::new();
+            let colour = |cell: &Cell| [palette.ground, palette.hedge, palette.fence, palette.thicket][*cell as usize];
+            let image = ColorImage::new([grid.width(), grid.height()], grid.rows().flatten().map(colour).collect());
+            context.load_texture(
+                "map",
+                image,
+                TextureOptions { minification: egui::TextureFilter::Linear, ..TextureOptions::NEAREST },
+            )
+        });
+        Self { grid: grid.clone(), ground: palette.ground, rectangles, texture }
+    }
+
+    pub fn is_of(&self, grid: &Arc<Grid>, palette: &Palette) -> bool {
+        Arc::ptr_eq(&self.grid, grid) && self.ground == palette.ground
+    }
+
+    pub fn paint(&self, scene: &Scene) {
+        let (low, high) = self.grid.bounds();
+        let (whole, cell) = (scene.area(low, high), self.grid.cell_size * scene.camera.zoom);
+        if let Some(texture) = &self.texture {
+            scene.painter.image(
+                texture.id(),
+                whole,
+                Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                Color32::WHITE,
+            );
+            return;
+        }
+        let (mut mesh, visible) = (Mesh::default(), whole.intersect(scene.rect));
+        mesh.add_colored_rect(whole, self.ground);
+        let spacing =
+            (0..12).map(|doubling| cell * (1 << doubling) as f32).find(|spacing| *spacing >= 18.0).unwrap_or(f32::MAX);
+        let lines = |origin: f32, from: f32, to: f32| {
+            (((from - origin) / spacing).ceil() as i32..=((to - origin) / spacing) as i32)
+                .map(move |line| origin + line as f32 * spacing)
+        };
+        for x in lines(whole.min.x, visible.min.x, visible.max.x) {
+            mesh.add_colored_rect(Rect::from_x_y_ranges(x..=x + 1.0, visible.y_range()), scene.palette.ground_line);
+        }
+        for y in lines(whole.min.y, visible.min.y, visible.max.y) {
+            mesh.add_colored_rect(Rect::from_x_y_ranges(visible.x_range(), y..=y + 1.0), scene.palette.ground_line);
+        }
+        for (rectangle, colour) in &self.rectangles {
+            let placed = (*rectangle * cell).translate(whole.min.to_vec2()).intersect(visible);
+            if placed.is_positive() {
+                mesh.add_colored_rect(placed, *colour);
+            }
+        }
+        scene.painter.add(mesh);
+    }
+}

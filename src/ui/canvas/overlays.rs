@@ -1,0 +1,214 @@
+//! Gives the overlay shapes their colours and strokes.
+
+use super::Scene;
+use crate::analysis::overlay::Shape;
+use crate::analysis::thresholds::Role;
+use crate::sim::World;
+use crate::support::math::direction;
+use crate::support::words::{rounded, spaced};
+use crate::ui::icons::Icon;
+use crate::ui::theme::FLAME;
+use egui::{Color32, Mesh, Stroke, vec2};
+use glam::Vec2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Emphasis {
+    /// Another chaser's, at this opacity and with no labels.
+    Faint(f32),
+    Strong,
+    /// Its slider is under the pointer.
+    Lit,
+}
+
+impl Scene {
+    fn strip(&self, spokes: impl Iterator<Item = (Vec2, Vec2)>, colour: Color32) {
+        let mut mesh = Mesh::default();
+        for (index, (inner, outer)) in spokes.enumerate() {
+            [inner, outer].into_iter().for_each(|point| mesh.colored_vertex(self.at(point), colour));
+            if let Some(first) = (2 * index as u32).checked_sub(2) {
+                mesh.add_triangle(first, first + 1, first + 3);
+                mesh.add_triangle(first, first + 3, first + 2);
+            }
+        }
+        self.painter.add(mesh);
+    }
+
+    fn diamond(&self, point: Vec2, stroke: Stroke) {
+        let corners = [(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)].map(|(x, y)| self.at(point) + vec2(x, y));
+        self.painter.add(egui::Shape::closed_line(corners.into(), stroke));
+    }
+
+    pub fn route(
+        &self,
+        points: &[Vec2],
+        legs: &[(Vec<Vec2>, bool)],
+        next: Option<usize>,
+        colour: Color32,
+        is_numbered: bool,
+    ) {
+        for (leg, is_partial) in legs {
+            self.line(
+                leg.iter().copied(),
+                Stroke::new(1.2, if *is_partial { self.palette.warning } else { colour.gamma_multiply(0.45) }),
+                *is_partial,
+            );
+        }
+        for (index, point) in
+            points.iter().enumerate().filter(|(_, point)| is_numbered && self.rect.contains(self.at(**point)))
+        {
+            self.numbered(*point, index + 1, colour, next == Some(index));
+        }
+    }
+
+    /// Everything but its words, which go on last.
+    pub fn overlay(&self, shape: &Shape, world: &World, chaser: usize, emphasis: Emphasis, timers_drawn: &mut f32) {
+        let (palette, own) = (self.palette, &world.chasers[chaser]);
+        let (opacity, width) = match emphasis {
+            Emphasis::Faint(opacity) => (opacity, 1.0),
+            Emphasis::Strong => (1.0, 1.5),
+            Emphasis::Lit => (1.0, 3.2),
+        };
+        let stroke = |colour: Color32| Stroke::new(width, colour.gamma_multiply(opacity));
+        let wash =
+            |colour: Color32| colour.gamma_multiply(opacity * if emphasis == Emphasis::Lit { 0.16 } else { 0.06 });
+        let state = palette.state(&world.setup.machines[chaser], own.memory.state);
+        let size = self.body(world.tuning.round.chaser_radius);
+        match shape {
+            Shape::Ring { centre, threshold } => {
+                let colour = palette.role(threshold.role);
+                if emphasis == Emphasis::Lit {
+                    self.painter.circle_filled(self.at(*centre), threshold.value * self.camera.zoom, wash(colour));
+                }
+                self.circle(*centre, threshold.value.max(0.0), stroke(colour), threshold.role == Role::Leave);
+            }
+            Shape::Cone { apex, rim, role, .. } => {
+                self.strip(rim.iter().map(|point| (*apex, *point)), wash(palette.role(*role)).gamma_multiply(1.5));
+                let outline = [*apex].into_iter().chain(rim.iter().copied()).chain([*apex]);
+                let edge = Stroke::new(width * 0.7, palette.role(*role).gamma_multiply(opacity * 0.6));
+                // Piece by piece, since a joined line spikes at the sharp turns that walls cut into it.
+                outline
+                    .clone()
+                    .zip(outline.skip(1))
+                    .filter(|_| opacity > 0.2)
+                    .for_each(|(a, b)| _ = self.painter.line_segment([self.at(a), self.at(b)], edge));
+            }
+            Shape::Band { spokes } => self.strip(spokes.iter().copied(), palette.error.gamma_multiply(0.26 * opacity)),
+            Shape::Sight { from, to, blocked_at: None } => {
+                self.line([*from, *to], stroke(palette.text.gamma_multiply(0.75)), false)
+            }
+            Shape::Sight { from, to, blocked_at: Some(wall) } if opacity == 1.0 => {
+                self.line([*from, *wall], stroke(palette.weak.gamma_multiply(0.7)), false);
+                self.line([*wall, *to], Stroke::new(1.0, palette.weak.gamma_multiply(0.3)), true);
+                Icon::Cross.paint(&self.painter, self.at(*wall), 6.0, palette.text);
+            }
+            Shape::Ahead { from, to, is_hit, target } => {
+                self.line([*from, *to], stroke(palette.calm[2]), true);
+                self.painter.circle_filled(
+                    self.at(*to),
+                    if *is_hit { 3.0 } else { 0.0 },
+                    stroke(palette.calm[2]).color,
+                );
+                self.painter.circle_stroke(self.at(*target), 8.0, stroke(palette.calm[2]));
+            }
+            Shape::Path { points, destination, is_partial } => {
+                self.line(points.iter().copied(), stroke(state), false);
+                if let Some(end) = points.last().filter(|_| *is_partial) {
+                    self.line([*end, *destination], stroke(palette.warning), true);
+                }
+                self.diamond(*destination, stroke(state));
+            }
+            Shape::Roam { centre, radius, spot } => {
+                self.painter.circle(
+                    self.at(*centre),
+                    radius.max(0.0) * self.camera.zoom,
+                    wash(palette.calm[1]),
+                    stroke(palette.calm[1]),
+                );
+                self.painter.circle_filled(self.at(*spot), 3.0, stroke(palette.calm[1]).color);
+            }
+            Shape::LastSeen(point) => {
+                Icon::Follow.paint(&self.painter, self.at(*point), 6.0, stroke(palette.text).color)
+            }
+            Shape::Timer { seconds, limit, .. } if *seconds > 0.0 || emphasis == Emphasis::Lit => {
+                let (radius, share) =
+                    ((size + 4.0 + 4.0 * *timers_drawn) / self.camera.zoom, (seconds / limit.max(1e-6)).min(1.0));
+                self.circle(
+                    own.position(),
+                    radius,
+                    Stroke::new(2.5, palette.text.gamma_multiply(0.15 * opacity)),
+                    false,
+                );
+                let arc = (0..=24).map(|step| own.position() + direction(360.0 * share * step as f32 / 24.0) * radius);
+                self.line(arc, Stroke::new(width + 1.0, palette.text.gamma_multiply(opacity.max(0.6))), false);
+                *timers_drawn += 1.0;
+            }
+            Shape::Pool { ready, size } => self.pool(own.position(), world.tuning.round.chaser_radius, *ready, *size),
+            Shape::Sight { .. } | Shape::Timer { .. } | Shape::Route { .. } => {}
+        }
+    }
+
+    pub fn pool(&self, at: Vec2, radius: f32, ready: usize, size: usize) {
+        let shown = size.min(12);
+        for bullet in 0..shown {
+            let centre = self.at(at) + vec2((bullet as f32 - (shown - 1) as f32 / 2.0) * 7.0, self.body(radius) + 14.0);
+            self.painter.circle(
+                centre,
+                2.5,
+                if bullet < ready { FLAME } else { Color32::TRANSPARENT },
+                Stroke::new(1.0, FLAME.lerp_to_gamma(self.palette.weak, 0.4)),
+            );
+        }
+    }
+
+    pub fn overlay_label(&self, shape: &Shape, world: &World, chaser: usize) {
+        let (palette, at) = (self.palette, world.chasers[chaser].position());
+        let around = |centre: Vec2, radius: f32| {
+            [0.0, 180.0, 35.0, 325.0, 145.0, 215.0, 70.0, 290.0, 110.0, 250.0, 90.0, 270.0]
+                .map(|angle| self.at(centre + direction(angle) * radius))
+        };
+        match shape {
+            Shape::Ring { centre, threshold } => {
+                self.label(
+                    &threshold.label(&world.setup.machines[chaser]),
+                    palette.role(threshold.role),
+                    around(*centre, threshold.value),
+                );
+            }
+            Shape::Cone { apex, rim, role, label } => {
+                let mut far: Vec<Vec2> = rim.clone();
+                far.sort_by_key(|point| -(point.distance(*apex) * 2.0).round() as i32);
+                self.label(
+                    label,
+                    palette.role(*role),
+                    far.into_iter()
+                        .filter(|point| point.distance(*apex) * self.camera.zoom > 40.0)
+                        .map(|point| self.at(point)),
+                );
+            }
+            Shape::Band { spokes }
+                if spokes.first().is_some_and(|(_, outer)| {
+                    crate::support::math::angle_to(world.chasers[chaser].agent.heading, *outer - at) < 0.1
+                }) =>
+            {
+                let open = spokes
+                    .iter()
+                    .skip(spokes.len() / 3)
+                    .filter(|(inner, outer)| inner.distance(*outer) * self.camera.zoom > 12.0);
+                self.label("flickers here", palette.error, open.map(|(inner, outer)| self.at(inner.midpoint(*outer))));
+            }
+            Shape::Roam { centre, radius, .. } => {
+                self.label(&format!("roam radius {} m", rounded(*radius, 2)), palette.calm[1], around(*centre, *radius))
+            }
+            Shape::LastSeen(point) => self.name_tag(*point, 0.1, "last seen", palette.weak),
+            Shape::Timer { name, seconds, limit } if *seconds > 0.0 && seconds <= limit => {
+                self.name_tag(
+                    at,
+                    world.tuning.round.chaser_radius,
+                    &format!("{} {seconds:.1} of {} s", spaced(name), rounded(*limit, 2)),
+                    palette.text,
+                );
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A machine's states and transitions, with the current state lit and how often each transition has fired.
+
+use super::theme::{INK, Palette};
+use crate::support::math::direction;
+use crate::workspace::session::playback::Playback;
+use egui::epaint::QuadraticBezierShape;
+use egui::{Align2, Color32, FontId, Rect, Sense, Shape, Stroke, StrokeKind, Ui, vec2};
+use std::collections::BTreeMap;
+
+/// Counts of the switches up to the cursor. They are kept, since a long run has too many to count on every frame.
+#[derive(Default)]
+pub struct Counts {
+    of: Option<(u64, usize)>,
+    counted: usize,
+    by_edge: Vec<usize>,
+}
+
+impl Counts {
+    fn update(&mut self, playback: &Playback, chaser: usize) {
+        let (lane, edges) = (&playback.timeline.lanes[chaser], playback.world.setup.machines[chaser].edges.len());
+        if self.of.replace((playback.generation, chaser)) != self.of
+            || self.counted > lane.len()
+            || self.by_edge.len() != edges
+        {
+            (self.counted, self.by_edge) = (0, vec![0; edges]);
+        }
+        let wanted = lane.partition_point(|switch| switch.tick <= playback.world.tick);
+        lane[self.counted.min(wanted)..wanted].iter().for_each(|switch| self.by_edge[switch.edge as usize] += 1);
+        for switch in &lane[wanted..self.counted.max(wanted)] {
+            self.by_edge[switch.edge as usize] = self.by_edge[switch.edge as usize].saturating_sub(1);
+        }
+        self.counted = wanted;
+    }
+}
+
+pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts) {
+    let (machine, own, palette) =
+        (&*playback.world.setup.machines[chaser], &playback.world.chasers[chaser], Palette::of(ui));
+    counts.update(playback, chaser);
+    let states = machine.nodes.len();
+    let (rect, response) = ui
+        .allocate_exact_size(vec2(ui.available_width(), [30.0, 58.0, 104.0, 132.0][states.min(4) - 1]), Sense::hover());
+    response.on_hover_text("Its states. Each arrow shows how often it has fired so far");
+    let painter = ui.painter_at(rect);
+    let reach = vec2(rect.width() / 2.0 - 48.0, rect.height() / 2.0 - 13.0);
+    let place = |state: usize| {
+        let around = match states {
+            1 => glam::Vec2::ZERO,
+            3 => [(-1.0, 1.0), (1.0, 1.0), (0.0, -1.0)][state].into(),
+            _ => direction(270.0 + 360.0 * state as f32 / states as f32),
+        };
+        rect.center() + vec2(around.x, -around.y) * reach + vec2(0.0, if states == 3 && state < 2 { 14.0 } else { 0.0 })
+    };
+    let pill = |state: usize| Rect::from_center_size(place(state), vec2(84.0, 22.0));
+
+    let mut arrows: BTreeMap<(usize, usize), (usize, bool)> = BTreeMap::new();
+    for (index, edge) in machine.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to) {
+        let arrow = arrows.entry((edge.from, edge.to)).or_default();
+        *arrow = (arrow.0 + counts.by_edge[index], arrow.1 || own.decision.switches().any(|fired| fired == index));
+    }
+    for ((from, to), (count, is_firing)) in arrows {
+        let bend = place(from).lerp(place(to), 0.5) + (place(to) - place(from)).normalized().rot90() * 28.0;
+        let curve = QuadraticBezierShape::from_points_stroke(
+            [place(from), bend, place(to)],
+            false,
+            Color32::TRANSPARENT,
+            Stroke::NONE,
+        );
+        let is_outside =
+            |point: &egui::Pos2| !pill(from).expand(2.0).contains(*point) && !pill(to).expand(3.0).contains(*point);
+        let points: Vec<_> = (0..=60).map(|step| curve.sample(step as f32 / 60.0)).filter(is_outside).collect();
+        let [.., before, tip] = points[..] else { continue };
+        let (colour, along) = (if is_firing { palette.strong } else { palette.weak }, (tip - before).normalized());
+        painter.line(points, Stroke::new(if is_firing { 2.2 } else { 1.1 }, colour));
+        painter.add(Shape::convex_polygon(
+            vec![tip, tip - along * 8.0 - along.rot90() * 4.0, tip - along * 8.0 + along.rot90() * 4.0],
+            colour,
+            Stroke::NONE,
+        ));
+        let text = painter.layout_no_wrap(format!("{count}×"), FontId::proportional(11.5), palette.text);
+        let label = Align2::CENTER_CENTER.anchor_size(curve.sample(0.5), text.size());
+        painter.rect_filled(label.expand2(vec2(4.0, 0.0)), 4, palette.panel);
+        painter.galley(label.min, text, palette.text);
+    }
+    for state in 0..states {
+        let (colour, is_current) = (palette.state(machine, state), state == own.memory.state);
+        painter.rect(
+            pill(state),
+            11,
+            if is_current { colour } else { palette.panel },
+            Stroke::new(1.2, colour),
+            StrokeKind::Inside,
+        );
+        let ink = if !is_current {
+            palette.text
+        } else if ui.visuals().dark_mode {
+            INK
+        } else {
+            Color32::WHITE
+        };
+        painter.with_clip_rect(pill(state).shrink2(vec2(4.0, 0.0))).text(
+            place(state),
+            Align2::CENTER_CENTER,
+            machine.state_name(state),
+            FontId::proportional(12.5),
+            ink,
+        );
+    }
+}

@@ -1,0 +1,97 @@
+//! Icons are painted, since the fonts lack most of them.
+
+use crate::support::math::direction;
+use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Icon {
+    Play,
+    Pause,
+    StepBack,
+    StepForward,
+    PreviousSwitch,
+    NextSwitch,
+    Restart,
+    Dice,
+    Tick,
+    Cross,
+    Warning,
+    Error,
+    Up,
+    Down,
+    Fit,
+    Follow,
+}
+
+impl Icon {
+    /// `half` is half its width.
+    pub fn paint(self, painter: &Painter, centre: Pos2, half: f32, colour: Color32) {
+        let flip = if matches!(self, Self::StepBack | Self::PreviousSwitch) { -1.0 } else { 1.0 };
+        let at = |(x, y): (f32, f32)| centre + vec2(x * flip, y) * half;
+        let stroke = Stroke::new((half * 0.26).max(1.2), colour);
+        let line = |points: &[(f32, f32)]| _ = painter.line(points.iter().copied().map(at).collect(), stroke);
+        let fill = |points: &[(f32, f32)]| {
+            _ = painter.add(Shape::convex_polygon(points.iter().copied().map(at).collect(), colour, Stroke::NONE))
+        };
+        let bar = |x: f32, width: f32| fill(&[(x, -0.8), (x + width, -0.8), (x + width, 0.8), (x, 0.8)]);
+        let bang = |top: f32| {
+            line(&[(0.0, top), (0.0, top + 0.65)]);
+            painter.circle_filled(at((0.0, top + 0.97)), half * 0.14, colour);
+        };
+        match self {
+            Self::Play => fill(&[(-0.65, -0.9), (0.9, 0.0), (-0.65, 0.9)]),
+            Self::Pause => [-0.7, 0.2].into_iter().for_each(|x| bar(x, 0.5)),
+            Self::StepBack | Self::StepForward => line(&[(-0.35, -0.75), (0.4, 0.0), (-0.35, 0.75)]),
+            Self::PreviousSwitch | Self::NextSwitch => {
+                fill(&[(-0.8, -0.8), (0.4, 0.0), (-0.8, 0.8)]);
+                bar(0.5, 0.3);
+            }
+            Self::Restart => {
+                line(
+                    &(0..=14)
+                        .map(|step| direction(-50.0 + step as f32 * 21.0) * 0.8)
+                        .map(|point| (point.x, -point.y))
+                        .collect::<Vec<_>>(),
+                );
+                fill(&[(-1.0, -1.0), (-0.15, -0.2), (-1.0, -0.1)]);
+            }
+            Self::Dice => {
+                painter.rect_stroke(
+                    egui::Rect::from_two_pos(at((-0.9, -0.9)), at((0.9, 0.9))),
+                    2,
+                    Stroke::new(1.2, colour),
+                    egui::StrokeKind::Middle,
+                );
+                [-0.42, 0.0, 0.42]
+                    .into_iter()
+                    .for_each(|along| _ = painter.circle_filled(at((along, along)), half * 0.18, colour));
+            }
+            Self::Tick => line(&[(-0.8, 0.05), (-0.25, 0.6), (0.85, -0.65)]),
+            Self::Cross => [-0.65, 0.65].into_iter().for_each(|x| line(&[(x, -0.65), (-x, 0.65)])),
+            Self::Warning => {
+                painter.add(Shape::closed_line(
+                    [(0.0, -1.0), (1.1, 0.9), (-1.1, 0.9)].map(at).into(),
+                    Stroke::new(1.2, colour),
+                ));
+                bang(-0.4);
+            }
+            Self::Error => {
+                painter.circle_stroke(centre, half, Stroke::new(1.3, colour));
+                bang(-0.55);
+            }
+            Self::Up => line(&[(-0.7, 0.35), (0.0, -0.4), (0.7, 0.35)]),
+            Self::Down => line(&[(-0.7, -0.35), (0.0, 0.4), (0.7, -0.35)]),
+            Self::Fit => {
+                [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)]
+                    .into_iter()
+                    .for_each(|(x, y)| line(&[(x * 0.35, y * 0.9), (x * 0.9, y * 0.9), (x * 0.9, y * 0.35)]));
+            }
+            Self::Follow => {
+                painter.circle(centre, half * 0.6, Color32::TRANSPARENT, stroke);
+                [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
+                    .into_iter()
+                    .for_each(|(x, y)| line(&[(x * 0.6, y * 0.6), (x * 1.1, y * 1.1)]));
+            }
+        }
+    }
+}

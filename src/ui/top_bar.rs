@@ -1,0 +1,119 @@
+//! The menus, the four views, and the way out to an engine.
+
+use super::app::{App, View};
+use super::commands::Command;
+use super::path_prompt::{self, Purpose};
+use super::theme::Palette;
+use super::{export_window, widgets};
+use crate::export::Format;
+use crate::workspace::session::Intent;
+use egui::{Button, Frame, Margin, MenuBar, Panel, Rect, RichText, Ui, UiBuilder, vec2};
+
+pub fn show(ui: &mut Ui, app: &mut App) {
+    let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(10, 6));
+    Panel::top(egui::Id::unique("top bar")).frame(frame).show(ui, |ui| {
+        let whole = ui.max_rect();
+        MenuBar::new().ui(ui, |ui| {
+            ui.spacing_mut().button_padding.x = 8.0;
+            ui.label(RichText::new("Chaselab").size(16.0).color(Palette::of(ui).strong));
+            ui.add_space(6.0);
+            menus(ui, app);
+            widgets::right_aligned(ui, |ui| saving(ui, app));
+        });
+        let middle = Rect::from_center_size(
+            egui::pos2(whole.center().x, ui.min_rect().center().y),
+            vec2(4.0 * 72.0 + 6.0, 24.0),
+        );
+        let mut tabs =
+            ui.new_child(UiBuilder::new().max_rect(middle).layout(egui::Layout::left_to_right(egui::Align::Center)));
+        tabs.spacing_mut().item_spacing.x = 2.0;
+        for view in [View::Tune, View::Rules, View::Level, View::Balance] {
+            let (command, tooltip) = (Command::Show(view), Command::Show(view).tooltip(&tabs));
+            if tabs
+                .add_sized([72.0, 24.0], Button::selectable(app.view == view, command.label()))
+                .on_hover_text(tooltip)
+                .clicked()
+            {
+                command.run(app);
+            }
+        }
+    });
+}
+
+fn menus(ui: &mut Ui, app: &mut App) {
+    let items = |ui: &mut Ui, app: &mut App, commands: &[Command]| {
+        commands.iter().for_each(|command| command.menu_item(ui, app))
+    };
+    ui.menu_button("File", |ui| {
+        items(ui, app, &[Command::New, Command::Open]);
+        if ui.button("Open a typed path…").clicked() {
+            path_prompt::ask_by_typing(app, Purpose::Open);
+        }
+        ui.add_enabled_ui(!app.session.settings.recent.is_empty(), |ui| {
+            ui.menu_button("Recent", |ui| {
+                for path in app.session.settings.recent.clone() {
+                    if ui
+                        .button(path.file_name().unwrap_or_default().to_string_lossy())
+                        .on_hover_text(path.display().to_string())
+                        .clicked()
+                    {
+                        app.session.request(Intent::Open(path));
+                    }
+                }
+            })
+        });
+        ui.separator();
+        items(ui, app, &[Command::Save, Command::SaveAs]);
+        if ui.button("Save stage to a typed path…").clicked() {
+            path_prompt::ask_by_typing(app, Purpose::SaveStage(None));
+        }
+        items(ui, app, &[Command::SavePreset, Command::SaveRecording]);
+        ui.separator();
+        items(ui, app, &[Command::Quit]);
+    });
+    ui.menu_button("Edit", |ui| items(ui, app, &[Command::Undo, Command::Redo]));
+    ui.menu_button("View", |ui| {
+        items(ui, app, &[Command::Fit, Command::Follow, Command::NextChaser]);
+        ui.separator();
+        if ui.checkbox(&mut app.session.settings.is_light, "Light theme").changed() {
+            app.session.save_settings();
+        }
+        for (label, factor) in [("Larger text", 1.1), ("Smaller text", 1.0 / 1.1)] {
+            if ui.button(label).clicked() {
+                ui.ctx().set_zoom_factor((ui.ctx().zoom_factor() * factor).clamp(0.7, 2.5));
+            }
+        }
+    });
+    ui.menu_button("Export", |ui| {
+        for format in Format::ALL {
+            if ui.add_enabled(app.session.selected.is_some(), Button::new(format!("{}…", format.label()))).clicked() {
+                export_window::open(app, Some(format));
+            }
+        }
+    });
+    ui.menu_button("Help", |ui| {
+        items(ui, app, &[Command::Shortcuts]);
+        if ui.button("Show the first-run hint").clicked() {
+            (app.session.settings.has_seen_hint, app.view) = (false, View::Tune);
+        }
+        widgets::note(ui, concat!("Chaselab ", env!("CARGO_PKG_VERSION")));
+    });
+}
+
+fn saving(ui: &mut Ui, app: &mut App) {
+    ui.reset_style();
+    ui.add_enabled_ui(app.session.selected.is_some(), |ui| {
+        if widgets::primary(ui, "Export…").on_hover_text(Command::Export.tooltip(ui)).clicked() {
+            Command::Export.run(app);
+        }
+        if ui.button("Save preset…").on_hover_text(Command::SavePreset.tooltip(ui)).clicked() {
+            Command::SavePreset.run(app);
+        }
+    });
+    if app.session.document.is_unsaved() {
+        if ui.button("Save stage").on_hover_text(Command::Save.tooltip(ui)).clicked() {
+            Command::Save.run(app);
+        }
+        ui.label(RichText::new("• unsaved").color(Palette::of(ui).weak));
+    }
+}

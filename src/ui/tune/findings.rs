@@ -1,0 +1,138 @@
+//! What was found, why, and the cures for it.
+
+use crate::analysis::Finding;
+use crate::support::words::{counted, rounded};
+use crate::ui::app::App;
+use crate::ui::theme::Palette;
+use crate::ui::widgets;
+use egui::{Align2, Button, FontId, Label, ProgressBar, RichText, Ui, vec2};
+
+const MOST_LISTED: usize = 12;
+
+pub fn show(ui: &mut Ui, app: &mut App) {
+    widgets::heading(ui, "Findings");
+    let findings = app.session.insight.findings.clone();
+    if findings.is_empty() {
+        ui.horizontal(|ui| {
+            widgets::truth_icon(ui, true);
+            widgets::note(ui, "None in the rules or in this run.");
+        });
+    }
+    let is_open = |app: &App, finding: &Finding| app.session.focus == Some((finding.chaser, finding.cause));
+    let is_listed =
+        |(index, finding): &(usize, &Finding)| *index < MOST_LISTED || finding.chaser == app.session.selected;
+    let listed: Vec<(usize, &Finding)> = findings.iter().enumerate().filter(is_listed).take(2 * MOST_LISTED).collect();
+    for (index, finding) in &listed {
+        ui.push_id(index, |ui| {
+            row(ui, app, finding, is_open(app, finding));
+            if is_open(app, finding) {
+                widgets::card(ui, |ui| details(ui, app, finding));
+            }
+        });
+    }
+    if findings.len() > listed.len() {
+        widgets::note(ui, format!("{} more. Select a chaser to see its own.", findings.len() - listed.len()));
+    }
+    search(ui, app);
+}
+
+fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
+    let (palette, chasers) = (Palette::of(ui), &app.session.stage().chasers);
+    let who = finding.chaser.and_then(|chaser| chasers.get(chaser)).map_or("The level", |chaser| &chaser.name);
+    let when = match (finding.first, finding.probe) {
+        (_, Some(_)) => ", found by the search".to_owned(),
+        (Some((_, time)), _) if finding.count > 1 => {
+            format!(", from {} s, {} times", rounded(time as f32, 1), finding.count)
+        }
+        (Some((_, time)), _) => format!(", from {} s", rounded(time as f32, 1)),
+        (None, _) if finding.chaser.is_some() => ", in its rules".to_owned(),
+        (None, _) => String::new(),
+    };
+    let button = Button::new("").fill(if is_open { palette.control } else { palette.card });
+    let response = ui.add_sized([ui.available_width(), 38.0], button).accessible_name(format!(
+        "{}: {}",
+        finding.severity.name(),
+        finding.cause.title()
+    ));
+    let (painter, corner, colour) =
+        (ui.painter().with_clip_rect(response.rect), response.rect.min, palette.severity(finding.severity));
+    widgets::severity_icon(finding.severity).paint(&painter, corner + vec2(16.0, 19.0), 7.0, colour);
+    painter.text(corner + vec2(32.0, 4.0), Align2::LEFT_TOP, finding.cause.title(), FontId::proportional(13.5), colour);
+    painter.text(
+        corner + vec2(32.0, 21.0),
+        Align2::LEFT_TOP,
+        format!("{who}{when}"),
+        FontId::proportional(11.5),
+        palette.weak,
+    );
+    let tip = if is_open { "Close it" } else { "Say why, and go to its first bad tick (Shift+K finds the next)" };
+    if response.on_hover_text(tip).clicked() {
+        if is_open { app.session.focus = None } else { app.session.go_to(finding) }
+    }
+}
+
+fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
+    // The rules themselves are in the Why panel and the Rules view, where they have room.
+    let (story, rules) = finding.message.split_once(" The rules: ").unwrap_or((&finding.message, ""));
+    let story = ui.label(RichText::new(story).size(12.5));
+    if !rules.is_empty() {
+        story.on_hover_text(rules);
+    }
+    let Some(chaser) = finding.chaser.filter(|_| finding.cause.may_have_cure()) else { return };
+    widgets::heading(ui, "Cures that pass the check");
+    let Some(cures) = app.session.insight.cures().map(<[_]>::to_vec) else {
+        widgets::note(ui, "Trying cures…");
+        return;
+    };
+    if cures.is_empty() {
+        widgets::note(ui, "No small change does it. Try the Rules view.");
+    }
+    for cure in &cures {
+        ui.horizontal_top(|ui| {
+            ui.allocate_ui(vec2(ui.available_width() - 58.0, 30.0), |ui| {
+                ui.set_width(ui.available_width());
+                ui.vertical(|ui| {
+                    ui.spacing_mut().item_spacing.y = 0.0;
+                    ui.add(Label::new(RichText::new(&cure.title).size(12.5).color(Palette::of(ui).strong)).wrap())
+                        .on_hover_text(&cure.detail);
+                    let kind = if cure.changes_rules { "A rule" } else { "A value" };
+                    ui.label(
+                        RichText::new(format!("{kind}. Switches: {} to {}", cure.switches_before, cure.switches_after))
+                            .small()
+                            .weak(),
+                    );
+                });
+            });
+            if widgets::primary(ui, "Apply")
+                .accessible_name(format!("Apply: {}", cure.title))
+                .on_hover_text(&cure.detail)
+                .clicked()
+            {
+                app.session.apply_cure(chaser, cure);
+            }
+        });
+    }
+}
+
+fn search(ui: &mut Ui, app: &mut App) {
+    let insight = &mut app.session.insight;
+    let tip = "Tries standing and moving players all over the stage against the selected chaser, at several tick rates and path delays";
+    ui.add_enabled(
+        app.session.selected.is_some(),
+        egui::Checkbox::new(&mut insight.wants_search, "Search the stage for flicker"),
+    )
+    .on_hover_text(tip);
+    if let Some(job) = insight.search_job() {
+        ui.add(ProgressBar::new(job.share_done()).desired_height(6.0)).accessible_name("Search progress");
+    } else if let Some((_, search)) = insight.search() {
+        let advice = if search.hot_spots.is_empty() { "" } else { " Click one on the stage to play it." };
+        widgets::note(
+            ui,
+            format!(
+                "{} of {} set it off.{advice}",
+                search.hot_spots.len(),
+                counted(search.spots_tried, "spot", "spots")
+            ),
+        );
+    }
+}

@@ -1,0 +1,45 @@
+//! The Tune view: the stage in the middle, the cast and findings at the left, values at the right, time below.
+
+mod cast;
+mod findings;
+mod lanes;
+mod notes;
+mod plots;
+pub mod stage;
+mod stages;
+pub mod time;
+pub mod values;
+mod why;
+
+use super::app::App;
+use super::diagram::Counts;
+use super::widgets::{self, Side};
+use egui::Ui;
+
+#[derive(Default)]
+pub struct State {
+    pub stage: stage::State,
+    pub time: time::State,
+    pub values: values::State,
+    pub counts: Counts,
+}
+
+pub fn show(ui: &mut Ui, app: &mut App) {
+    let height = ui.available_height();
+    widgets::panel(ui, app, Side::Right, "values", [310.0, 336.0, 560.0], |ui, app| {
+        if app.session.selected.is_some() {
+            widgets::panel(ui, app, Side::Bottom, "why", [90.0, height * 0.38, height * 0.7], why::show);
+        }
+        values::show(ui, app);
+    });
+    time::panel(ui, app);
+    widgets::panel(ui, app, Side::Left, "cast", [240.0, 268.0, 460.0], |ui, app| {
+        widgets::scrolling(ui, "cast and findings", |ui| {
+            cast::list(ui, app);
+            findings::show(ui, app);
+            cast::overlays(ui, app);
+        });
+    });
+    stages::strip(ui, app);
+    stage::show(ui, app);
+}

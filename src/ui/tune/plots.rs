@@ -1,0 +1,182 @@
+//! The selected chaser's distance, angle, timers or speed against its thresholds, on the lanes' time axis.
+
+use super::time::{Axis, GUTTER};
+use crate::analysis::thresholds::{Role, Threshold};
+use crate::preset::Sense;
+use crate::preset::condition::Slot;
+use crate::run::{SAMPLED_TIMERS, Sample};
+use crate::support::unit::Unit;
+use crate::support::words::{rounded, spaced};
+use crate::ui::app::App;
+use crate::ui::theme::Palette;
+use crate::ui::widgets;
+use egui::{Align2, Color32, FontId, Rect, Ui, UiBuilder, pos2, vec2};
+use egui_plot::{HLine, Line, LineStyle, Plot};
+use std::ops::Range;
+
+/// Zoomed in to this few ticks, a thinned run is played again for its exact samples.
+const MOST_EXACT_TICKS: u32 = 1500;
+
+#[derive(Default)]
+pub struct State {
+    quantity: Quantity,
+    exact: Option<((u64, usize, Range<u32>), Vec<Sample>)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Quantity {
+    #[default]
+    Distance,
+    Angle,
+    Timers,
+    Speed,
+}
+
+/// At most two points for each of `columns`: its least and its greatest, so that no spike is lost.
+fn thinned(
+    samples: &[Sample],
+    first_tick: u32,
+    stride: u32,
+    columns: usize,
+    read: impl Fn(&Sample) -> f32,
+) -> Vec<[f64; 2]> {
+    let size = samples.len().div_ceil(columns.max(1)).max(1);
+    let extremes = |(index, column): (usize, &[Sample])| {
+        let (least, most) = column
+            .iter()
+            .map(&read)
+            .fold((f32::MAX, f32::MIN), |(least, most), value| (least.min(value), most.max(value)));
+        let rises = column.first().map(&read) <= column.last().map(&read);
+        let tick = f64::from(first_tick) + (index * size) as f64 * f64::from(stride);
+        let pair = if rises { [least, most] } else { [most, least] };
+        [[tick, pair[0].into()], [tick + (size / 2) as f64 * f64::from(stride), pair[1].into()]]
+            .into_iter()
+            .take(size.min(2))
+    };
+    samples.chunks(size).enumerate().flat_map(extremes).collect()
+}
+
+pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
+    let (state, session, palette) = (&mut app.tune.time.plot, &app.session, Palette::of(ui));
+    let (playback, area) = (&session.playback, Rect::from_x_y_ranges(axis.span, rect.y_range()));
+    let Some((chaser, reading)) =
+        session.selected.and_then(|chaser| Some((chaser, session.insight.reading(&playback.world, chaser)?)))
+    else {
+        return;
+    };
+    let (timeline, machine) = (&playback.timeline, &*playback.world.setup.machines[chaser]);
+    let mut gutter = ui.new_child(UiBuilder::new().max_rect(rect.with_max_x(rect.min.x + GUTTER - 8.0)));
+    let options = [Quantity::Distance, Quantity::Angle, Quantity::Timers, Quantity::Speed]
+        .map(|quantity| (quantity, format!("{quantity:?}")));
+    state.quantity =
+        widgets::choice(&mut gutter, "What to plot", GUTTER - 12.0, &format!("{:?}", state.quantity), options)
+            .unwrap_or(state.quantity);
+
+    let ticks = axis.ticks.0 as u32..(axis.ticks.1 as u32 + 2).min(timeline.head().tick + 1);
+    let (samples, first_tick, stride) = if timeline.sample_every > 1 && ticks.len() as u32 <= MOST_EXACT_TICKS {
+        let key = (playback.generation, chaser, ticks.clone());
+        let exact = state
+            .exact
+            .take()
+            .filter(|(known, _)| *known == key)
+            .unwrap_or_else(|| (key, timeline.exact_samples(chaser, ticks.clone())));
+        (state.exact.insert(exact).1.as_slice(), ticks.start, 1)
+    } else {
+        let (all, stride) = (&timeline.samples[chaser], timeline.sample_every);
+        let (first, end) = ((ticks.start / stride) as usize, (ticks.end.div_ceil(stride) as usize).min(all.len()));
+        (all.get(first..end).unwrap_or_default(), first as u32 * stride, stride)
+    };
+    let curve = |read: &dyn Fn(&Sample) -> f32| thinned(samples, first_tick, stride, area.width() as usize / 2, read);
+    let now = Sample::of(&playback.world, chaser);
+    let one = |read: fn(&Sample) -> f32| vec![(String::new(), palette.text, curve(&read), read(&now))];
+    let (unit, curves): (Unit, Vec<(String, Color32, Vec<[f64; 2]>, f32)>) = match state.quantity {
+        Quantity::Distance => (Unit::Metres, one(|sample| sample.distance)),
+        Quantity::Angle => (Unit::Degrees, one(|sample| sample.angle)),
+        Quantity::Speed => (Unit::MetresPerSecond, one(|sample| sample.speed)),
+        Quantity::Timers => {
+            let colours = [palette.text, palette.calm[2], palette.calm[1], palette.goal];
+            let timer = |(index, timer): (usize, &crate::preset::Timer)| {
+                (spaced(&timer.name) + " ", colours[index], curve(&|sample| sample.timers[index]), now.timers[index])
+            };
+            (Unit::Seconds, machine.preset.timers.iter().take(SAMPLED_TIMERS).enumerate().map(timer).collect())
+        }
+    };
+    let level = |threshold: &Threshold| match (state.quantity, threshold.slot) {
+        // The plot is between centres, and a gap is to the player's surface.
+        (Quantity::Distance, Slot::Sense(Sense::Gap)) => Some(threshold.value + playback.world.tuning.player.radius),
+        (Quantity::Distance, Slot::Sense(Sense::Distance))
+        | (Quantity::Angle, Slot::Sense(Sense::Angle))
+        | (Quantity::Timers, Slot::Timer(_)) => Some(threshold.value),
+        _ => None,
+    };
+    let levels: Vec<(f32, &Threshold)> =
+        reading.thresholds.iter().filter_map(|threshold| Some((level(threshold)?, threshold))).collect();
+    let highest = curves.iter().flat_map(|curve| &curve.2).map(|point| point[1] as f32).fold(0.0, f32::max);
+    let top = levels.iter().map(|(level, _)| *level).fold(highest, f32::max).max(1.0) * 1.12;
+
+    gutter.spacing_mut().item_spacing.y = 0.0;
+    for (name, colour, _, value) in &curves {
+        gutter.add(
+            egui::Label::new(
+                egui::RichText::new(format!("{name}{value:.1}{}", unit.suffix())).size(12.0).color(*colour),
+            )
+            .truncate(),
+        );
+    }
+    ui.painter().rect_filled(area, 3, palette.well);
+    if area.height() < 16.0 {
+        return;
+    }
+    let painter = ui.painter_at(area);
+    let y_of = |value: f32| egui::remap(value, 0.0..=top, area.max.y..=area.min.y);
+    for band in
+        reading.report.iter().flat_map(|report| &report.bands).filter(|_| state.quantity == Quantity::Distance).take(4)
+    {
+        painter.rect_filled(
+            Rect::from_x_y_ranges(area.x_range(), y_of(band.distance.1.min(top))..=y_of(band.distance.0)),
+            0,
+            palette.error.gamma_multiply(0.16),
+        );
+    }
+    let is_empty = curves.is_empty();
+    let plot = Plot::new("sense plot")
+        .show_axes(false)
+        .show_grid(false)
+        .show_background(false)
+        .show_x(false)
+        .show_y(false)
+        .sense(egui::Sense::hover());
+    let plot = plot
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .width(area.width())
+        .height(area.height())
+        .min_size(vec2(1.0, 1.0));
+    plot.show(&mut ui.new_child(UiBuilder::new().max_rect(area)), |plot| {
+        plot.set_plot_bounds_x(axis.ticks.0..=axis.ticks.1);
+        plot.set_plot_bounds_y(0.0..=f64::from(top));
+        for (level, threshold) in &levels {
+            let style = if threshold.role == Role::Leave { LineStyle::dashed_dense() } else { LineStyle::Solid };
+            plot.hline(HLine::new("", *level).color(palette.role(threshold.role)).style(style));
+        }
+        curves
+            .into_iter()
+            .for_each(|(name, colour, points, _)| plot.line(Line::new(name, points).color(colour).width(1.4)));
+    });
+    // Side by side from the right, so that two close levels never overlap.
+    let mut right = area.max.x - 4.0;
+    for (level, threshold) in &levels {
+        let text =
+            painter.layout_no_wrap(threshold.label(machine), FontId::proportional(10.5), palette.role(threshold.role));
+        let plate = Align2::RIGHT_CENTER
+            .anchor_size(pos2(right, y_of(*level).clamp(area.min.y + 7.0, area.max.y - 7.0)), text.size());
+        painter.rect_filled(plate.expand2(vec2(3.0, 0.0)), 3, palette.well);
+        painter.galley(plate.min, text, palette.text);
+        right = plate.min.x - 12.0;
+    }
+    let scale =
+        if is_empty { "This preset has no timer.".to_owned() } else { format!("{}{}", rounded(top, 0), unit.suffix()) };
+    painter.text(area.left_top() + vec2(5.0, 1.0), Align2::LEFT_TOP, scale, FontId::proportional(10.0), palette.weak);
+}

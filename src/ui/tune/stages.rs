@@ -1,0 +1,66 @@
+//! The strip above the stage: every bundled stage, and a line on what the open one shows.
+
+use crate::stage::{bundled, load};
+use crate::ui::app::App;
+use crate::ui::theme::Palette;
+use crate::workspace::session::Intent;
+use egui::{Button, Frame, Label, Margin, Panel, RichText, Ui};
+use std::path::Path;
+use std::sync::LazyLock;
+
+struct Entry {
+    key: &'static str,
+    name: String,
+    doc: String,
+}
+
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let entry = |key| {
+        load::stage(Path::new(key)).ok().map(|loaded| Entry { key, name: loaded.stage.name, doc: loaded.stage.doc })
+    };
+    bundled::names().filter_map(entry).collect()
+});
+
+pub fn strip(ui: &mut Ui, app: &mut App) {
+    let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(8, 5));
+    Panel::top(egui::Id::unique("stages")).frame(frame).show(ui, |ui| {
+        let mut picked = None;
+        let is_open = |entry: &Entry| app.session.document.path.is_none() && app.session.stage().name == entry.name;
+        let mut button = |ui: &mut Ui, entry: &'static Entry, label: &str| {
+            if ui
+                .add(Button::selectable(is_open(entry), RichText::new(label).size(12.5)))
+                .on_hover_text(&entry.doc)
+                .clicked()
+            {
+                picked = Some(entry.key);
+            }
+        };
+        let (faults, main): (Vec<&Entry>, Vec<&Entry>) =
+            ENTRIES.iter().partition(|entry| entry.key.starts_with("faults/"));
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.spacing_mut().button_padding.x = 7.0;
+            main.into_iter().for_each(|entry| button(ui, entry, &entry.name));
+            ui.add_space(4.0);
+            let menu = ui.menu_button(RichText::new("Faults…").size(12.5), |ui| {
+                egui::Grid::new("faults").spacing([4.0, 1.0]).show(ui, |ui| {
+                    for entry in faults.iter().filter(|entry| !entry.key.ends_with("_fixed")) {
+                        button(ui, entry, &entry.name);
+                        faults
+                            .iter()
+                            .filter(|twin| twin.key.strip_suffix("_fixed") == Some(entry.key))
+                            .for_each(|twin| button(ui, twin, "mended"));
+                        ui.end_row();
+                    }
+                });
+            });
+            menu.response.on_hover_text("Sixteen ways in which a chase goes wrong, most with a mended twin");
+        });
+        let stage = app.session.stage();
+        let line = if stage.doc.is_empty() { &stage.name } else { &stage.doc };
+        ui.add(Label::new(RichText::new(line).small().color(Palette::of(ui).weak)).truncate());
+        if let Some(key) = picked {
+            app.session.request(Intent::Open(key.into()));
+        }
+    });
+}

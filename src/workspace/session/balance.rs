@@ -1,0 +1,188 @@
+//! Batches, sweeps and tuning for the window, done in the background.
+
+use super::Session;
+use super::task::Task;
+use crate::analysis::batch::{self, Batch, Seeds};
+use crate::analysis::check;
+use crate::analysis::job::Job;
+use crate::analysis::metrics::Metric;
+use crate::analysis::sweep::{self, Dial, Influence, Sweep};
+use crate::analysis::tune::{self, DIFFICULTIES, Tuned, Want};
+use crate::sim::Setup;
+use crate::stage::Stage;
+use crate::support::error::{Error, Result};
+use crate::support::files;
+use crate::workspace::save;
+use std::path::Path;
+use std::sync::Arc;
+
+/// A result, with the stage that it was measured on.
+#[derive(Clone)]
+pub struct Measured<T> {
+    pub setup: Arc<Setup>,
+    pub result: T,
+}
+
+/// Stages that were tuned toward a target, each under its name.
+pub struct Tunings {
+    pub dials: Vec<Dial>,
+    pub found: Vec<(String, Want, Tuned)>,
+}
+
+pub enum Request {
+    Batch,
+    Sweep(Vec<(Dial, usize)>),
+    Influences(Metric),
+    Tune(Vec<Dial>, Want),
+    Difficulties,
+}
+
+enum Answer {
+    Batch(Batch, Vec<(bool, String)>),
+    Sweep(Sweep),
+    Influences(Vec<Influence>),
+    Tuned(Tunings),
+    Difficulties(Tunings),
+}
+
+#[derive(Default)]
+pub struct Balance {
+    task: Option<(Arc<Setup>, Task<Result<Answer>>)>,
+    pub batch: Option<Measured<Batch>>,
+    /// Whether each of the stage's expectations holds, and what was measured.
+    pub expectations: Vec<(bool, String)>,
+    /// An earlier batch, kept as A to compare with.
+    pub pinned: Option<Measured<Batch>>,
+    pub sweep: Option<Measured<Sweep>>,
+    pub influences: Option<Measured<Vec<Influence>>>,
+    pub tuned: Option<Measured<Tunings>>,
+    pub difficulties: Option<Measured<Tunings>>,
+}
+
+impl Balance {
+    pub fn job(&self) -> Option<&Job> {
+        self.task.as_ref().map(|(_, task)| &*task.job)
+    }
+
+    pub(super) fn poll(&mut self) -> Result<()> {
+        let Some((setup, answer)) = self.task.as_ref().and_then(|(setup, task)| Some((setup.clone(), task.poll()?)))
+        else {
+            return Ok(());
+        };
+        self.task = None;
+        match answer? {
+            Answer::Batch(result, expectations) => {
+                self.batch = Some(Measured { setup, result }).filter(|batch| !batch.result.rounds.is_empty());
+                self.expectations = expectations;
+            }
+            Answer::Sweep(result) => {
+                self.sweep = Some(Measured { setup, result }).filter(|sweep| !sweep.result.cells.is_empty())
+            }
+            Answer::Influences(result) => self.influences = Some(Measured { setup, result }),
+            Answer::Tuned(result) => self.tuned = Some(Measured { setup, result }),
+            Answer::Difficulties(result) => self.difficulties = Some(Measured { setup, result }),
+        }
+        Ok(())
+    }
+}
+
+fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result<Answer> {
+    let tune_for = |dials: Vec<Dial>, targets: Vec<(&str, Want)>| {
+        if dials.is_empty() {
+            return Err(
+                Error::new("There is nothing to tune").cure("The stage needs a chaser with a speed, a range or a gun")
+            );
+        }
+        let (mut found, seeds) = (Vec::new(), Seeds { count: seeds.count.min(48), ..seeds });
+        job.expect(targets.len() * (seeds.count * (20 + 9 * dials.len()) + 200));
+        for (name, want) in targets {
+            found.extend(tune::tune(setup, &dials, &[want], seeds, job)?.map(|tuned| (name.to_owned(), want, tuned)));
+        }
+        Ok(Tunings { dials, found })
+    };
+    Ok(match request {
+        Request::Sweep(dials) if dials.is_empty() => {
+            return Err(Error::new("There is nothing to vary").cure("Choose a value first"));
+        }
+        Request::Batch => {
+            let batch = batch::play(setup, seeds, job)?;
+            let expectations = check::judge(setup, &check::rules_of_cast(setup), &batch)?;
+            Answer::Batch(batch, expectations)
+        }
+        Request::Sweep(dials) => Answer::Sweep(sweep::grid(setup, dials, seeds, job)?),
+        Request::Influences(metric) => Answer::Influences(sweep::influences(setup, metric, seeds, job)?),
+        Request::Tune(dials, want) => Answer::Tuned(tune_for(dials, vec![("Tuned", want)])?),
+        Request::Difficulties => {
+            let targets = DIFFICULTIES.map(|(name, low, high)| (name, Want { metric: Metric::Caught, low, high }));
+            Answer::Difficulties(tune_for(tune::difficulty_dials(setup), targets.to_vec())?)
+        }
+    })
+}
+
+impl Session {
+    pub fn measure(&mut self, request: Request, rounds: usize) {
+        let setup = self.document.setup().clone();
+        let seeds = Seeds { first: setup.stage.seed, count: rounds };
+        self.balance.task =
+            Some((setup.clone(), Task::start(&self.wake, move |job| work(&setup, request, seeds, job))));
+    }
+
+    /// Takes on the values of a stage that was measured, as far as the open one has them.
+    pub fn apply_values(&mut self, label: &str, measured: &Stage) {
+        self.playback.pause();
+        self.edit(label, |stage| {
+            let names: std::collections::BTreeMap<String, f32> = measured
+                .knobs()
+                .iter()
+                .filter_map(|knob| Some((measured.knob_name(knob), measured.value(knob)?)))
+                .collect();
+            stage.knobs().iter().try_for_each(|knob| {
+                names
+                    .get(&stage.knob_name(knob))
+                    .filter(|value| stage.value(knob) != Some(**value))
+                    .map_or(Ok(()), |value| stage.set(knob, *value))
+            })
+        });
+        self.document.end_gesture();
+    }
+
+    /// Plays one measured round again, exactly. It is an edit, so that undo comes back.
+    pub fn replay_round(&mut self, measured: &Stage, seed: u64) {
+        self.edit("Open a replay", |stage| {
+            *stage = Stage { seed, ..measured.clone() };
+            Ok(())
+        });
+        self.document.end_gesture();
+        self.probe = None;
+        self.close_trace();
+    }
+
+    /// Writes each stage, and beside it a preset for each differently tuned chaser.
+    pub fn save_results(&mut self, folder: &Path, results: &[(String, Stage)]) -> Result<()> {
+        files::make_folder(folder)?;
+        let file_name = |text: &str| {
+            text.to_lowercase()
+                .chars()
+                .map(|letter| if letter.is_alphanumeric() { letter } else { '_' })
+                .collect::<String>()
+        };
+        for (name, stage) in results {
+            let (mut stage, mut preset_files) = (stage.clone(), std::collections::BTreeMap::new());
+            for chaser in 0..stage.chasers.len() {
+                let preset = stage.tuned_preset(chaser);
+                let wanted = file_name(&format!("{} {name}", preset.name));
+                let key = crate::support::words::unused_name(&wanted, |key| {
+                    stage.presets.get(key).is_some_and(|known| **known != preset)
+                });
+                let path = folder.join(format!("{key}.ron"));
+                if preset_files.insert(key.clone(), path.clone()).is_none() {
+                    save::preset(&path, &preset, Some(Path::new(&stage.chasers[chaser].preset)))?;
+                }
+                stage.give_preset(chaser, &key, Arc::new(preset));
+            }
+            save::stage(&folder.join(format!("stage_{}.ron", file_name(name))), &stage, &preset_files)?;
+        }
+        self.say(format!("Saved the presets and their stage in {}", folder.display()));
+        Ok(())
+    }
+}

@@ -1,0 +1,391 @@
+//! The run on show: its cursor, its ghost, and redoing it a slice at a time so that the window never waits.
+
+use crate::analysis::Watch;
+use crate::run::recording::Recording;
+use crate::run::{Edit, Run, Script, Timeline};
+use crate::sim::{Event, Input, Setup, Steer, World};
+use crate::stage::Knob;
+use crate::support::error::Result;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub const SPEEDS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+/// The run is played this many seconds past the cursor, so that its findings are there before anyone asks.
+const LOOK_AHEAD: f64 = 300.0;
+/// Of each frame, for playing ahead and for a redo that someone is waiting on.
+const IDLE_SLICE: Duration = Duration::from_millis(2);
+const URGENT_SLICE: Duration = Duration::from_millis(14);
+/// A redo that takes longer than this is shown as soon as it has reached the cursor.
+const PATIENCE: Duration = Duration::from_millis(120);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Breakpoints {
+    pub switch: bool,
+    pub finding: bool,
+    pub catch: bool,
+}
+
+pub struct Ghost {
+    pub timeline: Timeline<Watch>,
+    pub world: World,
+    /// The first tick at which the run on show differs.
+    pub parts_at: Option<u32>,
+}
+
+pub struct Playback {
+    pub timeline: Timeline<Watch>,
+    /// A redo under way, and when it began. The old run stays on show until it is ready.
+    redo: Option<(Timeline<Watch>, Instant)>,
+    pub world: World,
+    /// The tick before, for saying what changed.
+    pub previous: World,
+    /// Where the cursor is going, if the run has not been played that far yet.
+    wanted: u32,
+    is_playing: bool,
+    pub speed: f64,
+    /// Seconds that are owed to the next tick.
+    carry: f64,
+    /// The last tick that a person played, while the player is still theirs. Nothing is played ahead of that.
+    hand_end: Option<u32>,
+    /// Whether the player's recorded moves have been played against changed chasers.
+    pub is_replayed_blind: bool,
+    /// Whether an edit made while paused is timed too, instead of applying from the start.
+    pub edits_from_cursor: bool,
+    pub looped: Option<(u32, u32)>,
+    pub breakpoints: Breakpoints,
+    pub ghost: Option<Ghost>,
+    /// A recording that the run is still to be compared with.
+    expected: Option<Recording>,
+    /// The first tick at which it did not match.
+    pub mismatch: Option<u32>,
+    message: Option<String>,
+    /// Goes up whenever ticks that were played are replaced.
+    pub generation: u64,
+}
+
+fn extend(timeline: &mut Timeline<Watch>, to: u32, deadline: Instant) -> bool {
+    let stride = (256 / (timeline.lanes.len() as u32 + 1)).max(1);
+    let is_there = |timeline: &Timeline<Watch>| timeline.head().tick >= to || timeline.is_finished();
+    while !is_there(timeline) {
+        timeline.extend_to(to.min(timeline.head().tick + stride));
+        if Instant::now() >= deadline {
+            break;
+        }
+    }
+    is_there(timeline)
+}
+
+impl Playback {
+    pub fn new(run: Run) -> Self {
+        let timeline = Timeline::new(run);
+        Self {
+            world: timeline.head().clone(),
+            previous: timeline.head().clone(),
+            timeline,
+            redo: None,
+            wanted: 0,
+            is_playing: true,
+            speed: 1.0,
+            carry: 0.0,
+            hand_end: None,
+            is_replayed_blind: false,
+            edits_from_cursor: false,
+            looped: None,
+            breakpoints: Breakpoints::default(),
+            ghost: None,
+            expected: None,
+            mismatch: None,
+            message: None,
+            generation: 0,
+        }
+    }
+
+    /// Shows another run from its start, with the same speed, breakpoints and ghost.
+    pub fn show(&mut self, run: Run) {
+        let Self { speed, breakpoints, edits_from_cursor, generation, .. } = *self;
+        *self = Self {
+            speed,
+            breakpoints,
+            edits_from_cursor,
+            generation: generation + 1,
+            ghost: self.ghost.take(),
+            ..Self::new(run)
+        };
+    }
+
+    pub fn show_recording(&mut self, recording: Recording) {
+        self.show(recording.run.clone());
+        self.hand_end = self.is_by_hand().then_some(recording.last_tick());
+        self.expected = Some(recording);
+    }
+
+    pub fn restart(&mut self, setup: Arc<Setup>) {
+        let log = self.run().log.clone().filter(|log| log.names.len() == setup.machines.len());
+        self.show(Run { setup, script: Script::default(), log });
+    }
+
+    pub fn run(&self) -> &Run {
+        self.timeline.run()
+    }
+
+    pub fn recording(&self) -> Recording {
+        Recording { run: self.run().clone(), checks: self.timeline.checks.clone(), hash: self.timeline.head().digest.0 }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    pub fn is_by_hand(&self) -> bool {
+        self.run().script.inputs.last().is_some_and(|(_, input)| input.steer != Steer::Auto)
+    }
+
+    /// Whether the run on show is behind what was asked of it.
+    pub fn is_catching_up(&self) -> bool {
+        self.redo.is_some() || self.world.tick < self.wanted && !self.timeline.is_finished()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.is_playing
+            || self.is_catching_up()
+            || !self.timeline.is_finished() && self.timeline.head().tick < self.horizon()
+    }
+
+    /// Whether a changed value takes effect at the cursor, and not from the start.
+    pub fn edits_are_timed(&self) -> bool {
+        (self.is_playing || self.edits_from_cursor)
+            && self.run().log.is_none()
+            && self.world.outcome.is_none()
+            && self.world.tick > 0
+    }
+
+    pub fn take_message(&mut self) -> Option<String> {
+        self.message.take()
+    }
+
+    pub fn pause(&mut self) {
+        self.is_playing = false;
+    }
+
+    /// At the end, playing starts again from the beginning.
+    pub fn toggle(&mut self) {
+        self.is_playing = !self.is_playing;
+        if self.is_playing && self.world.outcome.is_some() {
+            self.seek(0);
+        }
+    }
+
+    pub fn seek(&mut self, tick: u32) {
+        (self.wanted, self.carry) = (tick.min(self.run().planned_ticks(self.timeline.head())), 0.0);
+        self.catch_up(Instant::now() + IDLE_SLICE);
+    }
+
+    pub fn step(&mut self, ticks: i32) {
+        self.pause();
+        self.seek(self.world.tick.saturating_add_signed(ticks));
+    }
+
+    /// Jumps to the nearest of `ticks` in one direction.
+    pub fn jump(&mut self, ticks: impl Iterator<Item = u32>, forward: bool) {
+        let now = self.world.tick;
+        self.pause();
+        match if forward { ticks.filter(|tick| *tick > now).min() } else { ticks.filter(|tick| *tick < now).max() } {
+            Some(tick) => self.seek(tick),
+            None => {
+                self.message = Some(format!("There is none {} this tick.", if forward { "after" } else { "before" }))
+            }
+        }
+    }
+
+    pub fn pin_ghost(&mut self) {
+        self.ghost = Some(Ghost { timeline: self.timeline.clone(), world: self.world.clone(), parts_at: None });
+    }
+
+    /// What the person's hands are doing. A deliberate input takes the player over from the cursor on.
+    pub fn steer(&mut self, input: Input, is_deliberate: bool) {
+        let tick = self.world.tick;
+        let has_player = self.is_by_hand() && tick == self.timeline.head().tick;
+        let is_possible = self.run().log.is_none() && self.world.outcome.is_none() && self.redo.is_none();
+        if !is_possible || !(is_deliberate || has_player && self.is_playing) {
+            return;
+        }
+        self.is_playing |= is_deliberate;
+        if has_player && self.run().script.input_at(tick) == input {
+            return;
+        }
+        self.timeline.rewrite_from(tick + 1, |script| {
+            script.inputs.retain(|(from, _)| *from < tick);
+            script.edits.iter_mut().for_each(|edit| edit.tick = edit.tick.min(tick + 1));
+            script.inputs.push((tick, input));
+        });
+        self.hand_end = (input.steer != Steer::Auto).then_some(tick);
+        if !has_player {
+            (self.wanted, self.looped, self.expected, self.is_replayed_blind) = (tick, None, None, false);
+            self.generation += 1;
+        }
+    }
+
+    /// Follows the stage to `setup`. `changed` lists the values that differ, if nothing else does.
+    pub fn follow(&mut self, setup: Arc<Setup>, changed: Option<Vec<(Knob, f32)>>) -> Result<()> {
+        (self.expected, self.mismatch) = (None, None);
+        if let Some(changed) = changed.as_ref().filter(|_| self.edits_are_timed() && self.redo.is_none()) {
+            let tick = self.world.tick + u32::from(self.is_playing);
+            self.timeline.rewrite_from(tick, |script| {
+                script.edits.retain(|edit| edit.tick < tick || changed.iter().all(|(knob, _)| *knob != edit.knob));
+                script.edits.extend(changed.iter().map(|(knob, value)| Edit {
+                    tick,
+                    knob: knob.clone(),
+                    value: *value,
+                }));
+                script.edits.sort_by_key(|edit| edit.tick);
+            });
+            self.is_replayed_blind |= self.hand_end.is_some_and(|end| end > tick);
+            self.timeline.extend_to(self.world.tick);
+            self.start_afresh_at(self.world.tick);
+            return Ok(());
+        }
+
+        let old = self.redo.as_ref().map_or(self.run(), |(redo, _)| redo.run());
+        let log = old.log.clone().filter(|log| log.names.len() == setup.machines.len());
+        let (mut script, mut setup) = (old.script.clone(), setup);
+        // Values that were changed at some tick keep their history, unless they are changed again now.
+        script
+            .edits
+            .retain(|edit| changed.as_ref().is_some_and(|changed| changed.iter().all(|(knob, _)| *knob != edit.knob)));
+        if !script.edits.is_empty() {
+            let mut stage = setup.stage.clone();
+            script.edits.iter().try_for_each(|edit| {
+                old.setup.stage.value(&edit.knob).map_or(Ok(()), |value| stage.set(&edit.knob, value))
+            })?;
+            setup = setup.varied(stage)?;
+        }
+        let is_same_clock = old.setup.stage.round.tick_rate == setup.stage.round.tick_rate;
+        script.inputs.retain(|_| is_same_clock);
+        self.is_replayed_blind = script.first_hand_tick().is_some();
+        self.hand_end = self.hand_end.filter(|_| is_same_clock);
+        let (time, timeline) = (self.run().time_of(self.wanted), Timeline::new(Run { setup, script, log }));
+        if changed.is_some() {
+            self.redo = Some((timeline, self.redo.as_ref().map_or_else(Instant::now, |(_, began)| *began)));
+        } else {
+            (self.wanted, self.timeline, self.redo) = (timeline.run().tick_at(time), timeline, None);
+            self.start_afresh_at(0);
+            self.catch_up(Instant::now() + URGENT_SLICE);
+        }
+        Ok(())
+    }
+
+    /// For when the worlds at the cursor belong to a run that has been replaced.
+    fn start_afresh_at(&mut self, tick: u32) {
+        self.generation += 1;
+        self.previous = self.timeline.world_at(tick.saturating_sub(1));
+        self.world = self.timeline.world_at(tick);
+    }
+
+    /// How far the run should have been played.
+    fn horizon(&self) -> u32 {
+        let run = self.redo.as_ref().map_or(self.run(), |(redo, _)| redo.run());
+        let ahead = self.hand_end.unwrap_or_else(|| run.tick_at(run.time_of(self.wanted) + LOOK_AHEAD));
+        ahead.max(self.wanted).max(self.expected.as_ref().map_or(0, Recording::last_tick))
+    }
+
+    pub fn update(&mut self, elapsed: f64) {
+        let start = Instant::now();
+        let (horizon, wanted) = (self.horizon(), self.wanted);
+        if let Some((redo, began)) = &mut self.redo {
+            let is_done =
+                extend(redo, horizon, start + URGENT_SLICE) || redo.head().tick >= wanted && began.elapsed() > PATIENCE;
+            if let Some((redo, _)) = self.redo.take_if(|_| is_done) {
+                self.timeline = redo;
+                self.start_afresh_at(wanted);
+            }
+        } else if self.is_playing && !self.is_catching_up() {
+            self.advance(elapsed, start + URGENT_SLICE);
+        }
+        if self.redo.is_none() {
+            self.catch_up(start + URGENT_SLICE);
+            let horizon = self.horizon();
+            extend(&mut self.timeline, horizon, start + IDLE_SLICE);
+        }
+        self.compare();
+    }
+
+    /// Moves the cursor on by whole ticks, so that the frame rate never changes a result.
+    fn advance(&mut self, elapsed: f64, deadline: Instant) {
+        let from = self.world.tick;
+        let time = self.run().time_of(from) + self.carry + elapsed.min(0.25) * self.speed;
+        let mut to = self.run().tick_at(time).max(from);
+        self.carry = time - self.run().time_of(to);
+        extend(&mut self.timeline, to, deadline);
+        to = to.min(self.timeline.head().tick);
+        if let Some((tick, reason)) = self.breakpoint(from + 1..=to) {
+            (to, self.is_playing, self.message) = (tick, false, Some(format!("Paused on {reason}.")));
+        }
+        let is_over = self.timeline.is_finished() && to == self.timeline.head().tick;
+        match self.looped {
+            Some((first, last)) if self.is_playing && (to >= last || is_over) => to = first.min(to),
+            _ if is_over => self.is_playing = false,
+            _ => {}
+        }
+        if is_over && self.timeline.is_full() {
+            self.message = Some("The timeline is full of switches, so the run stops here.".to_owned());
+        }
+        self.wanted = to;
+    }
+
+    fn breakpoint(&self, ticks: std::ops::RangeInclusive<u32>) -> Option<(u32, &'static str)> {
+        let (timeline, on) = (&self.timeline, self.breakpoints);
+        let switches = timeline
+            .lanes
+            .iter()
+            .filter(|_| on.switch)
+            .filter_map(|lane| lane.get(lane.partition_point(|switch| switch.tick < *ticks.start())));
+        let findings = timeline.observer.findings.iter().filter(|_| on.finding).filter_map(|finding| finding.first);
+        // By hand a finding is recognised some ticks after its first, which the cursor has passed by then.
+        let known_before = self.hand_end.and_then(|_| timeline.observer.newest_finding_tick()).filter(|_| on.finding);
+        let catches = timeline.events.iter().filter(|(_, event)| on.catch && matches!(event, Event::Touch { .. }));
+        let findings = findings.map(|(tick, _)| tick).chain(known_before).map(|tick| (tick, "a finding"));
+        let all = switches
+            .map(|switch| (switch.tick, "a switch"))
+            .chain(findings)
+            .chain(catches.map(|(tick, _)| (*tick, "a catch")));
+        all.filter(|(tick, _)| ticks.contains(tick)).min()
+    }
+
+    fn catch_up(&mut self, deadline: Instant) {
+        extend(&mut self.timeline, self.wanted, deadline);
+        let tick = self.wanted.min(self.timeline.head().tick);
+        self.hand_end = self.hand_end.map(|end| end.max(tick));
+        if tick != self.world.tick {
+            self.timeline.move_to(&mut self.previous, tick.saturating_sub(1));
+            self.world.clone_from(&self.previous);
+            self.timeline.move_to(&mut self.world, tick);
+        }
+    }
+
+    fn compare(&mut self) {
+        if let Some(ghost) = &mut self.ghost {
+            let tick = ghost.timeline.run().tick_at(self.world.time);
+            if ghost.world.tick != tick.min(ghost.timeline.head().tick) {
+                ghost.timeline.move_to(&mut ghost.world, tick);
+            }
+            let first_byte =
+                self.timeline.checks.iter().zip(&ghost.timeline.checks).position(|(own, other)| own != other);
+            let is_known =
+                first_byte.zip(ghost.parts_at).is_some_and(|(byte, known)| (known..known + 3).contains(&(byte as u32)));
+            if !is_known {
+                ghost.parts_at = first_byte.and_then(|_| self.timeline.parts_from(&ghost.timeline));
+            }
+        }
+        let is_played = |recording: &mut Recording| {
+            self.timeline.is_finished() || self.timeline.head().tick >= recording.last_tick()
+        };
+        if let Some(recording) = self.expected.take_if(is_played) {
+            let differs =
+                self.timeline.checks.iter().zip(&recording.checks).position(|(own, recorded)| own != recorded);
+            let end = self.timeline.world_at(recording.last_tick());
+            self.mismatch = differs.map(|tick| tick as u32).or((!recording.matches(&end)).then_some(end.tick));
+            self.message =
+                self.mismatch.is_none().then(|| "The playback matches the recording on every tick.".to_owned());
+        }
+    }
+}
