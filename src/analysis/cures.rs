@@ -111,6 +111,12 @@ impl Patient<'_> {
         let rules_pass = |preset: &Preset| {
             !job.is_cancelled() && self.rules_findings(preset).is_ok_and(|findings| is_clean(&findings))
         };
+        let has_margin = |preset: &Preset| {
+            let is_old = |finding: &Finding| {
+                !self.is_fault(finding) && before.findings.iter().any(|old| old.cause == finding.cause)
+            };
+            self.rules_findings(preset).is_ok_and(|findings| findings.iter().all(is_old))
+        };
         let confirm = |candidate: Candidate, changes_rules: bool| {
             let after = self.examine(&candidate.preset, held).ok().filter(|after| is_clean(&after.findings))?;
             let detail = crate::export::changes(self.preset, &candidate.preset).join("\n");
@@ -133,7 +139,7 @@ impl Patient<'_> {
             slots.filter_map(|slot| if let Slot::Parameter(index) = slot { Some(index) } else { None }).collect();
         let by_value = |index: usize| {
             let tries = value_changes(self.preset, index)
-                .filter(|(_, roomy, bare)| rules_pass(&roomy.preset) && rules_pass(bare));
+                .filter(|(_, roomy, bare)| rules_pass(&roomy.preset) && has_margin(bare));
             // Each full examination plays several rounds, so try further and further out.
             let spread = tries.enumerate().filter(|(count, _)| (count + 1).is_power_of_two());
             spread.take(5).find_map(|(_, (size, candidate, _))| Some((size, confirm(candidate, false)?)))

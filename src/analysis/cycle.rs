@@ -49,7 +49,7 @@ pub fn faulty_cycle(holder: &Holder<'_>, steps: &[Step]) -> Option<Cycle> {
         steps[lap[0].0..=end].iter().flat_map(|step| step.decision.orders(machine)).flatten().copied().collect();
     let escapes = edges.iter().any(|edge| gives_up(machine, *edge));
 
-    let cause = if is_mixed && escapes && !(orders.contains(&Order::Fire) && !is_tight) {
+    let cause = if is_mixed && escapes && (is_tight || !orders.contains(&Order::Fire)) {
         match () {
             () if is_tight => tight_cause(machine, &edges, period, holder.dt),
             () if is_fast || pursuing.min(period - pursuing) <= BLIP_TICKS * holder.dt => Cause::Blip,

@@ -163,6 +163,15 @@ pub fn name_of(machine: &Machine, number: &Number) -> Option<String> {
     (!number.slots().is_empty()).then(|| spelt.replace(" * ", " × "))
 }
 
+/// "stop distance 15 m", or "view angle / 2 (45°)" where the value would run into the arithmetic.
+pub fn named_value(machine: &Machine, number: &Number, value: &str) -> String {
+    match (name_of(machine, number), number) {
+        (Some(name), Number::Read(_)) => format!("{name} {value}"),
+        (Some(name), _) => format!("{name} ({value})"),
+        (None, _) => value.to_owned(),
+    }
+}
+
 fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> String {
     let holds = leaf.test.holds(scope);
     let either = |yes: &str, no: &str| if holds { yes } else { no }.to_owned();
@@ -236,9 +245,7 @@ fn in_symbols(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> (String,
         Relation::Unequal => "≠",
     };
     let (shown_left, shown_right) = distinct(left, right);
-    let side = |number: &Number, shown: &str| {
-        format!("{}{shown}{}", name_of(machine, number).map(|name| name + " ").unwrap_or_default(), test.unit.suffix())
-    };
+    let side = |number: &Number, shown: &str| named_value(machine, number, &format!("{shown}{}", test.unit.suffix()));
     let margin = (left - right).abs();
     let margin = if margin < 0.1 { distinct(margin, 0.0).0 } else { words::rounded(margin, 1) };
     (

@@ -61,8 +61,11 @@ pub fn flickers(machine: &Machine, values: &[f32], player_radius: f32) -> bool {
     Survey::new(machine, values, player_radius).cycles.iter().any(|(cycle, _)| cycle.cause != Cause::SlowCycle)
 }
 
+/// Low and high ends, in rising order.
+pub type Stretches = Vec<(f32, f32)>;
+
 /// For each parameter, the stretches of its slider at which the machine flickers with the others as they are.
-pub fn flickering_stretches(machine: &Machine, values: &[f32], player_radius: f32, job: &Job) -> Vec<Vec<(f32, f32)>> {
+pub fn flickering_stretches(machine: &Machine, values: &[f32], player_radius: f32, job: &Job) -> Vec<Stretches> {
     const STEPS: usize = 24;
     let read: Vec<Slot> = machine.conditions().flat_map(|condition| machine.slots_within(condition)).collect();
     let stretches = |(index, parameter): (usize, &Parameter)| {
@@ -72,7 +75,7 @@ pub fn flickering_stretches(machine: &Machine, values: &[f32], player_radius: f3
             !job.is_cancelled() && flickers(machine, &values, player_radius)
         };
         let (low, high) = parameter.range;
-        let mut found: Vec<(f32, f32)> = Vec::new();
+        let mut found: Stretches = Vec::new();
         let mut previous: Option<(f32, bool)> = None;
         for value in (0..=STEPS)
             .map(|step| low + (high - low) * step as f32 / STEPS as f32)
@@ -90,6 +93,8 @@ pub fn flickering_stretches(machine: &Machine, values: &[f32], player_radius: f3
                 _ => found.extend(is_bad.then_some((edge, value))),
             }
         }
+        // A slider that makes no difference to the flicker has nothing to show.
+        found.retain(|stretch| stretch.1 - stretch.0 < (high - low) * 0.999);
         found
     };
     machine.preset.params.iter().enumerate().map(stretches).collect()

@@ -1,6 +1,6 @@
 //! The limits that a machine's rules compare against. Rings, cones, plot lines and timer arcs all come from these.
 
-use super::explain::name_of;
+use super::explain::named_value;
 use super::leaves::{Leaf, ends_chase, leaves, starts_chase};
 use crate::preset::condition::{Condition, Number, Slot};
 use crate::preset::{Machine, Sense};
@@ -30,9 +30,8 @@ pub struct Threshold {
 impl Threshold {
     /// Its name and value, such as "stop distance 15 m".
     pub fn label(&self, machine: &Machine) -> String {
-        let name = name_of(machine, &self.limit)
-            .unwrap_or_else(|| crate::support::words::spaced(machine.slot_name(self.slot)));
-        format!("{name} {}{}", number(self.value), self.unit.suffix())
+        let named = if self.limit.slots().is_empty() { &Number::Read(self.slot) } else { &self.limit };
+        named_value(machine, named, &format!("{}{}", number(self.value), self.unit.suffix()))
     }
 
     /// The parameter that dragging it should change: the last one named, as `lose_scale` is in `range * lose_scale`.

@@ -73,10 +73,11 @@ pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &J
     let mut random = Random::new(seeds.first, 0);
     let mut candidates = tuner.spread(&mut random);
     job.expect((candidates.len() + 20) * seeds.count + CONFIRMING_ROUNDS);
-    let mut result = None;
+    // Values that failed on fresh seeds have been measured well, so the next attempt steers by them.
+    let (mut result, mut failures) = (None, Vec::new());
     for (attempt, times) in ATTEMPTS.into_iter().enumerate() {
         let searched = Seeds { count: seeds.count * times, ..seeds };
-        let mut trials = tuner.measure(candidates, searched, Vec::new())?;
+        let mut trials = tuner.measure(candidates, searched, failures.clone())?;
         for narrowing in 0..4 {
             trials = tuner.measure(tuner.neighbours(&trials, narrowing + attempt, &mut random), searched, trials)?;
         }
@@ -89,14 +90,17 @@ pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &J
         let is_met =
             wants.iter().all(|want| want.is_met_by(&confirmed)) && (tuner.tolerates_flicker || !confirmed.flickers);
         // More rounds cure bad luck, but not a target that nothing came near.
-        let is_hopeless = wants
-            .iter()
-            .any(|want| best.summary(want.metric).high < want.low || best.summary(want.metric).low > want.high);
+        let all_miss = |misses: &dyn Fn(&Trial) -> bool| trials.iter().all(misses) && misses(&confirmed);
+        let is_hopeless = wants.iter().any(|want| {
+            all_miss(&|trial| trial.summary(want.metric).high < want.low)
+                || all_miss(&|trial| trial.summary(want.metric).low > want.high)
+        });
         result = Some(Tuned { stage: dialled(&setup.stage, dials, &confirmed.values)?, confirmed, is_met });
         if is_met || is_hopeless {
             break;
         }
-        candidates = trials.into_iter().take(4).map(|trial| trial.values).collect();
+        candidates = trials.into_iter().take(3).map(|trial| trial.values).chain(tuner.spread(&mut random)).collect();
+        failures.extend(result.iter().map(|tuned| tuned.confirmed.clone()));
     }
     Ok(result)
 }
@@ -135,6 +139,16 @@ impl Tuner<'_> {
             |other: &[f32], share: f32| self.tidy(|(index, _)| best[index] + (other[index] - best[index]) * share);
         let mut points = vec![toward(&self.own, 0.3)];
         points.extend(trials.iter().skip(1).take(2).map(|rival| toward(&rival.values, 0.5)));
+        // Where a straight line to the best trial on the other side of a target would cross it.
+        for want in self.wants {
+            let excess = |trial: &Trial| trial.summary(want.metric).mean - want.low.midpoint(want.high);
+            let across = trials
+                .iter()
+                .find(|other| excess(other) * excess(&trials[0]) < 0.0 && (self.tolerates_flicker || !other.flickers));
+            points.extend(across.map(|other| {
+                toward(&other.values, (excess(&trials[0]) / (excess(&trials[0]) - excess(other))) as f32)
+            }));
+        }
         let reach = 0.15 / (1 << narrowing.min(4)) as f32;
         let nudges: Vec<f32> = self
             .dials
@@ -200,7 +214,7 @@ pub fn difficulty_dials(setup: &Setup) -> Vec<Dial> {
         Some(Dial { name: name.to_owned(), knobs: knobs.collect(), low, high, is_scale: true })
             .filter(|dial| !dial.knobs.is_empty())
     };
-    let speeds = dial("speeds", 0.2, 2.5, &|machine| {
+    let speeds = dial("speeds", 0.1, 3.0, &|machine| {
         machine
             .nodes
             .iter()

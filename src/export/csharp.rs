@@ -120,6 +120,11 @@ impl Generator<'_> {
             Target::Waypoint => self.reads(Sense::WaypointDistance) || self.machine.gives(Order::NextWaypoint),
             Target::Spot => self.reads(Sense::SpotDistance) || self.machine.gives(Order::PickSpot),
             Target::LastSeen => self.reads(Sense::LastSeenDistance) || self.machine.gives(Order::Remember),
+            Target::Home => {
+                let starts_there =
+                    [Target::Waypoint, Target::Spot, Target::LastSeen].into_iter().any(|other| self.uses(other));
+                starts_there || self.reads(Sense::HomeDistance) || self.reads(Sense::PlayerHomeDistance)
+            }
             _ => false,
         };
         sense || self.machine.aims_at(target)
@@ -220,6 +225,7 @@ impl Generator<'_> {
         self.line("");
         self.section("members");
         let optional = [
+            (self.uses(Target::Home), "Vector3 home;"),
             (self.uses(Target::Waypoint), "int waypoint;"),
             (self.uses(Target::Spot), "Vector3 spot;"),
             (self.uses(Target::LastSeen), "Vector3 lastSeen;"),
@@ -233,8 +239,12 @@ impl Generator<'_> {
 
     fn start(&mut self) {
         self.line("\nvoid Start()\n{\nagent = GetComponent<NavMeshAgent>();");
-        self.line(format!("agent.autoBraking = {};\nhome = transform.position;", self.machine.preset.motor.auto_brake));
-        for (target, text) in [(Target::Spot, "spot = home;"), (Target::LastSeen, "lastSeen = home;")] {
+        self.line(format!("agent.autoBraking = {};", self.machine.preset.motor.auto_brake));
+        for (target, text) in [
+            (Target::Home, "home = transform.position;"),
+            (Target::Spot, "spot = home;"),
+            (Target::LastSeen, "lastSeen = home;"),
+        ] {
             if self.uses(target) {
                 self.line(text);
             }

@@ -15,6 +15,9 @@ const SMALL_GRAPH: usize = 600;
 /// Searches need whole numbers.
 const UNITS_A_METRE: f32 = 4096.0;
 
+/// A corner in view, and the cost of walking to it.
+type Link = (u32, u32);
+
 /// Whether others are likely to want a path to the same place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Demand {
@@ -25,8 +28,8 @@ pub enum Demand {
 
 #[derive(Debug)]
 pub(super) struct Graph {
-    /// For each corner, its neighbours and the cost to each.
-    links: Vec<OnceLock<Box<[(u32, u32)]>>>,
+    /// For each corner.
+    links: Vec<OnceLock<Box<[Link]>>>,
     /// For a tile, the corners in view of its centre.
     views: Cache<u32>,
     /// For a tile, every corner's way to its centre.
@@ -58,7 +61,7 @@ impl Nav {
         self.ground.corners[corner as usize].at
     }
 
-    fn links(&self, corner: u32) -> &[(u32, u32)] {
+    fn links(&self, corner: u32) -> &[Link] {
         self.graph.links[corner as usize].get_or_init(|| {
             let own = &self.ground.corners[corner as usize];
             let wraps =
@@ -68,7 +71,7 @@ impl Nav {
         })
     }
 
-    fn links_from(&self, point: Vec2) -> Vec<(u32, u32)> {
+    fn links_from(&self, point: Vec2) -> Vec<Link> {
         self.ground
             .corners_in_view(point, point)
             .into_iter()
@@ -109,7 +112,7 @@ impl Nav {
         }
         let use_field = demand == Demand::Shared || self.ground.corners.len() <= SMALL_GRAPH;
         if !use_field || self.follow_field(from, to, corners).is_none() {
-            *corners = self.search(from, to).unwrap_or_default();
+            *corners = self.search(from, to, |_, _| 0.0).unwrap_or_default();
         }
     }
 
@@ -145,13 +148,23 @@ impl Nav {
         Some(())
     }
 
-    fn search(&self, from: Vec2, to: Vec2) -> Option<Vec<u32>> {
+    /// `toll` adds metres to a straight leg that is better avoided.
+    pub(super) fn search(&self, from: Vec2, to: Vec2, toll: impl Fn(Vec2, Vec2) -> f32) -> Option<Vec<u32>> {
         let (first, mut last) = (self.links_from(from), self.links_from(to));
         last.sort_unstable();
+        let place = |corner: u32| match corner {
+            START => from,
+            END => to,
+            _ => self.at(corner),
+        };
         let neighbours = |&corner: &u32| {
             let links = if corner == START { &first } else { self.links(corner) };
             let finish = last.binary_search_by_key(&corner, |link| link.0).ok().map(|index| (END, last[index].1));
-            links.iter().copied().chain(finish).map(|(next, cost)| (next, u64::from(cost)))
+            let (here, toll) = (place(corner), &toll);
+            let leg = move |(next, cost): (u32, u32)| {
+                (next, u64::from(cost) + (toll(here, place(next)) * UNITS_A_METRE) as u64)
+            };
+            links.iter().copied().chain(finish).map(leg)
         };
         let estimate = |&corner: &u32| if corner >= START { 0 } else { u64::from(cost(self.at(corner), to) - 1) };
         let (mut corners, _) = astar(&START, neighbours, estimate, |&corner| corner == END)?;

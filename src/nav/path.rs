@@ -61,13 +61,24 @@ impl Path {
             self.end = island.and_then(|_| ground.nearest(self.asked, island)).unwrap_or(from);
         }
         nav.find_bends(from, self.end, self.demand, &mut self.scratch);
+        self.take_bends(nav);
+        self.drop_passed(nav, from);
+    }
+
+    /// The same trip by way of other corners, where `toll` makes a straight leg count as that many metres longer.
+    pub fn avoiding(&self, nav: &Nav, from: Vec2, toll: impl Fn(Vec2, Vec2) -> f32) -> Option<Self> {
+        let mut path = Self { scratch: nav.search(from, self.end, toll)?, bends: Vec::new(), ..*self };
+        path.take_bends(nav);
+        Some(path)
+    }
+
+    fn take_bends(&mut self, nav: &Nav) {
         self.bends.clear();
         for &index in self.scratch.iter().rev() {
-            let corner = ground.corners[index as usize];
+            let corner = nav.ground.corners[index as usize];
             let onward = self.bends.last().map_or(0.0, |after| after.onward + after.corner.at.distance(corner.at));
             self.bends.push(Bend { corner, onward });
         }
-        self.drop_passed(nav, from);
     }
 
     /// Follows the destination to `to`, planning afresh only when it has moved enough to matter.

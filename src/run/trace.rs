@@ -96,7 +96,9 @@ pub struct Reader {
     separator: char,
     /// Where each of [`COLUMNS`] is.
     positions: [Option<usize>; COLUMNS.len()],
+    /// The header's fields without any empty ones at its end, and with them.
     width: usize,
+    header_fields: usize,
     /// The chasers of the first tick.
     pub names: Vec<String>,
     states: Vec<Arc<str>>,
@@ -127,6 +129,7 @@ impl Reader {
             separator: ',',
             positions: [None; COLUMNS.len()],
             width: 0,
+            header_fields: 0,
             names: Vec::new(),
             states: Vec::new(),
             waiting: None,
@@ -191,7 +194,8 @@ impl Reader {
                     return Err(Error::new(format!("The header has \"{twice}\" twice")).cure(cure));
                 }
                 let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-                (self.separator, self.positions, self.width) = (separator, positions, width);
+                (self.separator, self.positions, self.width, self.header_fields) =
+                    (separator, positions, width, names.len());
                 return Ok(());
             }
         }
@@ -211,7 +215,12 @@ impl Reader {
                 break fields;
             }
         };
-        if fields.iter().skip(self.width).any(|field| !field.is_empty()) {
+        // The player's last fields are empty, so in its row a slip shows as a heading under `remaining`.
+        let field =
+            |column: usize| self.positions[column].and_then(|position| fields.get(position)).map_or("", String::as_str);
+        let has_slipped =
+            fields.len() > self.header_fields && field(1).eq_ignore_ascii_case("player") && !field(5).is_empty();
+        if has_slipped || fields.iter().skip(self.width).any(|field| !field.is_empty()) {
             return Err(Error::new(format!(
                 "This row has more fields than the header's {}, perhaps from a decimal comma",
                 self.width
@@ -232,8 +241,15 @@ impl Reader {
 
         let agent = words::from_spreadsheet_text(text("agent").ok_or_else(|| missing("agent"))?).to_owned();
         let is_player = agent.eq_ignore_ascii_case("player");
-        if !is_player && fields.len() < self.width && text("state").is_none() && text("remaining").is_none() {
-            return Err(missing("remaining"));
+        // A logger may leave off empty fields at the end, but a row that stops among its figures was cut.
+        let is_cut = |column: &&str| {
+            COLUMNS
+                .iter()
+                .zip(positions)
+                .any(|(known, position)| known == column && position.is_some_and(|position| position >= fields.len()))
+        };
+        if let Some(column) = ["remaining", "state"].into_iter().find(is_cut).filter(|_| !is_player) {
+            return Err(missing(column));
         }
         let destination = match (optional("dest_x")?, optional("dest_z")?) {
             (Some(x), Some(z)) => Some(Vec2::new(x as f32, z as f32)).filter(|point| point.is_finite()),

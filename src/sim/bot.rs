@@ -2,6 +2,7 @@
 
 use super::World;
 use crate::nav::{Demand, Nav, Path};
+use crate::preset::Sense;
 use crate::stage::Control;
 use crate::support::math::{self, Random};
 use glam::Vec2;
@@ -10,6 +11,8 @@ use glam::Vec2;
 const FORESIGHT: [f32; 5] = [0.15, 0.35, 0.6, 0.95, 1.4];
 /// It cannot tell how long a chaser's way round a wall is, so it allows this many metres more than the straight line.
 const DETOUR: f32 = 1.2;
+/// How many metres it will go round to avoid passing a chaser.
+const DETOUR_LIMIT: f32 = 40.0;
 
 #[derive(Clone, Copy, Debug)]
 struct Skill {
@@ -19,7 +22,7 @@ struct Skill {
     awareness: f32,
     /// It delivers once it has this many sheep. Each one slows it.
     greed: usize,
-    /// The chance that a look misses the chasers, and the wobble of its aim.
+    /// The chance that it misses a look and carries on as it was, and the wobble of its aim.
     error: f32,
     /// How many ways out it thinks of.
     ideas: usize,
@@ -28,7 +31,7 @@ struct Skill {
 impl Skill {
     fn of(control: Control) -> Self {
         match control {
-            Control::Novice => Self { reaction: 0.5, awareness: 3.0, greed: 4, error: 0.25, ideas: 4 },
+            Control::Novice => Self { reaction: 0.45, awareness: 3.2, greed: 4, error: 0.2, ideas: 4 },
             Control::Expert => Self { reaction: 0.13, awareness: 7.0, greed: 2, error: 0.01, ideas: 12 },
             _ => Self { reaction: 0.25, awareness: 4.5, greed: 3, error: 0.08, ideas: 8 },
         }
@@ -43,8 +46,10 @@ pub struct Bot {
     until_shot: f32,
     /// Where it strolls to when it has nothing to fetch.
     stroll: Option<Vec2>,
-    /// Seconds for which it has kept away from its aim. It grows bolder with them.
+    /// Seconds for which it has found no open way to its aim.
     thwarted: f32,
+    /// Until this time it leaves the sheep and the goal be, and draws the chasers off.
+    resting_until: f64,
     pub path: Option<Path>,
     keys: (i8, i8),
 }
@@ -65,6 +70,7 @@ impl Bot {
             until_shot: 0.0,
             stroll: None,
             thwarted: 0.0,
+            resting_until: 0.0,
             path: None,
             keys: (0, 0),
         }
@@ -72,7 +78,10 @@ impl Bot {
 
     /// The keys to hold this tick.
     pub fn steer(&mut self, world: &World, dt: f32) -> (i8, i8) {
-        self.until_look -= dt;
+        // It looks up sooner when something is almost upon it.
+        let close = world.tuning.player.radius + world.tuning.round.chaser_radius + 0.3 * self.skill.awareness;
+        let is_alarmed = world.chasers.iter().any(|chaser| !chaser.is_down && chaser.senses[Sense::Distance] < close);
+        self.until_look -= if is_alarmed { 1.8 * dt } else { dt };
         if self.until_look <= 0.0 {
             self.until_look = self.skill.reaction * self.random.between(0.7, 1.3);
             self.look(world);
@@ -91,7 +100,11 @@ impl Bot {
 
     pub fn moved(&mut self, nav: &Nav, at: Vec2, met_wall: bool) {
         if let Some(path) = &mut self.path {
-            path.moved_to(nav, at, met_wall);
+            path.drop_passed(nav, at);
+            // Planning afresh would lead it back along the way that it chose to avoid, so it looks up first.
+            if met_wall && !nav.ground.is_clear(at, path.next_point()) {
+                self.until_look = self.until_look.min(0.05);
+            }
         }
         if met_wall {
             self.keys = (0, 0);
@@ -117,26 +130,77 @@ impl Bot {
     fn look(&mut self, world: &World) {
         let (nav, at) = (&*world.setup.nav, world.player.pose.position);
         let aim = self.choose_aim(world);
-        let direct = Path::new(nav, at, aim, Demand::Own);
-        let threats = if self.random.share() < self.skill.error { Vec::new() } else { self.threats(world) };
-        let wanted_room = 1.0 - (self.thwarted / 8.0).min(0.8);
-        if room_along(world, &direct, &threats) >= wanted_room {
+        self.path = self.path.take().filter(|path| nav.ground.is_clear(at, path.next_point()));
+        if self.random.share() < self.skill.error && self.path.is_some() {
+            return;
+        }
+        let (direct, threats) = (Path::new(nav, at, aim, Demand::Own), self.threats(world));
+        let wanted_room = 0.9;
+        let hazards: Vec<Vec2> = threats.iter().flat_map(|threat| threat.ground_held(world)).collect();
+        let berth = world.tuning.player.radius + world.tuning.round.chaser_radius + 0.45;
+        let is_barred = |from: Vec2, to: Vec2| {
+            hazards
+                .iter()
+                .any(|hazard| math::distance_to_segment(*hazard, from, to) < berth.min(hazard.distance(at) - 0.01))
+        };
+        let is_open = |from: Vec2, way: &Path| {
+            way.points().try_fold(from, |from, to| (!is_barred(from, to)).then_some(to)).is_some()
+        };
+        let safety = |way: &Path| room_along(world, way, &threats).min(wanted_room) - wanted_room;
+        if is_open(at, &direct) && safety(&direct) == 0.0 {
             self.thwarted = (self.thwarted - self.skill.reaction / 2.0).max(0.0);
             self.path = Some(direct);
             return;
         }
-        self.thwarted += self.skill.reaction;
-        let turn = self.random.between(0.0, 360.0);
-        let mut ways: Vec<Path> = self.path.take().into_iter().chain([direct]).collect();
-        for idea in 0..self.skill.ideas {
-            let direction = math::direction(turn + idea as f32 * 360.0 / self.skill.ideas as f32);
-            let point = nav.ground.snap(at + direction * self.random.between(3.0, 6.0));
-            ways.push(Path::new(nav, at, point, Demand::Own));
+
+        let round_about =
+            |way: &Path| way.avoiding(nav, at, |from, to| if is_barred(from, to) { DETOUR_LIMIT } else { 0.0 });
+        let has_plan = self.path.as_ref().is_some_and(|path| path.remaining(at) > 0.5);
+        let mut ways: Vec<Path> =
+            self.path.take().filter(|_| has_plan).into_iter().chain(round_about(&direct)).chain([direct]).collect();
+        let landmarks = &world.setup.stage.popups;
+        if let Some(landmark) =
+            landmarks.get(self.random.below(landmarks.len())).filter(|landmark| landmark.distance(at) > 3.0)
+        {
+            ways.extend(round_about(&Path::new(nav, at, *landmark, Demand::Own)));
         }
-        let worth =
-            |way: &Path| room_along(world, way, &threats).min(wanted_room) * 20.0 - way.end().distance(aim) * 0.3;
-        self.path =
-            ways.into_iter().map(|way| (worth(&way), way)).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, way)| way);
+        let long_ways = ways.len();
+        if !ways.iter().any(|way| {
+            way.asked() == aim && is_open(at, way) && safety(way) == 0.0 && way.remaining(at) < 1.5 * at.distance(aim)
+        }) {
+            let turn = self.random.between(0.0, 360.0);
+            for idea in 0..self.skill.ideas {
+                let direction = math::direction(turn + idea as f32 * 360.0 / self.skill.ideas as f32);
+                ways.push(Path::new(
+                    nav,
+                    at,
+                    nav.ground.snap(at + direction * self.random.between(3.0, 6.0)),
+                    Demand::Own,
+                ));
+            }
+        }
+        let worth = |(index, way): &(usize, Path)| {
+            let onward = Path::new(nav, way.end(), aim, Demand::Own);
+            let is_short = *index >= long_ways || way.asked() != aim && way.remaining(at) < 3.0;
+            // A short way with no open way on from its end is likely a dead end.
+            let drawbacks = [
+                (!is_open(at, way), 22.0),
+                (way.asked() != aim, 4.0),
+                (is_short && !is_open(way.end(), &onward), 30.0),
+            ];
+            let drawbacks: f32 = drawbacks.into_iter().filter(|(applies, _)| *applies).map(|(_, metres)| metres).sum();
+            // It sticks to a plan unless another is clearly better.
+            safety(way) * 60.0 - (way.remaining(at) + onward.remaining(way.end())) * 0.5 - drawbacks
+                + if *index == 0 && has_plan { 1.5 } else { 0.0 }
+        };
+        self.path = ways
+            .into_iter()
+            .enumerate()
+            .map(|way| (worth(&way), way.1))
+            .max_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, way)| way);
+        let is_getting_there = self.path.as_ref().is_some_and(|way| way.asked() == aim && is_open(at, way));
+        self.thwarted += if is_getting_there { 0.3 } else { 1.0 } * self.skill.reaction;
     }
 
     fn threats(&self, world: &World) -> Vec<Threat> {
@@ -163,14 +227,23 @@ impl Bot {
         let in_tow = world.flock.in_tow();
         let is_late = f64::from(world.tuning.round.seconds) - world.time < 8.0;
         let wants_goal = !world.has_sheep() || in_tow > 0 && (in_tow >= self.skill.greed || is_late || sheep.is_none());
-        if let Some(aim) = goal.filter(|_| wants_goal).or(sheep) {
+        if self.thwarted > 2.0 {
+            (self.thwarted, self.resting_until, self.stroll) = (0.0, world.time + 3.0, None);
+        }
+        if let Some(aim) = goal.filter(|_| wants_goal).or(sheep).filter(|_| world.time >= self.resting_until) {
             return aim;
         }
-        if self.thwarted > 3.0 || self.stroll.is_none_or(|point| point.distance(at) < 1.0) {
-            self.thwarted = 0.0;
+        if self.stroll.is_none_or(|point| point.distance(at) < 1.5) {
             let (low, high) = stage.grid.bounds();
-            let mut somewhere =
-                || ground.nearest((at + self.random.within(12.0)).clamp(low, high), island).unwrap_or(at);
+            // Where sheep appear is worth being near, and is seldom a dead end.
+            let mut somewhere = || {
+                let popup = stage
+                    .popups
+                    .get(self.random.below(stage.popups.len()))
+                    .copied()
+                    .filter(|popup| popup.distance(at) > 2.0);
+                ground.nearest(popup.unwrap_or((at + self.random.within(12.0)).clamp(low, high)), island).unwrap_or(at)
+            };
             let peace = |point: Vec2| {
                 nearest(point, world.chasers.iter().map(|chaser| chaser.position()))
                     .map_or(0.0, |chaser| chaser.distance(point))
@@ -181,6 +254,18 @@ impl Bot {
             self.stroll = options.into_iter().max_by(|a, b| (sign * peace(*a)).total_cmp(&(sign * peace(*b))));
         }
         self.stroll.unwrap_or(at)
+    }
+}
+
+impl Threat {
+    /// Where it is, and the places straight ahead of it that it would reach before the player could.
+    fn ground_held(&self, world: &World) -> impl Iterator<Item = Vec2> {
+        let (player, speed, ground) = (world.player.pose.position, world.player_speed(), &world.setup.nav.ground);
+        let ahead = [0.4, 0.8].into_iter().map(|seconds| (seconds, self.at + self.velocity * seconds));
+        let held = ahead.filter(move |(seconds, point)| {
+            point.distance(player) > speed * (seconds - 0.1) && ground.is_clear(self.at, *point)
+        });
+        held.map(|(_, point)| point).chain([self.at])
     }
 }
 
@@ -209,7 +294,12 @@ fn room_along(world: &World, way: &Path, threats: &[Threat]) -> f32 {
             // What lies further off in time is less sure, and can still be dodged.
             let room = room - touch + seconds * 0.5;
             if room < least {
-                least = least.min(if world.setup.nav.ground.is_clear(threat.at, at) { room } else { room + DETOUR });
+                let is_beside = math::distance_to_segment(threat.at, from, at) < touch + 0.4;
+                least = least.min(if is_beside || world.setup.nav.ground.is_clear(threat.at, at) {
+                    room
+                } else {
+                    room + DETOUR
+                });
             }
         }
         elapsed = seconds;

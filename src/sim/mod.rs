@@ -10,7 +10,7 @@ mod setup;
 mod world;
 
 pub use agent::Readout;
-pub use chaser::{Chaser, Surroundings};
+pub use chaser::Chaser;
 pub use flock::SheepState;
 pub use guns::{Actor, BurstKind, Gun};
 pub use player::{Input, Steer};

@@ -87,6 +87,10 @@ fn question(ui: &Ui, app: &mut App) {
                 }
                 _ => widgets::primary(ui, yes),
             };
+            // Enter takes the answer that loses nothing.
+            if matches!(question, Question::Recover(_)) && ui.memory(|memory| memory.focused().is_none()) {
+                yes.request_focus();
+            }
             answer = yes.clicked().then_some(true).or(ui.button(no).clicked().then_some(false));
         });
     });

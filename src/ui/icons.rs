@@ -15,6 +15,8 @@ pub enum Icon {
     Dice,
     Tick,
     Cross,
+    /// For what does not hold, where a cross would look like a button that deletes.
+    Hollow,
     Warning,
     Error,
     Up,
@@ -68,6 +70,7 @@ impl Icon {
             }
             Self::Tick => line(&[(-0.8, 0.05), (-0.25, 0.6), (0.85, -0.65)]),
             Self::Cross => [-0.65, 0.65].into_iter().for_each(|x| line(&[(x, -0.65), (-x, 0.65)])),
+            Self::Hollow => _ = painter.circle_stroke(centre, half * 0.6, Stroke::new(1.2, colour)),
             Self::Warning => {
                 painter.add(Shape::closed_line(
                     [(0.0, -1.0), (1.1, 0.9), (-1.1, 0.9)].map(at).into(),

@@ -7,6 +7,8 @@ mod commands;
 mod diagram;
 mod dialogs;
 mod export_window;
+#[cfg(feature = "benchmarks")]
+mod frame_timer;
 mod icons;
 mod level;
 mod path_prompt;
@@ -19,6 +21,9 @@ mod widgets;
 
 #[cfg(test)]
 mod tests;
+
+#[cfg(feature = "benchmarks")]
+pub use frame_timer::frame_cost;
 
 use crate::support::error::{Error, Result};
 use crate::workspace::session::{Session, Waker};

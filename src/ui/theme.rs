@@ -160,6 +160,12 @@ pub fn install(context: &Context) {
         (style.spacing.interact_size.y, style.spacing.slider_rail_height, style.spacing.combo_height) =
             (22.0, 5.0, 420.0);
         style.spacing.tooltip_width = 340.0;
+        style.spacing.scroll = egui::style::ScrollStyle {
+            bar_width: 5.0,
+            bar_inner_margin: 3.0,
+            bar_outer_margin: 0.0,
+            ..egui::style::ScrollStyle::solid()
+        };
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.35;
     });

@@ -22,7 +22,7 @@ pub fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let frame = Frame::new().fill(Palette::of(ui).card).corner_radius(8).inner_margin(8);
     let filled = |ui: &mut Ui| {
         ui.set_width(ui.available_width());
-        contents(ui)
+        ui.vertical(contents).inner
     };
     frame.show(ui, filled).inner
 }
@@ -58,7 +58,7 @@ pub fn icon(ui: &mut Ui, icon: Icon, colour: Color32) -> Response {
 
 pub fn truth_icon(ui: &mut Ui, holds: bool) -> Response {
     let palette = Palette::of(ui);
-    if holds { icon(ui, Icon::Tick, palette.good) } else { icon(ui, Icon::Cross, palette.weak) }
+    if holds { icon(ui, Icon::Tick, palette.good) } else { icon(ui, Icon::Hollow, palette.weak) }
 }
 
 pub fn severity_icon(severity: Severity) -> Icon {
@@ -75,7 +75,12 @@ pub fn column(ui: &mut Ui, width: f32, text: impl Into<egui::WidgetText>) -> Res
         ui.set_min_width(width);
         ui.add(Label::new(text).truncate())
     };
-    ui.allocate_ui_with_layout(vec2(width, 20.0), Layout::left_to_right(Align::Center), contents).inner
+    ui.allocate_ui_with_layout(
+        vec2(width, ui.spacing().interact_size.y),
+        Layout::left_to_right(Align::Center),
+        contents,
+    )
+    .inner
 }
 
 /// A number that can be dragged or typed, with its unit.
@@ -85,7 +90,7 @@ pub fn number_box(ui: &mut Ui, value: &mut f32, unit: Unit, step: f32, name: &st
         DragValue::new(value).speed(step).suffix(unit.suffix()).max_decimals(decimals).update_while_editing(false);
     let drag = drag.custom_formatter(move |value, _| crate::support::words::rounded(value as f32, decimals));
     let drag = drag.custom_parser(|text| crate::support::text::narrowed(text).trim().replace(',', ".").parse().ok());
-    ui.add_sized(Vec2::new(68.0, 20.0), drag).accessible_name(name)
+    ui.add_sized(Vec2::new(68.0, 22.0), drag).accessible_name(name)
 }
 
 /// A drop-down list. Returns what was picked.
@@ -153,6 +158,13 @@ pub fn panel(
             .sizes
             .insert(name.to_owned(), if side == Side::Bottom { taken.height() } else { taken.width() });
     }
+}
+
+/// A region that is painted by hand, and takes clicks and drags.
+pub fn surface(ui: &Ui, rect: egui::Rect, name: &str) -> Response {
+    let response = ui.interact(rect, egui::Id::unique(("surface", name)), Sense::CLICK | Sense::DRAG);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, name));
+    response
 }
 
 pub fn scrolling(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {

@@ -7,8 +7,22 @@ use egui::{Color32, RichText, Ui};
 use egui_plot::Plot;
 
 /// A plot that stays put.
-pub fn still_plot(name: &str, height: f32) -> Plot<'_> {
+pub fn still_plot<'a>(ui: &Ui, name: &str, height: f32) -> Plot<'a> {
+    // Round steps, each of them labelled.
+    let marks = |count: f64| {
+        move |input: egui_plot::GridInput| {
+            let (low, high) = input.bounds;
+            let steps = (-3..8).flat_map(|power| [1.0, 2.0, 5.0].map(|factor| factor * 10_f64.powi(power)));
+            let step_size = steps.into_iter().find(|step| (high - low) / step <= count).unwrap_or(high - low);
+            ((low / step_size).ceil() as i64..=(high / step_size).floor() as i64)
+                .map(|index| egui_plot::GridMark { value: index as f64 * step_size, step_size: high - low })
+                .collect()
+        }
+    };
     Plot::new(name)
+        .x_grid_spacer(marks(8.0))
+        .y_grid_spacer(marks(6.0))
+        .grid_color(Palette::of(ui).line)
         .height(height)
         .allow_drag(false)
         .allow_zoom(false)

@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measur
     // A catch is all or nothing, so its histogram would be two bars. When it comes says more.
     let (metric, height) = (
         if state.metric == Metric::Caught { Metric::Survival } else { state.metric },
-        (ui.ctx().content_rect().height() - 470.0).clamp(200.0, 460.0),
+        (ui.ctx().content_rect().height() - 430.0).clamp(200.0, 460.0),
     );
     ui.columns(2, |columns| {
         charts::titled(
@@ -71,7 +71,7 @@ fn histogram(ui: &mut Ui, metric: Metric, batch: &Batch, pinned: Option<&Batch>,
         };
         BarChart::new(name, counts.into_iter().enumerate().map(bar).collect()).color(colour).allow_hover(false)
     };
-    let plot = charts::still_plot("histogram", height)
+    let plot = charts::still_plot(ui, "histogram", height)
         .x_axis_formatter(move |mark, _| metric.show(mark.value))
         .y_axis_formatter(|mark, _| format!("{}%", mark.value));
     let shown = plot.show_grid([false, true]).show(ui, |plot| {
@@ -95,7 +95,8 @@ fn histogram(ui: &mut Ui, metric: Metric, batch: &Batch, pinned: Option<&Batch>,
 }
 
 fn map(ui: &mut Ui, state: &mut State, measured: &Measured<Batch>, height: f32) -> Option<u64> {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
+    let response = widgets::surface(ui, rect, "Map of catches");
     let (scene, rounds) = (state.map.begin(ui, rect, &measured.setup.stage), &measured.result.rounds);
     let (seen, caught) = (scene.palette.calm[0], scene.palette.pursuing[0]);
     rounds
@@ -113,7 +114,6 @@ fn map(ui: &mut Ui, state: &mut State, measured: &Measured<Batch>, height: f32) 
         widgets::note(ui, "caught: click one to replay it");
     });
     let pointer = response.interact_pointer_pos().filter(|_| response.clicked());
-    response.accessible_name("Map of catches");
     catches()
         .filter_map(|(at, seed)| Some((at.distance(pointer?), seed)))
         .filter(|(distance, _)| *distance < 10.0)

@@ -98,7 +98,7 @@ pub fn sweep(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Opti
 fn curve(ui: &mut Ui, stage: &Stage, sweep: &Sweep, metric: Metric, open: Option<usize>, height: f32) -> Option<usize> {
     let (palette, dial) = (Palette::of(ui), &sweep.dials[0].0);
     let point = |cell: &Trial| [f64::from(cell.values[0]), cell.summary(metric).mean];
-    let plot = charts::still_plot("curve", height)
+    let plot = charts::still_plot(ui, "curve", height)
         .include_y(0.0)
         .x_axis_formatter(|mark, _| shown(stage, dial, mark.value as f32))
         .y_axis_formatter(|mark, _| metric.show(mark.value));
@@ -152,7 +152,8 @@ fn heat_map(
     height: f32,
 ) -> Option<usize> {
     let [(down, rows), (across, columns)] = sweep.dials.as_slice() else { return None };
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::CLICK);
+    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
+    let response = widgets::surface(ui, rect, "Heat map");
     let (painter, palette, font) = (ui.painter_at(rect), Palette::of(ui), FontId::proportional(12.0));
     let grid = Rect::from_min_max(rect.min + vec2(70.0, 0.0), rect.max - vec2(0.0, 20.0));
     let size = vec2(grid.width() / *columns as f32, grid.height() / *rows as f32);
@@ -210,7 +211,6 @@ fn heat_map(
             .map(|_| index)
             .or(clicked);
     }
-    response.accessible_name("Heat map");
     clicked
 }
 

@@ -37,7 +37,7 @@ pub struct Scene {
 }
 
 impl Canvas {
-    fn camera_for(&self, rect: Rect, stage: &Stage) -> Camera {
+    pub fn camera_for(&self, rect: Rect, stage: &Stage) -> Camera {
         let ((low, high), room) = (stage.grid.bounds(), (rect.size() - vec2(20.0, 20.0)).max(vec2(20.0, 20.0)));
         self.camera.unwrap_or(Camera {
             centre: low.midpoint(high),

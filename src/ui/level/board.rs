@@ -8,7 +8,7 @@ use crate::ui::canvas::Scene;
 use crate::ui::icons::Icon;
 use crate::workspace::session::Session;
 use crate::workspace::session::level_edit::{self, Thing};
-use egui::{Key, PointerButton, Response, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui::{Key, PointerButton, Response, Stroke, StrokeKind, Ui, vec2};
 use glam::{IVec2, Vec2};
 
 /// How near, in points, the pointer must be to pick something up.
@@ -18,11 +18,10 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let has_keys = !app.has_dialog() && !ui.ctx().text_edit_focused();
     let (session, state) = (&mut app.session, &mut app.level);
     let rect = ui.available_rect_before_wrap();
-    let response = ui.interact(rect, egui::Id::unique("board"), Sense::CLICK | Sense::DRAG).accessible_name("Map");
+    let response = crate::ui::widgets::surface(ui, rect, "Map");
     let is_empty_drag = state.tool == Tool::Select && response.dragged() && state.drag.is_none();
     state.canvas.navigate(ui, &response, session.stage(), response.dragged_by(PointerButton::Middle) || is_empty_drag);
     let scene = state.canvas.begin(ui, rect, session.stage());
-    state.shown = Some((rect, scene.camera));
     state.selected =
         state.selected.filter(|thing| level_edit::things(session.stage()).iter().any(|(known, _)| known == thing));
     paint(&scene, session, state);

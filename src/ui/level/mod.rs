@@ -27,7 +27,6 @@ pub struct State {
     problems: Option<(u64, Vec<Finding>)>,
     /// A size being typed, before it is applied.
     new_size: Option<[f32; 2]>,
-    pub shown: Option<(egui::Rect, super::canvas::Camera)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,7 +63,6 @@ impl Default for State {
             drag: None,
             problems: None,
             new_size: None,
-            shown: None,
         }
     }
 }

@@ -166,9 +166,8 @@ impl<'a> Form<'a> {
 
     /// A list of effects, each a button that removes it, and a menu that adds one.
     pub fn effects(&self, ui: &mut Ui, name: &str, lead: &str, effects: &mut Vec<Effect>) {
-        ui.horizontal_wrapped(|ui| {
+        let chips = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            lead_in(ui, lead);
             let mut index = 0;
             effects.retain(|effect| {
                 index += 1;
@@ -189,13 +188,19 @@ impl<'a> Form<'a> {
                 });
             });
             menu.response.accessible_name(format!("Add an effect to {name}"));
+        };
+        ui.horizontal_top(|ui| {
+            widgets::column(ui, if lead == "and" { 24.0 } else { LEAD }, RichText::new(lead).size(12.5).weak());
+            ui.vertical(|ui| ui.horizontal_wrapped(chips));
         });
     }
 }
 
+const LEAD: f32 = 44.0;
+
 /// The word at the left of a row.
 pub fn lead_in(ui: &mut Ui, text: &str) {
-    widgets::column(ui, 44.0, RichText::new(text).size(12.5).weak());
+    widgets::column(ui, LEAD, RichText::new(text).size(12.5).weak());
 }
 
 /// The room that [`Reorder::buttons`] take.

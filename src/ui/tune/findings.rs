@@ -87,9 +87,9 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
     if cures.is_empty() {
         widgets::note(ui, "No small change does it. Try the Rules view.");
     }
-    for cure in &cures {
+    for (rank, cure) in cures.iter().enumerate() {
         ui.horizontal_top(|ui| {
-            ui.allocate_ui(vec2(ui.available_width() - 58.0, 30.0), |ui| {
+            ui.allocate_ui(vec2(ui.available_width() - 62.0, 30.0), |ui| {
                 ui.set_width(ui.available_width());
                 ui.vertical(|ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;
@@ -103,11 +103,8 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
                     );
                 });
             });
-            if widgets::primary(ui, "Apply")
-                .accessible_name(format!("Apply: {}", cure.title))
-                .on_hover_text(&cure.detail)
-                .clicked()
-            {
+            let button = if rank == 0 { widgets::primary(ui, "Apply") } else { ui.button("Apply") };
+            if button.accessible_name(format!("Apply: {}", cure.title)).on_hover_text(&cure.detail).clicked() {
                 app.session.apply_cure(chaser, cure);
             }
         });

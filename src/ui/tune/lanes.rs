@@ -4,7 +4,7 @@ use super::time::Axis;
 use crate::analysis::Watch;
 use crate::preset::Phase;
 use crate::run::{Switch, Timeline};
-use crate::sim::Event;
+use crate::sim::{Actor, Event};
 use crate::support::words::rounded;
 use crate::ui::app::App;
 use crate::ui::icons::Icon;
@@ -12,7 +12,7 @@ use crate::ui::theme::{INK, Palette, WOOL};
 use crate::ui::widgets;
 use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Ui, pos2, vec2};
 
-const RULER: f32 = 18.0;
+const RULER: f32 = 27.0;
 const LANE: f32 = 17.0;
 /// Switches closer than this many points are drawn as a density.
 const GRAIN: f32 = 3.0;
@@ -26,7 +26,7 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
 
     // As many as fit, around the selected one.
     let each = if playback.ghost.is_some() { 2 } else { 1 };
-    let room = (((rect.height() - RULER - 62.0) / LANE) as usize / each).max(1).min(count);
+    let room = (((rect.height() - RULER - 56.0) / LANE) as usize / each).max(1).min(count);
     let first = session.selected.unwrap_or(0).saturating_sub(room / 2).min(count - room);
     let mut y = ruler.max.y;
     for chaser in first..first + room {
@@ -63,7 +63,7 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
     }
     if room < count {
         ui.painter().text(
-            pos2(rect.min.x, ruler.center().y),
+            pos2(rect.min.x, ruler.max.y - 8.0),
             Align2::LEFT_CENTER,
             format!("{room} of {count} lanes"),
             FontId::proportional(11.0),
@@ -109,7 +109,12 @@ fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Watch>,
         }
     }
 
-    let at = |tick: u32| pos2(axis.x(tick.into()), ruler.min.y + 7.0);
+    let at = |tick: u32| {
+        pos2(
+            axis.x(tick.into()).min(if f64::from(tick) <= axis.ticks.1 { ruler.max.x - 5.0 } else { f32::MAX }),
+            ruler.min.y + 7.0,
+        )
+    };
     let mut last_x = f32::MIN;
     let mut is_clear = |tick: u32| at(tick).x - last_x > 5.0 && std::mem::replace(&mut last_x, at(tick).x).is_finite();
     for (tick, event) in timeline.events.iter().filter(|(tick, _)| is_clear(*tick)) {
@@ -152,7 +157,11 @@ fn paint_lane(
     let colour = |state: usize| palette.state(machine, state).lerp_to_gamma(palette.well, 1.0 - opacity * 0.88);
     let (mut mesh, mut names) = (Mesh::default(), Vec::new());
     mesh.add_colored_rect(lane, palette.well);
-    let (mut x, end) = (lane.min.x, axis.x(timeline.head().tick.into()).min(lane.max.x));
+    let downed = timeline.head().chasers[chaser]
+        .is_down
+        .then(|| timeline.events.iter().find(|(_, event)| *event == Event::Kill(Actor::Chaser(chaser))));
+    let last_tick = downed.flatten().map_or(timeline.head().tick, |(tick, _)| *tick);
+    let (mut x, end) = (lane.min.x, axis.x(last_tick.into()).min(lane.max.x));
     let mut count = passed(x);
     while x < end {
         let next = switches.get(count).map_or(end, |switch| axis.x(moment(switch)).min(end));

@@ -37,9 +37,30 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         widgets::scrolling(ui, "cast and findings", |ui| {
             cast::list(ui, app);
             findings::show(ui, app);
+            hint(ui, app);
             cast::overlays(ui, app);
         });
     });
     stages::strip(ui, app);
     stage::show(ui, app);
+}
+
+/// For the first run. It gives way to a finding that is open.
+fn hint(ui: &mut Ui, app: &mut App) {
+    if app.session.settings.has_seen_hint || app.session.focus.is_some() {
+        return;
+    }
+    widgets::card(ui, |ui| {
+        let text = match app.session.insight.findings.is_empty() {
+            true => {
+                "WASD takes over from the bot, and Space pauses. Sliders change a chaser as it runs. To see a fault found and fixed, click Flickering guard."
+            }
+            false => "Click a finding above to see why it happens, and how to cure it.",
+        };
+        ui.label(egui::RichText::new(text).size(12.5));
+        if widgets::primary(ui, "Got it").clicked() {
+            app.session.settings.has_seen_hint = true;
+            app.session.save_settings();
+        }
+    });
 }

@@ -1,4 +1,4 @@
-//! What floats over the stage: the score, the camera's buttons, banners and the first-run hint.
+//! What floats over the stage: the score, the camera's buttons and banners.
 
 use crate::sim::Input;
 use crate::support::words::rounded;
@@ -36,9 +36,6 @@ pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
             Command::Follow.icon_button(ui, app, Icon::Follow, app.tune.stage.is_following);
         });
     });
-    if !app.session.settings.has_seen_hint {
-        rect.max.y -= float(ui, app, "hint", rect, Align2::CENTER_BOTTOM, hint);
-    }
     for (text, actions) in banners(app) {
         let name = text.split_whitespace().take(2).collect::<String>();
         rect.max.y -= float(ui, app, &name, rect, Align2::CENTER_BOTTOM, |ui, app| {
@@ -83,18 +80,6 @@ fn score(ui: &mut Ui, app: &mut App) {
             widgets::right_aligned(ui, |ui| ui.label(RichText::new(value).color(Palette::of(ui).strong)));
         });
     }
-}
-
-fn hint(ui: &mut Ui, app: &mut App) {
-    ui.horizontal(|ui| {
-        let text = "A bot is playing. WASD takes over, and Space pauses. Drag a slider to change a chaser. \
-            To see a fault found and fixed, click Flickering guard above.";
-        ui.label(ui.painter().layout(text.to_owned(), egui::FontId::proportional(13.0), Palette::of(ui).strong, 470.0));
-        if widgets::primary(ui, "Got it").clicked() {
-            app.session.settings.has_seen_hint = true;
-            app.session.save_settings();
-        }
-    });
 }
 
 type Action = (&'static str, fn(&mut App));

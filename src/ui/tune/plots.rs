@@ -17,10 +17,15 @@ use std::ops::Range;
 /// Zoomed in to this few ticks, a thinned run is played again for its exact samples.
 const MOST_EXACT_TICKS: u32 = 1500;
 
+/// A run's generation, a chaser, and some of its ticks.
+type Stretch = (u64, usize, Range<u32>);
+/// Its name, its colour, its points, and its value at the cursor.
+type Curve = (String, Color32, Vec<[f64; 2]>, f32);
+
 #[derive(Default)]
 pub struct State {
     quantity: Quantity,
-    exact: Option<((u64, usize, Range<u32>), Vec<Sample>)>,
+    exact: Option<(Stretch, Vec<Sample>)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -89,7 +94,7 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
     let curve = |read: &dyn Fn(&Sample) -> f32| thinned(samples, first_tick, stride, area.width() as usize / 2, read);
     let now = Sample::of(&playback.world, chaser);
     let one = |read: fn(&Sample) -> f32| vec![(String::new(), palette.text, curve(&read), read(&now))];
-    let (unit, curves): (Unit, Vec<(String, Color32, Vec<[f64; 2]>, f32)>) = match state.quantity {
+    let (unit, curves): (Unit, Vec<Curve>) = match state.quantity {
         Quantity::Distance => (Unit::Metres, one(|sample| sample.distance)),
         Quantity::Angle => (Unit::Degrees, one(|sample| sample.angle)),
         Quantity::Speed => (Unit::MetresPerSecond, one(|sample| sample.speed)),

@@ -10,7 +10,7 @@ use crate::stage::Knob;
 use crate::ui::app::App;
 use crate::ui::canvas::{Canvas, Emphasis, Scene};
 use crate::workspace::session::Session;
-use egui::{CursorIcon, Key, PointerButton, Rect, Response, Sense, Stroke, Ui, vec2};
+use egui::{CursorIcon, Key, PointerButton, Rect, Response, Stroke, Ui, vec2};
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -28,8 +28,6 @@ pub struct State {
     walk_to: Option<Vec2>,
     /// Where the last frame's notes floated.
     pub covered: Vec<Rect>,
-    /// Where the stage was last drawn, and with what camera.
-    pub shown: Option<(Rect, crate::ui::canvas::Camera)>,
 }
 
 pub type Legs = Vec<(Vec<Vec2>, bool)>;
@@ -62,7 +60,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let has_keys = !app.has_dialog() && ui.memory(|memory| memory.focused().is_none());
     let (session, state) = (&mut app.session, &mut app.tune.stage);
     let rect = ui.available_rect_before_wrap();
-    let response = ui.interact(rect, egui::Id::unique("stage"), Sense::CLICK | Sense::DRAG).accessible_name("Stage");
+    let response = crate::ui::widgets::surface(ui, rect, "Stage");
     let world = &session.playback.world;
     let is_armed = world.tuning.player.armed != 0.0 && session.playback.is_playing();
     let pans = response.dragged()
@@ -79,7 +77,6 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         state.canvas.centre_on(rect, &world.setup.stage, followed);
     }
     let scene = state.canvas.begin(ui, rect, &world.setup.stage);
-    state.shown = Some((rect, scene.camera));
     std::mem::take(&mut state.covered).into_iter().for_each(|covered| scene.reserve(covered));
 
     let pointer = response.interact_pointer_pos().or(response.hover_pos()).map(|position| scene.point(position));

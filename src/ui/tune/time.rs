@@ -7,7 +7,7 @@ use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets::{self, Side};
 use crate::workspace::session::playback::{Playback, SPEEDS};
-use egui::{Button, PointerButton, Rangef, Rect, Response, RichText, Sense, Ui};
+use egui::{Button, PointerButton, Rangef, Rect, Response, RichText, Ui};
 
 /// For the lanes' names and the plot's scale.
 pub const GUTTER: f32 = 104.0;
@@ -70,7 +70,7 @@ impl State {
 
 pub fn panel(ui: &mut Ui, app: &mut App) {
     let height = ui.available_height();
-    widgets::panel(ui, app, Side::Bottom, "time", [150.0, (height * 0.27).max(196.0), height * 0.7], |ui, app| {
+    widgets::panel(ui, app, Side::Bottom, "time", [150.0, (height * 0.27).max(202.0), height * 0.7], |ui, app| {
         ui.horizontal(|ui| transport(ui, app));
         let rect = ui.available_rect_before_wrap();
         let (state, playback) = (&mut app.tune.time, &app.session.playback);
@@ -82,8 +82,7 @@ pub fn panel(ui: &mut Ui, app: &mut App) {
         let lanes_end = lanes::show(ui, app, rect, axis);
         plots::show(ui, app, rect.with_min_y(lanes_end + 4.0), axis);
         let area = Rect::from_x_y_ranges(axis.span, rect.y_range());
-        let response =
-            ui.interact(area, egui::Id::unique("time axis"), Sense::CLICK | Sense::DRAG).accessible_name("Timeline");
+        let response = widgets::surface(ui, area, "Timeline");
         scrub(ui, app, &response, axis);
         cursor(ui, &app.session.playback, area, axis);
     });

@@ -6,7 +6,7 @@ use super::task::{Latest, Waker};
 use crate::analysis::cures::{Cure, Patient};
 use crate::analysis::job::Job;
 use crate::analysis::probe::{self, Search};
-use crate::analysis::statics::{self, Report};
+use crate::analysis::statics::{self, Report, Stretches};
 use crate::analysis::thresholds::{Threshold, thresholds};
 use crate::analysis::{Cause, Finding, check, level};
 use crate::preset::Machine;
@@ -34,7 +34,7 @@ pub struct Insight {
     /// From the rules, the level, the run and the search, worst first.
     pub findings: Vec<Finding>,
     level: Option<(u64, Vec<Finding>)>,
-    stretches: Latest<(u64, usize), (usize, Vec<Vec<(f32, f32)>>)>,
+    stretches: Latest<(u64, usize), (usize, Vec<Stretches>)>,
     cures: Latest<(u64, u64, usize, Cause), Vec<Cure>>,
     pub wants_search: bool,
     search: Latest<(u64, usize), (usize, Search)>,

@@ -1,0 +1,164 @@
+//! What `cargo bench` measures. It lives inside the crate because it times parts that are not exported.
+
+use crate::analysis::Watch;
+use crate::run::{Run, Timeline};
+use crate::sim::Setup;
+use crate::stage::{Cell, Chaser, Control, Grid, Stage, load};
+use crate::support::error::Result;
+use crate::support::math::Random;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+use std::time::Instant;
+
+fn in_project(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// The median of `runs`, in milliseconds.
+fn timed<T>(runs: usize, mut work: impl FnMut() -> T) -> f64 {
+    let time = |_| {
+        let start = Instant::now();
+        std::hint::black_box(work());
+        start.elapsed().as_secs_f64() * 1000.0
+    };
+    median((0..runs).map(time).collect())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// The round that the peer plays too.
+fn lapped(mut stage: Stage, seconds: f32) -> Stage {
+    (stage.player.control, stage.round.catch, stage.round.seconds) = (Control::Lap, 0.0, seconds);
+    stage
+}
+
+fn warm_round(stage: Stage, runs: usize) -> Result<f64> {
+    let run = Run::new(Setup::new(stage)?);
+    let play = || run.play(run.start(), &mut Watch::default());
+    play();
+    Ok(timed(runs, play))
+}
+
+/// Detour's bake and round in milliseconds, if it can be built here.
+fn peer(stage: &Path) -> Option<(f64, f64)> {
+    let output = Command::new(in_project("benches/peer/run")).arg(stage).arg("lean").output().ok()?;
+    let text = String::from_utf8(output.stdout).ok()?;
+    let figure = |name: &str| text.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
+    figure("bake_ms").zip(figure("round_ms"))
+}
+
+fn against_detour(program: &Path) -> Result<()> {
+    for name in ["garden_pack.txt", "estate_pack.txt"] {
+        let path = in_project("tests/fixtures").join(name);
+        let warm = warm_round(lapped(load::stage(&path)?.stage, 100.0), 15)?;
+        let cold = timed(7, || {
+            Command::new(program).arg("run").arg(&path).args(["--player", "lap", "--no-catch", "--hz", "60"]).output()
+        });
+        println!("{name}: {warm:.1} ms a warm round, {cold:.0} ms for the whole process");
+        match (0..5).map(|_| peer(&path)).collect::<Option<Vec<_>>>() {
+            Some(runs) => {
+                let (bake, round) =
+                    (median(runs.iter().map(|run| run.0).collect()), median(runs.iter().map(|run| run.1).collect()));
+                println!(
+                    "  Detour: {bake:.0} ms to bake, {round:.0} ms a round. {:.1} times faster warm, {:.1} cold",
+                    round / warm,
+                    (bake + round) / cold
+                );
+            }
+            None => println!("  Detour is left out: it needs g++ and librecast-dev"),
+        }
+    }
+    Ok(())
+}
+
+/// 512 cells a side, scattered with blocks, and 100 chasers of four kinds.
+fn vast_stage() -> Result<Stage> {
+    let (mut grid, mut random) = (Grid::new(512, 512)?, Random::new(1, 0));
+    for _ in 0..3000 {
+        let [column, row, width, height] = [512, 512, 7, 7].map(|count| random.below(count) as i32);
+        (0..=height).for_each(|down| (0..=width).for_each(|across| grid.set(column + across, row + down, Cell::Wall)));
+    }
+    let mut somewhere = || grid.centre(random.below(512) as i32, random.below(512) as i32);
+    let mut stage = Stage::new("Vast", grid.clone(), somewhere());
+    stage.popups = (0..6).map(|_| somewhere()).collect();
+    for (index, preset) in ["normal", "anticipater", "wander", "guard"].into_iter().cycle().take(100).enumerate() {
+        stage.presets.insert(preset.to_owned(), Arc::new(load::bundled_preset(preset)?));
+        stage.chasers.push(Chaser::new(&format!("chaser{index}"), preset, somewhere()));
+    }
+    Ok(lapped(stage, 100.0))
+}
+
+fn scale(estate: &Stage) -> Result<()> {
+    let start = Instant::now();
+    let mut timeline: Timeline<Watch> = Timeline::new(Run::new(Setup::new(vast_stage()?)?));
+    timeline.extend_to(2);
+    let opened = start.elapsed();
+    timeline.extend_to(u32::MAX);
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
+    let memory = peak.map(|peak| format!(", {} MB at the peak", peak / 1000)).unwrap_or_default();
+    println!(
+        "512 by 512, 100 chasers: opens in {} ms, plays 100 s in {:.1} s{memory}",
+        opened.as_millis(),
+        (start.elapsed() - opened).as_secs_f64()
+    );
+
+    for (chasers, seconds) in [(20, 100.0), (80, 100.0), (80, 400.0)] {
+        let stage = Stage { chasers: estate.chasers[..chasers].to_vec(), ..lapped(estate.clone(), seconds) };
+        println!(
+            "{chasers} chasers for {seconds} s: {:.0} ns a chaser a tick",
+            warm_round(stage, 3)? * 1e6 / 60.0 / f64::from(seconds) / chasers as f64
+        );
+    }
+    let mut split = lapped(estate.clone(), 100.0);
+    (0..127).for_each(|row| Arc::make_mut(&mut split.grid).set(64, row, Cell::Wall));
+    println!("estate_pack.txt cut in two, so that half have no path: {:.0} ms a warm round", warm_round(split, 3)?);
+    Ok(())
+}
+
+#[cfg(feature = "gui")]
+fn frames(estate: &Stage) -> Result<()> {
+    use crate::workspace::session::Session;
+    let mut guards = lapped(estate.clone(), 100.0);
+    let guard = Arc::new(load::bundled_preset("guard")?);
+    (0..80).for_each(|chaser| guards.give_preset(chaser, "guard", guard.clone()));
+    let mut hour = load::stage(Path::new("garden"))?.stage;
+    (hour.round.catch, hour.round.seconds) = (0.0, 3600.0);
+    let long_crowd = lapped(guards.clone(), 3600.0);
+    for (name, stage) in
+        [("80 guards and every overlay", guards), ("an hour of the garden", hour), ("an hour of 80 guards", long_crowd)]
+    {
+        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        session.playback.timeline.extend_to(u32::MAX);
+        session.playback.seek(session.playback.timeline.head().tick / 2);
+        println!("A frame with {name}: {:.1} ms", crate::ui::frame_cost(session).as_secs_f64() * 1000.0);
+    }
+    Ok(())
+}
+
+/// Prints every figure. `program` is the built `chaselab`.
+pub fn run(program: &Path) -> Result<()> {
+    against_detour(program)?;
+    let mut garden = load::stage(Path::new("garden"))?.stage;
+    garden.round.catch = 0.0;
+    let (setup, mut speed) = (Setup::new(garden)?, 2.0);
+    let redo = || {
+        let mut stage = setup.stage.clone();
+        speed += 0.02;
+        let mut timeline: Timeline<Watch> =
+            Timeline::new(Run::new(stage.set_named("Wander.speed", speed).and_then(|()| setup.varied(stage))?));
+        timeline.extend_to(u32::MAX);
+        Ok::<_, crate::Error>(timeline)
+    };
+    println!("The garden's 100 s redone for a moved slider, with its timeline: {:.1} ms", timed(31, redo));
+    let estate = load::stage(&in_project("tests/fixtures/estate_pack.txt"))?.stage;
+    scale(&estate)?;
+    #[cfg(feature = "gui")]
+    frames(&estate)?;
+    Ok(())
+}

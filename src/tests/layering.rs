@@ -1,0 +1,51 @@
+//! Each module uses only those below it, and only `ui` knows egui.
+
+use std::path::{Path, PathBuf};
+
+/// From the bottom up.
+const LAYERS: [&str; 13] = [
+    "support",
+    "preset",
+    "brain",
+    "stage",
+    "nav",
+    "sim",
+    "run",
+    "export",
+    "analysis",
+    "workspace",
+    "facade",
+    "ui",
+    "cli",
+];
+
+fn sources(path: &Path) -> Vec<PathBuf> {
+    match path.read_dir() {
+        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
+        Err(_) => Vec::from_iter(Some(path.with_extension("rs")).filter(|file| file.is_file())),
+    }
+}
+
+#[test]
+fn modules_use_only_what_lies_below_them() {
+    for (rank, layer) in LAYERS.into_iter().enumerate() {
+        let files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer));
+        assert!(!files.is_empty(), "{layer}");
+        for file in files {
+            let text = std::fs::read_to_string(&file).unwrap();
+            let above = LAYERS[rank + 1..].iter().chain(if layer == "brain" || layer == "export" {
+                &LAYERS[3..7]
+            } else {
+                &[]
+            });
+            above.for_each(|other| {
+                assert!(!text.contains(&format!("crate::{other}::")), "{} uses {other}", file.display())
+            });
+            assert!(
+                layer == "ui" || !["egui", "eframe"].iter().any(|name| text.contains(&format!("{name}::"))),
+                "{} knows egui",
+                file.display()
+            );
+        }
+    }
+}

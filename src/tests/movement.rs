@@ -1,0 +1,236 @@
+//! Paths, and moving like a NavMeshAgent.
+
+use super::*;
+use crate::nav::{Demand, Nav, Path};
+use crate::preset::Sense;
+use crate::support::math::turn_between;
+
+/// The walls as boxes grown by `margin`, with the space around the map. Nothing of `nav` is used.
+fn grown_walls(grid: &Grid, margin: f32) -> Vec<(Vec2, Vec2)> {
+    let cells = (-1..=grid.height() as i32).flat_map(|row| (-1..=grid.width() as i32).map(move |column| (column, row)));
+    let walls = cells.filter(|(column, row)| grid.get(*column, *row).is_none_or(Cell::blocks_walking));
+    walls
+        .map(|(column, row)| {
+            (
+                grid.centre(column, row) - grid.cell_size / 2.0 - margin,
+                grid.centre(column, row) + grid.cell_size / 2.0 + margin,
+            )
+        })
+        .collect()
+}
+
+fn crosses(from: Vec2, to: Vec2, (low, high): (Vec2, Vec2)) -> bool {
+    let (a, b) = ((low - from) / (to - from), (high - from) / (to - from));
+    a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(1.0)
+}
+
+/// The shortest length by brute force: every box corner against every other, then Floyd and Warshall.
+fn shortest_lengths(walls: &[(Vec2, Vec2)], ends: &[Vec2]) -> Vec<Vec<f32>> {
+    let corners = walls.iter().flat_map(|(low, high)| {
+        [
+            *low - 0.003,
+            *high + 0.003,
+            Vec2::new(low.x - 0.003, high.y + 0.003),
+            Vec2::new(high.x + 0.003, low.y - 0.003),
+        ]
+    });
+    let is_free = |point: &Vec2| walls.iter().all(|(low, high)| !(point.cmpge(*low) & point.cmple(*high)).all());
+    let points: Vec<Vec2> = ends.iter().copied().chain(corners.filter(is_free)).collect();
+    let direct = |a: &Vec2, b: &Vec2| {
+        if a != b && walls.iter().any(|wall| crosses(*a, *b, *wall)) { f32::INFINITY } else { a.distance(*b) }
+    };
+    let mut table: Vec<Vec<f32>> = points.iter().map(|a| points.iter().map(|b| direct(a, b)).collect()).collect();
+    for via in 0..points.len() {
+        let onward = table[via].clone();
+        for row in &mut table {
+            let first = row[via];
+            row.iter_mut().zip(&onward).for_each(|(length, onward)| *length = length.min(first + onward));
+        }
+    }
+    table
+}
+
+#[test]
+fn paths_are_clear_of_walls_and_as_short_as_brute_force_finds() {
+    let mut random = Random::new(1, 0);
+    let mut grids = vec![Grid::clone(&stage("garden").grid)];
+    grids.extend([0.5, 0.5, 0.7, 1.0, 0.3].map(|cell_size| random_grid(&mut random, 24, 14, cell_size)));
+    (0..24).for_each(|row| grids[1].set(12, row, Cell::Fence));
+    let (mut ratios, mut partial) = (Vec::new(), 0);
+    for grid in grids {
+        let (nav, (low, high)) = (Nav::bake(&grid, 0.25), grid.bounds());
+        let somewhere =
+            std::iter::repeat_with(|| Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y)));
+        let ends: Vec<Vec2> = somewhere.filter(|point| nav.ground.is_walkable(*point)).take(24).collect();
+        let (shortest, tight) = (shortest_lengths(&grown_walls(&grid, 0.25), &ends), grown_walls(&grid, 0.249));
+        for (from, to) in (0..ends.len()).flat_map(|from| (0..from).map(move |to| (from, to))) {
+            let path = Path::new(&nav, ends[from], ends[to], Demand::Shared);
+            let points: Vec<Vec2> = [ends[from]].into_iter().chain(path.points()).collect();
+            assert!(
+                points
+                    .windows(2)
+                    .all(|leg| leg[0] == leg[1] || tight.iter().all(|wall| !crosses(leg[0], leg[1], *wall))),
+                "{points:?}"
+            );
+            assert_eq!(path.is_partial(), shortest[from][to].is_infinite(), "{points:?}");
+            partial += usize::from(path.is_partial());
+            if !path.is_partial() {
+                ratios.push(path.remaining(ends[from]) / shortest[from][to]);
+                // The search that large maps use must be exact.
+                let searched = path.avoiding(&nav, ends[from], |_, _| 0.0).filter(|_| points.len() > 2);
+                searched
+                    .into_iter()
+                    .for_each(|path| assert_near(path.remaining(ends[from]) / shortest[from][to], 1.0, 0.004));
+            }
+        }
+    }
+    let (mean, worst) = (ratios.iter().sum::<f32>() / ratios.len() as f32, ratios.iter().copied().fold(0.0, f32::max));
+    println!(
+        "{} paths: {:.3}% over the shortest on average, {:.1}% at worst",
+        ratios.len(),
+        (mean - 1.0) * 100.0,
+        (worst - 1.0) * 100.0
+    );
+    assert!(partial > 0 && ratios.iter().all(|ratio| *ratio > 0.995) && mean < 1.01 && worst < 1.25, "{mean} {worst}");
+}
+
+#[test]
+fn a_path_that_follows_a_moving_player_stays_near_the_shortest() {
+    let mut stage = with(stage(fixture("estate_pack.txt")), &[("round.catch", 0.0), ("round.seconds", 20.0)]);
+    stage.player.control = Control::Lap;
+    let excess = |world: World| {
+        let fresh = |chaser: &crate::sim::Chaser| {
+            Path::new(&world.setup.nav, chaser.position(), chaser.agent.path.as_ref().unwrap().asked(), Demand::Own)
+                .remaining(chaser.position())
+        };
+        world.chasers.iter().map(|chaser| (chaser.agent.remaining() / fresh(chaser) - 1.0).abs()).sum::<f32>() / 80.0
+    };
+    let samples: Vec<f32> = ticks(&run(stage)).skip(50).step_by(97).map(excess).collect();
+    let mean = samples.iter().sum::<f32>() / samples.len() as f32;
+    println!("a followed path is {:.2}% off a fresh one on average", mean * 100.0);
+    assert!(mean < 0.02, "{mean}");
+}
+
+#[test]
+fn nobody_clips_a_wall_or_passes_their_speed_acceleration_or_turn_rate() {
+    let mut random = Random::new(2, 0);
+    for trial in 0..12 {
+        let grid = random_grid(&mut random, 36, 22, [0.5, 1.0, 0.4][trial % 3]);
+        let mut stage = Stage::new("Random", grid.clone(), grid.centre(18, 18));
+        stage.popups = (0..4).map(|_| grid.centre(random.below(36) as i32, random.below(36) as i32)).collect();
+        for preset in ["normal", "anticipater", "wander", "guard", "sentry", "roamer"] {
+            add(&mut stage, preset, random.within(6.0).into(), 0.0);
+        }
+        let speed = random.between(1.0, 12.0);
+        let values = [
+            ("round.catch", 0.0),
+            ("round.seconds", 12.0),
+            ("round.tick_rate", [60.0, 20.0][trial % 2]),
+            ("speed", speed),
+            ("path_delay", (trial % 4) as f32),
+        ];
+        let (all, walls): (Vec<World>, _) = (ticks(&run(with(stage, &values))).collect(), grown_walls(&grid, 0.249));
+        for pair in all.windows(2) {
+            let bodies = pair[1]
+                .chasers
+                .iter()
+                .map(|chaser| chaser.position())
+                .chain(pair[1].flock.sheep.iter().map(|sheep| sheep.agent.position));
+            for at in bodies.chain([pair[1].player.pose.position]) {
+                assert!(
+                    walls.iter().all(|(low, high)| !(at.cmpgt(*low) & at.cmplt(*high)).all()),
+                    "{at} in trial {trial}"
+                );
+            }
+            for (index, (before, after)) in pair[0].chasers.iter().zip(&pair[1].chasers).enumerate() {
+                assert!(after.stride.length() <= speed * pair[0].dt + 1e-4);
+                assert!(after.agent.velocity.distance(before.agent.velocity) <= 8.0 * pair[0].dt + 1e-4);
+                assert!(
+                    turn_between(before.agent.heading, after.agent.heading).abs()
+                        <= if index == 3 { 120.0 } else { 360.0 } * pair[0].dt + 1e-3
+                );
+            }
+        }
+    }
+}
+
+fn walker(preset: &str, to: Vec2) -> Stage {
+    let mut stage = field();
+    add(&mut stage, preset, (-25.0, 25.0), 0.0);
+    stage.chasers[0].route = vec![to];
+    stage
+}
+
+#[test]
+fn braking_stops_on_the_destination_and_not_braking_overshoots() {
+    let furthest = |preset: &str| {
+        ticks(&run(walker(preset, Vec2::new(12.0, -5.0))))
+            .take(400)
+            .map(|world| world.chasers[0].position().x)
+            .fold(0.0, f32::max)
+    };
+    assert_near(furthest("faults/walker"), 12.0, 0.01);
+    assert_near(furthest("faults/wander_mended"), 12.0 + 2.6 * 2.6 / 16.0, 0.05);
+}
+
+#[test]
+fn a_destination_in_a_wall_snaps_and_a_closed_room_gives_a_partial_path() {
+    let mut stage = walker("faults/walker", Vec2::new(10.2, -5.0));
+    paint(&mut stage, 20..30, 5..15, Cell::Wall);
+    let chaser = run(stage.clone()).start().chasers.remove(0);
+    assert!(
+        !chaser.agent.is_path_partial() && chaser.agent.path.unwrap().end().abs_diff_eq(Vec2::new(9.75, -5.0), 0.01)
+    );
+    paint(&mut stage, 21..29, 6..14, Cell::Floor);
+    stage.chasers[0].route = vec![Vec2::new(11.0, -5.0)];
+    let chaser = run(stage).start().chasers.remove(0);
+    assert!(chaser.agent.is_path_partial() && chaser.destination() == Some(Vec2::new(11.0, -5.0)));
+    assert_near(chaser.senses[Sense::Remaining], 4.75, 0.01);
+}
+
+#[test]
+fn remaining_is_about_an_earlier_ticks_destination_and_a_delayed_path_comes_late() {
+    let mut stage = field();
+    add(&mut stage, "normal", (10.0, 0.0), 0.0);
+    for delay in [0, 3] {
+        let all: Vec<World> = ticks(&run(with(stage.clone(), &[("path_delay", delay as f32)]))).take(6).collect();
+        let first_known = all.iter().position(|world| world.chasers[0].senses[Sense::Remaining] > 9.9).unwrap();
+        let pending = all.iter().filter(|world| world.chasers[0].senses.holds(Sense::PathPending)).count();
+        assert_eq!((all[0].chasers[0].senses[Sense::Remaining], first_known, pending), (0.0, delay + 1, delay));
+    }
+}
+
+#[test]
+fn a_gap_of_one_cell_is_shut_and_one_of_two_is_open() {
+    for (width, is_partial) in [(1, true), (2, false)] {
+        let mut stage = walker("faults/walker", Vec2::new(20.0, -5.0));
+        paint(&mut stage, 20..21, 0..120, Cell::Wall);
+        paint(&mut stage, 20..21, 30..30 + width, Cell::Floor);
+        let run = run(stage);
+        assert_eq!(run.start().chasers[0].agent.is_path_partial(), is_partial);
+        assert_eq!(crate::analysis::level::narrow_gaps(&run.setup).len(), usize::from(is_partial));
+    }
+}
+
+#[test]
+fn arrival_times_agree_with_detour() {
+    // From `benches/peer/run tests/fixtures/garden_pack.txt arrive`.
+    let detour = [6.27, 7.73, 4.53, 6.27, 9.02, 5.72, 4.93, 5.58];
+    let mut stage = with(stage(fixture("garden_pack.txt")), &[("round.catch", 0.0), ("round.seconds", 15.0)]);
+    stage.player.control = Control::Idle;
+    let all: Vec<World> = ticks(&run(stage)).collect();
+    let arrival =
+        |chaser: usize| all.iter().find(|world| world.chasers[chaser].senses[Sense::Distance] <= 0.5).unwrap().time;
+    let mut errors: Vec<f64> = (0..8).map(|chaser| (arrival(chaser) / detour[chaser] - 1.0).abs()).collect();
+    errors.sort_by(f64::total_cmp);
+    println!("arrival times differ from Detour's by {errors:.3?}");
+    assert!(errors[4] < 0.1 && errors[7] < 0.2, "{errors:?}");
+}
+
+#[test]
+fn what_is_cached_changes_no_answer() {
+    let warm = run(stage("garden"));
+    (2..6).for_each(|seed| _ = warm.play(warm.start_with(seed), &mut ()));
+    let cold = run(stage("garden"));
+    assert_eq!(warm.play(warm.start(), &mut ()).digest, cold.play(cold.start(), &mut ()).digest);
+}

@@ -1,0 +1,344 @@
+//! What the window does, with no window.
+
+use super::runs::whole;
+use super::*;
+use crate::export::Format;
+use crate::sim::{Input, Steer};
+use crate::stage::Knob;
+use crate::workspace::session::balance::Request;
+use crate::workspace::session::settings::Settings;
+use crate::workspace::session::{Intent, Question, Session};
+use std::fs;
+
+pub fn session(name: impl AsRef<Path>, home: Option<&Path>) -> Session {
+    Session::new(load::stage(name.as_ref()).unwrap(), home.map(Path::to_owned), Arc::new(|| {})).unwrap()
+}
+
+/// Lets redos and background work finish, with no time passing in the run.
+fn settle(session: &mut Session) {
+    session.playback.pause();
+    session.update(0.0);
+    while session.playback.is_busy() || session.insight.is_working() || session.balance.job().is_some() {
+        std::thread::yield_now();
+        session.update(0.0);
+    }
+}
+
+fn play_to(session: &mut Session, tick: u32, frame: f64) {
+    while session.playback.world.tick < tick && session.playback.is_playing() {
+        session.update(frame);
+    }
+}
+
+fn knob(session: &Session, name: &str) -> Knob {
+    session.stage().knobs_named(name).unwrap().remove(0)
+}
+
+fn set(session: &mut Session, name: &str, value: f32) {
+    session.set_value(&knob(session, name), value, true);
+    session.document.end_gesture();
+}
+
+fn value(session: &Session, name: &str) -> f32 {
+    session.stage().value(&knob(session, name)).unwrap()
+}
+
+#[test]
+fn the_frame_rate_and_the_speed_change_no_result() {
+    for (frame, speed) in [(1.0 / 144.0, 16.0), (0.13, 4.0)] {
+        let mut session = session("flicker", None);
+        session.playback.speed = speed;
+        play_to(&mut session, u32::MAX, frame);
+        assert_eq!(session.playback.world.digest, whole(run(stage("flicker"))).head().digest);
+    }
+}
+
+#[test]
+fn an_edit_is_timed_while_playing_and_redoes_the_run_while_paused() {
+    let mut session = session("flicker", None);
+    play_to(&mut session, 300, 1.0 / 60.0);
+    session.playback.pin_ghost();
+    set(&mut session, "stop_distance", 22.0);
+    settle(&mut session);
+    let (lane, edit) = (&session.playback.timeline.lanes[0], &session.playback.run().script.edits[0]);
+    assert!(edit.tick == 301 && lane.len() > 100 && lane.last().unwrap().tick <= 301);
+    assert!((301..=302).contains(&session.playback.ghost.as_ref().unwrap().parts_at.unwrap()));
+
+    set(&mut session, "wait_time", 1.0);
+    settle(&mut session);
+    assert!(session.playback.timeline.lanes[0].len() > 100, "another value's history is kept");
+    set(&mut session, "stop_distance", 23.0);
+    settle(&mut session);
+    assert_eq!((session.playback.world.tick, session.playback.timeline.lanes[0].len()), (300, 1));
+    assert_eq!(session.playback.timeline.checks, whole(run(session.stage().clone())).checks);
+    assert!(!session.playback.is_busy() && session.update(1.0).is_none(), "a paused session wants no frames");
+}
+
+#[test]
+fn taking_control_rewrites_the_future_and_a_replayed_player_is_called_out() {
+    let (folder, mut session) = (tempfile::tempdir().unwrap(), session("garden", None));
+    settle(&mut session);
+    session.playback.seek(200);
+    session.playback.steer(Input { steer: Steer::Keys(1, 0), ..Input::default() }, true);
+    play_to(&mut session, 260, 1.0 / 60.0);
+    settle(&mut session);
+    assert_eq!((session.playback.timeline.head().tick, session.playback.is_replayed_blind), (260, false));
+    set(&mut session, "speed", 1.0);
+    settle(&mut session);
+    assert_eq!((session.playback.timeline.head().tick, session.playback.is_replayed_blind), (260, true));
+
+    let (path, end) = (folder.path().join("bug.chase"), session.playback.timeline.head().digest);
+    session.save_recording(&path).unwrap();
+    session.open(&path).unwrap();
+    settle(&mut session);
+    assert_eq!((session.playback.timeline.head().digest, session.playback.mismatch), (end, None));
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("Keys(1, 0)", "Keys(0, 1)")).unwrap();
+    session.open(&path).unwrap();
+    settle(&mut session);
+    assert_eq!(session.playback.mismatch, Some(201));
+}
+
+#[test]
+fn breakpoints_pause_on_their_tick_and_a_loop_goes_round() {
+    let reference = whole(run(stage("flicker")));
+    for (index, wanted) in
+        [reference.lanes[0][0].tick, reference.observer.findings[0].first.unwrap().0, reference.head().tick]
+            .into_iter()
+            .enumerate()
+    {
+        let mut session = session("flicker", None);
+        settle(&mut session);
+        let on = &mut session.playback.breakpoints;
+        *[&mut on.switch, &mut on.finding, &mut on.catch][index] = true;
+        session.playback.toggle();
+        play_to(&mut session, u32::MAX, 0.2);
+        assert_eq!(session.playback.world.tick, wanted);
+    }
+    let mut session = session("flicker", None);
+    session.playback.looped = Some((10, 40));
+    (0..200).for_each(|_| _ = session.update(0.05));
+    assert!((10..40).contains(&session.playback.world.tick));
+}
+
+#[test]
+fn a_drag_is_one_step_of_undo_and_a_value_can_be_one_chasers_or_shared() {
+    let mut session = session("yard", None);
+    let (start, speed) = (session.stage().clone(), knob(&session, "North guard.speed"));
+    [3.6, 3.9, 4.4].into_iter().for_each(|value| session.set_value(&speed, value, false));
+    session.document.end_gesture();
+    assert_eq!((value(&session, "East guard.speed"), session.document.is_unsaved()), (3.5, true));
+    set(&mut session, "North guard.speed", 5.0);
+    assert_eq!(value(&session, "East guard.speed"), 5.0);
+    session.undo();
+    session.undo();
+    assert_eq!((session.stage(), session.document.is_unsaved()), (&start, false));
+    session.redo();
+    assert_eq!(value(&session, "North guard.speed"), 4.4);
+}
+
+/// A folder with a stage that names a hand-written preset in a folder beside it.
+fn project() -> (tempfile::TempDir, PathBuf, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let (stage, preset) = (folder.path().join("庭/마당.ron"), folder.path().join("敵/見張り.ron"));
+    [&stage, &preset].into_iter().for_each(|path| fs::create_dir(path.parent().unwrap()).unwrap());
+    fs::write(&preset, crate::preset::bundled::text("guard").unwrap()).unwrap();
+    fs::write(&stage, crate::stage::bundled::text("yard").unwrap().replace("\"guard\"", "\"../敵/見張り.ron\""))
+        .unwrap();
+    (folder, stage, preset)
+}
+
+fn rewrite(path: &Path, old: &str, new: &str) {
+    fs::write(path, fs::read_to_string(path).unwrap().replacen(old, new, 1)).unwrap();
+}
+
+#[test]
+fn saving_changes_only_what_was_tuned_and_the_folder_can_move() {
+    let (folder, stage_path, preset_path) = project();
+    let ([stage_text, preset_text], mut session) =
+        ([&stage_path, &preset_path].map(|path| fs::read_to_string(path).unwrap()), session(&stage_path, None));
+    set(&mut session, "stop_distance", 17.0);
+    set(&mut session, "round.seconds", 50.0);
+    assert!(session.save_stage(&stage_path).unwrap() && !session.document.is_unsaved());
+    assert_eq!(fs::read_to_string(&preset_path).unwrap(), preset_text.replace("value: 15,", "value: 17,"));
+    assert_eq!(fs::read_to_string(&stage_path).unwrap(), stage_text.replace("seconds: 100", "seconds: 50"));
+    session.save_stage(&folder.path().join("top.ron")).unwrap();
+    let elsewhere = tempfile::tempdir().unwrap();
+    fs::rename(folder.path(), elsewhere.path().join("moved")).unwrap();
+    assert_eq!(stage(elsewhere.path().join("moved/top.ron")).tuned_preset(1), session.stage().tuned_preset(1));
+}
+
+#[test]
+fn a_failed_save_says_so_and_keeps_the_old_file() {
+    let (folder, stage_path, _) = project();
+    let (old, mut session) = (fs::read(&stage_path).unwrap(), session(&stage_path, None));
+    set(&mut session, "round.seconds", 50.0);
+    let mut permissions = fs::metadata(&stage_path).unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&stage_path, permissions).unwrap();
+    assert!(session.save_stage(&stage_path).unwrap_err().to_string().contains("read-only"));
+    assert!(
+        session.save_stage(&folder.path().join("absent/a.ron")).unwrap_err().to_string().contains("Make the folder")
+    );
+    assert!(
+        session.document.is_unsaved()
+            && fs::read(&stage_path).unwrap() == old
+            && stage_path.parent().unwrap().read_dir().unwrap().count() == 1
+    );
+}
+
+#[test]
+fn a_file_that_changes_reloads_unless_it_is_broken_or_conflicts() {
+    let (_folder, stage_path, preset_path) = project();
+    let mut session = session(&stage_path, None);
+    set(&mut session, "round.seconds", 50.0);
+    rewrite(&preset_path, "value: 15,", "value: 16.5,");
+    while value(&session, "stop_distance") != 16.5 {
+        assert!(session.playback.world.time < 20.0, "it was never noticed");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        session.update(0.02);
+    }
+    assert_eq!((value(&session, "round.seconds"), &session.question), (50.0, &None));
+
+    rewrite(&preset_path, "value: 16.5,", "value: oops,");
+    session.check_disk();
+    assert!(
+        value(&session, "stop_distance") == 16.5
+            && session.notices.iter().any(|notice| notice.is_problem && notice.text.contains("見張り.ron, line"))
+    );
+    for (text, takes_disk, wanted) in [("value: 18,", false, 30.0), ("value: 19,", true, 19.0)] {
+        set(&mut session, "stop_distance", 30.0);
+        fs::write(&preset_path, crate::preset::bundled::text("guard").unwrap().replace("value: 15,", text)).unwrap();
+        session.check_disk();
+        assert!(matches!(session.question, Some(Question::Conflict(_))));
+        session.answer(takes_disk);
+        assert_eq!(value(&session, "stop_distance"), wanted);
+    }
+}
+
+#[test]
+fn unsaved_work_is_asked_about_and_comes_back_after_a_crash() {
+    let home = tempfile::tempdir().unwrap();
+    let mut first = session("yard", Some(home.path()));
+    set(&mut first, "speed", 1.25);
+    first.update(0.0);
+    first.request(Intent::Open("garden".into()));
+    assert!(matches!(first.question, Some(Question::Discard(_))));
+    first.answer(false);
+    assert_eq!((first.stage().name.as_str(), &session("garden", Some(home.path())).question), ("Guard yard", &None));
+
+    let unsaved = first.stage().clone();
+    drop(first);
+    let mut second = session("garden", Some(home.path()));
+    second.answer(true);
+    assert_eq!((second.stage(), second.document.is_unsaved()), (&unsaved, true));
+    second.request(Intent::Quit);
+    second.answer(true);
+    assert!(second.should_close && session("garden", Some(home.path())).question.is_none());
+}
+
+#[test]
+fn the_frozen_settings_and_recovery_files_open_whole() {
+    let home = tempfile::tempdir().unwrap();
+    fs::create_dir(home.path().join("recovery")).unwrap();
+    fs::copy(fixture("frozen/settings.ron"), home.path().join("settings.ron")).unwrap();
+    fs::copy(fixture("frozen/recovery_1.ron"), home.path().join("recovery/1.ron")).unwrap();
+    let mut session = session("garden", Some(home.path()));
+    let settings = session.settings.clone();
+    assert_eq!(
+        (
+            settings.recent.len(),
+            settings.hidden_overlays.len(),
+            settings.is_light,
+            settings.has_seen_hint,
+            settings.sizes["values"]
+        ),
+        (1, 12, true, true, 400.0)
+    );
+    assert_eq!((&settings.last_stage, &settings.export_folder), (&Some("yard".into()), &Some("out".into())));
+    session.save_settings();
+    assert_eq!(Settings::read(home.path()).unwrap(), settings);
+    session.answer(true);
+    assert_eq!(
+        (session.stage().name.as_str(), &session.document.path, session.document.preset_files.len()),
+        ("Recovered", &Some("mine.ron".into()), 1)
+    );
+}
+
+#[test]
+fn the_text_format_says_beforehand_what_it_would_lose() {
+    let (folder, mut session) = (tempfile::tempdir().unwrap(), session(fixture("garden.txt"), None));
+    let path = folder.path().join("garden.txt");
+    set(&mut session, "chaser2.speed", 3.0);
+    assert!(
+        session.save_stage(&path).unwrap() && fs::read_to_string(&path).unwrap().contains("@chaser, 2, 3, 0.1, 37, 1")
+    );
+    set(&mut session, "chaser2.search_range", 5.0);
+    assert!(
+        !session.save_stage(&path).unwrap()
+            && matches!(&session.question, Some(Question::Lossy(_, losses)) if losses.len() == 1)
+    );
+}
+
+#[test]
+fn a_trace_opens_in_the_timeline_and_shows_where_a_value_disagrees() {
+    let mut session = session(fixture("yard.txt"), None);
+    session.open(Path::new("guard")).unwrap();
+    session.open(&fixture("guard.csv")).unwrap();
+    settle(&mut session);
+    assert_eq!((session.playback.timeline.lanes[0].len(), session.playback.timeline.disagreements.len()), (15, 0));
+    set(&mut session, "view_range", 12.0);
+    settle(&mut session);
+    assert!(
+        session
+            .insight
+            .findings
+            .iter()
+            .any(|finding| finding.cause.kind() == "disagreement" && finding.first.is_some())
+    );
+}
+
+#[test]
+fn a_synced_json_follows_the_sliders_and_can_be_imported() {
+    let (folder, mut session) = (tempfile::tempdir().unwrap(), session("yard", None));
+    let json = session.export(0, Format::Unity, folder.path()).unwrap().remove(0);
+    session.sync = Some((0, json.clone()));
+    set(&mut session, "chase_distance", 7.5);
+    session.update(0.0);
+    assert!(fs::read_to_string(&json).unwrap().contains("\"chaseDis\": 7.5"));
+    session.export(0, Format::Unity, folder.path()).unwrap();
+    assert!(
+        fs::read_to_string(folder.path().join("GuardChanges.txt"))
+            .unwrap()
+            .contains("chase_distance (chaseDis): from 10 m to 7.5 m")
+    );
+    session.sync = None;
+    session.undo();
+    session.open(&json).unwrap();
+    assert_eq!(value(&session, "East guard.chase_distance"), 7.5);
+}
+
+#[test]
+fn easy_normal_and_hard_come_in_order_and_save_as_presets() {
+    let (folder, mut session) = (tempfile::tempdir().unwrap(), session("garden", None));
+    set(&mut session, "round.seconds", 20.0);
+    session.measure(Request::Difficulties, 24);
+    settle(&mut session);
+    let found = session.balance.difficulties.take().unwrap().result.found;
+    assert!(
+        found.len() == 3 && found.iter().all(|(_, _, tuned)| tuned.is_met),
+        "{:?}",
+        found.iter().map(|found| &found.2.confirmed).collect::<Vec<_>>()
+    );
+    session
+        .save_results(
+            folder.path(),
+            &found.iter().map(|(name, _, tuned)| (name.clone(), tuned.stage.clone())).collect::<Vec<_>>(),
+        )
+        .unwrap();
+    assert_eq!(load::preset(&folder.path().join("wander_hard.ron")).unwrap(), found[2].2.stage.tuned_preset(2));
+    session.apply_values("Hard", &found[2].2.stage);
+    assert_eq!(
+        whole(run(stage(folder.path().join("stage_hard.ron")))).checks,
+        whole(run(session.stage().clone())).checks
+    );
+}

@@ -1,0 +1,223 @@
+//! The exported C#, compiled against a stand-in for Unity and run beside the brain. And the exported GDScript.
+
+use super::runs::{REFERENCE_TRACES, logged, whole};
+use super::*;
+use crate::export::{self, Format};
+use crate::preset::{self, Preset, Sense};
+use std::fmt::Write;
+use std::process::Command;
+use tempfile::TempDir;
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
+    let text = String::from_utf8_lossy(&output.stdout).into_owned();
+    assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
+    text
+}
+
+/// Exports the presets into one folder and compiles it. With `is_strict`, a warning fails too.
+fn compiled(presets: &[Preset], is_strict: bool) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    presets.iter().for_each(|preset| _ = export::write(Format::Unity, preset, preset, folder.path()).unwrap());
+    let mut compiler = Command::new("mcs");
+    compiler
+        .current_dir(&folder)
+        .args(["-out:game.exe", "-codepage:utf8", "-define:UNITY_EDITOR", "-recurse:*.cs"])
+        .args(is_strict.then_some("-warnaserror"));
+    output_of(compiler.args(["UnityStandIn.cs", "Harness.cs"].map(|name| fixture("unity").join(name))));
+    folder
+}
+
+fn play(folder: &TempDir, arguments: &[&str]) -> String {
+    output_of(Command::new("mono").current_dir(folder).arg("game.exe").args(arguments))
+}
+
+/// Returns how many switches the two agreed on.
+fn compare(folder: &TempDir, run: &Run) -> usize {
+    let all: Vec<World> = ticks(run).take_while(|world| world.outcome.is_none() && !world.chasers[0].is_down).collect();
+    let (stage, machine) = (&run.setup.stage, &run.setup.machines[0]);
+    let mut input = format!(
+        "radius {}\nroute{}\n",
+        stage.player.rules.radius,
+        stage.route_of(0).iter().map(|point| format!(" {} {}", point.x, point.y)).collect::<String>()
+    );
+    for (row, cells) in stage.grid.rows().enumerate() {
+        let mut column = 0;
+        for alike in cells.chunk_by(|a, b| a.blocks_sight() == b.blocks_sight()) {
+            let (low, high) = (
+                stage.grid.point(column as f32, row as f32 + 1.0),
+                stage.grid.point((column + alike.len()) as f32, row as f32),
+            );
+            input.extend(alike[0].blocks_sight().then(|| format!("wall {} {} {} {}\n", low.x, low.y, high.x, high.y)));
+            column += alike.len();
+        }
+    }
+    let in_flight = |world: &World| world.chasers[0].gun.bullets.iter().filter(|bullet| bullet.is_flying).count();
+    for world in &all {
+        let (chaser, player) = (&world.chasers[0], world.player.pose);
+        let pick =
+            (chaser.spot - chaser.home) / machine.settings.roam_radius.value(world.tuning.chasers[0].values.as_slice());
+        let poses = [
+            world.dt,
+            player.position.x,
+            player.position.y,
+            player.heading,
+            chaser.position().x,
+            chaser.position().y,
+            chaser.agent.heading,
+        ];
+        let path = [Sense::Remaining, Sense::PathPending, Sense::PathPartial].map(|sense| chaser.senses[sense]);
+        let numbers = poses.into_iter().chain(path).chain([
+            in_flight(world) as f32,
+            chaser.senses[Sense::WasHit],
+            pick.x,
+            pick.y,
+        ]);
+        writeln!(input, "tick{}", numbers.map(|number| format!(" {number}")).collect::<String>()).unwrap();
+    }
+    std::fs::write(folder.path().join("input.txt"), input).unwrap();
+    let script = export::files_for(Format::Unity, &machine.preset, &machine.preset).unwrap().remove(1).name;
+    let (output, mut shots) = (play(folder, &["decide", script.trim_end_matches(".cs")]), 0);
+    assert_eq!(output.lines().count(), all.len());
+    for (line, world) in output.lines().zip(&all) {
+        let (theirs, chaser): (Vec<f32>, _) =
+            (line.split_whitespace().map(|word| word.parse().unwrap()).collect(), &world.chasers[0]);
+        shots +=
+            usize::from(chaser.is_firing && in_flight(world) < crate::sim::Chaser::pool_size(&world.surroundings(0)));
+        let ours = [chaser.memory.state as f32, chaser.agent.is_halted.into(), shots as f32]
+            .into_iter()
+            .chain(chaser.destination().into_iter().flat_map(|point| point.to_array()));
+        let ours: Vec<f32> = ours.collect();
+        assert!(
+            ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 0.02),
+            "{script} at tick {}: {theirs:?}, and the brain {ours:?}",
+            world.tick
+        );
+    }
+    all.iter().map(|world| world.chasers[0].decision.switches().count()).sum()
+}
+
+fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
+    let mut stage = with(
+        stage(name).with_only(0),
+        &[
+            ("round.catch", 0.0),
+            ("round.seconds", seconds),
+            ("round.chaser_health", 1e6),
+            ("player.armed", 1.0),
+            ("path_delay", 1.0),
+        ],
+    );
+    stage.give_preset(0, "own", Arc::new(preset.clone()));
+    // Off the lines of the grid, where a ray would graze a corner exactly and either answer is right.
+    stage.points_mut().for_each(|point| *point += Vec2::new(0.031, -0.017));
+    run(stage)
+}
+
+#[test]
+#[ignore = "needs mcs and mono"]
+fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
+    let presets: Vec<Preset> = preset::bundled::names().map(|name| load::bundled_preset(name).unwrap()).collect();
+    let folder = compiled(&presets, true);
+    for preset in &presets {
+        let switches: usize =
+            ["garden", "meadow"].into_iter().map(|name| compare(&folder, &on_stage(name, preset, 50.0))).sum();
+        assert!(switches > 0 || preset.states.len() == 1, "{}", preset.name);
+    }
+}
+
+#[test]
+#[ignore = "needs mcs and mono"]
+fn random_machines_with_awkward_names_decide_in_csharp_as_they_do_here() {
+    let mut random = Random::new(8, 0);
+    let presets: Vec<Preset> = (0..40).map(|_| random_preset(&mut random)).collect();
+    let folder = compiled(&presets, false);
+    let lively = presets.iter().filter(|preset| compare(&folder, &on_stage("garden", preset, 25.0)) > 3).count();
+    assert!(lively > 15, "{lively}");
+}
+
+#[test]
+#[ignore = "needs mcs and mono"]
+fn the_generated_scripts_reproduce_the_reference_traces() {
+    for (preset, map, values) in REFERENCE_TRACES {
+        let mut run = logged(&fixture(&format!("{preset}.csv")), stage(fixture(map)), preset, values);
+        let mut tuned = run.setup.stage.clone();
+        tuned.give_preset(0, preset, Arc::new(tuned.tuned_preset(0)));
+        run.setup = Setup::new(tuned).unwrap();
+        assert!(
+            whole(run.clone()).disagreements.is_empty()
+                && compare(&compiled(&[run.setup.stage.tuned_preset(0)], true), &run) > 5
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs mcs and mono"]
+fn an_exported_scene_and_its_logged_trace_line_up_under_a_german_locale() {
+    let folder = compiled(&[load::bundled_preset("guard").unwrap()], true);
+    play(&folder, &["game"]);
+    let scene = stage(folder.path().join("stage.ron"));
+    assert_eq!(
+        (scene.player.at, scene.clearance, scene.chasers[0].name.as_str()),
+        (Vec2::new(-64.0, 204.0), 0.5, "Wache, \"Süd\"")
+    );
+    assert_eq!(scene.chasers[0].route, [Vec2::new(-90.0, 225.0), Vec2::new(-90.0, 204.0)]);
+    for (column, row) in
+        (0..scene.grid.height() as i32).flat_map(|row| (0..scene.grid.width() as i32).map(move |column| (column, row)))
+    {
+        let centre = scene.grid.centre(column, row);
+        let within = |low: (f32, f32), high: (f32, f32)| (centre.cmpgt(low.into()) & centre.cmplt(high.into())).all();
+        let is_open = within((-100.0, 200.0), (-60.0, 230.0)) && !within((-70.0, 214.0), (-68.0, 216.0));
+        let wanted = if within((-84.0, 208.0), (-82.0, 222.0)) {
+            Cell::Wall
+        } else if is_open {
+            Cell::Floor
+        } else {
+            Cell::Fence
+        };
+        assert_eq!(scene.grid.get(column, row), Some(wanted), "{centre}");
+    }
+    let timeline = whole(logged(&folder.path().join("trace.csv"), scene, "guard", &[]));
+    assert_eq!((timeline.head().tick, &timeline.disagreements), (4990, &Vec::new()));
+    assert!(timeline.lanes[0].len() >= 4, "{:?}", timeline.lanes);
+}
+
+#[test]
+#[ignore = "needs mcs and mono"]
+fn the_loader_sets_fields_and_the_agent_warns_of_strays_and_reloads() {
+    let (mut guard, mut random) = (load::bundled_preset("guard").unwrap(), Random::new(9, 0));
+    guard.params.iter_mut().find(|parameter| parameter.name == "view_angle").unwrap().engine_scale = Some(0.5);
+    let presets: Vec<Preset> = [guard].into_iter().chain((0..20).map(|_| random_preset(&mut random))).collect();
+    let output = play(&compiled(&presets, false), &["values"]);
+    let (warnings, rest): (Vec<&str>, Vec<&str>) = output.lines().partition(|line| line.starts_with("warning"));
+    assert!(
+        warnings.len() == 2
+            && warnings[0].contains("\"detectionRange\" matches no field")
+            && warnings[1].contains("ChaseTime"),
+        "{output}"
+    );
+    assert_eq!(rest, [&["10 15 45 0.5 3 3.5 120", "reloaded 12.25"][..], &["restored"; 20]].concat());
+}
+
+#[test]
+#[ignore = "needs gdtoolkit"]
+fn the_gdscript_parses_and_the_resource_sets_each_of_its_variables() {
+    let (folder, mut random) = (tempfile::tempdir().unwrap(), Random::new(10, 0));
+    let mut scripts = Vec::new();
+    for preset in preset::bundled::names()
+        .map(|name| load::bundled_preset(name).unwrap())
+        .chain((0..20).map(|_| random_preset(&mut random)))
+    {
+        let paths = export::write(Format::Godot, &preset, &preset, folder.path()).unwrap();
+        let [resource, script] = [0, 1].map(|index| std::fs::read_to_string(&paths[index]).unwrap());
+        let values: Vec<(&str, &str)> = resource.lines().skip(6).filter_map(|line| line.split_once(" = ")).collect();
+        assert!(
+            values.len() == preset.params.len()
+                && values.iter().all(|(name, _)| script.matches(&format!(" var {name}: ")).count() == 1),
+            "{resource}"
+        );
+        assert!(resource.contains(&format!("res://{}\"", paths[1].file_name().unwrap().display())));
+        scripts.push(paths[1].clone());
+    }
+    output_of(Command::new("gdparse").args(scripts));
+}
