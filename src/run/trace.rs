@@ -210,7 +210,7 @@ impl Reader {
             let fields = split(&line, self.separator);
             if fields.iter().any(|field| !field.is_empty())
                 && !line.trim_start().starts_with("//")
-                && !fields[0].starts_with('#')
+                && !line.trim_start().starts_with("# ")
             {
                 break fields;
             }

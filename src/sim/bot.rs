@@ -251,7 +251,9 @@ impl Bot {
             let options = [somewhere(), somewhere(), somewhere()];
             // An armed player goes looking for a fight.
             let sign = if world.tuning.player.armed == 0.0 { 1.0 } else { -1.0 };
-            self.stroll = options.into_iter().max_by(|a, b| (sign * peace(*a)).total_cmp(&(sign * peace(*b))));
+            // Somewhere else, or it would cower in the furthest corner.
+            let worth = |point: Vec2| sign * peace(point) - if point.distance(at) < 3.0 { 1000.0 } else { 0.0 };
+            self.stroll = options.into_iter().max_by(|a, b| worth(*a).total_cmp(&worth(*b)));
         }
         self.stroll.unwrap_or(at)
     }

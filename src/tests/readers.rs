@@ -171,6 +171,7 @@ fn what_is_wrong_gets_the_file_the_line_and_the_cause() {
         (trace(",348.75,8.931,patrol,6.5,-6.5", ""), "log.csv, line 5", "short"),
         (trace(",8.931,patrol,6.5,-6.5", ",8.9"), "log.csv, line 5", "short"),
         (trace("0.0625,player", "0.01,player"), "log.csv, line 6", "goes back"),
+        (trace("0.03125,chaser1", "#DIV/0!,chaser1"), "log.csv, line 5", "not a usable number"),
         (trace("heading", "yaw"), "log.csv, line 1", "no \"heading\" column"),
     ];
     for (error, place, cause) in cases {
