@@ -12,6 +12,11 @@ const START: u32 = u32::MAX - 1;
 const END: u32 = u32::MAX;
 /// Up to this many corners, a whole field costs little more than one search, and is kept for the next asker.
 const SMALL_GRAPH: usize = 600;
+/// Past this many, a field for each tile that the player crosses costs too much. Near chasers then search for
+/// themselves, and far ones share the field of a point on a coarse lattice.
+const VAST_GRAPH: usize = 10_000;
+const NEAR_METRES: f32 = 24.0;
+const LATTICE_METRES: f32 = 4.0;
 /// Searches need whole numbers.
 const UNITS_A_METRE: f32 = 4096.0;
 
@@ -89,12 +94,25 @@ impl Nav {
     fn field(&self, goal: Vec2) -> Arc<[Way]> {
         let tile = self.ground.tile(goal);
         self.graph.fields.get(tile, || {
-            let first = self.links_from(self.ground.tile_centre(tile));
+            let centre = self.ground.tile_centre(tile);
+            let (first, corners) = (self.links_from(centre), &self.ground.corners);
+            // The best way so far, so that only links that turn round their corner and improve on it reach the queue.
+            let mut best = vec![(u64::MAX, END); corners.len()];
             let neighbours = |&corner: &u32| {
-                let links = if corner == END { &first } else { self.links(corner) };
-                links.iter().map(|&(next, cost)| (next, u64::from(cost)))
+                let (links, (so_far, parent)) =
+                    if corner == END { (&first[..], (0, END)) } else { (self.links(corner), best[corner as usize]) };
+                let behind = if parent == END { centre } else { self.at(parent) };
+                let improves = |&(next, cost): &(u32, u64)| {
+                    let is_better = so_far + cost < best[next as usize].0
+                        && (corner == END || !corners[corner as usize].can_be_cut(behind, self.at(next)));
+                    if is_better {
+                        best[next as usize] = (so_far + cost, corner);
+                    }
+                    is_better
+                };
+                links.iter().map(|&(next, cost)| (next, u64::from(cost))).filter(improves).collect::<Vec<_>>()
             };
-            let mut field = vec![Way { metres: f32::INFINITY, next: END }; self.ground.corners.len()];
+            let mut field = vec![Way { metres: f32::INFINITY, next: END }; corners.len()];
             for reached in dijkstra_reach(&END, neighbours) {
                 if let Some(next) = reached.parent {
                     field[reached.node as usize] = Way { metres: reached.total_cost as f32 / UNITS_A_METRE, next };
@@ -110,15 +128,28 @@ impl Nav {
         if self.ground.is_clear(from, to) {
             return;
         }
-        let use_field = demand == Demand::Shared || self.ground.corners.len() <= SMALL_GRAPH;
-        if !use_field || self.follow_field(from, to, corners).is_none() {
+        let anchor = match (self.ground.corners.len(), demand) {
+            (..=SMALL_GRAPH, _) | (..=VAST_GRAPH, Demand::Shared) => Some(to),
+            (_, Demand::Shared) if from.distance(to) > NEAR_METRES => Some(self.lattice_point(to).unwrap_or(to)),
+            _ => None,
+        };
+        if anchor.and_then(|anchor| self.follow_field(from, anchor, to, corners)).is_none() {
             *corners = self.search(from, to, |_, _| 0.0).unwrap_or_default();
         }
     }
 
+    /// The nearest that is in plain view of `point`.
+    fn lattice_point(&self, point: Vec2) -> Option<Vec2> {
+        let low = (point / LATTICE_METRES).floor();
+        let around =
+            [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|step| self.ground.snap((low + step) * LATTICE_METRES));
+        let in_view = around.into_iter().filter(|other| self.ground.is_clear(point, *other));
+        in_view.min_by(|a, b| a.distance(point).total_cmp(&b.distance(point)))
+    }
+
     /// Fields and views are for tiles' centres, so both ends are checked against the real points and mended.
-    fn follow_field(&self, from: Vec2, to: Vec2, corners: &mut Vec<u32>) -> Option<()> {
-        let field = self.field(to);
+    fn follow_field(&self, from: Vec2, anchor: Vec2, to: Vec2, corners: &mut Vec<u32>) -> Option<()> {
+        let field = self.field(anchor);
         let length = |corner: u32| from.distance(self.at(corner)) + field[corner as usize].metres;
         let in_reach = |corner: u32| self.ground.is_clear(from, self.at(corner));
         let mut corner = (cheapest(&self.view(from), length, in_reach, 1))
@@ -143,7 +174,11 @@ impl Nav {
             let length = |corner: u32| last.distance(self.at(corner)) + self.at(corner).distance(to);
             let joins =
                 |corner: u32| self.ground.is_clear(self.at(corner), to) && self.ground.is_clear(last, self.at(corner));
-            corners.push(cheapest(&self.view(to), length, joins, 6)?);
+            match cheapest(&self.view(to), length, joins, 6) {
+                Some(corner) => corners.push(corner),
+                None => corners.extend(self.search(last, to, |_, _| 0.0)?),
+            }
+            corners.dedup();
         }
         Some(())
     }

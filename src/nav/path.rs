@@ -34,6 +34,14 @@ struct Bend {
 }
 
 impl Corner {
+    /// Whether a path through here bends away from the wall by more than rounding could explain.
+    #[inline]
+    pub fn can_be_cut(&self, before: Vec2, after: Vec2) -> bool {
+        let (back, forth) = (before - self.at, after - self.at);
+        let is_nearly_straight = back.dot(forth) < 0.0 && back.perp_dot(forth).abs() < -0.01 * back.dot(forth);
+        !is_nearly_straight && !self.is_wrapped(before, after)
+    }
+
     /// Whether the wall lies inside the turn from `before` to `after`, so that the corner cannot be cut.
     #[inline]
     pub fn is_wrapped(&self, before: Vec2, after: Vec2) -> bool {

@@ -56,12 +56,15 @@ impl Recording {
         let file = RecordingFile {
             format: FORMAT,
             stage: StageFile::new(stage, |key, _| stage.chasers.iter().any(|chaser| chaser.preset == key)),
-            inputs: script.inputs.clone(),
+            inputs: Vec::new(),
             edits: script.edits.iter().map(|edit| (edit.tick, stage.knob_name(&edit.knob), edit.value)).collect(),
             hash: format!("{:016x}", self.hash),
             checks: STANDARD.encode(&self.checks),
         };
-        ron_text::write("Recording", &file)
+        // An hour of aiming is too many values to lay out as a tree, so they go in a line each.
+        let inputs: String =
+            script.inputs.iter().map(|input| format!("\n        {},", ron_text::on_one_line(input))).collect();
+        ron_text::write("Recording", &file).replacen("\n    inputs: []", &format!("\n    inputs: [{inputs}\n    ]"), 1)
     }
 
     pub fn from_ron(text: &str) -> Result<Self> {

@@ -52,6 +52,7 @@ pub struct Surroundings<'a> {
     pub machine: &'a Machine,
     pub tuning: &'a ChaserTuning,
     pub route: &'a [Vec2],
+    pub is_route_shared: bool,
     pub player: Pose,
     pub player_radius: f32,
 }
@@ -209,8 +210,13 @@ impl Chaser {
         for order in orders {
             match *order {
                 Order::GoTo(target) => {
-                    let demand =
-                        if matches!(target, Target::Player | Target::Ahead) { Demand::Shared } else { Demand::Own };
+                    let demand = if matches!(target, Target::Player | Target::Ahead)
+                        || target == Target::Waypoint && around.is_route_shared
+                    {
+                        Demand::Shared
+                    } else {
+                        Demand::Own
+                    };
                     self.agent.go_to(self.point_of(target, around), demand);
                     (self.target, self.heading_to) = (Some(target), None);
                 }

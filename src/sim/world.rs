@@ -79,6 +79,7 @@ fn surroundings<'a>(setup: &'a Setup, tuning: &'a Tuning, player: Pose, chaser: 
         machine: &setup.machines[chaser],
         tuning: &tuning.chasers[chaser],
         route: setup.stage.route_of(chaser),
+        is_route_shared: setup.stage.chasers[chaser].route.is_empty() && setup.machines.len() > 4,
         player,
         player_radius: tuning.player.radius,
     }

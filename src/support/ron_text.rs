@@ -170,8 +170,8 @@ pub fn parts<'a>(value: &'a Expr<'a>) -> Option<Vec<Part<'a>>> {
 }
 
 fn line_of(text: &str, place: &Place) -> Option<usize> {
-    // The syntax tree takes many times the text's size.
-    if text.len() > 8 << 20 {
+    // The syntax tree takes some kilobytes for each value.
+    if text.bytes().filter(|byte| *byte == b',').count() > 100_000 {
         return None;
     }
     let document = ron2::ast::parse_document(text).ok()?;
@@ -188,10 +188,15 @@ fn line_of(text: &str, place: &Place) -> Option<usize> {
     Some(value.span().start.line)
 }
 
+pub fn on_one_line<T: Serialize>(value: &T) -> String {
+    options()
+        .to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0).escape_strings(true))
+        .unwrap_or_default()
+}
+
 /// The value as RON that a person can read and diff: whatever fits on a line stays on one.
 pub fn write<T: Serialize>(name: &str, value: &T) -> String {
-    let style = ron::ser::PrettyConfig::new().depth_limit(0).escape_strings(true);
-    let flat = format!("{name}{}", options().to_string_pretty(value, style).unwrap_or_default());
+    let flat = format!("{name}{}", on_one_line(value));
     let mut text = String::new();
     match ron2::ast::parse_document(&flat).ok().and_then(|document| document.value) {
         Some(value) => lay_out(&value, &flat, 0, true, &mut text),

@@ -95,6 +95,26 @@ fn paths_are_clear_of_walls_and_as_short_as_brute_force_finds() {
 }
 
 #[test]
+fn shared_paths_on_a_vast_map_are_clear_and_near_the_exact_ones() {
+    let mut random = Random::new(12, 0);
+    let grid = random_grid(&mut random, 640, 5200, 0.5);
+    let nav = Nav::bake(&grid, 0.25);
+    let mut somewhere = || nav.ground.snap(grid.centre(100 + random.below(200) as i32, 100 + random.below(200) as i32));
+    let (mut ratios, ends) = (Vec::new(), [(); 6].map(|()| somewhere()));
+    for (from, to) in ends.into_iter().cycle().take(120).map(|to| (somewhere(), to)) {
+        let [shared, exact] = [Demand::Shared, Demand::Own].map(|demand| Path::new(&nav, from, to, demand));
+        assert!(
+            shared.points().try_fold(from, |at, next| nav.ground.is_clear(at, next).then_some(next))
+                == Some(exact.end())
+        );
+        ratios.push(shared.remaining(from) / exact.remaining(from).max(0.01));
+    }
+    let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;
+    println!("shared paths on a vast map are {:.2}% over the exact ones on average", (mean - 1.0) * 100.0);
+    assert!((1.000_1..1.02).contains(&mean), "{mean}");
+}
+
+#[test]
 fn a_path_that_follows_a_moving_player_stays_near_the_shortest() {
     let mut stage = with(stage(fixture("estate_pack.txt")), &[("round.catch", 0.0), ("round.seconds", 20.0)]);
     stage.player.control = Control::Lap;

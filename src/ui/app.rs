@@ -62,6 +62,10 @@ impl App {
             || self.session.import.is_some()
     }
 
+    fn is_run_on_show(&self) -> bool {
+        matches!(self.view, View::Tune | View::Rules) && !self.has_dialog()
+    }
+
     pub fn frame(&mut self, ui: &mut Ui) {
         let context = ui.ctx().clone();
         if self.title.is_empty() {
@@ -70,8 +74,7 @@ impl App {
         context.set_theme(if self.session.settings.is_light { Theme::Light } else { Theme::Dark });
         self.take_events(&context);
         let now = context.input(|input| input.time);
-        let is_on_show = matches!(self.view, View::Tune | View::Rules) && !self.has_dialog();
-        let wait = self.session.update(self.playing_since.filter(|_| is_on_show).map_or(0.0, |since| now - since));
+        let wait = self.session.update(self.playing_since.map_or(0.0, |since| now - since));
         let before = (
             self.session.document.revision,
             self.session.playback.generation,
@@ -92,17 +95,14 @@ impl App {
         dialogs::show(ui, self);
 
         let playback = &self.session.playback;
-        self.playing_since = playback.is_playing().then_some(now);
+        self.playing_since = (playback.is_playing() && self.is_run_on_show()).then_some(now);
         let has_changed =
             before != (self.session.document.revision, playback.generation, playback.world.tick, self.session.focus);
         // A run that nobody can see waits, and costs nothing.
-        let is_held = !is_on_show && playback.is_playing() && !playback.is_catching_up();
-        match wait.filter(|wait| !(is_held && wait.is_zero())) {
-            _ if has_changed || playback.is_busy() && !is_held => context.request_repaint(),
-            Some(wait) => context.request_repaint_after(wait),
-            None if is_held => context.request_repaint_after_secs(0.2),
-            None => {}
+        if has_changed || playback.is_busy() || playback.is_playing() && self.is_run_on_show() {
+            context.request_repaint();
         }
+        wait.into_iter().for_each(|wait| context.request_repaint_after(wait));
         self.finish_frame(&context);
     }
 

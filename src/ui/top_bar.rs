@@ -90,6 +90,12 @@ fn menus(ui: &mut Ui, app: &mut App) {
                 export_window::open(app, Some(format));
             }
         }
+        ui.separator();
+        for label in ["Take values back from a JSON…", "Open a trace from the engine…"] {
+            if ui.button(label).clicked() {
+                Command::Open.run(app);
+            }
+        }
     });
     ui.menu_button("Help", |ui| {
         items(ui, app, &[Command::Shortcuts]);

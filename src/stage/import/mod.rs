@@ -15,7 +15,7 @@ use crate::support::unit::Unit;
 use glam::{IVec2, Vec2};
 use std::path::Path;
 
-pub const EXTENSIONS: [&str; 4] = ["tmx", "tmj", "ldtk", "png"];
+const EXTENSIONS: [&str; 4] = ["tmx", "tmj", "ldtk", "png"];
 
 /// What the user may choose. Whatever is left out is guessed.
 #[derive(Clone, Debug, Default, PartialEq)]

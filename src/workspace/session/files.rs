@@ -163,6 +163,11 @@ impl Session {
             Opened::Trace => {
                 let log = Log::read(trace::Reader::open(path)?)?;
                 self.try_edit("Take the trace's cast", |stage| replay::cast(stage, &log.names))?;
+                if !self.stage().grid.contains(log.frames[0].player.position) {
+                    self.complain(
+                        "The trace starts off this map. Open the stage that it was logged on, then the trace.",
+                    );
+                }
                 self.probe = None;
                 self.playback.show(Run { log: Some(Arc::new(log)), ..Run::new(self.document.setup().clone()) });
             }

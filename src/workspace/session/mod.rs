@@ -126,7 +126,7 @@ impl Session {
         result.map_err(|error| self.complain(error)).ok()
     }
 
-    /// Lets `elapsed` seconds pass. Returns how soon it wants to be called again, if at all.
+    /// Lets `elapsed` seconds pass. Returns how soon it wants to be called again, apart from playing on.
     pub fn update(&mut self, elapsed: f64) -> Option<Duration> {
         self.playback.update(elapsed);
         if let Some(reason) = self.playback.take_message() {

@@ -145,10 +145,9 @@ impl Playback {
         self.redo.is_some() || self.world.tick < self.wanted && !self.timeline.is_finished()
     }
 
+    /// Whether ticks are still to be worked out, even if no time passes.
     pub fn is_busy(&self) -> bool {
-        self.is_playing
-            || self.is_catching_up()
-            || !self.timeline.is_finished() && self.timeline.head().tick < self.horizon()
+        self.is_catching_up() || !self.timeline.is_finished() && self.timeline.head().tick < self.horizon()
     }
 
     /// Whether a changed value takes effect at the cursor, and not from the start.
