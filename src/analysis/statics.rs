@@ -175,7 +175,11 @@ impl<'a> Survey<'a> {
         let finding = |(cycle, situations): &(Cycle, BTreeSet<usize>)| {
             let choices: Vec<&[usize]> =
                 situations.iter().map(|index| self.situations.all[*index].choice.as_slice()).collect();
-            let opening = if cycle.edges.len() == 2 { "Both rules hold" } else { "A ring of rules holds" };
+            let opening = if cycle.edges.len() == 2 {
+                "The rules to start and to stop both hold"
+            } else {
+                "A ring of rules holds"
+            };
             let (place, rules) = (self.situations.describe(&choices), cycle.rules(self.holder.machine));
             let message = format!("{opening} when {place}, so {}. The rules: {rules}.", cycle.effect());
             // Over seconds the chaser moves, so only a run can show that a slow cycle really happens.
@@ -264,7 +268,7 @@ impl<'a> Survey<'a> {
         let finding = |(timer, (edge, situation, memory)): (&usize, &(usize, usize, Memory))| {
             let moment = Moment::new(machine, values, self.situations.all[*situation].senses, *memory, DT);
             let message = format!(
-                "The timer {} can be already spent on entry to {}, so there is no grace the second time. Nothing resets it when {}.",
+                "The timer {} can be already spent when {} begins again, left over from the last time, so it may leave at once instead of waiting. Nothing resets it when {}.",
                 machine.slot_name(Slot::Timer(*timer)),
                 machine.state_name(machine.edges[*edge].to),
                 moment.because_of_edge(*edge),

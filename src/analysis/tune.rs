@@ -4,7 +4,7 @@ use super::batch::Seeds;
 use super::job::Job;
 use super::metrics::Metric;
 use super::sweep::{Dial, Trial, check_distinct, dialled, rules_flicker, trial};
-use super::thresholds::{parameters_in, thresholds};
+use super::thresholds::parameters_in;
 use crate::sim::Setup;
 use crate::stage::{Knob, Stage};
 use crate::support::error::{Error, Result};
@@ -198,44 +198,23 @@ impl Tuner<'_> {
 /// The catch rates that make Easy, Normal and Hard.
 pub const DIFFICULTIES: [(&str, f64, f64); 3] = [("Easy", 0.1, 0.3), ("Normal", 0.4, 0.6), ("Hard", 0.7, 0.9)];
 
-/// Dials that make a whole stage easier or harder and keep its character: all speeds together, all ranges, all damage.
-pub fn difficulty_dials(setup: &Setup) -> Vec<Dial> {
-    let dial = |name: &str, low: f32, high: f32, of: &dyn Fn(&crate::preset::Machine) -> Vec<usize>| {
-        let knobs = setup.machines.iter().enumerate().flat_map(|(chaser, machine)| {
-            let mut parameters = of(machine);
-            parameters.sort_unstable();
-            parameters.dedup();
-            let named = parameters
-                .into_iter()
-                .map(|index| &machine.preset.params[index])
-                .filter(|parameter| parameter.unit != Unit::Scale && !parameter.unit.is_whole());
-            named.map(move |parameter| Knob::Chaser(chaser, parameter.name.clone()))
-        });
-        Some(Dial { name: name.to_owned(), knobs: knobs.collect(), low, high, is_scale: true })
-            .filter(|dial| !dial.knobs.is_empty())
-    };
-    let speeds = dial("speeds", 0.1, 3.0, &|machine| {
-        machine
-            .nodes
+/// One dial that makes a whole stage easier or harder and keeps its character: every speed, and every gun's damage.
+/// With more dials, Easy could come out stronger than Hard in some respect.
+pub fn difficulty_dial(setup: &Setup) -> Option<Dial> {
+    let mut knobs = Vec::new();
+    for (chaser, machine) in setup.machines.iter().enumerate() {
+        let own_speeds = machine.nodes.iter().filter_map(|node| node.speed.as_ref());
+        let scaled: Vec<usize> =
+            own_speeds.chain([&machine.settings.speed, &machine.settings.damage]).flat_map(parameters_in).collect();
+        let parameters = machine
+            .preset
+            .params
             .iter()
-            .filter_map(|node| node.speed.as_ref())
-            .chain([&machine.settings.speed])
-            .flat_map(parameters_in)
-            .collect()
-    });
-    let ranges = dial("ranges", 0.5, 2.0, &|machine| {
-        let is_range = |slot| {
-            matches!(
-                slot,
-                crate::preset::condition::Slot::Sense(crate::preset::Sense::Distance | crate::preset::Sense::Gap)
-            )
-        };
-        thresholds(machine, &machine.preset.values())
-            .iter()
-            .filter(|threshold| is_range(threshold.slot))
-            .flat_map(|threshold| parameters_in(&threshold.limit))
-            .collect()
-    });
-    let damage = dial("damage", 0.1, 6.0, &|machine| parameters_in(&machine.settings.damage));
-    [speeds, ranges, damage].into_iter().flatten().collect()
+            .enumerate()
+            .filter(|(index, _)| scaled.contains(index))
+            .map(|(_, parameter)| parameter);
+        let amounts = parameters.filter(|parameter| matches!(parameter.unit, Unit::MetresPerSecond | Unit::Points));
+        knobs.extend(amounts.map(|parameter| Knob::Chaser(chaser, parameter.name.clone())));
+    }
+    (!knobs.is_empty()).then(|| Dial { name: "strength".to_owned(), knobs, low: 0.1, high: 3.5, is_scale: true })
 }

@@ -101,6 +101,14 @@ pub fn files_for(format: Format, preset: &Preset, original: &Preset) -> Result<V
     })
 }
 
+/// The programmer may not have read the last list yet, so what it said of other things stays.
+fn with_earlier_changes(list: String, old: &str) -> String {
+    let is_news =
+        |line: &&str| line.starts_with("- ") && !list.contains(line.split_inclusive(':').next().unwrap_or(line));
+    let earlier: String = old.lines().filter(is_news).map(|line| format!("{line}\n")).collect();
+    if earlier.is_empty() { list } else { format!("{list}\nFrom earlier exports:\n\n{earlier}") }
+}
+
 /// Writes an export to a file, or into a folder for the formats that have several. Returns the paths.
 pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) -> Result<Vec<PathBuf>> {
     let names_resource = format == Format::Godot && files::extension(target) == "tres";
@@ -111,7 +119,18 @@ pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) 
         if format.is_folder() {
             files::make_folder(files::folder_of(&path))?;
         }
-        files::write(&path, file.text).map(|()| path)
+        let old = Some(&path)
+            .filter(|path| format.is_folder() && path.is_file())
+            .and_then(|path| std::fs::read_to_string(path).ok());
+        let text = match old.filter(|old| *old != file.text) {
+            Some(old) if file.name.ends_with("Changes.txt") => with_earlier_changes(file.text, &old),
+            // A programmer may have edited it.
+            Some(old) if file.name.ends_with(".cs") || file.name.ends_with(".gd") => {
+                files::write(&path.with_added_extension("bak"), old).map(|()| file.text)?
+            }
+            _ => file.text,
+        };
+        files::write(&path, text).map(|()| path)
     };
     files_for(format, preset, original)?.into_iter().map(write_one).collect()
 }

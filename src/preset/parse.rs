@@ -37,7 +37,7 @@ pub fn parse(text: &str) -> Result<Syntax> {
     }
     let syntax = parser.any()?;
     if parser.next < parser.tokens.len() {
-        return Err(parser.unexpected("Join conditions with \"and\" or \"or\", and write numbers with no unit"));
+        return Err(parser.unexpected("Join conditions with \"and\" or \"or\", write numbers with no unit, and names with no spaces: time_in_state"));
     }
     Ok(syntax)
 }

@@ -57,7 +57,7 @@ fn the_frame_rate_and_the_speed_change_no_result() {
 fn an_edit_is_timed_while_playing_and_redoes_the_run_while_paused() {
     let mut session = session("flicker", None);
     play_to(&mut session, 300, 1.0 / 60.0);
-    session.playback.pin_ghost();
+    session.playback.pin_ghost("As opened");
     set(&mut session, "stop_distance", 22.0);
     settle(&mut session);
     let (lane, edit) = (&session.playback.timeline.lanes[0], &session.playback.run().script.edits[0]);
@@ -311,6 +311,16 @@ fn a_synced_json_follows_the_sliders_and_can_be_imported() {
             .unwrap()
             .contains("chase_distance (chaseDis): from 10 m to 7.5 m")
     );
+    let script = folder.path().join("GuardChaser.cs");
+    fs::write(&script, "// edited").unwrap();
+    self::session("yard", None).export(0, Format::Unity, folder.path()).unwrap();
+    assert!(
+        fs::read_to_string(folder.path().join("GuardChanges.txt"))
+            .unwrap()
+            .contains("earlier exports:\n\n- chase_distance")
+    );
+    assert_eq!(fs::read_to_string(script.with_added_extension("bak")).unwrap(), "// edited");
+    session.export(0, Format::Json, &json).unwrap();
     session.sync = None;
     session.undo();
     session.open(&json).unwrap();

@@ -210,7 +210,7 @@ impl Command {
             Self::Reseed => session.reseed(),
             Self::Ghost if playback.ghost.is_some() => playback.ghost = None,
             Self::Ghost => {
-                playback.pin_ghost();
+                playback.pin_ghost(session.document.undo_label().unwrap_or("As opened"));
                 playback.pause();
                 session.say("Pinned. Change a value to compare the new run with this one.");
             }

@@ -42,7 +42,8 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
         .allocate_exact_size(vec2(ui.available_width(), [30.0, 58.0, 104.0, 132.0][states.min(4) - 1]), Sense::hover());
     response.on_hover_text("Its states. Each arrow shows how often it has fired so far");
     let painter = ui.painter_at(rect);
-    let reach = vec2(rect.width() / 2.0 - 48.0, rect.height() / 2.0 - 13.0);
+    let pill_width = (rect.width() * 0.28).min(84.0);
+    let reach = vec2((rect.width() - pill_width) / 2.0 - 2.0, rect.height() / 2.0 - 13.0);
     let place = |state: usize| {
         let around = match states {
             1 => glam::Vec2::ZERO,
@@ -51,7 +52,7 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
         };
         rect.center() + vec2(around.x, -around.y) * reach + vec2(0.0, if states == 3 && state < 2 { 14.0 } else { 0.0 })
     };
-    let pill = |state: usize| Rect::from_center_size(place(state), vec2(84.0, 22.0));
+    let pill = |state: usize| Rect::from_center_size(place(state), vec2(pill_width, 22.0));
 
     let mut arrows: BTreeMap<(usize, usize), (usize, bool)> = BTreeMap::new();
     for (index, edge) in machine.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to) {

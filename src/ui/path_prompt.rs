@@ -39,9 +39,11 @@ impl Purpose {
                 "A stage, preset, recording, trace or JSON of values, or a Tiled, LDtk or PNG level. You can also drop a file on the window.",
                 "",
             ),
-            Self::SaveStage(_) => {
-                ("Save the stage", "End it in .ron for Chaselab's own format, or in .txt for the game's.", "ron")
-            }
+            Self::SaveStage(_) => (
+                "Save the stage",
+                "End it in .ron for Chaselab's own format, or in .txt for the sheep game's text format.",
+                "ron",
+            ),
             Self::SavePreset(_) => ("Save the preset", "The selected chaser's rules, with its values.", "ron"),
             Self::SaveRecording => {
                 ("Save a recording", "One file that holds the stage, the presets and the run.", recording::EXTENSION)

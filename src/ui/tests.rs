@@ -116,7 +116,7 @@ fn from_the_first_screen_a_flicker_is_explained_fixed_and_saved_in_five_clicks()
     window.click("error: Flicker");
     assert!(!window.app().session.playback.is_playing() && window.tick() == 144);
     assert!(
-        window.shows("Both rules hold when the player is 15 to 20.25 m away")
+        window.shows("to start and to stop both hold when the player is 15 to 20.25 m away")
             && window.shows("On the very next tick. Gave up")
     );
     window.click("Apply: Raise stop distance to 21 m");

@@ -98,7 +98,7 @@ impl Page {
             Self::Difficulties => [
                 "Easy, Normal and Hard",
                 "Make Easy, Normal and Hard",
-                "Scales the chasers' speeds, ranges and damage until they catch about 20%, 50% and 80% of rounds.",
+                "Scales the chasers' speeds and damage until they catch 10 to 30%, 40 to 60% and 70 to 90% of rounds.",
             ],
         }
     }

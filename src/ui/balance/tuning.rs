@@ -70,6 +70,7 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>) -> Option<Action> {
             ui.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| widgets::card(ui, contents));
         }
     });
+    widgets::note(ui, "These results go when the stage is closed. Apply or save the ones that you want.");
     if tunings.found.len() > 1 && ui.button("Save all as presets…").clicked() {
         action = Some(Action::Save(
             tunings.found.iter().map(|(name, _, tuned)| (name.clone(), tuned.stage.clone())).collect(),

@@ -151,6 +151,7 @@ impl Scene {
 
     pub fn numbered(&self, point: Vec2, number: usize, colour: Color32, is_filled: bool) {
         let (fill, ink) = if is_filled { (colour, self.palette.panel) } else { (self.palette.panel, colour) };
+        self.reserve(Rect::from_center_size(self.at(point), vec2(15.0, 15.0)));
         self.painter.circle(self.at(point), 7.5, fill, Stroke::new(1.2, colour));
         self.painter.text(self.at(point), Align2::CENTER_CENTER, number, FontId::proportional(10.5), ink);
     }

@@ -56,12 +56,21 @@ impl<'a> Form<'a> {
         &self.moment
     }
 
+    /// Only where a name could stand, so that a stray word is not finished into one.
+    fn completions(&self, text: &str) -> (usize, Vec<String>) {
+        let (start, mut names) = rule_edit::completions(self.preset, text);
+        let last_word = text[..start].split_whitespace().next_back().unwrap_or("and").to_lowercase();
+        let follows_value = last_word.ends_with(|letter: char| letter.is_alphanumeric() || letter == ')');
+        names.retain(|_| !follows_value || ["and", "or", "not"].contains(&last_word.trim_start_matches('(')));
+        (start, names)
+    }
+
     /// A row of boxes, with their completions and problems beneath it.
     pub fn row(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui, &mut Self)) {
         ui.horizontal_top(|ui| contents(ui, self));
         for (id, is_condition) in std::mem::take(&mut self.row) {
             let Some((text, Some(problem))) = self.drafts.texts.get(&id).cloned() else { continue };
-            let (start, names) = rule_edit::completions(self.preset, &text);
+            let (start, names) = self.completions(&text);
             if !is_condition || names.is_empty() {
                 ui.label(RichText::new(problem).small().color(ui.visuals().error_fg_color));
                 continue;
@@ -94,7 +103,7 @@ impl<'a> Form<'a> {
         let is_broken = self.drafts.texts.get(&id).is_some_and(|(_, problem)| problem.is_some());
         let has_enter = ui.memory(|memory| memory.has_focus(id))
             && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter));
-        let (start, names) = rule_edit::completions(self.preset, &text);
+        let (start, names) = self.completions(&text);
         let by_enter = names
             .first()
             .filter(|_| has_enter && is_condition && is_broken)

@@ -32,7 +32,7 @@ enum Tab {
 
 pub fn show(ui: &mut Ui, app: &mut App) {
     let width = ui.available_width();
-    widgets::panel(ui, app, Side::Right, "rules", [440.0, (width * 0.36).max(500.0), 900.0], editor);
+    widgets::panel(ui, app, Side::Right, "rules", [470.0, (width * 0.36).max(500.0), 900.0], editor);
     tune::time::panel(ui, app);
     widgets::panel(ui, app, Side::Left, "senses", [220.0, 250.0, 420.0], |ui, app| {
         widgets::scrolling(ui, "senses", |ui| reference(ui, app))
@@ -53,10 +53,12 @@ fn editor(ui: &mut Ui, app: &mut App) {
         widgets::right_aligned(ui, |ui| tune::values::preset_choice(ui, session, chaser, 170.0));
         session.selected = picked.or(session.selected);
     });
+    let mut adds_state = false;
     ui.horizontal(|ui| {
         for tab in [Tab::States, Tab::Terms, Tab::Timers, Tab::Parameters, Tab::Body] {
             ui.selectable_value(&mut state.tab, tab, format!("{tab:?}"));
         }
+        adds_state = widgets::right_aligned(ui, |ui| ui.button("Add a state")).clicked();
     });
     ui.separator();
 
@@ -75,6 +77,10 @@ fn editor(ui: &mut Ui, app: &mut App) {
         Tab::Body => declarations::body(ui, &mut form, &mut preset),
     });
     let (typed_in, renamed) = form.finish();
+    if adds_state {
+        crate::workspace::session::rule_edit::add_state(&mut preset);
+        state.tab = Tab::States;
+    }
     if preset == *original {
         return;
     }

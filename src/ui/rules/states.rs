@@ -10,6 +10,9 @@ use egui::{Button, RichText, Sense, Ui, vec2};
 pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usize) {
     let names: Vec<String> = preset.states.iter().map(|state| state.name.clone()).collect();
     let (mut reorder, mut renamed) = (Reorder::default(), None);
+    let shown = ui.data_mut(|data| {
+        std::mem::replace(data.get_temp_mut_or(egui::Id::unique("states shown"), names.len()), names.len())
+    });
     for (index, state) in preset.states.iter_mut().enumerate() {
         let contents = |ui: &mut Ui| {
             form.row(ui, |ui, form| {
@@ -37,8 +40,8 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usiz
         };
         ui.push_id(index, |ui| widgets::card(ui, contents));
     }
-    if ui.button("Add a state").clicked() {
-        rule_edit::add_state(preset);
+    if names.len() == shown + 1 {
+        ui.scroll_to_cursor(Some(egui::Align::Max));
     }
     renamed.into_iter().for_each(|(old, new)| rule_edit::rename_state(preset, &old, &new));
     reorder.remove.take().into_iter().for_each(|index| rule_edit::remove_state(preset, index));
@@ -115,6 +118,9 @@ fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, phase: Phase
             form.condition(ui, &format!("Condition of {name}"), &mut transition.when, "a condition", BUTTONS);
             reorder.buttons(ui, &name, index, count);
         });
+        if transition.when == "false" {
+            widgets::note(ui, "Type when it should switch, such as distance < 5. The senses are at the left.");
+        }
         ui.horizontal_top(|ui| {
             lead_in(ui, "go to");
             let options = names.iter().map(|name| (name.clone(), name.clone()));

@@ -79,7 +79,7 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
         story.on_hover_text(rules);
     }
     let Some(chaser) = finding.chaser.filter(|_| finding.cause.may_have_cure()) else { return };
-    widgets::heading(ui, "Cures that pass the check");
+    widgets::heading(ui, "Cures, each tried on this run");
     let Some(cures) = app.session.insight.cures().map(<[_]>::to_vec) else {
         widgets::note(ui, "Trying cures…");
         return;
@@ -93,14 +93,15 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
                 ui.set_width(ui.available_width());
                 ui.vertical(|ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;
+                    let kind = if cure.changes_rules { "Changes a rule" } else { "Changes a value" };
                     ui.add(Label::new(RichText::new(&cure.title).size(12.5).color(Palette::of(ui).strong)).wrap())
-                        .on_hover_text(&cure.detail);
-                    let kind = if cure.changes_rules { "A rule" } else { "A value" };
-                    ui.label(
-                        RichText::new(format!("{kind}. Switches: {} to {}", cure.switches_before, cure.switches_after))
-                            .small()
-                            .weak(),
-                    );
+                        .on_hover_text(format!("{kind}.\n{}", cure.detail));
+                    let effect = match (cure.switches_before, cure.switches_after) {
+                        (before, after) if before == after => "This run stays as it is".to_owned(),
+                        (_, 0) => "It never chases in this run".to_owned(),
+                        (before, after) => format!("{before} switches become {after}"),
+                    };
+                    ui.label(RichText::new(effect).small().weak());
                 });
             });
             let button = if rank == 0 { widgets::primary(ui, "Apply") } else { ui.button("Apply") };

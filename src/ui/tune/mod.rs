@@ -47,15 +47,18 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 
 /// For the first run. It gives way to a finding that is open.
 fn hint(ui: &mut Ui, app: &mut App) {
-    if app.session.settings.has_seen_hint || app.session.focus.is_some() {
+    if app.session.settings.has_seen_hint || app.session.open_finding().is_some() {
         return;
     }
     widgets::card(ui, |ui| {
-        let text = match app.session.insight.findings.is_empty() {
-            true => {
+        let text = match (app.session.insight.findings.is_empty(), app.session.openings) {
+            (true, 1..) => {
+                "Pause and drag a slider to redo the whole run. Save preset and Export, at the top right, take the result away."
+            }
+            (true, 0) => {
                 "WASD takes over from the bot, and Space pauses. Sliders change a chaser as it runs. To see a fault found and fixed, click Flickering guard."
             }
-            false => "Click a finding above to see why it happens, and how to cure it.",
+            (false, _) => "Click a finding above to see why it happens, and how to cure it.",
         };
         ui.label(egui::RichText::new(text).size(12.5));
         if widgets::primary(ui, "Got it").clicked() {

@@ -64,7 +64,7 @@ fn score(ui: &mut Ui, app: &mut App) {
             (world.has_sheep() || world.tuning.player.armed != 0.0).then(|| ("Score", world.score.to_string())),
         );
         parts.extend(
-            world.has_sheep().then(|| ("In tow", format!("{} of {}", world.flock.in_tow(), world.flock.sheep.len()))),
+            world.has_sheep().then(|| ("Sheep", format!("{} of {}", world.flock.in_tow(), world.flock.sheep.len()))),
         );
         let has_guns = world.setup.machines.iter().any(|machine| machine.preset.gun.is_some());
         parts.extend(

@@ -183,5 +183,7 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
     }
     let scale =
         if is_empty { "This preset has no timer.".to_owned() } else { format!("{}{}", rounded(top, 0), unit.suffix()) };
-    painter.text(area.left_top() + vec2(5.0, 1.0), Align2::LEFT_TOP, scale, FontId::proportional(10.0), palette.weak);
+    let text = painter.layout_no_wrap(scale, FontId::proportional(10.0), palette.weak);
+    painter.rect_filled(Rect::from_min_size(area.min, text.size() + vec2(8.0, 2.0)), 3, palette.well);
+    painter.galley(area.min + vec2(4.0, 1.0), text, palette.weak);
 }

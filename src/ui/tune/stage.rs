@@ -203,11 +203,8 @@ fn paint_heat(scene: &Scene, session: &Session, pointer: Option<Vec2>) -> Option
         .iter()
         .find(|(probe, _)| pointer.is_some_and(|pointer| (pointer - probe.player).abs().cmple(half).all()));
     for (probe, share) in &search.hot_spots {
-        scene.painter.rect_filled(
-            scene.area(probe.player - half, probe.player + half),
-            2,
-            scene.palette.error.gamma_multiply(0.15 + 0.35 * share),
-        );
+        let radius = (half.x * scene.camera.zoom * (0.3 + 0.35 * share)).max(1.5);
+        scene.painter.circle_filled(scene.at(probe.player), radius, scene.palette.error.gamma_multiply(0.75));
     }
     let (probe, _) = hovered?;
     scene.painter.rect_stroke(
@@ -273,6 +270,14 @@ fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: &[Overlay],
         );
     }
     session.playback.ghost.iter().for_each(|ghost| scene.ghosts(&ghost.world));
+    if is_crowd {
+        scene.painter.circle(
+            scene.at(world.player.pose.position),
+            13.0,
+            palette.well.gamma_multiply(0.6),
+            (1.5, palette.strong),
+        );
+    }
     scene.actors(world);
     if world.tuning.player.armed != 0.0 && shows(Layer::Bullets) {
         let size = world.tuning.player.pool_size as usize;
@@ -312,12 +317,18 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
             },
         );
     }
+    let ghost = session
+        .playback
+        .ghost
+        .as_ref()
+        .zip(session.selected)
+        .and_then(|(ghost, chaser)| ghost.world.chasers.get(chaser));
+    ghost.into_iter().for_each(|ghost| scene.name_tag(ghost.position(), radius, "ghost", scene.palette.ghost));
     session
         .selected
         .into_iter()
         .for_each(|chaser| own.iter().for_each(|overlay| scene.overlay_label(&overlay.shape, world, chaser)));
-    let open = session.insight.findings.iter().find(|finding| session.focus == Some((finding.chaser, finding.cause)));
-    if let Some((finding, at)) = open.and_then(|finding| Some((finding, finding.at?))) {
+    if let Some((finding, at)) = session.open_finding().and_then(|finding| Some((finding, finding.at?))) {
         scene.painter.circle_stroke(
             scene.at(at),
             scene.body(radius) + 9.0,

@@ -41,7 +41,7 @@ pub fn strip(ui: &mut Ui, app: &mut App) {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 7.0;
             main.into_iter().for_each(|entry| button(ui, entry, &entry.name));
-            ui.add_space(4.0);
+            ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
             let menu = ui.menu_button(RichText::new("Faults…").size(12.5), |ui| {
                 egui::Grid::new("faults").spacing([4.0, 1.0]).show(ui, |ui| {
                     for entry in faults.iter().filter(|entry| !entry.key.ends_with("_fixed")) {
@@ -57,8 +57,13 @@ pub fn strip(ui: &mut Ui, app: &mut App) {
             menu.response.on_hover_text("Sixteen ways in which a chase goes wrong, most with a mended twin");
         });
         let stage = app.session.stage();
-        let line = if stage.doc.is_empty() { &stage.name } else { &stage.doc };
-        ui.add(Label::new(RichText::new(line).small().color(Palette::of(ui).weak)).truncate());
+        ui.spacing_mut().interact_size.y = 16.0;
+        ui.horizontal(|ui| {
+            if !ENTRIES.iter().any(|entry| is_open(entry) && !entry.key.starts_with("faults/")) {
+                ui.label(RichText::new(&stage.name).color(Palette::of(ui).strong));
+            }
+            ui.add(Label::new(RichText::new(&stage.doc).small().color(Palette::of(ui).weak)).truncate());
+        });
         if let Some(key) = picked {
             app.session.request(Intent::Open(key.into()));
         }

@@ -143,10 +143,10 @@ fn transport(ui: &mut Ui, app: &mut App) {
                 app.tune.time.zoom(playback, f64::from(playback.world.tick), factor);
             }
         }
-        let status = match playback.ghost.as_ref().map(|ghost| ghost.parts_at) {
+        let status = match playback.ghost.as_ref().map(|ghost| (&ghost.label, ghost.parts_at)) {
             _ if playback.is_catching_up() => "Redoing the run…".to_owned(),
-            Some(Some(tick)) => format!("Parts from the ghost at tick {tick}"),
-            Some(None) => "The same as the ghost so far".to_owned(),
+            Some((label, Some(tick))) => format!("Ghost ({label}) differs from tick {tick}"),
+            Some((label, None)) => format!("Ghost ({label}) is the same so far"),
             None => format!("Tick {}, seed {}", playback.world.tick, playback.world.setup.stage.seed),
         };
         ui.add(egui::Label::new(RichText::new(status).small().weak()).truncate());

@@ -35,6 +35,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let (session, state) = (&mut app.session, &mut app.tune.values);
     state.lit = None;
     ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 1.0;
         for (tab, name) in [(Tab::Chaser, "Chaser"), (Tab::Player, "Player"), (Tab::Round, "Round")] {
             ui.selectable_value(&mut state.tab, tab, name)
                 .on_hover_text(format!("The {}'s values", name.to_lowercase()));
@@ -62,10 +63,10 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 
 fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
     let playback = &mut session.playback;
-    let text = if playback.edits_are_timed() { "Edits: from now" } else { "Edits: redo the run" };
+    let text = if playback.edits_are_timed() { "Changes apply from now" } else { "Changes redo the run" };
     let tip = "While it plays, a change takes effect at once and is marked on the timeline. While it is paused, \
         the whole run is redone with the change. Click to make paused changes take effect from the cursor instead.";
-    let button = egui::Button::selectable(playback.edits_from_cursor, RichText::new(text).small().weak());
+    let button = egui::Button::selectable(playback.edits_from_cursor, RichText::new(text).size(11.0).weak());
     playback.edits_from_cursor ^=
         ui.add(button).accessible_name("Apply paused edits from the cursor").on_hover_text(tip).clicked();
 }
@@ -154,6 +155,16 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
             ui.selectable_value(&mut state.is_for_one, true, "Only this one")
                 .on_hover_text("Sliders change this chaser alone");
         });
+    }
+    if (0..machine.preset.params.len()).any(|index| !session.insight.flickering_stretches(chaser, index).is_empty()) {
+        let (corner, palette) = (ui.cursor().right_top() + vec2(-26.0, 8.0), Palette::of(ui));
+        ui.painter().text(
+            corner,
+            egui::Align2::RIGHT_TOP,
+            "underlined values flicker",
+            egui::FontId::proportional(11.0),
+            palette.error,
+        );
     }
     let own = machine
         .preset

@@ -16,7 +16,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         widgets::heading(ui, &format!("Why, at tick {}", world.tick));
         diagram::show(ui, playback, chaser, &mut app.tune.counts);
         if world.outcome.is_some() || world.chasers[chaser].is_down {
-            widgets::note(ui, "It decides nothing more. Step back to see its last reasons.");
+            widgets::note(ui, "The round is over for it. Step back to see its last reasons.");
             return;
         }
         let previous = (world.tick > 0).then(|| Moment::of(&playback.previous, chaser));
@@ -27,37 +27,22 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 "This state has no way out, so there is nothing to decide. Select another chaser, or add a state in the Rules view.",
             );
         }
-        for verdict in &verdicts {
-            widgets::card(ui, |ui| card(ui, verdict));
-        }
         // A flicker is two switches, so the one that undoes this belongs beside it.
         let lane = &playback.timeline.lanes[chaser];
-        let switches_next = lane
-            .get(lane.partition_point(|switch| switch.tick <= world.tick))
-            .is_some_and(|switch| switch.tick == world.tick + 1);
-        if !playback.is_playing() && switches_next && verdicts.iter().any(|verdict| verdict.fired) {
-            let mut next = world.clone();
-            playback.run().step(&mut next);
-            for verdict in Moment::of(&next, chaser)
-                .verdicts(Some(&Moment::of(world, chaser)))
-                .iter()
-                .filter(|verdict| verdict.fired)
-            {
-                widgets::card(ui, |ui| {
-                    card(
-                        ui,
-                        &Verdict {
-                            sentence: format!("On the very next tick. {}", verdict.sentence),
-                            ..verdict.clone()
-                        },
-                    )
-                });
-            }
+        let next_switch = lane.get(lane.partition_point(|switch| switch.tick <= world.tick));
+        let mut sequel =
+            next_switch.filter(|switch| switch.tick == world.tick + 1 && !playback.is_playing()).map(|switch| {
+                let mut next = world.clone();
+                playback.run().step(&mut next);
+                Moment::of(&next, chaser).verdict(switch.edge as usize, Some(&Moment::of(world, chaser))).sentence
+            });
+        for verdict in &verdicts {
+            widgets::card(ui, |ui| card(ui, verdict, sequel.take().filter(|_| verdict.fired)));
         }
     });
 }
 
-fn card(ui: &mut Ui, verdict: &Verdict) {
+fn card(ui: &mut Ui, verdict: &Verdict, sequel: Option<String>) {
     let palette = Palette::of(ui);
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 16.0;
@@ -66,6 +51,9 @@ fn card(ui: &mut Ui, verdict: &Verdict) {
     } else {
         palette.text
     }));
+    if let Some(sentence) = sequel {
+        ui.label(RichText::new(format!("On the very next tick. {sentence}")).size(13.0).color(palette.strong));
+    }
     for clause in &verdict.clauses {
         ui.horizontal(|ui| {
             widgets::truth_icon(ui, clause.helps).on_hover_text(if clause.helps {

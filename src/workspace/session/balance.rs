@@ -89,9 +89,7 @@ impl Balance {
 fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result<Answer> {
     let tune_for = |dials: Vec<Dial>, targets: Vec<(&str, Want)>| {
         if dials.is_empty() {
-            return Err(
-                Error::new("There is nothing to tune").cure("The stage needs a chaser with a speed, a range or a gun")
-            );
+            return Err(Error::new("There is nothing to tune").cure("The stage needs a chaser with a speed or a gun"));
         }
         let (mut found, seeds) = (Vec::new(), Seeds { count: seeds.count.min(48), ..seeds });
         job.expect(targets.len() * (seeds.count * (20 + 9 * dials.len()) + 200));
@@ -114,7 +112,7 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
         Request::Tune(dials, want) => Answer::Tuned(tune_for(dials, vec![("Tuned", want)])?),
         Request::Difficulties => {
             let targets = DIFFICULTIES.map(|(name, low, high)| (name, Want { metric: Metric::Caught, low, high }));
-            Answer::Difficulties(tune_for(tune::difficulty_dials(setup), targets.to_vec())?)
+            Answer::Difficulties(tune_for(Vec::from_iter(tune::difficulty_dial(setup)), targets.to_vec())?)
         }
     })
 }

@@ -137,7 +137,8 @@ impl Session {
         }
         let finished = self.balance.poll();
         self.report(finished);
-        self.insight.update(&self.document, &self.playback, self.selected, self.focus, &self.wake);
+        let focus = self.open_finding().and(self.focus);
+        self.insight.update(&self.document, &self.playback, self.selected, focus, &self.wake);
         self.keep_in_sync();
         let backup_due = self.recovery.keep(&self.document);
         let backup_due = self.report(backup_due).flatten();
@@ -246,8 +247,14 @@ impl Session {
         self.probe = Some((chaser, probe)).filter(|_| chaser < self.stage().chasers.len());
         let setup = self.shown_setup();
         if let Some(setup) = self.report(setup) {
+            self.playback.ghost = None;
             self.playback.restart(setup);
         }
+    }
+
+    /// The finding that is open. One that was cured opens again if it comes back, as it does on undo.
+    pub fn open_finding(&self) -> Option<&Finding> {
+        self.insight.findings.iter().find(|finding| self.focus == Some((finding.chaser, finding.cause)))
     }
 
     /// Opens a finding, paused on its first bad tick.
@@ -294,7 +301,6 @@ impl Session {
         });
         self.playback.edits_from_cursor = timed;
         self.document.end_gesture();
-        self.focus = None;
         self.say(format!("Applied: {}. Undo takes it back.", cure.title));
     }
 

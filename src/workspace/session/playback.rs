@@ -26,6 +26,8 @@ pub struct Breakpoints {
 }
 
 pub struct Ghost {
+    /// The last edit before it was pinned.
+    pub label: String,
     pub timeline: Timeline<Watch>,
     pub world: World,
     /// The first tick at which the run on show differs.
@@ -196,8 +198,13 @@ impl Playback {
         }
     }
 
-    pub fn pin_ghost(&mut self) {
-        self.ghost = Some(Ghost { timeline: self.timeline.clone(), world: self.world.clone(), parts_at: None });
+    pub fn pin_ghost(&mut self, label: &str) {
+        self.ghost = Some(Ghost {
+            label: label.to_owned(),
+            timeline: self.timeline.clone(),
+            world: self.world.clone(),
+            parts_at: None,
+        });
     }
 
     /// What the person's hands are doing. A deliberate input takes the player over from the cursor on.
