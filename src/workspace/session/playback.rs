@@ -310,7 +310,13 @@ impl Playback {
         if self.redo.is_none() {
             self.catch_up(start + URGENT_SLICE);
             let horizon = self.horizon();
-            extend(&mut self.timeline, horizon, start + IDLE_SLICE);
+            // Slow frames get a share to match, or a slow screen would take minutes to play ahead.
+            let slice = if self.is_playing {
+                Duration::from_secs_f64((elapsed / 8.0).clamp(0.0, 0.014)).max(IDLE_SLICE)
+            } else {
+                URGENT_SLICE
+            };
+            extend(&mut self.timeline, horizon, start + slice);
         }
         self.compare();
     }
