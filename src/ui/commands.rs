@@ -114,10 +114,9 @@ impl Command {
 
     pub fn keys(self, context: &Context) -> String {
         match self.entry().1 {
-            KeyboardShortcut {
-                logical_key: key @ (Key::Comma | Key::Period | Key::OpenBracket | Key::CloseBracket),
-                ..
-            } => key.symbol_or_name().to_owned(),
+            KeyboardShortcut { logical_key: key @ (Key::OpenBracket | Key::CloseBracket), .. } => {
+                key.symbol_or_name().to_owned()
+            }
             shortcut => context.format_shortcut(&shortcut),
         }
     }

@@ -123,7 +123,7 @@ pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
         ui.horizontal(|ui| {
             widgets::number_box(ui, &mut parameter.value, unit, 0.05, &format!("Value of {name}"));
             let units = Unit::ALL.map(|unit| (unit, unit.name().to_owned()));
-            parameter.unit = widgets::choice(ui, &format!("Unit of {name}"), 130.0, unit.name(), units).unwrap_or(unit);
+            parameter.unit = widgets::choice(ui, &format!("Unit of {name}"), 156.0, unit.name(), units).unwrap_or(unit);
             widgets::note(ui, "slider");
             widgets::number_box(ui, &mut parameter.range.0, unit, 0.1, &format!("Least of {name}"));
             widgets::number_box(ui, &mut parameter.range.1, unit, 0.1, &format!("Most of {name}"));
