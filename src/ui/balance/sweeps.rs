@@ -207,7 +207,7 @@ fn heat_map(
         }
         clicked = response
             .interact_pointer_pos()
-            .filter(|pointer| response.clicked() && area.contains(*pointer))
+            .filter(|pointer| response.clicked() && area.expand(1.0).contains(*pointer))
             .map(|_| index)
             .or(clicked);
     }
