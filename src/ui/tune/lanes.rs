@@ -182,6 +182,8 @@ fn paint_lane(
                 part.shrink2(vec2(0.0, lane.height() * (0.42 - 0.22 * density))),
                 palette.error.gamma_multiply(opacity),
             );
+            // Hatched, since some eyes cannot tell the bar's colour from a state's.
+            mesh.add_colored_rect(part.with_max_x(part.min.x + 1.0), palette.well);
             (x, count) = (x + GRAIN, later);
         }
     }
