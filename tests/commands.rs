@@ -300,8 +300,9 @@ struct Display(std::process::Child, String);
 impl Display {
     fn start() -> Self {
         use std::io::BufRead;
+        // Without -noreset the server restarts whenever its last client leaves, and drops a window that is connecting.
         let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1", "-screen", "0", "1400x900x24"])
+            .args(["-noreset", "-displayfd", "1", "-screen", "0", "1400x900x24"])
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
             .spawn()
