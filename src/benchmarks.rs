@@ -6,6 +6,7 @@ use crate::sim::Setup;
 use crate::stage::{Cell, Chaser, Control, Grid, Stage, load};
 use crate::support::error::Result;
 use crate::support::math::Random;
+use crate::ui;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -32,7 +33,9 @@ fn median(mut values: Vec<f64>) -> f64 {
 
 /// The round that the peer plays too.
 fn lapped(mut stage: Stage, seconds: f32) -> Stage {
-    (stage.player.control, stage.round.catch, stage.round.seconds) = (Control::Lap, 0.0, seconds);
+    stage.player.control = Control::Lap;
+    stage.round.catch = 0.0;
+    stage.round.seconds = seconds;
     stage
 }
 
@@ -61,8 +64,8 @@ fn against_detour(program: &Path) -> Result<()> {
         println!("{name}: {warm:.1} ms a warm round, {cold:.0} ms for the whole process");
         match (0..5).map(|_| peer(&path)).collect::<Option<Vec<_>>>() {
             Some(runs) => {
-                let (bake, round) =
-                    (median(runs.iter().map(|run| run.0).collect()), median(runs.iter().map(|run| run.1).collect()));
+                let bake = median(runs.iter().map(|run| run.0).collect());
+                let round = median(runs.iter().map(|run| run.1).collect());
                 println!(
                     "  Detour: {bake:.0} ms to bake, {round:.0} ms a round. {:.1} times faster warm, {:.1} cold",
                     round / warm,
@@ -77,10 +80,15 @@ fn against_detour(program: &Path) -> Result<()> {
 
 /// 512 cells a side, scattered with blocks, and 100 chasers of four kinds.
 fn vast_stage() -> Result<Stage> {
-    let (mut grid, mut random) = (Grid::new(512, 512)?, Random::new(1, 0));
+    let mut grid = Grid::new(512, 512)?;
+    let mut random = Random::new(1, 0);
     for _ in 0..3000 {
         let [column, row, width, height] = [512, 512, 7, 7].map(|count| random.below(count) as i32);
-        (0..=height).for_each(|down| (0..=width).for_each(|across| grid.set(column + across, row + down, Cell::Wall)));
+        for down in 0..=height {
+            for across in 0..=width {
+                grid.set(column + across, row + down, Cell::Wall);
+            }
+        }
     }
     let mut somewhere = || grid.centre(random.below(512) as i32, random.below(512) as i32);
     let mut stage = Stage::new("Vast", grid.clone(), somewhere());
@@ -116,7 +124,9 @@ fn scale(estate: &Stage) -> Result<()> {
         );
     }
     let mut split = lapped(estate.clone(), 100.0);
-    (0..127).for_each(|row| Arc::make_mut(&mut split.grid).set(64, row, Cell::Wall));
+    for row in 0..127 {
+        Arc::make_mut(&mut split.grid).set(64, row, Cell::Wall);
+    }
     println!("estate_pack.txt cut in two, so that half have no path: {:.0} ms a warm round", warm_round(split, 3)?);
     Ok(())
 }
@@ -126,9 +136,12 @@ fn frames(estate: &Stage) -> Result<()> {
     use crate::workspace::session::Session;
     let mut guards = lapped(estate.clone(), 100.0);
     let guard = Arc::new(load::bundled_preset("guard")?);
-    (0..80).for_each(|chaser| guards.give_preset(chaser, "guard", guard.clone()));
+    for chaser in 0..80 {
+        guards.give_preset(chaser, "guard", guard.clone());
+    }
     let mut hour = load::stage(Path::new("garden"))?.stage;
-    (hour.round.catch, hour.round.seconds) = (0.0, 3600.0);
+    hour.round.catch = 0.0;
+    hour.round.seconds = 3600.0;
     let long_crowd = lapped(guards.clone(), 3600.0);
     for (name, stage) in
         [("80 guards and every overlay", guards), ("an hour of the garden", hour), ("an hour of 80 guards", long_crowd)]
@@ -136,7 +149,7 @@ fn frames(estate: &Stage) -> Result<()> {
         let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
         session.playback.timeline.extend_to(u32::MAX);
         session.playback.seek(session.playback.timeline.head().tick / 2);
-        println!("A frame with {name}: {:.1} ms", crate::ui::frame_cost(session).as_secs_f64() * 1000.0);
+        println!("A frame with {name}: {:.1} ms", ui::frame_cost(session).as_secs_f64() * 1000.0);
     }
     Ok(())
 }

@@ -119,7 +119,9 @@ pub fn think_aloud(
     witness(Phase::Before, &Scope { values, senses, memory, terms });
     let before =
         first_true(machine, machine.nodes[memory.state].before.clone(), &Scope { values, senses, memory, terms });
-    before.into_iter().for_each(|edge| memory.cross(&machine.edges[edge]));
+    if let Some(edge) = before {
+        memory.cross(&machine.edges[edge]);
+    }
 
     memory.time_in_state += dt;
     for (index, clock) in machine.clocks.iter().enumerate() {
@@ -133,7 +135,8 @@ pub fn think_aloud(
         }
     }
 
-    let (state, rules) = (memory.state, &machine.nodes[memory.state].rules);
+    let state = memory.state;
+    let rules = &machine.nodes[memory.state].rules;
     let rule = rules.iter().position(|(when, _)| when.holds(&Scope { values, senses, memory, terms }));
     if let Some(rule) = rule {
         memory.obey(&rules[rule].1);
@@ -141,7 +144,9 @@ pub fn think_aloud(
 
     witness(Phase::After, &Scope { values, senses, memory, terms });
     let after = first_true(machine, machine.nodes[state].after.clone(), &Scope { values, senses, memory, terms });
-    after.into_iter().for_each(|edge| memory.cross(&machine.edges[edge]));
+    if let Some(edge) = after {
+        memory.cross(&machine.edges[edge]);
+    }
 
     Decision { before, rule: rule.map(|rule| (state, rule)), after }
 }

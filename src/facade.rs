@@ -65,7 +65,8 @@ impl Stage {
 
     /// Plays one round with the stage's own seed and player.
     pub fn play(&self) -> Result<Round, Error> {
-        let (run, mut watch) = (Run::new(self.0.clone()), Watch::default());
+        let run = Run::new(self.0.clone());
+        let mut watch = Watch::default();
         let end = run.play(run.start(), &mut watch);
         let caught_at = end.outcome.is_some_and(Outcome::is_loss).then_some(end.time);
         Ok(Round { score: end.score, caught_at, hash: end.digest.0, findings: exported(watch.findings) })

@@ -1,7 +1,8 @@
 //! The way in for `cargo fuzz`, which is the only build that has this module.
 
 use crate::preset::{Machine, Preset, bundled};
-use crate::run::{replay::Log, trace};
+use crate::run::replay::Log;
+use crate::run::trace;
 use crate::stage::load;
 use crate::support::text::Text;
 use std::sync::LazyLock;

@@ -42,7 +42,8 @@ pub fn play(setup: &Arc<Setup>, seeds: Seeds, job: &Job) -> Result<Batch> {
     let round = |offset: usize| {
         use crate::run::Observer;
         let seed = seeds.first.wrapping_add(offset as u64);
-        let (mut world, mut tally) = ((!job.is_cancelled()).then(|| run.start_with(seed))?, Tally::default());
+        let mut world = (!job.is_cancelled()).then(|| run.start_with(seed))?;
+        let mut tally = Tally::default();
         tally.observe(&world);
         while world.outcome.is_none() {
             if job.is_cancelled() {

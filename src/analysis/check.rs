@@ -11,7 +11,7 @@ use crate::run::Run;
 use crate::sim::Setup;
 use crate::stage::{Expectation, PlayerRules};
 use crate::support::error::Result;
-use crate::support::words::{counted, number};
+use crate::support::words::{counted, number, rounded};
 use std::sync::Arc;
 
 /// Spots searched on a stage, shared among its chasers.
@@ -144,10 +144,7 @@ pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch) -> Result<Vec<(boo
                 let mean = batch.summary(Metric::named(name)?).mean as f32;
                 (
                     (*low..=*high).contains(&mean),
-                    format!(
-                        "Expected {name} between {low} and {high}: it is {} {over}.",
-                        crate::support::words::rounded(mean, 3)
-                    ),
+                    format!("Expected {name} between {low} and {high}: it is {} {over}.", rounded(mean, 3)),
                 )
             }
             Expectation::GivesUpWithin(seconds) => {

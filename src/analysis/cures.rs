@@ -6,9 +6,11 @@ use super::leaves::{Leaf, ends_chase, leaves, starts_chase};
 use super::watch::Watch;
 use super::{probe, statics};
 use crate::brain::{self, Memory};
+use crate::export;
 use crate::preset::condition::{Condition, Slot};
 use crate::preset::{Effect, Machine, Parameter, Preset, Sense, Senses, Timer, Transition, quoted};
 use crate::run::Run;
+use crate::stage::{Knob, PlayerRules};
 use crate::support::error::Result;
 use crate::support::unit::Unit;
 use crate::support::words::{number, spaced, unused_name};
@@ -52,7 +54,7 @@ impl Patient<'_> {
     }
 
     fn radius(&self) -> f32 {
-        self.scene.map_or(crate::stage::PlayerRules::default().radius, |(run, _)| run.setup.stage.player.rules.radius)
+        self.scene.map_or(PlayerRules::default().radius, |(run, _)| run.setup.stage.player.rules.radius)
     }
 
     fn rules_findings(&self, preset: &Preset) -> Result<Vec<Finding>> {
@@ -61,22 +63,24 @@ impl Patient<'_> {
 
     /// `held` are senses that make the faulty preset flicker. With no scene, ten seconds of them count too.
     fn examine(&self, preset: &Preset, held: Option<Senses>) -> Result<Examination> {
-        let (mut findings, (in_the_open, mut switches)) =
-            (self.rules_findings(preset)?, probe::try_in_the_open(preset)?);
+        let mut findings = self.rules_findings(preset)?;
+        let (in_the_open, mut switches) = probe::try_in_the_open(preset)?;
         findings.extend(in_the_open);
         if let Some(senses) = held {
-            let (machine, values) = (Machine::compile(preset)?, preset.values());
+            let machine = Machine::compile(preset)?;
+            let values = preset.values();
             let mut memory = Memory::at_start(&machine);
             switches += (0..600)
                 .flat_map(|_| brain::think(&machine, &values, &senses, &mut memory, 1.0 / 60.0).switches())
                 .count();
         }
         if let Some((run, chaser)) = self.scene {
-            let (mut stage, mut script) = (run.setup.stage.clone(), run.script.clone());
+            let mut stage = run.setup.stage.clone();
+            let mut script = run.script.clone();
             stage.give_preset(chaser, "the cured preset", Arc::new(preset.clone()));
-            script.edits.retain(|edit| !matches!(edit.knob, crate::stage::Knob::Chaser(edited, _) if edited == chaser));
-            let (run, mut watch) =
-                (Run { setup: run.setup.varied(stage)?, script, log: run.log.clone() }, Watch::default());
+            script.edits.retain(|edit| !matches!(edit.knob, Knob::Chaser(edited, _) if edited == chaser));
+            let run = Run { setup: run.setup.varied(stage)?, script, log: run.log.clone() };
+            let mut watch = Watch::default();
             run.play(run.start(), &mut watch);
             switches = watch.switches(chaser);
             findings.extend(
@@ -119,7 +123,7 @@ impl Patient<'_> {
         };
         let confirm = |candidate: Candidate, changes_rules: bool| {
             let after = self.examine(&candidate.preset, held).ok().filter(|after| is_clean(&after.findings))?;
-            let detail = crate::export::changes(self.preset, &candidate.preset).join("\n");
+            let detail = export::changes(self.preset, &candidate.preset).join("\n");
             // A chaser that no longer chases at all is no cure.
             (after.switches > 0
                 || before.switches == 0
@@ -263,10 +267,9 @@ impl Surgeon<'_> {
                     let when = &machine.edges[entry].when;
                     let reasons =
                         if let Condition::Any(parts) = when { parts.as_slice() } else { std::slice::from_ref(when) };
-                    reasons
-                        .iter()
-                        .filter(|reason| keep(reason))
-                        .for_each(|reason| self.require(&mut preset, exit, &self.negated(reason)));
+                    for reason in reasons.iter().filter(|reason| keep(reason)) {
+                        self.require(&mut preset, exit, &self.negated(reason));
+                    }
                 }
             }
             (preset != machine.preset).then(|| Candidate { title: title.to_owned(), preset })
@@ -301,7 +304,8 @@ impl Surgeon<'_> {
             let Some((leaf, bound)) = outer.and_then(|leaf| Some((leaf, leaf.bound()?))) else { continue };
             let further =
                 format!("{} > {} + {name}", self.machine.slot_name(bound.slot), self.machine.spell_number(bound.limit));
-            let (spelt, when) = (self.machine.spell(leaf.test), &mut self.transition(&mut preset, exit).when);
+            let spelt = self.machine.spell(leaf.test);
+            let when = &mut self.transition(&mut preset, exit).when;
             if leaf.wanted && leaf.term.is_none() && when.contains(&spelt) {
                 *when = when.replace(&spelt, &further);
             } else {
@@ -369,7 +373,8 @@ impl Surgeon<'_> {
     }
 
     fn reset_on_entry(&self) -> Option<Candidate> {
-        let (machine, mut preset) = (self.machine, self.machine.preset.clone());
+        let machine = self.machine;
+        let mut preset = self.machine.preset.clone();
         for (index, edge) in machine.edges.iter().enumerate() {
             let is_at_fault = self.edges.iter().any(|faulty| machine.edges[*faulty].to == edge.to);
             for (timer, _) in machine
@@ -379,7 +384,8 @@ impl Surgeon<'_> {
                 .zip(&machine.clocks)
                 .filter(|(_, clock)| is_at_fault && clock.during == Some(edge.to))
             {
-                let (reset, then) = (Effect::Reset(timer.name.clone()), &mut self.transition(&mut preset, index).then);
+                let reset = Effect::Reset(timer.name.clone());
+                let then = &mut self.transition(&mut preset, index).then;
                 if !then.contains(&reset) {
                     then.push(reset);
                 }

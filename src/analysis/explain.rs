@@ -43,7 +43,8 @@ impl<'a> Moment<'a> {
     pub fn new(machine: &'a Machine, values: &'a [f32], senses: Senses, mut memory: Memory, dt: f32) -> Self {
         let (mut memories, mut terms) = ([memory; 2], 0);
         let decision = brain::think_aloud(machine, values, &senses, &mut memory, dt, |phase, scope| {
-            (memories[phase as usize], terms) = (*scope.memory, scope.terms);
+            memories[phase as usize] = *scope.memory;
+            terms = scope.terms;
         });
         Self { machine, values, senses, decision, memories, terms }
     }
@@ -75,7 +76,9 @@ impl<'a> Moment<'a> {
     }
 
     pub fn verdict(&self, edge: usize, previous: Option<&Moment<'_>>) -> Verdict {
-        let (machine, phase, when) = (self.machine, self.machine.edges[edge].phase, &self.machine.edges[edge].when);
+        let machine = self.machine;
+        let phase = self.machine.edges[edge].phase;
+        let when = &self.machine.edges[edge].when;
         let fired = self.decision.switches().any(|fired| fired == edge);
         let holds = |moment: &Moment<'_>, leaf: &Leaf<'_>| leaf.test.holds(&moment.scope(phase, leaf.term));
         let changed = |leaf: &Leaf<'_>| previous.is_some_and(|previous| holds(previous, leaf) != holds(self, leaf));
@@ -191,7 +194,8 @@ fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> String {
             _ => in_symbols(machine, leaf, scope).0,
         };
     };
-    let (value, limit) = (scope.read(bound.slot), bound.limit.value(scope));
+    let value = scope.read(bound.slot);
+    let limit = bound.limit.value(scope);
     let side = match bound.relation {
         _ if value == limit => "exactly at",
         Relation::Equal | Relation::Unequal => "not",
@@ -200,7 +204,8 @@ fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> String {
         _ => "within",
     };
     let (value, limit) = distinct(value, limit);
-    let (value, limit) = (format!("{value}{}", bound.unit.suffix()), format!("{limit}{}", bound.unit.suffix()));
+    let value = format!("{value}{}", bound.unit.suffix());
+    let limit = format!("{limit}{}", bound.unit.suffix());
     let subject = match bound.slot {
         Slot::Sense(Sense::Distance) => format!("the player is {value} away"),
         Slot::Sense(Sense::Gap) => format!("the player's edge is {value} away"),
@@ -235,7 +240,8 @@ fn in_symbols(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> (String,
         }
         _ => return (capitalised(&holds.to_string()), None),
     };
-    let (left, right) = (test.left.value(scope), test.right.value(scope));
+    let left = test.left.value(scope);
+    let right = test.right.value(scope);
     let sign = match if holds { test.relation } else { test.relation.opposite() } {
         Relation::Less => "<",
         Relation::AtMost => "≤",

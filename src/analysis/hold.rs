@@ -100,7 +100,9 @@ impl<'a> Holder<'a> {
 
     /// Fills `steps` until the brain settles, repeats itself or has shown a cycle.
     pub fn hold(&self, mut senses: Senses, mut memory: Memory, steps: &mut Vec<Step>) {
-        let (timers, mut time, mut switches) = (self.cuts.len() - 1, 0.0, 0);
+        let timers = self.cuts.len() - 1;
+        let mut time = 0.0;
+        let mut switches = 0;
         let mut last_change = None;
         steps.clear();
         while steps.len() < MOST_STEPS && switches < SWITCHES_TO_SEE + 2 * self.machine.nodes.len() {
@@ -114,7 +116,8 @@ impl<'a> Holder<'a> {
             let mut is_quiet = !was_hit && decision.switches().next().is_none() && before.flags == memory.flags;
             let mut until_cut = f32::INFINITY;
             for (index, cuts) in self.cuts.iter().enumerate() {
-                let (old, new) = (*clock(&mut before, index, timers), clock(&mut memory, index, timers));
+                let old = *clock(&mut before, index, timers);
+                let new = clock(&mut memory, index, timers);
                 is_quiet &= *new >= old;
                 match cuts.iter().find(|cut| **cut >= old - self.dt) {
                     Some(cut) if *new > old => until_cut = until_cut.min(cut - *new),

@@ -1,6 +1,7 @@
 //! Progress and cancelling, shared between long work and whoever waits for it.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
 #[derive(Debug, Default)]
 pub struct Job {

@@ -33,7 +33,8 @@ pub fn pick_leaves<'a>(
     condition: &'a Condition,
     keep: &dyn Fn(&Condition, &Condition, Option<usize>) -> bool,
 ) -> Vec<Leaf<'a>> {
-    let (mut found, mut waiting) = (Vec::new(), vec![Leaf { test: condition, wanted: true, term: None }]);
+    let mut found = Vec::new();
+    let mut waiting = vec![Leaf { test: condition, wanted: true, term: None }];
     while let Some(leaf) = waiting.pop() {
         match leaf.test {
             Condition::Not(inner) => waiting.push(Leaf { test: inner, wanted: !leaf.wanted, ..leaf }),

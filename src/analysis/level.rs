@@ -1,7 +1,7 @@
 //! Problems in the level itself: a spawn in a wall, a point that cannot be reached, a gap too narrow to pass.
 
 use super::finding::{Cause, Finding, Severity};
-use crate::preset::Target;
+use crate::preset::{Order, Sense, Target};
 use crate::sim::Setup;
 use crate::support::words::number;
 use glam::Vec2;
@@ -43,18 +43,15 @@ pub fn misplaced(setup: &Setup) -> Vec<Finding> {
     for (name, points) in
         [("Pop-up point", &stage.popups), ("Goal", &goals), ("The player's route point", &stage.player.route)]
     {
-        points.iter().enumerate().for_each(|(index, at)| look_at(format!("{name} {}", index + 1), *at, player));
+        for (index, at) in points.iter().enumerate() {
+            look_at(format!("{name} {}", index + 1), *at, player);
+        }
     }
     for (chaser, machine) in stage.chasers.iter().zip(&setup.machines) {
-        look_at(
-            chaser.name.clone(),
-            chaser.at,
-            player.filter(|_| machine.gives(crate::preset::Order::GoTo(Target::Player))),
-        );
+        look_at(chaser.name.clone(), chaser.at, player.filter(|_| machine.gives(Order::GoTo(Target::Player))));
         for (index, at) in chaser.route.iter().enumerate() {
             // Rules that read path_partial expect such points.
-            let walker =
-                Some((chaser.name.as_str(), chaser.at)).filter(|_| !machine.reads(crate::preset::Sense::PathPartial));
+            let walker = Some((chaser.name.as_str(), chaser.at)).filter(|_| !machine.reads(Sense::PathPartial));
             look_at(format!("Waypoint {}", index + 1), *at, walker);
         }
     }
@@ -63,7 +60,8 @@ pub fn misplaced(setup: &Setup) -> Vec<Finding> {
 
 /// Openings that look like a way through and are not.
 pub fn narrow_gaps(setup: &Setup) -> Vec<Finding> {
-    let (grid, needed) = (&setup.stage.grid, 2.0 * setup.stage.clearance);
+    let grid = &setup.stage.grid;
+    let needed = 2.0 * setup.stage.clearance;
     let is_wall = |column: i32, row: i32| grid.get(column, row).is_none_or(|cell| cell.blocks_walking());
     let widest = (needed / grid.cell_size + 1e-3) as i32;
     let mut gaps: Vec<Finding> = Vec::new();

@@ -4,6 +4,7 @@ use super::watch::Watch;
 use crate::run::Observer;
 use crate::sim::{Outcome, World};
 use crate::support::error::{Result, unknown};
+use crate::support::words::rounded;
 use glam::Vec2;
 
 /// A chaser this many metres from touching has come close. The miss counts once it is twice as far again.
@@ -110,7 +111,7 @@ impl Metric {
 
     pub fn show(self, value: f64) -> String {
         let decimals = usize::from(self != Self::Caught && value.abs() < 100.0);
-        format!("{}{}", crate::support::words::rounded((value * self.shown_scale()) as f32, decimals), self.suffix())
+        format!("{}{}", rounded((value * self.shown_scale()) as f32, decimals), self.suffix())
     }
 
     /// Wilson's interval for the catch rate, which stays honest at 0 and 1, and Student's for the rest.
@@ -170,7 +171,8 @@ impl Observer for Tally {
     fn observe(&mut self, world: &World) {
         self.watch.observe(world);
         self.chasers.resize(world.chasers.len(), ChaserTally::default());
-        let (player, is_over) = (world.player.pose.position, world.outcome.is_some());
+        let player = world.player.pose.position;
+        let is_over = world.outcome.is_some();
         let near = world.tuning.player.radius + world.tuning.round.chaser_radius + NEAR_METRES;
         let mut is_chased = false;
         for (index, (tally, chaser)) in self.chasers.iter_mut().zip(&world.chasers).enumerate() {
@@ -182,8 +184,9 @@ impl Observer for Tally {
                     self.seen_at.extend((world.tick > 0 && self.seen_at.len() < 16).then_some(player));
                 }
                 Some(began) if !pursues => {
-                    (tally.chase_began, tally.chased, tally.chases) =
-                        (None, tally.chased + world.time - began, tally.chases + 1.0);
+                    tally.chase_began = None;
+                    tally.chased = tally.chased + world.time - began;
+                    tally.chases += 1.0;
                     tally.escapes += f32::from(!is_over && !chaser.is_down && world.time - began >= REAL_CHASE_SECONDS);
                 }
                 _ => {}

@@ -1,5 +1,6 @@
 //! What a chaser senses and intends, as shapes that carry a meaning and no colour.
 
+use super::leaves::leaves;
 use super::statics::Band;
 use super::thresholds::{Role, Threshold, parameters_in};
 use crate::nav::{Demand, Nav, Path};
@@ -8,6 +9,7 @@ use crate::preset::{Order, Sense, Target};
 use crate::sim::{Chaser, World};
 use crate::stage::Cell;
 use crate::support::math;
+use crate::support::words::number;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -130,8 +132,12 @@ impl Layer {
 
 /// The shapes for one chaser. `rays` sets how finely cones and bands follow walls.
 pub fn overlays(world: &World, index: usize, thresholds: &[Threshold], bands: &[Band], rays: usize) -> Vec<Overlay> {
-    let (chaser, around) = (&world.chasers[index], world.surroundings(index));
-    let (machine, values, at, player) = (around.machine, around.values(), chaser.position(), around.player.position);
+    let chaser = &world.chasers[index];
+    let around = world.surroundings(index);
+    let machine = around.machine;
+    let values = around.values();
+    let at = chaser.position();
+    let player = around.player.position;
     let mut overlays = Vec::new();
     let mut add = |layer, shape, parameters| overlays.push(Overlay { layer, shape, parameters });
     let fan = |from: f32, to: f32, range: f32, needs_sight: bool| {
@@ -164,13 +170,13 @@ pub fn overlays(world: &World, index: usize, thresholds: &[Threshold], bands: &[
         match (threshold.slot, &threshold.cone) {
             (_, Some((range, needs_sight))) => {
                 parameters.extend(range.iter().flat_map(parameters_in));
-                let (half, metres) =
-                    (threshold.value.clamp(0.0, 180.0), range.as_ref().map_or(3.0, |range| range.value(values)));
+                let half = threshold.value.clamp(0.0, 180.0);
+                let metres = range.as_ref().map_or(3.0, |range| range.value(values));
                 let rim = fan(-half, half, metres.min(widest).max(0.0), *needs_sight)
                     .map(|(direction, reach)| at + direction * reach);
                 let of_range = thresholds.iter().find(|other| Some(&other.limit) == range.as_ref());
                 let label = of_range.map(|range| format!("{}, ", range.label(machine))).unwrap_or_default();
-                let label = format!("{label}{}° wide", crate::support::words::number(2.0 * half));
+                let label = format!("{label}{}° wide", number(2.0 * half));
                 add(
                     Layer::Cones,
                     Shape::Cone { apex: at, rim: rim.collect(), role: threshold.role, label },
@@ -268,9 +274,7 @@ fn with_true_end(nav: &Nav, mut points: Vec<Vec2>) -> Vec<Vec2> {
 fn waits_on(world: &World, index: usize, threshold: &Threshold) -> bool {
     let machine = &*world.setup.machines[index];
     let exits = machine.nodes[world.chasers[index].memory.state].exits();
-    let mut bounds = exits
-        .flat_map(|edge| super::leaves::leaves(machine, &machine.edges[edge].when))
-        .filter_map(|leaf| leaf.bound());
+    let mut bounds = exits.flat_map(|edge| leaves(machine, &machine.edges[edge].when)).filter_map(|leaf| leaf.bound());
     bounds.any(|bound| bound.slot == threshold.slot && *bound.limit == threshold.limit)
 }
 

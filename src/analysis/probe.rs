@@ -42,8 +42,12 @@ impl Probe {
     /// `stage` with this probe's player. The chasers stay as they are.
     pub fn applied_to(&self, stage: &Stage) -> Stage {
         let mut stage = stage.clone();
-        (stage.player.at, stage.player.control, stage.player.rules.spin) = (self.player, Control::Idle, 0.0);
-        (stage.round.seconds, stage.round.most_sheep, stage.round.catch) = (SECONDS, 0.0, 1.0);
+        stage.player.at = self.player;
+        stage.player.control = Control::Idle;
+        stage.player.rules.spin = 0.0;
+        stage.round.seconds = SECONDS;
+        stage.round.most_sheep = 0.0;
+        stage.round.catch = 1.0;
         stage.goals.clear();
         if let Some(chaser) = stage.chasers.first().filter(|_| self.backs_away) {
             let (low, high) = stage.grid.bounds();
@@ -53,13 +57,16 @@ impl Probe {
         }
         if let Some((tick_rate, path_delay)) = self.conditions {
             stage.round.tick_rate = tick_rate;
-            stage.chasers.iter_mut().for_each(|chaser| _ = chaser.set.insert("path_delay".to_owned(), path_delay));
+            for chaser in &mut stage.chasers {
+                chaser.set.insert("path_delay".to_owned(), path_delay);
+            }
         }
         stage
     }
 
     pub fn describe(&self) -> String {
-        let (x, z) = (rounded(self.player.x, 1), rounded(self.player.y, 1));
+        let x = rounded(self.player.x, 1);
+        let z = rounded(self.player.y, 1);
         let how = if self.backs_away { "backing away from" } else { "standing at" };
         let conditions = self
             .conditions
@@ -80,8 +87,9 @@ impl Probe {
 
 /// Tries about `spots` places on the stage against one of its chasers.
 pub fn search(setup: &Setup, chaser: usize, spots: usize, job: &Job) -> Result<Search> {
-    let (alone, ground, machine) =
-        (setup.varied(setup.stage.with_only(chaser))?, &setup.nav.ground, &setup.machines[chaser]);
+    let alone = setup.varied(setup.stage.with_only(chaser))?;
+    let ground = &setup.nav.ground;
+    let machine = &setup.machines[chaser];
     if machine.edges.is_empty() {
         return Ok(Search::default());
     }
@@ -163,7 +171,8 @@ pub fn open_field(preset: &Preset) -> Result<(Arc<Setup>, Vec<Probe>)> {
 /// The flickers and loops that show on an empty field, one for each cause, and how many switches were made in all.
 pub fn try_in_the_open(preset: &Preset) -> Result<(Vec<Finding>, usize)> {
     let (field, probes) = open_field(preset)?;
-    let (mut found, mut switches): (Vec<Finding>, usize) = (Vec::new(), 0);
+    let mut found: Vec<Finding> = Vec::new();
+    let mut switches: usize = 0;
     for probe in probes.into_iter().filter(|_| !field.machines[0].edges.is_empty()) {
         let watch = probe.watch(&field);
         switches += watch.switches(0);

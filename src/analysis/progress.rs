@@ -3,6 +3,8 @@
 use super::explain::Moment;
 use super::finding::{Cause, Finding, Severity};
 use super::hold::Holder;
+use super::leaves::leaves;
+use crate::preset::condition::Slot;
 use crate::preset::{Order, Phase, Sense, Senses, Target};
 use crate::sim::World;
 use crate::support::words::{number, rounded};
@@ -32,7 +34,9 @@ pub struct Progress {
 
 impl Progress {
     pub fn on_switch(&mut self) {
-        (self.nearest, self.is_stuck, self.jumped) = (None, false, 0.0);
+        self.nearest = None;
+        self.is_stuck = false;
+        self.jumped = 0.0;
     }
 
     #[inline]
@@ -45,7 +49,10 @@ impl Progress {
         let destination = chaser.destination();
         if destination != self.destination {
             self.jumped += destination.zip(self.destination).map_or(0.0, |(new, old)| new.distance(old));
-            (self.destination, self.nearest, self.is_stuck, self.asked_on) = (destination, None, false, world.tick);
+            self.destination = destination;
+            self.nearest = None;
+            self.is_stuck = false;
+            self.asked_on = world.tick;
         }
         let left = std::mem::replace(&mut self.waypoint, chaser.waypoint);
         // Before its first path it has set out for nowhere, so it has skipped nothing.
@@ -126,7 +133,8 @@ impl Progress {
 }
 
 fn skipped(world: &World, index: usize, waypoint: usize) -> Option<Finding> {
-    let (chaser, point) = (&world.chasers[index], *world.setup.stage.route_of(index).get(waypoint)?);
+    let chaser = &world.chasers[index];
+    let point = *world.setup.stage.route_of(index).get(waypoint)?;
     let away = chaser.position().distance(point);
     let message = format!(
         "It skipped waypoint {} from {} m away. Its new path had not arrived, so remaining was stale and still read {} m. Wait for \"not path_pending\" before trusting it.",
@@ -140,8 +148,9 @@ fn skipped(world: &World, index: usize, waypoint: usize) -> Option<Finding> {
 
 /// Why a chaser gets no nearer, unless it is only waiting or has nowhere else to be.
 fn diagnose(world: &World, index: usize, destination: Vec2, left: f32) -> Option<(Cause, String)> {
-    let (chaser, machine, route) =
-        (&world.chasers[index], &*world.setup.machines[index], world.setup.stage.route_of(index));
+    let chaser = &world.chasers[index];
+    let machine = &*world.setup.machines[index];
+    let route = world.setup.stage.route_of(index);
     let holder = Holder::new(machine, &world.tuning.chasers[index].values, world.dt);
     let moves_on = |senses: Senses| {
         let mut steps = Vec::new();
@@ -168,8 +177,10 @@ fn diagnose(world: &World, index: usize, destination: Vec2, left: f32) -> Option
         Target::Home => Sense::HomeDistance,
         _ => Sense::LastSeenDistance,
     };
-    (arrived[Sense::Remaining], arrived[own_distance]) = (0.0, 0.0);
-    let (moment, node) = (Moment::of(world, index), &machine.nodes[chaser.memory.state]);
+    arrived[Sense::Remaining] = 0.0;
+    arrived[own_distance] = 0.0;
+    let moment = Moment::of(world, index);
+    let node = &machine.nodes[chaser.memory.state];
     let advancing = node.rules.iter().find(|(_, orders)| orders.contains(&Order::NextWaypoint)).map(|(when, _)| when);
     let short_by = chaser.agent.path.as_ref().map_or(0.0, |path| path.end().distance(destination));
 
@@ -208,10 +219,11 @@ fn diagnose(world: &World, index: usize, destination: Vec2, left: f32) -> Option
         format!("It is parked at {name} and never takes the next, because {}.", moment.because(when, Phase::After));
     // Name whatever would release a flag that holds the rule shut.
     let flags = when.slots();
-    let releases = |order: &Order| matches!(order, Order::Set(flag) | Order::Clear(flag) if flags.contains(&crate::preset::condition::Slot::Flag(*flag)));
+    let releases =
+        |order: &Order| matches!(order, Order::Set(flag) | Order::Clear(flag) if flags.contains(&Slot::Flag(*flag)));
     if let Some((release, _)) = node.rules.iter().find(|(other, orders)| other != when && orders.iter().any(releases)) {
         let leg = route[(chaser.waypoint + route.len() - 1) % route.len()].distance(destination);
-        let needs = super::leaves::leaves(machine, release)
+        let needs = leaves(machine, release)
             .iter()
             .find_map(|leaf| leaf.bound())
             .map(|bound| bound.unit.show(bound.limit.value(holder.values)));

@@ -5,7 +5,7 @@ use crate::preset::condition::Slot;
 use crate::preset::{Machine, Sense, Senses};
 use crate::support::math::Random;
 use crate::support::unit::Unit;
-use crate::support::words::number;
+use crate::support::words::{number, spaced};
 
 /// With more combinations than this, a seeded sample stands in for them.
 const MOST_SITUATIONS: usize = 4096;
@@ -132,14 +132,16 @@ impl Situations {
 impl Axis {
     /// `None` if the spans from `first` to `last` are all of them.
     fn describe(&self, first: usize, last: usize) -> Option<String> {
-        let (low, high, unit) = (number(self.spans[first].0), number(self.spans[last].1), self.sense.unit().suffix());
+        let low = number(self.spans[first].0);
+        let high = number(self.spans[last].1);
+        let unit = self.sense.unit().suffix();
         let amount = match (first == 0, last + 1 == self.spans.len()) {
             (true, true) => return None,
             (true, false) => format!("within {high}{unit}"),
             (false, true) => format!("over {low}{unit}"),
             (false, false) => format!("{low} to {high}{unit}"),
         };
-        let name = crate::support::words::spaced(self.sense.name());
+        let name = spaced(self.sense.name());
         Some(match self.sense {
             Sense::Distance if first == 0 => format!("the player is {amount}"),
             Sense::Distance => format!("the player is {amount} away"),

@@ -5,11 +5,12 @@ use super::explain::{Moment, edge_name, name_of};
 use super::finding::{Cause, Finding, Severity};
 use super::hold::{Holder, Step};
 use super::job::Job;
-use super::leaves::{Leaf, ends_chase, leaves};
+use super::leaves::{Leaf, ends_chase, gives_up, leaves};
 use super::situations::{Situation, Situations};
 use crate::brain::Memory;
 use crate::preset::condition::{Condition, Number, Slot};
-use crate::preset::{Machine, Order, Parameter, Sense, Senses, Target};
+use crate::preset::{Edge, Machine, Order, Parameter, Sense, Senses, Target};
+use crate::stage::stage_parameters;
 use crate::support::words::{number, spaced};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -130,7 +131,9 @@ impl<'a> Survey<'a> {
         };
         let graces = graces(machine, values);
         let mut known = BTreeSet::from([survey.holder.likeness(survey.memories[0])]);
-        let (mut steps, mut next, count) = (Vec::new(), 0, survey.situations.all.len());
+        let mut steps = Vec::new();
+        let mut next = 0;
+        let count = survey.situations.all.len();
         while let Some(&memory) = survey.memories.get(next).filter(|_| next * count < MOST_TRIALS) {
             for situation in 0..count {
                 survey.holder.hold(survey.situations.all[situation].senses, memory, &mut steps);
@@ -155,7 +158,8 @@ impl<'a> Survey<'a> {
                     ends_chase(machine, edge) && !self.situations.all[situation].senses.holds(Sense::WasHit);
                 // The timer as the new state's first tick leaves it.
                 let first_tick = if step.decision.before == Some(edge) { Some(step) } else { steps.get(index + 1) };
-                let (from, to) = (machine.edges[edge].from, machine.edges[edge].to);
+                let from = machine.edges[edge].from;
+                let to = machine.edges[edge].to;
                 for &(_, timer, limit) in graces.iter().filter(|(state, ..)| *state == to && to != from) {
                     if first_tick.is_some_and(|tick| tick.after.timers[timer] >= limit) {
                         self.stale.entry(timer).or_insert((edge, situation, step.before));
@@ -180,7 +184,8 @@ impl<'a> Survey<'a> {
             } else {
                 "A ring of rules holds"
             };
-            let (place, rules) = (self.situations.describe(&choices), cycle.rules(self.holder.machine));
+            let place = self.situations.describe(&choices);
+            let rules = cycle.rules(self.holder.machine);
             let message = format!("{opening} when {place}, so {}. The rules: {rules}.", cycle.effect());
             // Over seconds the chaser moves, so only a run can show that a slow cycle really happens.
             let severity = if cycle.cause == Cause::SlowCycle { Severity::Warning } else { Severity::Error };
@@ -209,7 +214,8 @@ impl<'a> Survey<'a> {
 
     /// Finds two neighbouring situations between which the chase goes on and off at once.
     fn margins(&self) -> Option<Finding> {
-        let (machine, situations) = (self.holder.machine, &self.situations);
+        let machine = self.holder.machine;
+        let situations = &self.situations;
         let cycles_in = |choice: &[usize]| {
             self.cycles.iter().flat_map(|(_, all)| all).any(|index| situations.all[*index].choice == choice)
         };
@@ -221,7 +227,7 @@ impl<'a> Survey<'a> {
                     return None;
                 }
             }
-            edges.iter().any(|edge| super::leaves::gives_up(machine, *edge)).then_some(edges)
+            edges.iter().any(|edge| gives_up(machine, *edge)).then_some(edges)
         };
         let (mut places, mut at_fault) = (Vec::new(), BTreeSet::new());
         for (index, axis) in situations
@@ -321,7 +327,8 @@ impl<'a> Survey<'a> {
 
     /// Names what holds a transition shut.
     fn why_shut(&self, edge: usize) -> String {
-        let (machine, from) = (self.holder.machine, self.holder.machine.edges[edge].from);
+        let machine = self.holder.machine;
+        let from = self.holder.machine.edges[edge].from;
         let ever = |test: &Condition, wanted: bool| {
             let mut memories = self.memories.iter().filter(|memory| memory.state == from);
             memories.any(|memory| {
@@ -363,7 +370,7 @@ impl<'a> Survey<'a> {
 
 /// Each state's own timers that must pass some time before it is left: the state, the timer and that time.
 fn graces(machine: &Machine, values: &[f32]) -> Vec<(usize, usize, f32)> {
-    let of_edge = |edge: &crate::preset::Edge| {
+    let of_edge = |edge: &Edge| {
         let bounds = leaves(machine, &edge.when).into_iter().filter_map(|leaf| leaf.bound());
         let waits = bounds.filter(|bound| !bound.relation.wants_less()).filter_map(|bound| match bound.slot {
             Slot::Timer(timer) if machine.clocks[timer].during == Some(edge.from) => {
@@ -397,7 +404,7 @@ pub fn used_parameters(machine: &Machine) -> Vec<Slot> {
 
 fn unused_parameters(machine: &Machine) -> Vec<Finding> {
     let used = used_parameters(machine);
-    let is_stages = |name: &str| crate::stage::stage_parameters().iter().any(|own| own.name == name);
+    let is_stages = |name: &str| stage_parameters().iter().any(|own| own.name == name);
     (machine.preset.params.iter().enumerate())
         .filter(|(index, parameter)| !used.contains(&Slot::Parameter(*index)) && !is_stages(&parameter.name))
         .map(|(_, parameter)| {

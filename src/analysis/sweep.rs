@@ -5,6 +5,7 @@ use super::check::distinct_chasers;
 use super::job::Job;
 use super::metrics::{Metric, Summary};
 use super::statics;
+use crate::export;
 use crate::sim::Setup;
 use crate::stage::{Knob, Stage};
 use crate::support::error::{Error, Result};
@@ -161,7 +162,8 @@ pub fn grid(setup: &Setup, dials: Vec<(Dial, usize)>, seeds: Seeds, job: &Job) -
     let cell = |mut index: usize| {
         let mut values = vec![0.0; dials.len()];
         for (value, (dial, steps)) in values.iter_mut().zip(&dials).rev() {
-            (*value, index) = (dial.step(&setup.stage, index % steps, *steps), index / steps);
+            *value = dial.step(&setup.stage, index % steps, *steps);
+            index /= steps;
         }
         trial(setup, &only_dials, values, seeds, job)
     };
@@ -196,7 +198,7 @@ impl Sweep {
                 .chain([u8::from(cell.flickers).to_string()])
                 .collect()
         };
-        crate::export::csv_bytes([header].into_iter().chain(self.cells.iter().map(row)))
+        export::csv_bytes([header].into_iter().chain(self.cells.iter().map(row)))
     }
 }
 

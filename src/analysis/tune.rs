@@ -44,7 +44,8 @@ impl Want {
 
     /// How far a trial is from the middle of the range, in ranges. Aiming inside leaves room for luck on fresh seeds.
     fn miss(&self, trial: &Trial) -> f64 {
-        let (mean, width) = (trial.summary(self.metric).mean, self.high - self.low);
+        let mean = trial.summary(self.metric).mean;
+        let width = self.high - self.low;
         let low = if self.low <= 0.0 { self.low } else { self.low + 0.35 * width };
         let high = if self.metric == Metric::Caught && self.high >= 1.0 { self.high } else { self.high - 0.35 * width };
         (low - mean).max(mean - high).max(0.0) / width.max(0.05 * self.high.abs()).max(0.01)

@@ -100,13 +100,12 @@ impl Watch {
         if let Some(milder) =
             known.map(|index| &mut self.findings[index]).filter(|known| finding.severity < known.severity)
         {
-            (milder.severity, milder.message) = (finding.severity, finding.message.clone());
+            milder.severity = finding.severity;
+            milder.message = finding.message.clone();
         }
         let index = known.unwrap_or_else(|| {
-            let (first, at) = (
-                finding.first.or(Some((world.tick, world.time))),
-                finding.at.or(Some(world.chasers[chaser].position())),
-            );
+            let first = finding.first.or(Some((world.tick, world.time)));
+            let at = finding.at.or(Some(world.chasers[chaser].position()));
             self.findings.push(Finding { first, at, ..finding.of_chaser(chaser) });
             self.last_seen.push(world.time);
             self.newest_finding_tick = Some(world.tick);
@@ -118,7 +117,8 @@ impl Watch {
     }
 
     fn on_switch(&mut self, world: &World, index: usize, edge: usize) {
-        let (machine, history) = (&*world.setup.machines[index], &mut self.chasers[index]);
+        let machine = &*world.setup.machines[index];
+        let history = &mut self.chasers[index];
         history.switches += 1;
         history.progress.on_switch();
         history.recent.truncate(15);
@@ -133,7 +133,8 @@ impl Watch {
             && edges.contains(&edge)
             && world.time - *last <= f64::from(FAST_SECONDS)
         {
-            (*last, self.last_seen[*finding]) = (world.time, world.time);
+            *last = world.time;
+            self.last_seen[*finding] = world.time;
             return;
         }
         // A switch whose rules clash is not blamed on movement as well.
@@ -155,7 +156,8 @@ impl Watch {
     }
 
     fn look_at_chase(&mut self, world: &World, index: usize) {
-        let (machine, history) = (&*world.setup.machines[index], &mut self.chasers[index]);
+        let machine = &*world.setup.machines[index];
+        let history = &mut self.chasers[index];
         // A chaser with nothing else to do is meant to chase for ever.
         let is_blind = world.is_pursuing(index)
             && machine.nodes.iter().any(|node| !node.pursues)
@@ -167,7 +169,8 @@ impl Watch {
         let since = *history.blind_since.get_or_insert((world.tick, world.time));
         history.longest_blind_chase = history.longest_blind_chase.max(world.time - since.1);
         if world.time - since.1 >= BLIND_CHASE_SECONDS {
-            let (moment, exits) = (Moment::of(world, index), machine.nodes[world.chasers[index].memory.state].exits());
+            let moment = Moment::of(world, index);
+            let exits = machine.nodes[world.chasers[index].memory.state].exits();
             let shut = exits.clone().map(|edge| {
                 format!("\"{}\" stays shut because {}", machine.transition(edge).when, moment.because_of_edge(edge))
             });
@@ -192,8 +195,9 @@ fn repeats(recent: &VecDeque<Past>) -> Vec<Past> {
 
 /// A flicker that the rules alone explain: it has gone round once, and would go on with the senses as they are.
 fn held_flicker(world: &World, index: usize, recent: &VecDeque<Past>) -> Option<(Finding, f64)> {
-    let (machine, chaser, values) =
-        (&*world.setup.machines[index], &world.chasers[index], &world.tuning.chasers[index].values);
+    let machine = &*world.setup.machines[index];
+    let chaser = &world.chasers[index];
+    let values = &world.tuning.chasers[index].values;
     let earlier = *repeats(recent).get(1)?;
     let gap_before = recent[0].time - recent[1].time;
     // Cheap tests first: a flicker has at least one very short stay.
@@ -205,7 +209,8 @@ fn held_flicker(world: &World, index: usize, recent: &VecDeque<Past>) -> Option<
     if shortest.fold(gap_before, f64::min) > f64::from(FAST_SECONDS.max(3.0 * world.dt)) {
         return None;
     }
-    let (holder, mut steps) = (Holder::new(machine, values, world.dt), Vec::new());
+    let holder = Holder::new(machine, values, world.dt);
+    let mut steps = Vec::new();
     holder.hold(chaser.senses, chaser.remembered, &mut steps);
     let cycle = faulty_cycle(&holder, &steps)
         .filter(|cycle| cycle.cause != Cause::SlowCycle && cycle.edges.contains(&earlier.edge))?;
@@ -227,7 +232,8 @@ fn held_flicker(world: &World, index: usize, recent: &VecDeque<Past>) -> Option<
 
 /// A chase that keeps being given up because someone moved, though the player hardly did.
 fn moving_cycle(world: &World, index: usize, recent: &VecDeque<Past>) -> Option<(Finding, f64)> {
-    let (machine, repeats) = (&*world.setup.machines[index], repeats(recent));
+    let machine = &*world.setup.machines[index];
+    let repeats = repeats(recent);
     let (now, last) = (repeats[0], *repeats.get(1)?);
     if !gives_up(machine, now.edge) {
         return None;
@@ -240,7 +246,8 @@ fn moving_cycle(world: &World, index: usize, recent: &VecDeque<Past>) -> Option<
     let third = repeats.get(2).copied();
     let first =
         third.filter(is_still_since).or((is_still_since(&last) && last.at.distance(now.at) < 1.5).then_some(last));
-    let (period, why) = (now.time - last.time, || Moment::of(world, index).because_of_edge(now.edge));
+    let period = now.time - last.time;
+    let why = || Moment::of(world, index).because_of_edge(now.edge);
     let (first, cause, severity, message) = match (first, third) {
         (Some(first), _) if !shoots_and_moves(machine, &edges) => {
             let (cause, how) = match (is_leashed(machine, &edges), period < f64::from(FAST_SECONDS)) {
@@ -283,7 +290,9 @@ fn shoots_and_moves(machine: &Machine, edges: &[usize]) -> bool {
 }
 
 fn sight_through_wall(world: &World, index: usize, edge: usize) -> Option<Finding> {
-    let (machine, chaser, grid) = (&*world.setup.machines[index], &world.chasers[index], &world.setup.stage.grid);
+    let machine = &*world.setup.machines[index];
+    let chaser = &world.chasers[index];
+    let grid = &world.setup.stage.grid;
     if !chaser.senses.holds(Sense::LineOfSight) {
         return None;
     }

@@ -5,6 +5,7 @@ use crate::stage::Control;
 use crate::stage::load::{self, Loaded};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::files;
+use crate::support::words::unused_name;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -326,17 +327,16 @@ impl Changes {
             let (stage, path) = (&mut loaded.stage, Path::new(name));
             let preset = Arc::new(load::preset(path)?);
             let is_another = |key: &str| stage.presets.get(key).is_some_and(|known| *known != preset);
-            let key = crate::support::words::unused_name(
-                &if load::is_file(path) { files::stem(path) } else { name.to_owned() },
-                is_another,
-            );
+            let key = unused_name(&if load::is_file(path) { files::stem(path) } else { name.to_owned() }, is_another);
             let chosen: Vec<usize> = (0..stage.chasers.len())
                 .filter(|index| chaser.is_none_or(|name| stage.chasers[*index].name == name))
                 .collect();
             if let Some(name) = chaser.filter(|_| chosen.is_empty()) {
                 return Err(unknown("chaser", name, stage.chasers.iter().map(|chaser| &chaser.name)));
             }
-            chosen.into_iter().for_each(|index| stage.give_preset(index, &key, preset.clone()));
+            for index in chosen {
+                stage.give_preset(index, &key, preset.clone());
+            }
         }
         Ok(())
     }

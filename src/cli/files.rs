@@ -20,7 +20,9 @@ pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
     if let Some(path) = &arguments.values {
         let in_file = |error: Error| error.in_file(path.display());
         let warnings = export::import_json(&mut preset, &Text::read(path)?.content).map_err(in_file)?;
-        warnings.into_iter().for_each(|warning| output::note(format!("warning: {}", in_file(warning))));
+        for warning in warnings {
+            output::note(format!("warning: {}", in_file(warning)));
+        }
     }
     findings::set_values(&mut preset, &arguments.set)?;
     let written = match arguments.to {
@@ -50,7 +52,8 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
             let choices =
                 Choices { walls: arguments.walls.clone(), level: arguments.level.clone(), scale: arguments.scale };
             let imported = import::import(&arguments.input, &choices)?;
-            (notes, walls) = (imported.notes.clone(), imported.walls.clone());
+            notes = imported.notes.clone();
+            walls = imported.walls.clone();
             let has_content = std::fs::metadata(&arguments.out).is_ok_and(|file| file.is_file() && file.len() > 0);
             match has_content.then(|| load::stage(&arguments.out)).transpose()? {
                 Some(old) => {

@@ -4,7 +4,7 @@ use super::arguments::{self, assignment};
 use super::output::{self, finding_json, finding_text};
 use super::{Verdict, play};
 use crate::analysis::check::{self, Checked};
-use crate::analysis::cures::Patient;
+use crate::analysis::cures::{Cure, Patient};
 use crate::analysis::job::Job;
 use crate::preset::Preset;
 use crate::run::Run;
@@ -45,10 +45,13 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
     };
     let (results, was_cancelled) = output::with_progress(None, check_all)?;
 
-    let (mut findings, mut scopes, mut text, mut errors) = (Vec::new(), Vec::new(), String::new(), 0);
+    let mut findings = Vec::new();
+    let mut scopes = Vec::new();
+    let mut text = String::new();
+    let mut errors = 0;
     for ((subject, name), checked) in subjects.iter().zip(&arguments.targets).zip(results) {
-        let (name, stage): (_, Option<&Stage>) =
-            (name.display().to_string(), if let Subject::Run(run) = subject { Some(&run.setup.stage) } else { None });
+        let name = name.display().to_string();
+        let stage: Option<&Stage> = if let Subject::Run(run) = subject { Some(&run.setup.stage) } else { None };
         let own_errors = checked.findings.iter().filter(|finding| finding.is_error()).count();
         errors += own_errors;
         text += &format!(
@@ -59,7 +62,9 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
         for finding in &checked.findings {
             text += &finding_text(finding, stage);
             findings.push(finding_json(finding, stage));
-            findings.iter_mut().last().into_iter().for_each(|json| json["file"] = json!(name));
+            if let Some(json) = findings.iter_mut().last() {
+                json["file"] = json!(name);
+            }
         }
         text += &format!("Checked: {}.\n\n", checked.scope);
         scopes.push(json!({ "file": name, "scope": checked.scope }));
@@ -114,7 +119,7 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
         }
         (None, _) => "No small change passes the check, so nothing was written.".to_owned(),
     };
-    let cure = |cure: &crate::analysis::cures::Cure| json!({ "title": cure.title, "detail": cure.detail, "switches_before": cure.switches_before, "switches_after": cure.switches_after });
+    let cure = |cure: &Cure| json!({ "title": cure.title, "detail": cure.detail, "switches_before": cure.switches_before, "switches_after": cure.switches_after });
     let json = json!({
         "findings": faults.iter().chain(&others).map(|fault| finding_json(fault, None)).collect::<Vec<_>>(),
         "cures": cures.iter().map(cure).collect::<Vec<_>>(),

@@ -57,7 +57,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
 
 #[cfg(not(feature = "gui"))]
 fn window(_: arguments::Window) -> Result<()> {
-    Err(crate::support::error::Error::new("This build has no window")
+    Err(Error::new("This build has no window")
         .cure("Use \"chaselab run STAGE\" or see \"chaselab --help\". For the window, build with the default features"))
 }
 

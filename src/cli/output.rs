@@ -27,7 +27,9 @@ pub fn note(text: impl std::fmt::Display) {
 }
 
 pub fn warn(loaded: &Loaded) {
-    loaded.warnings.iter().for_each(|warning| note(format!("warning: {warning}")));
+    for warning in &loaded.warnings {
+        note(format!("warning: {warning}"));
+    }
 }
 
 /// With an `f32`'s own digits, which widening it would spoil.
@@ -75,7 +77,8 @@ pub fn with_progress<T: Send>(threads: Option<u16>, work: impl FnOnce(&Job) -> R
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     let pool =
         pool.map_err(|cause| Error::new(format!("Cannot start threads: {cause}")).cure("Ask for fewer with --jobs"))?;
-    let (is_terminal, (finished, waiting)) = (std::io::stderr().is_terminal(), mpsc::channel::<()>());
+    let is_terminal = std::io::stderr().is_terminal();
+    let (finished, waiting) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         let job = &job;
         scope.spawn(move || {

@@ -8,8 +8,10 @@ use crate::run::recording::Recording;
 use crate::run::replay::{self, Disagreement};
 use crate::run::{Observer, Run, trace};
 use crate::sim::{Event, Setup, World};
+use crate::stage::Chaser;
 use crate::stage::load::Loaded;
 use crate::support::error::Result;
+use crate::support::files;
 use crate::support::words::{counted, number};
 use crate::workspace::open::{self, Opened};
 use serde_json::{Value, json};
@@ -34,7 +36,7 @@ pub fn run_of(name: &Path, opened: Opened, changes: &Changes) -> Result<(Run, Op
 
 fn summary(world: &World, watch: &Watch, findings: &[Finding]) -> (Value, Value, String) {
     let stage = &world.setup.stage;
-    let chaser = |(index, chaser): (usize, &crate::stage::Chaser)| {
+    let chaser = |(index, chaser): (usize, &Chaser)| {
         let state = world.setup.machines[index].state_name(world.chasers[index].memory.state);
         json!({ "name": chaser.name, "switches": watch.switches(index), "state": state })
     };
@@ -51,7 +53,9 @@ fn summary(world: &World, watch: &Watch, findings: &[Finding]) -> (Value, Value,
 
 pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
     let (run, recording) = run_of(&arguments.stage, open::open(&arguments.stage)?, &arguments.changes)?;
-    let (mut world, mut watch, mut checks) = (run.start(), Watch::default(), Vec::new());
+    let mut world = run.start();
+    let mut watch = Watch::default();
+    let mut checks = Vec::new();
     let mut writer = arguments.trace.as_deref().map(|path| trace::Writer::create(path, &world)).transpose()?;
     let (mut parted_at, mut first_touch) = (None, None);
     loop {
@@ -70,11 +74,11 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
     }
     writer.map_or(Ok(()), trace::Writer::finish)?;
     if let Some(path) = &arguments.record {
-        crate::support::files::write(path, Recording { run: run.clone(), checks, hash: world.digest.0 }.to_ron())?;
+        files::write(path, Recording { run: run.clone(), checks, hash: world.digest.0 }.to_ron())?;
     }
 
-    let (hash, (chasers, findings, details)) =
-        (format!("{:016x}", world.digest.0), summary(&world, &watch, &watch.findings));
+    let hash = format!("{:016x}", world.digest.0);
+    let (chasers, findings, details) = summary(&world, &watch, &watch.findings);
     let playback = match (parted_at, &recording) {
         (Some(tick), _) => format!("The playback stopped matching the recording at tick {tick}.\n"),
         (None, Some(_)) => "The playback matches the recording on every tick.\n".to_owned(),
@@ -106,15 +110,17 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
 pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
     let mut loaded = open::as_stage(&arguments.stage, open::open(&arguments.stage)?)?;
     let mut reader = trace::Reader::open(&arguments.input)?;
-    let (mut frame, mut next) = (Some(replay::first_frame(&mut reader)?), reader.frame()?);
+    let mut frame = Some(replay::first_frame(&mut reader)?);
+    let mut next = reader.frame()?;
     replay::cast(&mut loaded.stage, &reader.names)?;
     let setup = Setup::new(prepare(loaded, &arguments.changes)?.stage)?;
 
     let Some(first) = &frame else { return Ok(Verdict::Good) };
-    let (mut world, mut watch) = (replay::spawn(&setup, setup.stage.seed, first, next.as_ref()), Watch::default());
+    let mut world = replay::spawn(&setup, setup.stage.seed, first, next.as_ref());
+    let mut watch = Watch::default();
     let mut writer = arguments.trace.as_deref().map(|path| trace::Writer::create(path, &world)).transpose()?;
-    let (mut disagreements, mut has_decisions): (Vec<Option<Disagreement>>, bool) =
-        (vec![None; world.chasers.len()], false);
+    let mut disagreements: Vec<Option<Disagreement>> = vec![None; world.chasers.len()];
+    let mut has_decisions = false;
     while let Some(current) = frame {
         replay::decide(&mut world, Some(&current));
         watch.observe(&world);

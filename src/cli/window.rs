@@ -26,7 +26,8 @@ pub fn open(arguments: &Window) -> Result<()> {
 fn session(arguments: &Window, wake: Waker) -> Result<Session> {
     // A picture must not depend on who took it, nor change their settings.
     let home = settings::home().filter(|_| arguments.screenshot.is_none());
-    let (file, changes) = (arguments.file.as_deref(), &arguments.changes);
+    let file = arguments.file.as_deref();
+    let changes = &arguments.changes;
     let mut opened = file.map(open::open).transpose()?;
     let loaded = match (opened.take_if(|opened| matches!(opened, Opened::Stage(_))), &arguments.stage) {
         (Some(Opened::Stage(mut loaded)), _) => changes.apply(&mut loaded).map(|()| *loaded)?,

@@ -6,7 +6,8 @@ pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
     let mut list = Vec::new();
     for parameter in &new.params {
         let engine = parameter.engine_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-        let (name, value) = (&parameter.name, parameter.unit.show(parameter.value));
+        let name = &parameter.name;
+        let value = parameter.unit.show(parameter.value);
         let Some(was) = old.parameter(name) else {
             list.push(format!("New parameter {name}{engine}: {value}"));
             continue;

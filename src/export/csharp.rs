@@ -55,8 +55,10 @@ fn loosely(name: &str) -> String {
 }
 
 pub fn generate(machine: &Machine) -> String {
-    let (preset, class) = (&machine.preset, format!("{}Chaser", class_name(&machine.preset.name)));
-    let (mut members, mut states) = (Names::reserving(&format!("{RESERVED} {class}")), Names::reserving(""));
+    let preset = &machine.preset;
+    let class = format!("{}Chaser", class_name(&machine.preset.name));
+    let mut members = Names::reserving(&format!("{RESERVED} {class}"));
+    let mut states = Names::reserving("");
     let mut member = |name: &str, is_engines: bool| {
         let wanted = if is_engines && members.is_usable(name) { name.to_owned() } else { camel(name) };
         members.take(&wanted)
@@ -204,8 +206,9 @@ impl Generator<'_> {
         }
         self.line(if preset.params.is_empty() { "" } else { "\n[Header(\"Tuning\")]" });
         for (parameter, name) in preset.params.iter().zip(self.parameters.clone()) {
-            let (key, scale, value) =
-                (parameter.engine_key(), parameter.engine_scale.unwrap_or(1.0), parameter.engine_value());
+            let key = parameter.engine_key();
+            let scale = parameter.engine_scale.unwrap_or(1.0);
+            let value = parameter.engine_value();
             self.line(format!(
                 "[Tooltip({})]",
                 string(format!("{} ({})", parameter.doc, parameter.unit.name()).trim())
@@ -216,7 +219,8 @@ impl Generator<'_> {
                 self.line(format!("[UnityEngine.Serialization.FormerlySerializedAs({})]", string(key)));
             }
             let ends = [parameter.range.0 * scale, parameter.range.1 * scale, value];
-            let (low, high) = (ends.into_iter().fold(value, f32::min), ends.into_iter().fold(value, f32::max));
+            let low = ends.into_iter().fold(value, f32::min);
+            let high = ends.into_iter().fold(value, f32::max);
             self.line(match parameter.unit {
                 Unit::Switch => format!("public bool {name} = {};", parameter.value != 0.0),
                 _ => format!("[Range({}, {})] public float {name} = {};", float(low), float(high), float(value)),
@@ -232,9 +236,15 @@ impl Generator<'_> {
             (self.has_gun(), "int bulletsInFlight;\nbool firing;"),
             (self.reads(Sense::WasHit), "bool hitSinceLastTick;"),
         ];
-        optional.into_iter().filter(|(is_used, _)| *is_used).for_each(|(_, text)| self.line(text));
-        self.timers.clone().iter().for_each(|timer| self.line(format!("float {timer};")));
-        self.flags.clone().iter().for_each(|flag| self.line(format!("bool {flag};")));
+        for (_, text) in optional.into_iter().filter(|(is_used, _)| *is_used) {
+            self.line(text);
+        }
+        for timer in self.timers.clone().iter() {
+            self.line(format!("float {timer};"));
+        }
+        for flag in self.flags.clone().iter() {
+            self.line(format!("bool {flag};"));
+        }
     }
 
     fn start(&mut self) {
@@ -459,7 +469,8 @@ impl Generator<'_> {
     fn gizmos(&mut self) {
         self.line("\nvoid OnDrawGizmosSelected()\n{\nGizmos.color = Color.yellow;");
         let conditions = self.machine.conditions().chain(self.machine.terms.iter().map(|(_, means)| means));
-        let (mut waiting, mut lines): (Vec<&Condition>, Vec<String>) = (conditions.collect(), Vec::new());
+        let mut waiting: Vec<&Condition> = conditions.collect();
+        let mut lines: Vec<String> = Vec::new();
         while let Some(condition) = waiting.pop() {
             match condition {
                 Condition::Not(inner) => waiting.push(inner),
@@ -484,7 +495,9 @@ impl Generator<'_> {
         }
         lines.sort();
         lines.dedup();
-        lines.into_iter().for_each(|line| self.line(line));
+        for line in lines {
+            self.line(line);
+        }
         self.line("if (Destination.HasValue) Gizmos.DrawLine(transform.position, Destination.Value);\n}\n}");
     }
 }

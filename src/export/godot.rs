@@ -14,7 +14,8 @@ const RESERVED: &str = "and as assert await break breakpoint class class_name co
 
 pub fn files(preset: &Preset) -> Vec<ExportedFile> {
     let class = format!("{}Tuning", class_name(&preset.name));
-    let (stem, mut names) = (snake(&class), Names::reserving(RESERVED));
+    let stem = snake(&class);
+    let mut names = Names::reserving(RESERVED);
     let mut script = format!(
         "class_name {class}\nextends Resource\n## Tuned values for {}, exported from Chaselab.\n",
         one_line(&preset.name)
@@ -26,7 +27,8 @@ pub fn files(preset: &Preset) -> Vec<ExportedFile> {
     for parameter in &preset.params {
         let key = parameter.engine_key();
         let name = names.take(&if key.is_ascii() && names.is_usable(key) { key.to_owned() } else { snake(key) });
-        let (scale, value) = (parameter.engine_scale.unwrap_or(1.0), parameter.engine_value());
+        let scale = parameter.engine_scale.unwrap_or(1.0);
+        let value = parameter.engine_value();
         let ends = [parameter.range.0 * scale, parameter.range.1 * scale];
         let range = |step: &str| {
             format!(

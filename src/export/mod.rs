@@ -71,7 +71,8 @@ impl Format {
 
 /// The files for `preset`. `original` is how it was when it was opened.
 pub fn files_for(format: Format, preset: &Preset, original: &Preset) -> Result<Vec<ExportedFile>> {
-    let (machine, class) = (Machine::compile(preset)?, names::class_name(&preset.name));
+    let machine = Machine::compile(preset)?;
+    let class = names::class_name(&preset.name);
     let file = |name: String, text: String| ExportedFile { name, text };
     let stem = names::snake(&class);
     Ok(match format {

@@ -33,7 +33,9 @@ pub fn to_csv(preset: &Preset) -> String {
 pub fn csv_bytes(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     // Writing to memory cannot fail.
-    rows.for_each(|row| drop(writer.write_record(row)));
+    for row in rows {
+        drop(writer.write_record(row));
+    }
     writer.into_inner().unwrap_or_default()
 }
 

@@ -95,7 +95,8 @@ impl Nav {
         let tile = self.ground.tile(goal);
         self.graph.fields.get(tile, || {
             let centre = self.ground.tile_centre(tile);
-            let (first, corners) = (self.links_from(centre), &self.ground.corners);
+            let first = self.links_from(centre);
+            let corners = &self.ground.corners;
             // The best way so far, so that only links that turn round their corner and improve on it reach the queue.
             let mut best = vec![(u64::MAX, END); corners.len()];
             let neighbours = |&corner: &u32| {
@@ -185,7 +186,8 @@ impl Nav {
 
     /// `toll` adds metres to a straight leg that is better avoided.
     pub(super) fn search(&self, from: Vec2, to: Vec2, toll: impl Fn(Vec2, Vec2) -> f32) -> Option<Vec<u32>> {
-        let (first, mut last) = (self.links_from(from), self.links_from(to));
+        let first = self.links_from(from);
+        let mut last = self.links_from(to);
         last.sort_unstable();
         let place = |corner: u32| match corner {
             START => from,

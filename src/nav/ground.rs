@@ -149,7 +149,8 @@ impl Ground {
             let mut is_open = false;
             for (column, near_columns) in columns.iter().enumerate() {
                 let is_free = near_columns.clone().is_some_and(|columns| !walled[columns].contains(&true));
-                let (left, right) = (self.columns.edges[column], self.columns.edges[column + 1]);
+                let left = self.columns.edges[column];
+                let right = self.columns.edges[column + 1];
                 match self.strips.last_mut() {
                     Some(strip) if is_free && is_open => strip.right = right,
                     _ if is_free => self.strips.push(Strip { left, right, row, island: BLOCKED, corners: 0..0 }),
@@ -187,7 +188,8 @@ impl Ground {
                 for other in &self.strips[self.strips_across(other_row, left, right)] {
                     for (x, outward_x) in [(other.left, 1.0), (other.right, -1.0)] {
                         if left < x && x < right {
-                            let (vertex, outward) = (Vec2::new(x, z), Vec2::new(outward_x, outward_z));
+                            let vertex = Vec2::new(x, z);
+                            let outward = Vec2::new(outward_x, outward_z);
                             found.push(Corner { vertex, outward, at: vertex + outward * 2.0 * self.skin });
                         }
                     }
@@ -224,7 +226,8 @@ impl Ground {
     /// The free rectangle around a point: its strip, or with `tile_only` just its tile. It is empty off the ground.
     #[inline]
     pub fn patch(&self, point: Vec2, tile_only: bool) -> Patch {
-        let (column, row) = (self.columns.locate(point.x), self.rows.locate(point.y));
+        let column = self.columns.locate(point.x);
+        let row = self.rows.locate(point.y);
         let Some(strip) = self.strip_of(row * self.columns.count() + column) else { return Patch::default() };
         let (left, right) = if tile_only {
             (self.columns.edges[column], self.columns.edges[column + 1])
@@ -329,7 +332,8 @@ impl Ground {
             for strip in [left.iter().rfind(allowed), right.iter().find(allowed)].into_iter().flatten() {
                 let candidate = Vec2::new(point.x.max(strip.left + self.skin).min(strip.right - self.skin), z);
                 if candidate.distance(point) < least {
-                    (best, least) = (Some(candidate), candidate.distance(point));
+                    best = Some(candidate);
+                    least = candidate.distance(point);
                 }
             }
             true

@@ -108,7 +108,8 @@ impl Path {
         let has_hardly_moved = tile == self.planned_tile || to.distance_squared(self.planned_for) < allowed * allowed;
         let island_of = |tile: usize| nav.ground.strip_of(tile).map(|strip| strip.island);
         if has_hardly_moved && was_on_ground && island_of(tile) == island_of(self.planned_tile) {
-            (self.end, self.leeway) = (to, nav.ground.patch(to, true));
+            self.end = to;
+            self.leeway = nav.ground.patch(to, true);
         } else if !(has_hardly_moved && self.is_partial) {
             self.plan(nav, from);
         }

@@ -29,7 +29,8 @@ impl Ground {
                 let x_at = |slope: f64, depth: f64| (f64::from(eye.x) + slope * depth) as f32;
                 for strip in &self.strips[self.strips_across(cone.row, x_at(cone.low, near), x_at(cone.high, near))] {
                     let (left, right) = (across(strip.left), across(strip.right));
-                    let (low, high) = (cone.low.max(left / near), cone.high.min(right / near));
+                    let low = cone.low.max(left / near);
+                    let high = cone.high.min(right / near);
                     let corners = &self.corners[strip.corners.clone()];
                     let skipped = corners.partition_point(|corner| corner.at.x < x_at(low, near).min(x_at(low, far)));
                     let reach = x_at(high, near).max(x_at(high, far));

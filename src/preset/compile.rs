@@ -166,7 +166,9 @@ impl Compiler<'_> {
             self.vocabulary.setting(text, unit).map_err(|error| error.at(&Place::of(part).field(field)))
         };
         let Preset { motor, ahead, roam, gun, .. } = self.preset.clone();
-        let (ahead, roam, gun) = (ahead.unwrap_or_default(), roam.unwrap_or_default(), gun.unwrap_or_default());
+        let ahead = ahead.unwrap_or_default();
+        let roam = roam.unwrap_or_default();
+        let gun = gun.unwrap_or_default();
         let snap_place = Place::of("motor").field("snap_facing");
         let snap_facing = self.condition(motor.snap_facing.as_ref(), false, snap_place.clone())?;
         if snap_facing.slots().iter().any(|slot| !matches!(slot, Slot::Parameter(_))) {
@@ -248,7 +250,8 @@ impl Compiler<'_> {
                 }
                 Ok::<_, Error>(start..edges.len())
             };
-            let (before, after) = (add_edges(Phase::Before)?, add_edges(Phase::After)?);
+            let before = add_edges(Phase::Before)?;
+            let after = add_edges(Phase::After)?;
             let rule = |(index, rule): (usize, &Rule)| {
                 let place = place.field("act").item(index);
                 Ok((

@@ -84,7 +84,8 @@ impl Number {
         match self {
             Self::Negative(inner) => -inner.value(readings),
             Self::Arithmetic(left, operator, right) => {
-                let (left, right) = (left.value(readings), right.value(readings));
+                let left = left.value(readings);
+                let right = right.value(readings);
                 match operator {
                     Operator::Add => left + right,
                     Operator::Subtract => left - right,

@@ -1,6 +1,6 @@
 //! A preset as it is written in its RON file.
 
-use super::Machine;
+use super::{Machine, Sense};
 use crate::support::error::{Result, unknown};
 use crate::support::unit::Unit;
 use crate::support::{limits, ron_text};
@@ -206,7 +206,7 @@ impl Preset {
 
     /// Whether a condition could already use this name for something.
     pub fn declares(&self, name: &str) -> bool {
-        self.declared_names().any(|declared| declared == name) || super::Sense::named(name).is_some()
+        self.declared_names().any(|declared| declared == name) || Sense::named(name).is_some()
     }
 
     pub fn declared_names(&self) -> impl Iterator<Item = &String> {

@@ -142,7 +142,8 @@ impl Checker<'_> {
                 Typed::Number(Number::Negative(Box::new(number)), dimension)
             }
             Syntax::Compare(left, relation, right) => {
-                let ((left, of_left), (right, of_right)) = (self.number(left)?, self.number(right)?);
+                let (left, of_left) = self.number(left)?;
+                let (right, of_right) = self.number(right)?;
                 let unit = match self.agree("compares", of_left, "with", of_right)?.and_then(Unit::with_dimension) {
                     None | Some(Unit::Scale) => Unit::Count,
                     Some(unit) => unit,
@@ -150,12 +151,14 @@ impl Checker<'_> {
                 Typed::Condition(Condition::Compare(Comparison { left, relation: *relation, right, unit }))
             }
             Syntax::Arithmetic(left, operator, right) => {
-                let ((left, of_left), (right, of_right)) = (self.number(left)?, self.number(right)?);
+                let (left, of_left) = self.number(left)?;
+                let (right, of_right) = self.number(right)?;
                 if *operator == Operator::Divide && right == Number::Literal(0.0) {
                     return Err(self.fault("divides by zero", "Divide by another number"));
                 }
                 let combined = |sign: i32| {
-                    let (left, right) = (of_left.unwrap_or_default(), of_right.unwrap_or_default());
+                    let left = of_left.unwrap_or_default();
+                    let right = of_right.unwrap_or_default();
                     let dimension = [0, 1, 2].map(|axis| left[axis] + sign * right[axis]);
                     // In `4 * lose_scale` the 4 may well be metres.
                     Some(dimension).filter(|_| dimension != [0; 3] || (of_left.is_some() && of_right.is_some()))

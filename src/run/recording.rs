@@ -1,7 +1,7 @@
 //! A run in one self-contained file, to attach to a bug report.
 
 use super::{Edit, Run, Script};
-use crate::sim::{Input, Setup, World};
+use crate::sim::{Input, Setup, Steer, World};
 use crate::stage::load;
 use crate::stage::native::StageFile;
 use crate::support::error::{Error, Place, Result, check_format};
@@ -80,7 +80,7 @@ impl Recording {
         };
         let stage = file.stage.into_stage(&mut load::bundled_preset).map_err(|error| error.at(&Place::of("stage")))?;
         let is_sound = |input: &Input| {
-            let walk = if let crate::sim::Steer::WalkTo(point) = input.steer { Some(point) } else { None };
+            let walk = if let Steer::WalkTo(point) = input.steer { Some(point) } else { None };
             walk.into_iter().chain(input.aim).all(|point| point.abs().cmple(glam::Vec2::splat(1e6)).all())
         };
         if !file.inputs.is_sorted_by_key(|(tick, _)| *tick) || !file.inputs.iter().all(|(_, input)| is_sound(input)) {

@@ -110,7 +110,8 @@ pub fn advance(world: &mut World, frame: Option<&Frame>) {
         return;
     };
     let elapsed = frame.time - std::mem::replace(&mut world.logged_time, frame.time);
-    (world.dt, world.time) = (elapsed as f32, world.time + elapsed);
+    world.dt = elapsed as f32;
+    world.time += elapsed;
     world.player.stride = frame.player.position - world.player.pose.position;
     world.player.pose = frame.player;
     for ((chaser, tuning), row) in world.chasers.iter_mut().zip(&world.tuning.chasers).zip(&frame.chasers) {
@@ -147,7 +148,8 @@ pub fn decide(world: &mut World, frame: Option<&Frame>) {
 
 /// How one chaser's decision in this tick differs from the frame's, if it does.
 pub fn disagreement(world: &World, frame: &Frame, index: usize) -> Option<Disagreement> {
-    let (row, chaser) = (frame.chasers[index].as_ref()?, &world.chasers[index]);
+    let row = frame.chasers[index].as_ref()?;
+    let chaser = &world.chasers[index];
     let own_state = world.setup.machines[index].state_name(chaser.memory.state);
     let point = |point: Vec2| format!("({}, {})", number(point.x), number(point.y));
     let message = match (&row.state, row.destination, chaser.destination()) {

@@ -149,7 +149,9 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         let actors = world.chasers.len() + 1;
         if tick.is_multiple_of(self.sample_every) {
             self.player_track.push(world.player.pose.position);
-            self.samples.iter_mut().enumerate().for_each(|(index, samples)| samples.push(Sample::of(world, index)));
+            for (index, samples) in self.samples.iter_mut().enumerate() {
+                samples.push(Sample::of(world, index));
+            }
             if self.player_track.len() * actors > MOST_SAMPLES {
                 self.sample_every *= 2;
                 keep_every_other(&mut self.player_track);
@@ -202,11 +204,15 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         (self.head, self.observer) = (world, observer);
         self.checks.truncate(end as usize + 1);
         self.events.retain(|(tick, _)| *tick <= end);
-        self.lanes.iter_mut().for_each(|lane| lane.truncate(lane.partition_point(|switch| switch.tick <= end)));
+        for lane in &mut self.lanes {
+            lane.truncate(lane.partition_point(|switch| switch.tick <= end));
+        }
         self.switch_count = self.lanes.iter().map(Vec::len).sum();
         let kept = (end / self.sample_every) as usize + 1;
         self.player_track.truncate(kept);
-        self.samples.iter_mut().for_each(|samples| samples.truncate(kept));
+        for samples in &mut self.samples {
+            samples.truncate(kept);
+        }
         self.extend_to(last_kept);
     }
 

@@ -4,7 +4,7 @@ use crate::preset::Sense;
 use crate::sim::{Pose, World};
 use crate::support::error::{Error, Result};
 use crate::support::files::{self, Saving};
-use crate::support::text::{guess_encoding, narrowed};
+use crate::support::text::{guess_encoding, narrow, narrowed};
 use crate::support::{limits, words};
 use glam::Vec2;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -64,13 +64,15 @@ impl Writer {
         if world.outcome.is_some() {
             return Ok(());
         }
-        let (out, Pose { position, heading }) = (&mut self.buffer, world.player.pose);
+        let out = &mut self.buffer;
+        let Pose { position, heading } = world.player.pose;
         out.clear();
         // Rust prints the shortest digits that read back exactly, and writing to memory cannot fail.
         let time = time.to_string();
         let _ = writeln!(out, "{time},player,{},{},{heading},,,,", position.x, position.y);
         for (index, chaser) in world.chasers.iter().enumerate().filter(|(index, _)| took_part(*index)) {
-            let ((name, states), at) = (&self.names[index], chaser.position());
+            let (name, states) = &self.names[index];
+            let at = chaser.position();
             let _ = write!(out, "{time},{name},{},{},{},", at.x, at.y, chaser.agent.heading);
             let _ = match chaser.senses[Sense::Remaining] {
                 f32::INFINITY => write!(out, "Infinity"),
@@ -154,7 +156,8 @@ impl Reader {
                 in_quotes ^= *byte == b'"';
                 !in_quotes && matches!(byte, b'\n' | b'\r')
             });
-            let (length, ending) = (end.unwrap_or(available.len()), end.map(|end| available[end]));
+            let length = end.unwrap_or(available.len());
+            let ending = end.map(|end| available[end]);
             bytes.extend_from_slice(&available[..length]);
             self.source.consume(length + usize::from(end.is_some()));
             if ending == Some(b'\r') && self.source.fill_buf().map_err(failed)?.first() == Some(&b'\n') {
@@ -194,8 +197,10 @@ impl Reader {
                     return Err(Error::new(format!("The header has \"{twice}\" twice")).cure(cure));
                 }
                 let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-                (self.separator, self.positions, self.width, self.header_fields) =
-                    (separator, positions, width, names.len());
+                self.separator = separator;
+                self.positions = positions;
+                self.width = width;
+                self.header_fields = names.len();
                 return Ok(());
             }
         }
@@ -283,7 +288,9 @@ impl Reader {
 
     fn gather(&mut self) -> Result<Option<Frame>> {
         let Some((time, ..)) = self.waiting else { return Ok(None) };
-        let (mut player, mut chasers, first_line) = (None, vec![None; self.names.len()], self.line);
+        let mut player = None;
+        let mut chasers = vec![None; self.names.len()];
+        let first_line = self.line;
         while let Some((_, agent, row)) = self.waiting.take_if(|(next, ..)| *next == time) {
             let is_repeat = match self.names.iter().position(|name| *name == agent) {
                 _ if agent == "player" => player.replace(row.pose).is_some(),
@@ -328,13 +335,15 @@ impl Reader {
 
 /// A line's trimmed fields. A full-width separator counts too, but not between quotes.
 fn split(line: &str, separator: char) -> Vec<String> {
-    let (mut fields, mut field, mut in_quotes) = (Vec::new(), String::new(), false);
+    let mut fields = Vec::new();
+    let mut field = String::new();
+    let mut in_quotes = false;
     let mut letters = line.chars().peekable();
     while let Some(letter) = letters.next() {
         match letter {
             '"' if in_quotes && letters.next_if_eq(&'"').is_some() => field.push('"'),
             '"' => in_quotes = !in_quotes,
-            _ if !in_quotes && letter != '、' && crate::support::text::narrow(letter) == separator => {
+            _ if !in_quotes && letter != '、' && narrow(letter) == separator => {
                 fields.push(std::mem::take(&mut field))
             }
             _ => field.push(letter),

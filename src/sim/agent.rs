@@ -53,7 +53,9 @@ impl Agent {
     }
 
     pub fn forget_destination(&mut self) {
-        (self.wanted, self.pending, self.path) = (None, None, None);
+        self.wanted = None;
+        self.pending = None;
+        self.path = None;
     }
 
     pub fn is_path_pending(&self) -> bool {
@@ -116,7 +118,8 @@ impl Agent {
     #[inline(always)]
     pub fn travel(&mut self, nav: &Nav, dt: f32) {
         if self.velocity != Vec2::ZERO {
-            let (mut position, mut met_wall) = (self.position + self.velocity * dt, false);
+            let mut position = self.position + self.velocity * dt;
+            let mut met_wall = false;
             if !(self.patch.contains(position) && self.patch.contains(self.position)) {
                 (position, met_wall) = nav.ground.slide(self.position, self.velocity * dt);
                 self.patch = nav.ground.patch(position, false);

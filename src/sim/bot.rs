@@ -86,7 +86,8 @@ impl Bot {
             self.until_look = self.skill.reaction * self.random.between(0.7, 1.3);
             self.look(world);
         }
-        let (at, step) = (world.player.pose.position, world.player_speed() * dt);
+        let at = world.player.pose.position;
+        let step = world.player_speed() * dt;
         let Some(path) = self.path.as_ref().filter(|path| path.remaining(at) > step) else { return (0, 0) };
         let wanted = (path.next_point() - at).normalize_or_zero();
         // Like a person, it holds a key until the way is clearly another.
@@ -118,7 +119,8 @@ impl Bot {
             return None;
         }
         self.until_shot = 0.2 + self.skill.reaction;
-        let (at, grid) = (world.player.pose.position, &world.setup.stage.grid);
+        let at = world.player.pose.position;
+        let grid = &world.setup.stage.grid;
         let standing = world.chasers.iter().filter(|chaser| !chaser.is_down).map(|chaser| chaser.position());
         let in_view = standing.filter(|chaser| {
             chaser.distance(at) < 4.0 * self.skill.awareness && grid.sight_blocker(at, *chaser, 0.0).is_none()
@@ -134,7 +136,8 @@ impl Bot {
         if self.random.share() < self.skill.error && self.path.is_some() {
             return;
         }
-        let (direct, threats) = (Path::new(nav, at, aim, Demand::Own), self.threats(world));
+        let direct = Path::new(nav, at, aim, Demand::Own);
+        let threats = self.threats(world);
         let wanted_room = 0.9;
         let hazards: Vec<Vec2> = threats.iter().flat_map(|threat| threat.ground_held(world)).collect();
         let berth = world.tuning.player.radius + world.tuning.round.chaser_radius + 0.45;
@@ -219,7 +222,9 @@ impl Bot {
     }
 
     fn choose_aim(&mut self, world: &World) -> Vec2 {
-        let (stage, ground, at) = (&world.setup.stage, &world.setup.nav.ground, world.player.pose.position);
+        let stage = &world.setup.stage;
+        let ground = &world.setup.nav.ground;
+        let at = world.player.pose.position;
         let island = ground.island(at);
         let reachable = |point: &Vec2| ground.island(ground.snap(*point)) == island;
         let goal = nearest(at, stage.goals.iter().map(|goal| goal.at).filter(reachable));
@@ -228,7 +233,9 @@ impl Bot {
         let is_late = f64::from(world.tuning.round.seconds) - world.time < 8.0;
         let wants_goal = !world.has_sheep() || in_tow > 0 && (in_tow >= self.skill.greed || is_late || sheep.is_none());
         if self.thwarted > 2.0 {
-            (self.thwarted, self.resting_until, self.stroll) = (0.0, world.time + 3.0, None);
+            self.thwarted = 0.0;
+            self.resting_until = world.time + 3.0;
+            self.stroll = None;
         }
         if let Some(aim) = goal.filter(|_| wants_goal).or(sheep).filter(|_| world.time >= self.resting_until) {
             return aim;
@@ -262,7 +269,9 @@ impl Bot {
 impl Threat {
     /// Where it is, and the places straight ahead of it that it would reach before the player could.
     fn ground_held(&self, world: &World) -> impl Iterator<Item = Vec2> {
-        let (player, speed, ground) = (world.player.pose.position, world.player_speed(), &world.setup.nav.ground);
+        let player = world.player.pose.position;
+        let speed = world.player_speed();
+        let ground = &world.setup.nav.ground;
         let ahead = [0.4, 0.8].into_iter().map(|seconds| (seconds, self.at + self.velocity * seconds));
         let held = ahead.filter(move |(seconds, point)| {
             point.distance(player) > speed * (seconds - 0.1) && ground.is_clear(self.at, *point)
@@ -279,11 +288,17 @@ fn nearest(to: Vec2, points: impl Iterator<Item = Vec2>) -> Option<Vec2> {
 fn room_along(world: &World, way: &Path, threats: &[Threat]) -> f32 {
     let touch = world.tuning.player.radius + world.tuning.round.chaser_radius;
     let mut points = way.points();
-    let (mut at, mut next, mut elapsed, mut least) = (world.player.pose.position, points.next(), 0.0, f32::INFINITY);
+    let mut at = world.player.pose.position;
+    let mut next = points.next();
+    let mut elapsed = 0.0;
+    let mut least = f32::INFINITY;
     for seconds in FORESIGHT.into_iter().take_while(|_| !threats.is_empty()) {
-        let (from, mut metres) = (at, world.player_speed() * (seconds - elapsed));
+        let from = at;
+        let mut metres = world.player_speed() * (seconds - elapsed);
         while let Some(point) = next.filter(|point| point.distance(at) <= metres) {
-            (metres, at, next) = (metres - point.distance(at), point, points.next());
+            metres -= point.distance(at);
+            at = point;
+            next = points.next();
         }
         at = next.map_or(at, |point| at.move_towards(point, metres));
         for threat in threats {

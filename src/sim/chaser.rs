@@ -8,6 +8,7 @@ use crate::brain::{self, Decision, Memory};
 use crate::nav::{Demand, Nav};
 use crate::preset::{Machine, Order, Sense, Senses, Target};
 use crate::stage::{Cell, Grid, Hit};
+use crate::support::limits;
 use crate::support::math::{self, Random};
 use glam::Vec2;
 
@@ -71,7 +72,8 @@ impl Surroundings<'_> {
     #[inline(never)]
     pub fn look_ahead(&self) -> (Vec2, bool, Vec2) {
         let settings = &self.machine.settings;
-        let (from, direction) = (self.player.position, math::direction(self.player.heading));
+        let from = self.player.position;
+        let direction = math::direction(self.player.heading);
         let range = usable(settings.ahead_range.value(self.values()));
         match self.grid.cast(from, direction, range, Cell::blocks_sight) {
             Some(Hit { distance, .. }) => {
@@ -86,7 +88,7 @@ impl Surroundings<'_> {
 /// A setting is arithmetic on sliders, so it can come out negative, infinite or not a number.
 #[inline]
 pub fn usable(setting: f32) -> f32 {
-    if setting > 0.0 { setting.min(crate::support::limits::VALUE) } else { 0.0 }
+    if setting > 0.0 { setting.min(limits::VALUE) } else { 0.0 }
 }
 
 impl Chaser {
@@ -149,7 +151,8 @@ impl Chaser {
     /// Measures what the rules read. The readout is passed in since a trace brings its own.
     #[inline(always)]
     fn sense(&mut self, around: &Surroundings<'_>, path: Readout) {
-        let (distance, senses) = (self.position().distance(around.player.position), &mut self.senses);
+        let distance = self.position().distance(around.player.position);
+        let senses = &mut self.senses;
         senses[Sense::Distance] = distance;
         senses[Sense::Gap] = distance - around.player_radius;
         senses[Sense::Remaining] = path.remaining;
@@ -168,7 +171,9 @@ impl Chaser {
     }
 
     fn further_senses(&self, around: &Surroundings<'_>, is_wanted: impl Fn(Sense) -> bool) -> Senses {
-        let (at, player, mut senses) = (self.position(), around.player.position, self.senses);
+        let at = self.position();
+        let player = around.player.position;
+        let mut senses = self.senses;
         let mut measure = |sense: Sense, reading: &dyn Fn() -> f32| {
             if is_wanted(sense) {
                 senses[sense] = reading();
@@ -190,7 +195,10 @@ impl Chaser {
     pub fn decide(&mut self, around: &Surroundings<'_>, path: Readout, dt: f32) {
         self.sense(around, path);
         self.remembered = self.memory;
-        (self.heading_to, self.facing, self.is_firing, self.was_hit) = (None, None, false, false);
+        self.heading_to = None;
+        self.facing = None;
+        self.is_firing = false;
+        self.was_hit = false;
         let decision = brain::think(around.machine, around.values(), &self.senses, &mut self.memory, dt);
         self.decision = decision;
         for orders in decision.orders(around.machine) {
@@ -218,7 +226,8 @@ impl Chaser {
                         Demand::Own
                     };
                     self.agent.go_to(self.point_of(target, around), demand);
-                    (self.target, self.heading_to) = (Some(target), None);
+                    self.target = Some(target);
+                    self.heading_to = None;
                 }
                 Order::HeadTo(target) => {
                     self.agent.forget_destination();
@@ -262,7 +271,8 @@ impl Chaser {
         if let Some(path) = &mut self.agent.path {
             path.moved_to(nav, nav.ground.snap(pose.position), true);
         }
-        (self.agent.position, self.agent.heading) = (pose.position, pose.heading);
+        self.agent.position = pose.position;
+        self.agent.heading = pose.heading;
     }
 
     #[inline]

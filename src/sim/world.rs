@@ -214,8 +214,10 @@ impl World {
 
     /// Returns whether the player pulls the trigger.
     fn move_player(&mut self, mut input: Input) -> bool {
-        let (from, metres, dt, rules) =
-            (self.player.pose.position, self.player_speed() * self.dt, self.dt, self.tuning.player);
+        let from = self.player.pose.position;
+        let metres = self.player_speed() * self.dt;
+        let dt = self.dt;
+        let rules = self.tuning.player;
         let mut bot = self.bot.take();
         let playing_bot = bot.as_mut().filter(|_| input.steer == Steer::Auto);
         let (stage, nav) = (&self.setup.stage, &*self.setup.nav);
@@ -262,14 +264,19 @@ impl World {
         let (player, round) = (&self.player, &self.tuning.round);
         let touch = self.tuning.player.radius + round.chaser_radius;
         // Three short loops, since each step waits on a square root or a division and the processor can then overlap them.
-        let (setup, tuning, dt) = (&*self.setup, &*self.tuning, self.dt);
+        let setup = &*self.setup;
+        let tuning = &*self.tuning;
+        let dt = self.dt;
         for (index, chaser) in self.chasers.iter_mut().enumerate().filter(|(_, chaser)| !chaser.is_down) {
             chaser.steer(&surroundings(setup, tuning, player.pose, index), dt);
         }
-        self.chasers.iter_mut().filter(|chaser| !chaser.is_down).for_each(|chaser| chaser.travel(&setup.nav, dt));
+        for chaser in self.chasers.iter_mut().filter(|chaser| !chaser.is_down) {
+            chaser.travel(&setup.nav, dt);
+        }
         for (index, chaser) in self.chasers.iter_mut().enumerate().filter(|(_, chaser)| !chaser.is_down) {
             chaser.turn(&setup.machines[index], &tuning.chasers[index].values, dt);
-            let (offset, closing) = (chaser.position() - player.pose.position, chaser.stride - player.stride);
+            let offset = chaser.position() - player.pose.position;
+            let closing = chaser.stride - player.stride;
             let is_near = offset.abs().max_element() <= touch + closing.abs().max_element();
             // Swept, since at a low tick rate the two can pass right through each other.
             let touches = is_near && math::distance_to_segment(Vec2::ZERO, offset - closing, offset) <= touch;
@@ -286,7 +293,8 @@ impl World {
     fn fire_guns(&mut self, player_fires: bool) {
         let (rules, round) = (&self.tuning.player, &self.tuning.round);
         let mut fire = |gun: &mut super::Gun, pose: Pose, radius: f32, pool_size: usize, speed: f32, damage: f32| {
-            let (direction, unswept) = (math::direction(pose.heading), radius + round.muzzle_gap);
+            let direction = math::direction(pose.heading);
+            let unswept = radius + round.muzzle_gap;
             let bullet = Bullet {
                 is_flying: true,
                 position: pose.position + direction * unswept,
@@ -309,8 +317,8 @@ impl World {
         }
         for (index, chaser) in self.chasers.iter_mut().enumerate().filter(|(_, chaser)| chaser.is_firing) {
             let around = surroundings(&self.setup, &self.tuning, self.player.pose, index);
-            let (settings, pose) =
-                (&around.machine.settings, Pose { position: chaser.position(), heading: chaser.agent.heading });
+            let settings = &around.machine.settings;
+            let pose = Pose { position: chaser.position(), heading: chaser.agent.heading };
             let [speed, damage] =
                 [&settings.bullet_speed, &settings.damage].map(|setting| usable(setting.value(around.values())));
             fire(&mut chaser.gun, pose, round.chaser_radius, Chaser::pool_size(&around), speed, damage);
@@ -336,7 +344,9 @@ impl World {
                 standing.map(|(index, chaser)| (Actor::Chaser(index), chaser.position(), radius)).collect();
             self.player.gun.advance(Actor::Player, grid, &targets, dt, &mut impacts);
         }
-        impacts.into_iter().for_each(|impact| self.land(impact));
+        for impact in impacts {
+            self.land(impact);
+        }
     }
 
     fn land(&mut self, Impact { at, shooter, victim, damage }: Impact) {
@@ -363,7 +373,8 @@ impl World {
             }
             (Actor::Player, _) => {}
             (Actor::Chaser(index), _) => {
-                (self.chasers[index].is_down, self.chasers[index].stride) = (true, Vec2::ZERO);
+                self.chasers[index].is_down = true;
+                self.chasers[index].stride = Vec2::ZERO;
                 self.score = self.score.saturating_add(self.tuning.round.sheep_score as u64);
                 if self.chasers.iter().all(|chaser| chaser.is_down) && !self.has_sheep() {
                     self.outcome.get_or_insert(Outcome::Cleared);
@@ -373,7 +384,9 @@ impl World {
     }
 
     fn herd(&mut self, is_playing: bool) {
-        let (round, nav, player) = (&self.tuning.round, &*self.setup.nav, self.player.pose.position);
+        let round = &self.tuning.round;
+        let nav = &*self.setup.nav;
+        let player = self.player.pose.position;
         self.flock.advance(nav, player, self.player_speed(), round, self.dt);
         if is_playing {
             self.flock.collect(player, self.tuning.player.radius + round.sheep_radius);

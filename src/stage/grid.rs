@@ -137,8 +137,10 @@ impl Grid {
         let (mut entered, mut end) = (0.0, f64::from(reach) / size);
         for (axis, extent) in [self.width as f64, self.height as f64].into_iter().enumerate() {
             if along[axis] != 0.0 {
-                let (near, far) = (-start[axis] / along[axis], (extent - start[axis]) / along[axis]);
-                (entered, end) = (near.min(far).max(entered), near.max(far).min(end));
+                let near = -start[axis] / along[axis];
+                let far = (extent - start[axis]) / along[axis];
+                entered = near.min(far).max(entered);
+                end = near.max(far).min(end);
             }
         }
         if !(start.is_finite() && along.is_finite()) {
@@ -149,7 +151,8 @@ impl Grid {
             0.0 => f64::INFINITY,
             rate => (f64::from(cell[axis]) + f64::from(rate > 0.0) - start[axis]) / rate,
         };
-        let (mut next, stride) = (DVec2::new(crossing(0), crossing(1)), along.abs().recip());
+        let mut next = DVec2::new(crossing(0), crossing(1));
+        let stride = along.abs().recip();
         while entered <= end {
             let found = self.get(cell.x, cell.y)?;
             if blocks(found) {

@@ -2,7 +2,7 @@
 
 use super::{PlayerRules, RoundRules, Stage, rules};
 use crate::preset::Parameter;
-use crate::support::error::{Result, unknown};
+use crate::support::error::{Error, Result, unknown};
 use crate::support::unit::Unit;
 use std::sync::{Arc, LazyLock};
 
@@ -102,7 +102,7 @@ impl Stage {
         match (knob, self.parameter(knob)) {
             (Knob::Chaser(..), Some(parameter)) => parameter.check(value),
             (_, Some(parameter)) => rules::check(parameter, value),
-            (_, None) => Err(crate::support::error::Error::new("That parameter no longer exists")),
+            (_, None) => Err(Error::new("That parameter no longer exists")),
         }
     }
 
@@ -130,11 +130,12 @@ impl Stage {
                 ..stage.clone()
             };
             bare.player.rules = PlayerRules::default();
-            bare.chasers.iter_mut().for_each(|chaser| chaser.set.clear());
-            bare.presets
-                .values_mut()
-                .flat_map(|preset| &mut Arc::make_mut(preset).params)
-                .for_each(|parameter| parameter.value = 0.0);
+            for chaser in &mut bare.chasers {
+                chaser.set.clear();
+            }
+            for parameter in bare.presets.values_mut().flat_map(|preset| &mut Arc::make_mut(preset).params) {
+                parameter.value = 0.0;
+            }
             bare
         };
         let change =

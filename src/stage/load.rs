@@ -48,7 +48,8 @@ pub fn stage(name: &Path) -> Result<Loaded> {
 }
 
 pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
-    let (mut preset_files, mut warnings) = (BTreeMap::new(), Vec::new());
+    let mut preset_files = BTreeMap::new();
+    let mut warnings = Vec::new();
     let has_directives =
         content.lines().any(|line| line.trim_start_matches([' ', '\t', '　', ',', '"']).starts_with(['@', '＠']));
     let is_native = !has_directives && (files::extension(path) == "ron" || ron_text::opening_word(content).is_some());

@@ -177,7 +177,9 @@ impl Stage {
     /// Pulls every point onto the map, after the map has changed size.
     pub fn keep_on_map(&mut self) {
         let (low, high) = self.grid.bounds();
-        self.points_mut().for_each(|point| *point = point.clamp(low, high));
+        for point in self.points_mut() {
+            *point = point.clamp(low, high);
+        }
     }
 
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec2> {

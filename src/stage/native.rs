@@ -113,7 +113,8 @@ impl StageFile {
         } = self;
         check_format(format, FORMAT)?;
         let mut grid = read_map(&map).map_err(|error| error.at(&Place::of("map")))?;
-        (grid.cell_size, grid.origin) = (cell_size, origin);
+        grid.cell_size = cell_size;
+        grid.origin = origin;
         for (key, preset) in &presets {
             Machine::compile(preset).map_err(|error| error.at(&Place::of("presets").field(key)))?;
         }

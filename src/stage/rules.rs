@@ -1,7 +1,7 @@
 //! The player's and the round's numbers. Each is declared once, and its slider, its check and its name come from that.
 
 use crate::preset::Parameter;
-use crate::support::error::{Place, Result};
+use crate::support::error::{Error, Place, Result};
 use crate::support::limits;
 use crate::support::unit::Unit;
 use serde::{Deserialize, Serialize};
@@ -81,7 +81,7 @@ pub fn check(parameter: &Parameter, value: f32) -> Result<()> {
     let (least, most) = match parameter.name.as_str() {
         "seconds" if value > limits::ROUND_SECONDS => {
             let cause = format!("A round of {value} s is past the limit of 4 hours");
-            return Err(crate::support::error::Error::new(cause).cure("Choose 14400 s or less"));
+            return Err(Error::new(cause).cure("Choose 14400 s or less"));
         }
         "seconds" => (0.001, limits::ROUND_SECONDS),
         "tick_rate" => (1.0, limits::TICK_RATE),

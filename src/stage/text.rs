@@ -64,7 +64,8 @@ pub fn read(name: &str, text: &str, warnings: &mut Vec<Error>) -> Result<Stage> 
 fn directives(text: &str, warnings: &mut Vec<Error>) -> Result<Vec<Directive>> {
     let mut found = Vec::new();
     for (index, line) in text.lines().enumerate().filter(|(_, line)| line.contains(['@', '＠'])) {
-        let (line_number, line) = (index + 1, squeezed(line).to_lowercase());
+        let line_number = index + 1;
+        let line = squeezed(line).to_lowercase();
         let mut fields = line.split(',').filter(|field| !field.is_empty());
         let Some(word) = fields.next().filter(|word| word.starts_with('@')) else { continue };
         let runs_on = |name: &str| {
@@ -223,7 +224,8 @@ pub fn write_over(old_text: &str, stage: &Stage) -> String {
     let fresh = write(stage);
     let Ok(old) = read("", old_text, &mut Vec::new()) else { return fresh };
     let is_row = |line: &str| !line.starts_with('@');
-    let (was, found) = (write(&old), directives(old_text, &mut Vec::new()).unwrap_or_default());
+    let was = write(&old);
+    let found = directives(old_text, &mut Vec::new()).unwrap_or_default();
     let mut lines: Vec<Option<String>> = old_text.lines().map(|line| Some(line.to_owned())).collect();
     let after_bush = found.iter().find(|directive| directive.name == "@bush").map_or(0, |bush| bush.line);
     let rows =
@@ -237,8 +239,9 @@ pub fn write_over(old_text: &str, stage: &Stage) -> String {
                 .collect::<Vec<_>>()
         };
         let own = found.iter().filter(|directive| Some(directive.name) == kind).map(|directive| directive.line - 1);
-        let (places, before, mut after) =
-            (if kind.is_some() { own.collect() } else { rows.clone() }, of_kind(&was), of_kind(&fresh).into_iter());
+        let places = if kind.is_some() { own.collect() } else { rows.clone() };
+        let before = of_kind(&was);
+        let mut after = of_kind(&fresh).into_iter();
         for (&place, before) in places.iter().zip(&before) {
             match after.next() {
                 Some(line) if line == *before => {}

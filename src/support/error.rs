@@ -1,5 +1,6 @@
 //! The one error type: what is wrong, where, and how to mend it.
 
+use super::words::shorten;
 use std::fmt;
 
 /// The result of anything that reads, checks or writes the user's work.
@@ -104,7 +105,7 @@ impl std::error::Error for Error {}
 /// An error for a name that is none of `known`, suggesting the nearest.
 pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<Item = S>) -> Error {
     let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-    let name = super::words::shorten(name);
+    let name = shorten(name);
     let error = Error::new(format!("There is no {what} called \"{name}\""));
     let likeness = |other: &String| {
         let (name, other) = (name.to_lowercase(), other.to_lowercase());

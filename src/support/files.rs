@@ -123,7 +123,8 @@ pub fn absolute(path: &Path) -> PathBuf {
 
 /// How a file in `folder` names `target`, with forward slashes so that it works on every system.
 pub fn relative(target: &Path, folder: &Path) -> String {
-    let (target, inside) = (absolute(target), absolute(&folder.join("x")));
+    let target = absolute(target);
+    let inside = absolute(&folder.join("x"));
     let folder = folder_of(&inside);
     let shared = target.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {

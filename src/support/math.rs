@@ -81,7 +81,8 @@ pub fn ray_to_circle(from: Vec2, direction: Vec2, centre: Vec2, radius: f32) -> 
     if offset.length_squared() <= radius * radius {
         return Some(0.0);
     }
-    let (along, aside) = (offset.dot(direction), offset.perp_dot(direction));
+    let along = offset.dot(direction);
+    let aside = offset.perp_dot(direction);
     (along > 0.0 && aside.abs() <= radius).then(|| along - (radius * radius - aside * aside).sqrt())
 }
 

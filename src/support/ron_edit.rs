@@ -1,6 +1,7 @@
 //! Saving into a hand-written RON file: only what changed is rewritten, so comments and layout stay.
 
 use super::ron_text::{Part, parts, span_of, tidied};
+use super::text::Text;
 use ron2::ast::{Expr, parse_document};
 use std::ops::Range;
 
@@ -67,7 +68,9 @@ impl Editor<'_> {
             }
             previous = here.or(previous);
         }
-        own.iter().filter(|part| is_dropped(part)).for_each(|part| self.remove(part));
+        for part in own.iter().filter(|part| is_dropped(part)) {
+            self.remove(part);
+        }
     }
 
     fn compare_items(&mut self, own: &[Part<'_>], old: &[Part<'_>], new: &[Part<'_>]) {
@@ -79,7 +82,9 @@ impl Editor<'_> {
         for index in head..paired_end {
             self.compare(own[index].value, old[index].value, new[index].value);
         }
-        own[paired_end..old.len() - tail].iter().for_each(|part| self.remove(part));
+        for part in own[paired_end..old.len() - tail].iter() {
+            self.remove(part);
+        }
         for part in &new[paired_end..new.len() - tail] {
             self.insert(own, paired_end.checked_sub(1), part);
         }
@@ -124,7 +129,7 @@ impl Editor<'_> {
 ///
 /// The flag is false when the old text could not be kept, so that the caller can set a copy aside.
 pub fn saved_over<T: PartialEq>(
-    original: &super::text::Text,
+    original: &Text,
     value: &T,
     read: impl Fn(&str) -> Option<T>,
     write: impl Fn(&T) -> String,

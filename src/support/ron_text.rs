@@ -1,6 +1,6 @@
 //! Reading and writing our RON files, with errors that a designer can act on.
 
-use super::error::{Error, Place, Result, Step, unknown};
+use super::error::{Error, Place, Result, Step, check_format, unknown};
 use super::text::narrow;
 use super::words;
 use ron2::ast::{Expr, StructBody, StructField};
@@ -30,7 +30,7 @@ fn check_format_first(text: &str) -> Result<()> {
     for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with("//")).take(8) {
         let version = line.split_once("format:").and_then(|(_, rest)| rest.split(',').next()?.trim().parse().ok());
         if let Some(version) = version {
-            return super::error::check_format(version, 1).map_err(|error| error.on_line(index + 1));
+            return check_format(version, 1).map_err(|error| error.on_line(index + 1));
         }
     }
     Ok(())
@@ -88,7 +88,9 @@ fn scan(text: &str, mut visit: impl FnMut(char, bool)) {
             rest = &rest[letter.len_utf8()..];
             continue;
         };
-        rest[..length].chars().for_each(|letter| visit(letter, false));
+        for letter in rest[..length].chars() {
+            visit(letter, false);
+        }
         rest = &rest[length..];
     }
 }

@@ -1,5 +1,6 @@
 //! Bots, batches, sweeps and tuning.
 
+use super::runs::whole;
 use super::*;
 use crate::analysis::batch::{self, Batch, Seeds};
 use crate::analysis::check;
@@ -8,7 +9,7 @@ use crate::analysis::metrics::Metric;
 use crate::analysis::sweep::{self, Dial};
 use crate::analysis::tune::{self, Want};
 use crate::sim::Outcome;
-use crate::stage::{Expectation, Goal};
+use crate::stage::{Expectation, Goal, bundled};
 
 fn played(stage: Stage, count: usize) -> Batch {
     batch::play(&Setup::new(stage).unwrap(), Seeds { first: 1, count }, &Job::default()).unwrap()
@@ -35,7 +36,7 @@ fn skill_orders_the_results_and_faster_chasers_catch_more() {
 
 #[test]
 fn no_bot_gets_stuck_on_a_bundled_stage_or_leaves_the_players_own_rules() {
-    for (name, bot) in crate::stage::bundled::names().flat_map(|name| BOTS.map(|bot| (name, bot))) {
+    for (name, bot) in bundled::names().flat_map(|name| BOTS.map(|bot| (name, bot))) {
         let (mut anchor, mut since) = (Vec2::ZERO, 0.0);
         for world in ticks(&run(by(bot, stage(name)))) {
             assert!(world.player.stride.length() <= world.tuning.player.speed * world.dt + 1e-4);
@@ -69,7 +70,7 @@ fn intervals_match_their_textbook_values() {
 #[test]
 fn a_known_chase_is_measured_as_it_went() {
     let round = played(stage("faults/stale_timer"), 1).rounds.remove(0);
-    let timeline = super::runs::whole(run(stage("faults/stale_timer")));
+    let timeline = whole(run(stage("faults/stale_timer")));
     let chased: u32 = timeline.lanes[0].chunks(2).map(|pair| pair[1].tick - pair[0].tick).sum();
     assert_eq!((round.overall[Metric::Escapes as usize], timeline.lanes[0].len()), (2.0, 4));
     assert_near(round.overall[Metric::Chased as usize], chased as f32 / 60.0, 0.02);

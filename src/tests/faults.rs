@@ -5,6 +5,8 @@ use crate::analysis::cures::Patient;
 use crate::analysis::job::Job;
 use crate::analysis::{Cause, Finding, Watch, check, probe, statics};
 use crate::preset::{Machine, Preset};
+use crate::stage::bundled;
+use crate::support::math::direction;
 
 fn findings(name: &str) -> Vec<Finding> {
     check::stage(&run(stage(name)), &Job::default()).unwrap().findings
@@ -18,7 +20,7 @@ macro_rules! faults {
             let found = findings(name);
             let own = found.iter().find(|finding| finding.cause == Cause::$cause).unwrap_or_else(|| panic!("{found:#?}"));
             assert!(own.message.contains($words), "{}", own.message);
-            assert_eq!(crate::stage::bundled::text(&format!("{name}_fixed")).is_some(), $twin);
+            assert_eq!(bundled::text(&format!("{name}_fixed")).is_some(), $twin);
             if $twin {
                 assert_eq!(findings(&format!("{name}_fixed")), []);
             }
@@ -141,7 +143,7 @@ fn flickers_in_simulation(preset: &Preset) -> bool {
     for (step, heading, bearing) in (3..100).flat_map(|step| {
         [(270.0, 90.0), (90.0, 90.0), (300.0, 120.0)].map(|(heading, bearing)| (step, heading, bearing))
     }) {
-        add(&mut stage, "own", (crate::support::math::direction(bearing) * step as f32 * 0.5).into(), heading);
+        add(&mut stage, "own", (direction(bearing) * step as f32 * 0.5).into(), heading);
     }
     let (run, mut watch) = (run(with(stage, &[("speed", 0.0), ("turn_rate", 0.0)])), Watch::default());
     run.play(run.start(), &mut watch);

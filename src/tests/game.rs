@@ -4,6 +4,7 @@ use super::*;
 use crate::preset::Sense;
 use crate::sim::{BurstKind, Event, Input, Outcome, SheepState, Steer};
 use crate::stage::Goal;
+use crate::support::math::angle_to;
 
 fn keys(right: i8, up: i8) -> Input {
     Input { steer: Steer::Keys(right, up), ..Input::default() }
@@ -219,8 +220,7 @@ fn the_roamer_ambles_near_home_rests_and_ignores_the_player() {
         all.chunk_by(|a, b| state(a, 0) == state(b, 0)).filter(|spell| state(&spell[0], 0) == "wait").collect();
     assert!(rests.len() > 10 && rests[0][0].chasers[0].senses[Sense::SpotDistance] < 0.5);
     assert!((60..=61).contains(&rests[0].len()), "{}", rests[0].len());
-    let off_course =
-        |world: World| crate::support::math::angle_to(world.chasers[0].agent.heading, world.chasers[0].stride);
+    let off_course = |world: World| angle_to(world.chasers[0].agent.heading, world.chasers[0].stride);
     assert!(
         off_course(at(&run(stage.clone()), 1)) > 1.0
             && off_course(at(&run(with(stage, &[("snap_facing", 1.0)])), 1)) < 0.05

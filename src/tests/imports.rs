@@ -1,7 +1,10 @@
 //! Tiled, LDtk and PNG levels. The fixtures all draw one small room.
 
+use super::readers::mutated;
 use super::*;
+use crate::analysis::level::misplaced;
 use crate::stage::import::{Choices, Imported, import};
+use crate::support::error::Result;
 use base64::Engine;
 use std::io::Write;
 
@@ -15,7 +18,7 @@ fn drawn(stage: &Stage) -> Vec<String> {
     stage.grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect()
 }
 
-fn import_bytes(name: &str, bytes: impl AsRef<[u8]>) -> crate::support::error::Result<Imported> {
+fn import_bytes(name: &str, bytes: impl AsRef<[u8]>) -> Result<Imported> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), bytes).unwrap();
     import(&folder.path().join(name), &Choices::default())
@@ -76,10 +79,7 @@ fn packed_chunks_with_flipped_tiles_unpack_and_a_bomb_is_refused() {
     for (name, text) in infinite_maps(&packed(&ids)) {
         let stage = import_bytes(name, text).unwrap().stage;
         assert_eq!(drawn(&stage), ROOM);
-        assert!(
-            crate::analysis::level::misplaced(&Setup::new(stage.clone()).unwrap()).is_empty()
-                && stage.chasers[0].at != stage.player.at
-        );
+        assert!(misplaced(&Setup::new(stage.clone()).unwrap()).is_empty() && stage.chasers[0].at != stage.player.at);
     }
     for (name, text) in infinite_maps(&packed(&vec![0; 17 << 20])) {
         assert!(import_bytes(name, text).unwrap_err().to_string().contains("64 MiB"));
@@ -121,7 +121,7 @@ fn no_mutation_of_a_level_panics() {
     let read = |name: &'static str| (name, std::fs::read(fixture("levels").join(name)).unwrap());
     let samples = [read("room.tmx"), read("room.tmj"), read("room.ldtk"), ("a.png", picture(8, &[200; 40]))];
     for (name, bytes) in samples.iter().cycle().take(1600) {
-        accepted += usize::from(import_bytes(name, super::readers::mutated(bytes, &mut random)).is_ok());
+        accepted += usize::from(import_bytes(name, mutated(bytes, &mut random)).is_ok());
     }
     assert!((100..1500).contains(&accepted), "{accepted}");
 }

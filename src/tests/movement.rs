@@ -1,8 +1,10 @@
 //! Paths, and moving like a NavMeshAgent.
 
 use super::*;
+use crate::analysis::level::narrow_gaps;
 use crate::nav::{Demand, Nav, Path};
 use crate::preset::Sense;
+use crate::sim::Chaser;
 use crate::support::math::turn_between;
 
 /// The walls as boxes grown by `margin`, with the space around the map. Nothing of `nav` is used.
@@ -120,7 +122,7 @@ fn a_path_that_follows_a_moving_player_stays_near_the_shortest() {
     let mut stage = with(stage(fixture("estate_pack.txt")), &[("round.catch", 0.0), ("round.seconds", 20.0)]);
     stage.player.control = Control::Lap;
     let excess = |world: World| {
-        let fresh = |chaser: &crate::sim::Chaser| {
+        let fresh = |chaser: &Chaser| {
             Path::new(&world.setup.nav, chaser.position(), chaser.agent.path.as_ref().unwrap().asked(), Demand::Own)
                 .remaining(chaser.position())
         };
@@ -229,7 +231,7 @@ fn a_gap_of_one_cell_is_shut_and_one_of_two_is_open() {
         paint(&mut stage, 20..21, 30..30 + width, Cell::Floor);
         let run = run(stage);
         assert_eq!(run.start().chasers[0].agent.is_path_partial(), is_partial);
-        assert_eq!(crate::analysis::level::narrow_gaps(&run.setup).len(), usize::from(is_partial));
+        assert_eq!(narrow_gaps(&run.setup).len(), usize::from(is_partial));
     }
 }
 

@@ -6,6 +6,8 @@ use crate::analysis::overlay::{Shape, overlays};
 use crate::analysis::thresholds::{Role, thresholds};
 use crate::export::{self, Format};
 use crate::preset::{self, Machine, Preset, Sense};
+use crate::stage::bundled;
+use crate::support::math::angle_to;
 use crate::workspace::save;
 
 fn guard_with(old: &str, new: &str) -> (String, usize) {
@@ -15,7 +17,7 @@ fn guard_with(old: &str, new: &str) -> (String, usize) {
 
 #[test]
 fn every_bundled_file_is_listed_loads_and_is_documented() {
-    for (folder, listed) in [("presets", preset::bundled::ALL), ("stages", crate::stage::bundled::ALL)] {
+    for (folder, listed) in [("presets", preset::bundled::ALL), ("stages", bundled::ALL)] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
         let files = [folder.join("faults"), folder]
             .into_iter()
@@ -26,9 +28,9 @@ fn every_bundled_file_is_listed_loads_and_is_documented() {
     for (name, text) in preset::bundled::ALL {
         let preset = Preset::from_ron(text).unwrap();
         assert!(!preset.doc.is_empty() && preset.params.iter().all(|parameter| !parameter.doc.is_empty()), "{name}");
-        assert!(crate::stage::bundled::text(name).is_none(), "{name} is a stage too");
+        assert!(bundled::text(name).is_none(), "{name} is a stage too");
     }
-    assert!(crate::stage::bundled::names().all(|name| !stage(name).doc.is_empty()));
+    assert!(bundled::names().all(|name| !stage(name).doc.is_empty()));
 }
 
 #[test]
@@ -191,8 +193,10 @@ fn what_is_drawn_is_what_is_tested() {
                         world.setup.stage.grid.sight_blocker(apex, *point, 0.3).is_none()
                             && point.distance(apex) < 20.001
                     };
-                    assert!(rim.iter().all(|point| is_visible(point)
-                        && crate::support::math::angle_to(chaser.agent.heading, *point - apex) < 45.1));
+                    assert!(
+                        rim.iter()
+                            .all(|point| is_visible(point) && angle_to(chaser.agent.heading, *point - apex) < 45.1)
+                    );
                 }
                 _ => {}
             }

@@ -1,7 +1,7 @@
 //! Files as people really save them, and files that are wrong.
 
 use super::*;
-use crate::preset::Preset;
+use crate::preset::{Machine, Preset, bundled};
 use crate::run::recording::Recording;
 use crate::run::replay::Log;
 use crate::run::trace::{self, Frame};
@@ -84,8 +84,7 @@ fn a_text_stage_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn ron_files_read_the_same_however_they_were_saved() {
-    let (preset, stage) =
-        (crate::preset::bundled::text("guard").unwrap(), crate::stage::bundled::text("yard").unwrap());
+    let (preset, stage) = (bundled::text("guard").unwrap(), crate::stage::bundled::text("yard").unwrap());
     let widened = |text: &str| {
         each_line(text, |line| {
             if line.contains("doc:") { line.to_owned() } else { full_width(line) }
@@ -98,10 +97,10 @@ fn ron_files_read_the_same_however_they_were_saved() {
     for bytes in saved_otherwise(preset, "// ").into_iter().chain([widened(preset)]) {
         let read = Preset::from_ron(&Text::decode(&bytes).unwrap().content).unwrap();
         assert_eq!(
-            (read.values(), crate::preset::Machine::compile(&read).unwrap().terms),
+            (read.values(), Machine::compile(&read).unwrap().terms),
             (
                 load::bundled_preset("guard").unwrap().values(),
-                crate::preset::Machine::compile(&load::bundled_preset("guard").unwrap()).unwrap().terms
+                Machine::compile(&load::bundled_preset("guard").unwrap()).unwrap().terms
             )
         );
     }

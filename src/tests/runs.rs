@@ -2,10 +2,12 @@
 
 use super::*;
 use crate::analysis::Watch;
+use crate::preset::Machine;
 use crate::run::recording::Recording;
 use crate::run::replay::{self, Log};
 use crate::run::{Edit, Timeline, trace};
 use crate::sim::{Input, Steer};
+use crate::stage::bundled;
 
 pub fn whole(run: Run) -> Timeline<Watch> {
     let mut timeline = Timeline::new(run);
@@ -43,7 +45,7 @@ fn the_presets_decide_as_the_original_scripts_did_on_every_tick() {
 #[test]
 fn every_bundled_stage_plays_as_it_is_pinned() {
     let hash = |name: &str| format!("{:016x} {name}\n", whole(run(stage(name))).head().digest.0);
-    let found: String = crate::stage::bundled::names().map(hash).collect();
+    let found: String = bundled::names().map(hash).collect();
     assert!(
         found == std::fs::read_to_string(fixture("hashes.txt")).unwrap().replace('\r', ""),
         "the hashes are now:\n{found}"
@@ -155,7 +157,7 @@ fn the_frozen_sample_of_each_format_opens_whole() {
         ),
         (12, 45.0, 2, 1, 1)
     );
-    assert_eq!(crate::preset::Machine::compile(preset).unwrap().orders().count(), 15);
+    assert_eq!(Machine::compile(preset).unwrap().orders().count(), 15);
 
     let recording =
         Recording::from_ron(&std::fs::read_to_string(fixture("frozen/recording_1.chase")).unwrap()).unwrap();

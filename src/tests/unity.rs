@@ -4,6 +4,7 @@ use super::runs::{REFERENCE_TRACES, logged, whole};
 use super::*;
 use crate::export::{self, Format};
 use crate::preset::{self, Preset, Sense};
+use crate::sim::Chaser;
 use std::fmt::Write;
 use std::process::Command;
 use tempfile::TempDir;
@@ -82,8 +83,7 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
     for (line, world) in output.lines().zip(&all) {
         let (theirs, chaser): (Vec<f32>, _) =
             (line.split_whitespace().map(|word| word.parse().unwrap()).collect(), &world.chasers[0]);
-        shots +=
-            usize::from(chaser.is_firing && in_flight(world) < crate::sim::Chaser::pool_size(&world.surroundings(0)));
+        shots += usize::from(chaser.is_firing && in_flight(world) < Chaser::pool_size(&world.surroundings(0)));
         let ours = [chaser.memory.state as f32, chaser.agent.is_halted.into(), shots as f32]
             .into_iter()
             .chain(chaser.destination().into_iter().flat_map(|point| point.to_array()));

@@ -102,7 +102,9 @@ impl App {
         if has_changed || playback.is_busy() || playback.is_playing() && self.is_run_on_show() {
             context.request_repaint();
         }
-        wait.into_iter().for_each(|wait| context.request_repaint_after(wait));
+        if let Some(wait) = wait {
+            context.request_repaint_after(wait);
+        }
         self.finish_frame(&context);
     }
 
@@ -125,7 +127,8 @@ impl App {
         if !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
             self.session.document.end_gesture();
         }
-        let (document, size) = (&self.session.document, context.content_rect().size() * context.zoom_factor());
+        let document = &self.session.document;
+        let size = context.content_rect().size() * context.zoom_factor();
         let name = document.path.as_deref().map_or_else(|| document.stage().name.clone(), files::stem);
         let title = format!("{name}{} - Chaselab", if document.is_unsaved() { " *" } else { "" });
         if title != self.title {

@@ -1,10 +1,9 @@
 //! Everything that has a shortcut. Menus, tooltips and the shortcut sheet all read this one table.
 
 use super::app::{App, View};
-use super::export_window;
 use super::icons::Icon;
 use super::path_prompt::{self, Purpose};
-use super::widgets;
+use super::{export_window, widgets};
 use crate::workspace::session::Intent;
 use crate::workspace::session::playback::SPEEDS;
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
@@ -84,7 +83,8 @@ pub const TABLE: [(Command, &str, Modifiers, Key); 33] = [
 ];
 
 pub fn take_shortcuts(context: &Context, app: &mut App) {
-    let (is_typing, has_focus) = (context.text_edit_focused(), context.memory(|memory| memory.focused().is_some()));
+    let is_typing = context.text_edit_focused();
+    let has_focus = context.memory(|memory| memory.focused().is_some());
     let is_free = |command: Command, modifiers: Modifiers| match command {
         // A text box has an undo of its own, and Space presses a button that has the focus.
         Command::Undo | Command::Redo => !is_typing,
@@ -158,7 +158,9 @@ impl Command {
             Self::Save => path_prompt::save_stage(app, None),
             Self::SaveAs => path_prompt::ask(app, Purpose::SaveStage(None)),
             Self::SavePreset => {
-                session.selected.into_iter().for_each(|chaser| path_prompt::ask(app, Purpose::SavePreset(chaser)))
+                if let Some(chaser) = session.selected {
+                    path_prompt::ask(app, Purpose::SavePreset(chaser));
+                }
             }
             Self::SaveRecording => path_prompt::ask(app, Purpose::SaveRecording),
             Self::Export => export_window::open(app, None),
@@ -170,13 +172,11 @@ impl Command {
             Self::StepBack => playback.step(-1),
             Self::StepForward => playback.step(1),
             Self::PreviousSwitch | Self::NextSwitch => {
-                let (lane, now) = (
-                    session
-                        .selected
-                        .and_then(|chaser| playback.timeline.lanes.get(chaser))
-                        .map_or(&[][..], Vec::as_slice),
-                    playback.world.tick,
-                );
+                let lane = session
+                    .selected
+                    .and_then(|chaser| playback.timeline.lanes.get(chaser))
+                    .map_or(&[][..], Vec::as_slice);
+                let now = playback.world.tick;
                 let here = lane.partition_point(|switch| switch.tick < now);
                 let near: Vec<u32> = lane[here.saturating_sub(1)..].iter().take(4).map(|switch| switch.tick).collect();
                 playback.jump(near.into_iter(), self == Self::NextSwitch);

@@ -17,15 +17,19 @@ pub struct Counts {
 
 impl Counts {
     fn update(&mut self, playback: &Playback, chaser: usize) {
-        let (lane, edges) = (&playback.timeline.lanes[chaser], playback.world.setup.machines[chaser].edges.len());
+        let lane = &playback.timeline.lanes[chaser];
+        let edges = playback.world.setup.machines[chaser].edges.len();
         if self.of.replace((playback.generation, chaser)) != self.of
             || self.counted > lane.len()
             || self.by_edge.len() != edges
         {
-            (self.counted, self.by_edge) = (0, vec![0; edges]);
+            self.counted = 0;
+            self.by_edge = vec![0; edges];
         }
         let wanted = lane.partition_point(|switch| switch.tick <= playback.world.tick);
-        lane[self.counted.min(wanted)..wanted].iter().for_each(|switch| self.by_edge[switch.edge as usize] += 1);
+        for switch in lane[self.counted.min(wanted)..wanted].iter() {
+            self.by_edge[switch.edge as usize] += 1;
+        }
         for switch in &lane[wanted..self.counted.max(wanted)] {
             self.by_edge[switch.edge as usize] = self.by_edge[switch.edge as usize].saturating_sub(1);
         }
@@ -34,8 +38,9 @@ impl Counts {
 }
 
 pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts) {
-    let (machine, own, palette) =
-        (&*playback.world.setup.machines[chaser], &playback.world.chasers[chaser], Palette::of(ui));
+    let machine = &*playback.world.setup.machines[chaser];
+    let own = &playback.world.chasers[chaser];
+    let palette = Palette::of(ui);
     counts.update(playback, chaser);
     let states = machine.nodes.len();
     let (rect, response) = ui
@@ -71,7 +76,8 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
             |point: &egui::Pos2| !pill(from).expand(2.0).contains(*point) && !pill(to).expand(3.0).contains(*point);
         let points: Vec<_> = (0..=60).map(|step| curve.sample(step as f32 / 60.0)).filter(is_outside).collect();
         let [.., before, tip] = points[..] else { continue };
-        let (colour, along) = (if is_firing { palette.strong } else { palette.weak }, (tip - before).normalized());
+        let colour = if is_firing { palette.strong } else { palette.weak };
+        let along = (tip - before).normalized();
         painter.line(points, Stroke::new(if is_firing { 2.2 } else { 1.1 }, colour));
         painter.add(Shape::convex_polygon(
             vec![tip, tip - along * 8.0 - along.rot90() * 4.0, tip - along * 8.0 + along.rot90() * 4.0],
@@ -84,7 +90,8 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
         painter.galley(label.min, text, palette.text);
     }
     for state in 0..states {
-        let (colour, is_current) = (palette.state(machine, state), state == own.memory.state);
+        let colour = palette.state(machine, state);
+        let is_current = state == own.memory.state;
         painter.rect(
             pill(state),
             11,

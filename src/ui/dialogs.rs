@@ -1,6 +1,6 @@
 //! Questions, the import dialog, the shortcut sheet and notices.
 
-use super::app::App;
+use super::app::{App, View};
 use super::canvas::Canvas;
 use super::commands::TABLE;
 use super::icons::Icon;
@@ -99,13 +99,17 @@ fn question(ui: &Ui, app: &mut App) {
     } else if is_dismissed || saves_first.is_some() {
         // A copy that was neither recovered nor deleted is offered again next time.
         app.session.question = None;
-        saves_first.into_iter().for_each(|intent| path_prompt::save_stage(app, Some(intent)));
+        if let Some(intent) = saves_first {
+            path_prompt::save_stage(app, Some(intent));
+        }
     }
 }
 
 fn import(ui: &Ui, app: &mut App) {
     let Some(import) = &mut app.session.import else { return };
-    let (mut choices, mut is_confirmed, mut is_cancelled) = (import.choices.clone(), false, false);
+    let mut choices = import.choices.clone();
+    let mut is_confirmed = false;
+    let mut is_cancelled = false;
     let title = format!("Import {}", import.path.file_name().unwrap_or_default().to_string_lossy());
     let is_dismissed = modal(ui, &title, 600.0, |ui| {
         match &import.result {
@@ -202,7 +206,7 @@ fn notices(ui: &Ui, app: &mut App) {
     }
     // Over the stage where there is one, and otherwise under the figures.
     let (anchor, down) =
-        if app.view == super::app::View::Balance { (Align2::CENTER_BOTTOM, -12.0) } else { (Align2::CENTER_TOP, 96.0) };
+        if app.view == View::Balance { (Align2::CENTER_BOTTOM, -12.0) } else { (Align2::CENTER_TOP, 96.0) };
     Area::new(Id::unique("notices")).order(Order::Tooltip).anchor(anchor, [0.0, down]).show(ui.ctx(), |ui| {
         app.session.notices.retain(|notice| {
             let palette = Palette::of(ui);

@@ -6,6 +6,7 @@ use super::{dialogs, path_prompt, widgets};
 use crate::export::{self, ExportedFile, Format};
 use crate::preset::Preset;
 use crate::support::unit::Unit;
+use crate::support::words::{counted, title};
 use egui::{RichText, ScrollArea, TextEdit, TextStyle, Ui, vec2};
 
 pub struct State {
@@ -42,7 +43,8 @@ pub fn open(app: &mut App, format: Option<Format>) {
 
 pub fn show(ui: &mut Ui, app: &mut App) {
     let Some((mut state, chaser)) = app.export.take().zip(app.session.selected) else { return };
-    let (preset, original) = (app.session.stage().tuned_preset(chaser), app.session.document.original_preset(chaser));
+    let preset = app.session.stage().tuned_preset(chaser);
+    let original = app.session.document.original_preset(chaser);
     if state.files.as_ref().is_none_or(|(revision, _)| *revision != app.session.document.revision) {
         state.files = Some((
             app.session.document.revision,
@@ -53,7 +55,9 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let is_dismissed =
         dialogs::modal(ui, &format!("Export {}", app.session.stage().chasers[chaser].name), 940.0, |ui| {
             ui.horizontal(|ui| {
-                Format::ALL.into_iter().for_each(|option| _ = ui.selectable_value(&mut format, option, option.label()))
+                for option in Format::ALL {
+                    ui.selectable_value(&mut format, option, option.label());
+                }
             });
             ui.horizontal_top(|ui| {
                 let height = HEIGHT.max(ui.ctx().content_rect().height() - 330.0).min(640.0);
@@ -82,26 +86,28 @@ fn details(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize, preset:
     if changes.is_empty() {
         widgets::note(ui, "Nothing, since it was opened.");
     }
-    changes.into_iter().for_each(|change| _ = ui.label(change));
+    for change in changes {
+        ui.label(change);
+    }
     if state.format != Format::Ron {
         widgets::heading(ui, "Your script's field names, and a scale");
-        preset.params.iter().enumerate().for_each(|(index, _)| engine_name(ui, app, state, chaser, index));
+        for (index, _) in preset.params.iter().enumerate() {
+            engine_name(ui, app, state, chaser, index);
+        }
     }
     widgets::heading(ui, "How to use it");
     widgets::note(ui, state.format.steps());
 }
 
 fn engine_name(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize, index: usize) {
-    let (key, mut preset) =
-        (app.session.stage().chasers[chaser].preset.clone(), Preset::clone(app.session.stage().preset_of(chaser)));
+    let key = app.session.stage().chasers[chaser].preset.clone();
+    let mut preset = Preset::clone(app.session.stage().preset_of(chaser));
     let parameter = &mut preset.params[index];
     let draft = state.draft.as_ref().filter(|(own, ..)| *own == index);
-    let (mut text, mut scale) = (
-        draft.map_or(parameter.engine_key().to_owned(), |(_, text, _)| text.clone()),
-        parameter.engine_scale.unwrap_or(1.0),
-    );
+    let mut text = draft.map_or(parameter.engine_key().to_owned(), |(_, text, _)| text.clone());
+    let mut scale = parameter.engine_scale.unwrap_or(1.0);
     let row = |ui: &mut Ui| {
-        widgets::column(ui, 120.0, crate::support::words::title(&parameter.name));
+        widgets::column(ui, 120.0, title(&parameter.name));
         let field = TextEdit::singleline(&mut text).font(TextStyle::Monospace).desired_width(150.0);
         let name = ui.add(field).accessible_name(format!("Engine name of {}", parameter.name));
         let scale =
@@ -126,7 +132,7 @@ fn preview(ui: &mut Ui, state: &mut State) {
     let files = state.files.as_ref().map_or(&[][..], |(_, files)| files);
     let Some(shown) = files.get(state.shown_file) else { return };
     ui.horizontal(|ui| {
-        widgets::note(ui, format!("Preview, {}", crate::support::words::counted(files.len(), "file", "files")));
+        widgets::note(ui, format!("Preview, {}", counted(files.len(), "file", "files")));
         let options = files.iter().map(|file| file.name.clone()).enumerate();
         state.shown_file =
             widgets::choice(ui, "File to preview", 260.0, &shown.name, options).unwrap_or(state.shown_file);

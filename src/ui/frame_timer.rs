@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 /// The median cost of laying out and tessellating a frame at 1920 by 1080, while the run plays.
 pub fn frame_cost(session: Session) -> Duration {
-    let (context, mut app) = (egui::Context::default(), App::new(session));
+    let context = egui::Context::default();
+    let mut app = App::new(session);
     let frame = |index: u32| {
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1920.0, 1080.0)));
         let start = Instant::now();

@@ -42,7 +42,11 @@ impl Icon {
         };
         match self {
             Self::Play => fill(&[(-0.65, -0.9), (0.9, 0.0), (-0.65, 0.9)]),
-            Self::Pause => [-0.7, 0.2].into_iter().for_each(|x| bar(x, 0.5)),
+            Self::Pause => {
+                for x in [-0.7, 0.2] {
+                    bar(x, 0.5);
+                }
+            }
             Self::StepBack | Self::StepForward => line(&[(-0.35, -0.75), (0.4, 0.0), (-0.35, 0.75)]),
             Self::PreviousSwitch | Self::NextSwitch => {
                 fill(&[(-0.8, -0.8), (0.4, 0.0), (-0.8, 0.8)]);
@@ -64,12 +68,16 @@ impl Icon {
                     Stroke::new(1.2, colour),
                     egui::StrokeKind::Middle,
                 );
-                [-0.42, 0.0, 0.42]
-                    .into_iter()
-                    .for_each(|along| _ = painter.circle_filled(at((along, along)), half * 0.18, colour));
+                for along in [-0.42, 0.0, 0.42] {
+                    painter.circle_filled(at((along, along)), half * 0.18, colour);
+                }
             }
             Self::Tick => line(&[(-0.8, 0.05), (-0.25, 0.6), (0.85, -0.65)]),
-            Self::Cross => [-0.65, 0.65].into_iter().for_each(|x| line(&[(x, -0.65), (-x, 0.65)])),
+            Self::Cross => {
+                for x in [-0.65, 0.65] {
+                    line(&[(x, -0.65), (-x, 0.65)]);
+                }
+            }
             Self::Hollow => _ = painter.circle_stroke(centre, half * 0.6, Stroke::new(1.2, colour)),
             Self::Warning => {
                 painter.add(Shape::closed_line(
@@ -85,15 +93,15 @@ impl Icon {
             Self::Up => line(&[(-0.7, 0.35), (0.0, -0.4), (0.7, 0.35)]),
             Self::Down => line(&[(-0.7, -0.35), (0.0, 0.4), (0.7, -0.35)]),
             Self::Fit => {
-                [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)]
-                    .into_iter()
-                    .for_each(|(x, y)| line(&[(x * 0.35, y * 0.9), (x * 0.9, y * 0.9), (x * 0.9, y * 0.35)]));
+                for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
+                    line(&[(x * 0.35, y * 0.9), (x * 0.9, y * 0.9), (x * 0.9, y * 0.35)]);
+                }
             }
             Self::Follow => {
                 painter.circle(centre, half * 0.6, Color32::TRANSPARENT, stroke);
-                [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
-                    .into_iter()
-                    .for_each(|(x, y)| line(&[(x * 0.6, y * 0.6), (x * 1.1, y * 1.1)]));
+                for (x, y) in [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)] {
+                    line(&[(x * 0.6, y * 0.6), (x * 1.1, y * 1.1)]);
+                }
             }
         }
     }

@@ -6,6 +6,7 @@ use crate::run::recording;
 use crate::stage::Stage;
 use crate::support::error::Result;
 use crate::support::files;
+use crate::workspace::open;
 use crate::workspace::session::Intent;
 use egui::{Key, TextEdit, Ui};
 use std::path::{Path, PathBuf};
@@ -69,7 +70,8 @@ pub fn usual_folder(app: &App) -> PathBuf {
 }
 
 fn suggestion(app: &App, purpose: &Purpose) -> PathBuf {
-    let (document, stage) = (&app.session.document, app.session.stage());
+    let document = &app.session.document;
+    let stage = app.session.stage();
     let (own, name) = match purpose {
         Purpose::Open => return usual_folder(app).join(""),
         Purpose::SaveStage(_) => (document.path.as_ref(), format!("{} stage", stage.name)),
@@ -138,13 +140,16 @@ fn with_extension(path: &Path, purpose: &Purpose) -> PathBuf {
 }
 
 fn carry_out(app: &mut App, purpose: &Purpose, path: &Path) -> Result<()> {
-    let (session, path) = (&mut app.session, &with_extension(path, purpose));
+    let session = &mut app.session;
+    let path = &with_extension(path, purpose);
     match purpose {
         // Read first, so that a mistyped path can be mended where it was typed.
-        Purpose::Open => crate::workspace::open::open(path).map(|_| session.request(Intent::Open(path.to_owned()))),
+        Purpose::Open => open::open(path).map(|_| session.request(Intent::Open(path.to_owned()))),
         Purpose::SaveStage(then) => {
             let is_saved = session.save_stage(path)?;
-            then.iter().filter(|_| is_saved).for_each(|intent| session.request(intent.clone()));
+            for intent in then.iter().filter(|_| is_saved) {
+                session.request(intent.clone());
+            }
             Ok(())
         }
         Purpose::SavePreset(chaser) => session.save_preset(*chaser, path),
@@ -198,7 +203,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     if is_confirmed {
         prompt.problem =
             carry_out(app, &prompt.purpose, &typed_path(&prompt.text)).err().map(|error| error.to_string());
-        (prompt.is_new, is_cancelled) = (true, prompt.problem.is_none());
+        prompt.is_new = true;
+        is_cancelled = prompt.problem.is_none();
     }
     if !is_cancelled && !is_dismissed {
         app.prompt = Some(prompt);

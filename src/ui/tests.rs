@@ -3,11 +3,14 @@
 use super::app::{App, View};
 use super::canvas::Camera;
 use super::commands::TABLE;
+use crate::analysis::check;
+use crate::analysis::metrics::Metric;
 use crate::stage::{Cell, bundled, load};
 use crate::support::math::Random;
-use crate::tests::fixture;
 use crate::tests::session::session;
+use crate::tests::{fixture, state};
 use crate::workspace::session::Intent;
+use crate::workspace::session::balance::Request;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -127,8 +130,7 @@ fn from_the_first_screen_a_flicker_is_explained_fixed_and_saved_in_five_clicks()
     window.click("Save");
     let saved = load::preset(&folder.path().join("flickering_guard.ron")).unwrap();
     assert!(
-        saved.parameter("stop_distance").unwrap().value == 21.0
-            && crate::analysis::check::preset(&saved).unwrap().findings.is_empty()
+        saved.parameter("stop_distance").unwrap().value == 21.0 && check::preset(&saved).unwrap().findings.is_empty()
     );
     (0..2).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
     assert!(window.shows("error: Flicker"));
@@ -209,10 +211,7 @@ fn a_search_state_is_added_to_the_guard_seen_to_run_and_saved() {
     let visit = window.app().session.playback.timeline.lanes[0][1].tick;
     window.app().session.playback.seek(visit + 2);
     let world = &window.app().session.playback.world;
-    assert_eq!(
-        (crate::tests::state(world, 0), world.chasers[0].destination()),
-        ("search", Some(world.chasers[0].last_seen))
-    );
+    assert_eq!((state(world, 0), world.chasers[0].destination()), ("search", Some(world.chasers[0].last_seen)));
     assert!(world.chasers[0].last_seen.x > 20.0);
     window.click("Save preset…");
     window.type_into("Path", folder.path().join("mine").to_str().unwrap());
@@ -429,10 +428,7 @@ fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
                 edits += 1;
             }
             assert!(session.openings != start.0 || *session.stage() == start.1);
-            session.measure(
-                crate::workspace::session::balance::Request::Influences(crate::analysis::metrics::Metric::Caught),
-                1000,
-            );
+            session.measure(Request::Influences(Metric::Caught), 1000);
             session.open(Path::new(["garden", "arena", "yard", "flicker"][random.below(4)])).unwrap();
         }
         if session.openings != start.0 {

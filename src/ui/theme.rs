@@ -125,7 +125,8 @@ impl Palette {
         (visuals.panel_fill, visuals.window_fill, visuals.faint_bg_color) = (self.panel, self.panel, self.card);
         (visuals.extreme_bg_color, visuals.weak_text_color) = (self.well, Some(self.weak));
         (visuals.error_fg_color, visuals.warn_fg_color) = (self.error, self.warning);
-        (visuals.window_stroke, visuals.window_corner_radius) = (Stroke::new(1.0, self.line), CornerRadius::same(10));
+        visuals.window_stroke = Stroke::new(1.0, self.line);
+        visuals.window_corner_radius = CornerRadius::same(10);
         visuals.selection.bg_fill = self.accent.lerp_to_gamma(self.panel, if visuals.dark_mode { 0.3 } else { 0.68 });
         visuals.selection.stroke = Stroke::new(1.0, self.strong);
         visuals.slider_trailing_fill = true;
@@ -140,8 +141,11 @@ impl Palette {
             (&mut widgets.open, lifted(0.1), self.strong),
         ];
         for (look, fill, text) in looks {
-            (look.bg_fill, look.weak_bg_fill, look.fg_stroke.color) = (fill, fill, text);
-            (look.corner_radius, look.expansion) = (CornerRadius::same(5), 0.0);
+            look.bg_fill = fill;
+            look.weak_bg_fill = fill;
+            look.fg_stroke.color = text;
+            look.corner_radius = CornerRadius::same(5);
+            look.expansion = 0.0;
         }
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, self.line);
         visuals
@@ -156,9 +160,11 @@ pub fn install(context: &Context) {
             [(TextStyle::Small, 11.5), (TextStyle::Body, 13.5), (TextStyle::Button, 13.5), (TextStyle::Heading, 18.0)];
         style.text_styles.extend(sizes.map(|(name, size)| (name, FontId::proportional(size))));
         style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
-        (style.spacing.item_spacing, style.spacing.button_padding) = (vec2(6.0, 4.0), vec2(8.0, 3.0));
-        (style.spacing.interact_size.y, style.spacing.slider_rail_height, style.spacing.combo_height) =
-            (22.0, 5.0, 420.0);
+        style.spacing.item_spacing = vec2(6.0, 4.0);
+        style.spacing.button_padding = vec2(8.0, 3.0);
+        style.spacing.interact_size.y = 22.0;
+        style.spacing.slider_rail_height = 5.0;
+        style.spacing.combo_height = 420.0;
         style.spacing.tooltip_width = 340.0;
         style.spacing.scroll = egui::style::ScrollStyle {
             bar_width: 5.0,

@@ -28,7 +28,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             ui.new_child(UiBuilder::new().max_rect(middle).layout(egui::Layout::left_to_right(egui::Align::Center)));
         tabs.spacing_mut().item_spacing.x = 2.0;
         for view in [View::Tune, View::Rules, View::Level, View::Balance] {
-            let (command, tooltip) = (Command::Show(view), Command::Show(view).tooltip(&tabs));
+            let command = Command::Show(view);
+            let tooltip = Command::Show(view).tooltip(&tabs);
             if tabs
                 .add_sized([72.0, 24.0], Button::selectable(app.view == view, command.label()))
                 .on_hover_text(tooltip)
@@ -42,7 +43,9 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 
 fn menus(ui: &mut Ui, app: &mut App) {
     let items = |ui: &mut Ui, app: &mut App, commands: &[Command]| {
-        commands.iter().for_each(|command| command.menu_item(ui, app))
+        for command in commands.iter() {
+            command.menu_item(ui, app);
+        }
     };
     ui.menu_button("File", |ui| {
         items(ui, app, &[Command::New, Command::Open]);
@@ -100,7 +103,8 @@ fn menus(ui: &mut Ui, app: &mut App) {
     ui.menu_button("Help", |ui| {
         items(ui, app, &[Command::Shortcuts]);
         if ui.button("Show the first-run hint").clicked() {
-            (app.session.settings.has_seen_hint, app.view) = (false, View::Tune);
+            app.session.settings.has_seen_hint = false;
+            app.view = View::Tune;
         }
         widgets::note(ui, concat!("Chaselab ", env!("CARGO_PKG_VERSION")));
     });

@@ -4,7 +4,9 @@ use super::app::App;
 use super::icons::Icon;
 use super::theme::Palette;
 use crate::analysis::Severity;
+use crate::support::text::narrowed;
 use crate::support::unit::Unit;
+use crate::support::words::rounded;
 use egui::{
     Align, Button, Color32, DragValue, Frame, Label, Layout, Margin, Panel, Response, RichText, Sense, Ui, Vec2, vec2,
 };
@@ -88,8 +90,8 @@ pub fn number_box(ui: &mut Ui, value: &mut f32, unit: Unit, step: f32, name: &st
     let decimals = if unit.is_whole() { 0 } else { 3 };
     let drag =
         DragValue::new(value).speed(step).suffix(unit.suffix()).max_decimals(decimals).update_while_editing(false);
-    let drag = drag.custom_formatter(move |value, _| crate::support::words::rounded(value as f32, decimals));
-    let drag = drag.custom_parser(|text| crate::support::text::narrowed(text).trim().replace(',', ".").parse().ok());
+    let drag = drag.custom_formatter(move |value, _| rounded(value as f32, decimals));
+    let drag = drag.custom_parser(|text| narrowed(text).trim().replace(',', ".").parse().ok());
     ui.add_sized(Vec2::new(68.0, 22.0), drag).accessible_name(name)
 }
 

@@ -42,7 +42,8 @@ pub fn open(name: &Path) -> Result<Opened> {
     if matches!(files::extension(name).as_str(), "csv" | "tsv") && !starts_like_a_stage(name) {
         return Ok(Opened::Trace);
     }
-    let (text, in_file) = (Text::read(name)?.content, |error: Error| error.in_file(name.display()));
+    let text = Text::read(name)?.content;
+    let in_file = |error: Error| error.in_file(name.display());
     let is_anonymous_preset = |word: &str| word.is_empty() && text.contains("states:") && !text.contains("map:");
     Ok(match ron_text::opening_word(&text).as_deref() {
         Some(word) if word == "Preset" || is_anonymous_preset(word) => {

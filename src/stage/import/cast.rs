@@ -3,6 +3,7 @@
 use super::Object;
 use crate::stage::{Chaser, Goal, Grid, Stage, load};
 use crate::support::error::Result;
+use crate::support::limits;
 use crate::support::words::unused_name;
 use glam::Vec2;
 use pathfinding::prelude::bfs_reach;
@@ -50,8 +51,10 @@ pub fn place(stage: &mut Stage, objects: &[Object], corner: Vec2, notes: &mut Ve
     let on_map = |tiles: &[Vec2]| {
         tiles.iter().map(|tile| point(*tile)).filter(|point| grid.contains(*point)).collect::<Vec<_>>()
     };
-    let (mut player, mut routes, mut waypoints, mut left_out) =
-        (None, Vec::new(), Vec::new(), BTreeMap::<String, usize>::new());
+    let mut player = None;
+    let mut routes = Vec::new();
+    let mut waypoints = Vec::new();
+    let mut left_out = BTreeMap::<String, usize>::new();
     for object in objects {
         let at = point(object.centre);
         let label = [&object.name, &object.class]
@@ -64,7 +67,7 @@ pub fn place(stage: &mut Stage, objects: &[Object], corner: Vec2, notes: &mut Ve
             Some(Part::Goal) => stage.goals.push(Goal { at, size: (object.size * grid.cell_size).max(Vec2::ONE) }),
             Some(Part::Route) if object.points.is_empty() => waypoints.push(at),
             Some(Part::Route) => routes.push(on_map(&object.points)),
-            Some(Part::Chaser) if stage.chasers.len() <= crate::support::limits::CHASERS => {
+            Some(Part::Chaser) if stage.chasers.len() <= limits::CHASERS => {
                 let words = format!("{} {}", object.class, object.name).to_lowercase();
                 let preset = PRESETS.into_iter().find(|preset| words.contains(preset)).unwrap_or("guard");
                 let name = unused_name(label, |name| {
@@ -125,13 +128,17 @@ fn floor_around(grid: &Grid, start: Option<(i32, i32)>) -> Vec<Vec2> {
         bfs_reach(start, |&(x, y)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)].into_iter().filter(is_floor))
             .collect()
     };
-    let (width, height) = (grid.width() as i32, grid.height() as i32);
+    let width = grid.width() as i32;
+    let height = grid.height() as i32;
     let largest = || {
-        let (mut seen, mut best) = (vec![false; grid.width() * grid.height()], (0, Vec::new()));
+        let mut seen = vec![false; grid.width() * grid.height()];
+        let mut best = (0, Vec::new());
         for cell in (0..height).flat_map(|row| (0..width).map(move |column| (column, row))).filter(is_floor) {
             if !seen[(cell.1 * width + cell.0) as usize] {
                 let cells = room(cell);
-                cells.iter().for_each(|(column, row)| seen[(row * width + column) as usize] = true);
+                for (column, row) in cells.iter() {
+                    seen[(row * width + column) as usize] = true;
+                }
                 // The empty space around a walled building is seldom the level.
                 let is_outside =
                     cells.iter().filter(|(x, y)| *x == 0 || *y == 0 || *x == width - 1 || *y == height - 1).count()

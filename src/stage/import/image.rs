@@ -15,7 +15,8 @@ pub fn read(path: &Path) -> Result<Level> {
     let mut decoder = png::Decoder::new(Cursor::new(files::read(path, limits::DOCUMENT_BYTES)?));
     decoder.set_transformations(png::Transformations::normalize_to_color8());
     let header = decoder.read_header_info().map_err(unreadable)?;
-    let (width, height) = (header.width as usize, header.height as usize);
+    let width = header.width as usize;
+    let height = header.height as usize;
     Grid::new(width, height)?;
     let mut reader = decoder.read_info().map_err(unreadable)?;
     let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];

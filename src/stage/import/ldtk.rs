@@ -49,7 +49,8 @@ pub fn read(path: &Path, project: &Value, wanted: Option<&str>) -> Result<Level>
 
     let mut level = Level { size: Some(size), name: Some(siblings[index].clone()), siblings, ..Level::default() };
     for layer in layers {
-        let (name, own_tile) = (text(&layer["__identifier"]).to_owned(), grid_size(layer));
+        let name = text(&layer["__identifier"]).to_owned();
+        let own_tile = grid_size(layer);
         let offset = pair(layer, "__pxTotalOffsetX", "__pxTotalOffsetY");
         let covered = |pixel: Vec2| {
             let [low, high] = [0.0, own_tile]
@@ -61,7 +62,8 @@ pub fn read(path: &Path, project: &Value, wanted: Option<&str>) -> Result<Level>
                 list(&layer["entityInstances"]).iter().map(|entity| object(entity, &name, offset, own_tile, tile)),
             ),
             "IntGrid" => {
-                let (values, cells) = (list(&layer["intGridCsv"]), pair(layer, "__cWid", "__cHei").as_ivec2());
+                let values = list(&layer["intGridCsv"]);
+                let cells = pair(layer, "__cWid", "__cHei").as_ivec2();
                 check_count(&name, values.len(), cells)?;
                 let floors = floor_values(project, &name);
                 let solid = (0..values.len()).filter(|index| values[*index] != 0 && !floors.contains(&&values[*index]));

@@ -184,17 +184,21 @@ impl Imported {
             stage.player.at = new.player.at;
         }
         if !new.popups.is_empty() || !new.goals.is_empty() {
-            (stage.popups, stage.goals) = (new.popups.clone(), new.goals.clone());
+            stage.popups = new.popups.clone();
+            stage.goals = new.goals.clone();
         }
         if self.has_own_chasers || old.chasers.is_empty() {
             stage.chasers.clone_from(&new.chasers);
             for chaser in &mut stage.chasers {
                 if let Some(tuned) = old.chasers.iter().find(|tuned| tuned.name == chaser.name) {
-                    (chaser.preset, chaser.set, chaser.heading) =
-                        (tuned.preset.clone(), tuned.set.clone(), tuned.heading);
+                    chaser.preset = tuned.preset.clone();
+                    chaser.set = tuned.set.clone();
+                    chaser.heading = tuned.heading;
                 }
             }
-            new.presets.iter().for_each(|(key, preset)| _ = stage.presets.entry(key.clone()).or_insert(preset.clone()));
+            for (key, preset) in &new.presets {
+                stage.presets.entry(key.clone()).or_insert(preset.clone());
+            }
         }
         stage.keep_on_map();
         stage

@@ -23,7 +23,8 @@ pub fn pair<Key: serde_json::value::Index>(value: &Value, x: Key, y: Key) -> Vec
 
 pub fn read(map: &Value) -> Result<Level> {
     tile_data::check_orientation(map["orientation"].as_str().unwrap_or("orthogonal"))?;
-    let (tile, size) = (pair(map, "tilewidth", "tileheight"), pair(map, "width", "height").as_ivec2());
+    let tile = pair(map, "tilewidth", "tileheight");
+    let size = pair(map, "width", "height").as_ivec2();
     if tile.min_element() <= 0.0 {
         return Err(damaged("The map has no tile size"));
     }
@@ -44,7 +45,8 @@ fn read_layers(
     budget: &mut u64,
 ) -> Result<()> {
     for layer in list(&group["layers"]) {
-        let (name, offset) = (format!("{prefix}{}", text(&layer["name"])), offset + pair(layer, "offsetx", "offsety"));
+        let name = format!("{prefix}{}", text(&layer["name"]));
+        let offset = offset + pair(layer, "offsetx", "offsety");
         match text(&layer["type"]) {
             "group" => read_layers(layer, &format!("{name}/"), offset, tile, level, budget)?,
             "tilelayer" => {
@@ -60,8 +62,8 @@ fn read_layers(
                                 damaged(format!("The layer \"{name}\" holds something that is no tile"))
                             })?,
                         };
-                    let (corner, size) =
-                        (pair(chunk, "x", "y") + (offset / tile).round(), pair(chunk, "width", "height").as_ivec2());
+                    let corner = pair(chunk, "x", "y") + (offset / tile).round();
+                    let size = pair(chunk, "width", "height").as_ivec2();
                     tile_data::check_count(&name, ids.len(), size)?;
                     let place = |index: usize| {
                         corner.as_ivec2().saturating_add(IVec2::new(index as i32 % size.x, index as i32 / size.x))

@@ -65,7 +65,11 @@ fn attribute<'a>(tag: &'a str, name: &str) -> &'a str {
 
 /// The crate unpacks without a limit, trusts each layer's size and recurses into groups, so look first.
 fn check_sizes(text: &str) -> Result<()> {
-    let (mut budget, mut depth, mut layer, mut data, mut line) = (limits::DOCUMENT_BYTES, 0, "", "", 1);
+    let mut budget = limits::DOCUMENT_BYTES;
+    let mut depth = 0;
+    let mut layer = "";
+    let mut data = "";
+    let mut line = 1;
     for (element, next) in text.split('<').zip(text.split('<').skip(1)) {
         let kind = element.split(|letter: char| !letter.is_alphabetic() && letter != '/').next().unwrap_or_default();
         let (tag, content) = element.split_once('>').unwrap_or_default();
@@ -121,7 +125,8 @@ fn read_layers(layers: Vec<tiled::Layer<'_>>, prefix: &str, offset: Vec2, tile: 
         (0..height as i32).flat_map(move |y| (0..width as i32).map(move |x| IVec2::new(x, y)))
     };
     for layer in layers {
-        let (name, offset) = (format!("{prefix}{}", layer.name), offset + Vec2::new(layer.offset_x, layer.offset_y));
+        let name = format!("{prefix}{}", layer.name);
+        let offset = offset + Vec2::new(layer.offset_x, layer.offset_y);
         match layer.layer_type() {
             LayerType::Group(group) => read_layers(group.layers().collect(), &format!("{name}/"), offset, tile, level),
             LayerType::Tiles(tiles) => {

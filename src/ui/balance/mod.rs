@@ -12,6 +12,7 @@ use super::tune::values;
 use super::widgets::{self, Side};
 use crate::analysis::metrics::Metric;
 use crate::analysis::sweep::Dial;
+use crate::analysis::tune::Want;
 use crate::stage::{Knob, Stage};
 use crate::support::error::Result;
 use crate::support::unit::Unit;
@@ -108,7 +109,9 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     widgets::panel(ui, app, Side::Left, "questions", [260.0, 280.0, 420.0], |ui, app| {
         widgets::scrolling(ui, "questions", |ui| questions(ui, app))
     });
-    let (state, balance, mut action) = (&mut app.balance, &app.session.balance, None);
+    let state = &mut app.balance;
+    let balance = &app.session.balance;
+    let mut action = None;
     Frame::new().fill(Palette::of(ui).well).inner_margin(14).show(ui, |ui| {
         widgets::scrolling(ui, "answers", |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(8.0, 6.0);
@@ -156,7 +159,9 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             }
         });
     });
-    action.into_iter().for_each(|action| carry_out(app, action));
+    if let Some(action) = action {
+        carry_out(app, action);
+    }
 }
 
 fn carry_out(app: &mut App, action: Action) {
@@ -211,7 +216,9 @@ fn questions(ui: &mut Ui, app: &mut App) {
         });
     }
     if matches!(state.page, Page::Sweep | Page::Tune) {
-        (0..2).for_each(|index| dial_choice(ui, session.stage(), &mut state.dials[index], index));
+        for index in 0..2 {
+            dial_choice(ui, session.stage(), &mut state.dials[index], index);
+        }
     }
     if state.page == Page::Sweep {
         count(ui, "Steps", &mut state.steps, 2.0, 40.0);
@@ -225,7 +232,9 @@ fn questions(ui: &mut Ui, app: &mut App) {
     } else if widgets::primary(ui, state.page.words()[1]).on_hover_text(state.page.words()[2]).clicked() {
         let request = request(state, session.stage());
         state.cell = None;
-        session.report(request).into_iter().for_each(|request| session.measure(request, state.rounds as usize));
+        if let Some(request) = session.report(request) {
+            session.measure(request, state.rounds as usize);
+        }
     }
 }
 
@@ -244,10 +253,7 @@ fn request(state: &State, stage: &Stage) -> Result<Request> {
         Page::Influences => Request::Influences(state.metric),
         Page::Tune => {
             let scale = state.metric.shown_scale();
-            Request::Tune(
-                dials()?,
-                crate::analysis::tune::Want::new(state.metric, state.wanted.0 / scale, state.wanted.1 / scale)?,
-            )
+            Request::Tune(dials()?, Want::new(state.metric, state.wanted.0 / scale, state.wanted.1 / scale)?)
         }
         Page::Difficulties => Request::Difficulties,
     })
@@ -266,7 +272,8 @@ fn dial_choice(ui: &mut Ui, stage: &Stage, choice: &mut Option<Choice>, index: u
     }
     names.extend(knobs.iter().map(|knob| (stage.knob_name(knob), knob)));
     let around = |(name, knob): &(String, &Knob)| {
-        let (parameter, value) = (stage.parameter(knob)?, stage.value(knob)?);
+        let parameter = stage.parameter(knob)?;
+        let value = stage.value(knob)?;
         let (low, high) =
             if value > 0.0 && !parameter.unit.is_whole() { (value * 0.5, value * 1.5) } else { parameter.range };
         Some(Choice { name: name.clone(), low: (low * 10.0).round() / 10.0, high: (high * 10.0).round() / 10.0 })
@@ -275,10 +282,8 @@ fn dial_choice(ui: &mut Ui, stage: &Stage, choice: &mut Option<Choice>, index: u
     if known.is_none() {
         *choice = names.first().filter(|_| index == 0).and_then(around);
     }
-    let (label, unit) = (
-        ["Vary", "And"][index],
-        known.and_then(|(_, knob)| stage.parameter(knob)).map_or(Unit::Scale, |parameter| parameter.unit),
-    );
+    let label = ["Vary", "And"][index];
+    let unit = known.and_then(|(_, knob)| stage.parameter(knob)).map_or(Unit::Scale, |parameter| parameter.unit);
     ui.horizontal(|ui| {
         widgets::column(ui, 70.0, label);
         let options = (index > 0)

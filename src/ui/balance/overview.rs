@@ -15,18 +15,17 @@ const BINS: usize = 20;
 const MOST_MARKS: usize = 1500;
 
 pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measured<Batch>) -> Option<Action> {
-    let (batch, mut action, mut replayed) = (&measured.result, None, None);
+    let batch = &measured.result;
+    let mut action = None;
+    let mut replayed = None;
     ui.columns(Metric::ALL.len(), |columns| {
-        columns
-            .iter_mut()
-            .zip(Metric::ALL)
-            .for_each(|(ui, metric)| widgets::card(ui, |ui| charts::figure(ui, metric, batch.summary(metric))));
+        for (ui, metric) in columns.iter_mut().zip(Metric::ALL) {
+            widgets::card(ui, |ui| charts::figure(ui, metric, batch.summary(metric)));
+        }
     });
     // A catch is all or nothing, so its histogram would be two bars. When it comes says more.
-    let (metric, height) = (
-        if state.metric == Metric::Caught { Metric::Survival } else { state.metric },
-        (ui.ctx().content_rect().height() - 430.0).clamp(200.0, 460.0),
-    );
+    let metric = if state.metric == Metric::Caught { Metric::Survival } else { state.metric };
+    let height = (ui.ctx().content_rect().height() - 430.0).clamp(200.0, 460.0);
     ui.columns(2, |columns| {
         charts::titled(
             &mut columns[0],
@@ -53,16 +52,16 @@ pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measur
 
 /// Returns the seed of a round to replay.
 fn histogram(ui: &mut Ui, metric: Metric, batch: &Batch, pinned: Option<&Batch>, height: f32) -> Option<u64> {
-    let (palette, value) = (Palette::of(ui), |round: &Round| round.overall[metric as usize]);
+    let palette = Palette::of(ui);
+    let value = |round: &Round| round.overall[metric as usize];
     let top = batch.values(metric).chain(pinned.iter().flat_map(|pinned| pinned.values(metric))).fold(1.0, f32::max);
-    let (width, bin) =
-        (f64::from(top) / BINS as f64, |value: f32| ((value / top * BINS as f32) as usize).min(BINS - 1));
+    let width = f64::from(top) / BINS as f64;
+    let bin = |value: f32| ((value / top * BINS as f32) as usize).min(BINS - 1);
     let bars = |batch: &Batch, name: &str, colour, thickness: f64| {
         let mut counts = [0.0; BINS];
-        batch
-            .values(metric)
-            .filter(|value| !value.is_nan())
-            .for_each(|value| counts[bin(value)] += 100.0 / batch.rounds.len() as f64);
+        for value in batch.values(metric).filter(|value| !value.is_nan()) {
+            counts[bin(value)] += 100.0 / batch.rounds.len() as f64;
+        }
         let bar = |(index, share): (usize, f64)| {
             Bar::new((index as f64 + 0.5) * width, share)
                 .width(width * thickness)
@@ -76,7 +75,9 @@ fn histogram(ui: &mut Ui, metric: Metric, batch: &Batch, pinned: Option<&Batch>,
         .y_axis_formatter(|mark, _| format!("{}%", mark.value));
     let shown = plot.show_grid([false, true]).show(ui, |plot| {
         plot.bar_chart(bars(batch, "B", palette.calm[0], 0.88));
-        pinned.into_iter().for_each(|pinned| plot.bar_chart(bars(pinned, "A", palette.ghost, 0.3)));
+        if let Some(pinned) = pinned {
+            plot.bar_chart(bars(pinned, "A", palette.ghost, 0.3));
+        }
         plot.pointer_coordinate()
     });
     let clicked = shown.inner.filter(|_| shown.response.clicked()).map(|point| bin(point.x as f32));
@@ -97,15 +98,17 @@ fn histogram(ui: &mut Ui, metric: Metric, batch: &Batch, pinned: Option<&Batch>,
 fn map(ui: &mut Ui, state: &mut State, measured: &Measured<Batch>, height: f32) -> Option<u64> {
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
     let response = widgets::surface(ui, rect, "Map of catches");
-    let (scene, rounds) = (state.map.begin(ui, rect, &measured.setup.stage), &measured.result.rounds);
-    let (seen, caught) = (scene.palette.calm[0], scene.palette.pursuing[0]);
-    rounds
-        .iter()
-        .flat_map(|round| &round.seen_at)
-        .take(MOST_MARKS)
-        .for_each(|at| _ = scene.painter.circle_filled(scene.at(*at), 3.5, seen.gamma_multiply(0.3)));
+    let scene = state.map.begin(ui, rect, &measured.setup.stage);
+    let rounds = &measured.result.rounds;
+    let seen = scene.palette.calm[0];
+    let caught = scene.palette.pursuing[0];
+    for at in rounds.iter().flat_map(|round| &round.seen_at).take(MOST_MARKS) {
+        scene.painter.circle_filled(scene.at(*at), 3.5, seen.gamma_multiply(0.3));
+    }
     let catches = || rounds.iter().filter_map(|round| Some((scene.at(round.caught_at?), round.seed))).take(MOST_MARKS);
-    catches().for_each(|(at, _)| Icon::Cross.paint(&scene.painter, at, 5.0, caught));
+    for (at, _) in catches() {
+        Icon::Cross.paint(&scene.painter, at, 5.0, caught);
+    }
     ui.horizontal(|ui| {
         let (dot, _) = ui.allocate_exact_size(vec2(10.0, 22.0), Sense::hover());
         ui.painter().circle_filled(dot.center(), 3.5, seen);
@@ -128,9 +131,9 @@ fn chasers(ui: &mut Ui, measured: &Measured<Batch>) {
         (0..chasers.len()).map(|chaser| (chaser, measured.result.summary_for(chaser, Metric::Caught).mean)).collect();
     order.sort_by(|a, b| b.1.total_cmp(&a.1));
     Grid::new("chasers").spacing([14.0, 2.0]).min_row_height(17.0).show(ui, |ui| {
-        [""].into_iter()
-            .chain(metrics.map(Metric::label))
-            .for_each(|title| _ = ui.label(RichText::new(title).small().weak()));
+        for title in [""].into_iter().chain(metrics.map(Metric::label)) {
+            ui.label(RichText::new(title).small().weak());
+        }
         ui.end_row();
         for (chaser, _) in order.into_iter().take(8) {
             widgets::column(ui, 90.0, &chasers[chaser].name);
@@ -148,14 +151,16 @@ fn comparison(ui: &mut Ui, pinned: Option<&Measured<Batch>>, measured: &Measured
         return ui.button("Keep as A").clicked().then_some(Action::Pin);
     };
     Grid::new("comparison").spacing([18.0, 2.0]).min_row_height(17.0).show(ui, |ui| {
-        ["", "A (grey)", "B (now)", ""].into_iter().for_each(|title| _ = ui.label(RichText::new(title).small().weak()));
+        for title in ["", "A (grey)", "B (now)", ""] {
+            ui.label(RichText::new(title).small().weak());
+        }
         ui.end_row();
         for metric in Metric::ALL {
             let [a, b] = [pinned, measured].map(|batch| batch.result.summary(metric));
             ui.label(metric.label());
-            [a, b].into_iter().for_each(|summary| {
-                _ = ui.label(metric.show(summary.mean)).on_hover_text(charts::interval(metric, summary))
-            });
+            for summary in [a, b] {
+                ui.label(metric.show(summary.mean)).on_hover_text(charts::interval(metric, summary));
+            }
             widgets::note(
                 ui,
                 if b.low > a.high {
@@ -171,8 +176,9 @@ fn comparison(ui: &mut Ui, pinned: Option<&Measured<Batch>>, measured: &Measured
         }
     });
     let buttons = |ui: &mut Ui| {
-        let (applies, keeps, forgets) =
-            (ui.button("Go back to A").clicked(), ui.button("Keep B as A").clicked(), ui.button("Forget A").clicked());
+        let applies = ui.button("Go back to A").clicked();
+        let keeps = ui.button("Keep B as A").clicked();
+        let forgets = ui.button("Forget A").clicked();
         applies
             .then(|| Action::Apply("A".to_owned(), pinned.setup.stage.clone()))
             .or(keeps.then_some(Action::Pin))

@@ -50,7 +50,10 @@ pub fn result_buttons(ui: &mut Ui, name: &str, stage: impl Fn() -> Option<Stage>
 }
 
 pub fn sweep(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Option<Action> {
-    let (sweep, stage, metric, mut action) = (&measured.result, &measured.setup.stage, state.metric, None);
+    let sweep = &measured.result;
+    let stage = &measured.setup.stage;
+    let metric = state.metric;
+    let mut action = None;
     let height = (ui.ctx().content_rect().height() - 250.0).max(240.0);
     let names: Vec<String> = sweep.dials.iter().map(|(dial, _)| spaced(&dial.name)).collect();
     charts::titled(ui, &format!("{} by {}", metric.label(), names.join(" (down) and ")), |ui| {
@@ -154,18 +157,23 @@ fn heat_map(
     let [(down, rows), (across, columns)] = sweep.dials.as_slice() else { return None };
     let (_, rect) = ui.allocate_space(vec2(ui.available_width(), height));
     let response = widgets::surface(ui, rect, "Heat map");
-    let (painter, palette, font) = (ui.painter_at(rect), Palette::of(ui), FontId::proportional(12.0));
+    let painter = ui.painter_at(rect);
+    let palette = Palette::of(ui);
+    let font = FontId::proportional(12.0);
     let grid = Rect::from_min_max(rect.min + vec2(70.0, 0.0), rect.max - vec2(0.0, 20.0));
     let size = vec2(grid.width() / *columns as f32, grid.height() / *rows as f32);
     let means = || sweep.cells.iter().map(|cell| cell.summary(metric).mean as f32);
-    let (least, most, mut clicked) = (means().fold(f32::MAX, f32::min), means().fold(f32::MIN, f32::max), None);
+    let least = means().fold(f32::MAX, f32::min);
+    let most = means().fold(f32::MIN, f32::max);
+    let mut clicked = None;
     let step_of = |dial: &Dial, steps: usize, value: f32| {
         ((value - dial.low) / (dial.high - dial.low) * (steps - 1) as f32).round()
     };
     for (index, cell) in sweep.cells.iter().enumerate() {
-        let (row, column) = (step_of(down, *rows, cell.values[0]), step_of(across, *columns, cell.values[1]));
-        let (area, mean) =
-            (Rect::from_min_size(grid.min + vec2(column, row) * size, size).shrink(1.0), cell.summary(metric).mean);
+        let row = step_of(down, *rows, cell.values[0]);
+        let column = step_of(across, *columns, cell.values[1]);
+        let area = Rect::from_min_size(grid.min + vec2(column, row) * size, size).shrink(1.0);
+        let mean = cell.summary(metric).mean;
         let share = (mean as f32 - least) / (most - least).max(1e-6);
         painter.rect(
             area,
@@ -215,7 +223,9 @@ fn heat_map(
 }
 
 pub fn influences(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) -> Option<Action> {
-    let (palette, stage, mut action) = (Palette::of(ui), &measured.setup.stage, None);
+    let palette = Palette::of(ui);
+    let stage = &measured.setup.stage;
+    let mut action = None;
     let mut ranked: Vec<&Influence> = measured.result.iter().collect();
     ranked.sort_by(|a, b| b.change(metric).abs().total_cmp(&a.change(metric).abs()));
     let most = ranked.first().map_or(0.0, |first| first.change(metric).abs()).max(1e-6);

@@ -12,7 +12,10 @@ use egui::{RichText, Ui};
 const MOST_CHANGES: usize = 12;
 
 pub fn show(ui: &mut Ui, measured: &Measured<Tunings>) -> Option<Action> {
-    let (stage, tunings, palette, mut action) = (&measured.setup.stage, &measured.result, Palette::of(ui), None);
+    let stage = &measured.setup.stage;
+    let tunings = &measured.result;
+    let palette = Palette::of(ui);
+    let mut action = None;
     if tunings.found.is_empty() {
         widgets::note(ui, "It was stopped before anything had been confirmed.");
         return None;
@@ -34,10 +37,9 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>) -> Option<Action> {
                 });
                 let second = if want.metric == Metric::Survival { Metric::Caught } else { Metric::Survival };
                 ui.columns(2, |columns| {
-                    columns
-                        .iter_mut()
-                        .zip([want.metric, second])
-                        .for_each(|(ui, metric)| charts::figure(ui, metric, tuned.confirmed.summary(metric)))
+                    for (ui, metric) in columns.iter_mut().zip([want.metric, second]) {
+                        charts::figure(ui, metric, tuned.confirmed.summary(metric));
+                    }
                 });
                 if tuned.confirmed.flickers {
                     ui.colored_label(palette.error, "A chaser flickers at these values.");

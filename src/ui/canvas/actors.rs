@@ -22,12 +22,15 @@ impl Scene {
     pub(super) fn places(&self, stage: &Stage) {
         let colour = self.palette.goal;
         for goal in &stage.goals {
-            let (area, half) = (self.area(goal.at - goal.size / 2.0, goal.at + goal.size / 2.0), goal.size / 2.0);
+            let area = self.area(goal.at - goal.size / 2.0, goal.at + goal.size / 2.0);
+            let half = goal.size / 2.0;
             self.painter.rect_filled(area, 3, colour.gamma_multiply(0.16));
             let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
                 .map(|corner| goal.at + half * Vec2::from(corner));
             self.line(corners, Stroke::new(1.2, colour.gamma_multiply(0.7)), false);
-            corners.into_iter().for_each(|corner| _ = self.painter.circle_filled(self.at(corner), 2.5, colour));
+            for corner in corners {
+                self.painter.circle_filled(self.at(corner), 2.5, colour);
+            }
             if area.width() > 30.0 {
                 self.painter.text(
                     area.center_top() + vec2(0.0, 3.0),
@@ -80,7 +83,10 @@ impl Scene {
 
     /// Seen from above: a hat, with a nose to show its facing.
     pub fn shepherd(&self, at: Vec2, radius: f32, heading: f32) {
-        let (at, size, ahead, colour) = (self.at(at), self.body(radius), facing(heading), self.palette.player);
+        let at = self.at(at);
+        let size = self.body(radius);
+        let ahead = facing(heading);
+        let colour = self.palette.player;
         self.shadow(at, size);
         let nose = vec![
             at + ahead * size * 1.75,
@@ -98,23 +104,26 @@ impl Scene {
     }
 
     fn sheep(&self, at: Vec2, radius: f32, heading: f32, opacity: f32) {
-        let (at, size, ahead) = (self.at(at), self.body(radius), facing(heading));
+        let at = self.at(at);
+        let size = self.body(radius);
+        let ahead = facing(heading);
         self.shadow(at, size * 0.9);
         for (grown, colour) in [(1.0, Color32::from_gray(150)), (0.0, WOOL)] {
-            (0..7).for_each(|puff| {
-                _ = self.painter.circle_filled(
+            for puff in 0..7 {
+                self.painter.circle_filled(
                     at + facing(heading + puff as f32 * 51.4) * size * 0.55,
                     size * 0.46 + grown,
                     colour.gamma_multiply(opacity),
-                )
-            });
+                );
+            }
         }
         self.painter.circle_filled(at, size * 0.5, WOOL.gamma_multiply(opacity));
-        let (head, face) = (at + ahead * size * 0.8, Color32::from_gray(70).gamma_multiply(opacity));
+        let head = at + ahead * size * 0.8;
+        let face = Color32::from_gray(70).gamma_multiply(opacity);
         self.painter.circle_filled(head, size * 0.42, face);
-        [-1.0, 1.0].into_iter().for_each(|side| {
-            _ = self.painter.circle_filled(head + ahead.rot90() * size * 0.48 * side, size * 0.18, face)
-        });
+        for side in [-1.0, 1.0] {
+            self.painter.circle_filled(head + ahead.rot90() * size * 0.48 * side, size * 0.18, face);
+        }
     }
 
     fn barrel(&self, at: Vec2, radius: f32, heading: f32, colour: Color32) {
@@ -145,7 +154,9 @@ impl Scene {
     }
 
     pub fn actors(&self, world: &World) {
-        let (round, rules, player) = (&world.tuning.round, &world.tuning.player, &world.player);
+        let round = &world.tuning.round;
+        let rules = &world.tuning.player;
+        let player = &world.player;
         for sheep in &world.flock.sheep {
             let opacity = if matches!(sheep.state, SheepState::Scattered { .. }) { 0.45 } else { 1.0 };
             self.sheep(sheep.agent.position, round.sheep_radius, sheep.agent.heading, opacity);
@@ -176,7 +187,8 @@ impl Scene {
         self.health(player.pose.position, rules.radius, 1.0 - player.damage_taken / rules.health);
         self.bullets(&player.gun);
         for burst in &world.bursts {
-            let (at, spent) = (self.at(burst.at), (burst.age / burst.kind.seconds()).min(1.0));
+            let at = self.at(burst.at);
+            let spent = (burst.age / burst.kind.seconds()).min(1.0);
             let size = self.body(0.5)
                 * if burst.kind == BurstKind::Kill {
                     4.0
@@ -228,7 +240,8 @@ impl Scene {
     }
 
     pub fn name_tag(&self, at: Vec2, radius: f32, text: &str, colour: Color32) {
-        let (gap, aside) = (self.body(radius) + 16.0, 3.2 * text.chars().count() as f32);
+        let gap = self.body(radius) + 16.0;
+        let aside = 3.2 * text.chars().count() as f32;
         let places = [
             (0.0, -gap),
             (0.0, gap),

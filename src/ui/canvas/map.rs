@@ -18,7 +18,8 @@ pub struct Map {
 
 /// Each unbroken row of cells that pass `test`, joined with those just like it in the rows below.
 fn blocks(grid: &Grid, test: impl Fn(i32, i32) -> bool) -> Vec<Rect> {
-    let (mut blocks, mut open): (Vec<Rect>, Vec<Option<usize>>) = (Vec::new(), vec![None; grid.width()]);
+    let mut blocks: Vec<Rect> = Vec::new();
+    let mut open: Vec<Option<usize>> = vec![None; grid.width()];
     for row in 0..grid.height() as i32 {
         let mut column = 0;
         while column < grid.width() as i32 {
@@ -48,7 +49,8 @@ impl Map {
         let mut add = |blocks: &[Rect], colour: Color32, shape: &dyn Fn(Rect) -> Rect| {
             rectangles.extend(blocks.iter().map(|block| (shape(*block), colour)))
         };
-        let (thickets, fences) = (blocks(grid, is(Cell::Thicket)), blocks(grid, is(Cell::Fence)));
+        let thickets = blocks(grid, is(Cell::Thicket));
+        let fences = blocks(grid, is(Cell::Fence));
         add(&thickets, palette.thicket.gamma_multiply(0.35), &|block| block);
         let cells = |block: &Rect| {
             (block.min.y as i32..block.max.y as i32)
@@ -102,7 +104,8 @@ impl Map {
 
     pub fn paint(&self, scene: &Scene) {
         let (low, high) = self.grid.bounds();
-        let (whole, cell) = (scene.area(low, high), self.grid.cell_size * scene.camera.zoom);
+        let whole = scene.area(low, high);
+        let cell = self.grid.cell_size * scene.camera.zoom;
         if let Some(texture) = &self.texture {
             scene.painter.image(
                 texture.id(),
@@ -112,7 +115,8 @@ impl Map {
             );
             return;
         }
-        let (mut mesh, visible) = (Mesh::default(), whole.intersect(scene.rect));
+        let mut mesh = Mesh::default();
+        let visible = whole.intersect(scene.rect);
         mesh.add_colored_rect(whole, self.ground);
         let spacing =
             (0..12).map(|doubling| cell * (1 << doubling) as f32).find(|spacing| *spacing >= 18.0).unwrap_or(f32::MAX);

@@ -8,6 +8,7 @@ pub use overlays::Emphasis;
 
 use super::theme::Palette;
 use crate::stage::Stage;
+use crate::support::math::direction;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
 use glam::Vec2;
 use std::cell::RefCell;
@@ -38,7 +39,8 @@ pub struct Scene {
 
 impl Canvas {
     pub fn camera_for(&self, rect: Rect, stage: &Stage) -> Camera {
-        let ((low, high), room) = (stage.grid.bounds(), (rect.size() - vec2(20.0, 20.0)).max(vec2(20.0, 20.0)));
+        let (low, high) = stage.grid.bounds();
+        let room = (rect.size() - vec2(20.0, 20.0)).max(vec2(20.0, 20.0));
         self.camera.unwrap_or(Camera {
             centre: low.midpoint(high),
             zoom: (Vec2::new(room.x, room.y) / (high - low)).min_element(),
@@ -125,8 +127,7 @@ impl Scene {
 
     pub fn circle(&self, centre: Vec2, radius: f32, stroke: Stroke, is_dashed: bool) {
         let sides = ((radius * self.camera.zoom).sqrt() * 6.0).clamp(16.0, 200.0) as usize;
-        let around = (0..=sides)
-            .map(|side| centre + crate::support::math::direction(360.0 * side as f32 / sides as f32) * radius);
+        let around = (0..=sides).map(|side| centre + direction(360.0 * side as f32 / sides as f32) * radius);
         self.line(around, stroke, is_dashed);
     }
 
@@ -162,7 +163,8 @@ impl Scene {
             .into_iter()
             .find(|metres| metres * self.camera.zoom >= 36.0)
             .unwrap_or(2000.0);
-        let (start, stroke) = (self.rect.left_bottom() + vec2(14.0, -12.0), Stroke::new(1.0, self.palette.weak));
+        let start = self.rect.left_bottom() + vec2(14.0, -12.0);
+        let stroke = Stroke::new(1.0, self.palette.weak);
         let end = pos2(start.x + metres * self.camera.zoom, start.y);
         self.painter.line(vec![start - vec2(0.0, 4.0), start, end, end - vec2(0.0, 4.0)], stroke);
         self.painter.text(

@@ -4,7 +4,7 @@ use super::Scene;
 use crate::analysis::overlay::Shape;
 use crate::analysis::thresholds::Role;
 use crate::sim::World;
-use crate::support::math::direction;
+use crate::support::math::{angle_to, direction};
 use crate::support::words::{rounded, spaced};
 use crate::ui::icons::Icon;
 use crate::ui::theme::FLAME;
@@ -24,7 +24,9 @@ impl Scene {
     fn strip(&self, spokes: impl Iterator<Item = (Vec2, Vec2)>, colour: Color32) {
         let mut mesh = Mesh::default();
         for (index, (inner, outer)) in spokes.enumerate() {
-            [inner, outer].into_iter().for_each(|point| mesh.colored_vertex(self.at(point), colour));
+            for point in [inner, outer] {
+                mesh.colored_vertex(self.at(point), colour);
+            }
             if let Some(first) = (2 * index as u32).checked_sub(2) {
                 mesh.add_triangle(first, first + 1, first + 3);
                 mesh.add_triangle(first, first + 3, first + 2);
@@ -86,11 +88,9 @@ impl Scene {
                 let outline = [*apex].into_iter().chain(rim.iter().copied()).chain([*apex]);
                 let edge = Stroke::new(width * 0.7, palette.role(*role).gamma_multiply(opacity * 0.6));
                 // Piece by piece, since a joined line spikes at the sharp turns that walls cut into it.
-                outline
-                    .clone()
-                    .zip(outline.skip(1))
-                    .filter(|_| opacity > 0.2)
-                    .for_each(|(a, b)| _ = self.painter.line_segment([self.at(a), self.at(b)], edge));
+                for (a, b) in outline.clone().zip(outline.skip(1)).filter(|_| opacity > 0.2) {
+                    self.painter.line_segment([self.at(a), self.at(b)], edge);
+                }
             }
             Shape::Band { spokes } => self.strip(spokes.iter().copied(), palette.error.gamma_multiply(0.26 * opacity)),
             Shape::Sight { from, to, blocked_at: None } => {
@@ -130,8 +130,8 @@ impl Scene {
                 Icon::Follow.paint(&self.painter, self.at(*point), 6.0, stroke(palette.text).color)
             }
             Shape::Timer { seconds, limit, .. } if *seconds > 0.0 || emphasis == Emphasis::Lit => {
-                let (radius, share) =
-                    ((size + 4.0 + 4.0 * *timers_drawn) / self.camera.zoom, (seconds / limit.max(1e-6)).min(1.0));
+                let radius = (size + 4.0 + 4.0 * *timers_drawn) / self.camera.zoom;
+                let share = (seconds / limit.max(1e-6)).min(1.0);
                 self.circle(
                     own.position(),
                     radius,
@@ -161,7 +161,8 @@ impl Scene {
     }
 
     pub fn overlay_label(&self, shape: &Shape, world: &World, chaser: usize) {
-        let (palette, at) = (self.palette, world.chasers[chaser].position());
+        let palette = self.palette;
+        let at = world.chasers[chaser].position();
         let around = |centre: Vec2, radius: f32| {
             [0.0, 180.0, 35.0, 325.0, 145.0, 215.0, 70.0, 290.0, 110.0, 250.0, 90.0, 270.0]
                 .map(|angle| self.at(centre + direction(angle) * radius))
@@ -186,9 +187,9 @@ impl Scene {
                 );
             }
             Shape::Band { spokes }
-                if spokes.first().is_some_and(|(_, outer)| {
-                    crate::support::math::angle_to(world.chasers[chaser].agent.heading, *outer - at) < 0.1
-                }) =>
+                if spokes
+                    .first()
+                    .is_some_and(|(_, outer)| angle_to(world.chasers[chaser].agent.heading, *outer - at) < 0.1) =>
             {
                 let open = spokes
                     .iter()

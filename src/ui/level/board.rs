@@ -2,10 +2,12 @@
 
 use super::{Drag, State, Tool};
 use crate::stage::{Cell, Control, Stage};
+use crate::support::error::Result;
 use crate::support::math::{direction, heading_of};
 use crate::ui::app::App;
 use crate::ui::canvas::Scene;
 use crate::ui::icons::Icon;
+use crate::ui::widgets;
 use crate::workspace::session::Session;
 use crate::workspace::session::level_edit::{self, Thing};
 use egui::{Key, PointerButton, Response, Stroke, StrokeKind, Ui, vec2};
@@ -18,7 +20,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let has_keys = !app.has_dialog() && !ui.ctx().text_edit_focused();
     let (session, state) = (&mut app.session, &mut app.level);
     let rect = ui.available_rect_before_wrap();
-    let response = crate::ui::widgets::surface(ui, rect, "Map");
+    let response = widgets::surface(ui, rect, "Map");
     let is_empty_drag = state.tool == Tool::Select && response.dragged() && state.drag.is_none();
     state.canvas.navigate(ui, &response, session.stage(), response.dragged_by(PointerButton::Middle) || is_empty_drag);
     let scene = state.canvas.begin(ui, rect, session.stage());
@@ -84,8 +86,10 @@ fn handle(scene: &Scene, stage: &Stage, thing: Thing) -> Option<(Vec2, Vec2)> {
 }
 
 fn paint(scene: &Scene, session: &Session, state: &mut State) {
-    let (stage, nav, palette, owner) =
-        (session.stage(), &session.document.setup().nav, scene.palette, route_owner(session, state));
+    let stage = session.stage();
+    let nav = &session.document.setup().nav;
+    let palette = scene.palette;
+    let owner = route_owner(session, state);
     for (index, chaser) in
         stage.chasers.iter().enumerate().filter(|(index, _)| stage.chasers.len() <= 12 || owner == Some(*index))
     {
@@ -94,7 +98,9 @@ fn paint(scene: &Scene, session: &Session, state: &mut State) {
     }
     let walked: Vec<Vec2> = [stage.player.at].into_iter().chain(stage.player.route.iter().copied()).collect();
     scene.route(&stage.player.route, state.routes.legs(nav, &walked, false), None, palette.player, true);
-    stage.popups.iter().enumerate().for_each(|(index, popup)| scene.numbered(*popup, index + 1, palette.goal, false));
+    for (index, popup) in stage.popups.iter().enumerate() {
+        scene.numbered(*popup, index + 1, palette.goal, false);
+    }
     scene.spawns(stage, owner);
     if let Some((thing, at)) = level_edit::things(stage).into_iter().find(|(thing, _)| Some(*thing) == state.selected) {
         scene.painter.circle_stroke(scene.at(at), scene.body(0.25) + 6.0, (2.0, palette.accent));
@@ -127,7 +133,8 @@ fn paint_cells(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sessio
     let (start, kind) =
         if let Some(Drag::Paint(start, kind)) = state.drag { (start, Some(kind)) } else { (cell, None) };
     let outline = |a: IVec2, b: IVec2| {
-        let (low, high) = (a.min(b).as_vec2(), a.max(b).as_vec2() + 1.0);
+        let low = a.min(b).as_vec2();
+        let high = a.max(b).as_vec2() + 1.0;
         let area = scene.area(grid.point(low.x, low.y), grid.point(high.x, high.y));
         scene.painter.rect(
             area,
@@ -138,7 +145,11 @@ fn paint_cells(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sessio
         );
     };
     match state.tool {
-        Tool::Line => level_edit::line(start, cell).into_iter().for_each(|cell| outline(cell, cell)),
+        Tool::Line => {
+            for cell in level_edit::line(start, cell) {
+                outline(cell, cell);
+            }
+        }
         Tool::Rectangle => outline(start, cell),
         _ => outline(cell, cell),
     }
@@ -156,7 +167,8 @@ fn paint_cells(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sessio
 }
 
 fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Session, state: &mut State, pointer: Vec2) {
-    let (stage, reach) = (session.stage(), REACH / scene.camera.zoom);
+    let stage = session.stage();
+    let reach = REACH / scene.camera.zoom;
     // To half a cell, which gives both the centres and the corners.
     let (low, high) = stage.grid.bounds();
     let halves = (stage.grid.in_cells(pointer) * 2.0).round() / 2.0;
@@ -173,10 +185,8 @@ fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sess
         ui.ctx().set_cursor_icon(egui::CursorIcon::Grab);
     }
     if ui.input(|input| input.pointer.primary_pressed()) && response.contains_pointer() {
-        let (owner, model) = (
-            route_owner(session, state),
-            session.selected.map_or("guard".to_owned(), |chaser| stage.chasers[chaser].preset.clone()),
-        );
+        let owner = route_owner(session, state);
+        let model = session.selected.map_or("guard".to_owned(), |chaser| stage.chasers[chaser].preset.clone());
         match (state.tool, under) {
             (Tool::Select, _) if turning.is_some() => state.drag = turning.map(Drag::Turn),
             (Tool::Select, _) => (state.selected, state.drag) = (under, under.map(Drag::Move)),
@@ -201,13 +211,7 @@ fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sess
     }
 }
 
-fn place(
-    stage: &mut Stage,
-    tool: Tool,
-    at: Vec2,
-    owner: Option<usize>,
-    preset: &str,
-) -> crate::support::error::Result<Option<Thing>> {
+fn place(stage: &mut Stage, tool: Tool, at: Vec2, owner: Option<usize>, preset: &str) -> Result<Option<Thing>> {
     Ok(match tool {
         Tool::Chaser => Some(level_edit::add_chaser(stage, preset, at)?),
         Tool::Goal => Some(level_edit::add_goal(stage, at)),

@@ -124,9 +124,9 @@ fn tools(ui: &mut Ui, app: &mut App) {
         ];
         for (title, tools) in groups {
             widgets::heading(ui, title);
-            tools.iter().for_each(|tool| {
-                _ = ui.selectable_value(&mut state.tool, *tool, tool.words().0).on_hover_text(tool.words().1)
-            });
+            for tool in tools.iter() {
+                ui.selectable_value(&mut state.tool, *tool, tool.words().0).on_hover_text(tool.words().1);
+            }
         }
         widgets::heading(ui, "Paint with");
         let kinds = [
@@ -147,7 +147,8 @@ fn tools(ui: &mut Ui, app: &mut App) {
                 colour,
             );
             if response.clicked() {
-                (state.paint, state.tool) = (cell, if state.tool.paints() { state.tool } else { Tool::Brush });
+                state.paint = cell;
+                state.tool = if state.tool.paints() { state.tool } else { Tool::Brush };
             }
         }
     });

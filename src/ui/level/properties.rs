@@ -91,12 +91,12 @@ fn text(ui: &mut Ui, label: &str, name: &str, current: &str) -> Option<String> {
 fn stage(ui: &mut Ui, session: &mut Session, state: &mut State) {
     widgets::heading(ui, "Stage");
     let old = session.stage().clone();
-    text(ui, "Name", "Name of the stage", &old.name)
-        .into_iter()
-        .for_each(|name| change(session, "Rename the stage", |stage| stage.name = name));
-    text(ui, "About", "What the stage shows", &old.doc)
-        .into_iter()
-        .for_each(|doc| change(session, "Describe the stage", |stage| stage.doc = doc));
+    if let Some(name) = text(ui, "Name", "Name of the stage", &old.name) {
+        change(session, "Rename the stage", |stage| stage.name = name);
+    }
+    if let Some(doc) = text(ui, "About", "What the stage shows", &old.doc) {
+        change(session, "Describe the stage", |stage| stage.doc = doc);
+    }
     let size = [old.grid.width() as f32, old.grid.height() as f32];
     // Applied by a button, since shrinking on the way to a larger size would crop the map.
     let typed = numbers(ui, "Cells", state.new_size.unwrap_or(size), Unit::Count, 0.2)
@@ -124,21 +124,27 @@ fn selection(ui: &mut Ui, session: &mut Session, state: &mut State, thing: Thing
                 stage.chasers[index].name = name;
                 Ok(())
             });
-            renamed.err().into_iter().for_each(|error| session.say(error.to_string()));
+            if let Some(error) = renamed.err() {
+                session.say(error.to_string());
+            }
         }
         ui.horizontal(|ui| (widgets::column(ui, 70.0, "Preset"), values::preset_choice(ui, session, index, 142.0)));
     }
     if let Some(place) = numbers(ui, "Place", at.to_array(), Unit::Metres, 0.05) {
         let (low, high) = old.grid.bounds();
         change(session, "Move", |stage| {
-            thing.place(stage).into_iter().for_each(|own| *own = glam::Vec2::from(place).clamp(low, high))
+            if let Some(own) = thing.place(stage) {
+                *own = glam::Vec2::from(place).clamp(low, high);
+            }
         });
     }
     if let Some([heading]) =
         thing.heading(&mut old).and_then(|heading| numbers(ui, "Heading", [*heading], Unit::Degrees, 1.0))
     {
         change(session, "Turn", |stage| {
-            thing.heading(stage).into_iter().for_each(|own| *own = heading.rem_euclid(360.0))
+            if let Some(own) = thing.heading(stage) {
+                *own = heading.rem_euclid(360.0);
+            }
         });
     }
     match thing {

@@ -25,7 +25,9 @@ impl<T> List<'_, T> {
         mut details: impl FnMut(&mut Ui, &mut Form<'_>, &mut T),
     ) {
         widgets::note(ui, self.about);
-        let (items, mut reorder, mut renamed) = ((self.items)(preset), Reorder::default(), None);
+        let items = (self.items)(preset);
+        let mut reorder = Reorder::default();
+        let mut renamed = None;
         let count = items.len();
         for (index, item) in items.iter_mut().enumerate() {
             let contents = |ui: &mut Ui| {
@@ -174,9 +176,9 @@ pub fn body(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
     }
     let machine = form.moment().machine;
     section(ui, "Looking ahead", machine.aims_at(Target::Ahead), &mut preset.ahead, |ui, ahead| {
-        [("Range", &mut ahead.range), ("Short by", &mut ahead.short_by)]
-            .into_iter()
-            .for_each(|(name, text)| setting(ui, form, name, text));
+        for (name, text) in [("Range", &mut ahead.range), ("Short by", &mut ahead.short_by)] {
+            setting(ui, form, name, text);
+        }
     });
     section(ui, "Roaming", machine.gives(Order::PickSpot), &mut preset.roam, |ui, roam| {
         setting(ui, form, "Radius", &mut roam.radius)
@@ -184,6 +186,8 @@ pub fn body(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
     section(ui, "Gun", machine.gives(Order::Fire), &mut preset.gun, |ui, gun| {
         let parts =
             [("Pool size", &mut gun.pool_size), ("Bullet speed", &mut gun.bullet_speed), ("Damage", &mut gun.damage)];
-        parts.into_iter().for_each(|(name, text)| setting(ui, form, name, text));
+        for (name, text) in parts {
+            setting(ui, form, name, text);
+        }
     });
 }

@@ -234,7 +234,11 @@ impl Reorder {
     }
 
     pub fn apply<T>(self, list: &mut Vec<T>) {
-        self.swap.into_iter().for_each(|upper| list.swap(upper, upper + 1));
-        self.remove.into_iter().for_each(|index| _ = list.remove(index));
+        if let Some(upper) = self.swap {
+            list.swap(upper, upper + 1);
+        }
+        if let Some(index) = self.remove {
+            list.remove(index);
+        }
     }
 }

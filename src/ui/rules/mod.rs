@@ -11,6 +11,7 @@ use super::{diagram, tune};
 use crate::analysis::explain::Moment;
 use crate::preset::{Preset, Sense};
 use crate::support::unit::Unit;
+use crate::workspace::session::rule_edit;
 use egui::{RichText, Ui};
 use form::{Drafts, Form};
 
@@ -62,12 +63,11 @@ fn editor(ui: &mut Ui, app: &mut App) {
     });
     ui.separator();
 
-    let (key, original) = (session.stage().chasers[chaser].preset.clone(), session.stage().preset_of(chaser).clone());
+    let key = session.stage().chasers[chaser].preset.clone();
+    let original = session.stage().preset_of(chaser).clone();
     state.drafts.forget_unless(session.document.revision, chaser);
-    let (mut preset, mut form) = (
-        Preset::clone(&original),
-        Form::new(&mut state.drafts, &original, Moment::of(&session.playback.world, chaser)),
-    );
+    let mut preset = Preset::clone(&original);
+    let mut form = Form::new(&mut state.drafts, &original, Moment::of(&session.playback.world, chaser));
     let current = session.playback.world.chasers[chaser].memory.state;
     widgets::scrolling(ui, &format!("{:?}", state.tab), |ui| match state.tab {
         Tab::States => states::show(ui, &mut form, &mut preset, current),
@@ -78,7 +78,7 @@ fn editor(ui: &mut Ui, app: &mut App) {
     });
     let (typed_in, renamed) = form.finish();
     if adds_state {
-        crate::workspace::session::rule_edit::add_state(&mut preset);
+        rule_edit::add_state(&mut preset);
         state.tab = Tab::States;
     }
     if preset == *original {
@@ -104,7 +104,8 @@ fn editor(ui: &mut Ui, app: &mut App) {
 /// The diagram, and every sense with what it reads now.
 fn reference(ui: &mut Ui, app: &mut App) {
     let Some(chaser) = app.session.selected else { return };
-    let (world, palette) = (&app.session.playback.world, Palette::of(ui));
+    let world = &app.session.playback.world;
+    let palette = Palette::of(ui);
     widgets::heading(ui, "States");
     diagram::show(ui, &app.session.playback, chaser, &mut app.tune.counts);
     for finding in app.session.insight.findings.iter().filter(|finding| finding.chaser == Some(chaser)) {

@@ -16,7 +16,8 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usiz
     for (index, state) in preset.states.iter_mut().enumerate() {
         let contents = |ui: &mut Ui| {
             form.row(ui, |ui, form| {
-                let (machine, palette) = (form.moment().machine, Palette::of(ui));
+                let machine = form.moment().machine;
+                let palette = Palette::of(ui);
                 let (dot, _) = ui.allocate_exact_size(vec2(14.0, 22.0), Sense::hover());
                 ui.painter().circle_filled(
                     dot.center(),
@@ -43,8 +44,12 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usiz
     if names.len() == shown + 1 {
         ui.scroll_to_cursor(Some(egui::Align::Max));
     }
-    renamed.into_iter().for_each(|(old, new)| rule_edit::rename_state(preset, &old, &new));
-    reorder.remove.take().into_iter().for_each(|index| rule_edit::remove_state(preset, index));
+    if let Some((old, new)) = renamed {
+        rule_edit::rename_state(preset, &old, &new);
+    }
+    if let Some(index) = reorder.remove.take() {
+        rule_edit::remove_state(preset, index);
+    }
     reorder.apply(&mut preset.states);
 }
 
@@ -54,7 +59,8 @@ fn body(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, names: &[String]) {
     if !state.act.is_empty() {
         widgets::heading(ui, "Act, by the first rule that holds");
     }
-    let (mut reorder, count) = (Reorder::default(), state.act.len());
+    let mut reorder = Reorder::default();
+    let count = state.act.len();
     for (index, rule) in state.act.iter_mut().enumerate() {
         let name = format!("action {} of {own}", index + 1);
         form.row(ui, |ui, form| {
@@ -105,8 +111,10 @@ fn body(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, names: &[String]) {
 }
 
 fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, phase: Phase, names: &[String]) {
-    let (own, word) = (state.name.clone(), if phase == Phase::Before { "before" } else { "after" });
-    let (list, mut reorder) = (state.transitions_mut(phase), Reorder::default());
+    let own = state.name.clone();
+    let word = if phase == Phase::Before { "before" } else { "after" };
+    let list = state.transitions_mut(phase);
+    let mut reorder = Reorder::default();
     let count = list.len();
     if count > 0 {
         widgets::heading(ui, &format!("Switch, {word} acting"));

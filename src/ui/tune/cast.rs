@@ -1,6 +1,7 @@
 //! The list of chasers, and the overlays' toggles, which are also their legend.
 
 use crate::analysis::overlay::Layer;
+use crate::support::math::direction;
 use crate::ui::app::App;
 use crate::ui::icons::Icon;
 use crate::ui::theme::{FLAME, Palette};
@@ -24,13 +25,15 @@ pub fn list(ui: &mut Ui, app: &mut App) {
             world.chasers.len(),
             |ui, rows| {
                 for index in rows {
-                    let (chaser, machine, name) =
-                        (&world.chasers[index], &world.setup.machines[index], &world.setup.stage.chasers[index].name);
+                    let chaser = &world.chasers[index];
+                    let machine = &world.setup.machines[index];
+                    let name = &world.setup.stage.chasers[index].name;
                     let row = ui
                         .add_sized([ui.available_width(), ROW], Button::selectable(session.selected == Some(index), ""))
                         .accessible_name(format!("Select {name}"));
-                    let (painter, font, colour) =
-                        (ui.painter(), FontId::proportional(13.0), palette.state(machine, chaser.memory.state));
+                    let painter = ui.painter();
+                    let font = FontId::proportional(13.0);
+                    let colour = palette.state(machine, chaser.memory.state);
                     let state = if chaser.is_down { "down" } else { machine.state_name(chaser.memory.state) };
                     let state = painter.text(
                         row.rect.right_center() - vec2(8.0, 0.0),
@@ -67,7 +70,8 @@ pub fn overlays(ui: &mut Ui, app: &mut App) {
             let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(cell).id_salt(layer.legend().0));
             inside.spacing_mut().interact_size.y = 17.0;
             let hidden = &mut app.session.settings.hidden_overlays;
-            let (mut is_shown, (name, about)) = (!hidden.contains(layer), layer.legend());
+            let mut is_shown = !hidden.contains(layer);
+            let (name, about) = layer.legend();
             if inside.checkbox(&mut is_shown, RichText::new(name).size(12.5)).on_hover_text(about).changed() {
                 is_changed = if is_shown { hidden.remove(layer) } else { hidden.insert(*layer) };
             }
@@ -116,7 +120,7 @@ fn swatch(ui: &Ui, layer: Layer, at: egui::Pos2) {
         Layer::Timers => {
             _ = painter.line(
                 (0..=9)
-                    .map(|step| crate::support::math::direction(step as f32 * 28.0) * 5.5)
+                    .map(|step| direction(step as f32 * 28.0) * 5.5)
                     .map(|point| at + vec2(point.x, -point.y))
                     .collect(),
                 (2.0, palette.text),
@@ -130,12 +134,16 @@ fn swatch(ui: &Ui, layer: Layer, at: egui::Pos2) {
                 egui::StrokeKind::Inside,
             )
         }
-        Layer::Trails => (0..3).for_each(|dot| {
-            _ = painter.circle_filled(at + vec2(dot as f32 * 5.0 - 5.0, 0.0), 1.0 + dot as f32 * 0.6, palette.weak)
-        }),
-        Layer::Bullets => [-4.0, 3.0].into_iter().for_each(|x| {
-            _ = painter.circle(at + vec2(x, 0.0), 2.5, if x < 0.0 { FLAME } else { palette.panel }, (1.0, FLAME))
-        }),
+        Layer::Trails => {
+            for dot in 0..3 {
+                painter.circle_filled(at + vec2(dot as f32 * 5.0 - 5.0, 0.0), 1.0 + dot as f32 * 0.6, palette.weak);
+            }
+        }
+        Layer::Bullets => {
+            for x in [-4.0, 3.0] {
+                painter.circle(at + vec2(x, 0.0), 2.5, if x < 0.0 { FLAME } else { palette.panel }, (1.0, FLAME));
+            }
+        }
         Layer::Bands => {
             _ = painter.rect_filled(Rect::from_center_size(at, vec2(13.0, 10.0)), 2, palette.error.gamma_multiply(0.5))
         }

@@ -37,7 +37,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 }
 
 fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
-    let (palette, chasers) = (Palette::of(ui), &app.session.stage().chasers);
+    let palette = Palette::of(ui);
+    let chasers = &app.session.stage().chasers;
     let who = finding.chaser.and_then(|chaser| chasers.get(chaser)).map_or("The level", |chaser| &chaser.name);
     let when = match (finding.first, finding.probe) {
         (_, Some(_)) => ", found by the search".to_owned(),
@@ -54,8 +55,9 @@ fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
         finding.severity.name(),
         finding.cause.title()
     ));
-    let (painter, corner, colour) =
-        (ui.painter().with_clip_rect(response.rect), response.rect.min, palette.severity(finding.severity));
+    let painter = ui.painter().with_clip_rect(response.rect);
+    let corner = response.rect.min;
+    let colour = palette.severity(finding.severity);
     widgets::severity_icon(finding.severity).paint(&painter, corner + vec2(16.0, 19.0), 7.0, colour);
     painter.text(corner + vec2(32.0, 4.0), Align2::LEFT_TOP, finding.cause.title(), FontId::proportional(13.5), colour);
     painter.text(

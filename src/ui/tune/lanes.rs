@@ -20,7 +20,8 @@ const GRAIN: f32 = 3.0;
 /// Returns the y at which the lanes end.
 pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
     let (session, palette) = (&mut app.session, Palette::of(ui));
-    let (playback, count) = (&session.playback, session.playback.timeline.lanes.len());
+    let playback = &session.playback;
+    let count = session.playback.timeline.lanes.len();
     let ruler = Rect::from_x_y_ranges(axis.span, rect.min.y..=rect.min.y + RULER);
     paint_ruler(&ui.painter_at(ruler), palette, &playback.timeline, ruler, axis);
 
@@ -37,10 +38,8 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
             .filter(|ghost| chaser < ghost.timeline.lanes.len())
             .map(|ghost| (&ghost.timeline, "its ghost"));
         for (timeline, label) in [(&playback.timeline, name.as_str())].into_iter().chain(ghost) {
-            let (lane, is_own) = (
-                Rect::from_x_y_ranges(axis.span, y + 1.0..=y + LANE - 1.0),
-                std::ptr::eq(timeline, &playback.timeline),
-            );
+            let lane = Rect::from_x_y_ranges(axis.span, y + 1.0..=y + LANE - 1.0);
+            let is_own = std::ptr::eq(timeline, &playback.timeline);
             let plate = Rect::from_x_y_ranges(rect.min.x..=axis.span.min - 6.0, lane.y_range());
             let colour = if is_own && session.selected == Some(chaser) { palette.strong } else { palette.weak };
             ui.painter_at(plate).text(
@@ -75,7 +74,8 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
 
 fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Watch>, ruler: Rect, axis: Axis) {
     let (run, font) = (timeline.run(), FontId::proportional(10.5));
-    let (from, to) = (run.time_of(axis.ticks.0 as u32), run.time_of(axis.ticks.1.ceil() as u32));
+    let from = run.time_of(axis.ticks.0 as u32);
+    let to = run.time_of(axis.ticks.1.ceil() as u32);
     let mark = |tick: u32, text: String| {
         painter.vline(axis.x(tick.into()), ruler.max.y - 5.0..=ruler.max.y, (1.0, palette.weak));
         painter.text(
@@ -146,7 +146,8 @@ fn paint_lane(
     axis: Axis,
     opacity: f32,
 ) {
-    let (machine, switches) = (&*timeline.run().setup.machines[chaser], timeline.lanes[chaser].as_slice());
+    let machine = &*timeline.run().setup.machines[chaser];
+    let switches = timeline.lanes[chaser].as_slice();
     // A switch after acting stands in the middle of its tick, so that both of one tick's show.
     let moment = |switch: &Switch| {
         f64::from(switch.tick) + if machine.edges[switch.edge as usize].phase == Phase::After { 0.5 } else { 0.0 }
@@ -161,7 +162,8 @@ fn paint_lane(
         .is_down
         .then(|| timeline.events.iter().find(|(_, event)| *event == Event::Kill(Actor::Chaser(chaser))));
     let last_tick = downed.flatten().map_or(timeline.head().tick, |(tick, _)| *tick);
-    let (mut x, end) = (lane.min.x, axis.x(last_tick.into()).min(lane.max.x));
+    let mut x = lane.min.x;
+    let end = axis.x(last_tick.into()).min(lane.max.x);
     let mut count = passed(x);
     while x < end {
         let next = switches.get(count).map_or(end, |switch| axis.x(moment(switch)).min(end));
@@ -170,7 +172,8 @@ fn paint_lane(
             let part = Rect::from_x_y_ranges(x..=next, lane.y_range());
             mesh.add_colored_rect(part, colour(state_after(count)));
             names.extend((part.width() > 30.0).then_some((part, state_after(count))));
-            (x, count) = (if count < switches.len() { next.max(x) } else { end }, count + 1);
+            x = if count < switches.len() { next.max(x) } else { end };
+            count += 1;
         } else {
             // The two states in halves, under a bar that is as tall as the switching is dense.
             let part = Rect::from_x_y_ranges(x..=(x + GRAIN).min(end), lane.y_range());

@@ -47,10 +47,9 @@ pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
                     Palette::of(ui).strong,
                     room.max(120.0),
                 ));
-                actions
-                    .into_iter()
-                    .filter(|(label, _)| ui.button(*label).clicked())
-                    .for_each(|(_, action)| action(app));
+                for (_, action) in actions.into_iter().filter(|(label, _)| ui.button(*label).clicked()) {
+                    action(app);
+                }
             });
         });
     }

@@ -2,8 +2,8 @@
 
 use super::time::{Axis, GUTTER};
 use crate::analysis::thresholds::{Role, Threshold};
-use crate::preset::Sense;
 use crate::preset::condition::Slot;
+use crate::preset::{Sense, Timer};
 use crate::run::{SAMPLED_TIMERS, Sample};
 use crate::support::unit::Unit;
 use crate::support::words::{rounded, spaced};
@@ -62,14 +62,18 @@ fn thinned(
 }
 
 pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
-    let (state, session, palette) = (&mut app.tune.time.plot, &app.session, Palette::of(ui));
-    let (playback, area) = (&session.playback, Rect::from_x_y_ranges(axis.span, rect.y_range()));
+    let state = &mut app.tune.time.plot;
+    let session = &app.session;
+    let palette = Palette::of(ui);
+    let playback = &session.playback;
+    let area = Rect::from_x_y_ranges(axis.span, rect.y_range());
     let Some((chaser, reading)) =
         session.selected.and_then(|chaser| Some((chaser, session.insight.reading(&playback.world, chaser)?)))
     else {
         return;
     };
-    let (timeline, machine) = (&playback.timeline, &*playback.world.setup.machines[chaser]);
+    let timeline = &playback.timeline;
+    let machine = &*playback.world.setup.machines[chaser];
     let mut gutter = ui.new_child(UiBuilder::new().max_rect(rect.with_max_x(rect.min.x + GUTTER - 8.0)));
     let options = [Quantity::Distance, Quantity::Angle, Quantity::Timers, Quantity::Speed]
         .map(|quantity| (quantity, format!("{quantity:?}")));
@@ -87,8 +91,10 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
             .unwrap_or_else(|| (key, timeline.exact_samples(chaser, ticks.clone())));
         (state.exact.insert(exact).1.as_slice(), ticks.start, 1)
     } else {
-        let (all, stride) = (&timeline.samples[chaser], timeline.sample_every);
-        let (first, end) = ((ticks.start / stride) as usize, (ticks.end.div_ceil(stride) as usize).min(all.len()));
+        let all = &timeline.samples[chaser];
+        let stride = timeline.sample_every;
+        let first = (ticks.start / stride) as usize;
+        let end = (ticks.end.div_ceil(stride) as usize).min(all.len());
         (all.get(first..end).unwrap_or_default(), first as u32 * stride, stride)
     };
     let curve = |read: &dyn Fn(&Sample) -> f32| thinned(samples, first_tick, stride, area.width() as usize / 2, read);
@@ -100,7 +106,7 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
         Quantity::Speed => (Unit::MetresPerSecond, one(|sample| sample.speed)),
         Quantity::Timers => {
             let colours = [palette.text, palette.calm[2], palette.calm[1], palette.goal];
-            let timer = |(index, timer): (usize, &crate::preset::Timer)| {
+            let timer = |(index, timer): (usize, &Timer)| {
                 (spaced(&timer.name) + " ", colours[index], curve(&|sample| sample.timers[index]), now.timers[index])
             };
             (Unit::Seconds, machine.preset.timers.iter().take(SAMPLED_TIMERS).enumerate().map(timer).collect())
@@ -166,9 +172,9 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
             let style = if threshold.role == Role::Leave { LineStyle::dashed_dense() } else { LineStyle::Solid };
             plot.hline(HLine::new("", *level).color(palette.role(threshold.role)).style(style));
         }
-        curves
-            .into_iter()
-            .for_each(|(name, colour, points, _)| plot.line(Line::new(name, points).color(colour).width(1.4)));
+        for (name, colour, points, _) in curves {
+            plot.line(Line::new(name, points).color(colour).width(1.4));
+        }
     });
     // Side by side from the right, so that two close levels never overlap.
     let mut right = area.max.x - 4.0;

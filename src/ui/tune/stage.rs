@@ -9,6 +9,7 @@ use crate::sim::{Input, Steer, World};
 use crate::stage::Knob;
 use crate::ui::app::App;
 use crate::ui::canvas::{Canvas, Emphasis, Scene};
+use crate::ui::widgets;
 use crate::workspace::session::Session;
 use egui::{CursorIcon, Key, PointerButton, Rect, Response, Stroke, Ui, vec2};
 use glam::Vec2;
@@ -52,7 +53,8 @@ impl Routes {
 
 impl State {
     pub fn fit(&mut self) {
-        (self.canvas.camera, self.is_following) = (None, false);
+        self.canvas.camera = None;
+        self.is_following = false;
     }
 }
 
@@ -60,7 +62,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let has_keys = !app.has_dialog() && ui.memory(|memory| memory.focused().is_none());
     let (session, state) = (&mut app.session, &mut app.tune.stage);
     let rect = ui.available_rect_before_wrap();
-    let response = crate::ui::widgets::surface(ui, rect, "Stage");
+    let response = widgets::surface(ui, rect, "Stage");
     let world = &session.playback.world;
     let is_armed = world.tuning.player.armed != 0.0 && session.playback.is_playing();
     let pans = response.dragged()
@@ -77,7 +79,9 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         state.canvas.centre_on(rect, &world.setup.stage, followed);
     }
     let scene = state.canvas.begin(ui, rect, &world.setup.stage);
-    std::mem::take(&mut state.covered).into_iter().for_each(|covered| scene.reserve(covered));
+    for covered in std::mem::take(&mut state.covered) {
+        scene.reserve(covered);
+    }
 
     let pointer = response.interact_pointer_pos().or(response.hover_pos()).map(|position| scene.point(position));
     let own = session.selected.map(|chaser| overlays_of(session, chaser, 48)).unwrap_or_default();
@@ -157,11 +161,12 @@ fn drag_ring(
     else {
         return;
     };
-    let (world, centre) = (&session.playback.world, if session.playback.is_playing() { centre } else { held_centre });
+    let world = &session.playback.world;
+    let centre = if session.playback.is_playing() { centre } else { held_centre };
     let Some(value) = ring.solve(&world.tuning.chasers[chaser].values, centre.distance(pointer)) else { return };
     let declared = &world.setup.machines[chaser].preset.params[parameter];
-    let (knob, value) =
-        (Knob::Chaser(chaser, declared.name.clone()), ((value * 20.0).round() / 20.0).max(declared.least()));
+    let knob = Knob::Chaser(chaser, declared.name.clone());
+    let value = ((value * 20.0).round() / 20.0).max(declared.least());
     if session.stage().check_value(&knob, value).is_ok() {
         session.set_value(&knob, value, for_all);
     }
@@ -218,7 +223,9 @@ fn paint_heat(scene: &Scene, session: &Session, pointer: Option<Vec2>) -> Option
 }
 
 fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: &[Overlay], lit: Option<usize>) {
-    let (world, selected, palette) = (&session.playback.world, session.selected, scene.palette);
+    let world = &session.playback.world;
+    let selected = session.selected;
+    let palette = scene.palette;
     let shows = |layer: Layer| !session.settings.hidden_overlays.contains(&layer);
     let is_crowd = world.chasers.len() > CROWD;
     if shows(Layer::Trails) {
@@ -261,7 +268,9 @@ fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: &[Overlay],
             Emphasis::Faint(if is_crowd { 0.11 } else { 0.3 }),
         );
     }
-    selected.into_iter().for_each(|chaser| draw(chaser, own, Emphasis::Strong));
+    if let Some(chaser) = selected {
+        draw(chaser, own, Emphasis::Strong);
+    }
     if let Some(path) = world.player.path.as_ref().filter(|_| session.playback.is_by_hand() && shows(Layer::Path)) {
         scene.line(
             [world.player.pose.position].into_iter().chain(path.points()),
@@ -269,7 +278,9 @@ fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: &[Overlay],
             true,
         );
     }
-    session.playback.ghost.iter().for_each(|ghost| scene.ghosts(&ghost.world));
+    if let Some(ghost) = &session.playback.ghost {
+        scene.ghosts(&ghost.world);
+    }
     if is_crowd {
         scene.painter.circle(
             scene.at(world.player.pose.position),
@@ -300,7 +311,8 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
         scene.reserve(Rect::from_center_size(scene.at(at), vec2(2.0, 2.0) * scene.body(radius)));
     }
     for &chaser in named.iter().filter(|_| shows_badges) {
-        let (machine, own) = (&world.setup.machines[chaser], &world.chasers[chaser]);
+        let machine = &world.setup.machines[chaser];
+        let own = &world.chasers[chaser];
         let text = format!(
             "{} · {}",
             world.setup.stage.chasers[chaser].name,
@@ -323,11 +335,14 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
         .as_ref()
         .zip(session.selected)
         .and_then(|(ghost, chaser)| ghost.world.chasers.get(chaser));
-    ghost.into_iter().for_each(|ghost| scene.name_tag(ghost.position(), radius, "ghost", scene.palette.ghost));
-    session
-        .selected
-        .into_iter()
-        .for_each(|chaser| own.iter().for_each(|overlay| scene.overlay_label(&overlay.shape, world, chaser)));
+    if let Some(ghost) = ghost {
+        scene.name_tag(ghost.position(), radius, "ghost", scene.palette.ghost);
+    }
+    if let Some(chaser) = session.selected {
+        for overlay in own.iter() {
+            scene.overlay_label(&overlay.shape, world, chaser);
+        }
+    }
     if let Some((finding, at)) = session.open_finding().and_then(|finding| Some((finding, finding.at?))) {
         scene.painter.circle_stroke(
             scene.at(at),
@@ -338,7 +353,8 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
 }
 
 fn paint_trails(scene: &Scene, session: &Session, is_crowd: bool) {
-    let (timeline, world) = (&session.playback.timeline, &session.playback.world);
+    let timeline = &session.playback.timeline;
+    let world = &session.playback.world;
     let [first, last] = [timeline.run().tick_at((world.time - 3.0).max(0.0)), world.tick]
         .map(|tick| (tick / timeline.sample_every) as usize);
     let stride = ((last - first.min(last)) / if is_crowd { 6 } else { 24 }).max(1);
@@ -346,9 +362,9 @@ fn paint_trails(scene: &Scene, session: &Session, is_crowd: bool) {
         // At fixed samples, so that the dots stay where they were dropped.
         for sample in (first.next_multiple_of(stride)..=last).step_by(stride) {
             let age = (sample - first) as f32 / (last - first).max(1) as f32;
-            position(sample).into_iter().for_each(|point| {
-                _ = scene.painter.circle_filled(scene.at(point), 0.8 + age, colour(sample).gamma_multiply(0.55 * age))
-            });
+            if let Some(point) = position(sample) {
+                scene.painter.circle_filled(scene.at(point), 0.8 + age, colour(sample).gamma_multiply(0.55 * age));
+            }
         }
     };
     trail(&|sample| timeline.player_track.get(sample).copied(), &|_| scene.palette.player);

@@ -40,16 +40,17 @@ pub fn strip(ui: &mut Ui, app: &mut App) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
             ui.spacing_mut().button_padding.x = 7.0;
-            main.into_iter().for_each(|entry| button(ui, entry, &entry.name));
+            for entry in main {
+                button(ui, entry, &entry.name);
+            }
             ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
             let menu = ui.menu_button(RichText::new("Faults…").size(12.5), |ui| {
                 egui::Grid::new("faults").spacing([4.0, 1.0]).show(ui, |ui| {
                     for entry in faults.iter().filter(|entry| !entry.key.ends_with("_fixed")) {
                         button(ui, entry, &entry.name);
-                        faults
-                            .iter()
-                            .filter(|twin| twin.key.strip_suffix("_fixed") == Some(entry.key))
-                            .for_each(|twin| button(ui, twin, "mended"));
+                        for twin in faults.iter().filter(|twin| twin.key.strip_suffix("_fixed") == Some(entry.key)) {
+                            button(ui, twin, "mended");
+                        }
                         ui.end_row();
                     }
                 });

@@ -40,7 +40,8 @@ impl Axis {
 }
 
 fn whole(playback: &Playback) -> f64 {
-    let (timeline, head) = (&playback.timeline, playback.timeline.head());
+    let timeline = &playback.timeline;
+    let head = playback.timeline.head();
     let own = if timeline.is_finished() {
         head.tick
     } else {
@@ -73,8 +74,10 @@ pub fn panel(ui: &mut Ui, app: &mut App) {
     widgets::panel(ui, app, Side::Bottom, "time", [150.0, (height * 0.27).max(202.0), height * 0.7], |ui, app| {
         ui.horizontal(|ui| transport(ui, app));
         let rect = ui.available_rect_before_wrap();
-        let (state, playback) = (&mut app.tune.time, &app.session.playback);
-        let ((first, last), tick) = (state.range(playback), playback.world.tick);
+        let state = &mut app.tune.time;
+        let playback = &app.session.playback;
+        let (first, last) = state.range(playback);
+        let tick = playback.world.tick;
         if std::mem::replace(&mut state.last_tick, tick) != tick && !(first..=last).contains(&f64::from(tick)) {
             state.show_span(playback, f64::from(tick) - (last - first) * 0.2, last - first);
         }
@@ -100,7 +103,9 @@ fn transport(ui: &mut Ui, app: &mut App) {
         (Command::StepForward, Icon::StepForward),
         (Command::NextSwitch, Icon::NextSwitch),
     ];
-    buttons.into_iter().for_each(|(command, icon)| command.icon_button(ui, app, icon, command == Command::Play));
+    for (command, icon) in buttons {
+        command.icon_button(ui, app, icon, command == Command::Play);
+    }
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.add_space(4.0);
     let playback = &mut app.session.playback;
@@ -154,7 +159,8 @@ fn transport(ui: &mut Ui, app: &mut App) {
 }
 
 fn scrub(ui: &Ui, app: &mut App, response: &Response, axis: Axis) {
-    let (state, playback) = (&mut app.tune.time, &mut app.session.playback);
+    let state = &mut app.tune.time;
+    let playback = &mut app.session.playback;
     let width = axis.ticks.1 - axis.ticks.0;
     if let Some(pointer) = response.hover_pos() {
         let (scroll, pinch) = ui.input(|input| (input.smooth_scroll_delta, input.zoom_delta()));
@@ -183,7 +189,8 @@ fn scrub(ui: &Ui, app: &mut App, response: &Response, axis: Axis) {
 }
 
 fn cursor(ui: &Ui, playback: &Playback, area: Rect, axis: Axis) {
-    let (painter, palette) = (ui.painter_at(area.expand2(egui::vec2(5.0, 0.0))), Palette::of(ui));
+    let painter = ui.painter_at(area.expand2(egui::vec2(5.0, 0.0)));
+    let palette = Palette::of(ui);
     let between =
         |first: u32, last: u32| Rect::from_x_y_ranges(axis.x(first.into())..=axis.x(last.into()), area.y_range());
     if let Some((first, last)) = playback.looped {

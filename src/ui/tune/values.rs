@@ -52,11 +52,15 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             }
             (Tab::Player, _) => {
                 control(ui, session);
-                (0..PlayerRules::parameters().len())
-                    .for_each(|index| _ = slider(ui, session, &Knob::Player(index), &[], false));
+                for index in 0..PlayerRules::parameters().len() {
+                    slider(ui, session, &Knob::Player(index), &[], false);
+                }
             }
-            (Tab::Round, _) => (0..RoundRules::parameters().len())
-                .for_each(|index| _ = slider(ui, session, &Knob::Round(index), &[], false)),
+            (Tab::Round, _) => {
+                for index in 0..RoundRules::parameters().len() {
+                    slider(ui, session, &Knob::Round(index), &[], false);
+                }
+            }
         }
     });
 }
@@ -144,7 +148,8 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
         widgets::column(ui, ui.available_width() - 156.0, name);
         preset_choice(ui, session, chaser, 146.0);
     });
-    let (setup, stage) = (session.document.setup().clone(), session.stage());
+    let setup = session.document.setup().clone();
+    let stage = session.stage();
     let machine = &setup.machines[chaser];
     widgets::note(ui, &machine.preset.doc);
     let sharing = stage.chasers.iter().filter(|other| other.preset == stage.chasers[chaser].preset).count();
@@ -157,7 +162,8 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
         });
     }
     if (0..machine.preset.params.len()).any(|index| !session.insight.flickering_stretches(chaser, index).is_empty()) {
-        let (corner, palette) = (ui.cursor().right_top() + vec2(-26.0, 8.0), Palette::of(ui));
+        let corner = ui.cursor().right_top() + vec2(-26.0, 8.0);
+        let palette = Palette::of(ui);
         ui.painter().text(
             corner,
             egui::Align2::RIGHT_TOP,
@@ -197,9 +203,12 @@ fn slider(ui: &mut Ui, session: &mut Session, knob: &Knob, flickering: &[(f32, f
     let (Some(parameter), Some(old)) = (session.stage().parameter(knob).cloned(), session.stage().value(knob)) else {
         return false;
     };
-    let (palette, name, original) =
-        (Palette::of(ui), title(&parameter.name), session.document.original_value(knob).unwrap_or(old));
-    let (mut value, (low, high), mut is_active) = (old, parameter.range, false);
+    let palette = Palette::of(ui);
+    let name = title(&parameter.name);
+    let original = session.document.original_value(knob).unwrap_or(old);
+    let mut value = old;
+    let (low, high) = parameter.range;
+    let mut is_active = false;
     let contents = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         let label = widgets::column(

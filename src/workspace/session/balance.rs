@@ -12,6 +12,7 @@ use crate::sim::Setup;
 use crate::stage::Stage;
 use crate::support::error::{Error, Result};
 use crate::support::files;
+use crate::support::words::unused_name;
 use crate::workspace::save;
 use std::path::Path;
 use std::sync::Arc;
@@ -91,7 +92,8 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
         if dials.is_empty() {
             return Err(Error::new("There is nothing to tune").cure("The stage needs a chaser with a speed or a gun"));
         }
-        let (mut found, seeds) = (Vec::new(), Seeds { count: seeds.count.min(48), ..seeds });
+        let mut found = Vec::new();
+        let seeds = Seeds { count: seeds.count.min(48), ..seeds };
         job.expect(targets.len() * (seeds.count * (20 + 9 * dials.len()) + 200));
         for (name, want) in targets {
             found.extend(tune::tune(setup, &dials, &[want], seeds, job)?.map(|tuned| (name.to_owned(), want, tuned)));
@@ -165,13 +167,12 @@ impl Session {
                 .collect::<String>()
         };
         for (name, stage) in results {
-            let (mut stage, mut preset_files) = (stage.clone(), std::collections::BTreeMap::new());
+            let mut stage = stage.clone();
+            let mut preset_files = std::collections::BTreeMap::new();
             for chaser in 0..stage.chasers.len() {
                 let preset = stage.tuned_preset(chaser);
                 let wanted = file_name(&format!("{} {name}", preset.name));
-                let key = crate::support::words::unused_name(&wanted, |key| {
-                    stage.presets.get(key).is_some_and(|known| **known != preset)
-                });
+                let key = unused_name(&wanted, |key| stage.presets.get(key).is_some_and(|known| **known != preset));
                 let path = folder.join(format!("{key}.ron"));
                 if preset_files.insert(key.clone(), path.clone()).is_none() {
                     save::preset(&path, &preset, Some(Path::new(&stage.chasers[chaser].preset)))?;

@@ -2,11 +2,13 @@
 
 use super::task::Waker;
 use super::{Question, Session};
+use crate::preset::Preset;
 use crate::stage::Stage;
 use crate::stage::load::{self, Loaded};
 use crate::support::error::Result;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -112,7 +114,7 @@ impl Session {
         };
         let mut now_saved = if is_level_changed { now.stage.clone() } else { saved.clone() };
         for key in changed {
-            let preset = crate::preset::Preset::clone(&now.stage.presets[key]);
+            let preset = Preset::clone(&now.stage.presets[key]);
             merged.replace_preset(key, preset.clone());
             now_saved.replace_preset(key, preset);
         }

@@ -1,6 +1,6 @@
 //! The open stage, its undo history, and what is known of it on disk.
 
-use crate::preset::Preset;
+use crate::preset::{Machine, Preset};
 use crate::sim::Setup;
 use crate::stage::load::Loaded;
 use crate::stage::{Knob, Stage};
@@ -56,7 +56,8 @@ impl Document {
     /// Trying another seed is no work to lose.
     pub fn is_unsaved(&self) -> bool {
         let is_same = |saved: &Stage| {
-            let (mut saved, mut own) = (Stage { seed: self.stage().seed, ..saved.clone() }, self.stage().clone());
+            let mut saved = Stage { seed: self.stage().seed, ..saved.clone() };
+            let mut own = self.stage().clone();
             for stage in [&mut saved, &mut own] {
                 stage.presets.retain(|key, _| stage.chasers.iter().any(|chaser| chaser.preset == *key));
             }
@@ -71,7 +72,8 @@ impl Document {
 
     /// A chaser's preset with its values, as they were when they were opened.
     pub fn original_preset(&self, chaser: usize) -> Preset {
-        let (now, opened) = (&self.stage().chasers[chaser], &self.opened);
+        let now = &self.stage().chasers[chaser];
+        let opened = &self.opened;
         match opened.chasers.iter().position(|then| (&then.name, &then.preset) == (&now.name, &now.preset)) {
             Some(then) => opened.tuned_preset(then),
             None => Preset::clone(opened.presets.get(&now.preset).unwrap_or(self.stage().preset_of(chaser))),
@@ -107,7 +109,7 @@ impl Document {
             .presets
             .iter()
             .filter(|(key, preset)| self.stage().presets.get(*key) != Some(preset))
-            .try_for_each(|(_, preset)| crate::preset::Machine::compile(preset).map(drop))?;
+            .try_for_each(|(_, preset)| Machine::compile(preset).map(drop))?;
         let varied = self.setup.varied(stage)?;
         let old = std::mem::replace(&mut self.setup, varied).stage.clone();
         self.revision += 1;
@@ -157,7 +159,8 @@ impl Document {
     /// Returns the step that leads back.
     fn restore(&mut self, (label, stage, bytes): (String, Stage, usize)) -> Option<(String, Stage, usize)> {
         let restored = self.setup.varied(stage).ok()?;
-        (self.revision, self.is_mid_gesture) = (self.revision + 1, false);
+        self.revision += 1;
+        self.is_mid_gesture = false;
         Some((label, std::mem::replace(&mut self.setup, restored).stage.clone(), bytes))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use super::recovery::Recovery;
-use super::{Balance, Insight, Session};
+use super::{Balance, Insight, Session, level_edit};
 use crate::export::{self, Format};
 use crate::run::replay::{self, Log};
 use crate::run::{Run, trace};
@@ -11,6 +11,7 @@ use crate::stage::load::{self, Loaded};
 use crate::stage::{Stage, text};
 use crate::support::error::{Error, Result};
 use crate::support::files;
+use crate::support::words::counted;
 use crate::workspace::open::{self, Opened};
 use crate::workspace::save;
 use std::path::{Path, PathBuf};
@@ -95,7 +96,7 @@ impl Session {
         let result = match intent {
             Intent::Open(path) => self.open(&path),
             Intent::New => {
-                super::level_edit::blank_stage().and_then(|stage| self.replace_document(Loaded::unsaved(stage), true))
+                level_edit::blank_stage().and_then(|stage| self.replace_document(Loaded::unsaved(stage), true))
             }
             Intent::FinishImport => self.finish_import(),
             Intent::Quit => {
@@ -110,12 +111,17 @@ impl Session {
     }
 
     fn replace_document(&mut self, loaded: Loaded, is_saved: bool) -> Result<()> {
-        let (warnings, revision) = (loaded.warnings.clone(), self.document.revision);
+        let warnings = loaded.warnings.clone();
+        let revision = self.document.revision;
         self.document = Document::new(loaded)?;
         self.document.revision = revision + 1;
         self.document.saved = self.document.saved.take().filter(|_| is_saved);
-        (self.insight, self.balance) = (Insight::default(), Balance::default());
-        (self.focus, self.probe, self.sync, self.playback.ghost) = (None, None, None, None);
+        self.insight = Insight::default();
+        self.balance = Balance::default();
+        self.focus = None;
+        self.probe = None;
+        self.sync = None;
+        self.playback.ghost = None;
         self.playback.show(Run::new(self.document.setup().clone()));
         self.notices.clear();
         self.openings += 1;
@@ -128,7 +134,9 @@ impl Session {
         let machines = &self.document.setup().machines;
         self.selected = (0..machines.len()).rev().max_by_key(|chaser| machines[*chaser].edges.len());
         self.watch_files();
-        warnings.iter().for_each(|warning| self.complain(warning));
+        for warning in warnings.iter() {
+            self.complain(warning);
+        }
     }
 
     /// Opens any file that Chaselab knows, or a bundled name. A preset or values go to the selected chaser.
@@ -186,22 +194,18 @@ impl Session {
     }
 
     fn take_values(&mut self, chaser: usize, json: &str, path: &Path) -> Result<()> {
-        let (old, in_file) = (self.stage().tuned_preset(chaser), |error: Error| error.in_file(path.display()));
+        let old = self.stage().tuned_preset(chaser);
+        let in_file = |error: Error| error.in_file(path.display());
         let mut new = old.clone();
-        export::import_json(&mut new, json)
-            .map_err(in_file)?
-            .into_iter()
-            .for_each(|warning| self.complain(in_file(warning)));
+        for warning in export::import_json(&mut new, json).map_err(in_file)? {
+            self.complain(in_file(warning));
+        }
         let changed: Vec<_> = new.params.iter().filter(|parameter| !old.params.contains(parameter)).collect();
         self.try_edit("Import values", |stage| {
             let key = stage.chasers[chaser].preset.clone();
             changed.iter().try_for_each(|parameter| stage.set_shared(&key, &parameter.name, parameter.value))
         })?;
-        self.say(format!(
-            "Took {} for {}.",
-            crate::support::words::counted(changed.len(), "new value", "new values"),
-            old.name
-        ));
+        self.say(format!("Took {} for {}.", counted(changed.len(), "new value", "new values"), old.name));
         Ok(())
     }
 
@@ -231,7 +235,8 @@ impl Session {
             self.question = Some(Question::Lossy(path.to_owned(), losses));
             return Ok(false);
         }
-        let (stage, preset_files) = (self.stage(), &self.document.preset_files);
+        let stage = self.stage();
+        let preset_files = &self.document.preset_files;
         let is_changed = |key: &String, file: &Path| {
             stage.presets.get(key).is_some_and(|own| load::preset(file).ok().as_ref() != Some(own))
         };
@@ -257,7 +262,8 @@ impl Session {
     /// Saves a chaser's preset with its values. From then on it, and those tuned like it, use that file.
     pub fn save_preset(&mut self, chaser: usize, path: &Path) -> Result<()> {
         let Some(old) = self.stage().chasers.get(chaser).map(|chaser| chaser.preset.clone()) else { return Ok(()) };
-        let (preset, key) = (self.stage().tuned_preset(chaser), self.key_for(path));
+        let preset = self.stage().tuned_preset(chaser);
+        let key = self.key_for(path);
         let origin = self.document.preset_files.get(&old).cloned().unwrap_or_else(|| PathBuf::from(&old));
         save::preset(path, &preset, Some(&origin))?;
         self.document.rename_original(&old, &key);
@@ -268,7 +274,9 @@ impl Session {
                 .filter(|other| stage.chasers[*other].preset == old && stage.tuned_preset(*other) == preset)
                 .collect();
             stage.replace_preset(&key, preset.clone());
-            alike.into_iter().for_each(|other| stage.give_preset(other, &key, Arc::new(preset.clone())));
+            for other in alike {
+                stage.give_preset(other, &key, Arc::new(preset.clone()));
+            }
             Ok(())
         })?;
         if let Some(saved) = self.document.saved.as_mut().filter(|saved| saved.presets.contains_key(&key)) {
@@ -288,7 +296,8 @@ impl Session {
     }
 
     pub fn export(&mut self, chaser: usize, format: Format, target: &Path) -> Result<Vec<PathBuf>> {
-        let (preset, original) = (self.stage().tuned_preset(chaser), self.document.original_preset(chaser));
+        let preset = self.stage().tuned_preset(chaser);
+        let original = self.document.original_preset(chaser);
         let written = match format {
             Format::Ron => self.save_preset(chaser, target).map(|()| vec![target.to_owned()])?,
             _ => export::write(format, &preset, &original, target)?,

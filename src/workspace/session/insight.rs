@@ -111,7 +111,8 @@ impl Insight {
             Some((Some(chaser), cause)) if cause.may_have_cure() && chaser < setup.machines.len() => {
                 self.cures.ask((revision, playback.generation, chaser, cause), wake, |answer| {
                     *answer = None;
-                    let (preset, mut run) = (setup.stage.tuned_preset(chaser), playback.run().clone());
+                    let preset = setup.stage.tuned_preset(chaser);
+                    let mut run = playback.run().clone();
                     // Each cure is tried on the run, so a round of hours is cut to what has been played.
                     let mut stage = run.setup.stage.clone();
                     stage.round.seconds = stage.round.seconds.min(playback.timeline.head().time.max(30.0) as f32 + 1.0);
@@ -132,7 +133,8 @@ impl Insight {
     }
 
     fn read(&mut self, world: &World, selected: Option<usize>) {
-        let (mut old, radius) = (std::mem::take(&mut self.readings), world.tuning.player.radius);
+        let mut old = std::mem::take(&mut self.readings);
+        let radius = world.tuning.player.radius;
         self.reading_of.clear();
         for (chaser, (machine, tuning)) in world.setup.machines.iter().zip(&world.tuning.chasers).enumerate() {
             let fits = |reading: &Reading| {

@@ -22,7 +22,9 @@ pub fn blank_stage() -> Result<Stage> {
     let mut grid = Grid::new(40, 28)?;
     grid.cell_size = 1.0;
     let edges = (0..40).flat_map(|x| [(x, 0), (x, 27)]).chain((0..28).flat_map(|y| [(0, y), (39, y)]));
-    edges.for_each(|(column, row)| grid.set(column, row, Cell::Wall));
+    for (column, row) in edges {
+        grid.set(column, row, Cell::Wall);
+    }
     let mut stage = Stage::new("New stage", grid, Vec2::new(5.0, -23.0));
     add_chaser(&mut stage, "guard", Vec2::new(33.0, -6.0))?;
     stage.chasers[0].route = vec![Vec2::new(22.0, -6.0), Vec2::new(33.0, -16.0), Vec2::new(33.0, -6.0)];
@@ -62,16 +64,21 @@ pub fn flood(grid: &Grid, start: IVec2) -> Vec<IVec2> {
 pub fn paint(stage: &mut Stage, cells: &[IVec2], kind: Cell) {
     if cells.iter().any(|cell| stage.grid.get(cell.x, cell.y).is_some_and(|old| old != kind)) {
         let grid = Arc::make_mut(&mut stage.grid);
-        cells.iter().for_each(|cell| grid.set(cell.x, cell.y, kind));
+        for cell in cells.iter() {
+            grid.set(cell.x, cell.y, kind);
+        }
     }
 }
 
 /// Grows or crops the map at its right and bottom.
 pub fn resize(stage: &mut Stage, width: usize, height: usize) -> Result<()> {
     let mut grid = Grid::new(width, height)?;
-    (grid.cell_size, grid.origin) = (stage.grid.cell_size, stage.grid.origin);
+    grid.cell_size = stage.grid.cell_size;
+    grid.origin = stage.grid.origin;
     for (row, cells) in stage.grid.rows().enumerate() {
-        cells.iter().enumerate().for_each(|(column, cell)| grid.set(column as i32, row as i32, *cell));
+        for (column, cell) in cells.iter().enumerate() {
+            grid.set(column as i32, row as i32, *cell);
+        }
     }
     stage.grid = Arc::new(grid);
     stage.keep_on_map();
@@ -80,9 +87,12 @@ pub fn resize(stage: &mut Stage, width: usize, height: usize) -> Result<()> {
 
 /// Everything keeps its place among the cells.
 pub fn rescale(stage: &mut Stage, cell_size: f32) {
-    let (origin, factor) = (stage.grid.origin, cell_size / stage.grid.cell_size);
+    let origin = stage.grid.origin;
+    let factor = cell_size / stage.grid.cell_size;
     Arc::make_mut(&mut stage.grid).cell_size = cell_size;
-    stage.points_mut().for_each(|point| *point = origin + (*point - origin) * factor);
+    for point in stage.points_mut() {
+        *point = origin + (*point - origin) * factor;
+    }
     stage.keep_on_map();
 }
 

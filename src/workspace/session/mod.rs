@@ -18,8 +18,10 @@ pub use task::Waker;
 use crate::analysis::cures::Cure;
 use crate::analysis::probe::Probe;
 use crate::analysis::{Cause, Finding};
+use crate::export;
 use crate::preset::Preset;
 use crate::run::Run;
+use crate::sim::Setup;
 use crate::stage::load::Loaded;
 use crate::stage::{Knob, Stage};
 use crate::support::error::Result;
@@ -197,7 +199,9 @@ impl Session {
         let count = self.stage().chasers.len();
         self.selected = count.checked_sub(1).map(|last| self.selected.unwrap_or(0).min(last));
         if count != old.chasers.len() {
-            (self.probe, self.focus, self.sync) = (None, None, None);
+            self.probe = None;
+            self.focus = None;
+            self.sync = None;
         }
         let changed = self.stage().changed_values(old).filter(|_| self.probe.is_none());
         let result = self.shown_setup().and_then(|setup| self.playback.follow(setup, changed));
@@ -205,7 +209,7 @@ impl Session {
     }
 
     /// What is being run: the document, or a probe of it.
-    fn shown_setup(&self) -> Result<Arc<crate::sim::Setup>> {
+    fn shown_setup(&self) -> Result<Arc<Setup>> {
         let Some((chaser, probe)) = self.probe else { return Ok(self.document.setup().clone()) };
         let mut stage = probe.applied_to(&self.stage().with_only(chaser));
         // The others stay in the cast, so that every index holds, and cannot end the round.
@@ -276,11 +280,12 @@ impl Session {
         let timed = std::mem::take(&mut self.playback.edits_from_cursor);
         self.edit(&cure.title, |stage| {
             let Some(key) = stage.chasers.get(chaser).map(|chaser| chaser.preset.clone()) else { return Ok(()) };
-            let (old, tuned) = (stage.preset_of(chaser).clone(), stage.tuned_preset(chaser));
+            let old = stage.preset_of(chaser).clone();
+            let tuned = stage.tuned_preset(chaser);
             let mut preset = cure.preset.clone();
-            preset.params.iter_mut().for_each(|parameter| {
-                parameter.value = old.parameter(&parameter.name).map_or(parameter.value, |old| old.value)
-            });
+            for parameter in &mut preset.params {
+                parameter.value = old.parameter(&parameter.name).map_or(parameter.value, |old| old.value);
+            }
             stage.replace_preset(&key, preset);
             let alike: Vec<usize> =
                 (0..stage.chasers.len()).filter(|other| stage.chasers[*other].preset == key).collect();
@@ -320,7 +325,7 @@ impl Session {
 
     fn keep_in_sync(&mut self) {
         let Some((chaser, path)) = &self.sync else { return self.synced.clear() };
-        let json = crate::export::to_json(&self.stage().tuned_preset(*chaser));
+        let json = export::to_json(&self.stage().tuned_preset(*chaser));
         if json != self.synced {
             let written = crate::support::files::write(path, &json);
             self.synced = json;

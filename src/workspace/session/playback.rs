@@ -177,7 +177,8 @@ impl Playback {
     }
 
     pub fn seek(&mut self, tick: u32) {
-        (self.wanted, self.carry) = (tick.min(self.run().planned_ticks(self.timeline.head())), 0.0);
+        self.wanted = tick.min(self.run().planned_ticks(self.timeline.head()));
+        self.carry = 0.0;
         self.catch_up(Instant::now() + IDLE_SLICE);
     }
 
@@ -221,12 +222,17 @@ impl Playback {
         }
         self.timeline.rewrite_from(tick + 1, |script| {
             script.inputs.retain(|(from, _)| *from < tick);
-            script.edits.iter_mut().for_each(|edit| edit.tick = edit.tick.min(tick + 1));
+            for edit in &mut script.edits {
+                edit.tick = edit.tick.min(tick + 1);
+            }
             script.inputs.push((tick, input));
         });
         self.hand_end = (input.steer != Steer::Auto).then_some(tick);
         if !has_player {
-            (self.wanted, self.looped, self.expected, self.is_replayed_blind) = (tick, None, None, false);
+            self.wanted = tick;
+            self.looped = None;
+            self.expected = None;
+            self.is_replayed_blind = false;
             self.generation += 1;
         }
     }
@@ -269,11 +275,14 @@ impl Playback {
         script.inputs.retain(|_| is_same_clock);
         self.is_replayed_blind = script.first_hand_tick().is_some();
         self.hand_end = self.hand_end.filter(|_| is_same_clock);
-        let (time, timeline) = (self.run().time_of(self.wanted), Timeline::new(Run { setup, script, log }));
+        let time = self.run().time_of(self.wanted);
+        let timeline = Timeline::new(Run { setup, script, log });
         if changed.is_some() {
             self.redo = Some((timeline, self.redo.as_ref().map_or_else(Instant::now, |(_, began)| *began)));
         } else {
-            (self.wanted, self.timeline, self.redo) = (timeline.run().tick_at(time), timeline, None);
+            self.wanted = timeline.run().tick_at(time);
+            self.timeline = timeline;
+            self.redo = None;
             self.start_afresh_at(0);
             self.catch_up(Instant::now() + URGENT_SLICE);
         }
@@ -330,7 +339,9 @@ impl Playback {
         extend(&mut self.timeline, to, deadline);
         to = to.min(self.timeline.head().tick);
         if let Some((tick, reason)) = self.breakpoint(from + 1..=to) {
-            (to, self.is_playing, self.message) = (tick, false, Some(format!("Paused on {reason}.")));
+            to = tick;
+            self.is_playing = false;
+            self.message = Some(format!("Paused on {reason}."));
         }
         let is_over = self.timeline.is_finished() && to == self.timeline.head().tick;
         match self.looped {

@@ -1,6 +1,6 @@
 //! The edits of the Rules view that reach across a preset, such as a rename.
 
-use crate::preset::{Effect, Parameter, Preset, Rule, State, Target, Term, Timer, renamed};
+use crate::preset::{Effect, Parameter, Preset, Rule, Sense, State, Target, Term, Timer, quoted, renamed};
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
 
@@ -31,7 +31,9 @@ fn texts_mut(preset: &mut Preset) -> Vec<&mut String> {
 
 /// Renames a parameter, term, timer or flag, and every use of it.
 pub fn rename(preset: &mut Preset, old: &str, new: &str) {
-    texts_mut(preset).into_iter().for_each(|text| *text = renamed(text, old, new));
+    for text in texts_mut(preset) {
+        *text = renamed(text, old, new);
+    }
     let rename = |name: &mut String| {
         if name == old {
             new.clone_into(name);
@@ -68,7 +70,9 @@ pub fn remove_state(preset: &mut Preset, index: usize) {
         state.leave_before.retain(|transition| transition.to != name);
         state.leave_after.retain(|transition| transition.to != name);
     }
-    preset.timers.iter_mut().for_each(|timer| _ = timer.during.take_if(|during| *during == name));
+    for timer in &mut preset.timers {
+        timer.during.take_if(|during| *during == name);
+    }
 }
 
 pub fn add_state(preset: &mut Preset) {
@@ -126,17 +130,7 @@ pub fn effect_choices(preset: &Preset) -> Vec<Effect> {
 pub fn completions(preset: &Preset, text: &str) -> (usize, Vec<String>) {
     let start = text.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
     let word = &text[start..];
-    let senses = crate::preset::Sense::ALL.into_iter().map(|sense| sense.name().to_owned());
+    let senses = Sense::ALL.into_iter().map(|sense| sense.name().to_owned());
     let fits = |name: &String| !word.is_empty() && name.starts_with(word) && name != word;
-    (
-        start,
-        preset
-            .declared_names()
-            .cloned()
-            .chain(senses)
-            .filter(fits)
-            .map(|name| crate::preset::quoted(&name))
-            .take(5)
-            .collect(),
-    )
+    (start, preset.declared_names().cloned().chain(senses).filter(fits).map(|name| quoted(&name)).take(5).collect())
 }

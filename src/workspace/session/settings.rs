@@ -2,6 +2,7 @@
 
 use super::Session;
 use crate::analysis::overlay::Layer;
+use crate::support::error::Result;
 use crate::support::text::Text;
 use crate::support::{files, ron_text};
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,7 @@ pub fn home() -> Option<PathBuf> {
 }
 
 impl Settings {
-    pub fn read(home: &Path) -> crate::support::error::Result<Self> {
+    pub fn read(home: &Path) -> Result<Self> {
         let path = home.join(FILE);
         if !path.exists() {
             return Ok(Self::default());

@@ -14,7 +14,9 @@ pub struct Task<T> {
 
 impl<T: Send + 'static> Task<T> {
     pub fn start(wake: &Waker, work: impl FnOnce(&Job) -> T + Send + 'static) -> Self {
-        let (job, (sender, result), wake) = (Arc::new(Job::default()), channel(), wake.clone());
+        let job = Arc::new(Job::default());
+        let (sender, result) = channel();
+        let wake = wake.clone();
         let own_job = job.clone();
         std::thread::spawn(move || {
             // Threads of its own, so that a quick task never waits behind a long sweep.
