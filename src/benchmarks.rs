@@ -5,7 +5,7 @@ use crate::run::{Run, Timeline};
 use crate::sim::Setup;
 use crate::stage::{Cell, Chaser, Control, Grid, Stage, load};
 use crate::support::error::Result;
-use crate::support::math::Random;
+use crate::support::random::Random;
 use crate::ui;
 use std::path::{Path, PathBuf};
 use std::process::Command;

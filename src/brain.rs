@@ -95,7 +95,7 @@ impl Decision {
     #[inline]
     pub fn orders<'a>(&self, machine: &'a Machine) -> [&'a [Order]; 3] {
         let of_edge = |edge: Option<usize>| edge.map_or(&[][..], |edge| &machine.edges[edge].then);
-        let of_rule = self.rule.map_or(&[][..], |(state, rule)| &machine.nodes[state].rules[rule].1);
+        let of_rule = self.rule.map_or(&[][..], |(state, rule)| &machine.states[state].rules[rule].1);
         [of_edge(self.before), of_rule, of_edge(self.after)]
     }
 }
@@ -118,13 +118,13 @@ pub fn think_aloud(
     let terms = Scope::new(machine, values, senses, memory).terms;
     witness(Phase::Before, &Scope { values, senses, memory, terms });
     let before =
-        first_true(machine, machine.nodes[memory.state].before.clone(), &Scope { values, senses, memory, terms });
+        first_true(machine, machine.states[memory.state].before.clone(), &Scope { values, senses, memory, terms });
     if let Some(edge) = before {
         memory.cross(&machine.edges[edge]);
     }
 
     memory.time_in_state += dt;
-    for (index, clock) in machine.clocks.iter().enumerate() {
+    for (index, clock) in machine.timers.iter().enumerate() {
         if clock.during.is_none_or(|state| state == memory.state) {
             let scope = Scope { values, senses, memory, terms };
             if clock.resets.holds(&scope) {
@@ -136,14 +136,14 @@ pub fn think_aloud(
     }
 
     let state = memory.state;
-    let rules = &machine.nodes[memory.state].rules;
+    let rules = &machine.states[memory.state].rules;
     let rule = rules.iter().position(|(when, _)| when.holds(&Scope { values, senses, memory, terms }));
     if let Some(rule) = rule {
         memory.obey(&rules[rule].1);
     }
 
     witness(Phase::After, &Scope { values, senses, memory, terms });
-    let after = first_true(machine, machine.nodes[state].after.clone(), &Scope { values, senses, memory, terms });
+    let after = first_true(machine, machine.states[state].after.clone(), &Scope { values, senses, memory, terms });
     if let Some(edge) = after {
         memory.cross(&machine.edges[edge]);
     }

@@ -5,7 +5,7 @@ use super::finding::{Cause, Finding, Severity};
 use super::job::Job;
 use super::metrics::Metric;
 use super::watch::Watch;
-use super::{level, probe, statics};
+use super::{level, probe, rule_check};
 use crate::preset::{Machine, Preset};
 use crate::run::Run;
 use crate::sim::Setup;
@@ -46,7 +46,7 @@ pub fn merge(list: &mut Vec<Finding>, more: impl IntoIterator<Item = Finding>) {
 }
 
 pub fn preset(preset: &Preset) -> Result<Checked> {
-    let report = statics::check(&Machine::compile(preset)?, &preset.values(), PlayerRules::default().radius);
+    let report = rule_check::check(&Machine::compile(preset)?, &preset.values(), PlayerRules::default().radius);
     let mut findings = report.findings;
     let is_foreseen = |found: &Finding| {
         findings.iter().any(|known| known.is_cycle_error() && known.cause.kind() == found.cause.kind())
@@ -65,7 +65,7 @@ pub fn preset(preset: &Preset) -> Result<Checked> {
 /// What each chaser's rules and values show. Chasers that are tuned alike are checked once, under the first.
 pub fn rules_of_cast(setup: &Setup) -> Vec<Finding> {
     let check = |chaser: usize| {
-        let report = statics::check(
+        let report = rule_check::check(
             &setup.machines[chaser],
             &setup.stage.tuned_preset(chaser).values(),
             setup.stage.player.rules.radius,
@@ -136,7 +136,7 @@ pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch) -> Result<Vec<(boo
         Ok(match expectation {
             Expectation::NoFlicker => {
                 let flickers = batch.rounds.iter().filter(|round| round.has_flicker_error).count();
-                let is_known = known.iter().any(|finding| finding.is_error() && finding.cause.kind() == "flicker");
+                let is_known = known.iter().any(|finding| finding.is_error() && finding.cause.is_flicker());
                 let also = if is_known { ", and the rules or the search show one" } else { "" };
                 (flickers == 0 && !is_known, format!("Expected no flicker: {flickers} had one {over}{also}."))
             }

@@ -2,7 +2,7 @@
 
 use super::explain::edge_name;
 use super::finding::Cause;
-use super::hold::{Holder, Step};
+use super::hold::{HeldBrain, Step};
 use super::leaves::{edge_reads, gives_up};
 use crate::preset::condition::Slot;
 use crate::preset::{Machine, Order, Sense};
@@ -22,8 +22,8 @@ pub struct Cycle {
 }
 
 /// The faulty cycle that some held steps end in, if they do.
-pub fn faulty_cycle(holder: &Holder<'_>, steps: &[Step]) -> Option<Cycle> {
-    let machine = holder.machine;
+pub fn faulty_cycle(held_brain: &HeldBrain<'_>, steps: &[Step]) -> Option<Cycle> {
+    let machine = held_brain.machine;
     let is_real = |edge: &usize| machine.edges[*edge].from != machine.edges[*edge].to;
     steps.iter().flat_map(|step| step.decision.switches()).filter(is_real).nth(5)?;
     let switches: Vec<(usize, usize)> = steps
@@ -39,11 +39,11 @@ pub fn faulty_cycle(holder: &Holder<'_>, steps: &[Step]) -> Option<Cycle> {
     let lowest = edges.iter().enumerate().min_by_key(|(_, edge)| **edge)?.0;
     edges.rotate_left(lowest);
 
-    let pursues = |edge: usize| machine.nodes[machine.edges[edge].to].pursues;
+    let pursues = |edge: usize| machine.states[machine.edges[edge].to].pursues;
     let stays = lap.windows(2).map(|pair| (pursues(pair[0].1), steps[pair[1].0].time - steps[pair[0].0].time));
     let pursuing: f32 = stays.filter(|(pursues, _)| *pursues).map(|(_, seconds)| seconds).sum();
     let is_mixed = edges.iter().any(|edge| pursues(*edge)) && edges.iter().any(|edge| !pursues(*edge));
-    let is_tight = period <= edges.len() as f32 * holder.dt * 1.01;
+    let is_tight = period <= edges.len() as f32 * held_brain.dt * 1.01;
     let is_fast = is_tight || period < FAST_SECONDS;
     let orders: Vec<Order> =
         steps[lap[0].0..=end].iter().flat_map(|step| step.decision.orders(machine)).flatten().copied().collect();
@@ -51,15 +51,15 @@ pub fn faulty_cycle(holder: &Holder<'_>, steps: &[Step]) -> Option<Cycle> {
 
     let cause = if is_mixed && escapes && (is_tight || !orders.contains(&Order::Fire)) {
         match () {
-            () if is_tight => tight_cause(machine, &edges, period, holder.dt),
-            () if is_fast || pursuing.min(period - pursuing) <= BLIP_TICKS * holder.dt => Cause::Blip,
+            () if is_tight => tight_cause(machine, &edges, period, held_brain.dt),
+            () if is_fast || pursuing.min(period - pursuing) <= BLIP_TICKS * held_brain.dt => Cause::Blip,
             () => Cause::SlowCycle,
         }
     } else if is_tight && !does_work(machine, &edges, &orders) {
-        tight_cause(machine, &edges, period, holder.dt)
+        tight_cause(machine, &edges, period, held_brain.dt)
     } else if is_mixed
         && !orders.contains(&Order::Fire)
-        && period - pursuing <= BLIP_TICKS * holder.dt
+        && period - pursuing <= BLIP_TICKS * held_brain.dt
         && !does_work(machine, &edges, &orders)
     {
         Cause::Blip

@@ -68,8 +68,8 @@ impl<'a> Moment<'a> {
 
     /// Those that fired, then the other ways out of the states that were tested.
     pub fn verdicts(&self, previous: Option<&Moment<'_>>) -> Vec<Verdict> {
-        let nodes = &self.machine.nodes;
-        let tested = nodes[self.memories[0].state].before.clone().chain(nodes[self.memories[1].state].after.clone());
+        let states = &self.machine.states;
+        let tested = states[self.memories[0].state].before.clone().chain(states[self.memories[1].state].after.clone());
         let mut verdicts: Vec<Verdict> = tested.map(|edge| self.verdict(edge, previous)).collect();
         verdicts.sort_by_key(|verdict| !verdict.fired);
         verdicts
@@ -142,7 +142,7 @@ impl<'a> Moment<'a> {
 fn headline(machine: &Machine, edge: usize, fired: bool) -> String {
     let to = spaced(machine.state_name(machine.edges[edge].to));
     let is_plain_chase = starts_chase(machine, edge) && to == "chase";
-    let is_only_way_out = machine.nodes[machine.edges[edge].from].exits().len() == 1;
+    let is_only_way_out = machine.states[machine.edges[edge].from].exits().len() == 1;
     let gives_up = is_only_way_out && ends_chase(machine, edge) && super::leaves::gives_up(machine, edge);
     match fired {
         true if is_plain_chase => "Started to chase".to_owned(),

@@ -5,6 +5,8 @@ use crate::run::replay::Disagreement;
 use glam::Vec2;
 use std::sync::Arc;
 
+const BEFORE_RULES: &str = " The rules: ";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub cause: Cause,
@@ -108,6 +110,10 @@ impl Cause {
         self.words().2
     }
 
+    pub fn is_flicker(self) -> bool {
+        self.kind() == "flicker"
+    }
+
     /// Whether it is a flicker or a loop.
     pub fn is_cycle(self) -> bool {
         matches!(self.kind(), "flicker" | "loop")
@@ -144,6 +150,16 @@ impl Finding {
 
     pub fn on_edges(self, edges: Vec<usize>) -> Self {
         Self { edges, ..self }
+    }
+
+    /// Ends the message with the rules at fault, as they are written.
+    pub fn quoting(self, rules: &str) -> Self {
+        Self { message: format!("{}{BEFORE_RULES}{rules}.", self.message).into(), ..self }
+    }
+
+    /// The message in two: what happens, and any rules that it quotes.
+    pub fn story_and_rules(&self) -> (&str, Option<&str>) {
+        self.message.split_once(BEFORE_RULES).map_or((&self.message, None), |(story, rules)| (story, Some(rules)))
     }
 
     pub fn of_chaser(self, chaser: usize) -> Self {

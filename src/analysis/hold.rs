@@ -11,7 +11,7 @@ const MOST_STEPS: usize = 400;
 
 /// A machine with one set of values, and the times at which its timers matter.
 #[derive(Clone)]
-pub struct Holder<'a> {
+pub struct HeldBrain<'a> {
     pub machine: &'a Machine,
     pub values: &'a [f32],
     pub dt: f32,
@@ -72,10 +72,10 @@ fn clock(memory: &mut Memory, index: usize, timers: usize) -> &mut f32 {
     if index == timers { &mut memory.time_in_state } else { &mut memory.timers[index] }
 }
 
-impl<'a> Holder<'a> {
+impl<'a> HeldBrain<'a> {
     pub fn new(machine: &'a Machine, values: &'a [f32], dt: f32) -> Self {
         let tests = comparisons(machine);
-        let slots = (0..machine.clocks.len()).map(Slot::Timer).chain([Slot::Sense(Sense::TimeInState)]);
+        let slots = (0..machine.timers.len()).map(Slot::Timer).chain([Slot::Sense(Sense::TimeInState)]);
         let cuts = slots.map(|own| cuts(&tests, values, |slot, amount| (slot == own).then_some(amount))).collect();
         Self { machine, values, dt, cuts }
     }
@@ -105,7 +105,7 @@ impl<'a> Holder<'a> {
         let mut switches = 0;
         let mut last_change = None;
         steps.clear();
-        while steps.len() < MOST_STEPS && switches < SWITCHES_TO_SEE + 2 * self.machine.nodes.len() {
+        while steps.len() < MOST_STEPS && switches < SWITCHES_TO_SEE + 2 * self.machine.states.len() {
             let mut before = memory;
             let decision = self.think(&senses, &mut memory);
             steps.push(Step { time, before, decision, after: memory });

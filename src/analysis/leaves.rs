@@ -88,7 +88,7 @@ pub fn edge_reads(machine: &Machine, edge: usize, test: impl Fn(Sense) -> bool) 
     let mut slots = machine.slots_within(&machine.edges[edge].when);
     for slot in slots.clone() {
         if let Slot::Timer(timer) = slot {
-            let clock = &machine.clocks[timer];
+            let clock = &machine.timers[timer];
             slots
                 .extend([&clock.runs, &clock.resets].into_iter().flat_map(|condition| machine.slots_within(condition)));
         }
@@ -98,12 +98,12 @@ pub fn edge_reads(machine: &Machine, edge: usize, test: impl Fn(Sense) -> bool) 
 
 pub fn starts_chase(machine: &Machine, edge: usize) -> bool {
     let edge = &machine.edges[edge];
-    !machine.nodes[edge.from].pursues && machine.nodes[edge.to].pursues
+    !machine.states[edge.from].pursues && machine.states[edge.to].pursues
 }
 
 pub fn ends_chase(machine: &Machine, edge: usize) -> bool {
     let edge = &machine.edges[edge];
-    machine.nodes[edge.from].pursues && !machine.nodes[edge.to].pursues
+    machine.states[edge.from].pursues && !machine.states[edge.to].pursues
 }
 
 /// Whether a transition ends a chase because the player got away. Tiring on a timer, or stopping to strike, is not that.

@@ -210,7 +210,7 @@ impl Tally {
             self.watch
                 .findings
                 .iter()
-                .filter(move |finding| finding.chaser == Some(chaser) && finding.cause.kind() == "flicker")
+                .filter(move |finding| finding.chaser == Some(chaser) && finding.cause.is_flicker())
         };
         let measure = |(index, tally): (usize, &ChaserTally)| {
             Metric::ALL.map(|metric| match metric {

@@ -1,7 +1,7 @@
 //! What a chaser senses and intends, as shapes that carry a meaning and no colour.
 
 use super::leaves::leaves;
-use super::statics::Band;
+use super::rule_check::Band;
 use super::thresholds::{Role, Threshold, parameters_in};
 use crate::nav::{Demand, Nav, Path};
 use crate::preset::condition::Slot;
@@ -190,7 +190,7 @@ pub fn overlays(world: &World, index: usize, thresholds: &[Threshold], bands: &[
                 add(Layer::Rings, Shape::Ring { centre: chaser.home, threshold: threshold.clone() }, parameters);
             }
             (Slot::Timer(timer), _)
-                if machine.clocks[timer].during.is_none_or(|state| state == chaser.memory.state) =>
+                if machine.timers[timer].during.is_none_or(|state| state == chaser.memory.state) =>
             {
                 let name = machine.slot_name(threshold.slot).to_owned();
                 add(
@@ -273,7 +273,7 @@ fn with_true_end(nav: &Nav, mut points: Vec<Vec2>) -> Vec<Vec2> {
 
 fn waits_on(world: &World, index: usize, threshold: &Threshold) -> bool {
     let machine = &*world.setup.machines[index];
-    let exits = machine.nodes[world.chasers[index].memory.state].exits();
+    let exits = machine.states[world.chasers[index].memory.state].exits();
     let mut bounds = exits.flat_map(|edge| leaves(machine, &machine.edges[edge].when)).filter_map(|leaf| leaf.bound());
     bounds.any(|bound| bound.slot == threshold.slot && *bound.limit == threshold.limit)
 }

@@ -3,7 +3,7 @@
 use super::hold::{comparisons, cuts};
 use crate::preset::condition::Slot;
 use crate::preset::{Machine, Sense, Senses};
-use crate::support::math::Random;
+use crate::support::random::Random;
 use crate::support::unit::Unit;
 use crate::support::words::{number, spaced};
 

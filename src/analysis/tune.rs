@@ -3,12 +3,12 @@
 use super::batch::Seeds;
 use super::job::Job;
 use super::metrics::Metric;
-use super::sweep::{Dial, Trial, check_distinct, dialled, rules_flicker, trial};
 use super::thresholds::parameters_in;
+use super::trial::{Dial, Trial, check_distinct, dialled, rules_flicker, trial};
 use crate::sim::Setup;
 use crate::stage::{Knob, Stage};
 use crate::support::error::{Error, Result};
-use crate::support::math::Random;
+use crate::support::random::Random;
 use crate::support::unit::Unit;
 use rayon::prelude::*;
 
@@ -204,7 +204,7 @@ pub const DIFFICULTIES: [(&str, f64, f64); 3] = [("Easy", 0.1, 0.3), ("Normal", 
 pub fn difficulty_dial(setup: &Setup) -> Option<Dial> {
     let mut knobs = Vec::new();
     for (chaser, machine) in setup.machines.iter().enumerate() {
-        let own_speeds = machine.nodes.iter().filter_map(|node| node.speed.as_ref());
+        let own_speeds = machine.states.iter().filter_map(|node| node.speed.as_ref());
         let scaled: Vec<usize> =
             own_speeds.chain([&machine.settings.speed, &machine.settings.damage]).flat_map(parameters_in).collect();
         let parameters = machine

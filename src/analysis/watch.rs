@@ -3,9 +3,9 @@
 use super::cycle::{FAST_SECONDS, faulty_cycle, is_leashed};
 use super::explain::Moment;
 use super::finding::{Cause, Finding, Severity};
-use super::hold::Holder;
+use super::headway::Headway;
+use super::hold::HeldBrain;
 use super::leaves::{gives_up, starts_chase};
-use super::progress::Progress;
 use crate::preset::{Machine, Order, Sense};
 use crate::run::Observer;
 use crate::sim::World;
@@ -42,7 +42,7 @@ struct History {
     flickering: Option<(usize, Vec<usize>, f64)>,
     blind_since: Option<(u32, f64)>,
     longest_blind_chase: f64,
-    progress: Progress,
+    headway: Headway,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,10 +67,10 @@ impl Observer for Watch {
             for edge in chaser.decision.switches() {
                 self.on_switch(world, index, edge);
             }
-            let mut fault = self.chasers[index].progress.on_tick(world, index);
+            let mut fault = self.chasers[index].headway.on_tick(world, index);
             if looks {
                 self.look_at_chase(world, index);
-                fault = fault.or(self.chasers[index].progress.look(world, index, self.walked));
+                fault = fault.or(self.chasers[index].headway.look(world, index, self.walked));
             }
             if let Some(finding) = fault {
                 self.report(world, index, finding, 8.0);
@@ -120,7 +120,7 @@ impl Watch {
         let machine = &*world.setup.machines[index];
         let history = &mut self.chasers[index];
         history.switches += 1;
-        history.progress.on_switch();
+        history.headway.on_switch();
         history.recent.truncate(15);
         history.recent.push_front(Past {
             tick: world.tick,
@@ -160,7 +160,7 @@ impl Watch {
         let history = &mut self.chasers[index];
         // A chaser with nothing else to do is meant to chase for ever.
         let is_blind = world.is_pursuing(index)
-            && machine.nodes.iter().any(|node| !node.pursues)
+            && machine.states.iter().any(|node| !node.pursues)
             && world.surroundings(index).sight_blocker(world.chasers[index].position()).is_some();
         if !is_blind {
             history.blind_since = None;
@@ -170,7 +170,7 @@ impl Watch {
         history.longest_blind_chase = history.longest_blind_chase.max(world.time - since.1);
         if world.time - since.1 >= BLIND_CHASE_SECONDS {
             let moment = Moment::of(world, index);
-            let exits = machine.nodes[world.chasers[index].memory.state].exits();
+            let exits = machine.states[world.chasers[index].memory.state].exits();
             let shut = exits.clone().map(|edge| {
                 format!("\"{}\" stays shut because {}", machine.transition(edge).when, moment.because_of_edge(edge))
             });
@@ -209,10 +209,10 @@ fn held_flicker(world: &World, index: usize, recent: &VecDeque<Past>) -> Option<
     if shortest.fold(gap_before, f64::min) > f64::from(FAST_SECONDS.max(3.0 * world.dt)) {
         return None;
     }
-    let holder = Holder::new(machine, values, world.dt);
+    let held_brain = HeldBrain::new(machine, values, world.dt);
     let mut steps = Vec::new();
-    holder.hold(chaser.senses, chaser.remembered, &mut steps);
-    let cycle = faulty_cycle(&holder, &steps)
+    held_brain.hold(chaser.senses, chaser.remembered, &mut steps);
+    let cycle = faulty_cycle(&held_brain, &steps)
         .filter(|cycle| cycle.cause != Cause::SlowCycle && cycle.edges.contains(&earlier.edge))?;
     if world.time - earlier.time > f64::from(cycle.period * 1.5 + 2.0 * world.dt) {
         return None;

@@ -1,10 +1,11 @@
 //! `batch`, `sweep` and `tune`.
 
-use super::arguments::{self, named, number};
-use super::{Verdict, output, play};
+use super::changes::{named, number};
+use super::{Verdict, arguments, output, play};
 use crate::analysis::batch::{self, Seeds};
 use crate::analysis::metrics::{Metric, Summary};
-use crate::analysis::sweep::{self, Dial, Trial};
+use crate::analysis::sweep::{self};
+use crate::analysis::trial::{Dial, Trial};
 use crate::analysis::tune::{self, Want};
 use crate::sim::Setup;
 use crate::stage::Stage;

@@ -81,10 +81,12 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
 }
 
 pub fn list(arguments: &arguments::List) -> Result<Verdict> {
-    let stages = bundled::names()
+    let stages = bundled::STAGES
+        .names()
         .map(|name| load::stage(Path::new(name)).map(|loaded| (name, loaded.stage.doc)))
         .collect::<Result<Vec<_>>>()?;
-    let presets = preset::bundled::names()
+    let presets = preset::bundled::PRESETS
+        .names()
         .map(|name| load::bundled_preset(name).map(|preset| (name, preset.doc)))
         .collect::<Result<Vec<_>>>()?;
     let lines = |entries: &[(&str, String)]| {

@@ -1,10 +1,10 @@
 //! `check` and `fix`.
 
-use super::arguments::{self, assignment};
+use super::changes::assignment;
 use super::output::{self, finding_json, finding_text};
-use super::{Verdict, play};
+use super::{Verdict, arguments, play};
 use crate::analysis::check::{self, Checked};
-use crate::analysis::cures::{Cure, Patient};
+use crate::analysis::cures::{Cure, FaultyPreset};
 use crate::analysis::job::Job;
 use crate::preset::Preset;
 use crate::run::Run;
@@ -87,9 +87,9 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
         Setup::new(stage).map(Run::new)
     };
     let run = arguments.stage.as_ref().map(scene).transpose()?;
-    let patient = Patient { preset: &preset, scene: run.as_ref().map(|run| (run, 0)), also: None };
-    let faults = patient.faults()?;
-    let cures = if faults.is_empty() { Vec::new() } else { output::with_progress(None, |job| patient.cures(job))?.0 };
+    let faulty = FaultyPreset { preset: &preset, scene: run.as_ref().map(|run| (run, 0)), also: None };
+    let faults = faulty.faults()?;
+    let cures = if faults.is_empty() { Vec::new() } else { output::with_progress(None, |job| faulty.cures(job))?.0 };
     let chosen = cures.get(arguments.cure.wrapping_sub(1));
     if chosen.is_none() && !cures.is_empty() {
         return Err(Error::new(format!("There is no cure {}", arguments.cure))

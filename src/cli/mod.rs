@@ -2,6 +2,7 @@
 
 mod arguments;
 mod balance;
+mod changes;
 mod files;
 mod findings;
 mod output;

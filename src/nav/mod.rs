@@ -8,7 +8,7 @@ mod cache;
 mod graph;
 mod ground;
 mod path;
-mod sweep;
+mod visibility;
 
 pub use graph::Demand;
 pub use ground::{Ground, Patch};

@@ -2,14 +2,10 @@
 
 use super::Preset;
 
-macro_rules! presets {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../presets/", $name, ".ron")))),*]
-    };
-}
+use crate::support::bundle::{Bundle, bundle};
 
-/// Names and texts. Those under `faults/` are wrong on purpose, or are the repaired twins of such.
-pub const ALL: &[(&str, &str)] = presets![
+/// Those under `faults/` are wrong on purpose, or are the repaired twins of such.
+pub static PRESETS: Bundle = bundle!["presets":
     "normal",
     "anticipater",
     "wander",
@@ -33,14 +29,6 @@ pub const ALL: &[(&str, &str)] = presets![
     "faults/wander_no_latch",
 ];
 
-pub fn text(name: &str) -> Option<&'static str> {
-    ALL.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
-}
-
 pub fn get(name: &str) -> Option<Preset> {
-    text(name).and_then(|text| Preset::from_ron(text).ok())
-}
-
-pub fn names() -> impl Iterator<Item = &'static str> {
-    ALL.iter().map(|(name, _)| *name)
+    PRESETS.text(name).and_then(|text| Preset::from_ron(text).ok())
 }

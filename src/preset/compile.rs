@@ -3,11 +3,12 @@
 use super::condition::{Condition, Slot};
 use super::typing::{Typed, Vocabulary};
 use super::{
-    Clock, Edge, Effect, FORMAT, MOST_FLAGS, MOST_STATES, MOST_TERMS, MOST_TIMERS, Machine, Node, Order, Parameter,
-    Phase, Preset, Rule, Sense, Settings, Target, names_in,
+    BodySettings, CompiledState, CompiledTimer, Edge, Effect, FORMAT, MOST_FLAGS, MOST_STATES, MOST_TERMS, MOST_TIMERS,
+    Machine, Order, Parameter, Phase, Preset, Rule, Sense, Target, names_in,
 };
-use crate::support::error::{Error, Place, Result, check_format, unknown};
+use crate::support::error::{Error, Result, check_format, unknown};
 use crate::support::limits;
+use crate::support::place::Place;
 use crate::support::unit::Unit;
 
 const MOST_PARAMETERS: usize = 256;
@@ -19,14 +20,14 @@ impl Machine {
         check_counts(preset)?;
         let mut compiler = Compiler { preset, vocabulary: vocabulary(preset)? };
         let terms = compiler.terms()?;
-        let (nodes, edges) = compiler.states()?;
+        let (states, edges) = compiler.states()?;
         let mut machine = Self {
             preset: preset.clone(),
             settings: compiler.settings()?,
             terms,
-            clocks: compiler.clocks()?,
+            timers: compiler.timers()?,
             on_start: compiler.orders(&preset.on_start, &Place::of("on_start"))?,
-            nodes,
+            states,
             edges,
             sense_mask: 0,
             vocabulary: compiler.vocabulary,
@@ -161,7 +162,7 @@ impl Compiler<'_> {
         names.clone().position(|known| known == name).ok_or_else(|| unknown("state", name, names).at(&place))
     }
 
-    fn settings(&self) -> Result<Settings> {
+    fn settings(&self) -> Result<BodySettings> {
         let setting = |part: &str, field: &str, text: &str, unit: Unit| {
             self.vocabulary.setting(text, unit).map_err(|error| error.at(&Place::of(part).field(field)))
         };
@@ -176,7 +177,7 @@ impl Compiler<'_> {
                 .cure("Use only parameters in it")
                 .at(&snap_place));
         }
-        Ok(Settings {
+        Ok(BodySettings {
             speed: setting("motor", "speed", &motor.speed, Unit::MetresPerSecond)?,
             acceleration: setting("motor", "acceleration", &motor.acceleration, Unit::MetresPerSecondSquared)?,
             turn_rate: setting("motor", "turn_rate", &motor.turn_rate, Unit::DegreesPerSecond)?,
@@ -190,10 +191,10 @@ impl Compiler<'_> {
         })
     }
 
-    fn clocks(&self) -> Result<Vec<Clock>> {
+    fn timers(&self) -> Result<Vec<CompiledTimer>> {
         let clock = |(index, timer): (usize, &super::Timer)| {
             let place = Place::of("timers").item(index);
-            Ok(Clock {
+            Ok(CompiledTimer {
                 during: timer.during.as_ref().map(|name| self.state(name, place.field("during"))).transpose()?,
                 runs: self.condition(timer.runs.as_ref(), true, place.field("runs"))?,
                 resets: self.condition(timer.resets.as_ref(), false, place.field("resets"))?,
@@ -231,8 +232,8 @@ impl Compiler<'_> {
         effects.iter().enumerate().map(order).collect()
     }
 
-    fn states(&self) -> Result<(Vec<Node>, Vec<Edge>)> {
-        let (mut nodes, mut edges) = (Vec::new(), Vec::new());
+    fn states(&self) -> Result<(Vec<CompiledState>, Vec<Edge>)> {
+        let (mut states, mut edges) = (Vec::new(), Vec::new());
         for (from, state) in self.preset.states.iter().enumerate() {
             let place = Place::of("states").item(from);
             if state.name.trim().is_empty() || self.state(&state.name, place.clone())? != from {
@@ -262,9 +263,15 @@ impl Compiler<'_> {
             let rules: Vec<_> = state.act.iter().enumerate().map(rule).collect::<Result<_>>()?;
             let speed = state.speed.as_ref().map(|text| self.vocabulary.setting(text, Unit::MetresPerSecond));
             let speed = speed.transpose().map_err(|error| error.at(&place.field("speed")))?;
-            nodes.push(Node { speed, before, after, pursues: state.name == "chase" || goes_for_player(&rules), rules });
+            states.push(CompiledState {
+                speed,
+                before,
+                after,
+                pursues: state.name == "chase" || goes_for_player(&rules),
+                rules,
+            });
         }
-        Ok((nodes, edges))
+        Ok((states, edges))
     }
 }
 

@@ -149,6 +149,31 @@ impl Condition {
         }
     }
 
+    /// Written out with a language's words for and, or and not, its names and its numbers.
+    pub fn spell(
+        &self,
+        [and, or, not]: [&str; 3],
+        name: &dyn Fn(Slot) -> String,
+        literal: &dyn Fn(f32) -> String,
+    ) -> String {
+        let spelt = |part: &Self| part.spell([and, or, not], name, literal);
+        let bracketed = |part: &Self| match part {
+            Self::All(_) | Self::Any(_) => format!("({})", spelt(part)),
+            _ => spelt(part),
+        };
+        match self {
+            Self::Not(inner) if matches!(**inner, Self::Compare(_)) => format!("{not}({})", spelt(inner)),
+            Self::Not(inner) => format!("{not}{}", bracketed(inner)),
+            Self::All(parts) => parts.iter().map(bracketed).collect::<Vec<_>>().join(and),
+            Self::Any(parts) => parts.iter().map(bracketed).collect::<Vec<_>>().join(or),
+            Self::Always(truth) => truth.to_string(),
+            Self::Read(slot) => name(*slot),
+            Self::Compare(Comparison { left, relation, right, .. }) => {
+                format!("{} {} {}", left.spell(name, literal), relation.symbol(), right.spell(name, literal))
+            }
+        }
+    }
+
     /// The slots that it reads itself, without looking inside terms.
     pub fn slots(&self) -> Vec<Slot> {
         match self {

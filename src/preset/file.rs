@@ -3,7 +3,7 @@
 use super::{Machine, Sense};
 use crate::support::error::{Result, unknown};
 use crate::support::unit::Unit;
-use crate::support::{limits, ron_text};
+use crate::support::{limits, ron_layout, ron_text};
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: u32 = 1;
@@ -184,7 +184,7 @@ impl Preset {
     }
 
     pub fn to_ron(&self) -> String {
-        ron_text::write("Preset", self)
+        ron_layout::write("Preset", self)
     }
 
     pub fn parameter(&self, name: &str) -> Option<&Parameter> {

@@ -18,19 +18,19 @@ pub type Order = Effect<usize>;
 pub struct Machine {
     /// The source, for names and wording. States, timers and flags keep their order.
     pub preset: Preset,
-    pub settings: Settings,
+    pub settings: BodySettings,
     /// The terms that are true or false. Those that are numbers are written out where they are used.
     pub terms: Vec<(String, Condition)>,
-    pub clocks: Vec<Clock>,
+    pub timers: Vec<CompiledTimer>,
     pub on_start: Vec<Order>,
-    pub nodes: Vec<Node>,
+    pub states: Vec<CompiledState>,
     pub edges: Vec<Edge>,
     pub(super) sense_mask: u32,
     pub(super) vocabulary: Vocabulary,
 }
 
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct BodySettings {
     pub speed: Number,
     pub acceleration: Number,
     pub turn_rate: Number,
@@ -43,17 +43,15 @@ pub struct Settings {
     pub damage: Number,
 }
 
-/// A compiled timer.
 #[derive(Clone, Debug)]
-pub struct Clock {
+pub struct CompiledTimer {
     pub during: Option<usize>,
     pub runs: Condition,
     pub resets: Condition,
 }
 
-/// A compiled state.
 #[derive(Clone, Debug)]
-pub struct Node {
+pub struct CompiledState {
     pub speed: Option<Number>,
     /// Into [`Machine::edges`], where `after` follows `before`.
     pub before: Range<usize>,
@@ -75,7 +73,7 @@ pub struct Edge {
     pub then: Vec<Order>,
 }
 
-impl Node {
+impl CompiledState {
     pub fn exits(&self) -> Range<usize> {
         self.before.start..self.after.end
     }
@@ -125,26 +123,7 @@ impl Machine {
 
     /// Text that compiles back to `condition`.
     pub fn spell(&self, condition: &Condition) -> String {
-        let inner = |part: &Condition| match part {
-            Condition::All(_) | Condition::Any(_) => format!("({})", self.spell(part)),
-            _ => self.spell(part),
-        };
-        match condition {
-            Condition::Always(truth) => truth.to_string(),
-            Condition::Read(slot) => quoted(self.slot_name(*slot)),
-            Condition::Not(part) if matches!(**part, Condition::Compare(_)) => format!("not ({})", self.spell(part)),
-            Condition::Not(part) => format!("not {}", inner(part)),
-            Condition::All(parts) => parts.iter().map(inner).collect::<Vec<_>>().join(" and "),
-            Condition::Any(parts) => parts.iter().map(inner).collect::<Vec<_>>().join(" or "),
-            Condition::Compare(test) => {
-                format!(
-                    "{} {} {}",
-                    self.spell_number(&test.left),
-                    test.relation.symbol(),
-                    self.spell_number(&test.right)
-                )
-            }
-        }
+        condition.spell([" and ", " or ", "not "], &|slot| quoted(self.slot_name(slot)), &|value| value.to_string())
     }
 
     /// The slots that a condition reads, those inside its terms too.
@@ -160,14 +139,14 @@ impl Machine {
 
     /// Every condition that the brain tests, without the terms that they use.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        let rules = self.nodes.iter().flat_map(|node| &node.rules).map(|(when, _)| when);
-        let clocks = self.clocks.iter().flat_map(|clock| [&clock.runs, &clock.resets]);
-        self.edges.iter().map(|edge| &edge.when).chain(rules).chain(clocks)
+        let rules = self.states.iter().flat_map(|node| &node.rules).map(|(when, _)| when);
+        let timers = self.timers.iter().flat_map(|clock| [&clock.runs, &clock.resets]);
+        self.edges.iter().map(|edge| &edge.when).chain(rules).chain(timers)
     }
 
     pub fn orders(&self) -> impl Iterator<Item = &Order> {
         let edges = self.edges.iter().flat_map(|edge| &edge.then);
-        self.on_start.iter().chain(edges).chain(self.nodes.iter().flat_map(Node::orders))
+        self.on_start.iter().chain(edges).chain(self.states.iter().flat_map(CompiledState::orders))
     }
 
     pub fn gives(&self, order: Order) -> bool {

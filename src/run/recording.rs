@@ -4,8 +4,9 @@ use super::{Edit, Run, Script};
 use crate::sim::{Input, Setup, Steer, World};
 use crate::stage::load;
 use crate::stage::native::StageFile;
-use crate::support::error::{Error, Place, Result, check_format};
-use crate::support::ron_text;
+use crate::support::error::{Error, Result, check_format};
+use crate::support::place::Place;
+use crate::support::{ron_layout, ron_text};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
@@ -63,8 +64,12 @@ impl Recording {
         };
         // An hour of aiming is too many values to lay out as a tree, so they go in a line each.
         let inputs: String =
-            script.inputs.iter().map(|input| format!("\n        {},", ron_text::on_one_line(input))).collect();
-        ron_text::write("Recording", &file).replacen("\n    inputs: []", &format!("\n    inputs: [{inputs}\n    ]"), 1)
+            script.inputs.iter().map(|input| format!("\n        {},", ron_layout::on_one_line(input))).collect();
+        ron_layout::write("Recording", &file).replacen(
+            "\n    inputs: []",
+            &format!("\n    inputs: [{inputs}\n    ]"),
+            1,
+        )
     }
 
     pub fn from_ron(text: &str) -> Result<Self> {

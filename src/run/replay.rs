@@ -3,7 +3,7 @@
 use super::trace::{Frame, Reader};
 use crate::preset::{Order, Target};
 use crate::sim::{Outcome, Readout, Setup, World};
-use crate::stage::{Chaser, Stage, load};
+use crate::stage::{Chaser, Stage};
 use crate::support::error::{Error, Result};
 use crate::support::words::number;
 use glam::Vec2;
@@ -76,7 +76,7 @@ impl Log {
 /// Makes the stage's cast the trace's. A name that the stage lacks borrows from the chaser in the same position.
 pub fn cast(stage: &mut Stage, names: &[String]) -> Result<()> {
     if stage.chasers.is_empty() {
-        stage.presets.insert("guard".to_owned(), Arc::new(load::bundled_preset("guard")?));
+        stage.hold_preset("guard")?;
     }
     let pick = |(index, name): (usize, &String)| {
         let known = stage

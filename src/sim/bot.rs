@@ -4,7 +4,8 @@ use super::World;
 use crate::nav::{Demand, Nav, Path};
 use crate::preset::Sense;
 use crate::stage::Control;
-use crate::support::math::{self, Random};
+use crate::support::math::{self};
+use crate::support::random::Random;
 use glam::Vec2;
 
 /// How far ahead it imagines each way, in steps of seconds.

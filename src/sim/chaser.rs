@@ -9,7 +9,8 @@ use crate::nav::{Demand, Nav};
 use crate::preset::{Machine, Order, Sense, Senses, Target};
 use crate::stage::{Cell, Grid, Hit};
 use crate::support::limits;
-use crate::support::math::{self, Random};
+use crate::support::math::{self};
+use crate::support::random::Random;
 use glam::Vec2;
 
 #[derive(Clone, Debug)]
@@ -74,10 +75,10 @@ impl Surroundings<'_> {
         let settings = &self.machine.settings;
         let from = self.player.position;
         let direction = math::direction(self.player.heading);
-        let range = usable(settings.ahead_range.value(self.values()));
+        let range = clamped_setting(settings.ahead_range.value(self.values()));
         match self.grid.cast(from, direction, range, Cell::blocks_sight) {
             Some(Hit { distance, .. }) => {
-                let short_by = usable(settings.ahead_short_by.value(self.values()));
+                let short_by = clamped_setting(settings.ahead_short_by.value(self.values()));
                 (from + direction * distance, true, from + direction * (distance - short_by))
             }
             None => (from + direction * range, false, from),
@@ -87,7 +88,7 @@ impl Surroundings<'_> {
 
 /// A setting is arithmetic on sliders, so it can come out negative, infinite or not a number.
 #[inline]
-pub fn usable(setting: f32) -> f32 {
+pub fn clamped_setting(setting: f32) -> f32 {
     if setting > 0.0 { setting.min(limits::VALUE) } else { 0.0 }
 }
 
@@ -145,7 +146,7 @@ impl Chaser {
     }
 
     pub fn pool_size(around: &Surroundings<'_>) -> usize {
-        usable(around.machine.settings.pool_size.value(around.values())) as usize
+        clamped_setting(around.machine.settings.pool_size.value(around.values())) as usize
     }
 
     /// Measures what the rules read. The readout is passed in since a trace brings its own.
@@ -247,7 +248,7 @@ impl Chaser {
 
     /// Prefers a spot that it can walk straight to, or it would push against a wall for ever.
     fn pick_spot(&mut self, around: &Surroundings<'_>) {
-        let radius = usable(around.machine.settings.roam_radius.value(around.values()));
+        let radius = clamped_setting(around.machine.settings.roam_radius.value(around.values()));
         let (at, home) = (self.position(), self.home);
         let mut tries = (0..16).map(|_| home + self.random.within(radius));
         self.spot = tries.find(|spot| around.nav.ground.is_clear(at, *spot)).unwrap_or(at);
@@ -278,8 +279,8 @@ impl Chaser {
     #[inline]
     pub fn top_speed(&self, around: &Surroundings<'_>) -> f32 {
         let machine = around.machine;
-        let speed = machine.nodes[self.memory.state].speed.as_ref().unwrap_or(&machine.settings.speed);
-        usable(speed.value(around.values())) + self.bonus_speed
+        let speed = machine.states[self.memory.state].speed.as_ref().unwrap_or(&machine.settings.speed);
+        clamped_setting(speed.value(around.values())) + self.bonus_speed
     }
 
     #[inline(always)]
@@ -288,7 +289,7 @@ impl Chaser {
         if let Some(point) = self.heading_to {
             return self.agent.head_to(point, if self.agent.is_halted { 0.0 } else { speed }, dt);
         }
-        let acceleration = usable(around.machine.settings.acceleration.value(around.values()));
+        let acceleration = clamped_setting(around.machine.settings.acceleration.value(around.values()));
         self.agent.serve_path(around.nav, around.tuning.path_delay);
         self.agent.steer(Drive { speed, acceleration, brakes: around.machine.preset.motor.auto_brake }, dt);
     }
@@ -310,8 +311,11 @@ impl Chaser {
         let travel = if self.agent.velocity.length_squared() > 1e-4 { self.agent.velocity } else { Vec2::ZERO };
         let wanted = self.facing.or(self.heading_to).map_or(travel, |point| point - (self.position() - self.stride));
         let settings = &machine.settings;
-        let most =
-            if settings.snap_facing.holds(values) { 180.0 } else { usable(settings.turn_rate.value(values)) * dt };
+        let most = if settings.snap_facing.holds(values) {
+            180.0
+        } else {
+            clamped_setting(settings.turn_rate.value(values)) * dt
+        };
         self.agent.heading = math::turned_toward(self.agent.heading, wanted, most);
     }
 }

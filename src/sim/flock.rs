@@ -3,7 +3,8 @@
 use super::agent::{Agent, Drive};
 use crate::nav::{Demand, Nav};
 use crate::stage::RoundRules;
-use crate::support::math::{self, Random};
+use crate::support::math::{self};
+use crate::support::random::Random;
 use glam::Vec2;
 
 /// How fast a sheep bolts at the moment that it is scattered.

@@ -1,13 +1,9 @@
 //! The stages inside the binary.
 
-macro_rules! stages {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../stages/", $name, ".ron")))),*]
-    };
-}
+use crate::support::bundle::{Bundle, bundle};
 
-/// Names and texts, in menu order. Each under `faults/` shows one way in which a chase goes wrong, or its cure.
-pub const ALL: &[(&str, &str)] = stages![
+/// Each under `faults/` shows one way in which a chase goes wrong, or its cure.
+pub static STAGES: Bundle = bundle!["stages":
     "garden",
     "flicker",
     "yard",
@@ -42,11 +38,3 @@ pub const ALL: &[(&str, &str)] = stages![
     "faults/see_through",
     "faults/unused_slider",
 ];
-
-pub fn text(name: &str) -> Option<&'static str> {
-    ALL.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
-}
-
-pub fn names() -> impl Iterator<Item = &'static str> {
-    ALL.iter().map(|(name, _)| *name)
-}

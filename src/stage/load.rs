@@ -7,6 +7,7 @@ use crate::support::text::Text;
 use crate::support::{files, ron_text};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// A stage, and where its parts came from.
 #[derive(Clone, Debug)]
@@ -43,16 +44,16 @@ pub fn stage(name: &Path) -> Result<Loaded> {
     if is_file(name) {
         return stage_from_text(name, &Text::read(name)?.content);
     }
-    let text = bundled::text(&name.to_string_lossy()).ok_or_else(|| missing("stage", name, bundled::names()))?;
+    let text =
+        bundled::STAGES.text(&name.to_string_lossy()).ok_or_else(|| missing("stage", name, bundled::STAGES.names()))?;
     native::read(text, &mut bundled_preset).map(Loaded::unsaved)
 }
 
 pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
     let mut preset_files = BTreeMap::new();
     let mut warnings = Vec::new();
-    let has_directives =
-        content.lines().any(|line| line.trim_start_matches([' ', '\t', '　', ',', '"']).starts_with(['@', '＠']));
-    let is_native = !has_directives && (files::extension(path) == "ron" || ron_text::opening_word(content).is_some());
+    let is_native = !text::has_directives(content)
+        && (files::extension(path) == "ron" || ron_text::opening_word(content).is_some());
     let mut find = |key: &str| {
         let file = files::folder_of(path).join(key.replace('\\', "/"));
         if Path::new(key).extension().is_none() {
@@ -72,13 +73,7 @@ pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
     };
     let in_file = |error: Error| error.in_file(path.display());
     let warnings: Vec<Error> = warnings.into_iter().map(in_file).collect();
-    let stage = stage.map_err(|error| match warnings.first() {
-        // A misspelt directive is the likeliest reason why one is missing.
-        Some(warning) if error.to_string().starts_with("There is no @") => {
-            Error::new(format!("{} {warning}", in_file(error)))
-        }
-        _ => in_file(error),
-    })?;
+    let stage = stage.map_err(in_file)?;
     Ok(Loaded { stage, path: Some(files::absolute(path)), preset_files, warnings })
 }
 
@@ -86,9 +81,20 @@ pub fn preset(name: &Path) -> Result<Preset> {
     if is_file(name) {
         return Preset::from_ron(&Text::read(name)?.content).map_err(|error| error.in_file(name.display()));
     }
-    preset::bundled::get(&name.to_string_lossy()).ok_or_else(|| missing("preset", name, preset::bundled::names()))
+    preset::bundled::get(&name.to_string_lossy())
+        .ok_or_else(|| missing("preset", name, preset::bundled::PRESETS.names()))
+}
+
+impl Stage {
+    /// Takes on the bundled preset called `key`, unless the stage holds one by that name.
+    pub fn hold_preset(&mut self, key: &str) -> Result<()> {
+        if !self.presets.contains_key(key) {
+            self.presets.insert(key.to_owned(), Arc::new(bundled_preset(key)?));
+        }
+        Ok(())
+    }
 }
 
 pub fn bundled_preset(key: &str) -> Result<Preset> {
-    preset::bundled::get(key).ok_or_else(|| unknown("bundled preset", key, preset::bundled::names()))
+    preset::bundled::get(key).ok_or_else(|| unknown("bundled preset", key, preset::bundled::PRESETS.names()))
 }

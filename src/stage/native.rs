@@ -2,9 +2,10 @@
 
 use super::{Cell, Chaser, Expectation, Goal, Grid, Player, RoundRules, Stage, is_default};
 use crate::preset::{Machine, Preset};
-use crate::support::error::{Error, Place, Result, check_format};
-use crate::support::ron_text;
+use crate::support::error::{Error, Result, check_format};
+use crate::support::place::Place;
 use crate::support::text::narrow;
+use crate::support::{ron_layout, ron_text};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -90,7 +91,7 @@ impl StageFile {
     }
 
     pub fn to_ron(&self) -> String {
-        ron_text::write("Stage", self)
+        ron_layout::write("Stage", self)
     }
 
     pub fn into_stage(self, find: &mut dyn FnMut(&str) -> Result<Preset>) -> Result<Stage> {

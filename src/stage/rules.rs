@@ -1,8 +1,9 @@
 //! The player's and the round's numbers. Each is declared once, and its slider, its check and its name come from that.
 
 use crate::preset::Parameter;
-use crate::support::error::{Error, Place, Result};
+use crate::support::error::{Error, Result};
 use crate::support::limits;
+use crate::support::place::Place;
 use crate::support::unit::Unit;
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;

@@ -1,8 +1,9 @@
 //! Refuses a stage that cannot be run. Errors carry their place in the native file.
 
 use super::{Expectation, Knob, Stage};
-use crate::support::error::{Error, Place, Result, unknown};
+use crate::support::error::{Error, Result, unknown};
 use crate::support::limits;
+use crate::support::place::Place;
 use crate::support::unit::Unit;
 use glam::Vec2;
 use std::collections::BTreeSet;

@@ -1,6 +1,7 @@
 //! Saving into a hand-written RON file: only what changed is rewritten, so comments and layout stay.
 
-use super::ron_text::{Part, parts, span_of, tidied};
+use super::ron_text::tidied;
+use super::ron_tree::{Part, parts, span_of};
 use super::text::Text;
 use ron2::ast::{Expr, parse_document};
 use std::ops::Range;

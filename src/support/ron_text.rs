@@ -1,16 +1,12 @@
-//! Reading and writing our RON files, with errors that a designer can act on.
+//! Reading our RON files, with errors that a designer can act on.
 
-use super::error::{Error, Place, Result, Step, check_format, unknown};
+use super::error::{Error, Result, check_format, unknown};
+use super::ron_tree::line_of;
 use super::text::narrow;
 use super::words;
-use ron2::ast::{Expr, StructBody, StructField};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use std::ops::Range;
 
-const WIDTH: usize = 116;
-
-fn options() -> ron::Options {
+pub(super) fn options() -> ron::Options {
     ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
 }
 
@@ -130,107 +126,4 @@ fn explain(error: ron::error::SpannedError, text: &str) -> Error {
         other => near(&other.to_string(), "Check the brackets, quotes and commas, and that decimals use a point"),
     }
     .on_line(line)
-}
-
-/// One thing between a pair of brackets.
-pub struct Part<'a> {
-    pub key: Option<String>,
-    /// From the key to the end of the value, in bytes.
-    pub span: Range<usize>,
-    pub value: &'a Expr<'a>,
-}
-
-pub fn span_of(value: &Expr<'_>) -> Range<usize> {
-    value.span().start_offset..value.span().end_offset
-}
-
-/// What a list, map, tuple or struct holds, and `None` for a plain value.
-pub fn parts<'a>(value: &'a Expr<'a>) -> Option<Vec<Part<'a>>> {
-    let item = |value: &'a Expr<'a>| Part { key: None, span: span_of(value), value };
-    let field = |field: &'a StructField<'a>| Part {
-        key: Some(field.name.name.to_string()),
-        span: field.name.span.start_offset..span_of(&field.value).end,
-        value: &field.value,
-    };
-    Some(match value {
-        Expr::Seq(list) => list.items.iter().map(|entry| item(&entry.expr)).collect(),
-        Expr::Tuple(tuple) => tuple.elements.iter().map(|entry| item(&entry.expr)).collect(),
-        Expr::AnonStruct(body) => body.fields.iter().map(field).collect(),
-        Expr::Struct(named) => match named.body.as_ref()? {
-            StructBody::Fields(body) => body.fields.iter().map(field).collect(),
-            StructBody::Tuple(_) => return None,
-        },
-        Expr::Map(map) => (map.entries.iter())
-            .map(|entry| Part {
-                key: if let Expr::String(key) = &entry.key { Some(key.value.to_string()) } else { None },
-                span: span_of(&entry.key).start..span_of(&entry.value).end,
-                value: &entry.value,
-            })
-            .collect(),
-        _ => return None,
-    })
-}
-
-fn line_of(text: &str, place: &Place) -> Option<usize> {
-    // The syntax tree takes some kilobytes for each value.
-    if text.bytes().filter(|byte| *byte == b',').count() > 100_000 {
-        return None;
-    }
-    let document = ron2::ast::parse_document(text).ok()?;
-    let mut value = document.value.as_ref()?;
-    for step in &place.0 {
-        let mut inside = parts(value).unwrap_or_default().into_iter();
-        let found = match step {
-            Step::Field(name) => inside.find(|part| part.key.as_ref() == Some(name)),
-            Step::Item(index) => inside.nth(*index),
-        };
-        let Some(part) = found else { break };
-        value = part.value;
-    }
-    Some(value.span().start.line)
-}
-
-pub fn on_one_line<T: Serialize>(value: &T) -> String {
-    options()
-        .to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0).escape_strings(true))
-        .unwrap_or_default()
-}
-
-/// The value as RON that a person can read and diff: whatever fits on a line stays on one.
-pub fn write<T: Serialize>(name: &str, value: &T) -> String {
-    let flat = format!("{name}{}", on_one_line(value));
-    let mut text = String::new();
-    match ron2::ast::parse_document(&flat).ok().and_then(|document| document.value) {
-        Some(value) => lay_out(&value, &flat, 0, true, &mut text),
-        None => text.push_str(&flat),
-    }
-    text + "\n"
-}
-
-fn lay_out(value: &Expr<'_>, flat: &str, depth: usize, spread: bool, out: &mut String) {
-    let own = &flat[span_of(value)];
-    let Some(inside) = parts(value).filter(|inside| !inside.is_empty()) else {
-        let is_number = matches!(value, Expr::Number(_));
-        return out.push_str(if is_number { own.strip_suffix(".0").unwrap_or(own) } else { own });
-    };
-    let column = out.len() - out.rfind('\n').map_or(0, |at| at + 1);
-    let spread = spread || column + own.len() > WIDTH;
-    out.push_str(flat[span_of(value).start..inside[0].span.start].trim_end());
-    for (index, part) in inside.iter().enumerate() {
-        if spread {
-            out.push_str(&format!("\n{}", "    ".repeat(depth + 1)));
-        } else if index > 0 {
-            out.push_str(", ");
-        }
-        out.push_str(&flat[part.span.start..span_of(part.value).start]);
-        let a_row_each = matches!(part.key.as_deref(), Some("map" | "params" | "states" | "chasers"));
-        lay_out(part.value, flat, depth + 1, spread && a_row_each, out);
-        if spread {
-            out.push(',');
-        }
-    }
-    if spread {
-        out.push_str(&format!("\n{}", "    ".repeat(depth)));
-    }
-    out.push_str(&own[own.len() - 1..]);
 }

@@ -36,6 +36,12 @@ pub fn title(name: &str) -> String {
     capitalised(&spaced(name))
 }
 
+/// "North guard" as `north_guard`.
+pub fn file_name(name: &str) -> String {
+    let name = name.to_lowercase();
+    name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
+}
+
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }

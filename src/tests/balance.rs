@@ -4,9 +4,11 @@ use super::runs::whole;
 use super::*;
 use crate::analysis::batch::{self, Batch, Seeds};
 use crate::analysis::check;
+use crate::analysis::influence::influences;
 use crate::analysis::job::Job;
 use crate::analysis::metrics::Metric;
-use crate::analysis::sweep::{self, Dial};
+use crate::analysis::sweep::{self};
+use crate::analysis::trial::Dial;
 use crate::analysis::tune::{self, Want};
 use crate::sim::Outcome;
 use crate::stage::{Expectation, Goal, bundled};
@@ -36,7 +38,7 @@ fn skill_orders_the_results_and_faster_chasers_catch_more() {
 
 #[test]
 fn no_bot_gets_stuck_on_a_bundled_stage_or_leaves_the_players_own_rules() {
-    for (name, bot) in bundled::names().flat_map(|name| BOTS.map(|bot| (name, bot))) {
+    for (name, bot) in bundled::STAGES.names().flat_map(|name| BOTS.map(|bot| (name, bot))) {
         let (mut anchor, mut since) = (Vec2::ZERO, 0.0);
         for world in ticks(&run(by(bot, stage(name)))) {
             assert!(world.player.stride.length() <= world.tuning.player.speed * world.dt + 1e-4);
@@ -105,13 +107,9 @@ fn a_sweep_marks_the_cells_that_flicker_and_ranks_what_matters() {
     let cells = sweep::grid(&setup, dials, seeds, &Job::default()).unwrap().cells;
     assert_eq!(cells.iter().map(|cell| cell.flickers).collect::<Vec<_>>(), [true, true, false, true, false, false]);
     assert_eq!(cells[3].values, [18.0, 20.0]);
-    let ranked = sweep::influences(
-        &Setup::new(stage("faults/both_hold_fixed")).unwrap(),
-        Metric::Survival,
-        seeds,
-        &Job::default(),
-    )
-    .unwrap();
+    let ranked =
+        influences(&Setup::new(stage("faults/both_hold_fixed")).unwrap(), Metric::Survival, seeds, &Job::default())
+            .unwrap();
     assert_eq!((ranked[0].dial.name.as_str(), ranked[1].dial.name.as_str()), ("view_range", "speed"));
 }
 

@@ -1,9 +1,9 @@
 //! Each way in which a chase goes wrong is found with its cause, and what is by design is left alone.
 
 use super::*;
-use crate::analysis::cures::Patient;
+use crate::analysis::cures::FaultyPreset;
 use crate::analysis::job::Job;
-use crate::analysis::{Cause, Finding, Watch, check, probe, statics};
+use crate::analysis::{Cause, Finding, Watch, check, probe, rule_check};
 use crate::preset::{Machine, Preset};
 use crate::stage::bundled;
 use crate::support::math::direction;
@@ -20,7 +20,7 @@ macro_rules! faults {
             let found = findings(name);
             let own = found.iter().find(|finding| finding.cause == Cause::$cause).unwrap_or_else(|| panic!("{found:#?}"));
             assert!(own.message.contains($words), "{}", own.message);
-            assert_eq!(bundled::text(&format!("{name}_fixed")).is_some(), $twin);
+            assert_eq!(bundled::STAGES.text(&format!("{name}_fixed")).is_some(), $twin);
             if $twin {
                 assert_eq!(findings(&format!("{name}_fixed")), []);
             }
@@ -169,7 +169,7 @@ fn the_verdict_from_the_rules_agrees_with_simulation() {
         choose("lose_time", 0.0, 0.5, 6);
         choose("search_range", 6.1, 1.0, 8);
         choose("lose_scale", 0.4, 0.4, 5);
-        let foreseen = statics::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), 0.25);
+        let foreseen = rule_check::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), 0.25);
         assert_eq!(foreseen, flickers_in_simulation(&preset), "{} {:?}", preset.name, preset.values());
         verdicts[usize::from(foreseen)] += 1;
     }
@@ -178,7 +178,8 @@ fn the_verdict_from_the_rules_agrees_with_simulation() {
 
 #[test]
 fn cures_come_from_the_machine_and_each_passes_the_check() {
-    let renamed = crate::preset::bundled::text("guard_flicker")
+    let renamed = crate::preset::bundled::PRESETS
+        .text("guard_flicker")
         .unwrap()
         .replace("stop_distance", "enough")
         .replace("\"chase\"", "\"hunt\"")
@@ -195,7 +196,7 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
         (load::bundled_preset("faults/leashed_guard_blind").unwrap(), &["inside the leash"]),
     ];
     for (preset, wanted) in cases {
-        let cures = Patient { preset: &preset, scene: None, also: None }.cures(&Job::default()).unwrap();
+        let cures = FaultyPreset { preset: &preset, scene: None, also: None }.cures(&Job::default()).unwrap();
         let titles: Vec<&str> = cures.iter().map(|cure| cure.title.as_str()).collect();
         assert!(
             titles[0].contains(wanted[0])
@@ -218,8 +219,12 @@ fn each_hot_spot_of_the_search_plays_back_as_a_flicker() {
     let search = probe::search(&setup, 0, 120, &Job::default()).unwrap();
     assert!(search.hot_spots.len() > 10 && search.hot_spots.len() < search.spots_tried);
     assert!(search.hot_spots.iter().all(|(probe, _)| probe.watch(&setup).findings.iter().any(Finding::is_cycle_error)));
-    let stretches =
-        statics::flickering_stretches(&setup.machines[0], &setup.stage.tuned_preset(0).values(), 0.25, &Job::default());
+    let stretches = rule_check::flickering_stretches(
+        &setup.machines[0],
+        &setup.stage.tuned_preset(0).values(),
+        0.25,
+        &Job::default(),
+    );
     let stop = setup.stage.preset_of(0).params.iter().position(|parameter| parameter.name == "stop_distance").unwrap();
     assert_eq!((stretches[stop].len(), stretches[stop][0].0), (1, 0.0));
     assert_near(stretches[stop][0].1, 20.25, 0.1);

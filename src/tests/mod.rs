@@ -17,7 +17,7 @@ use crate::preset::Preset;
 use crate::run::Run;
 use crate::sim::{Setup, World};
 use crate::stage::{Cell, Chaser, Control, Grid, Stage, load};
-use crate::support::math::Random;
+use crate::support::random::Random;
 use glam::Vec2;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -11,13 +11,13 @@ use crate::support::math::angle_to;
 use crate::workspace::save;
 
 fn guard_with(old: &str, new: &str) -> (String, usize) {
-    let text = preset::bundled::text("guard").unwrap();
+    let text = preset::bundled::PRESETS.text("guard").unwrap();
     (text.replacen(old, new, 1), text[..text.find(old).unwrap()].lines().count())
 }
 
 #[test]
 fn every_bundled_file_is_listed_loads_and_is_documented() {
-    for (folder, listed) in [("presets", preset::bundled::ALL), ("stages", bundled::ALL)] {
+    for (folder, listed) in [("presets", preset::bundled::PRESETS.0), ("stages", bundled::STAGES.0)] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
         let files = [folder.join("faults"), folder]
             .into_iter()
@@ -25,12 +25,12 @@ fn every_bundled_file_is_listed_loads_and_is_documented() {
             .filter(|entry| entry.as_ref().unwrap().path().is_file());
         assert_eq!(files.count(), listed.len());
     }
-    for (name, text) in preset::bundled::ALL {
+    for (name, text) in preset::bundled::PRESETS.0 {
         let preset = Preset::from_ron(text).unwrap();
         assert!(!preset.doc.is_empty() && preset.params.iter().all(|parameter| !parameter.doc.is_empty()), "{name}");
-        assert!(bundled::text(name).is_none(), "{name} is a stage too");
+        assert!(bundled::STAGES.text(name).is_none(), "{name} is a stage too");
     }
-    assert!(bundled::names().all(|name| !stage(name).doc.is_empty()));
+    assert!(bundled::STAGES.names().all(|name| !stage(name).doc.is_empty()));
 }
 
 #[test]
@@ -93,7 +93,8 @@ fn conditions_follow_the_usual_precedence_and_spell_back() {
 #[test]
 fn writing_then_reading_a_preset_changes_nothing() {
     let mut random = Random::new(3, 0);
-    for preset in preset::bundled::names()
+    for preset in preset::bundled::PRESETS
+        .names()
         .map(|name| load::bundled_preset(name).unwrap())
         .chain((0..100).map(|_| random_preset(&mut random)))
     {
@@ -105,7 +106,7 @@ fn writing_then_reading_a_preset_changes_nothing() {
 fn saving_into_a_hand_written_file_changes_only_those_lines() {
     let (folder, original) = (
         tempfile::tempdir().unwrap(),
-        format!("\u{feff}// 見張り\n{}", preset::bundled::text("guard").unwrap()).replace('\n', "\r\n"),
+        format!("\u{feff}// 見張り\n{}", preset::bundled::PRESETS.text("guard").unwrap()).replace('\n', "\r\n"),
     );
     let path = folder.path().join("guard.ron");
     std::fs::write(&path, &original).unwrap();

@@ -84,7 +84,8 @@ fn a_text_stage_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn ron_files_read_the_same_however_they_were_saved() {
-    let (preset, stage) = (bundled::text("guard").unwrap(), crate::stage::bundled::text("yard").unwrap());
+    let (preset, stage) =
+        (bundled::PRESETS.text("guard").unwrap(), crate::stage::bundled::STAGES.text("yard").unwrap());
     let widened = |text: &str| {
         each_line(text, |line| {
             if line.contains("doc:") { line.to_owned() } else { full_width(line) }
@@ -140,7 +141,8 @@ fn a_trace_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn what_is_wrong_gets_the_file_the_line_and_the_cause() {
-    let (garden, yard, log) = (sample("garden.txt"), crate::stage::bundled::text("yard").unwrap(), sample("guard.csv"));
+    let (garden, yard, log) =
+        (sample("garden.txt"), crate::stage::bundled::STAGES.text("yard").unwrap(), sample("guard.csv"));
     let text = |old: &str, new: &str| read_stage("a.txt", garden.replacen(old, new, 1).as_bytes()).unwrap_err();
     let native = |old: &str, new: &str| read_stage("a.ron", yard.replacen(old, new, 1).as_bytes()).unwrap_err();
     let trace = |old: &str, new: &str| read_trace(log.replacen(old, new, 1).as_bytes()).unwrap_err();

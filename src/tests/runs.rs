@@ -45,7 +45,7 @@ fn the_presets_decide_as_the_original_scripts_did_on_every_tick() {
 #[test]
 fn every_bundled_stage_plays_as_it_is_pinned() {
     let hash = |name: &str| format!("{:016x} {name}\n", whole(run(stage(name))).head().digest.0);
-    let found: String = bundled::names().map(hash).collect();
+    let found: String = bundled::STAGES.names().map(hash).collect();
     assert!(
         found == std::fs::read_to_string(fixture("hashes.txt")).unwrap().replace('\r', ""),
         "the hashes are now:\n{found}"

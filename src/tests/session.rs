@@ -142,8 +142,8 @@ fn project() -> (tempfile::TempDir, PathBuf, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let (stage, preset) = (folder.path().join("庭/마당.ron"), folder.path().join("敵/見張り.ron"));
     [&stage, &preset].into_iter().for_each(|path| fs::create_dir(path.parent().unwrap()).unwrap());
-    fs::write(&preset, bundled::text("guard").unwrap()).unwrap();
-    fs::write(&stage, crate::stage::bundled::text("yard").unwrap().replace("\"guard\"", "\"../敵/見張り.ron\""))
+    fs::write(&preset, bundled::PRESETS.text("guard").unwrap()).unwrap();
+    fs::write(&stage, crate::stage::bundled::STAGES.text("yard").unwrap().replace("\"guard\"", "\"../敵/見張り.ron\""))
         .unwrap();
     (folder, stage, preset)
 }
@@ -204,11 +204,11 @@ fn a_file_that_changes_reloads_unless_it_is_broken_or_conflicts() {
     session.check_disk();
     assert!(
         value(&session, "stop_distance") == 16.5
-            && session.notices.iter().any(|notice| notice.is_problem && notice.text.contains("見張り.ron, line"))
+            && session.notices.iter().any(|notice| notice.is_problem() && notice.text.contains("見張り.ron, line"))
     );
     for (text, takes_disk, wanted) in [("value: 18,", false, 30.0), ("value: 19,", true, 19.0)] {
         set(&mut session, "stop_distance", 30.0);
-        fs::write(&preset_path, bundled::text("guard").unwrap().replace("value: 15,", text)).unwrap();
+        fs::write(&preset_path, bundled::PRESETS.text("guard").unwrap().replace("value: 15,", text)).unwrap();
         session.check_disk();
         assert!(matches!(session.question, Some(Question::Conflict(_))));
         session.answer(takes_disk);

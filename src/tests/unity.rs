@@ -117,7 +117,8 @@ fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
 #[test]
 #[ignore = "needs mcs and mono"]
 fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
-    let presets: Vec<Preset> = preset::bundled::names().map(|name| load::bundled_preset(name).unwrap()).collect();
+    let presets: Vec<Preset> =
+        preset::bundled::PRESETS.names().map(|name| load::bundled_preset(name).unwrap()).collect();
     let folder = compiled(&presets, true);
     for preset in &presets {
         let switches: usize =
@@ -204,7 +205,8 @@ fn the_loader_sets_fields_and_the_agent_warns_of_strays_and_reloads() {
 fn the_gdscript_parses_and_the_resource_sets_each_of_its_variables() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), Random::new(10, 0));
     let mut scripts = Vec::new();
-    for preset in preset::bundled::names()
+    for preset in preset::bundled::PRESETS
+        .names()
         .map(|name| load::bundled_preset(name).unwrap())
         .chain((0..20).map(|_| random_preset(&mut random)))
     {

@@ -42,7 +42,7 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
     let own = &playback.world.chasers[chaser];
     let palette = Palette::of(ui);
     counts.update(playback, chaser);
-    let states = machine.nodes.len();
+    let states = machine.states.len();
     let (rect, response) = ui
         .allocate_exact_size(vec2(ui.available_width(), [30.0, 58.0, 104.0, 132.0][states.min(4) - 1]), Sense::hover());
     response.on_hover_text("Its states. Each arrow shows how often it has fired so far");

@@ -6,7 +6,7 @@ use super::{dialogs, path_prompt, widgets};
 use crate::export::{self, ExportedFile, Format};
 use crate::preset::Preset;
 use crate::support::unit::Unit;
-use crate::support::words::{counted, title};
+use crate::support::words::{counted, file_name, title};
 use egui::{RichText, ScrollArea, TextEdit, TextStyle, Ui, vec2};
 
 pub struct State {
@@ -28,7 +28,7 @@ pub fn open(app: &mut App, format: Option<Format>) {
     };
     let format = format.unwrap_or(Format::Unity);
     let folder = app.session.settings.export_folder.clone().unwrap_or_else(|| path_prompt::usual_folder(app));
-    let name = path_prompt::file_name(&app.session.stage().preset_of(chaser).name);
+    let name = file_name(&app.session.stage().preset_of(chaser).name);
     let ending = format!("{format:?}").to_lowercase();
     let path = folder.join(format!("{name}{}{ending}", if format.is_folder() { "_" } else { "." }));
     app.export = Some(State {

@@ -3,6 +3,7 @@
 mod app;
 mod balance;
 mod canvas;
+mod choices;
 mod commands;
 mod diagram;
 mod dialogs;

@@ -6,6 +6,7 @@ use crate::run::recording;
 use crate::stage::Stage;
 use crate::support::error::Result;
 use crate::support::files;
+use crate::support::words::file_name;
 use crate::workspace::open;
 use crate::workspace::session::Intent;
 use egui::{Key, TextEdit, Ui};
@@ -53,14 +54,6 @@ impl Purpose {
             Self::SaveSweep(_) => ("Save the sweep", "A row for each cell.", "csv"),
         }
     }
-}
-
-pub fn file_name(name: &str) -> String {
-    name.to_lowercase()
-        .split(|letter: char| !letter.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("_")
 }
 
 pub fn usual_folder(app: &App) -> PathBuf {

@@ -103,8 +103,8 @@ impl Palette {
 
     /// Warm while it is after the player, and cool otherwise.
     pub fn state(&self, machine: &Machine, state: usize) -> Color32 {
-        let pursues = machine.nodes[state].pursues;
-        let rank = machine.nodes[..state].iter().filter(|node| node.pursues == pursues).count();
+        let pursues = machine.states[state].pursues;
+        let rank = machine.states[..state].iter().filter(|node| node.pursues == pursues).count();
         if pursues { self.pursuing[rank % self.pursuing.len()] } else { self.calm[rank % self.calm.len()] }
     }
 

@@ -2,9 +2,9 @@
 
 use crate::preset::{self, Preset};
 use crate::run::recording::Recording;
-use crate::stage::bundled;
 use crate::stage::import::{self, Choices};
 use crate::stage::load::{self, Loaded};
+use crate::stage::{bundled, text};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::text::Text;
 use crate::support::{files, ron_text};
@@ -25,12 +25,12 @@ pub enum Opened {
 pub fn open(name: &Path) -> Result<Opened> {
     if !load::is_file(name) {
         let text = name.to_string_lossy();
-        return match (bundled::text(&text), preset::bundled::get(&text)) {
+        return match (bundled::STAGES.text(&text), preset::bundled::get(&text)) {
             (None, Some(preset)) => Ok(Opened::Preset(Box::new(preset))),
             (None, None) if name.extension().is_none() && !name.is_dir() && !name.is_absolute() => Err(unknown(
                 "file, bundled stage or bundled preset",
                 &text,
-                bundled::names().chain(preset::bundled::names()),
+                bundled::STAGES.names().chain(preset::bundled::PRESETS.names()),
             )),
             _ => load::stage(name).map(|loaded| Opened::Stage(Box::new(loaded))),
         };
@@ -62,8 +62,7 @@ fn starts_like_a_stage(path: &Path) -> bool {
     use std::io::Read;
     let mut start = Vec::new();
     let is_read = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start)).is_ok();
-    let is_directive = |line: &str| line.trim_start_matches([' ', '\t', '　', '"']).starts_with(['@', '＠']);
-    is_read && Text::decode(&start).is_ok_and(|text| text.content.lines().any(is_directive))
+    is_read && Text::decode(&start).is_ok_and(|start| text::has_directives(&start.content))
 }
 
 /// Opens whatever can be run as a stage, importing a level with every choice guessed.

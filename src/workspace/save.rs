@@ -31,7 +31,7 @@ fn text_at(path: &Path) -> Option<Text> {
 
 /// `origin` is the file or bundled name that the preset was opened from. Its comments go along to a new file.
 pub fn preset(path: &Path, preset: &Preset, origin: Option<&Path>) -> Result<()> {
-    let bundled = |origin: &Path| preset::bundled::text(&origin.to_string_lossy()).map(Text::plain);
+    let bundled = |origin: &Path| preset::bundled::PRESETS.text(&origin.to_string_lossy()).map(Text::plain);
     let own = text_at(path)
         .filter(|text| origin.is_none() || Preset::from_ron(&text.content).is_ok_and(|old| old.name == preset.name));
     let model = own.or_else(|| origin.and_then(|origin| text_at(origin).or_else(|| bundled(origin))));

@@ -1,14 +1,13 @@
 //! Recognises spawns and routes among a level's objects, and places what is missing so that the level runs at once.
 
 use super::Object;
-use crate::stage::{Chaser, Goal, Grid, Stage, load};
+use crate::stage::{Chaser, Goal, Grid, Stage};
 use crate::support::error::Result;
 use crate::support::limits;
 use crate::support::words::unused_name;
 use glam::Vec2;
 use pathfinding::prelude::bfs_reach;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -113,10 +112,8 @@ pub fn place(stage: &mut Stage, objects: &[Object], corner: Vec2, notes: &mut Ve
             None => notes.push("A route was left out, since every chaser already has one.".to_owned()),
         }
     }
-    for chaser in &stage.chasers {
-        if !stage.presets.contains_key(&chaser.preset) {
-            stage.presets.insert(chaser.preset.clone(), Arc::new(load::bundled_preset(&chaser.preset)?));
-        }
+    for chaser in stage.chasers.clone() {
+        stage.hold_preset(&chaser.preset)?;
     }
     Ok(own)
 }

@@ -2,8 +2,7 @@
 
 use super::tile_data::check_count;
 use super::tmj::{list, pair, text};
-use super::{Layer, Level, Object, damaged};
-use crate::stage::Grid;
+use super::{Layer, Level, MOST_TILES, Object, damaged, grid_of};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::files;
 use glam::{IVec2, Vec2};
@@ -45,7 +44,7 @@ pub fn read(path: &Path, project: &Value, wanted: Option<&str>) -> Result<Level>
     let size = (Some(pair(source, "pxWid", "pxHei")).filter(|size| size.min_element() > 0.0).unwrap_or(extent) / tile)
         .ceil()
         .as_ivec2();
-    Grid::new(size.x.max(0) as usize, size.y.max(0) as usize)?;
+    grid_of(size)?;
 
     let mut level = Level { size: Some(size), name: Some(siblings[index].clone()), siblings, ..Level::default() };
     for layer in layers {
@@ -70,13 +69,13 @@ pub fn read(path: &Path, project: &Value, wanted: Option<&str>) -> Result<Level>
                 let filled = solid.flat_map(|index| {
                     covered(IVec2::new(index as i32 % cells.x, index as i32 / cells.x).as_vec2() * own_tile)
                 });
-                level.layers.push(Layer { name, filled: filled.take(8_000_000).collect(), is_logic: true });
+                level.layers.push(Layer { name, filled: filled.take(MOST_TILES).collect(), is_logic: true });
             }
             _ => {
                 let tiles = list(&layer["gridTiles"]).iter().chain(list(&layer["autoLayerTiles"]));
                 level.layers.push(Layer {
                     name,
-                    filled: tiles.flat_map(|tile| covered(pair(&tile["px"], 0, 1))).take(8_000_000).collect(),
+                    filled: tiles.flat_map(|tile| covered(pair(&tile["px"], 0, 1))).take(MOST_TILES).collect(),
                     is_logic: false,
                 });
             }

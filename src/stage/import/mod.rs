@@ -15,6 +15,8 @@ use crate::support::unit::Unit;
 use glam::{IVec2, Vec2};
 use std::path::Path;
 
+/// Of one layer whose tiles or boxes may overlap, and so outnumber the map's cells.
+const MOST_TILES: usize = 8_000_000;
 const EXTENSIONS: [&str; 4] = ["tmx", "tmj", "ldtk", "png"];
 
 /// What the user may choose. Whatever is left out is guessed.
@@ -105,6 +107,11 @@ fn json(path: &Path) -> Result<serde_json::Value> {
     })
 }
 
+/// Refuses a size past the limits.
+fn grid_of(size: IVec2) -> Result<Grid> {
+    Grid::new(size.x.max(0) as usize, size.y.max(0) as usize)
+}
+
 fn damaged(what: impl Into<String>) -> Error {
     Error::new(what).cure("Save the level again from its editor")
 }
@@ -128,7 +135,7 @@ fn build(name: &str, mut level: Level, choices: &Choices) -> Result<Imported> {
         (None, Some((low, high))) => (low, high.saturating_sub(low).saturating_add(IVec2::ONE)),
         (None, None) => return Err(Error::new("The map has no tiles").cure("Paint some first")),
     };
-    let mut grid = Grid::new(size.x.max(0) as usize, size.y.max(0) as usize)?;
+    let mut grid = grid_of(size)?;
     // A corridor one tile wide must be wider than a body.
     grid.cell_size = choices.scale.unwrap_or(1.0);
     Unit::Metres.check("The scale", grid.cell_size, 0.05, 10.0)?;

@@ -1,6 +1,6 @@
 //! What Tiled's two formats share: packed tile ids, and objects measured in pixels.
 
-use super::{Layer, Level, Object, damaged};
+use super::{Layer, Level, MOST_TILES, Object, damaged};
 use crate::support::error::{Error, Result};
 use crate::support::{files, limits};
 use base64::Engine;
@@ -92,7 +92,7 @@ pub fn add_objects(level: &mut Level, layer: &str, objects: Vec<Object>) {
     if !boxes.is_empty() {
         level.layers.push(Layer {
             name: layer.to_owned(),
-            filled: boxes.iter().flat_map(tiles).take(8_000_000).collect(),
+            filled: boxes.iter().flat_map(tiles).take(MOST_TILES).collect(),
             is_logic: true,
         });
     }

@@ -1,8 +1,7 @@
 //! Tiled's JSON maps.
 
 use super::tile_data::{self, Placing};
-use super::{Layer, Level, damaged};
-use crate::stage::Grid;
+use super::{Layer, Level, damaged, grid_of};
 use crate::support::error::Result;
 use crate::support::limits;
 use glam::{IVec2, Vec2};
@@ -30,7 +29,7 @@ pub fn read(map: &Value) -> Result<Level> {
     }
     let mut level = Level { size: (map["infinite"] != true).then_some(size), ..Level::default() };
     if let Some(size) = level.size {
-        Grid::new(size.x.max(0) as usize, size.y.max(0) as usize)?;
+        grid_of(size)?;
     }
     read_layers(map, "", Vec2::ZERO, tile, &mut level, &mut limits::DOCUMENT_BYTES.clone())?;
     Ok(level)

@@ -1,55 +1,20 @@
-//! A curve for one value, a heat map for two, and the ranking of which values matter most.
+//! A curve for one value, and a heat map for two.
 
+use super::results::{result_buttons, setting, shown};
 use super::{Action, State, charts};
 use crate::analysis::metrics::Metric;
-use crate::analysis::sweep::{Dial, Influence, Sweep, Trial, dialled};
+use crate::analysis::sweep::Sweep;
+use crate::analysis::trial::{Dial, Trial, dialled};
 use crate::stage::Stage;
-use crate::support::words::{rounded, spaced, title};
+use crate::support::words::spaced;
 use crate::ui::icons::Icon;
 use crate::ui::theme::{INK, Palette};
 use crate::ui::widgets;
 use crate::workspace::session::balance::Measured;
-use egui::{Align2, Color32, FontId, Rect, Sense, Stroke, StrokeKind, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 use egui_plot::{Line, MarkerShape, Points, Polygon};
 
-fn shown(stage: &Stage, dial: &Dial, value: f32) -> String {
-    match dial.knobs.first().and_then(|knob| stage.parameter(knob)).filter(|_| !dial.is_scale) {
-        Some(parameter) => format!("{}{}", rounded(value, 2), parameter.unit.suffix()),
-        None => format!("× {}", rounded(value, 2)),
-    }
-}
-
-/// "speed 2.5 m/s, view range 12 m".
-pub fn setting<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, trial: &Trial) -> String {
-    dials
-        .into_iter()
-        .zip(&trial.values)
-        .map(|(dial, value)| format!("{} {}", spaced(&dial.name), shown(stage, dial, *value)))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-/// The buttons that every result has.
-pub fn result_buttons(ui: &mut Ui, name: &str, stage: impl Fn() -> Option<Stage>) -> Option<Action> {
-    let applies = widgets::primary(ui, "Apply")
-        .accessible_name(format!("Apply {name}"))
-        .on_hover_text("Take these values into the stage")
-        .clicked();
-    let replays = ui
-        .button("Replay")
-        .accessible_name(format!("Replay {name}"))
-        .on_hover_text("Watch the first of its rounds")
-        .clicked();
-    let saves = ui.button("Save as presets…").accessible_name(format!("Save {name}")).clicked();
-    let stage = (applies || replays || saves).then(stage)??;
-    Some(match (applies, replays) {
-        (true, _) => Action::Apply(name.to_owned(), stage),
-        (_, true) => Action::Replay(stage.clone(), stage.seed),
-        _ => Action::Save(vec![(name.to_owned(), stage)]),
-    })
-}
-
-pub fn sweep(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Option<Action> {
+pub fn show(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Option<Action> {
     let sweep = &measured.result;
     let stage = &measured.setup.stage;
     let metric = state.metric;
@@ -220,42 +185,4 @@ fn heat_map(
             .or(clicked);
     }
     clicked
-}
-
-pub fn influences(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) -> Option<Action> {
-    let palette = Palette::of(ui);
-    let stage = &measured.setup.stage;
-    let mut action = None;
-    let mut ranked: Vec<&Influence> = measured.result.iter().collect();
-    ranked.sort_by(|a, b| b.change(metric).abs().total_cmp(&a.change(metric).abs()));
-    let most = ranked.first().map_or(0.0, |first| first.change(metric).abs()).max(1e-6);
-    charts::titled(ui, &format!("{}, with each value a fifth lower and a fifth higher", metric.label()), |ui| {
-        for influence in ranked {
-            let [low, high] = [&influence.when_low, &influence.when_high].map(|trial| trial.summary(metric));
-            let is_clear = low.high < high.low || high.high < low.low;
-            ui.horizontal(|ui| {
-                widgets::column(ui, 130.0, title(&influence.dial.name));
-                let (track, _) =
-                    ui.allocate_exact_size(vec2((ui.available_width() - 420.0).max(60.0), 14.0), Sense::hover());
-                let bar = track.with_max_x(
-                    track.min.x + (track.width() * (influence.change(metric).abs() / most) as f32).max(2.0),
-                );
-                ui.painter().rect_filled(bar, 3, if is_clear { palette.calm[0] } else { palette.control });
-                widgets::column(ui, 130.0, format!("{} to {}", metric.show(low.mean), metric.show(high.mean)));
-                widgets::column(
-                    ui,
-                    90.0,
-                    egui::RichText::new(if is_clear { "" } else { "may be chance" }).small().weak(),
-                );
-                for (label, trial) in [("Use lower", &influence.when_low), ("Use higher", &influence.when_high)] {
-                    if ui.button(label).accessible_name(format!("{label} {}", influence.dial.name)).clicked() {
-                        action = dialled(stage, [&influence.dial], &trial.values)
-                            .ok()
-                            .map(|changed| Action::Apply(setting(stage, [&influence.dial], trial), changed));
-                    }
-                }
-            });
-        }
-    });
-    action
 }

@@ -1,6 +1,6 @@
 //! What tuning found: one card for a target, or three for Easy, Normal and Hard.
 
-use super::{Action, charts, sweeps};
+use super::{Action, charts, results};
 use crate::analysis::metrics::Metric;
 use crate::support::words::{capitalised, spaced};
 use crate::ui::icons::Icon;
@@ -45,10 +45,10 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>) -> Option<Action> {
                     ui.colored_label(palette.error, "A chaser flickers at these values.");
                 }
                 ui.horizontal(|ui| {
-                    action = sweeps::result_buttons(ui, name, || Some(tuned.stage.clone())).or(action.take())
+                    action = results::result_buttons(ui, name, || Some(tuned.stage.clone())).or(action.take())
                 });
                 ui.separator();
-                ui.label(capitalised(&sweeps::setting(stage, &tunings.dials, &tuned.confirmed)));
+                ui.label(capitalised(&results::setting(stage, &tunings.dials, &tuned.confirmed)));
                 ui.spacing_mut().item_spacing.y = 2.0;
                 let changes = tuned.stage.changed_values(stage).unwrap_or_default();
                 for (knob, value) in changes.iter().take(MOST_CHANGES) {

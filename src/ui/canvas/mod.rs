@@ -3,8 +3,10 @@
 mod actors;
 mod map;
 mod overlays;
+mod routes;
 
 pub use overlays::Emphasis;
+pub use routes::Routes;
 
 use super::theme::Palette;
 use crate::stage::Stage;

@@ -54,15 +54,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 }
 
 pub fn delete(session: &mut Session, state: &mut State, thing: Thing) {
-    change(session, "Delete", |stage| thing.delete(stage));
+    session.change("Delete", |stage| thing.delete(stage));
     state.selected = None;
-}
-
-pub fn change(session: &mut Session, label: &str, change: impl FnOnce(&mut Stage)) {
-    session.edit(label, |stage| {
-        change(stage);
-        Ok(())
-    });
 }
 
 /// Whose route a new point would join: a chaser's, or with `None` the player's.
@@ -127,7 +120,7 @@ fn paint_cells(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sessio
         let kind = if secondary { Cell::Floor } else { state.paint };
         state.drag = Some(Drag::Paint(cell, kind));
         if state.tool == Tool::Fill {
-            change(session, "Fill", |stage| level_edit::paint(stage, &level_edit::flood(&grid, cell), kind));
+            session.change("Fill", |stage| level_edit::paint(stage, &level_edit::flood(&grid, cell), kind));
         }
     }
     let (start, kind) =
@@ -163,7 +156,7 @@ fn paint_cells(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sessio
         Tool::Rectangle if is_released => level_edit::rectangle(start, cell),
         _ => return,
     };
-    change(session, "Paint", |stage| level_edit::paint(stage, &cells, kind));
+    session.change("Paint", |stage| level_edit::paint(stage, &cells, kind));
 }
 
 fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Session, state: &mut State, pointer: Vec2) {
@@ -200,12 +193,12 @@ fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sess
     }
     match state.drag.filter(|_| ui.input(|input| input.pointer.is_decidedly_dragging())) {
         Some(Drag::Move(thing)) => {
-            change(session, "Move", |stage| thing.place(stage).into_iter().for_each(|place| *place = snapped))
+            session.change("Move", |stage| thing.place(stage).into_iter().for_each(|place| *place = snapped))
         }
         Some(Drag::Turn(thing)) => {
             let heading = handle(scene, session.stage(), thing)
                 .map_or(0.0, |(at, _)| (heading_of(pointer - at) / 15.0).round() * 15.0 % 360.0);
-            change(session, "Turn", |stage| thing.heading(stage).into_iter().for_each(|own| *own = heading));
+            session.change("Turn", |stage| thing.heading(stage).into_iter().for_each(|own| *own = heading));
         }
         _ => {}
     }

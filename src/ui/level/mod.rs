@@ -4,9 +4,8 @@ mod board;
 mod properties;
 
 use super::app::{App, View};
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Routes};
 use super::theme::Palette;
-use super::tune::stage::Routes;
 use super::widgets::{self, Side};
 use crate::analysis::{Finding, level};
 use crate::stage::Cell;

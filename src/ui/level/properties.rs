@@ -1,13 +1,11 @@
 //! The stage's own properties, the selected thing's, and the level's problems.
 
-use super::board::{self, change};
-use super::{State, Tool};
+use super::{State, Tool, board};
 use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
-use crate::ui::tune::values;
-use crate::ui::widgets;
+use crate::ui::{choices, widgets};
 use crate::workspace::session::Session;
 use crate::workspace::session::level_edit::{self, Thing};
 use egui::{TextEdit, Ui};
@@ -92,10 +90,10 @@ fn stage(ui: &mut Ui, session: &mut Session, state: &mut State) {
     widgets::heading(ui, "Stage");
     let old = session.stage().clone();
     if let Some(name) = text(ui, "Name", "Name of the stage", &old.name) {
-        change(session, "Rename the stage", |stage| stage.name = name);
+        session.change("Rename the stage", |stage| stage.name = name);
     }
     if let Some(doc) = text(ui, "About", "What the stage shows", &old.doc) {
-        change(session, "Describe the stage", |stage| stage.doc = doc);
+        session.change("Describe the stage", |stage| stage.doc = doc);
     }
     let size = [old.grid.width() as f32, old.grid.height() as f32];
     // Applied by a button, since shrinking on the way to a larger size would crop the map.
@@ -109,10 +107,10 @@ fn stage(ui: &mut Ui, session: &mut Session, state: &mut State) {
         session.edit("Resize", |stage| level_edit::resize(stage, width as usize, height as usize));
     }
     if let Some([cell_size]) = numbers(ui, "A cell is", [old.grid.cell_size], Unit::Metres, 0.01) {
-        change(session, "Change the scale", |stage| level_edit::rescale(stage, cell_size.clamp(0.05, 10.0)));
+        session.change("Change the scale", |stage| level_edit::rescale(stage, cell_size.clamp(0.05, 10.0)));
     }
     if let Some([clearance]) = numbers(ui, "Clearance", [old.clearance], Unit::Metres, 0.01) {
-        change(session, "Change the clearance", |stage| stage.clearance = clearance.clamp(0.05, 10.0));
+        session.change("Change the clearance", |stage| stage.clearance = clearance.clamp(0.05, 10.0));
     }
 }
 
@@ -128,11 +126,11 @@ fn selection(ui: &mut Ui, session: &mut Session, state: &mut State, thing: Thing
                 session.say(error.to_string());
             }
         }
-        ui.horizontal(|ui| (widgets::column(ui, 70.0, "Preset"), values::preset_choice(ui, session, index, 142.0)));
+        ui.horizontal(|ui| (widgets::column(ui, 70.0, "Preset"), choices::preset_choice(ui, session, index, 142.0)));
     }
     if let Some(place) = numbers(ui, "Place", at.to_array(), Unit::Metres, 0.05) {
         let (low, high) = old.grid.bounds();
-        change(session, "Move", |stage| {
+        session.change("Move", |stage| {
             if let Some(own) = thing.place(stage) {
                 *own = glam::Vec2::from(place).clamp(low, high);
             }
@@ -141,17 +139,17 @@ fn selection(ui: &mut Ui, session: &mut Session, state: &mut State, thing: Thing
     if let Some([heading]) =
         thing.heading(&mut old).and_then(|heading| numbers(ui, "Heading", [*heading], Unit::Degrees, 1.0))
     {
-        change(session, "Turn", |stage| {
+        session.change("Turn", |stage| {
             if let Some(own) = thing.heading(stage) {
                 *own = heading.rem_euclid(360.0);
             }
         });
     }
     match thing {
-        Thing::Player => values::control(ui, session),
+        Thing::Player => choices::control(ui, session),
         Thing::Goal(index) => {
             if let Some(size) = numbers(ui, "Size", old.goals[index].size.to_array(), Unit::Metres, 0.05) {
-                change(session, "Resize a goal", |stage| {
+                session.change("Resize a goal", |stage| {
                     stage.goals[index].size = glam::Vec2::from(size).max(glam::Vec2::splat(0.1))
                 });
             }
@@ -167,7 +165,7 @@ fn selection(ui: &mut Ui, session: &mut Session, state: &mut State, thing: Thing
             if level_edit::route_mut(&mut old, owner).is_some_and(|route| !route.is_empty())
                 && ui.button("Clear it").clicked()
             {
-                change(session, "Clear a route", |stage| {
+                session.change("Clear a route", |stage| {
                     level_edit::route_mut(stage, owner).into_iter().for_each(Vec::clear)
                 });
             }

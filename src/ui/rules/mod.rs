@@ -11,6 +11,7 @@ use super::{diagram, tune};
 use crate::analysis::explain::Moment;
 use crate::preset::{Preset, Sense};
 use crate::support::unit::Unit;
+use crate::ui::choices;
 use crate::workspace::session::rule_edit;
 use egui::{RichText, Ui};
 use form::{Drafts, Form};
@@ -51,7 +52,7 @@ fn editor(ui: &mut Ui, app: &mut App) {
         let names = session.stage().chasers.iter().map(|chaser| chaser.name.clone()).enumerate();
         ui.label("Rules of");
         let picked = widgets::choice(ui, "Chaser to edit", 170.0, &session.stage().chasers[chaser].name, names);
-        widgets::right_aligned(ui, |ui| tune::values::preset_choice(ui, session, chaser, 170.0));
+        widgets::right_aligned(ui, |ui| choices::preset_choice(ui, session, chaser, 170.0));
         session.selected = picked.or(session.selected);
     });
     let mut adds_state = false;

@@ -22,7 +22,7 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usiz
                 ui.painter().circle_filled(
                     dot.center(),
                     6.0,
-                    if index < machine.nodes.len() { palette.state(machine, index) } else { palette.weak },
+                    if index < machine.states.len() { palette.state(machine, index) } else { palette.weak },
                 );
                 let typed = form.name(ui, &format!("Name of state {}", index + 1), &state.name, 150.0);
                 renamed = typed.map(|new| (state.name.clone(), new)).or(renamed.take());

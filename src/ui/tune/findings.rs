@@ -75,9 +75,9 @@ fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
 
 fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
     // The rules themselves are in the Why panel and the Rules view, where they have room.
-    let (story, rules) = finding.message.split_once(" The rules: ").unwrap_or((&finding.message, ""));
+    let (story, rules) = finding.story_and_rules();
     let story = ui.label(RichText::new(story).size(12.5));
-    if !rules.is_empty() {
+    if let Some(rules) = rules {
         story.on_hover_text(rules);
     }
     let Some(chaser) = finding.chaser.filter(|_| finding.cause.may_have_cure()) else { return };

@@ -2,12 +2,16 @@
 
 mod cast;
 mod findings;
+mod floating;
 mod lanes;
-mod notes;
+mod legend;
+mod picture;
 mod plots;
+mod slider;
 pub mod stage;
-mod stages;
+mod stage_strip;
 pub mod time;
+mod transport;
 pub mod values;
 mod why;
 
@@ -35,13 +39,13 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     time::panel(ui, app);
     widgets::panel(ui, app, Side::Left, "cast", [240.0, 268.0, 460.0], |ui, app| {
         widgets::scrolling(ui, "cast and findings", |ui| {
-            cast::list(ui, app);
+            cast::show(ui, app);
             findings::show(ui, app);
             hint(ui, app);
-            cast::overlays(ui, app);
+            legend::show(ui, app);
         });
     });
-    stages::strip(ui, app);
+    stage_strip::show(ui, app);
     stage::show(ui, app);
 }
 

@@ -1,22 +1,17 @@
-//! The stage as it plays: overlays, actors, and what the pointer and the keys do there.
+//! The stage as it plays, and what the pointer and the keys do there.
 
-use super::notes;
-use crate::analysis::overlay::{self, Layer, Overlay, Shape};
-use crate::analysis::probe::Probe;
+use super::floating;
+use super::picture::{overlays_of, paint, paint_heat};
+use crate::analysis::overlay::{Overlay, Shape};
 use crate::analysis::thresholds::Threshold;
-use crate::nav::Nav;
-use crate::sim::{Input, Steer, World};
+use crate::sim::{Input, Steer};
 use crate::stage::Knob;
 use crate::ui::app::App;
-use crate::ui::canvas::{Canvas, Emphasis, Scene};
+use crate::ui::canvas::{Canvas, Routes};
 use crate::ui::widgets;
 use crate::workspace::session::Session;
-use egui::{CursorIcon, Key, PointerButton, Rect, Response, Stroke, Ui, vec2};
+use egui::{CursorIcon, Key, PointerButton, Rect, Response, Ui};
 use glam::Vec2;
-use std::sync::Arc;
-
-/// With more chasers than this, only the selected one is named.
-const CROWD: usize = 12;
 
 #[derive(Default)]
 pub struct State {
@@ -29,26 +24,6 @@ pub struct State {
     walk_to: Option<Vec2>,
     /// Where the last frame's notes floated.
     pub covered: Vec<Rect>,
-}
-
-pub type Legs = Vec<(Vec<Vec2>, bool)>;
-
-/// Routes along their real paths, kept while the ground and the points stay the same.
-#[derive(Default)]
-pub struct Routes(Option<Arc<Nav>>, Vec<(Vec<Vec2>, bool, Legs)>);
-
-impl Routes {
-    pub fn legs(&mut self, nav: &Arc<Nav>, route: &[Vec2], is_loop: bool) -> &Legs {
-        if !self.0.replace(nav.clone()).is_some_and(|old| Arc::ptr_eq(&old, nav)) || self.1.len() > 2000 {
-            self.1.clear();
-        }
-        let index =
-            self.1.iter().position(|(known, loops, _)| known == route && *loops == is_loop).unwrap_or_else(|| {
-                self.1.push((route.to_vec(), is_loop, overlay::route_legs(nav, route, is_loop)));
-                self.1.len() - 1
-            });
-        &self.1[index].2
-    }
 }
 
 impl State {
@@ -122,19 +97,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         }
     }
     steer(ui, session, state, &response, pointer.filter(|_| is_armed), has_keys, is_deliberate);
-    notes::show(ui, app, rect);
-}
-
-fn overlays_of(session: &Session, chaser: usize, rays: usize) -> Vec<Overlay> {
-    let world = &session.playback.world;
-    let Some(reading) = session.insight.reading(world, chaser).filter(|_| !world.chasers[chaser].is_down) else {
-        return Vec::new();
-    };
-    let bands =
-        reading.report.as_ref().filter(|_| session.selected == Some(chaser)).map_or(&[][..], |report| &report.bands);
-    let mut overlays = overlay::overlays(world, chaser, &reading.thresholds, bands, rays);
-    overlays.retain(|overlay| !session.settings.hidden_overlays.contains(&overlay.layer));
-    overlays
+    floating::show(ui, app, rect);
 }
 
 fn rings(overlays: &[Overlay]) -> impl Iterator<Item = (Vec2, &Threshold)> {
@@ -197,186 +160,4 @@ fn steer(
     let steer = state.walk_to.map_or(Steer::Keys(keys.0, keys.1), Steer::WalkTo);
     let aim = aim.map(|aim| (aim * 10.0).round() / 10.0);
     session.playback.steer(Input { steer, aim, fire }, is_deliberate || keys != (0, 0) || fire);
-}
-
-/// Returns the spot under the pointer.
-fn paint_heat(scene: &Scene, session: &Session, pointer: Option<Vec2>) -> Option<(usize, Probe)> {
-    let (chaser, search) = session.insight.search()?;
-    let half = Vec2::splat(search.spacing * 0.46);
-    let hovered = search
-        .hot_spots
-        .iter()
-        .find(|(probe, _)| pointer.is_some_and(|pointer| (pointer - probe.player).abs().cmple(half).all()));
-    for (probe, share) in &search.hot_spots {
-        let radius = (half.x * scene.camera.zoom * (0.3 + 0.35 * share)).max(1.5);
-        scene.painter.circle_filled(scene.at(probe.player), radius, scene.palette.error.gamma_multiply(0.75));
-    }
-    let (probe, _) = hovered?;
-    scene.painter.rect_stroke(
-        scene.area(probe.player - half, probe.player + half),
-        2,
-        (1.5, scene.palette.strong),
-        egui::StrokeKind::Outside,
-    );
-    scene.name_tag(probe.player, 0.3, "Click to stand here", scene.palette.strong);
-    Some((*chaser, *probe))
-}
-
-fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: &[Overlay], lit: Option<usize>) {
-    let world = &session.playback.world;
-    let selected = session.selected;
-    let palette = scene.palette;
-    let shows = |layer: Layer| !session.settings.hidden_overlays.contains(&layer);
-    let is_crowd = world.chasers.len() > CROWD;
-    if shows(Layer::Trails) {
-        paint_trails(scene, session, is_crowd);
-    }
-    let mut drawn_routes: Vec<&[Vec2]> = Vec::new();
-    let mut draw = |chaser: usize, overlays: &[Overlay], usual: Emphasis| {
-        let mut timers_drawn = 0.0;
-        for overlay in overlays {
-            let emphasis = if usual == Emphasis::Strong && lit.is_some_and(|lit| overlay.parameters.contains(&lit)) {
-                Emphasis::Lit
-            } else {
-                usual
-            };
-            let route = world.setup.stage.route_of(chaser);
-            match (&overlay.shape, usual) {
-                (Shape::Route { .. }, Emphasis::Faint(_)) if is_crowd || drawn_routes.contains(&route) => {}
-                (Shape::Route { next }, _) => {
-                    let colour = palette.weak.gamma_multiply(if usual == Emphasis::Strong { 1.0 } else { 0.45 });
-                    scene.route(
-                        route,
-                        routes.legs(&world.setup.nav, route, true),
-                        Some(*next),
-                        colour,
-                        usual == Emphasis::Strong,
-                    );
-                    drawn_routes.push(route);
-                }
-                (shape, _) => scene.overlay(shape, world, chaser, emphasis, &mut timers_drawn),
-            }
-        }
-    };
-    let in_view = |chaser: &usize| {
-        selected != Some(*chaser) && scene.rect.expand(80.0).contains(scene.at(world.chasers[*chaser].position()))
-    };
-    for chaser in (0..world.chasers.len()).filter(in_view).take(120) {
-        draw(
-            chaser,
-            &overlays_of(session, chaser, if is_crowd { 6 } else { 24 }),
-            Emphasis::Faint(if is_crowd { 0.11 } else { 0.3 }),
-        );
-    }
-    if let Some(chaser) = selected {
-        draw(chaser, own, Emphasis::Strong);
-    }
-    if let Some(path) = world.player.path.as_ref().filter(|_| session.playback.is_by_hand() && shows(Layer::Path)) {
-        scene.line(
-            [world.player.pose.position].into_iter().chain(path.points()),
-            Stroke::new(1.2, palette.player.gamma_multiply(0.6)),
-            true,
-        );
-    }
-    if let Some(ghost) = &session.playback.ghost {
-        scene.ghosts(&ghost.world);
-    }
-    if is_crowd {
-        scene.painter.circle(
-            scene.at(world.player.pose.position),
-            13.0,
-            palette.well.gamma_multiply(0.6),
-            (1.5, palette.strong),
-        );
-    }
-    scene.actors(world);
-    if world.tuning.player.armed != 0.0 && shows(Layer::Bullets) {
-        let size = world.tuning.player.pool_size as usize;
-        scene.pool(world.player.pose.position, world.tuning.player.radius, world.player.gun.ammo(size), size);
-    }
-    paint_words(scene, session, own, world, shows(Layer::Badges));
-    scene.scale_bar();
-}
-
-fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World, shows_badges: bool) {
-    let radius = world.tuning.round.chaser_radius;
-    let named: Vec<usize> = session
-        .selected
-        .into_iter()
-        .chain(
-            (0..world.chasers.len()).filter(|chaser| world.chasers.len() <= CROWD && session.selected != Some(*chaser)),
-        )
-        .collect();
-    for at in named.iter().map(|chaser| world.chasers[*chaser].position()).chain([world.player.pose.position]) {
-        scene.reserve(Rect::from_center_size(scene.at(at), vec2(2.0, 2.0) * scene.body(radius)));
-    }
-    for &chaser in named.iter().filter(|_| shows_badges) {
-        let machine = &world.setup.machines[chaser];
-        let own = &world.chasers[chaser];
-        let text = format!(
-            "{} · {}",
-            world.setup.stage.chasers[chaser].name,
-            if own.is_down { "down" } else { machine.state_name(own.memory.state) }
-        );
-        scene.name_tag(
-            own.position(),
-            radius,
-            &text,
-            if session.selected == Some(chaser) {
-                scene.palette.state(machine, own.memory.state)
-            } else {
-                scene.palette.weak
-            },
-        );
-    }
-    let ghost = session
-        .playback
-        .ghost
-        .as_ref()
-        .zip(session.selected)
-        .and_then(|(ghost, chaser)| ghost.world.chasers.get(chaser));
-    if let Some(ghost) = ghost {
-        scene.name_tag(ghost.position(), radius, "ghost", scene.palette.ghost);
-    }
-    if let Some(chaser) = session.selected {
-        for overlay in own.iter() {
-            scene.overlay_label(&overlay.shape, world, chaser);
-        }
-    }
-    if let Some((finding, at)) = session.open_finding().and_then(|finding| Some((finding, finding.at?))) {
-        scene.painter.circle_stroke(
-            scene.at(at),
-            scene.body(radius) + 9.0,
-            (2.0, scene.palette.severity(finding.severity)),
-        );
-    }
-}
-
-fn paint_trails(scene: &Scene, session: &Session, is_crowd: bool) {
-    let timeline = &session.playback.timeline;
-    let world = &session.playback.world;
-    let [first, last] = [timeline.run().tick_at((world.time - 3.0).max(0.0)), world.tick]
-        .map(|tick| (tick / timeline.sample_every) as usize);
-    let stride = ((last - first.min(last)) / if is_crowd { 6 } else { 24 }).max(1);
-    let trail = |position: &dyn Fn(usize) -> Option<Vec2>, colour: &dyn Fn(usize) -> egui::Color32| {
-        // At fixed samples, so that the dots stay where they were dropped.
-        for sample in (first.next_multiple_of(stride)..=last).step_by(stride) {
-            let age = (sample - first) as f32 / (last - first).max(1) as f32;
-            if let Some(point) = position(sample) {
-                scene.painter.circle_filled(scene.at(point), 0.8 + age, colour(sample).gamma_multiply(0.55 * age));
-            }
-        }
-    };
-    trail(&|sample| timeline.player_track.get(sample).copied(), &|_| scene.palette.player);
-    for (chaser, samples) in
-        timeline.samples.iter().enumerate().filter(|(chaser, _)| *chaser < 120 || session.selected == Some(*chaser))
-    {
-        let colour = |sample: usize| {
-            scene.palette.state(
-                &world.setup.machines[chaser],
-                timeline.state_before(chaser, sample as u32 * timeline.sample_every),
-            )
-        };
-        trail(&|sample| samples.get(sample).map(|sample| sample.position), &colour);
-    }
 }

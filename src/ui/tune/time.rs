@@ -1,13 +1,11 @@
-//! The transport, and the time axis that the lanes and the plots share.
+//! The time axis that the lanes and the plots share: scrubbing, zooming and the cursor.
 
-use super::{lanes, plots};
+use super::{lanes, plots, transport};
 use crate::ui::app::App;
-use crate::ui::commands::Command;
-use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets::{self, Side};
-use crate::workspace::session::playback::{Playback, SPEEDS};
-use egui::{Button, PointerButton, Rangef, Rect, Response, RichText, Ui};
+use crate::workspace::session::playback::Playback;
+use egui::{PointerButton, Rangef, Rect, Response, Ui};
 
 /// For the lanes' names and the plot's scale.
 pub const GUTTER: f32 = 104.0;
@@ -62,7 +60,7 @@ impl State {
     }
 
     /// Keeps the tick `around` where it is.
-    fn zoom(&mut self, playback: &Playback, around: f64, factor: f64) {
+    pub fn zoom(&mut self, playback: &Playback, around: f64, factor: f64) {
         let (first, last) = self.range(playback);
         let width = ((last - first) / factor).max(FEWEST_TICKS);
         self.show_span(playback, around - (around - first) * width / (last - first), width);
@@ -72,7 +70,7 @@ impl State {
 pub fn panel(ui: &mut Ui, app: &mut App) {
     let height = ui.available_height();
     widgets::panel(ui, app, Side::Bottom, "time", [150.0, (height * 0.27).max(202.0), height * 0.7], |ui, app| {
-        ui.horizontal(|ui| transport(ui, app));
+        ui.horizontal(|ui| transport::show(ui, app));
         let rect = ui.available_rect_before_wrap();
         let state = &mut app.tune.time;
         let playback = &app.session.playback;
@@ -88,73 +86,6 @@ pub fn panel(ui: &mut Ui, app: &mut App) {
         let response = widgets::surface(ui, area, "Timeline");
         scrub(ui, app, &response, axis);
         cursor(ui, &app.session.playback, area, axis);
-    });
-}
-
-fn transport(ui: &mut Ui, app: &mut App) {
-    ui.spacing_mut().item_spacing.x = 2.0;
-    let is_playing = app.session.playback.is_playing();
-    let buttons = [
-        (Command::Restart, Icon::Restart),
-        (Command::Reseed, Icon::Dice),
-        (Command::PreviousSwitch, Icon::PreviousSwitch),
-        (Command::StepBack, Icon::StepBack),
-        (Command::Play, if is_playing { Icon::Pause } else { Icon::Play }),
-        (Command::StepForward, Icon::StepForward),
-        (Command::NextSwitch, Icon::NextSwitch),
-    ];
-    for (command, icon) in buttons {
-        command.icon_button(ui, app, icon, command == Command::Play);
-    }
-    ui.spacing_mut().item_spacing.x = 4.0;
-    ui.add_space(4.0);
-    let playback = &mut app.session.playback;
-    let speeds = SPEEDS.map(|speed| (speed, format!("{speed}×")));
-    playback.speed =
-        widgets::choice(ui, "Speed of play", 66.0, &format!("{}×", playback.speed), speeds).unwrap_or(playback.speed);
-    let small = |text: &str| RichText::new(text).size(12.5);
-    let toggles = [
-        (Command::Ghost, "Ghost", playback.ghost.is_some(), "Keeps this run beside the next, to compare"),
-        (Command::Loop, "Loop", playback.looped.is_some(), "Or hold Shift and drag on the timeline"),
-    ];
-    for (command, label, is_on, about) in toggles {
-        if ui
-            .add(Button::selectable(is_on, small(label)))
-            .on_hover_text(format!("{}\n{about}", command.tooltip(ui)))
-            .clicked()
-        {
-            command.run(app);
-        }
-    }
-    let playback = &mut app.session.playback;
-    let on = &mut playback.breakpoints;
-    let config =
-        egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
-    let button = Button::selectable(on.switch || on.finding || on.catch, small("Pause on…"));
-    let (menu, _) = egui::containers::menu::MenuButton::from_button(button).config(config).ui(ui, |ui| {
-        ui.checkbox(&mut on.switch, "A switch");
-        ui.checkbox(&mut on.finding, "A finding");
-        ui.checkbox(&mut on.catch, "A catch");
-    });
-    menu.on_hover_text("Breakpoints");
-    widgets::right_aligned(ui, |ui| {
-        for (label, name, factor) in [("+", "Zoom the timeline in", 2.5), ("−", "Zoom the timeline out", 0.4)] {
-            if ui
-                .add(Button::new(label).frame_when_inactive(false))
-                .accessible_name(name)
-                .on_hover_text(format!("{name} (the wheel)"))
-                .clicked()
-            {
-                app.tune.time.zoom(playback, f64::from(playback.world.tick), factor);
-            }
-        }
-        let status = match playback.ghost.as_ref().map(|ghost| (&ghost.label, ghost.parts_at)) {
-            _ if playback.is_catching_up() => "Redoing the run…".to_owned(),
-            Some((label, Some(tick))) => format!("Ghost ({label}) differs from tick {tick}"),
-            Some((label, None)) => format!("Ghost ({label}) is the same so far"),
-            None => format!("Tick {}, seed {}", playback.world.tick, playback.world.setup.stage.seed),
-        };
-        ui.add(egui::Label::new(RichText::new(status).small().weak()).truncate());
     });
 }
 

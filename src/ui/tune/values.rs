@@ -1,16 +1,15 @@
 //! A slider for every number, made from the preset and the stage's own tables.
 
+use super::slider::slider;
 use crate::analysis::thresholds::parameters_in;
 use crate::preset::{self, Machine};
-use crate::stage::{Control, Knob, PlayerRules, RoundRules, stage_parameters};
+use crate::stage::{Knob, PlayerRules, RoundRules, stage_parameters};
 use crate::support::unit::Unit;
-use crate::support::words::title;
 use crate::ui::app::App;
-use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
-use crate::ui::widgets;
+use crate::ui::{choices, widgets};
 use crate::workspace::session::Session;
-use egui::{Rect, RichText, Slider, SliderClamping, Ui, vec2};
+use egui::{RichText, Ui, vec2};
 
 #[derive(Default)]
 pub struct State {
@@ -51,7 +50,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 _ = widgets::note(ui, "Place a chaser in the Level view, and its sliders appear here.")
             }
             (Tab::Player, _) => {
-                control(ui, session);
+                choices::control(ui, session);
                 for index in 0..PlayerRules::parameters().len() {
                     slider(ui, session, &Knob::Player(index), &[], false);
                 }
@@ -73,48 +72,6 @@ fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
     let button = egui::Button::selectable(playback.edits_from_cursor, RichText::new(text).size(11.0).weak());
     playback.edits_from_cursor ^=
         ui.add(button).accessible_name("Apply paused edits from the cursor").on_hover_text(tip).clicked();
-}
-
-pub fn control(ui: &mut Ui, session: &mut Session) {
-    ui.horizontal(|ui| {
-        widgets::column(ui, 70.0, "Played by");
-        let options = Control::ALL.map(|control| (control, control.label().to_owned()));
-        if let Some(control) =
-            widgets::choice(ui, "Who moves the player", 140.0, session.stage().player.control.label(), options)
-        {
-            session.edit("Change who plays", |stage| {
-                stage.player.control = control;
-                Ok(())
-            });
-        }
-    });
-}
-
-/// A list that swaps a chaser's preset in place.
-pub fn preset_choice(ui: &mut Ui, session: &mut Session, chaser: usize, width: f32) {
-    let stage = session.stage();
-    let label = |key: &str| {
-        format!(
-            "{}{}",
-            title(key.trim_start_matches("faults/")),
-            if key.starts_with("faults/") { " (faults)" } else { "" }
-        )
-    };
-    let own =
-        stage.presets.keys().filter(|key| preset::bundled::text(key).is_none()).map(|key| (key.clone(), key.clone()));
-    let options: Vec<(String, String)> =
-        own.chain(preset::bundled::names().map(|key| (key.to_owned(), label(key)))).collect();
-    let shown = options
-        .iter()
-        .find(|(key, _)| *key == stage.chasers[chaser].preset)
-        .map(|(_, label)| label.clone())
-        .unwrap_or_default();
-    if let Some(key) = widgets::choice(ui, "Preset", width, &shown, options)
-        && let Some(preset) =
-            stage.presets.get(&key).map(|known| preset::Preset::clone(known)).or_else(|| preset::bundled::get(&key))
-    {
-        session.give_preset(chaser, &key, preset);
-    }
 }
 
 fn group_of(machine: &Machine, index: usize) -> &'static str {
@@ -146,7 +103,7 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
     ui.horizontal(|ui| {
         let name = RichText::new(&session.stage().chasers[chaser].name).size(16.0).color(Palette::of(ui).strong);
         widgets::column(ui, ui.available_width() - 156.0, name);
-        preset_choice(ui, session, chaser, 146.0);
+        choices::preset_choice(ui, session, chaser, 146.0);
     });
     let setup = session.document.setup().clone();
     let stage = session.stage();
@@ -196,101 +153,4 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
             }
         }
     }
-}
-
-/// Returns whether the row has the pointer or the focus.
-fn slider(ui: &mut Ui, session: &mut Session, knob: &Knob, flickering: &[(f32, f32)], for_all: bool) -> bool {
-    let (Some(parameter), Some(old)) = (session.stage().parameter(knob).cloned(), session.stage().value(knob)) else {
-        return false;
-    };
-    let palette = Palette::of(ui);
-    let name = title(&parameter.name);
-    let original = session.document.original_value(knob).unwrap_or(old);
-    let mut value = old;
-    let (low, high) = parameter.range;
-    let mut is_active = false;
-    let contents = |ui: &mut Ui| {
-        ui.spacing_mut().item_spacing.x = 4.0;
-        let label = widgets::column(
-            ui,
-            112.0,
-            RichText::new(&name).color(if old == original { palette.text } else { palette.strong }),
-        );
-        if old != original {
-            ui.painter().rect_filled(
-                Rect::from_center_size(label.rect.left_center() - vec2(0.0, -9.0) + vec2(10.0, 0.0), vec2(20.0, 2.0)),
-                1,
-                palette.accent,
-            );
-        }
-        label.on_hover_text(if parameter.doc.is_empty() { &name } else { &parameter.doc });
-        let width = (ui.available_width() - 104.0).max(40.0);
-        if parameter.unit == Unit::Switch {
-            let mut is_on = old != 0.0;
-            let toggle = ui.checkbox(&mut is_on, "").accessible_name(&name).on_hover_text(&parameter.doc);
-            ui.add_space(width + 72.0 - toggle.rect.width());
-            value = f32::from(is_on);
-        } else {
-            ui.spacing_mut().slider_width = width;
-            let slider = Slider::new(&mut value, low..=high)
-                .show_value(false)
-                .clamping(SliderClamping::Never)
-                .max_decimals(if parameter.unit.is_whole() { 0 } else { 2 });
-            let slim = |ui: &mut Ui| {
-                ui.spacing_mut().interact_size.y = 15.0;
-
-                ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(11.0));
-                ui.add(slider)
-            };
-            let track = ui.scope(slim).inner.accessible_name(&name);
-            let handle = egui::remap_clamp(value, low..=high, track.rect.shrink(track.rect.height() / 2.5).x_range());
-            let colour = if track.hovered() || track.has_focus() {
-                palette.strong
-            } else {
-                palette.weak.lerp_to_gamma(palette.text, 0.6)
-            };
-            ui.painter().circle_filled(egui::pos2(handle, track.rect.center().y), 6.0, colour);
-            if track.changed() {
-                value = value.clamp(low.min(old), high.max(old));
-            }
-            let rail = track.rect.shrink2(vec2(track.rect.height() / 2.5, 0.0));
-            let x_of = |value: f32| egui::remap_clamp(value, low..=high, rail.x_range());
-            for (from, to) in flickering {
-                ui.painter().rect_filled(
-                    Rect::from_x_y_ranges(
-                        x_of(*from)..=x_of(*to).max(x_of(*from) + 2.0),
-                        rail.max.y - 0.5..=rail.max.y + 2.5,
-                    ),
-                    1,
-                    palette.error,
-                );
-            }
-            is_active = track.dragged() || track.has_focus();
-            track.on_hover_text(format!(
-                "{}{}",
-                parameter.doc,
-                if flickering.is_empty() { "" } else { "\nIt flickers at the values that are underlined." }
-            ));
-            let step = if parameter.unit.is_whole() { 0.1 } else { (high - low) / 400.0 };
-            let entry = widgets::number_box(ui, &mut value, parameter.unit, step, &format!("{name}, typed"));
-            value = if entry.dragged() { value.max(low.min(old)) } else { value };
-            entry.on_hover_text("Click to type a value. It may lie beyond the slider");
-        }
-        if old != original
-            && widgets::icon_button(
-                ui,
-                Icon::Restart,
-                &format!("Reset {name} (to {})", parameter.unit.show(original)),
-                false,
-            )
-            .clicked()
-        {
-            value = original;
-        }
-    };
-    let row = ui.push_id(&parameter.name, |ui| ui.horizontal(contents).response).inner;
-    if value != old {
-        session.set_value(knob, value, for_all);
-    }
-    is_active || ui.rect_contains_pointer(row.rect)
 }

@@ -4,15 +4,17 @@ use super::Session;
 use super::task::Task;
 use crate::analysis::batch::{self, Batch, Seeds};
 use crate::analysis::check;
+use crate::analysis::influence::{Influence, influences};
 use crate::analysis::job::Job;
 use crate::analysis::metrics::Metric;
-use crate::analysis::sweep::{self, Dial, Influence, Sweep};
+use crate::analysis::sweep::{self, Sweep};
+use crate::analysis::trial::Dial;
 use crate::analysis::tune::{self, DIFFICULTIES, Tuned, Want};
 use crate::sim::Setup;
 use crate::stage::Stage;
 use crate::support::error::{Error, Result};
 use crate::support::files;
-use crate::support::words::unused_name;
+use crate::support::words::{file_name, unused_name};
 use crate::workspace::save;
 use std::path::Path;
 use std::sync::Arc;
@@ -110,7 +112,7 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
             Answer::Batch(batch, expectations)
         }
         Request::Sweep(dials) => Answer::Sweep(sweep::grid(setup, dials, seeds, job)?),
-        Request::Influences(metric) => Answer::Influences(sweep::influences(setup, metric, seeds, job)?),
+        Request::Influences(metric) => Answer::Influences(influences(setup, metric, seeds, job)?),
         Request::Tune(dials, want) => Answer::Tuned(tune_for(dials, vec![("Tuned", want)])?),
         Request::Difficulties => {
             let targets = DIFFICULTIES.map(|(name, low, high)| (name, Want { metric: Metric::Caught, low, high }));
@@ -148,10 +150,7 @@ impl Session {
 
     /// Plays one measured round again, exactly. It is an edit, so that undo comes back.
     pub fn replay_round(&mut self, measured: &Stage, seed: u64) {
-        self.edit("Open a replay", |stage| {
-            *stage = Stage { seed, ..measured.clone() };
-            Ok(())
-        });
+        self.change("Open a replay", |stage| *stage = Stage { seed, ..measured.clone() });
         self.document.end_gesture();
         self.probe = None;
         self.close_trace();
@@ -160,12 +159,6 @@ impl Session {
     /// Writes each stage, and beside it a preset for each differently tuned chaser.
     pub fn save_results(&mut self, folder: &Path, results: &[(String, Stage)]) -> Result<()> {
         files::make_folder(folder)?;
-        let file_name = |text: &str| {
-            text.to_lowercase()
-                .chars()
-                .map(|letter| if letter.is_alphanumeric() { letter } else { '_' })
-                .collect::<String>()
-        };
         for (name, stage) in results {
             let mut stage = stage.clone();
             let mut preset_files = std::collections::BTreeMap::new();

@@ -1,7 +1,7 @@
 //! Notices when an open file changes on disk, and reloads it.
 
 use super::task::Waker;
-use super::{Question, Session};
+use super::{NoticeKind, Question, Session};
 use crate::preset::Preset;
 use crate::stage::Stage;
 use crate::stage::load::{self, Loaded};
@@ -91,9 +91,11 @@ impl Session {
         let Some(before) = self.on_disk.clone() else { return };
         let now = match self.read_disk(&before) {
             Ok(loaded) => loaded,
-            Err(error) => return self.complain(format!("{error} The last good version keeps running.")),
+            Err(error) => {
+                return self.notify(NoticeKind::BrokenFile, format!("{error} The last good version keeps running."));
+            }
         };
-        self.notices.retain(|notice| !notice.text.ends_with("keeps running."));
+        self.notices.retain(|notice| notice.kind != NoticeKind::BrokenFile);
         if now.stage == before {
             return;
         }
@@ -130,10 +132,7 @@ impl Session {
 
     pub(super) fn take_from_disk(&mut self, merged: Stage) {
         self.document.end_gesture();
-        self.edit("Reload from disk", |stage| {
-            *stage = merged;
-            Ok(())
-        });
+        self.change("Reload from disk", |stage| *stage = merged);
         self.document.end_gesture();
         self.say("Reloaded, since the file changed on disk.");
     }

@@ -3,10 +3,10 @@
 use super::document::Document;
 use super::playback::Playback;
 use super::task::{Latest, Waker};
-use crate::analysis::cures::{Cure, Patient};
+use crate::analysis::cures::{Cure, FaultyPreset};
 use crate::analysis::job::Job;
 use crate::analysis::probe::{self, Search};
-use crate::analysis::statics::{self, Report, Stretches};
+use crate::analysis::rule_check::{self, Report, Stretches};
 use crate::analysis::thresholds::{Threshold, thresholds};
 use crate::analysis::{Cause, Finding, check, level};
 use crate::preset::Machine;
@@ -89,7 +89,7 @@ impl Insight {
                     let values = setup.stage.tuned_preset(chaser).values();
                     (
                         chaser,
-                        statics::flickering_stretches(
+                        rule_check::flickering_stretches(
                             &setup.machines[chaser],
                             &values,
                             setup.stage.player.rules.radius,
@@ -118,7 +118,7 @@ impl Insight {
                     stage.round.seconds = stage.round.seconds.min(playback.timeline.head().time.max(30.0) as f32 + 1.0);
                     run.setup = run.setup.varied(stage).unwrap_or(run.setup);
                     move |job: &Job| {
-                        Patient { preset: &preset, scene: Some((&run, chaser)), also: Some(cause) }
+                        FaultyPreset { preset: &preset, scene: Some((&run, chaser)), also: Some(cause) }
                             .cures(job)
                             .unwrap_or_default()
                     }
@@ -152,7 +152,7 @@ impl Insight {
                 self.readings.len() - 1
             });
             if index < MOST_CHECKED || selected == Some(chaser) {
-                self.readings[index].report.get_or_insert_with(|| statics::check(machine, &tuning.values, radius));
+                self.readings[index].report.get_or_insert_with(|| rule_check::check(machine, &tuning.values, radius));
             }
             self.reading_of.push(index);
         }

@@ -1,6 +1,6 @@
 //! The edits of the Level view: painting cells, resizing, and placing, moving and deleting things.
 
-use crate::stage::{Cell, Chaser, Goal, Grid, Stage, load};
+use crate::stage::{Cell, Chaser, Goal, Grid, Stage};
 use crate::support::error::Result;
 use crate::support::words::unused_name;
 use glam::{IVec2, Vec2};
@@ -97,9 +97,7 @@ pub fn rescale(stage: &mut Stage, cell_size: f32) {
 }
 
 pub fn add_chaser(stage: &mut Stage, key: &str, at: Vec2) -> Result<Thing> {
-    if !stage.presets.contains_key(key) {
-        stage.presets.insert(key.to_owned(), Arc::new(load::bundled_preset(key)?));
-    }
+    stage.hold_preset(key)?;
     let name = unused_name(&stage.presets[key].name, |name| stage.chasers.iter().any(|chaser| chaser.name == name));
     stage.chasers.push(Chaser::new(&name, key, at));
     Ok(Thing::Chaser(stage.chasers.len() - 1))

@@ -5,7 +5,7 @@ use crate::stage::load::{self, Loaded};
 use crate::stage::native::StageFile;
 use crate::support::error::Result;
 use crate::support::text::Text;
-use crate::support::{files, ron_text};
+use crate::support::{files, ron_layout, ron_text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -74,7 +74,7 @@ impl Recovery {
             _ => self.kept = Some((document.revision, Instant::now())),
         }
         let stage = StageFile::new(document.stage(), |_, _| true);
-        let text = ron_text::write(
+        let text = ron_layout::write(
             "Recovery",
             &RecoveryFile {
                 format: 1,

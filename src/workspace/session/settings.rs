@@ -4,7 +4,7 @@ use super::Session;
 use crate::analysis::overlay::Layer;
 use crate::support::error::Result;
 use crate::support::text::Text;
-use crate::support::{files, ron_text};
+use crate::support::{files, ron_layout, ron_text};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -82,7 +82,7 @@ impl Session {
     pub fn save_settings(&self) {
         if let Some(home) = &self.home {
             let _ = files::make_folder(home)
-                .and_then(|()| files::write(&home.join(FILE), ron_text::write("Settings", &self.settings)));
+                .and_then(|()| files::write(&home.join(FILE), ron_layout::write("Settings", &self.settings)));
         }
     }
 }

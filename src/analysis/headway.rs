@@ -2,7 +2,7 @@
 
 use super::explain::Moment;
 use super::finding::{Cause, Finding, Severity};
-use super::hold::Holder;
+use super::hold::HeldBrain;
 use super::leaves::leaves;
 use crate::preset::condition::Slot;
 use crate::preset::{Order, Phase, Sense, Senses, Target};
@@ -17,7 +17,7 @@ const THRASH_SECONDS: f64 = 3.0;
 const THRASH_SPEED: f32 = 15.0;
 
 #[derive(Clone, Debug, Default)]
-pub struct Progress {
+pub struct Headway {
     waypoint: usize,
     destination: Option<Vec2>,
     /// The least way left since the destination last changed, with the tick and time at which it was reached.
@@ -32,7 +32,7 @@ pub struct Progress {
     jumps_since: (u32, f64, f32),
 }
 
-impl Progress {
+impl Headway {
     pub fn on_switch(&mut self) {
         self.nearest = None;
         self.is_stuck = false;
@@ -151,10 +151,10 @@ fn diagnose(world: &World, index: usize, destination: Vec2, left: f32) -> Option
     let chaser = &world.chasers[index];
     let machine = &*world.setup.machines[index];
     let route = world.setup.stage.route_of(index);
-    let holder = Holder::new(machine, &world.tuning.chasers[index].values, world.dt);
+    let held_brain = HeldBrain::new(machine, &world.tuning.chasers[index].values, world.dt);
     let moves_on = |senses: Senses| {
         let mut steps = Vec::new();
-        holder.hold(senses, chaser.memory, &mut steps);
+        held_brain.hold(senses, chaser.memory, &mut steps);
         let takes_another = |order: &Order| matches!(order, Order::NextWaypoint | Order::PickSpot);
         steps.iter().any(|step| {
             step.decision.switches().next().is_some()
@@ -180,7 +180,7 @@ fn diagnose(world: &World, index: usize, destination: Vec2, left: f32) -> Option
     arrived[Sense::Remaining] = 0.0;
     arrived[own_distance] = 0.0;
     let moment = Moment::of(world, index);
-    let node = &machine.nodes[chaser.memory.state];
+    let node = &machine.states[chaser.memory.state];
     let advancing = node.rules.iter().find(|(_, orders)| orders.contains(&Order::NextWaypoint)).map(|(when, _)| when);
     let short_by = chaser.agent.path.as_ref().map_or(0.0, |path| path.end().distance(destination));
 
@@ -226,7 +226,7 @@ fn diagnose(world: &World, index: usize, destination: Vec2, left: f32) -> Option
         let needs = leaves(machine, release)
             .iter()
             .find_map(|leaf| leaf.bound())
-            .map(|bound| bound.unit.show(bound.limit.value(holder.values)));
+            .map(|bound| bound.unit.show(bound.limit.value(held_brain.values)));
         message += &format!(
             " Releasing that takes \"{}\"{}, and this leg is {} m.",
             machine.spell(release),

@@ -1,11 +1,15 @@
 //! The run on show: its cursor, its ghost, and redoing it a slice at a time so that the window never waits.
 
+mod breakpoints;
+mod comparison;
+mod edits;
+
 use crate::analysis::Watch;
 use crate::run::recording::Recording;
-use crate::run::{Edit, Run, Script, Timeline};
-use crate::sim::{Event, Input, Setup, Steer, World};
-use crate::stage::Knob;
-use crate::support::error::Result;
+use crate::run::{Run, Script, Timeline};
+use crate::sim::{Setup, Steer, World};
+use breakpoints::Breakpoints;
+use comparison::Ghost;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -17,22 +21,6 @@ const IDLE_SLICE: Duration = Duration::from_millis(2);
 const URGENT_SLICE: Duration = Duration::from_millis(14);
 /// A redo that takes longer than this is shown as soon as it has reached the cursor.
 const PATIENCE: Duration = Duration::from_millis(120);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Breakpoints {
-    pub switch: bool,
-    pub finding: bool,
-    pub catch: bool,
-}
-
-pub struct Ghost {
-    /// The last edit before it was pinned.
-    pub label: String,
-    pub timeline: Timeline<Watch>,
-    pub world: World,
-    /// The first tick at which the run on show differs.
-    pub parts_at: Option<u32>,
-}
 
 pub struct Playback {
     pub timeline: Timeline<Watch>,
@@ -199,96 +187,6 @@ impl Playback {
         }
     }
 
-    pub fn pin_ghost(&mut self, label: &str) {
-        self.ghost = Some(Ghost {
-            label: label.to_owned(),
-            timeline: self.timeline.clone(),
-            world: self.world.clone(),
-            parts_at: None,
-        });
-    }
-
-    /// What the person's hands are doing. A deliberate input takes the player over from the cursor on.
-    pub fn steer(&mut self, input: Input, is_deliberate: bool) {
-        let tick = self.world.tick;
-        let has_player = self.is_by_hand() && tick == self.timeline.head().tick;
-        let is_possible = self.run().log.is_none() && self.world.outcome.is_none() && self.redo.is_none();
-        if !is_possible || !(is_deliberate || has_player && self.is_playing) {
-            return;
-        }
-        self.is_playing |= is_deliberate;
-        if has_player && self.run().script.input_at(tick) == input {
-            return;
-        }
-        self.timeline.rewrite_from(tick + 1, |script| {
-            script.inputs.retain(|(from, _)| *from < tick);
-            for edit in &mut script.edits {
-                edit.tick = edit.tick.min(tick + 1);
-            }
-            script.inputs.push((tick, input));
-        });
-        self.hand_end = (input.steer != Steer::Auto).then_some(tick);
-        if !has_player {
-            self.wanted = tick;
-            self.looped = None;
-            self.expected = None;
-            self.is_replayed_blind = false;
-            self.generation += 1;
-        }
-    }
-
-    /// Follows the stage to `setup`. `changed` lists the values that differ, if nothing else does.
-    pub fn follow(&mut self, setup: Arc<Setup>, changed: Option<Vec<(Knob, f32)>>) -> Result<()> {
-        (self.expected, self.mismatch) = (None, None);
-        if let Some(changed) = changed.as_ref().filter(|_| self.edits_are_timed() && self.redo.is_none()) {
-            let tick = self.world.tick + u32::from(self.is_playing);
-            self.timeline.rewrite_from(tick, |script| {
-                script.edits.retain(|edit| edit.tick < tick || changed.iter().all(|(knob, _)| *knob != edit.knob));
-                script.edits.extend(changed.iter().map(|(knob, value)| Edit {
-                    tick,
-                    knob: knob.clone(),
-                    value: *value,
-                }));
-                script.edits.sort_by_key(|edit| edit.tick);
-            });
-            self.is_replayed_blind |= self.hand_end.is_some_and(|end| end > tick);
-            self.timeline.extend_to(self.world.tick);
-            self.start_afresh_at(self.world.tick);
-            return Ok(());
-        }
-
-        let old = self.redo.as_ref().map_or(self.run(), |(redo, _)| redo.run());
-        let log = old.log.clone().filter(|log| log.names.len() == setup.machines.len());
-        let (mut script, mut setup) = (old.script.clone(), setup);
-        // Values that were changed at some tick keep their history, unless they are changed again now.
-        script
-            .edits
-            .retain(|edit| changed.as_ref().is_some_and(|changed| changed.iter().all(|(knob, _)| *knob != edit.knob)));
-        if !script.edits.is_empty() {
-            let mut stage = setup.stage.clone();
-            script.edits.iter().try_for_each(|edit| {
-                old.setup.stage.value(&edit.knob).map_or(Ok(()), |value| stage.set(&edit.knob, value))
-            })?;
-            setup = setup.varied(stage)?;
-        }
-        let is_same_clock = old.setup.stage.round.tick_rate == setup.stage.round.tick_rate;
-        script.inputs.retain(|_| is_same_clock);
-        self.is_replayed_blind = script.first_hand_tick().is_some();
-        self.hand_end = self.hand_end.filter(|_| is_same_clock);
-        let time = self.run().time_of(self.wanted);
-        let timeline = Timeline::new(Run { setup, script, log });
-        if changed.is_some() {
-            self.redo = Some((timeline, self.redo.as_ref().map_or_else(Instant::now, |(_, began)| *began)));
-        } else {
-            self.wanted = timeline.run().tick_at(time);
-            self.timeline = timeline;
-            self.redo = None;
-            self.start_afresh_at(0);
-            self.catch_up(Instant::now() + URGENT_SLICE);
-        }
-        Ok(())
-    }
-
     /// For when the worlds at the cursor belong to a run that has been replaced.
     fn start_afresh_at(&mut self, tick: u32) {
         self.generation += 1;
@@ -355,25 +253,6 @@ impl Playback {
         self.wanted = to;
     }
 
-    fn breakpoint(&self, ticks: std::ops::RangeInclusive<u32>) -> Option<(u32, &'static str)> {
-        let (timeline, on) = (&self.timeline, self.breakpoints);
-        let switches = timeline
-            .lanes
-            .iter()
-            .filter(|_| on.switch)
-            .filter_map(|lane| lane.get(lane.partition_point(|switch| switch.tick < *ticks.start())));
-        let findings = timeline.observer.findings.iter().filter(|_| on.finding).filter_map(|finding| finding.first);
-        // By hand a finding is recognised some ticks after its first, which the cursor has passed by then.
-        let known_before = self.hand_end.and_then(|_| timeline.observer.newest_finding_tick()).filter(|_| on.finding);
-        let catches = timeline.events.iter().filter(|(_, event)| on.catch && matches!(event, Event::Touch { .. }));
-        let findings = findings.map(|(tick, _)| tick).chain(known_before).map(|tick| (tick, "a finding"));
-        let all = switches
-            .map(|switch| (switch.tick, "a switch"))
-            .chain(findings)
-            .chain(catches.map(|(tick, _)| (*tick, "a catch")));
-        all.filter(|(tick, _)| ticks.contains(tick)).min()
-    }
-
     fn catch_up(&mut self, deadline: Instant) {
         extend(&mut self.timeline, self.wanted, deadline);
         let tick = self.wanted.min(self.timeline.head().tick);
@@ -382,33 +261,6 @@ impl Playback {
             self.timeline.move_to(&mut self.previous, tick.saturating_sub(1));
             self.world.clone_from(&self.previous);
             self.timeline.move_to(&mut self.world, tick);
-        }
-    }
-
-    fn compare(&mut self) {
-        if let Some(ghost) = &mut self.ghost {
-            let tick = ghost.timeline.run().tick_at(self.world.time);
-            if ghost.world.tick != tick.min(ghost.timeline.head().tick) {
-                ghost.timeline.move_to(&mut ghost.world, tick);
-            }
-            let first_byte =
-                self.timeline.checks.iter().zip(&ghost.timeline.checks).position(|(own, other)| own != other);
-            let is_known =
-                first_byte.zip(ghost.parts_at).is_some_and(|(byte, known)| (known..known + 3).contains(&(byte as u32)));
-            if !is_known {
-                ghost.parts_at = first_byte.and_then(|_| self.timeline.parts_from(&ghost.timeline));
-            }
-        }
-        let is_played = |recording: &mut Recording| {
-            self.timeline.is_finished() || self.timeline.head().tick >= recording.last_tick()
-        };
-        if let Some(recording) = self.expected.take_if(is_played) {
-            let differs =
-                self.timeline.checks.iter().zip(&recording.checks).position(|(own, recorded)| own != recorded);
-            let end = self.timeline.world_at(recording.last_tick());
-            self.mismatch = differs.map(|tick| tick as u32).or((!recording.matches(&end)).then_some(end.tick));
-            self.message =
-                self.mismatch.is_none().then(|| "The playback matches the recording on every tick.".to_owned());
         }
     }
 }

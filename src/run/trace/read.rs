@@ -1,100 +1,22 @@
-//! The trace CSV: a row a tick for the player and for each chaser. Both directions stream.
+//! Reads a trace, a tick at a time.
 
-use crate::preset::Sense;
-use crate::sim::{Pose, World};
+use super::lines::{Lines, split};
+use super::{COLUMNS, Frame, Row, WRITTEN_COLUMNS};
+use crate::sim::Pose;
 use crate::support::error::{Error, Result};
-use crate::support::files::{self, Saving};
-use crate::support::text::{guess_encoding, narrow, narrowed};
+use crate::support::files::{self};
+use crate::support::text::narrowed;
 use crate::support::{limits, words};
 use glam::Vec2;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-const COLUMNS: [&str; 11] =
-    ["time", "agent", "x", "z", "heading", "remaining", "state", "dest_x", "dest_z", "path_pending", "path_partial"];
-/// The last two are read where an engine logs them, and never written.
-const WRITTEN_COLUMNS: usize = 9;
 const REQUIRED_COLUMNS: usize = 6;
-const LONGEST_LINE: u64 = 1 << 20;
-
-/// One tick of a trace.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Frame {
-    pub time: f64,
-    pub player: Pose,
-    /// In the order of [`Reader::names`]. A chaser may miss a tick.
-    pub chasers: Vec<Option<Row>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Row {
-    pub pose: Pose,
-    pub remaining: f32,
-    pub path_pending: Option<bool>,
-    pub path_partial: Option<bool>,
-    pub state: Option<Arc<str>>,
-    pub destination: Option<Vec2>,
-}
-
-pub struct Writer {
-    file: Saving,
-    /// Each chaser's name and its states' names, ready for CSV.
-    names: Vec<(String, Vec<String>)>,
-    buffer: Vec<u8>,
-}
-
-fn field(text: &str) -> String {
-    let text = words::spreadsheet_text(text);
-    if text.contains([',', '"', '\n', '\r', ';', '\t']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
-}
-
-impl Writer {
-    pub fn create(path: &Path, world: &World) -> Result<Self> {
-        let mut file = Saving::start(path)?;
-        file.write(format!("{}\n", COLUMNS[..WRITTEN_COLUMNS].join(",")).as_bytes())?;
-        let names = (world.setup.stage.chasers.iter().zip(&world.setup.machines)).map(|(chaser, machine)| {
-            (field(&chaser.name), machine.preset.states.iter().map(|state| field(&state.name)).collect())
-        });
-        Ok(Self { file, names: names.collect(), buffer: Vec::new() })
-    }
-
-    /// Writes a tick, with a row for each chaser that `took_part`.
-    pub fn write(&mut self, world: &World, time: f64, took_part: impl Fn(usize) -> bool) -> Result<()> {
-        if world.outcome.is_some() {
-            return Ok(());
-        }
-        let out = &mut self.buffer;
-        let Pose { position, heading } = world.player.pose;
-        out.clear();
-        // Rust prints the shortest digits that read back exactly, and writing to memory cannot fail.
-        let time = time.to_string();
-        let _ = writeln!(out, "{time},player,{},{},{heading},,,,", position.x, position.y);
-        for (index, chaser) in world.chasers.iter().enumerate().filter(|(index, _)| took_part(*index)) {
-            let (name, states) = &self.names[index];
-            let at = chaser.position();
-            let _ = write!(out, "{time},{name},{},{},{},", at.x, at.y, chaser.agent.heading);
-            let _ = match chaser.senses[Sense::Remaining] {
-                f32::INFINITY => write!(out, "Infinity"),
-                remaining => write!(out, "{remaining}"),
-            };
-            let _ = match (chaser.destination(), &states[chaser.memory.state]) {
-                (Some(point), state) => writeln!(out, ",{state},{},{}", point.x, point.y),
-                (None, state) => writeln!(out, ",{state},,"),
-            };
-        }
-        self.file.write(out)
-    }
-
-    pub fn finish(self) -> Result<()> {
-        self.file.finish()
-    }
-}
 
 pub struct Reader {
     file: String,
-    source: Box<dyn BufRead>,
-    line: usize,
+    lines: Lines,
     separator: char,
     /// Where each of [`COLUMNS`] is.
     positions: [Option<usize>; COLUMNS.len()],
@@ -114,20 +36,10 @@ impl Reader {
         Self::new(&path.display().to_string(), files::open(path, limits::TRACE_BYTES)?.take(limits::TRACE_BYTES))
     }
 
-    pub fn new(file: &str, mut source: impl Read + 'static) -> Result<Self> {
-        let mut start = Vec::new();
-        source
-            .by_ref()
-            .take(1 << 16)
-            .read_to_end(&mut start)
-            .map_err(|cause| files::cannot("read", Path::new(file), &cause))?;
-        let whole_lines = start.iter().rposition(|byte| *byte == b'\n').map_or(start.len(), |last| last + 1);
-        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(guess_encoding(&start[..whole_lines]).0)).strip_bom(true);
+    pub fn new(file: &str, source: impl Read + 'static) -> Result<Self> {
         let mut reader = Self {
             file: file.to_owned(),
-            source: Box::new(BufReader::new(decoder.build(std::io::Cursor::new(start).chain(source)))),
-            line: 0,
+            lines: Lines::new(source).map_err(|cause| files::cannot("read", Path::new(file), &cause))?,
             separator: ',',
             positions: [None; COLUMNS.len()],
             width: 0,
@@ -143,43 +55,12 @@ impl Reader {
     }
 
     pub fn here(&self, error: Error) -> Error {
-        error.in_file(&self.file).on_line(self.line.max(1))
-    }
-
-    /// The next line, which may end in CR, LF or both, and runs on while a quote is open.
-    fn next_line(&mut self) -> Result<Option<String>> {
-        let (mut bytes, mut in_quotes) = (Vec::new(), false);
-        let failed = |cause: std::io::Error| Error::new(format!("Reading failed: {cause}")).cure("Try again");
-        loop {
-            let available = self.source.fill_buf().map_err(failed)?;
-            let end = available.iter().position(|byte| {
-                in_quotes ^= *byte == b'"';
-                !in_quotes && matches!(byte, b'\n' | b'\r')
-            });
-            let length = end.unwrap_or(available.len());
-            let ending = end.map(|end| available[end]);
-            bytes.extend_from_slice(&available[..length]);
-            self.source.consume(length + usize::from(end.is_some()));
-            if ending == Some(b'\r') && self.source.fill_buf().map_err(failed)?.first() == Some(&b'\n') {
-                self.source.consume(1);
-            }
-            if bytes.len() as u64 > LONGEST_LINE || (length == 0 && end.is_none() && in_quotes) {
-                self.line += 1;
-                return Err(
-                    Error::new("This line never ends").cure("Close its quotes, or check that the file is a trace")
-                );
-            }
-            if end.is_some() || length == 0 {
-                let is_line = end.is_some() || !bytes.is_empty();
-                self.line += usize::from(is_line) + bytes.iter().filter(|byte| **byte == b'\n').count();
-                return Ok(is_line.then(|| String::from_utf8_lossy(&bytes).into_owned()));
-            }
-        }
+        error.in_file(&self.file).on_line(self.lines.count.max(1))
     }
 
     fn read_header(&mut self) -> Result<()> {
         // Past any title lines.
-        while let Some(line) = self.next_line()?.filter(|_| self.line <= 100) {
+        while let Some(line) = self.lines.next_line()?.filter(|_| self.lines.count <= 100) {
             for separator in [',', ';', '\t'] {
                 let names: Vec<String> =
                     split(&line, separator).iter().map(|name| narrowed(name).trim().to_lowercase()).collect();
@@ -211,7 +92,7 @@ impl Reader {
 
     fn row(&mut self) -> Result<Option<(f64, String, Row)>> {
         let fields = loop {
-            let Some(line) = self.next_line()? else { return Ok(None) };
+            let Some(line) = self.lines.next_line()? else { return Ok(None) };
             let fields = split(&line, self.separator);
             if fields.iter().any(|field| !field.is_empty())
                 && !line.trim_start().starts_with("//")
@@ -290,7 +171,7 @@ impl Reader {
         let Some((time, ..)) = self.waiting else { return Ok(None) };
         let mut player = None;
         let mut chasers = vec![None; self.names.len()];
-        let first_line = self.line;
+        let first_line = self.lines.count;
         while let Some((_, agent, row)) = self.waiting.take_if(|(next, ..)| *next == time) {
             let is_repeat = match self.names.iter().position(|name| *name == agent) {
                 _ if agent == "player" => player.replace(row.pose).is_some(),
@@ -331,29 +212,6 @@ impl Reader {
         };
         Ok(Some(Frame { time, player: player.ok_or_else(no_player)?, chasers }))
     }
-}
-
-/// A line's trimmed fields. A full-width separator counts too, but not between quotes.
-fn split(line: &str, separator: char) -> Vec<String> {
-    let mut fields = Vec::new();
-    let mut field = String::new();
-    let mut in_quotes = false;
-    let mut letters = line.chars().peekable();
-    while let Some(letter) = letters.next() {
-        match letter {
-            '"' if in_quotes && letters.next_if_eq(&'"').is_some() => field.push('"'),
-            '"' => in_quotes = !in_quotes,
-            _ if !in_quotes && letter != '、' && narrow(letter) == separator => {
-                fields.push(std::mem::take(&mut field))
-            }
-            _ => field.push(letter),
-        }
-    }
-    fields
-        .into_iter()
-        .chain([field])
-        .map(|field| field.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}').to_owned())
-        .collect()
 }
 
 /// A comma that survived the split is a decimal comma: the file uses semicolons, or the field was quoted.

@@ -18,10 +18,10 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let entry = |key| {
         load::stage(Path::new(key)).ok().map(|loaded| Entry { key, name: loaded.stage.name, doc: loaded.stage.doc })
     };
-    bundled::names().filter_map(entry).collect()
+    bundled::STAGES.names().filter_map(entry).collect()
 });
 
-pub fn strip(ui: &mut Ui, app: &mut App) {
+pub fn show(ui: &mut Ui, app: &mut App) {
     let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(8, 5));
     Panel::top(egui::Id::unique("stages")).frame(frame).show(ui, |ui| {
         let mut picked = None;

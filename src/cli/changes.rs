@@ -1,0 +1,82 @@
+//! Applies `--set`, `--preset` and the like to a stage.
+
+use super::arguments::{Changes, Player};
+use crate::stage::Control;
+use crate::stage::load::{self, Loaded};
+use crate::support::error::{Error, Result, unknown};
+use crate::support::files;
+use crate::support::words::unused_name;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Splits `NAME=REST`. `shape` shows how the option is written.
+pub fn named<'a>(text: &'a str, shape: &str) -> Result<(&'a str, &'a str)> {
+    let (name, rest) = text
+        .rsplit_once('=')
+        .ok_or_else(|| Error::new(format!("\"{text}\" has no =")).cure(format!("Write {shape}")))?;
+    Ok((name.trim(), rest.trim()))
+}
+
+pub fn number(text: &str, whole: &str) -> Result<f32> {
+    let value =
+        text.trim().parse().ok().or(["false", "true"].iter().position(|word| *word == text).map(|truth| truth as f32));
+    value.ok_or_else(|| {
+        Error::new(format!("\"{text}\" in \"{whole}\" is not a number")).cure("Write it with a point and no unit: 2.5")
+    })
+}
+
+pub fn assignment(text: &str) -> Result<(&str, f32)> {
+    let (name, value) = named(text, "NAME=VALUE, such as speed=3.5")?;
+    Ok((name, number(value, text)?))
+}
+
+impl Changes {
+    pub fn apply(&self, loaded: &mut Loaded) -> Result<()> {
+        self.give_presets(loaded)?;
+        let stage = &mut loaded.stage;
+        stage.seed = self.seed.unwrap_or(stage.seed);
+        stage.player.control = self.player.map_or(stage.player.control, |player| match player {
+            Player::Idle => Control::Idle,
+            Player::Lap => Control::Lap,
+            Player::Bot | Player::Average => Control::Average,
+            Player::Novice => Control::Novice,
+            Player::Expert => Control::Expert,
+            Player::Route => Control::Route,
+        });
+        for (name, value) in [
+            ("round.seconds", self.seconds),
+            ("round.tick_rate", self.hz),
+            ("round.catch", self.no_catch.then_some(0.0)),
+        ] {
+            value.map_or(Ok(()), |value| stage.set_named(name, value))?;
+        }
+        self.set.iter().try_for_each(|text| assignment(text).and_then(|(name, value)| stage.set_named(name, value)))
+    }
+
+    fn give_presets(&self, loaded: &mut Loaded) -> Result<()> {
+        fn split(text: &str) -> (Option<&str>, &str) {
+            text.split_once('=')
+                .filter(|_| !load::is_file(Path::new(text)))
+                .map_or((None, text), |(chaser, preset)| (Some(chaser), preset))
+        }
+        // One chaser's own comes last, so that it wins wherever it was written.
+        let mut given: Vec<_> = self.preset.iter().map(|text| split(text)).collect();
+        given.sort_by_key(|(chaser, _)| chaser.is_some());
+        for (chaser, name) in given {
+            let (stage, path) = (&mut loaded.stage, Path::new(name));
+            let preset = Arc::new(load::preset(path)?);
+            let is_another = |key: &str| stage.presets.get(key).is_some_and(|known| *known != preset);
+            let key = unused_name(&if load::is_file(path) { files::stem(path) } else { name.to_owned() }, is_another);
+            let chosen: Vec<usize> = (0..stage.chasers.len())
+                .filter(|index| chaser.is_none_or(|name| stage.chasers[*index].name == name))
+                .collect();
+            if let Some(name) = chaser.filter(|_| chosen.is_empty()) {
+                return Err(unknown("chaser", name, stage.chasers.iter().map(|chaser| &chaser.name)));
+            }
+            for index in chosen {
+                stage.give_preset(index, &key, preset.clone());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,64 @@
+//! Writes a run as a trace, a tick at a time.
+
+use super::{COLUMNS, WRITTEN_COLUMNS};
+use crate::preset::Sense;
+use crate::sim::{Pose, World};
+use crate::support::error::Result;
+use crate::support::files::Saving;
+use crate::support::words;
+use std::io::Write;
+use std::path::Path;
+
+pub struct Writer {
+    file: Saving,
+    /// Each chaser's name and its states' names, ready for CSV.
+    names: Vec<(String, Vec<String>)>,
+    buffer: Vec<u8>,
+}
+
+fn field(text: &str) -> String {
+    let text = words::spreadsheet_text(text);
+    if text.contains([',', '"', '\n', '\r', ';', '\t']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
+
+impl Writer {
+    pub fn create(path: &Path, world: &World) -> Result<Self> {
+        let mut file = Saving::start(path)?;
+        file.write(format!("{}\n", COLUMNS[..WRITTEN_COLUMNS].join(",")).as_bytes())?;
+        let names = (world.setup.stage.chasers.iter().zip(&world.setup.machines)).map(|(chaser, machine)| {
+            (field(&chaser.name), machine.preset.states.iter().map(|state| field(&state.name)).collect())
+        });
+        Ok(Self { file, names: names.collect(), buffer: Vec::new() })
+    }
+
+    /// Writes a tick, with a row for each chaser that `took_part`.
+    pub fn write(&mut self, world: &World, time: f64, took_part: impl Fn(usize) -> bool) -> Result<()> {
+        if world.outcome.is_some() {
+            return Ok(());
+        }
+        let out = &mut self.buffer;
+        let Pose { position, heading } = world.player.pose;
+        out.clear();
+        // Rust prints the shortest digits that read back exactly, and writing to memory cannot fail.
+        let time = time.to_string();
+        let _ = writeln!(out, "{time},player,{},{},{heading},,,,", position.x, position.y);
+        for (index, chaser) in world.chasers.iter().enumerate().filter(|(index, _)| took_part(*index)) {
+            let (name, states) = &self.names[index];
+            let at = chaser.position();
+            let _ = write!(out, "{time},{name},{},{},{},", at.x, at.y, chaser.agent.heading);
+            let _ = match chaser.senses[Sense::Remaining] {
+                f32::INFINITY => write!(out, "Infinity"),
+                remaining => write!(out, "{remaining}"),
+            };
+            let _ = match (chaser.destination(), &states[chaser.memory.state]) {
+                (Some(point), state) => writeln!(out, ",{state},{},{}", point.x, point.y),
+                (None, state) => writeln!(out, ",{state},,"),
+            };
+        }
+        self.file.write(out)
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.file.finish()
+    }
+}

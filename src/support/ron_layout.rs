@@ -1,0 +1,53 @@
+//! Writing RON that a person can read and diff.
+
+use super::ron_text::options;
+use super::ron_tree::{parts, span_of};
+use ron2::ast::Expr;
+use serde::Serialize;
+
+const WIDTH: usize = 116;
+
+pub fn on_one_line<T: Serialize>(value: &T) -> String {
+    options()
+        .to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0).escape_strings(true))
+        .unwrap_or_default()
+}
+
+/// The value as RON that a person can read and diff: whatever fits on a line stays on one.
+pub fn write<T: Serialize>(name: &str, value: &T) -> String {
+    let flat = format!("{name}{}", on_one_line(value));
+    let mut text = String::new();
+    match ron2::ast::parse_document(&flat).ok().and_then(|document| document.value) {
+        Some(value) => lay_out(&value, &flat, 0, true, &mut text),
+        None => text.push_str(&flat),
+    }
+    text + "\n"
+}
+
+fn lay_out(value: &Expr<'_>, flat: &str, depth: usize, spread: bool, out: &mut String) {
+    let own = &flat[span_of(value)];
+    let Some(inside) = parts(value).filter(|inside| !inside.is_empty()) else {
+        let is_number = matches!(value, Expr::Number(_));
+        return out.push_str(if is_number { own.strip_suffix(".0").unwrap_or(own) } else { own });
+    };
+    let column = out.len() - out.rfind('\n').map_or(0, |at| at + 1);
+    let spread = spread || column + own.len() > WIDTH;
+    out.push_str(flat[span_of(value).start..inside[0].span.start].trim_end());
+    for (index, part) in inside.iter().enumerate() {
+        if spread {
+            out.push_str(&format!("\n{}", "    ".repeat(depth + 1)));
+        } else if index > 0 {
+            out.push_str(", ");
+        }
+        out.push_str(&flat[part.span.start..span_of(part.value).start]);
+        let a_row_each = matches!(part.key.as_deref(), Some("map" | "params" | "states" | "chasers"));
+        lay_out(part.value, flat, depth + 1, spread && a_row_each, out);
+        if spread {
+            out.push(',');
+        }
+    }
+    if spread {
+        out.push_str(&format!("\n{}", "    ".repeat(depth)));
+    }
+    out.push_str(&own[own.len() - 1..]);
+}

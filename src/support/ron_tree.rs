@@ -1,0 +1,63 @@
+//! A RON file's syntax tree: the parts between brackets, and where each one is.
+
+use super::place::{Place, Step};
+use ron2::ast::{Expr, StructBody, StructField};
+use std::ops::Range;
+
+/// One thing between a pair of brackets.
+pub struct Part<'a> {
+    pub key: Option<String>,
+    /// From the key to the end of the value, in bytes.
+    pub span: Range<usize>,
+    pub value: &'a Expr<'a>,
+}
+
+pub fn span_of(value: &Expr<'_>) -> Range<usize> {
+    value.span().start_offset..value.span().end_offset
+}
+
+/// What a list, map, tuple or struct holds, and `None` for a plain value.
+pub fn parts<'a>(value: &'a Expr<'a>) -> Option<Vec<Part<'a>>> {
+    let item = |value: &'a Expr<'a>| Part { key: None, span: span_of(value), value };
+    let field = |field: &'a StructField<'a>| Part {
+        key: Some(field.name.name.to_string()),
+        span: field.name.span.start_offset..span_of(&field.value).end,
+        value: &field.value,
+    };
+    Some(match value {
+        Expr::Seq(list) => list.items.iter().map(|entry| item(&entry.expr)).collect(),
+        Expr::Tuple(tuple) => tuple.elements.iter().map(|entry| item(&entry.expr)).collect(),
+        Expr::AnonStruct(body) => body.fields.iter().map(field).collect(),
+        Expr::Struct(named) => match named.body.as_ref()? {
+            StructBody::Fields(body) => body.fields.iter().map(field).collect(),
+            StructBody::Tuple(_) => return None,
+        },
+        Expr::Map(map) => (map.entries.iter())
+            .map(|entry| Part {
+                key: if let Expr::String(key) = &entry.key { Some(key.value.to_string()) } else { None },
+                span: span_of(&entry.key).start..span_of(&entry.value).end,
+                value: &entry.value,
+            })
+            .collect(),
+        _ => return None,
+    })
+}
+
+pub(super) fn line_of(text: &str, place: &Place) -> Option<usize> {
+    // The syntax tree takes some kilobytes for each value.
+    if text.bytes().filter(|byte| *byte == b',').count() > 100_000 {
+        return None;
+    }
+    let document = ron2::ast::parse_document(text).ok()?;
+    let mut value = document.value.as_ref()?;
+    for step in &place.0 {
+        let mut inside = parts(value).unwrap_or_default().into_iter();
+        let found = match step {
+            Step::Field(name) => inside.find(|part| part.key.as_ref() == Some(name)),
+            Step::Item(index) => inside.nth(*index),
+        };
+        let Some(part) = found else { break };
+        value = part.value;
+    }
+    Some(value.span().start.line)
+}

@@ -1,0 +1,50 @@
+//! Which values matter most.
+
+use super::results::setting;
+use super::{Action, charts};
+use crate::analysis::influence::Influence;
+use crate::analysis::metrics::Metric;
+use crate::analysis::trial::dialled;
+use crate::support::words::title;
+use crate::ui::theme::Palette;
+use crate::ui::widgets;
+use crate::workspace::session::balance::Measured;
+use egui::{Sense, Ui, vec2};
+
+pub fn show(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) -> Option<Action> {
+    let palette = Palette::of(ui);
+    let stage = &measured.setup.stage;
+    let mut action = None;
+    let mut ranked: Vec<&Influence> = measured.result.iter().collect();
+    ranked.sort_by(|a, b| b.change(metric).abs().total_cmp(&a.change(metric).abs()));
+    let most = ranked.first().map_or(0.0, |first| first.change(metric).abs()).max(1e-6);
+    charts::titled(ui, &format!("{}, with each value a fifth lower and a fifth higher", metric.label()), |ui| {
+        for influence in ranked {
+            let [low, high] = [&influence.when_low, &influence.when_high].map(|trial| trial.summary(metric));
+            let is_clear = low.high < high.low || high.high < low.low;
+            ui.horizontal(|ui| {
+                widgets::column(ui, 130.0, title(&influence.dial.name));
+                let (track, _) =
+                    ui.allocate_exact_size(vec2((ui.available_width() - 420.0).max(60.0), 14.0), Sense::hover());
+                let bar = track.with_max_x(
+                    track.min.x + (track.width() * (influence.change(metric).abs() / most) as f32).max(2.0),
+                );
+                ui.painter().rect_filled(bar, 3, if is_clear { palette.calm[0] } else { palette.control });
+                widgets::column(ui, 130.0, format!("{} to {}", metric.show(low.mean), metric.show(high.mean)));
+                widgets::column(
+                    ui,
+                    90.0,
+                    egui::RichText::new(if is_clear { "" } else { "may be chance" }).small().weak(),
+                );
+                for (label, trial) in [("Use lower", &influence.when_low), ("Use higher", &influence.when_high)] {
+                    if ui.button(label).accessible_name(format!("{label} {}", influence.dial.name)).clicked() {
+                        action = dialled(stage, [&influence.dial], &trial.values)
+                            .ok()
+                            .map(|changed| Action::Apply(setting(stage, [&influence.dial], trial), changed));
+                    }
+                }
+            });
+        }
+    });
+    action
+}

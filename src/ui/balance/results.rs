@@ -1,0 +1,45 @@
+//! How a result is named, and the buttons that every result has.
+
+use super::Action;
+use crate::analysis::trial::{Dial, Trial};
+use crate::stage::Stage;
+use crate::support::words::{rounded, spaced};
+use crate::ui::widgets;
+use egui::Ui;
+
+pub(super) fn shown(stage: &Stage, dial: &Dial, value: f32) -> String {
+    match dial.knobs.first().and_then(|knob| stage.parameter(knob)).filter(|_| !dial.is_scale) {
+        Some(parameter) => format!("{}{}", rounded(value, 2), parameter.unit.suffix()),
+        None => format!("× {}", rounded(value, 2)),
+    }
+}
+
+/// "speed 2.5 m/s, view range 12 m".
+pub fn setting<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, trial: &Trial) -> String {
+    dials
+        .into_iter()
+        .zip(&trial.values)
+        .map(|(dial, value)| format!("{} {}", spaced(&dial.name), shown(stage, dial, *value)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// The buttons that every result has.
+pub fn result_buttons(ui: &mut Ui, name: &str, stage: impl Fn() -> Option<Stage>) -> Option<Action> {
+    let applies = widgets::primary(ui, "Apply")
+        .accessible_name(format!("Apply {name}"))
+        .on_hover_text("Take these values into the stage")
+        .clicked();
+    let replays = ui
+        .button("Replay")
+        .accessible_name(format!("Replay {name}"))
+        .on_hover_text("Watch the first of its rounds")
+        .clicked();
+    let saves = ui.button("Save as presets…").accessible_name(format!("Save {name}")).clicked();
+    let stage = (applies || replays || saves).then(stage)??;
+    Some(match (applies, replays) {
+        (true, _) => Action::Apply(name.to_owned(), stage),
+        (_, true) => Action::Replay(stage.clone(), stage.seed),
+        _ => Action::Save(vec![(name.to_owned(), stage)]),
+    })
+}

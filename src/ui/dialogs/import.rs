@@ -1,0 +1,74 @@
+//! A level's preview, with its layer, level and scale to choose.
+
+use super::{buttons, modal};
+use crate::support::unit::Unit;
+use crate::ui::app::App;
+use crate::ui::canvas::Canvas;
+use crate::ui::widgets;
+use crate::workspace::session::Intent;
+use egui::{Sense, Ui, vec2};
+
+pub fn show(ui: &Ui, app: &mut App) {
+    let Some(import) = &mut app.session.import else { return };
+    let mut choices = import.choices.clone();
+    let mut is_confirmed = false;
+    let mut is_cancelled = false;
+    let title = format!("Import {}", import.path.file_name().unwrap_or_default().to_string_lossy());
+    let is_dismissed = modal(ui, &title, 600.0, |ui| {
+        match &import.result {
+            Ok(imported) => {
+                let options =
+                    |names: &[String]| names.iter().map(|name| (name.clone(), name.clone())).collect::<Vec<_>>();
+                ui.horizontal(|ui| {
+                    ui.label("Walls");
+                    let walls = widgets::choice(
+                        ui,
+                        "Wall layer",
+                        160.0,
+                        imported.walls.as_deref().unwrap_or("none"),
+                        options(&imported.layers),
+                    );
+                    choices.walls = walls.or(choices.walls.take());
+                    if let Some(level) = imported.level.as_ref().filter(|_| imported.levels.len() > 1) {
+                        ui.label("Level");
+                        choices.level = widgets::choice(ui, "Level to import", 140.0, level, options(&imported.levels))
+                            .or(choices.level.take());
+                    }
+                    ui.label("A tile is");
+                    let mut scale = imported.stage.grid.cell_size;
+                    if widgets::number_box(ui, &mut scale, Unit::Metres, 0.02, "Metres a tile").changed() {
+                        choices.scale = Some(scale.clamp(0.05, 10.0));
+                    }
+                });
+                let canvas: &mut Canvas = &mut app.level.preview;
+                canvas.camera = None;
+                let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 250.0), Sense::hover());
+                let scene = canvas.begin(ui, rect, &imported.stage);
+                scene.spawns(&imported.stage, None);
+                egui::ScrollArea::vertical()
+                    .max_height(110.0)
+                    .show(ui, |ui| imported.notes.iter().for_each(|note| _ = widgets::note(ui, note)));
+            }
+            Err(error) => {
+                ui.colored_label(ui.visuals().error_fg_color, error.to_string());
+                if ui.button("Go back to the guessed choices").clicked() {
+                    choices = Default::default();
+                }
+            }
+        }
+        ui.checkbox(&mut import.keeps_tuning, "Keep the open stage's chasers and tuning")
+            .on_hover_text("For a level that you have imported before");
+        buttons(ui, |ui| {
+            is_confirmed =
+                ui.add_enabled_ui(import.result.is_ok(), |ui| widgets::primary(ui, "Import")).inner.clicked();
+            is_cancelled = ui.button("Cancel").clicked();
+        });
+    });
+    if is_confirmed {
+        app.session.request(Intent::FinishImport);
+    } else if is_cancelled || is_dismissed {
+        app.session.import = None;
+    } else if choices != import.choices {
+        import.choose(choices);
+    }
+}

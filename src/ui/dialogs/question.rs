@@ -1,0 +1,69 @@
+//! Asks before work could be lost.
+
+use super::{buttons, modal};
+use crate::ui::app::App;
+use crate::ui::{path_prompt, widgets};
+use crate::workspace::session::Question;
+use egui::Ui;
+
+pub fn show(ui: &Ui, app: &mut App) {
+    let Some(question) = app.session.question.clone() else { return };
+    let (title, text, yes, no) = match &question {
+        Question::Discard(_) => (
+            "Unsaved changes",
+            format!("{} has changes that are not saved.", app.session.stage().name),
+            "Discard",
+            "Cancel",
+        ),
+        Question::Conflict(_) => (
+            "The file changed on disk",
+            "You have unsaved edits to the same thing. Undo brings them back if you take the disk's version."
+                .to_owned(),
+            "Take the disk's",
+            "Keep mine",
+        ),
+        Question::Recover(_) => (
+            "Recover unsaved work?",
+            "Chaselab closed last time with changes that were not saved.".to_owned(),
+            "Recover",
+            "Delete them",
+        ),
+        Question::Lossy(_, losses) => {
+            let list: String = losses.iter().take(14).map(|loss| format!("\n•  {loss}")).collect();
+            let more = if losses.len() > 14 { format!("\n•  and {} more", losses.len() - 14) } else { String::new() };
+            (
+                "The text format cannot hold everything",
+                format!("In the saved file:{list}{more}"),
+                "Save anyway",
+                "Cancel",
+            )
+        }
+    };
+    let (mut answer, mut saves_first) = (None, None);
+    let is_dismissed = modal(ui, title, 420.0, |ui| {
+        ui.label(text);
+        buttons(ui, |ui| {
+            let yes = match &question {
+                Question::Discard(intent) => {
+                    saves_first = widgets::primary(ui, "Save").clicked().then(|| intent.clone());
+                    ui.button(yes)
+                }
+                _ => widgets::primary(ui, yes),
+            };
+            // Enter takes the answer that loses nothing.
+            if matches!(question, Question::Recover(_)) && ui.memory(|memory| memory.focused().is_none()) {
+                yes.request_focus();
+            }
+            answer = yes.clicked().then_some(true).or(ui.button(no).clicked().then_some(false));
+        });
+    });
+    if let Some(answer) = answer {
+        app.session.answer(answer);
+    } else if is_dismissed || saves_first.is_some() {
+        // A copy that was neither recovered nor deleted is offered again next time.
+        app.session.question = None;
+        if let Some(intent) = saves_first {
+            path_prompt::save_stage(app, Some(intent));
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Everything at once, and at random.
+
+use super::Window;
+use crate::analysis::metrics::Metric;
+use crate::stage::bundled;
+use crate::support::random::Random;
+use crate::ui::app::View;
+use crate::ui::commands::TABLE;
+use crate::workspace::session::Intent;
+use crate::workspace::session::balance::Request;
+use egui::{Event, Key, Role, pos2};
+use egui_kittest::kittest::NodeT;
+use std::path::Path;
+
+#[test]
+fn every_bundled_stage_draws_in_every_view_and_theme() {
+    let mut window = Window::on("garden");
+    for (index, name) in bundled::STAGES.names().enumerate() {
+        window.app().session.request(Intent::Open(name.into()));
+        window.app().session.settings.is_light = index % 2 == 1;
+        window.settle();
+        if let Some(finding) = window.app().session.insight.findings.first().cloned() {
+            window.app().session.go_to(&finding);
+        }
+        for (view, landmark) in [
+            (View::Rules, "Add a state"),
+            (View::Level, "Run it"),
+            (View::Balance, "Play the rounds"),
+            (View::Tune, "WHY"),
+        ] {
+            window.app().view = view;
+            window.0.run_steps(2);
+            assert!(window.shows(landmark), "{name} in {view:?}");
+        }
+    }
+}
+
+#[test]
+fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
+    use crate::ui::commands::Command::{New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording};
+    let (mut random, mut window, mut edits) = (Random::new(11, 0), Window::on("meadow"), 0);
+    let mut start = (window.app().session.openings, window.app().session.stage().clone());
+    // It must not write files of its own choosing.
+    let is_safe = |label: &str| {
+        !["Save", "Export", "Replace", "Keep in sync", "Quit", "Browse", "text"].iter().any(|word| label.contains(word))
+    };
+    for step in 0..2500 {
+        let point = |random: &mut Random| pos2(random.between(0.0, 1280.0), random.between(40.0, 720.0));
+        let has_dialog = window.app().has_dialog();
+        match random.below(12) {
+            _ if has_dialog && random.below(3) == 0 => window.0.key_press(Key::Escape),
+            0 | 1 if !has_dialog => {
+                let command = TABLE[random.below(TABLE.len())].0;
+                if ![New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording].contains(&command) {
+                    command.run(window.app());
+                }
+            }
+            2 | 3 if !has_dialog && !egui::Popup::is_any_open(&window.0.ctx) => {
+                let from = point(&mut random);
+                window.drag(from, if random.below(2) == 0 { from } else { point(&mut random) });
+            }
+            4 if !has_dialog => window.0.key_press([Key::Delete, Key::W, Key::ArrowLeft, Key::Escape][random.below(4)]),
+            5 if !has_dialog && window.0.ctx.text_edit_focused() => {
+                window.0.event(Event::Text([" or ", "gap < 2", "(", "7", "x"][random.below(5)].to_owned()))
+            }
+            6 => {
+                let session = &mut window.app().session;
+                let knob = session.stage().knobs().swap_remove(random.below(session.stage().knobs().len()));
+                let (low, high) = session.stage().parameter(&knob).unwrap().range;
+                session.set_value(&knob, [low, high][random.below(2)], random.below(2) == 0);
+            }
+            _ => {
+                let is_control = |node: &egui_kittest::Node<'_>| {
+                    matches!(
+                        node.accesskit_node().role(),
+                        Role::Button | Role::CheckBox | Role::ComboBox | Role::MultilineTextInput
+                    )
+                };
+                let nodes: Vec<_> = window
+                    .0
+                    .root()
+                    .children_recursive()
+                    .filter(is_control)
+                    .filter(|node| is_safe(&node.accesskit_node().label().unwrap_or_default()))
+                    .collect();
+                nodes.get(random.below(nodes.len())).into_iter().for_each(|node| {
+                    if node.accesskit_node().role() == Role::MultilineTextInput {
+                        node.focus()
+                    } else {
+                        node.click_accesskit()
+                    }
+                });
+            }
+        }
+        window.0.step();
+        let session = &mut window.app().session;
+        if step % 500 == 499 {
+            while session.document.undo_label().is_some() {
+                session.undo();
+                edits += 1;
+            }
+            assert!(session.openings != start.0 || *session.stage() == start.1);
+            session.measure(Request::Influences(Metric::Caught), 1000);
+            session.open(Path::new(["garden", "arena", "yard", "flicker"][random.below(4)])).unwrap();
+        }
+        if session.openings != start.0 {
+            start = (session.openings, session.stage().clone());
+        }
+    }
+    assert!(edits > 100, "{edits}");
+}

@@ -1,0 +1,113 @@
+//! One value's row: its name, its slider, its number and its reset.
+
+use crate::stage::Knob;
+use crate::support::unit::Unit;
+use crate::support::words::title;
+use crate::ui::icons::Icon;
+use crate::ui::theme::Palette;
+use crate::ui::widgets;
+use crate::workspace::session::Session;
+use egui::{Rect, RichText, Slider, SliderClamping, Ui, vec2};
+
+/// Returns whether the row has the pointer or the focus.
+pub(super) fn slider(
+    ui: &mut Ui,
+    session: &mut Session,
+    knob: &Knob,
+    flickering: &[(f32, f32)],
+    for_all: bool,
+) -> bool {
+    let (Some(parameter), Some(old)) = (session.stage().parameter(knob).cloned(), session.stage().value(knob)) else {
+        return false;
+    };
+    let palette = Palette::of(ui);
+    let name = title(&parameter.name);
+    let original = session.document.original_value(knob).unwrap_or(old);
+    let mut value = old;
+    let (low, high) = parameter.range;
+    let mut is_active = false;
+    let contents = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let label = widgets::column(
+            ui,
+            112.0,
+            RichText::new(&name).color(if old == original { palette.text } else { palette.strong }),
+        );
+        if old != original {
+            ui.painter().rect_filled(
+                Rect::from_center_size(label.rect.left_center() - vec2(0.0, -9.0) + vec2(10.0, 0.0), vec2(20.0, 2.0)),
+                1,
+                palette.accent,
+            );
+        }
+        label.on_hover_text(if parameter.doc.is_empty() { &name } else { &parameter.doc });
+        let width = (ui.available_width() - 104.0).max(40.0);
+        if parameter.unit == Unit::Switch {
+            let mut is_on = old != 0.0;
+            let toggle = ui.checkbox(&mut is_on, "").accessible_name(&name).on_hover_text(&parameter.doc);
+            ui.add_space(width + 72.0 - toggle.rect.width());
+            value = f32::from(is_on);
+        } else {
+            ui.spacing_mut().slider_width = width;
+            let slider = Slider::new(&mut value, low..=high)
+                .show_value(false)
+                .clamping(SliderClamping::Never)
+                .max_decimals(if parameter.unit.is_whole() { 0 } else { 2 });
+            let slim = |ui: &mut Ui| {
+                ui.spacing_mut().interact_size.y = 15.0;
+
+                ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(11.0));
+                ui.add(slider)
+            };
+            let track = ui.scope(slim).inner.accessible_name(&name);
+            let handle = egui::remap_clamp(value, low..=high, track.rect.shrink(track.rect.height() / 2.5).x_range());
+            let colour = if track.hovered() || track.has_focus() {
+                palette.strong
+            } else {
+                palette.weak.lerp_to_gamma(palette.text, 0.6)
+            };
+            ui.painter().circle_filled(egui::pos2(handle, track.rect.center().y), 6.0, colour);
+            if track.changed() {
+                value = value.clamp(low.min(old), high.max(old));
+            }
+            let rail = track.rect.shrink2(vec2(track.rect.height() / 2.5, 0.0));
+            let x_of = |value: f32| egui::remap_clamp(value, low..=high, rail.x_range());
+            for (from, to) in flickering {
+                ui.painter().rect_filled(
+                    Rect::from_x_y_ranges(
+                        x_of(*from)..=x_of(*to).max(x_of(*from) + 2.0),
+                        rail.max.y - 0.5..=rail.max.y + 2.5,
+                    ),
+                    1,
+                    palette.error,
+                );
+            }
+            is_active = track.dragged() || track.has_focus();
+            track.on_hover_text(format!(
+                "{}{}",
+                parameter.doc,
+                if flickering.is_empty() { "" } else { "\nIt flickers at the values that are underlined." }
+            ));
+            let step = if parameter.unit.is_whole() { 0.1 } else { (high - low) / 400.0 };
+            let entry = widgets::number_box(ui, &mut value, parameter.unit, step, &format!("{name}, typed"));
+            value = if entry.dragged() { value.max(low.min(old)) } else { value };
+            entry.on_hover_text("Click to type a value. It may lie beyond the slider");
+        }
+        if old != original
+            && widgets::icon_button(
+                ui,
+                Icon::Restart,
+                &format!("Reset {name} (to {})", parameter.unit.show(original)),
+                false,
+            )
+            .clicked()
+        {
+            value = original;
+        }
+    };
+    let row = ui.push_id(&parameter.name, |ui| ui.horizontal(contents).response).inner;
+    if value != old {
+        session.set_value(knob, value, for_all);
+    }
+    is_active || ui.rect_contains_pointer(row.rect)
+}

@@ -1,0 +1,132 @@
+//! Every change to the stage goes through here, so that it can be undone and the run follows it.
+
+use super::Session;
+use crate::analysis::cures::Cure;
+use crate::preset::Preset;
+use crate::stage::{Knob, Stage};
+use crate::support::error::Result;
+use crate::support::words::{spaced, unused_name};
+use std::sync::Arc;
+
+impl Session {
+    /// Changes the stage as one step of undo. Edits with the same label merge until [`Document::end_gesture`].
+    pub fn try_edit(&mut self, label: &str, change: impl FnOnce(&mut Stage) -> Result<()>) -> Result<()> {
+        let old = self.stage().clone();
+        self.document.edit(label, change)?;
+        self.follow_document(&old);
+        Ok(())
+    }
+
+    pub fn edit(&mut self, label: &str, change: impl FnOnce(&mut Stage) -> Result<()>) {
+        let result = self.try_edit(label, change);
+        self.report(result);
+    }
+
+    /// [`Session::edit`] for a change that cannot fail by itself.
+    pub fn change(&mut self, label: &str, change: impl FnOnce(&mut Stage)) {
+        self.edit(label, |stage| {
+            change(stage);
+            Ok(())
+        });
+    }
+
+    pub fn undo(&mut self) {
+        let old = self.stage().clone();
+        if let Some(label) = self.document.undo() {
+            self.follow_document(&old);
+            self.say(format!("Undid: {label}"));
+        }
+    }
+
+    pub fn redo(&mut self) {
+        let old = self.stage().clone();
+        if let Some(label) = self.document.redo() {
+            self.follow_document(&old);
+            self.say(format!("Redid: {label}"));
+        }
+    }
+
+    /// Brings the run into line with the document, which was `old`.
+    fn follow_document(&mut self, old: &Stage) {
+        if self.stage() == old {
+            return;
+        }
+        let count = self.stage().chasers.len();
+        self.selected = count.checked_sub(1).map(|last| self.selected.unwrap_or(0).min(last));
+        if count != old.chasers.len() {
+            self.probe = None;
+            self.focus = None;
+            self.sync = None;
+        }
+        let changed = self.stage().changed_values(old).filter(|_| self.probe.is_none());
+        let result = self.shown_setup().and_then(|setup| self.playback.follow(setup, changed));
+        self.report(result);
+    }
+
+    /// With `for_all`, a chaser's value is set in its preset, for every chaser that shares it.
+    pub fn set_value(&mut self, knob: &Knob, value: f32, for_all: bool) {
+        let name = self.stage().parameter(knob).map(|parameter| spaced(&parameter.name)).unwrap_or_default();
+        self.edit(&format!("Change {name}"), |stage| match knob {
+            Knob::Chaser(chaser, name) if for_all && *chaser < stage.chasers.len() => {
+                stage.set_shared(&stage.chasers[*chaser].preset.clone(), name, value)
+            }
+            _ => stage.set(knob, value),
+        });
+    }
+
+    /// A seed is part of the stage, but too slight to ask about before closing.
+    pub fn reseed(&mut self) {
+        self.change("New seed", |stage| stage.seed = stage.seed.wrapping_add(1));
+        self.document.end_gesture();
+        self.restart();
+    }
+
+    /// Values go to the chaser, or its preset if nobody else has it. New rules go to the preset, and so to all who do.
+    pub fn apply_cure(&mut self, chaser: usize, cure: &Cure) {
+        self.playback.pause();
+        let timed = std::mem::take(&mut self.playback.edits_from_cursor);
+        self.edit(&cure.title, |stage| {
+            let Some(key) = stage.chasers.get(chaser).map(|chaser| chaser.preset.clone()) else { return Ok(()) };
+            let old = stage.preset_of(chaser).clone();
+            let tuned = stage.tuned_preset(chaser);
+            let mut preset = cure.preset.clone();
+            for parameter in &mut preset.params {
+                parameter.value = old.parameter(&parameter.name).map_or(parameter.value, |old| old.value);
+            }
+            stage.replace_preset(&key, preset);
+            let alike: Vec<usize> =
+                (0..stage.chasers.len()).filter(|other| stage.chasers[*other].preset == key).collect();
+            for parameter in cure
+                .preset
+                .params
+                .iter()
+                .filter(|new| tuned.parameter(&new.name).is_some_and(|old| old.value != new.value))
+            {
+                let value_of = |chaser: usize| stage.value(&Knob::Chaser(chaser, parameter.name.clone()));
+                if alike.iter().all(|other| value_of(*other) == value_of(chaser)) {
+                    stage.set_shared(&key, &parameter.name, parameter.value)?;
+                } else {
+                    stage.set(&Knob::Chaser(chaser, parameter.name.clone()), parameter.value)?;
+                }
+            }
+            Ok(())
+        });
+        self.playback.edits_from_cursor = timed;
+        self.document.end_gesture();
+        self.say(format!("Applied: {}. Undo takes it back.", cure.title));
+    }
+
+    /// Gives a chaser a preset. Returns the name that it goes by in the stage.
+    pub fn give_preset(&mut self, chaser: usize, name: &str, preset: Preset) -> String {
+        let key = unused_name(name, |key| self.stage().presets.get(key).is_some_and(|known| **known != preset));
+        self.document.note_original(&key, &preset);
+        self.edit(&format!("Use the preset {}", preset.name), |stage| {
+            if chaser < stage.chasers.len() {
+                stage.give_preset(chaser, &key, Arc::new(preset));
+            }
+            Ok(())
+        });
+        self.document.end_gesture();
+        key
+    }
+}
