@@ -344,7 +344,7 @@ fn the_real_window_opens_and_takes_its_own_picture() {
         png::Decoder::new(std::io::Cursor::new(fs::read(folder.path("shot.png")).unwrap())).read_info().unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
     let frame = reader.next_frame(&mut pixels).unwrap();
-    let flicker_pink = pixels.chunks(3).filter(|pixel| *pixel == [0xf2, 0x86, 0xc4]).count();
+    let flicker_pink = pixels.chunks(3).filter(|pixel| *pixel == [0xef, 0x81, 0xc3]).count();
     assert!((frame.width, frame.height) == (1280, 720) && flicker_pink > 1000, "{flicker_pink}");
 }
 

@@ -108,7 +108,9 @@ impl Cycle {
             Cause::Leash => {
                 "it shuttles at the leash, which is measured from home while its senses reach from its body".to_owned()
             }
-            Cause::Blip => format!("it drops out and straight back every {} s", number(self.period)),
+            Cause::Blip => {
+                format!("it slips into one state for an instant and straight back every {} s", number(self.period))
+            }
             Cause::SlowCycle => format!("it goes round every {} s though nothing changes", number(self.period)),
             _ => "it flips on every tick".to_owned(),
         }

@@ -34,6 +34,8 @@ pub struct Clause {
     pub text: String,
     /// Whether that is what the transition wants.
     pub helps: bool,
+    /// False for a part that does not help, where another part is enough.
+    pub matters: bool,
     /// How far the value is from its threshold.
     pub margin: Option<String>,
     pub changed: bool,
@@ -91,10 +93,12 @@ impl<'a> Moment<'a> {
         };
         let clause = |leaf: &Leaf<'_>| {
             let (text, margin) = in_symbols(machine, leaf, &self.scope(phase, leaf.term));
-            Clause { text, margin, helps: holds(self, leaf) == leaf.wanted, changed: changed(leaf) }
+            let helps = holds(self, leaf) == leaf.wanted;
+            let is_reason = reasons.iter().any(|reason| reason.test == leaf.test);
+            Clause { text, margin, helps, matters: helps || is_reason, changed: changed(leaf) }
         };
         let mut clauses: Vec<Clause> = leaves(machine, when).iter().map(clause).collect();
-        clauses.sort_by_key(|clause| (!clause.changed, clause.helps != fired));
+        clauses.sort_by_key(|clause| (!clause.changed, !clause.matters, clause.helps != fired));
         Verdict { edge, fired, sentence: format!("{}: {because}.", headline(machine, edge, fired)), clauses }
     }
 
@@ -208,7 +212,7 @@ fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> String {
     let limit = format!("{limit}{}", bound.unit.suffix());
     let subject = match bound.slot {
         Slot::Sense(Sense::Distance) => format!("the player is {value} away"),
-        Slot::Sense(Sense::Gap) => format!("the player's edge is {value} away"),
+        Slot::Sense(Sense::Gap) => format!("the gap to the player is {value}"),
         Slot::Sense(Sense::Angle) => format!("the player is {value} off its facing"),
         Slot::Sense(Sense::Remaining) => format!("{value} of path is left"),
         Slot::Sense(Sense::HomeDistance) => format!("it is {value} from home"),

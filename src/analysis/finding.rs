@@ -14,6 +14,8 @@ pub struct Finding {
     /// In terms of the designer's own rules.
     pub message: Arc<str>,
     pub chaser: Option<usize>,
+    /// The state, timer or parameter that it is about, where the title alone would not say.
+    pub subject: Option<String>,
     /// The transitions at fault.
     pub edges: Vec<usize>,
     /// The first bad tick and its time, if it was seen in a run.
@@ -59,6 +61,7 @@ pub enum Cause {
     Thrash,
     SeesThrough,
     Unused,
+    UnsetTarget,
     Disagreement,
     Unmet,
     Level,
@@ -92,6 +95,7 @@ impl Cause {
             Self::Thrash => ("thrash", "destination_thrash", "Destination thrash"),
             Self::SeesThrough => ("sight_through_wall", "walk_only_cell", "Sight through a wall"),
             Self::Unused => ("unused_parameter", "unused_parameter", "A slider that does nothing"),
+            Self::UnsetTarget => ("unset_target", "unset_target", "A place that is never set"),
             Self::Disagreement => ("disagreement", "disagreement", "Differs from the trace"),
             Self::Unmet => ("expectation", "expectation", "Expectation not met"),
             Self::Level => ("level", "level", "Level problem"),
@@ -140,6 +144,7 @@ impl Finding {
             severity,
             message: message.into(),
             chaser: None,
+            subject: None,
             edges: Vec::new(),
             first: None,
             count: 1,
@@ -160,6 +165,10 @@ impl Finding {
     /// The message in two: what happens, and any rules that it quotes.
     pub fn story_and_rules(&self) -> (&str, Option<&str>) {
         self.message.split_once(BEFORE_RULES).map_or((&self.message, None), |(story, rules)| (story, Some(rules)))
+    }
+
+    pub fn about(self, subject: &str) -> Self {
+        Self { subject: Some(subject.to_owned()), ..self }
     }
 
     pub fn of_chaser(self, chaser: usize) -> Self {

@@ -1,28 +1,61 @@
 //! Progress and cancelling, shared between long work and whoever waits for it.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 #[derive(Debug, Default)]
 pub struct Job {
-    done: AtomicUsize,
-    total: AtomicUsize,
+    progress: Mutex<Progress>,
     is_cancelled: AtomicBool,
 }
 
+#[derive(Debug, Default)]
+struct Progress {
+    share_done: f64,
+    /// The share that lies beyond the part under way.
+    share_of_later_parts: f64,
+    /// Of the part under way. They divide what is left of its share, so more work slows the bar and never sets it back.
+    units_left: usize,
+    part: Option<String>,
+}
+
 impl Job {
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts one of `count` equal parts, counted from 0.
+    pub fn begin_part(&self, name: &str, index: usize, count: usize) {
+        let mut progress = self.progress();
+        *progress = Progress {
+            share_done: progress.share_done.max(index as f64 / count as f64),
+            share_of_later_parts: (count - index - 1) as f64 / count as f64,
+            units_left: 0,
+            part: Some(name.to_owned()),
+        };
+    }
+
     /// Says that at least this much work is still to come.
-    pub fn expect(&self, more: usize) {
-        self.total.fetch_max(self.done.load(Relaxed) + more, Relaxed);
+    pub fn expect(&self, units: usize) {
+        let mut progress = self.progress();
+        progress.units_left = progress.units_left.max(units);
     }
 
     pub fn finish_one(&self) {
-        self.done.fetch_add(1, Relaxed);
+        let mut progress = self.progress();
+        let share_left = (1.0 - progress.share_of_later_parts - progress.share_done).max(0.0);
+        progress.share_done += share_left / progress.units_left.max(1) as f64;
+        progress.units_left = progress.units_left.saturating_sub(1);
     }
 
     /// From 0 to 1.
     pub fn share_done(&self) -> f32 {
-        (self.done.load(Relaxed) as f32 / self.total.load(Relaxed).max(1) as f32).min(1.0)
+        self.progress().share_done as f32
+    }
+
+    pub fn part(&self) -> Option<String> {
+        self.progress().part.clone()
     }
 
     pub fn cancel(&self) {
@@ -31,5 +64,22 @@ impl Job {
 
     pub fn is_cancelled(&self) -> bool {
         self.is_cancelled.load(Relaxed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unforeseen_work_slows_the_bar_and_never_sets_it_back() {
+        let job = Job::default();
+        job.begin_part("second", 1, 2);
+        job.expect(2);
+        job.finish_one();
+        job.expect(4);
+        assert_eq!(job.share_done(), 0.75);
+        job.finish_one();
+        assert_eq!(job.share_done(), 0.8125);
     }
 }

@@ -145,7 +145,7 @@ pub fn overlays(world: &World, index: usize, thresholds: &[Threshold], bands: &[
         (0..=count as usize).map(move |ray| {
             let direction = math::direction(chaser.agent.heading + from + (to - from) * ray as f32 / count);
             let wall = if needs_sight { around.grid.cast(at, direction, range, Cell::blocks_sight) } else { None };
-            (direction, wall.map_or(range, |hit| hit.distance))
+            (direction, wall.map_or(range, |hit| hit.distance).min(around.grid.distance_to_edge(at, direction)))
         })
     };
     let widest = around.grid.size().length();

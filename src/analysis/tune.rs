@@ -73,11 +73,12 @@ pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &J
     let tuner = Tuner { setup, dials, wants, own: own.clone(), tolerates_flicker: rules_flicker(setup), job };
     let mut random = Random::new(seeds.first, 0);
     let mut candidates = tuner.spread(&mut random);
-    job.expect((candidates.len() + 20) * seeds.count + CONFIRMING_ROUNDS);
     // Values that failed on fresh seeds have been measured well, so the next attempt steers by them.
     let (mut result, mut failures) = (None, Vec::new());
     for (attempt, times) in ATTEMPTS.into_iter().enumerate() {
         let searched = Seeds { count: seeds.count * times, ..seeds };
+        // With room on the bar for another attempt.
+        job.expect(((candidates.len() + 20) * searched.count + CONFIRMING_ROUNDS) * 3 / 2);
         let mut trials = tuner.measure(candidates, searched, failures.clone())?;
         for narrowing in 0..4 {
             trials = tuner.measure(tuner.neighbours(&trials, narrowing + attempt, &mut random), searched, trials)?;
@@ -204,7 +205,7 @@ pub const DIFFICULTIES: [(&str, f64, f64); 3] = [("Easy", 0.1, 0.3), ("Normal", 
 pub fn difficulty_dial(setup: &Setup) -> Option<Dial> {
     let mut knobs = Vec::new();
     for (chaser, machine) in setup.machines.iter().enumerate() {
-        let own_speeds = machine.states.iter().filter_map(|node| node.speed.as_ref());
+        let own_speeds = machine.states.iter().filter_map(|state| state.speed.as_ref());
         let scaled: Vec<usize> =
             own_speeds.chain([&machine.settings.speed, &machine.settings.damage]).flat_map(parameters_in).collect();
         let parameters = machine
@@ -217,5 +218,11 @@ pub fn difficulty_dial(setup: &Setup) -> Option<Dial> {
         let amounts = parameters.filter(|parameter| matches!(parameter.unit, Unit::MetresPerSecond | Unit::Points));
         knobs.extend(amounts.map(|parameter| Knob::Chaser(chaser, parameter.name.clone())));
     }
-    (!knobs.is_empty()).then(|| Dial { name: "strength".to_owned(), knobs, low: 0.1, high: 3.5, is_scale: true })
+    (!knobs.is_empty()).then(|| Dial {
+        name: "speeds and damage".to_owned(),
+        knobs,
+        low: 0.1,
+        high: 3.5,
+        is_scale: true,
+    })
 }

@@ -160,7 +160,7 @@ impl Watch {
         let history = &mut self.chasers[index];
         // A chaser with nothing else to do is meant to chase for ever.
         let is_blind = world.is_pursuing(index)
-            && machine.states.iter().any(|node| !node.pursues)
+            && machine.states.iter().any(|state| !state.pursues)
             && world.surroundings(index).sight_blocker(world.chasers[index].position()).is_some();
         if !is_blind {
             history.blind_since = None;

@@ -39,7 +39,7 @@ pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
         .chain(changes.iter().map(|change| format!("Changed {change}\n")))
         .collect();
     if arguments.to.is_folder() {
-        text += &format!("\n{}", arguments.to.steps());
+        text += &format!("\n{}", arguments.to.steps(&preset));
     }
     output::print(arguments.output.json, json!({ "written": written, "changes": changes }), text)
         .map(|()| Verdict::Good)

@@ -54,8 +54,8 @@ impl Format {
     }
 
     /// How to use what is exported, a step a line.
-    pub fn steps(self) -> &'static str {
-        match self {
+    pub fn steps(self, preset: &Preset) -> String {
+        let steps = match self {
             Self::Ron => "Open the file in Chaselab, or name it as a chaser's preset in a stage.",
             Self::Json => "Read the file in your game. Its keys are the engine names.",
             Self::Csv => "Open the file in a spreadsheet.",
@@ -65,7 +65,8 @@ impl Format {
                  2. Give your enemy's script an exported variable of the new class, and drop the .tres on it.\n\
                  3. Read the values from that variable. The rules themselves are not exported to Godot."
             }
-        }
+        };
+        steps.replace("$CLASS", &names::class_name(&preset.name))
     }
 }
 
@@ -96,7 +97,7 @@ pub fn files_for(format: Format, preset: &Preset, original: &Preset) -> Result<V
                     format!("{class}Changes.txt"),
                     format!("What changed in {} since it was opened:\n\n{list}", preset.name),
                 ),
-                file("ChaselabSteps.txt".to_owned(), format.steps().to_owned()),
+                file("ChaselabSteps.txt".to_owned(), format.steps(preset)),
             ]
         }
     })

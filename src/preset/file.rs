@@ -1,8 +1,9 @@
 //! A preset as it is written in its RON file.
 
-use super::{Machine, Sense};
+use super::{Effect, Machine, Sense};
 use crate::support::error::{Result, unknown};
 use crate::support::unit::Unit;
+use crate::support::words::unused_name;
 use crate::support::{limits, ron_layout, ron_text};
 use serde::{Deserialize, Serialize};
 
@@ -150,33 +151,6 @@ pub enum Phase {
     After,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Target {
-    Player,
-    Ahead,
-    Waypoint,
-    Spot,
-    Home,
-    LastSeen,
-}
-
-/// Something that a rule does. Flags and timers go by `Name` in a file and by index in a [`Machine`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Effect<Name = String> {
-    GoTo(Target),
-    HeadTo(Target),
-    Face(Target),
-    Halt,
-    Resume,
-    NextWaypoint,
-    PickSpot,
-    Remember,
-    Set(Name),
-    Clear(Name),
-    Reset(Name),
-    Fire,
-}
-
 impl Preset {
     /// Reads and checks a preset.
     pub fn from_ron(text: &str) -> Result<Self> {
@@ -207,6 +181,25 @@ impl Preset {
     /// Whether a condition could already use this name for something.
     pub fn declares(&self, name: &str) -> bool {
         self.declared_names().any(|declared| declared == name) || Sense::named(name).is_some()
+    }
+
+    /// `wanted`, or the like of it that is free both for a condition and for an export.
+    pub fn free_name(&self, wanted: &str) -> String {
+        unused_name(wanted, |name| {
+            self.declares(name) || self.params.iter().any(|parameter| parameter.engine_key() == name)
+        })
+    }
+
+    /// Adds a parameter under a free name, and returns that name.
+    pub fn add_parameter(&mut self, wanted: &str, value: f32, unit: Unit, doc: &str) -> String {
+        let name = self.free_name(wanted);
+        let most = match unit {
+            Unit::Switch => 1.0,
+            Unit::Degrees => 360.0,
+            _ => 15.0,
+        };
+        self.params.push(Parameter::new(&name, value, unit, (0.0, most), doc));
+        name
     }
 
     pub fn declared_names(&self) -> impl Iterator<Item = &String> {
@@ -259,41 +252,6 @@ impl Phase {
         match self {
             Self::Before => "leave_before",
             Self::After => "leave_after",
-        }
-    }
-}
-
-impl Target {
-    pub const ALL: [Self; 6] = [Self::Player, Self::Ahead, Self::Waypoint, Self::Spot, Self::Home, Self::LastSeen];
-
-    pub fn phrase(self) -> &'static str {
-        match self {
-            Self::Player => "the player",
-            Self::Ahead => "where the player is heading",
-            Self::Waypoint => "the waypoint",
-            Self::Spot => "the roam spot",
-            Self::Home => "home",
-            Self::LastSeen => "the last-seen point",
-        }
-    }
-}
-
-impl Effect {
-    pub fn phrase(&self) -> String {
-        match self {
-            Self::GoTo(Target::Home) => "go home".to_owned(),
-            Self::GoTo(target) => format!("go to {}", target.phrase()),
-            Self::HeadTo(target) => format!("head straight for {}", target.phrase()),
-            Self::Face(target) => format!("face {}", target.phrase()),
-            Self::Halt => "halt".to_owned(),
-            Self::Resume => "resume".to_owned(),
-            Self::NextWaypoint => "take the next waypoint".to_owned(),
-            Self::PickSpot => "pick a roam spot".to_owned(),
-            Self::Remember => "remember where the player is".to_owned(),
-            Self::Set(flag) => format!("set {flag}"),
-            Self::Clear(flag) => format!("clear {flag}"),
-            Self::Reset(timer) => format!("reset {timer}"),
-            Self::Fire => "fire".to_owned(),
         }
     }
 }

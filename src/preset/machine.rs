@@ -139,7 +139,7 @@ impl Machine {
 
     /// Every condition that the brain tests, without the terms that they use.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        let rules = self.states.iter().flat_map(|node| &node.rules).map(|(when, _)| when);
+        let rules = self.states.iter().flat_map(|state| &state.rules).map(|(when, _)| when);
         let timers = self.timers.iter().flat_map(|clock| [&clock.runs, &clock.resets]);
         self.edges.iter().map(|edge| &edge.when).chain(rules).chain(timers)
     }

@@ -3,12 +3,14 @@
 pub mod bundled;
 mod compile;
 pub mod condition;
+mod effect;
 mod file;
 mod machine;
 mod parse;
 mod sense;
 mod typing;
 
+pub use effect::{Effect, Target};
 pub use file::*;
 pub use machine::*;
 pub use parse::{names_in, quoted, renamed};

@@ -63,7 +63,9 @@ impl Sense {
             Self::HomeDistance => ("home_distance", Metres, "Straight from the chaser to where it started"),
             Self::WaypointDistance => ("waypoint_distance", Metres, "Straight from the chaser to its waypoint"),
             Self::SpotDistance => ("spot_distance", Metres, "Straight from the chaser to its roam spot"),
-            Self::LastSeenDistance => ("last_seen_distance", Metres, "Straight from the chaser to the last-seen point"),
+            Self::LastSeenDistance => {
+                ("last_seen_distance", Metres, "Straight to where a rule last remembered the player, or else home")
+            }
             Self::PlayerHomeDistance => {
                 ("player_home_distance", Metres, "Straight from the player to the chaser's home")
             }

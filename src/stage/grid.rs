@@ -108,6 +108,16 @@ impl Grid {
         point.cmpge(low).all() && point.cmple(high).all()
     }
 
+    /// How far a ray with a unit `direction` goes before it leaves the map. From off the map there is no such limit.
+    pub fn distance_to_edge(&self, from: Vec2, direction: Vec2) -> f32 {
+        if !self.contains(from) {
+            return f32::INFINITY;
+        }
+        let (low, high) = self.bounds();
+        let room = Vec2::select(direction.cmpgt(Vec2::ZERO), high - from, from - low);
+        (room / direction.abs().max(Vec2::splat(1e-9))).min_element()
+    }
+
     /// The place that lies a fractional number of columns and rows from the origin.
     pub fn point(&self, column: f32, row: f32) -> Vec2 {
         self.origin + Vec2::new(column, -row) * self.cell_size

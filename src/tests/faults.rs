@@ -4,7 +4,7 @@ use super::*;
 use crate::analysis::cures::FaultyPreset;
 use crate::analysis::job::Job;
 use crate::analysis::{Cause, Finding, Watch, check, probe, rule_check};
-use crate::preset::{Machine, Preset};
+use crate::preset::{Effect, Machine, Preset, Rule, State, Target, Transition};
 use crate::stage::bundled;
 use crate::support::math::direction;
 
@@ -228,4 +228,39 @@ fn each_hot_spot_of_the_search_plays_back_as_a_flicker() {
     let stop = setup.stage.preset_of(0).params.iter().position(|parameter| parameter.name == "stop_distance").unwrap();
     assert_eq!((stretches[stop].len(), stretches[stop][0].0), (1, 0.0));
     assert_near(stretches[stop][0].1, 20.25, 0.1);
+}
+
+/// The guard, with a state between its chase and its patrol.
+fn guard_that_looks_about() -> Preset {
+    let mut preset = load::bundled_preset("guard").unwrap();
+    let to = |to: &str, when: &str| vec![Transition { to: to.to_owned(), when: when.to_owned(), then: Vec::new() }];
+    preset.states[1].leave_after = to("search", "unseen_for >= lose_time");
+    preset.states.push(State {
+        name: "search".to_owned(),
+        leave_before: to("chase", "sees_player"),
+        act: vec![Rule { when: None, then: vec![Effect::GoTo(Target::LastSeen)] }],
+        leave_after: to("patrol", "time_in_state > 2"),
+        ..State::default()
+    });
+    preset
+}
+
+#[test]
+fn a_last_seen_point_that_nothing_sets_is_found() {
+    let mut preset = guard_that_looks_about();
+    let is_found = |preset: &Preset| {
+        check::preset(preset).unwrap().findings.iter().any(|finding| finding.cause == Cause::UnsetTarget)
+    };
+    assert!(is_found(&preset));
+    preset.states[1].act[0].then.push(Effect::Remember);
+    assert!(!is_found(&preset));
+}
+
+#[test]
+fn a_cycle_through_a_search_is_told_by_its_states_and_cured_where_the_search_ends() {
+    let preset = guard_that_looks_about();
+    let faulty = FaultyPreset { preset: &preset, scene: None, also: None };
+    assert!(faulty.faults().unwrap()[0].message.contains("from patrol to chase to search and back"));
+    let cure = faulty.cures(&Job::default()).unwrap().into_iter().find(|cure| cure.changes_rules).unwrap();
+    assert!(cure.title.starts_with("Stay in search") && cure.preset.states[1] == preset.states[1]);
 }

@@ -162,7 +162,8 @@ fn a_switch_is_explained_by_the_clause_that_changed() {
     let first = all.iter().position(|world| state(world, 0) == "chase").unwrap();
     let verdict = |tick: usize| Moment::of(&all[tick], 0).verdicts(Some(&Moment::of(&all[tick - 1], 0))).remove(0);
     assert!(
-        !verdict(first - 1).fired && verdict(first - 1).sentence.starts_with("Not chasing: the player's edge is 20.")
+        !verdict(first - 1).fired
+            && verdict(first - 1).sentence.starts_with("Not chasing: the gap to the player is 20.")
     );
     let lead = verdict(first).clauses.remove(0);
     assert!(

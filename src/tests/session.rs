@@ -2,13 +2,14 @@
 
 use super::runs::whole;
 use super::*;
+use crate::analysis::{Cause, check};
 use crate::export::Format;
-use crate::preset::bundled;
+use crate::preset::{Machine, bundled};
 use crate::sim::{Input, Steer};
 use crate::stage::Knob;
 use crate::workspace::session::balance::Request;
 use crate::workspace::session::settings::Settings;
-use crate::workspace::session::{Intent, Question, Session};
+use crate::workspace::session::{Intent, Question, Session, search_state};
 use std::fs;
 
 pub fn session(name: impl AsRef<Path>, home: Option<&Path>) -> Session {
@@ -330,26 +331,81 @@ fn a_synced_json_follows_the_sliders_and_can_be_imported() {
 
 #[test]
 fn easy_normal_and_hard_come_in_order_and_save_as_presets() {
-    let (folder, mut session) = (tempfile::tempdir().unwrap(), session("garden", None));
+    let folder = tempfile::tempdir().unwrap();
+    let open = || session("garden", Some(&folder.path().join("home")));
+    let mut session = open();
     set(&mut session, "round.seconds", 20.0);
     session.measure(Request::Difficulties, 24);
     settle(&mut session);
     let found = session.balance.difficulties.take().unwrap().result.found;
+    let recalled = open().balance.difficulties.unwrap().result.found;
+    assert!(found.iter().map(|found| &found.tuned).eq(recalled.iter().map(|found| &found.tuned)));
     assert!(
-        found.len() == 3 && found.iter().all(|(_, _, tuned)| tuned.is_met),
+        found.len() == 3 && found.iter().all(|found| found.tuned.is_met),
         "{:?}",
-        found.iter().map(|found| &found.2.confirmed).collect::<Vec<_>>()
+        found.iter().map(|found| &found.tuned.confirmed).collect::<Vec<_>>()
     );
     session
         .save_results(
             folder.path(),
-            &found.iter().map(|(name, _, tuned)| (name.clone(), tuned.stage.clone())).collect::<Vec<_>>(),
+            &found.iter().map(|found| (found.name.clone(), found.tuned.stage.clone())).collect::<Vec<_>>(),
         )
         .unwrap();
-    assert_eq!(load::preset(&folder.path().join("wander_hard.ron")).unwrap(), found[2].2.stage.tuned_preset(2));
-    session.apply_values("Hard", &found[2].2.stage);
+    assert_eq!(load::preset(&folder.path().join("wander_hard.ron")).unwrap(), found[2].tuned.stage.tuned_preset(2));
+    session.apply_values("Hard", &found[2].tuned.stage);
     assert_eq!(
         whole(run(stage(folder.path().join("stage_hard.ron")))).checks,
         whole(run(session.stage().clone())).checks
     );
+    assert_eq!(open().settings.presets.len(), 9);
+
+    let (hard, easy) = (session.stage().clone(), &found[0].tuned.stage);
+    session.replay_round("Easy", easy, easy.seed).unwrap();
+    settle(&mut session);
+    assert_eq!((session.stage(), &session.playback.timeline.checks), (&hard, &whole(run(easy.clone())).checks));
+    session.undo();
+    settle(&mut session);
+    assert!(session.detour.is_none() && session.playback.timeline.checks == whole(run(session.stage().clone())).checks);
+}
+
+#[test]
+fn the_frozen_results_open_whole_but_not_for_another_map_of_that_name() {
+    let home = tempfile::tempdir().unwrap();
+    fs::create_dir(home.path().join("results")).unwrap();
+    for name in ["stage_flickering_guard.ron", "stage_guard_yard.ron"] {
+        fs::copy(fixture("frozen/results_1.ron"), home.path().join("results").join(name)).unwrap();
+    }
+    let balance = session("flicker", Some(home.path())).balance;
+    let (tuned, difficulties) = (balance.tuned.unwrap().result, balance.difficulties.unwrap().result);
+    assert_eq!(
+        difficulties.found.iter().map(|found| found.name.as_str()).collect::<Vec<_>>(),
+        ["Easy", "Normal", "Hard"]
+    );
+    assert!(tuned.before.is_some() && tuned.dials[0].name == "speed" && tuned.found[0].tuned.confirmed.rounds >= 200);
+    assert!(session("yard", Some(home.path())).balance.difficulties.is_none());
+}
+
+#[test]
+fn a_search_state_brings_no_fault_to_any_chaser_and_lets_a_hidden_player_go() {
+    for name in ["normal", "anticipater", "wander", "guard", "sentry", "turret", "faults/relentless"] {
+        let machine = Machine::compile(&load::bundled_preset(name).unwrap()).unwrap();
+        let findings = check::preset(&search_state::added_to(&machine)).unwrap().findings;
+        assert!(findings.iter().all(|finding| !finding.is_error()), "{name}: {findings:?}");
+    }
+    // The player steps into a thicket 8 m from a guard that cannot walk, and stays there.
+    let mut stage = field();
+    paint(&mut stage, 56..64, 48..56, Cell::Thicket);
+    add(&mut stage, "guard", (8.0, 0.0), 270.0);
+    (stage.player.control, stage.player.route) = (Control::Route, vec![Vec2::new(30.0, -26.0)]);
+    let stage = with(stage, &[("round.seconds", 40.0), ("speed", 0.0), ("stop_distance", 30.0)]);
+    let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {})).unwrap();
+    settle(&mut session);
+    assert!(session.insight.findings.iter().any(|finding| finding.cause == Cause::Unshakeable));
+    session.add_search_state(0);
+    set(&mut session, "speed", 1.5);
+    settle(&mut session);
+    let mut states: Vec<String> = ticks(session.playback.run()).map(|world| state(&world, 0).to_owned()).collect();
+    states.dedup();
+    assert_eq!(states, ["chase", "search", "patrol"]);
+    assert!(session.insight.findings.iter().all(|finding| finding.cause != Cause::Unshakeable));
 }

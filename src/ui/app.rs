@@ -1,7 +1,7 @@
 //! One frame of the window.
 
 use super::screenshot::Screenshot;
-use super::{balance, commands, dialogs, export_window, level, path_prompt, rules, theme, top_bar, tune};
+use super::{balance, commands, dialogs, export_window, focus, level, path_prompt, rules, theme, top_bar, tune};
 use crate::support::files;
 use crate::workspace::session::{Intent, Session};
 use egui::{Context, Theme, Ui, ViewportCommand};
@@ -70,6 +70,7 @@ impl App {
         let context = ui.ctx().clone();
         if self.title.is_empty() {
             theme::install(&context);
+            context.set_zoom_factor(self.session.settings.text_scale);
         }
         context.set_theme(if self.session.settings.is_light { Theme::Light } else { Theme::Dark });
         self.take_events(&context);
@@ -93,6 +94,7 @@ impl App {
             View::Balance => balance::show(ui, self),
         }
         dialogs::show(ui, self);
+        focus::paint_ring(ui);
 
         let playback = &self.session.playback;
         self.playing_since = (playback.is_playing() && self.is_run_on_show()).then_some(now);
@@ -124,13 +126,19 @@ impl App {
     }
 
     fn finish_frame(&mut self, context: &Context) {
-        if !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
+        let is_held =
+            context.input(|input| input.pointer.any_down()) || self.view == View::Level && self.level.is_mid_stroke();
+        if !is_held && !context.text_edit_focused() {
             self.session.document.end_gesture();
         }
         let document = &self.session.document;
         let size = context.content_rect().size() * context.zoom_factor();
         let name = document.path.as_deref().map_or_else(|| document.stage().name.clone(), files::stem);
         let title = format!("{name}{} - Chaselab", if document.is_unsaved() { " *" } else { "" });
+        // The first frame is still at the old scale.
+        if !self.title.is_empty() {
+            self.session.settings.text_scale = context.zoom_factor();
+        }
         if title != self.title {
             context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;

@@ -1,11 +1,15 @@
-//! The drop-down lists that several views share: who plays, and which preset.
+//! The choices that several views offer: who plays, which preset, and a search state.
 
-use crate::preset::{self};
+use crate::preset::Preset;
+use crate::preset::bundled::{self, PRESETS};
 use crate::stage::Control;
+use crate::support::files;
 use crate::support::words::title;
+use crate::ui::app::{App, View};
 use crate::ui::widgets;
-use crate::workspace::session::Session;
+use crate::workspace::session::{Session, search_state};
 use egui::Ui;
+use std::path::{Path, PathBuf};
 
 pub fn control(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {
@@ -22,29 +26,74 @@ pub fn control(ui: &mut Ui, session: &mut Session) {
 /// A list that swaps a chaser's preset in place.
 pub fn preset_choice(ui: &mut Ui, session: &mut Session, chaser: usize, width: f32) {
     let stage = session.stage();
-    let label = |key: &str| {
-        format!(
-            "{}{}",
-            title(key.trim_start_matches("faults/")),
-            if key.starts_with("faults/") { " (faults)" } else { "" }
-        )
+    let current = &stage.chasers[chaser].preset;
+    let is_own = |key: &&String| PRESETS.text(key).is_none();
+    let own = stage.presets.keys().filter(is_own).map(|key| Source::Key(key.clone()));
+    let is_apart = |path: &&PathBuf| !session.document.preset_files.values().any(|open| open == *path);
+    let files = session.settings.presets.iter().filter(is_apart).map(|path| Source::File(path.clone()));
+    let bundled = |are_faults: bool| {
+        let names = PRESETS.names().filter(|key| key.starts_with("faults/") == are_faults);
+        names.map(|key| Source::Key(key.to_owned())).collect()
     };
-    let own = stage
-        .presets
-        .keys()
-        .filter(|key| preset::bundled::PRESETS.text(key).is_none())
-        .map(|key| (key.clone(), key.clone()));
-    let options: Vec<(String, String)> =
-        own.chain(preset::bundled::PRESETS.names().map(|key| (key.to_owned(), label(key)))).collect();
-    let shown = options
-        .iter()
-        .find(|(key, _)| *key == stage.chasers[chaser].preset)
-        .map(|(_, label)| label.clone())
-        .unwrap_or_default();
-    if let Some(key) = widgets::choice(ui, "Preset", width, &shown, options)
-        && let Some(preset) =
-            stage.presets.get(&key).map(|known| preset::Preset::clone(known)).or_else(|| preset::bundled::get(&key))
-    {
-        session.give_preset(chaser, &key, preset);
+    let groups: [(&str, Vec<Source>); 3] = [
+        ("Yours", own.chain(files).collect()),
+        ("Built in", bundled(false)),
+        ("From the fault examples", bundled(true)),
+    ];
+    let mut picked = None;
+    let list = |ui: &mut Ui| {
+        for (title, sources) in groups.into_iter().filter(|(_, sources)| !sources.is_empty()) {
+            widgets::heading(ui, title);
+            for source in sources {
+                let is_current = matches!(&source, Source::Key(key) if key == current);
+                let entry = ui.selectable_label(is_current, label(source.path()));
+                if entry.on_hover_text(source.path().to_string_lossy()).clicked() && !is_current {
+                    picked = Some(source);
+                }
+            }
+        }
+    };
+    widgets::drop_down(ui, "Preset", width, &label(Path::new(current)), list);
+    match picked {
+        Some(Source::Key(key)) => {
+            let held = session.stage().presets.get(&key).map(|held| Preset::clone(held));
+            if let Some(preset) = held.or_else(|| bundled::get(&key)) {
+                session.give_preset(chaser, &key, preset);
+            }
+        }
+        Some(Source::File(path)) => {
+            let given = session.give_preset_file(chaser, &path);
+            session.report(given);
+        }
+        None => {}
+    }
+}
+
+enum Source {
+    /// In the stage, or bundled.
+    Key(String),
+    File(PathBuf),
+}
+
+impl Source {
+    fn path(&self) -> &Path {
+        match self {
+            Self::Key(key) => Path::new(key),
+            Self::File(path) => path,
+        }
+    }
+}
+
+fn label(path: &Path) -> String {
+    title(&files::stem(path))
+}
+
+pub fn search_state_button(ui: &mut Ui, app: &mut App, chaser: usize) {
+    let can_be_added =
+        app.session.document.setup().machines.get(chaser).is_some_and(|machine| search_state::can_be_added(machine));
+    let button = ui.add_enabled(can_be_added, egui::Button::new("Add a search state"));
+    if button.on_hover_text(search_state::SUMMARY).on_disabled_hover_text("It has no state that chases").clicked() {
+        app.session.add_search_state(chaser);
+        app.view = View::Rules;
     }
 }

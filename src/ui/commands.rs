@@ -24,6 +24,8 @@ pub enum Command {
     Play,
     StepBack,
     StepForward,
+    SecondBack,
+    SecondForward,
     PreviousSwitch,
     NextSwitch,
     PreviousFinding,
@@ -36,9 +38,12 @@ pub enum Command {
     Reseed,
     Ghost,
     Loop,
+    ZoomIn,
+    ZoomOut,
     Fit,
     Follow,
     NextChaser,
+    PreviousChaser,
     Shortcuts,
 }
 
@@ -46,10 +51,12 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CONTROL: Modifiers = Modifiers::COMMAND;
 const CONTROL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-pub const TABLE: [(Command, &str, Modifiers, Key); 33] = [
+pub const TABLE: [(Command, &str, Modifiers, Key); 38] = [
     (Command::Play, "Play or pause", PLAIN, Key::Space),
     (Command::StepBack, "Back one tick", PLAIN, Key::Comma),
     (Command::StepForward, "Forward one tick", PLAIN, Key::Period),
+    (Command::SecondBack, "Back one second", PLAIN, Key::PageUp),
+    (Command::SecondForward, "Forward one second", PLAIN, Key::PageDown),
     (Command::PreviousSwitch, "Previous switch", PLAIN, Key::J),
     (Command::NextSwitch, "Next switch", PLAIN, Key::K),
     (Command::PreviousFinding, "Previous finding", Modifiers::SHIFT, Key::J),
@@ -62,9 +69,12 @@ pub const TABLE: [(Command, &str, Modifiers, Key); 33] = [
     (Command::Reseed, "New seed", PLAIN, Key::N),
     (Command::Ghost, "Pin or drop a ghost", PLAIN, Key::G),
     (Command::Loop, "Loop the time in view", PLAIN, Key::L),
+    (Command::ZoomIn, "Zoom in", PLAIN, Key::Plus),
+    (Command::ZoomOut, "Zoom out", PLAIN, Key::Minus),
     (Command::Fit, "Fit the stage", PLAIN, Key::F),
     (Command::Follow, "Follow the chaser", Modifiers::SHIFT, Key::F),
     (Command::NextChaser, "Select the next chaser", PLAIN, Key::C),
+    (Command::PreviousChaser, "Select the one before", Modifiers::SHIFT, Key::C),
     (Command::Show(View::Tune), "Tune", PLAIN, Key::Num1),
     (Command::Show(View::Rules), "Rules", PLAIN, Key::Num2),
     (Command::Show(View::Level), "Level", PLAIN, Key::Num3),
@@ -91,10 +101,10 @@ pub fn take_shortcuts(context: &Context, app: &mut App) {
         Command::Play => !has_focus,
         _ => !is_typing || modifiers.command,
     };
-    let also = (Command::Redo, "", CONTROL, Key::Y);
+    let also = [(Command::Redo, "", CONTROL, Key::Y), (Command::ZoomIn, "", PLAIN, Key::Equals)];
     // With Shift first, since a shortcut matches with or without it.
     for shifted in [true, false] {
-        for (command, _, modifiers, key) in TABLE.into_iter().chain([also]).filter(|entry| entry.2.shift == shifted) {
+        for (command, _, modifiers, key) in TABLE.into_iter().chain(also).filter(|entry| entry.2.shift == shifted) {
             if is_free(command, modifiers) && context.input_mut(|input| input.consume_key(modifiers, key)) {
                 command.run(app);
             }
@@ -114,9 +124,10 @@ impl Command {
 
     pub fn keys(self, context: &Context) -> String {
         match self.entry().1 {
-            KeyboardShortcut { logical_key: key @ (Key::OpenBracket | Key::CloseBracket), .. } => {
-                key.symbol_or_name().to_owned()
-            }
+            KeyboardShortcut {
+                logical_key: key @ (Key::OpenBracket | Key::CloseBracket | Key::Plus | Key::Minus),
+                ..
+            } => key.symbol_or_name().to_owned(),
             shortcut => context.format_shortcut(&shortcut),
         }
     }
@@ -171,6 +182,14 @@ impl Command {
             Self::Play => playback.toggle(),
             Self::StepBack => playback.step(-1),
             Self::StepForward => playback.step(1),
+            Self::SecondBack | Self::SecondForward => {
+                let ticks = playback.world.dt.recip().round().max(1.0) as i32;
+                playback.step(if self == Self::SecondBack { -ticks } else { ticks });
+            }
+            Self::ZoomIn | Self::ZoomOut => {
+                let canvas = if app.view == View::Level { &mut app.level.canvas } else { &mut app.tune.stage.canvas };
+                canvas.zoom_by(if self == Self::ZoomIn { 1.5 } else { 1.0 / 1.5 });
+            }
             Self::PreviousSwitch | Self::NextSwitch => {
                 let lane = session
                     .selected
@@ -222,8 +241,10 @@ impl Command {
                 app.level.canvas.camera = None;
             }
             Self::Follow => app.tune.stage.is_following ^= true,
-            Self::NextChaser => {
-                session.selected = session.selected.map(|chaser| (chaser + 1) % session.document.stage().chasers.len())
+            Self::NextChaser | Self::PreviousChaser => {
+                let count = session.stage().chasers.len();
+                let step = if self == Self::NextChaser { 1 } else { count.saturating_sub(1) };
+                session.selected = session.selected.map(|chaser| (chaser + step) % count);
             }
             Self::Shortcuts => app.shows_shortcuts = true,
         }

@@ -1,6 +1,7 @@
 //! A machine's states and transitions, with the current state lit and how often each transition has fired.
 
 use super::theme::{INK, Palette};
+use super::widgets;
 use crate::support::math::direction;
 use crate::workspace::session::playback::Playback;
 use egui::epaint::QuadraticBezierShape;
@@ -47,7 +48,7 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
         .allocate_exact_size(vec2(ui.available_width(), [30.0, 58.0, 104.0, 132.0][states.min(4) - 1]), Sense::hover());
     response.on_hover_text("Its states. Each arrow shows how often it has fired so far");
     let painter = ui.painter_at(rect);
-    let pill_width = (rect.width() * 0.28).min(84.0);
+    let pill_width = (rect.width() * 0.32).min(90.0);
     let reach = vec2((rect.width() - pill_width) / 2.0 - 2.0, rect.height() / 2.0 - 13.0);
     let place = |state: usize| {
         let around = match states {
@@ -106,12 +107,14 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
         } else {
             Color32::WHITE
         };
-        painter.with_clip_rect(pill(state).shrink2(vec2(4.0, 0.0))).text(
+        widgets::painted_line(
+            &painter,
             place(state),
             Align2::CENTER_CENTER,
             machine.state_name(state),
-            FontId::proportional(12.5),
+            12.5,
             ink,
+            pill_width - 8.0,
         );
     }
 }

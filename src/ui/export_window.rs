@@ -4,7 +4,7 @@ use super::app::App;
 use super::theme::Palette;
 use super::{dialogs, path_prompt, widgets};
 use crate::export::{self, ExportedFile, Format};
-use crate::preset::Preset;
+use crate::preset::{Preset, bundled};
 use crate::support::unit::Unit;
 use crate::support::words::{counted, file_name, title};
 use egui::{RichText, ScrollArea, TextEdit, TextStyle, Ui, vec2};
@@ -12,7 +12,8 @@ use egui::{RichText, ScrollArea, TextEdit, TextStyle, Ui, vec2};
 pub struct State {
     format: Format,
     path: String,
-    shown_file: usize,
+    /// With none, the steps are shown.
+    shown_file: Option<usize>,
     /// The preview, and the revision that it is of.
     files: Option<(u64, Vec<ExportedFile>)>,
     /// An engine name that is being typed: its parameter, its text, and why it cannot be used yet.
@@ -26,15 +27,18 @@ pub fn open(app: &mut App, format: Option<Format>) {
     let Some(chaser) = app.session.selected else {
         return app.session.complain("The stage has no chaser to export. Place one in the Level view.");
     };
-    let format = format.unwrap_or(Format::Unity);
-    let folder = app.session.settings.export_folder.clone().unwrap_or_else(|| path_prompt::usual_folder(app));
-    let name = file_name(&app.session.stage().preset_of(chaser).name);
-    let ending = format!("{format:?}").to_lowercase();
-    let path = folder.join(format!("{name}{}{ending}", if format.is_folder() { "_" } else { "." }));
+    let (settings, name) = (&app.session.settings, &app.session.stage().preset_of(chaser).name);
+    let format = format.or(settings.exports.first().map(|last| last.format)).unwrap_or(Format::Unity);
+    let last = settings.exports.iter().find(|last| last.preset == *name && last.format == format);
+    let path = last.map(|last| last.target.clone()).unwrap_or_else(|| {
+        let folder = settings.export_folder.clone().unwrap_or_else(|| path_prompt::usual_folder(app));
+        let ending = format!("{format:?}").to_lowercase();
+        folder.join(format!("{}{}{ending}", file_name(name), if format.is_folder() { "_" } else { "." }))
+    });
     app.export = Some(State {
         format,
         path: path.display().to_string(),
-        shown_file: 0,
+        shown_file: (!format.is_folder()).then_some(0),
         files: None,
         draft: None,
         problem: None,
@@ -68,7 +72,9 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                         })
                     });
                 });
-                ui.allocate_ui(vec2(ui.available_width(), height), |ui| ui.vertical(|ui| preview(ui, &mut state)));
+                ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
+                    ui.vertical(|ui| preview(ui, &mut state, &preset))
+                });
             });
             is_closed = footer(ui, app, &mut state, chaser);
         });
@@ -82,21 +88,23 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 fn details(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize, preset: &Preset, original: &Preset) {
     ui.spacing_mut().item_spacing.y = 3.0;
     widgets::heading(ui, "What changed");
-    let changes = export::changes(original, preset);
+    let mut changes = export::changes(original, preset);
     if changes.is_empty() {
-        widgets::note(ui, "Nothing, since it was opened.");
+        let built_in = bundled::get(&app.session.stage().chasers[chaser].preset);
+        changes = built_in.map(|built_in| export::changes(&built_in, preset)).unwrap_or_default();
+        let more = if changes.is_empty() { "" } else { " Against the built-in preset:" };
+        widgets::note(ui, format!("Nothing, since it was opened.{more}"));
     }
     for change in changes {
         ui.label(change);
     }
     if state.format != Format::Ron {
-        widgets::heading(ui, "Your script's field names, and a scale");
+        widgets::heading(ui, "Names in the engine, and a scale");
+        widgets::note(ui, "If you keep your own script, type its field names here.");
         for (index, _) in preset.params.iter().enumerate() {
             engine_name(ui, app, state, chaser, index);
         }
     }
-    widgets::heading(ui, "How to use it");
-    widgets::note(ui, state.format.steps());
 }
 
 fn engine_name(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize, index: usize) {
@@ -128,18 +136,22 @@ fn engine_name(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize, ind
     }
 }
 
-fn preview(ui: &mut Ui, state: &mut State) {
+fn preview(ui: &mut Ui, state: &mut State, preset: &Preset) {
     let files = state.files.as_ref().map_or(&[][..], |(_, files)| files);
-    let Some(shown) = files.get(state.shown_file) else { return };
+    let shown = state.shown_file.and_then(|index| files.get(index));
     ui.horizontal(|ui| {
-        widgets::note(ui, format!("Preview, {}", counted(files.len(), "file", "files")));
+        ui.selectable_value(&mut state.shown_file, None, "How to use it");
+        let label = shown
+            .map_or_else(|| format!("Preview {}", counted(files.len(), "file", "files")), |file| file.name.clone());
         let options = files.iter().map(|file| file.name.clone()).enumerate();
-        state.shown_file =
-            widgets::choice(ui, "File to preview", 260.0, &shown.name, options).unwrap_or(state.shown_file);
+        state.shown_file = widgets::choice(ui, "File to preview", 260.0, &label, options).or(state.shown_file);
     });
-    egui::Frame::new().fill(Palette::of(ui).well).corner_radius(6).inner_margin(8).show(ui, |ui| {
-        let text = egui::Label::new(RichText::new(&shown.text).monospace()).extend().selectable(true);
-        ScrollArea::both().id_salt(&shown.name).auto_shrink(false).show(ui, |ui| ui.add(text));
+    egui::Frame::new().fill(Palette::of(ui).well).corner_radius(6).inner_margin(10).show(ui, |ui| match shown {
+        Some(file) => {
+            let text = egui::Label::new(RichText::new(&file.text).monospace()).extend().selectable(true);
+            ScrollArea::both().id_salt(&file.name).auto_shrink(false).show(ui, |ui| ui.add(text));
+        }
+        None => widgets::scrolling(ui, "steps", |ui| _ = ui.label(state.format.steps(preset))),
     });
 }
 

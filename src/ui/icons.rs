@@ -17,10 +17,14 @@ pub enum Icon {
     Cross,
     /// For what does not hold, where a cross would look like a button that deletes.
     Hollow,
+    /// For what stands in the way.
+    Barred,
     Warning,
     Error,
     Up,
     Down,
+    Plus,
+    Minus,
     Fit,
     Follow,
 }
@@ -79,6 +83,10 @@ impl Icon {
                 }
             }
             Self::Hollow => _ = painter.circle_stroke(centre, half * 0.6, Stroke::new(1.2, colour)),
+            Self::Barred => {
+                painter.circle_stroke(centre, half * 0.8, Stroke::new(1.3, colour));
+                line(&[(-0.55, 0.55), (0.55, -0.55)]);
+            }
             Self::Warning => {
                 painter.add(Shape::closed_line(
                     [(0.0, -1.0), (1.1, 0.9), (-1.1, 0.9)].map(at).into(),
@@ -92,6 +100,12 @@ impl Icon {
             }
             Self::Up => line(&[(-0.7, 0.35), (0.0, -0.4), (0.7, 0.35)]),
             Self::Down => line(&[(-0.7, -0.35), (0.0, 0.4), (0.7, -0.35)]),
+            Self::Plus | Self::Minus => {
+                line(&[(-0.8, 0.0), (0.8, 0.0)]);
+                if self == Self::Plus {
+                    line(&[(0.0, -0.8), (0.0, 0.8)]);
+                }
+            }
             Self::Fit => {
                 for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
                     line(&[(x * 0.35, y * 0.9), (x * 0.9, y * 0.9), (x * 0.9, y * 0.35)]);

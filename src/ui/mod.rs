@@ -8,10 +8,12 @@ mod commands;
 mod diagram;
 mod dialogs;
 mod export_window;
+mod focus;
 #[cfg(feature = "benchmarks")]
 mod frame_timer;
 mod icons;
 mod level;
+mod panel;
 mod path_prompt;
 mod rules;
 mod screenshot;
@@ -41,7 +43,7 @@ pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) ->
     let context = egui::Context::default();
     let to_wake = context.clone();
     let mut app = App::new(session(Arc::new(move || to_wake.request_repaint()))?);
-    let no_window = |cause: &dyn std::fmt::Display| {
+    let no_window = |cause: &str| {
         Error::new(format!("Cannot open a window: {cause}"))
             .cure("To play a stage with no display, use \"chaselab run STAGE\"")
     };
@@ -49,7 +51,7 @@ pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) ->
     if cfg!(all(unix, not(target_os = "macos")))
         && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(has_display)
     {
-        return Err(no_window(&"there is no display"));
+        return Err(no_window("there is no display"));
     }
     let sizes = &app.session.settings.sizes;
     let remembered = sizes.get("width").zip(sizes.get("height")).map(|(width, height)| [*width, *height]);
@@ -61,7 +63,13 @@ pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) ->
     app.screenshot = launch.screenshot.map(screenshot::Screenshot::new);
     let outcome = app.screenshot.as_ref().map(screenshot::Screenshot::outcome);
     let options = eframe::NativeOptions { viewport, ..eframe::NativeOptions::default() };
-    eframe::run_native_ext("Chaselab", options, Some(context), Box::new(|_| Ok(Box::new(app))))
-        .map_err(|cause| no_window(&format!("the display or its graphics driver refused ({cause})")))?;
+    eframe::run_native_ext("Chaselab", options, Some(context), Box::new(|_| Ok(Box::new(app)))).map_err(|cause| {
+        // What comes before the last colon names a source file of the windowing library.
+        let cause = cause.to_string();
+        no_window(&format!(
+            "the display or its graphics driver refused ({})",
+            cause.rsplit(": ").next().unwrap_or_default()
+        ))
+    })?;
     outcome.and_then(|outcome| outcome.get().cloned()).unwrap_or(Ok(()))
 }

@@ -13,6 +13,8 @@ use egui::{Key, TextEdit, Ui};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+const MOST_LISTED: usize = 500;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Purpose {
     Open,
@@ -30,6 +32,8 @@ pub struct Prompt {
     text: String,
     problem: Option<String>,
     is_new: bool,
+    /// A folder, and what it holds.
+    listed: (PathBuf, Vec<(bool, PathBuf)>),
 }
 
 impl Purpose {
@@ -43,7 +47,7 @@ impl Purpose {
             ),
             Self::SaveStage(_) => (
                 "Save the stage",
-                "End it in .ron for Chaselab's own format, or in .txt for the sheep game's text format.",
+                "End it in .ron for Chaselab's own format, which holds everything. A name in .txt gives the older @size and @bush format.",
                 "ron",
             ),
             Self::SavePreset(_) => ("Save the preset", "The selected chaser's rules, with its values.", "ron"),
@@ -113,8 +117,13 @@ pub fn ask(app: &mut App, purpose: Purpose) {
 }
 
 pub fn ask_by_typing(app: &mut App, purpose: Purpose) {
-    app.prompt =
-        Some(Prompt { text: suggestion(app, &purpose).display().to_string(), purpose, problem: None, is_new: true });
+    app.prompt = Some(Prompt {
+        text: suggestion(app, &purpose).display().to_string(),
+        purpose,
+        problem: None,
+        is_new: true,
+        listed: Default::default(),
+    });
 }
 
 /// Saves the stage where it came from, asking only if it has no file yet.
@@ -158,6 +167,33 @@ pub fn typed_path(text: &str) -> PathBuf {
     text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
 }
 
+/// What is in the folder that has been typed, folders first. Returns the entry that was clicked.
+fn folder_list(ui: &mut Ui, prompt: &mut Prompt) -> Option<PathBuf> {
+    let typed = typed_path(&prompt.text);
+    let folder = if typed.is_dir() { &typed } else { files::folder_of(&typed) };
+    if prompt.listed.0 != folder {
+        let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let shown = paths.filter(|path| !files::stem(path).starts_with('.')).take(MOST_LISTED);
+        prompt.listed = (folder.to_owned(), shown.map(|path| (path.is_file(), path)).collect());
+        prompt.listed.1.sort();
+    }
+    let mut picked = None;
+    let entries = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        if let Some(parent) = folder.parent().filter(|_| ui.selectable_label(false, "Up one folder").clicked()) {
+            picked = Some(parent.to_owned());
+        }
+        for (is_file, path) in &prompt.listed.1 {
+            let name = format!("{}{}", path.file_name().unwrap_or_default().display(), if *is_file { "" } else { "/" });
+            if ui.add(egui::Button::selectable(false, name).truncate()).clicked() {
+                picked = Some(path.clone());
+            }
+        }
+    };
+    ui.allocate_ui(egui::vec2(ui.available_width(), 200.0), |ui| widgets::scrolling(ui, "folder", entries));
+    picked
+}
+
 pub fn show(ui: &mut Ui, app: &mut App) {
     let Some(mut prompt) = app.prompt.take() else { return };
     let (title, about, _) = prompt.purpose.words();
@@ -170,6 +206,13 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         is_confirmed = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if std::mem::take(&mut prompt.is_new) {
             field.request_focus();
+        }
+        if prompt.purpose == Purpose::Open
+            && let Some(picked) = folder_list(ui, &mut prompt)
+        {
+            is_confirmed = picked.is_file();
+            prompt.text = if is_confirmed { picked } else { picked.join("") }.display().to_string();
+            prompt.problem = None;
         }
         let replaces =
             prompt.purpose != Purpose::Open && with_extension(&typed_path(&prompt.text), &prompt.purpose).is_file();

@@ -1,4 +1,5 @@
-//! Every colour, by its role. States and findings use Okabe and Ito's set, which colour-blind eyes can tell apart.
+//! Every colour, by its role. Those of states and findings start from Okabe and Ito's set, and a test holds them apart
+//! for each kind of colour blindness.
 
 use crate::analysis::Severity;
 use crate::analysis::thresholds::Role;
@@ -16,6 +17,8 @@ pub struct Palette {
     pub weak: Color32,
     /// What is selected, changed or the next thing to press.
     pub accent: Color32,
+    /// Around whatever has the keyboard.
+    pub focus: Color32,
     pub ground: Color32,
     pub ground_line: Color32,
     pub hedge: Color32,
@@ -42,7 +45,7 @@ pub const WOOL: Color32 = rgb(0xf6f3ea);
 pub const INK: Color32 = rgb(0x16191d);
 pub const FLAME: Color32 = rgb(0xffc65c);
 
-static DARK: Palette = Palette {
+pub(super) static DARK: Palette = Palette {
     panel: rgb(0x171a1f),
     card: rgb(0x20242b),
     control: rgb(0x2c313a),
@@ -52,6 +55,7 @@ static DARK: Palette = Palette {
     strong: rgb(0xffffff),
     weak: rgb(0x9aa3af),
     accent: rgb(0x4c6ef5),
+    focus: rgb(0xb4c4ff),
     ground: rgb(0x1b2422),
     ground_line: rgb(0x222d2a),
     hedge: rgb(0x35543f),
@@ -62,14 +66,14 @@ static DARK: Palette = Palette {
     goal: rgb(0xc9b27c),
     player: rgb(0xf7ecd0),
     ghost: rgb(0xb9c0cc),
-    error: rgb(0xf286c4),
-    warning: rgb(0xf0e442),
+    error: rgb(0xef81c3),
+    warning: rgb(0xf0e547),
     good: rgb(0x3ccfa0),
-    pursuing: [rgb(0xf2742b), rgb(0xe6a800)],
-    calm: [rgb(0x56b4e9), rgb(0x22b58c), rgb(0xa79bf2), rgb(0xb5bcc6)],
+    pursuing: [rgb(0xf2742b), rgb(0xecb407)],
+    calm: [rgb(0x4eb5ec), rgb(0x24ab82), rgb(0xc1c7ff), rgb(0xccb9a9)],
 };
 
-static LIGHT: Palette = Palette {
+pub(super) static LIGHT: Palette = Palette {
     panel: rgb(0xf5f6f8),
     card: rgb(0xffffff),
     control: rgb(0xe1e4ea),
@@ -79,6 +83,7 @@ static LIGHT: Palette = Palette {
     strong: rgb(0x000000),
     weak: rgb(0x555e6b),
     accent: rgb(0x3b5bdb),
+    focus: rgb(0x14257a),
     ground: rgb(0xf3f4ea),
     ground_line: rgb(0xe6e8da),
     hedge: rgb(0x8fb38a),
@@ -89,11 +94,11 @@ static LIGHT: Palette = Palette {
     goal: rgb(0x8f7428),
     player: rgb(0x4a4337),
     ghost: rgb(0x6b7482),
-    error: rgb(0xb83280),
-    warning: rgb(0x8a7400),
+    error: rgb(0xb83381),
+    warning: rgb(0x746527),
     good: rgb(0x007f5c),
-    pursuing: [rgb(0xd55e00), rgb(0xb57e00)],
-    calm: [rgb(0x1a82c0), rgb(0x009e73), rgb(0x7565d6), rgb(0x76808e)],
+    pursuing: [rgb(0xe0640a), rgb(0x872b07)],
+    calm: [rgb(0x217ab2), rgb(0x01a45d), rgb(0x7f59e1), rgb(0x848a97)],
 };
 
 impl Palette {
@@ -104,7 +109,7 @@ impl Palette {
     /// Warm while it is after the player, and cool otherwise.
     pub fn state(&self, machine: &Machine, state: usize) -> Color32 {
         let pursues = machine.states[state].pursues;
-        let rank = machine.states[..state].iter().filter(|node| node.pursues == pursues).count();
+        let rank = machine.states[..state].iter().filter(|state| state.pursues == pursues).count();
         if pursues { self.pursuing[rank % self.pursuing.len()] } else { self.calm[rank % self.calm.len()] }
     }
 

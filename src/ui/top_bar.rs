@@ -7,6 +7,7 @@ use super::theme::Palette;
 use super::{export_window, widgets};
 use crate::export::Format;
 use crate::workspace::session::Intent;
+use crate::workspace::session::settings::TEXT_SCALES;
 use egui::{Button, Frame, Margin, MenuBar, Panel, Rect, RichText, Ui, UiBuilder, vec2};
 
 pub fn show(ui: &mut Ui, app: &mut App) {
@@ -47,47 +48,56 @@ fn menus(ui: &mut Ui, app: &mut App) {
             command.menu_item(ui, app);
         }
     };
-    ui.menu_button("File", |ui| {
+    widgets::menu(ui, "File", |ui| {
         items(ui, app, &[Command::New, Command::Open]);
         if ui.button("Open a typed path…").clicked() {
             path_prompt::ask_by_typing(app, Purpose::Open);
         }
-        ui.add_enabled_ui(!app.session.settings.recent.is_empty(), |ui| {
-            ui.menu_button("Recent", |ui| {
-                for path in app.session.settings.recent.clone() {
-                    if ui
-                        .button(path.file_name().unwrap_or_default().to_string_lossy())
-                        .on_hover_text(path.display().to_string())
-                        .clicked()
-                    {
-                        app.session.request(Intent::Open(path));
-                    }
-                }
-            })
-        });
         ui.separator();
         items(ui, app, &[Command::Save, Command::SaveAs]);
         if ui.button("Save stage to a typed path…").clicked() {
             path_prompt::ask_by_typing(app, Purpose::SaveStage(None));
         }
         items(ui, app, &[Command::SavePreset, Command::SaveRecording]);
+        if !app.session.settings.recent.is_empty() {
+            ui.separator();
+            widgets::heading(ui, "Recent");
+        }
+        for path in app.session.settings.recent.clone() {
+            let entry = ui.button(path.file_name().unwrap_or_default().to_string_lossy());
+            if entry.on_hover_text(path.display().to_string()).clicked() {
+                app.session.request(Intent::Open(path));
+            }
+        }
         ui.separator();
         items(ui, app, &[Command::Quit]);
     });
-    ui.menu_button("Edit", |ui| items(ui, app, &[Command::Undo, Command::Redo]));
-    ui.menu_button("View", |ui| {
-        items(ui, app, &[Command::Fit, Command::Follow, Command::NextChaser]);
+    widgets::menu(ui, "Edit", |ui| items(ui, app, &[Command::Undo, Command::Redo]));
+    widgets::menu(ui, "View", |ui| {
+        items(
+            ui,
+            app,
+            &[
+                Command::ZoomIn,
+                Command::ZoomOut,
+                Command::Fit,
+                Command::Follow,
+                Command::NextChaser,
+                Command::PreviousChaser,
+            ],
+        );
         ui.separator();
         if ui.checkbox(&mut app.session.settings.is_light, "Light theme").changed() {
             app.session.save_settings();
         }
         for (label, factor) in [("Larger text", 1.1), ("Smaller text", 1.0 / 1.1)] {
             if ui.button(label).clicked() {
-                ui.ctx().set_zoom_factor((ui.ctx().zoom_factor() * factor).clamp(0.7, 2.5));
+                ui.ctx()
+                    .set_zoom_factor((ui.ctx().zoom_factor() * factor).clamp(*TEXT_SCALES.start(), *TEXT_SCALES.end()));
             }
         }
     });
-    ui.menu_button("Export", |ui| {
+    widgets::menu(ui, "Export", |ui| {
         for format in Format::ALL {
             if ui.add_enabled(app.session.selected.is_some(), Button::new(format!("{}…", format.label()))).clicked() {
                 export_window::open(app, Some(format));
@@ -100,7 +110,7 @@ fn menus(ui: &mut Ui, app: &mut App) {
             }
         }
     });
-    ui.menu_button("Help", |ui| {
+    widgets::menu(ui, "Help", |ui| {
         items(ui, app, &[Command::Shortcuts]);
         if ui.button("Show the first-run hint").clicked() {
             app.session.settings.has_seen_hint = false;
@@ -124,6 +134,8 @@ fn saving(ui: &mut Ui, app: &mut App) {
         if ui.button("Save stage").on_hover_text(Command::Save.tooltip(ui)).clicked() {
             Command::Save.run(app);
         }
-        ui.label(RichText::new("• unsaved").color(Palette::of(ui).weak));
+        if ui.ctx().content_rect().width() >= 1100.0 {
+            ui.label(RichText::new("• unsaved").color(Palette::of(ui).weak));
+        }
     }
 }

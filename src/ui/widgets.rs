@@ -1,14 +1,18 @@
 //! Small pieces that every panel shares.
 
-use super::app::App;
+use super::focus;
 use super::icons::Icon;
 use super::theme::Palette;
 use crate::analysis::Severity;
+use crate::stage::Stage;
 use crate::support::text::narrowed;
 use crate::support::unit::Unit;
+use crate::support::words;
 use crate::support::words::rounded;
+use egui::text::{LayoutJob, TextWrapping};
 use egui::{
-    Align, Button, Color32, DragValue, Frame, Label, Layout, Margin, Panel, Response, RichText, Sense, Ui, Vec2, vec2,
+    Align, Align2, Button, Color32, DragValue, FontId, Frame, Label, Layout, Margin, Painter, Pos2, Rect, Response,
+    RichText, Sense, Ui, Vec2, vec2,
 };
 
 pub fn heading(ui: &mut Ui, text: &str) {
@@ -18,6 +22,35 @@ pub fn heading(ui: &mut Ui, text: &str) {
 
 pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.add(Label::new(RichText::new(text).size(12.5).color(Palette::of(ui).weak)).wrap())
+}
+
+/// A sentence in which no number is parted from its unit by the end of a line.
+pub fn prose(text: &str) -> RichText {
+    let mut joined = String::new();
+    for word in text.split(' ') {
+        let is_unit = ["m", "s", "m/s"].contains(&word.trim_end_matches(['.', ',', ';', ')']));
+        joined.extend((!joined.is_empty()).then_some(if is_unit { '\u{a0}' } else { ' ' }));
+        joined.push_str(word);
+    }
+    RichText::new(joined)
+}
+
+/// One painted line, which ends in … if it is wider than `width`. Returns where it went.
+pub fn painted_line(
+    painter: &Painter,
+    at: Pos2,
+    anchor: Align2,
+    text: &str,
+    size: f32,
+    colour: Color32,
+    width: f32,
+) -> Rect {
+    let mut job = LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), colour);
+    job.wrap = TextWrapping::truncate_at_width(width);
+    let galley = painter.layout_job(job);
+    let rect = anchor.anchor_size(at, galley.size());
+    painter.galley(rect.min, galley, colour);
+    rect
 }
 
 pub fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
@@ -95,7 +128,7 @@ pub fn number_box(ui: &mut Ui, value: &mut f32, unit: Unit, step: f32, name: &st
     ui.add_sized(Vec2::new(68.0, 22.0), drag).accessible_name(name)
 }
 
-/// A drop-down list. Returns what was picked.
+/// A drop-down list. Returns what was picked, if that is a change.
 pub fn choice<T: PartialEq>(
     ui: &mut Ui,
     name: &str,
@@ -105,70 +138,74 @@ pub fn choice<T: PartialEq>(
 ) -> Option<T> {
     let list = |ui: &mut Ui| {
         options.into_iter().fold(None, |picked, (option, label)| {
-            if ui.selectable_label(label == shown, label).clicked() { Some(option) } else { picked }
+            let is_current = label == shown;
+            if ui.selectable_label(is_current, label).clicked() && !is_current { Some(option) } else { picked }
         })
     };
-    let contents =
-        |ui: &mut Ui| egui::ComboBox::from_id_salt(name).width(width).truncate().selected_text(shown).show_ui(ui, list);
-    let result = ui.allocate_ui(vec2(width, 22.0), contents).inner;
-    result.response.accessible_name(name);
-    result.inner.flatten()
+    drop_down(ui, name, width, shown, list).flatten()
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Left,
-    Right,
-    Bottom,
-}
-
-/// A panel whose size is remembered under `name`. `sizes` are the least, the usual and the most.
-pub fn panel(
-    ui: &mut Ui,
-    app: &mut App,
-    side: Side,
-    name: &str,
-    sizes: [f32; 3],
-    contents: impl FnOnce(&mut Ui, &mut App),
-) {
-    let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(10, 6));
-    let size = app.session.settings.sizes.get(name).copied().unwrap_or(sizes[1]);
-    let filled = |ui: &mut Ui| {
-        // In a child of its own, so that nothing inside can make the panel jump.
-        let rect = ui.available_rect_before_wrap();
-        let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(rect));
-        inside.shrink_clip_rect(rect.expand(5.0));
-        contents(&mut inside, app);
-        ui.allocate_rect(rect, Sense::hover());
-    };
-    let panel = match side {
-        Side::Left => Panel::left(egui::Id::unique(name)),
-        Side::Right => Panel::right(egui::Id::unique(name)),
-        Side::Bottom => Panel::bottom(egui::Id::unique(name)),
-    };
-    let taken = panel
-        .frame(frame)
-        .resizable(true)
-        .size_range(sizes[0]..=sizes[2])
-        .default_size(size)
-        .show(ui, filled)
-        .response
-        .rect;
-    if ui.ctx().dragged_id().is_some() {
-        app.session
-            .settings
-            .sizes
-            .insert(name.to_owned(), if side == Side::Bottom { taken.height() } else { taken.width() });
+pub fn drop_down<R>(ui: &mut Ui, name: &str, width: f32, shown: &str, list: impl FnOnce(&mut Ui) -> R) -> Option<R> {
+    let combo = egui::ComboBox::from_id_salt(name).width(width).truncate().selected_text(shown);
+    let whole_list = |ui: &mut Ui| (list(ui), focus::finish_list(ui));
+    let shown = ui.allocate_ui(vec2(width, 22.0), |ui| combo.show_ui(ui, whole_list)).inner;
+    let button = shown.response.accessible_name(name);
+    let (result, is_picked_by_key) = shown.inner?;
+    if is_picked_by_key {
+        button.request_focus();
     }
+    Some(result)
+}
+
+pub fn menu(ui: &mut Ui, label: impl Into<egui::WidgetText>, entries: impl FnOnce(&mut Ui)) -> Response {
+    let list = |ui: &mut Ui| {
+        entries(ui);
+        focus::finish_list(ui);
+    };
+    ui.menu_button(label.into(), list).response
 }
 
 /// A region that is painted by hand, and takes clicks and drags.
-pub fn surface(ui: &Ui, rect: egui::Rect, name: &str) -> Response {
-    let response = ui.interact(rect, egui::Id::unique(("surface", name)), Sense::CLICK | Sense::DRAG);
+pub fn surface(ui: &Ui, rect: Rect, name: &str) -> Response {
+    named_surface(ui, rect, name, Sense::CLICK | Sense::DRAG)
+}
+
+/// A [`surface`] that can take the focus too.
+pub fn keyed_surface(ui: &Ui, rect: Rect, name: &str) -> Response {
+    named_surface(ui, rect, name, Sense::click_and_drag())
+}
+
+fn named_surface(ui: &Ui, rect: Rect, name: &str, sense: Sense) -> Response {
+    let response = ui.interact(rect, egui::Id::unique(("surface", name)), sense);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, name));
     response
 }
 
 pub fn scrolling(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
-    egui::ScrollArea::vertical().id_salt(name).auto_shrink(false).show(ui, contents);
+    egui::ScrollArea::vertical().id_salt(name).auto_shrink(false).show(ui, |ui| {
+        contents(ui);
+        focus::keep_in_view(ui);
+    });
+}
+
+/// The values in which `new` differs from `old`, a line each.
+pub fn value_changes(ui: &mut Ui, old: &Stage, new: &Stage) {
+    const MOST_LISTED: usize = 12;
+    let Some(changes) = new.changed_values(old) else {
+        note(ui, "The level or the rules differ too.");
+        return;
+    };
+    if changes.is_empty() {
+        note(ui, "No value differs.");
+    }
+    ui.spacing_mut().item_spacing.y = 2.0;
+    for (knob, value) in changes.iter().take(MOST_LISTED) {
+        if let Some((parameter, was)) = old.parameter(knob).zip(old.value(knob)) {
+            let name = words::spaced(&old.knob_name(knob).replace('.', ", "));
+            note(ui, format!("{name}: {} to {}", parameter.unit.show(was), parameter.unit.show(*value)));
+        }
+    }
+    if changes.len() > MOST_LISTED {
+        note(ui, format!("and {} more", changes.len() - MOST_LISTED));
+    }
 }

@@ -3,9 +3,9 @@
 use super::Candidate;
 use crate::analysis::leaves::{Leaf, ends_chase, leaves, starts_chase};
 use crate::preset::condition::{Condition, Slot};
-use crate::preset::{Effect, Machine, Parameter, Preset, Sense, Timer, Transition, quoted};
+use crate::preset::{Effect, Machine, Preset, Sense, Timer, Transition, quoted};
 use crate::support::unit::Unit;
-use crate::support::words::{number, unused_name};
+use crate::support::words::number;
 use std::collections::BTreeSet;
 
 pub(super) struct Rewriter<'a> {
@@ -19,6 +19,7 @@ impl Rewriter<'_> {
     pub(super) fn candidates(&self) -> Vec<Vec<Candidate>> {
         vec![
             [1.0, 3.0, 6.0].into_iter().filter_map(|metres| self.inside_leash(metres)).collect(),
+            self.linger().into_iter().collect(),
             self.leave_only_when_lost(),
             [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0].into_iter().filter_map(|metres| self.margin(metres)).collect(),
             [2.0, 5.0, 10.0].into_iter().filter_map(|seconds| self.lose_timer(seconds)).collect(),
@@ -62,12 +63,16 @@ impl Rewriter<'_> {
         self.machine.spell(&Condition::Not(Box::new(condition.clone())))
     }
 
-    fn add_parameter(preset: &mut Preset, name: &str, value: f32, unit: Unit, doc: &str) -> String {
-        let name = unused_name(name, |name| {
-            preset.declares(name) || preset.params.iter().any(|parameter| parameter.engine_key() == name)
-        });
-        preset.params.push(Parameter::new(&name, value, unit, (0.0, 15.0), doc));
-        name
+    /// Where the chase winds down through other states, the last of them holds on. The chase itself then ends as before.
+    fn linger(&self) -> Option<Candidate> {
+        let machine = self.machine;
+        let entry = &machine.edges[self.edges.iter().copied().find(|edge| starts_chase(machine, *edge))?];
+        let leads_to_entry = |edge: &usize| machine.edges[*edge].to == entry.from && !ends_chase(machine, *edge);
+        let last = self.edges.iter().copied().find(leads_to_entry)?;
+        let mut preset = machine.preset.clone();
+        self.require(&mut preset, last, &self.negated(&entry.when));
+        let state = machine.state_name(machine.edges[last].from);
+        Some(Candidate { title: format!("Stay in {state} until the player is clear of it"), preset })
     }
 
     fn leave_only_when_lost(&self) -> Vec<Candidate> {
@@ -99,8 +104,7 @@ impl Rewriter<'_> {
     /// Moves every range in the exits outward.
     fn margin(&self, metres: f32) -> Option<Candidate> {
         let mut preset = self.machine.preset.clone();
-        let name = Self::add_parameter(
-            &mut preset,
+        let name = preset.add_parameter(
             "leave_margin",
             metres,
             Unit::Metres,
@@ -137,8 +141,7 @@ impl Rewriter<'_> {
             .filter_map(|leaf| leaf.bound());
         let leash = bounds.into_iter().find(|bound| bound.slot == Slot::Sense(Sense::HomeDistance))?;
         let mut preset = machine.preset.clone();
-        let margin = Self::add_parameter(
-            &mut preset,
+        let margin = preset.add_parameter(
             "leash_margin",
             metres,
             Unit::Metres,
@@ -154,15 +157,14 @@ impl Rewriter<'_> {
     fn lose_timer(&self, seconds: f32) -> Option<Candidate> {
         let (machine, exits) = (self.machine, self.exits());
         let mut preset = machine.preset.clone();
-        let time = Self::add_parameter(
-            &mut preset,
+        let time = preset.add_parameter(
             "lose_time",
             seconds,
             Unit::Seconds,
             "How long the player must stay lost before it gives up",
         );
         for &exit in &exits {
-            let name = unused_name("lost_for", |name| preset.declares(name));
+            let name = preset.free_name("lost_for");
             let reasons: Vec<Condition> =
                 self.entries(exit).into_iter().map(|entry| machine.edges[entry].when.clone()).collect();
             let resets = reasons.iter().map(|reason| machine.spell(reason)).collect::<Vec<_>>().join(" or ");

@@ -19,11 +19,14 @@ impl Survey<'_> {
             if !is_reached(state) {
                 let is_led_to = machine.edges.iter().any(|edge| edge.to == state && edge.from != state);
                 let why = if is_led_to { "no transition into it ever fires" } else { "nothing leads to it" };
-                findings.push(Finding::new(
-                    Cause::NoWayIn,
-                    Severity::Warning,
-                    format!("The state {name} is never entered: {why}."),
-                ));
+                findings.push(
+                    Finding::new(
+                        Cause::NoWayIn,
+                        Severity::Warning,
+                        format!("The state {name} is never entered: {why}."),
+                    )
+                    .about(name),
+                );
                 continue;
             }
             let shut: Vec<usize> = node.exits().filter(|edge| !self.fired.contains(edge)).collect();
@@ -45,7 +48,7 @@ impl Survey<'_> {
                 }
                 (false, true) => continue,
             };
-            findings.push(Finding::new(cause, severity, message).on_edges(shut));
+            findings.push(Finding::new(cause, severity, message).about(name).on_edges(shut));
         }
         findings
     }

@@ -11,7 +11,7 @@ pub use sliders::{Stretches, flickering_stretches};
 use crate::analysis::finding::{Cause, Finding};
 use crate::preset::{Machine, Senses};
 use survey::Survey;
-use unused::unused_parameters;
+use unused::{unset_targets, unused_parameters};
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -42,6 +42,7 @@ pub fn check(machine: &Machine, values: &[f32], player_radius: f32) -> Report {
     findings.extend(survey.margins());
     findings.extend(survey.stale_timers());
     findings.extend(unused_parameters(machine));
+    findings.extend(unset_targets(machine));
     let example = survey.cycles.first().and_then(|(_, situations)| situations.first());
     Report {
         findings,

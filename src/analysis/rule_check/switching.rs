@@ -19,13 +19,15 @@ impl Survey<'_> {
         let finding = |(cycle, situations): &(Cycle, BTreeSet<usize>)| {
             let choices: Vec<&[usize]> =
                 situations.iter().map(|index| self.situations.all[*index].choice.as_slice()).collect();
-            let opening = if cycle.edges.len() == 2 {
-                "The rules to start and to stop both hold"
-            } else {
-                "A ring of rules holds"
+            let machine = self.held_brain.machine;
+            let states: Vec<&str> =
+                cycle.edges.iter().map(|edge| machine.state_name(machine.edges[*edge].from)).collect();
+            let opening = match states.len() {
+                2 => "The rules to start and to stop both hold".to_owned(),
+                _ => format!("The switches from {} and back all hold", states.join(" to ")),
             };
             let place = self.situations.describe(&choices);
-            let rules = cycle.rules(self.held_brain.machine);
+            let rules = cycle.rules(machine);
             let message = format!("{opening} when {place}, so {}.", cycle.effect());
             // Over seconds the chaser moves, so only a run can show that a slow cycle really happens.
             let severity = if cycle.cause == Cause::SlowCycle { Severity::Warning } else { Severity::Error };
@@ -114,12 +116,14 @@ impl Survey<'_> {
         let finding = |(timer, (edge, situation, memory)): (&usize, &(usize, usize, Memory))| {
             let moment = Moment::new(machine, values, self.situations.all[*situation].senses, *memory, DT);
             let message = format!(
-                "The timer {} can be already spent when {} begins again, left over from the last time, so it may leave at once instead of waiting. Nothing resets it when {}.",
-                machine.slot_name(Slot::Timer(*timer)),
+                "When {} begins again, the timer {} can be already spent from the last time. It may then leave at once instead of waiting. This happens when {}, since nothing resets the timer then.",
                 machine.state_name(machine.edges[*edge].to),
+                machine.slot_name(Slot::Timer(*timer)),
                 moment.because_of_edge(*edge),
             );
-            Finding::new(Cause::StaleTimer, Severity::Warning, message).on_edges(vec![*edge])
+            Finding::new(Cause::StaleTimer, Severity::Warning, message)
+                .about(machine.slot_name(Slot::Timer(*timer)))
+                .on_edges(vec![*edge])
         };
         self.stale.iter().map(finding).collect()
     }

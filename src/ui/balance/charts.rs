@@ -44,7 +44,7 @@ pub fn figure(ui: &mut Ui, metric: Metric, summary: Summary) {
     ui.label(RichText::new(metric.label()).small().weak()).on_hover_text(metric.doc());
     ui.label(RichText::new(metric.show(summary.mean)).size(21.0).color(Palette::of(ui).strong));
     ui.add(egui::Label::new(RichText::new(interval(metric, summary)).size(10.5).weak()).truncate())
-        .on_hover_text("The 95% interval");
+        .on_hover_text("The 95% interval: the true figure very likely lies within it");
 }
 
 pub fn titled(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {

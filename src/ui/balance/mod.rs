@@ -11,10 +11,12 @@ mod tuning;
 use super::app::{App, View};
 use super::canvas::Canvas;
 use super::theme::Palette;
-use super::widgets::{self, Side};
+use super::widgets;
+use crate::analysis::job::Job;
 use crate::analysis::metrics::Metric;
 use crate::stage::Stage;
-use egui::{Frame, RichText, Ui};
+use crate::ui::panel::{self, Side};
+use egui::{Frame, ProgressBar, RichText, Ui};
 
 pub struct State {
     page: Page,
@@ -48,7 +50,7 @@ struct Choice {
 
 /// What a click on a result asks for.
 pub enum Action {
-    Replay(Stage, u64),
+    Replay(String, Stage, u64),
     Apply(String, Stage),
     Save(Vec<(String, Stage)>),
     SaveSweep(Vec<u8>),
@@ -72,7 +74,18 @@ impl Default for State {
 }
 
 impl Page {
-    /// Its title, its button, and what it answers.
+    fn title(self) -> &'static str {
+        self.words()[0]
+    }
+
+    fn button(self) -> &'static str {
+        self.words()[1]
+    }
+
+    fn about(self) -> &'static str {
+        self.words()[2]
+    }
+
     fn words(self) -> [&'static str; 3] {
         match self {
             Self::Overview => [
@@ -103,17 +116,17 @@ impl Page {
 }
 
 pub fn show(ui: &mut Ui, app: &mut App) {
-    widgets::panel(ui, app, Side::Left, "questions", [260.0, 280.0, 420.0], |ui, app| {
+    panel::show(ui, app, Side::Left, "questions", [260.0, 280.0, 420.0], |ui, app| {
         widgets::scrolling(ui, "questions", |ui| questions::show(ui, app))
     });
     let state = &mut app.balance;
     let balance = &app.session.balance;
-    let mut action = None;
+    let (mut action, mut starts) = (None, false);
     Frame::new().fill(Palette::of(ui).well).inner_margin(14).show(ui, |ui| {
         widgets::scrolling(ui, "answers", |ui| {
             ui.spacing_mut().item_spacing = egui::vec2(8.0, 6.0);
             ui.horizontal(|ui| {
-                ui.label(RichText::new(state.page.words()[0]).heading().color(Palette::of(ui).strong));
+                ui.label(RichText::new(state.page.title()).heading().color(Palette::of(ui).strong));
                 widgets::right_aligned(ui, |ui| widgets::note(ui, "These figures measure a bot, not people."));
             });
             let measured_on = match state.page {
@@ -132,47 +145,73 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                     .as_ref()
                     .inspect(|found| action = ranking::show(ui, state.metric, found))
                     .map(|found| &found.setup),
-                Page::Tune => {
-                    balance.tuned.as_ref().inspect(|tuned| action = tuning::show(ui, tuned)).map(|tuned| &tuned.setup)
-                }
+                Page::Tune => balance
+                    .tuned
+                    .as_ref()
+                    .inspect(|tuned| action = tuning::show(ui, tuned, app.session.stage()))
+                    .map(|tuned| &tuned.setup),
                 Page::Difficulties => balance
                     .difficulties
                     .as_ref()
-                    .inspect(|tuned| action = tuning::show(ui, tuned))
+                    .inspect(|tuned| action = tuning::show(ui, tuned, app.session.stage()))
                     .map(|tuned| &tuned.setup),
             };
+            let tunings = match state.page {
+                Page::Tune => balance.tuned.as_ref(),
+                Page::Difficulties => balance.difficulties.as_ref(),
+                _ => None,
+            };
+            let mut found = tunings.into_iter().flat_map(|tunings| &tunings.result.found);
+            let uses_a_result = found.any(|found| is_like(app.session.stage(), &found.tuned.stage));
             match measured_on {
-                None if balance.job().is_some() => _ = widgets::note(ui, "Playing rounds…"),
-                None => {
-                    _ = widgets::note(
-                        ui,
-                        format!("{} Press \"{}\" at the left.", state.page.words()[2], state.page.words()[1]),
-                    )
-                }
-                Some(setup) if (Stage { seed: setup.stage.seed, ..app.session.stage().clone() }) != setup.stage => {
+                None => starts = invitation(ui, state.page, balance.job()),
+                Some(setup) if !is_like(app.session.stage(), &setup.stage) && !uses_a_result => {
                     ui.colored_label(Palette::of(ui).warning, "The stage has changed since this was measured.");
                 }
                 Some(_) => {}
             }
         });
     });
+    if starts {
+        questions::ask(app);
+    }
     if let Some(action) = action {
         carry_out(app, action);
     }
+}
+
+/// In place of an answer that is not there yet. Returns whether it was asked for.
+fn invitation(ui: &mut Ui, page: Page, job: Option<&Job>) -> bool {
+    ui.add_space(ui.available_height() * 0.28);
+    let contents = |ui: &mut Ui| {
+        ui.set_max_width(420.0);
+        ui.spacing_mut().item_spacing.y = 12.0;
+        ui.label(RichText::new(page.about()).size(15.0));
+        let Some(job) = job else { return ui.button("Start").on_hover_text(page.button()).clicked() };
+        ui.add(ProgressBar::new(job.share_done()).desired_height(8.0)).accessible_name("Progress of the answer");
+        let aim = job.part().map(|part| format!(" to find {part}")).unwrap_or_default();
+        widgets::note(ui, format!("Playing rounds{aim}…"));
+        false
+    };
+    ui.vertical_centered(contents).inner
+}
+
+/// Whether two stages play alike, seed for seed.
+fn is_like(one: &Stage, other: &Stage) -> bool {
+    Stage { seed: other.seed, ..one.clone() }.changed_values(other).is_some_and(|changes| changes.is_empty())
 }
 
 fn carry_out(app: &mut App, action: Action) {
     use super::path_prompt::{Purpose, ask};
     let session = &mut app.session;
     match action {
-        Action::Replay(stage, seed) => {
-            session.replay_round(&stage, seed);
-            app.view = View::Tune;
+        Action::Replay(name, stage, seed) => {
+            let shown = session.replay_round(&name, &stage, seed);
+            if session.report(shown).is_some() {
+                app.view = View::Tune;
+            }
         }
-        Action::Apply(name, stage) => {
-            session.apply_values(&format!("Apply {name}"), &stage);
-            session.say(format!("Applied {name}. Undo takes it back."));
-        }
+        Action::Apply(name, stage) => session.apply_values(&name, &stage),
         Action::Save(results) => ask(app, Purpose::SaveResults(results)),
         Action::SaveSweep(csv) => ask(app, Purpose::SaveSweep(csv)),
         Action::Pin => session.balance.pinned.clone_from(&session.balance.batch),

@@ -11,6 +11,7 @@ use crate::workspace::session::balance::{Balance, Measured};
 use egui::{Grid, RichText, Sense, Ui, vec2};
 use egui_plot::{Bar, BarChart};
 
+const MOST_LISTED: usize = 500;
 const BINS: usize = 20;
 const MOST_MARKS: usize = 1500;
 
@@ -47,7 +48,7 @@ pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measur
         });
         charts::titled(&mut columns[1], "A against B", |ui| action = comparison(ui, balance.pinned.as_ref(), measured));
     });
-    replayed.map(|seed| Action::Replay(measured.setup.stage.clone(), seed)).or(action)
+    replayed.map(|seed| Action::Replay("a measured round".to_owned(), measured.setup.stage.clone(), seed)).or(action)
 }
 
 /// Returns the seed of a round to replay.
@@ -90,7 +91,12 @@ fn histogram(ui: &mut Ui, metric: Metric, batch: &Batch, pinned: Option<&Batch>,
         {
             picked = round.filter(|_| ui.button(label).clicked()).or(picked);
         }
-        ui.label(RichText::new("or click a bar").small().weak());
+        let describe = |round: &Round| {
+            let ending = if round.caught_at.is_some() { ", caught" } else { "" };
+            format!("Seed {}: {}{ending}", round.seed, metric.show(value(round).into()))
+        };
+        let rounds = measured().take(MOST_LISTED).map(|round| (round, describe(round)));
+        picked = widgets::choice(ui, "Round to replay", 130.0, "Any round", rounds).or(picked);
     });
     picked.map(|round| round.seed)
 }

@@ -11,7 +11,7 @@ use crate::ui::app::App;
 use crate::ui::choices;
 use crate::ui::widgets::{self};
 use crate::workspace::session::balance::Request;
-use egui::{ProgressBar, Ui};
+use egui::{ProgressBar, RichText, Ui};
 
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (session, state) = (&mut app.session, &mut app.balance);
@@ -19,16 +19,23 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         for page in [Page::Overview, Page::Sweep, Page::Influences, Page::Tune, Page::Difficulties] {
-            ui.selectable_value(&mut state.page, page, page.words()[0]).on_hover_text(page.words()[2]);
+            ui.selectable_value(&mut state.page, page, page.title()).on_hover_text(page.about());
         }
     });
     widgets::heading(ui, "Settings");
     choices::control(ui, session);
+    if !session.stage().player.control.is_bot() {
+        let warning = "This player does the same in every round. Choose a bot for figures that mean something.";
+        ui.label(RichText::new(warning).size(12.5).color(ui.visuals().warn_fg_color));
+    }
     let count = |ui: &mut Ui, label: &str, value: &mut f32, least: f32, most: f32| {
         ui.horizontal(|ui| (widgets::column(ui, 70.0, label), widgets::number_box(ui, value, Unit::Count, 0.3, label)));
         *value = value.round().max(least).min(most);
     };
-    count(ui, "Rounds", &mut state.rounds, 2.0, 100_000.0);
+    // Tuning plays as many as it needs.
+    if !matches!(state.page, Page::Tune | Page::Difficulties) {
+        count(ui, "Rounds", &mut state.rounds, 2.0, 100_000.0);
+    }
     if state.page != Page::Difficulties {
         ui.horizontal(|ui| {
             widgets::column(ui, 70.0, "Measure").on_hover_text(state.metric.doc());
@@ -59,12 +66,17 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         if ui.button("Stop, and keep what is finished").clicked() {
             job.cancel();
         }
-    } else if widgets::primary(ui, state.page.words()[1]).on_hover_text(state.page.words()[2]).clicked() {
-        let request = request(state, session.stage());
-        state.cell = None;
-        if let Some(request) = session.report(request) {
-            session.measure(request, state.rounds as usize);
-        }
+    } else if widgets::primary(ui, state.page.button()).on_hover_text(state.page.about()).clicked() {
+        ask(app);
+    }
+}
+
+pub fn ask(app: &mut App) {
+    let (session, state) = (&mut app.session, &mut app.balance);
+    state.cell = None;
+    let request = request(state, session.stage());
+    if let Some(request) = session.report(request) {
+        session.measure(request, state.rounds as usize);
     }
 }
 

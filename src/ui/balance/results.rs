@@ -33,13 +33,13 @@ pub fn result_buttons(ui: &mut Ui, name: &str, stage: impl Fn() -> Option<Stage>
     let replays = ui
         .button("Replay")
         .accessible_name(format!("Replay {name}"))
-        .on_hover_text("Watch the first of its rounds")
+        .on_hover_text("Watch the first of its rounds, and keep your own values")
         .clicked();
     let saves = ui.button("Save as presets…").accessible_name(format!("Save {name}")).clicked();
     let stage = (applies || replays || saves).then(stage)??;
     Some(match (applies, replays) {
         (true, _) => Action::Apply(name.to_owned(), stage),
-        (_, true) => Action::Replay(stage.clone(), stage.seed),
+        (_, true) => Action::Replay(name.to_owned(), stage.clone(), stage.seed),
         _ => Action::Save(vec![(name.to_owned(), stage)]),
     })
 }

@@ -1,82 +1,74 @@
 //! What tuning found: one card for a target, or three for Easy, Normal and Hard.
 
-use super::{Action, charts, results};
+use super::{Action, charts, is_like, results};
 use crate::analysis::metrics::Metric;
-use crate::support::words::{capitalised, spaced};
+use crate::stage::Stage;
+use crate::support::words::capitalised;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::balance::{Measured, Tunings};
+use crate::workspace::session::balance::{Found, Measured, Tunings};
 use egui::{RichText, Ui};
 
-const MOST_CHANGES: usize = 12;
-
-pub fn show(ui: &mut Ui, measured: &Measured<Tunings>) -> Option<Action> {
-    let stage = &measured.setup.stage;
+pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<Action> {
     let tunings = &measured.result;
-    let palette = Palette::of(ui);
-    let mut action = None;
-    if tunings.found.is_empty() {
+    let Some(first) = tunings.found.first() else {
         widgets::note(ui, "It was stopped before anything had been confirmed.");
         return None;
+    };
+    if let Some(before) = &tunings.before {
+        let (metric, summary) = (first.want.metric, before.summary(first.want.metric));
+        let figure = format!("{} ({})", metric.show(summary.mean), charts::interval(metric, summary));
+        ui.label(format!("{} with the values that you started from: {figure}", metric.label()));
     }
+    let mut action = None;
     ui.columns(tunings.found.len().max(2), |columns| {
-        for (ui, (name, want, tuned)) in columns.iter_mut().zip(&tunings.found) {
-            let contents = |ui: &mut Ui| {
-                ui.label(RichText::new(name).heading().color(palette.strong));
-                let target = format!("{} to {}", want.metric.show(want.low), want.metric.show(want.high));
-                ui.horizontal_top(|ui| match tuned.is_met {
-                    true => (
-                        widgets::truth_icon(ui, true),
-                        widgets::note(ui, format!("Within {target} on {} fresh seeds", tuned.confirmed.rounds)),
-                    ),
-                    false => (
-                        widgets::icon(ui, Icon::Warning, palette.warning),
-                        widgets::note(ui, format!("{target} is out of reach. This is the nearest")),
-                    ),
-                });
-                let second = if want.metric == Metric::Survival { Metric::Caught } else { Metric::Survival };
-                ui.columns(2, |columns| {
-                    for (ui, metric) in columns.iter_mut().zip([want.metric, second]) {
-                        charts::figure(ui, metric, tuned.confirmed.summary(metric));
-                    }
-                });
-                if tuned.confirmed.flickers {
-                    ui.colored_label(palette.error, "A chaser flickers at these values.");
-                }
-                ui.horizontal(|ui| {
-                    action = results::result_buttons(ui, name, || Some(tuned.stage.clone())).or(action.take())
-                });
-                ui.separator();
-                ui.label(capitalised(&results::setting(stage, &tunings.dials, &tuned.confirmed)));
-                ui.spacing_mut().item_spacing.y = 2.0;
-                let changes = tuned.stage.changed_values(stage).unwrap_or_default();
-                for (knob, value) in changes.iter().take(MOST_CHANGES) {
-                    let show = |value: f32| {
-                        stage.parameter(knob).map(|parameter| parameter.unit.show(value)).unwrap_or_default()
-                    };
-                    widgets::note(
-                        ui,
-                        format!(
-                            "{}: {} to {}",
-                            spaced(&stage.knob_name(knob).replace('.', ", ")),
-                            show(stage.value(knob).unwrap_or_default()),
-                            show(*value)
-                        ),
-                    );
-                }
-                if changes.len() > MOST_CHANGES {
-                    widgets::note(ui, format!("and {} more", changes.len() - MOST_CHANGES));
-                }
-            };
-            ui.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| widgets::card(ui, contents));
+        for (ui, found) in columns.iter_mut().zip(&tunings.found) {
+            let contents = |ui: &mut Ui| card(ui, measured, found, is_like(open, &found.tuned.stage));
+            let clicked = ui.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| widgets::card(ui, contents));
+            action = clicked.inner.or(action.take());
         }
     });
-    widgets::note(ui, "These results go when the stage is closed. Apply or save the ones that you want.");
     if tunings.found.len() > 1 && ui.button("Save all as presets…").clicked() {
-        action = Some(Action::Save(
-            tunings.found.iter().map(|(name, _, tuned)| (name.clone(), tuned.stage.clone())).collect(),
-        ));
+        let named = tunings.found.iter().map(|found| (found.name.clone(), found.tuned.stage.clone()));
+        action = Some(Action::Save(named.collect()));
     }
+    action
+}
+
+fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: bool) -> Option<Action> {
+    let Found { name, want, tuned } = found;
+    let (stage, palette) = (&measured.setup.stage, Palette::of(ui));
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(name).heading().color(palette.strong));
+        if is_in_use {
+            widgets::right_aligned(ui, |ui| ui.colored_label(palette.good, "In use"));
+        }
+    });
+    let target = format!("{} to {}", want.metric.show(want.low), want.metric.show(want.high));
+    ui.horizontal(|ui| {
+        let (icon, colour, verdict) = if tuned.is_met {
+            (Icon::Tick, palette.good, "met")
+        } else {
+            (Icon::Warning, palette.warning, "out of reach")
+        };
+        widgets::icon(ui, icon, colour);
+        widgets::note(ui, format!("Target of {target}: {verdict}"));
+    });
+    let second = if want.metric == Metric::Survival { Metric::Caught } else { Metric::Survival };
+    ui.columns(2, |columns| {
+        for (ui, metric) in columns.iter_mut().zip([want.metric, second]) {
+            charts::figure(ui, metric, tuned.confirmed.summary(metric));
+        }
+    });
+    let nearest = if tuned.is_met { "Checked" } else { "The nearest, checked" };
+    widgets::note(ui, format!("{nearest} on {} new rounds", tuned.confirmed.rounds));
+    if tuned.confirmed.flickers {
+        ui.colored_label(palette.error, "A chaser flickers at these values.");
+    }
+    let action = ui.horizontal_wrapped(|ui| results::result_buttons(ui, name, || Some(tuned.stage.clone()))).inner;
+    ui.separator();
+    ui.label(capitalised(&results::setting(stage, &measured.result.dials, &tuned.confirmed)));
+    widgets::value_changes(ui, stage, &tuned.stage);
     action
 }

@@ -1,31 +1,30 @@
-//! Drawing in metres: the camera, and the strokes and labels that every view of the stage shares.
+//! Drawing in metres: the strokes and labels that every view of the stage shares.
 
 mod actors;
+mod camera;
 mod map;
 mod overlays;
 mod routes;
 
+pub use camera::{Camera, arrow_presses};
 pub use overlays::Emphasis;
 pub use routes::Routes;
 
 use super::theme::Palette;
 use crate::stage::Stage;
 use crate::support::math::direction;
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
 use glam::Vec2;
 use std::cell::RefCell;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Camera {
-    pub centre: Vec2,
-    /// Points a metre.
-    pub zoom: f32,
-}
 
 #[derive(Default)]
 pub struct Canvas {
     /// With none, the whole stage is fitted.
     pub camera: Option<Camera>,
+    /// The size of what floats over the top left corner, which a fitted stage keeps clear of.
+    pub corner: egui::Vec2,
+    /// Asked for by a key or a button, and not yet done.
+    wanted_zoom: Option<f32>,
     map: Option<map::Map>,
 }
 
@@ -40,41 +39,6 @@ pub struct Scene {
 }
 
 impl Canvas {
-    pub fn camera_for(&self, rect: Rect, stage: &Stage) -> Camera {
-        let (low, high) = stage.grid.bounds();
-        let room = (rect.size() - vec2(20.0, 20.0)).max(vec2(20.0, 20.0));
-        self.camera.unwrap_or(Camera {
-            centre: low.midpoint(high),
-            zoom: (Vec2::new(room.x, room.y) / (high - low)).min_element(),
-        })
-    }
-
-    /// Zooms with the wheel, and pans if `pans`.
-    pub fn navigate(&mut self, ui: &Ui, response: &Response, stage: &Stage, pans: bool) {
-        let mut camera = self.camera_for(response.rect, stage);
-        let to_metres = |offset: egui::Vec2, zoom: f32| Vec2::new(offset.x, -offset.y) / zoom;
-        let factor = ui.input(|input| input.zoom_delta() * libm::expf(input.smooth_scroll_delta.y * 0.004));
-        let pointer = response.hover_pos().filter(|_| factor != 1.0);
-        if let Some(offset) = pointer.map(|pointer| pointer - response.rect.center()) {
-            let zoom = (camera.zoom * factor).clamp(100.0 / stage.grid.size().max_element().max(1.0), 400.0);
-            camera = Camera { centre: camera.centre + to_metres(offset, camera.zoom) - to_metres(offset, zoom), zoom };
-        }
-        let drag = if pans { response.drag_delta() } else { egui::Vec2::ZERO };
-        if pointer.is_some() || drag != egui::Vec2::ZERO {
-            let (low, high) = stage.grid.bounds();
-            self.camera =
-                Some(Camera { centre: (camera.centre - to_metres(drag, camera.zoom)).clamp(low, high), ..camera });
-        }
-    }
-
-    pub fn centre_on(&mut self, rect: Rect, stage: &Stage, centre: Vec2) {
-        let fitted = self.camera_for(rect, stage).zoom;
-        self.camera = Some(Camera {
-            centre,
-            zoom: if self.camera.is_some() { fitted } else { fitted.max(rect.height() / 30.0) },
-        });
-    }
-
     /// Draws the map, its goals and its pop-up points.
     pub fn begin(&mut self, ui: &Ui, rect: Rect, stage: &Stage) -> Scene {
         let scene = Scene {
@@ -168,6 +132,9 @@ impl Scene {
         let start = self.rect.left_bottom() + vec2(14.0, -12.0);
         let stroke = Stroke::new(1.0, self.palette.weak);
         let end = pos2(start.x + metres * self.camera.zoom, start.y);
+        let plate = Rect::from_two_pos(start + vec2(-6.0, 5.0), end + vec2(6.0, -17.0));
+        self.painter.rect_filled(plate, 5, self.palette.well.gamma_multiply(0.9));
+        self.reserve(plate);
         self.painter.line(vec![start - vec2(0.0, 4.0), start, end, end - vec2(0.0, 4.0)], stroke);
         self.painter.text(
             start.lerp(end, 0.5) - vec2(0.0, 2.0),

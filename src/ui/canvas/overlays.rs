@@ -72,7 +72,7 @@ impl Scene {
         };
         let stroke = |colour: Color32| Stroke::new(width, colour.gamma_multiply(opacity));
         let wash =
-            |colour: Color32| colour.gamma_multiply(opacity * if emphasis == Emphasis::Lit { 0.16 } else { 0.06 });
+            |colour: Color32| colour.gamma_multiply(opacity * if emphasis == Emphasis::Lit { 0.1 } else { 0.06 });
         let state = palette.state(&world.setup.machines[chaser], own.memory.state);
         let size = self.body(world.tuning.round.chaser_radius);
         match shape {
@@ -92,7 +92,7 @@ impl Scene {
                     self.painter.line_segment([self.at(a), self.at(b)], edge);
                 }
             }
-            Shape::Band { spokes } => self.strip(spokes.iter().copied(), palette.error.gamma_multiply(0.26 * opacity)),
+            Shape::Band { spokes } => self.strip(spokes.iter().copied(), palette.error.gamma_multiply(0.22 * opacity)),
             Shape::Sight { from, to, blocked_at: None } => {
                 self.line([*from, *to], stroke(palette.text.gamma_multiply(0.75)), false)
             }

@@ -11,10 +11,13 @@ pub fn show(ui: &Ui, app: &mut App) {
     let by_hand = [
         ("Take the player over", "WASD or arrows"),
         ("Walk to a place", "Click the ground"),
-        ("Pan and zoom", "Drag, and the wheel"),
+        ("Pan", "Drag, or Shift+arrows"),
         ("Change a range", "Drag its ring"),
         ("Zoom the timeline", "The wheel"),
         ("Loop a range", "Shift and drag"),
+        ("Reach any control", "Tab, then Enter"),
+        ("Leave a control", "Escape"),
+        ("Draw, in Level", "Arrows and Enter"),
         ("Delete, in Level", "Delete"),
     ];
     let commands = TABLE.into_iter().map(|(command, label, ..)| (label, command.keys(ui.ctx())));
@@ -22,7 +25,7 @@ pub fn show(ui: &Ui, app: &mut App) {
         by_hand.into_iter().map(|(what, how)| (what, how.to_owned())).chain(commands).collect();
     let mut is_closed = false;
     let is_dismissed = modal(ui, "Keys and gestures", 640.0, |ui| {
-        Grid::new("shortcuts").spacing([26.0, 1.0]).min_row_height(19.0).show(ui, |ui| {
+        Grid::new("shortcuts").spacing([26.0, 1.0]).min_row_height(18.0).show(ui, |ui| {
             let half = rows.len().div_ceil(2);
             for row in 0..half {
                 for (what, how) in rows.iter().skip(row).step_by(half) {

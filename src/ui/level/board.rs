@@ -1,6 +1,7 @@
-//! The map being edited, and what the pointer does on it.
+//! What the hand does on the map being edited.
 
-use super::{Drag, State, Tool};
+use super::hand::Hand;
+use super::{Drag, State, Tool, picture};
 use crate::stage::{Cell, Control, Stage};
 use crate::support::error::Result;
 use crate::support::math::{direction, heading_of};
@@ -10,7 +11,7 @@ use crate::ui::icons::Icon;
 use crate::ui::widgets;
 use crate::workspace::session::Session;
 use crate::workspace::session::level_edit::{self, Thing};
-use egui::{Key, PointerButton, Response, Stroke, StrokeKind, Ui, vec2};
+use egui::{Key, PointerButton, StrokeKind, Ui};
 use glam::{IVec2, Vec2};
 
 /// How near, in points, the pointer must be to pick something up.
@@ -20,25 +21,32 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let has_keys = !app.has_dialog() && !ui.ctx().text_edit_focused();
     let (session, state) = (&mut app.session, &mut app.level);
     let rect = ui.available_rect_before_wrap();
-    let response = widgets::surface(ui, rect, "Map");
+    let response = widgets::keyed_surface(ui, rect, "Map");
     let is_empty_drag = state.tool == Tool::Select && response.dragged() && state.drag.is_none();
     state.canvas.navigate(ui, &response, session.stage(), response.dragged_by(PointerButton::Middle) || is_empty_drag);
     let scene = state.canvas.begin(ui, rect, session.stage());
     state.selected =
         state.selected.filter(|thing| level_edit::things(session.stage()).iter().any(|(known, _)| known == thing));
-    paint(&scene, session, state);
+    picture::paint(&scene, session, state);
 
-    if let Some(pointer) =
-        response.interact_pointer_pos().or(response.hover_pos()).map(|position| scene.point(position))
-    {
-        if state.tool.paints() {
-            paint_cells(ui, &scene, &response, session, state, pointer)
-        } else {
-            handle_things(ui, &scene, &response, session, state, pointer)
-        }
+    let by_keys = state.cursor.hand(ui, &scene, &response, &session.stage().grid, has_keys);
+    let hand = by_keys.or_else(|| Hand::of_mouse(ui, &scene, &response));
+    match hand {
+        Some(hand) if state.tool.paints() => paint_cells(&scene, session, state, hand),
+        Some(hand) => handle_things(ui, &scene, session, state, hand),
+        None => {}
     }
-    if !ui.input(|input| input.pointer.any_down()) {
+    state.drag = state.drag.filter(|_| hand.is_some_and(|hand| hand.is_down));
+    if state.drag.is_none() || state.tool == Tool::Fill && by_keys.is_some() {
         state.drag = None;
+        state.cursor.lift();
+    }
+    if let Some(hand) = by_keys {
+        Icon::Follow.paint(&scene.painter, scene.at(hand.at), 10.0, scene.palette.focus);
+        if !rect.shrink(12.0).contains(scene.at(hand.at)) && state.canvas.camera.is_some() {
+            state.canvas.centre_on(rect, session.stage(), hand.at);
+            ui.ctx().request_repaint();
+        }
     }
     if let Some(thing) = state
         .selected
@@ -46,9 +54,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     {
         delete(session, state, thing);
     }
-    if let Some(Thing::Chaser(chaser) | Thing::Waypoint(Some(chaser), _)) =
-        state.selected.filter(|_| response.contains_pointer())
-    {
+    if let Some(Thing::Chaser(chaser) | Thing::Waypoint(Some(chaser), _)) = state.selected.filter(|_| hand.is_some()) {
         session.selected = Some(chaser).filter(|chaser| *chaser < session.stage().chasers.len()).or(session.selected);
     }
 }
@@ -59,7 +65,7 @@ pub fn delete(session: &mut Session, state: &mut State, thing: Thing) {
 }
 
 /// Whose route a new point would join: a chaser's, or with `None` the player's.
-fn route_owner(session: &Session, state: &State) -> Option<usize> {
+pub(super) fn route_owner(session: &Session, state: &State) -> Option<usize> {
     match state.selected {
         Some(Thing::Player) => None,
         Some(Thing::Chaser(chaser)) => Some(chaser),
@@ -69,7 +75,7 @@ fn route_owner(session: &Session, state: &State) -> Option<usize> {
 }
 
 /// Where the handle that turns a thing is.
-fn handle(scene: &Scene, stage: &Stage, thing: Thing) -> Option<(Vec2, Vec2)> {
+pub(super) fn handle(scene: &Scene, stage: &Stage, thing: Thing) -> Option<(Vec2, Vec2)> {
     let (at, heading) = match thing {
         Thing::Player => (stage.player.at, stage.player.heading),
         Thing::Chaser(index) => stage.chasers.get(index).map(|chaser| (chaser.at, chaser.heading))?,
@@ -78,46 +84,12 @@ fn handle(scene: &Scene, stage: &Stage, thing: Thing) -> Option<(Vec2, Vec2)> {
     Some((at, at + direction(heading) * (scene.body(0.25) + 24.0) / scene.camera.zoom))
 }
 
-fn paint(scene: &Scene, session: &Session, state: &mut State) {
-    let stage = session.stage();
-    let nav = &session.document.setup().nav;
-    let palette = scene.palette;
-    let owner = route_owner(session, state);
-    for (index, chaser) in
-        stage.chasers.iter().enumerate().filter(|(index, _)| stage.chasers.len() <= 12 || owner == Some(*index))
-    {
-        let colour = palette.calm[0].gamma_multiply(if owner == Some(index) { 1.0 } else { 0.5 });
-        scene.route(&chaser.route, state.routes.legs(nav, &chaser.route, true), None, colour, true);
-    }
-    let walked: Vec<Vec2> = [stage.player.at].into_iter().chain(stage.player.route.iter().copied()).collect();
-    scene.route(&stage.player.route, state.routes.legs(nav, &walked, false), None, palette.player, true);
-    for (index, popup) in stage.popups.iter().enumerate() {
-        scene.numbered(*popup, index + 1, palette.goal, false);
-    }
-    scene.spawns(stage, owner);
-    if let Some((thing, at)) = level_edit::things(stage).into_iter().find(|(thing, _)| Some(*thing) == state.selected) {
-        scene.painter.circle_stroke(scene.at(at), scene.body(0.25) + 6.0, (2.0, palette.accent));
-        if let Some((_, tip)) = handle(scene, stage, thing) {
-            scene.line([at.lerp(tip, 0.45), tip], Stroke::new(1.5, palette.accent), false);
-            scene.painter.circle(scene.at(tip), 5.0, palette.accent, (1.0, palette.strong));
-        }
-    }
-    for at in state.problems.iter().flat_map(|(_, problems)| problems).filter_map(|problem| problem.at).take(80) {
-        let badge = scene.at(at) + vec2(10.0, -10.0);
-        scene.painter.circle_stroke(scene.at(at), 9.0, (1.2, palette.warning));
-        scene.painter.circle_filled(badge, 8.5, palette.panel);
-        Icon::Warning.paint(&scene.painter, badge - vec2(0.0, 1.0), 5.5, palette.warning);
-    }
-    scene.scale_bar();
-}
-
-fn paint_cells(ui: &Ui, scene: &Scene, response: &Response, session: &mut Session, state: &mut State, pointer: Vec2) {
+fn paint_cells(scene: &Scene, session: &mut Session, state: &mut State, hand: Hand) {
     let grid = session.stage().grid.clone();
     let last = IVec2::new(grid.width() as i32 - 1, grid.height() as i32 - 1);
-    let cell = IVec2::from(grid.locate(pointer)).clamp(IVec2::ZERO, last);
-    let (primary, secondary) = ui.input(|input| (input.pointer.primary_pressed(), input.pointer.secondary_pressed()));
-    if (primary || secondary) && response.contains_pointer() && grid.contains(pointer) {
-        let kind = if secondary { Cell::Floor } else { state.paint };
+    let cell = IVec2::from(grid.locate(hand.at)).clamp(IVec2::ZERO, last);
+    if (hand.presses || hand.erases) && grid.contains(hand.at) {
+        let kind = if hand.erases { Cell::Floor } else { state.paint };
         state.drag = Some(Drag::Paint(cell, kind));
         if state.tool == Tool::Fill {
             session.change("Fill", |stage| level_edit::paint(stage, &level_edit::flood(&grid, cell), kind));
@@ -146,22 +118,24 @@ fn paint_cells(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sessio
         Tool::Rectangle => outline(start, cell),
         _ => outline(cell, cell),
     }
-    let (Some(kind), is_released) = (kind, !ui.input(|input| input.pointer.any_down())) else { return };
+    let Some(kind) = kind else { return };
     let cells = match state.tool {
         Tool::Brush => {
             state.drag = Some(Drag::Paint(cell, kind));
             level_edit::line(start, cell)
         }
-        Tool::Line if is_released => level_edit::line(start, cell),
-        Tool::Rectangle if is_released => level_edit::rectangle(start, cell),
+        Tool::Line if !hand.is_down => level_edit::line(start, cell),
+        Tool::Rectangle if !hand.is_down => level_edit::rectangle(start, cell),
         _ => return,
     };
     session.change("Paint", |stage| level_edit::paint(stage, &cells, kind));
 }
 
-fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Session, state: &mut State, pointer: Vec2) {
+fn handle_things(ui: &Ui, scene: &Scene, session: &mut Session, state: &mut State, hand: Hand) {
+    let pointer = hand.at;
     let stage = session.stage();
-    let reach = REACH / scene.camera.zoom;
+    // The keys stop only on the centres of cells, and things stand on their corners too.
+    let reach = (REACH / scene.camera.zoom).max(stage.grid.cell_size * 0.72);
     // To half a cell, which gives both the centres and the corners.
     let (low, high) = stage.grid.bounds();
     let halves = (stage.grid.in_cells(pointer) * 2.0).round() / 2.0;
@@ -177,7 +151,7 @@ fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sess
     if state.tool == Tool::Select && (under.is_some() || turning.is_some()) {
         ui.ctx().set_cursor_icon(egui::CursorIcon::Grab);
     }
-    if ui.input(|input| input.pointer.primary_pressed()) && response.contains_pointer() {
+    if hand.presses {
         let owner = route_owner(session, state);
         let model = session.selected.map_or("guard".to_owned(), |chaser| stage.chasers[chaser].preset.clone());
         match (state.tool, under) {
@@ -191,7 +165,7 @@ fn handle_things(ui: &Ui, scene: &Scene, response: &Response, session: &mut Sess
             }),
         }
     }
-    match state.drag.filter(|_| ui.input(|input| input.pointer.is_decidedly_dragging())) {
+    match state.drag.filter(|_| hand.is_dragging) {
         Some(Drag::Move(thing)) => {
             session.change("Move", |stage| thing.place(stage).into_iter().for_each(|place| *place = snapped))
         }

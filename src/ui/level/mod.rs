@@ -1,14 +1,17 @@
 //! The Level view: tools at the left, the map in the middle, and the selection and the problems at the right.
 
 mod board;
+mod hand;
+mod picture;
 mod properties;
 
 use super::app::{App, View};
 use super::canvas::{Canvas, Routes};
 use super::theme::Palette;
-use super::widgets::{self, Side};
+use super::widgets;
 use crate::analysis::{Finding, level};
 use crate::stage::Cell;
+use crate::ui::panel::{self, Side};
 use crate::workspace::session::level_edit::Thing;
 use egui::{Button, Ui};
 use glam::IVec2;
@@ -22,6 +25,7 @@ pub struct State {
     paint: Cell,
     selected: Option<Thing>,
     drag: Option<Drag>,
+    cursor: hand::Cursor,
     /// With the revision that they are of.
     problems: Option<(u64, Vec<Finding>)>,
     /// A size being typed, before it is applied.
@@ -60,9 +64,17 @@ impl Default for State {
             paint: Cell::Wall,
             selected: None,
             drag: None,
+            cursor: hand::Cursor::default(),
             problems: None,
             new_size: None,
         }
+    }
+}
+
+impl State {
+    /// Whether something is being drawn or carried, which is one step of undo however long it takes.
+    pub fn is_mid_stroke(&self) -> bool {
+        self.drag.is_some()
     }
 }
 
@@ -98,10 +110,10 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             [level::misplaced(document.setup()), level::narrow_gaps(document.setup())].concat(),
         ));
     }
-    widgets::panel(ui, app, Side::Left, "tools", [170.0, 190.0, 300.0], |ui, app| {
+    panel::show(ui, app, Side::Left, "tools", [170.0, 190.0, 300.0], |ui, app| {
         widgets::scrolling(ui, "tools", |ui| tools(ui, app))
     });
-    widgets::panel(ui, app, Side::Right, "properties", [260.0, 290.0, 460.0], |ui, app| {
+    panel::show(ui, app, Side::Right, "properties", [260.0, 290.0, 460.0], |ui, app| {
         widgets::scrolling(ui, "properties", |ui| properties::show(ui, app))
     });
     board::show(ui, app);
@@ -154,6 +166,7 @@ fn tools(ui: &mut Ui, app: &mut App) {
     ui.add_space(10.0);
     widgets::note(ui, state.tool.words().1);
     widgets::note(ui, "The wheel zooms, and the middle button pans.");
+    widgets::note(ui, "With no mouse: Escape, then the arrows move a cursor. Enter presses, and Enter again lets go.");
     if runs {
         app.session.restart();
         app.view = View::Tune;

@@ -77,13 +77,19 @@ fn text(ui: &mut Ui, label: &str, name: &str, current: &str) -> Option<String> {
         .unwrap_or_else(|| current.to_owned());
     let row = |ui: &mut Ui| {
         widgets::column(ui, 70.0, label);
-        ui.add(TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width() - 4.0))
-            .accessible_name(name)
-            .changed()
+        ui.add(
+            TextEdit::multiline(&mut text)
+                .desired_rows(1)
+                .return_key(None)
+                .id(id)
+                .desired_width(ui.available_width() - 4.0),
+        )
+        .accessible_name(name)
+        .changed()
     };
-    let is_changed = ui.horizontal(row).inner;
+    let is_changed = ui.horizontal_top(row).inner;
     ui.data_mut(|data| data.insert_temp(id, text.clone()));
-    is_changed.then(|| text.trim().to_owned())
+    is_changed.then(|| text.replace('\n', " ").trim().to_owned())
 }
 
 fn stage(ui: &mut Ui, session: &mut Session, state: &mut State) {

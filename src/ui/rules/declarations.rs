@@ -1,6 +1,7 @@
 //! The parts of a preset that its states refer to: terms, timers, flags, parameters and the body.
 
-use super::form::{BUTTONS, Form, Reorder, lead_in};
+use super::form::{Form, lead_in};
+use super::reorder::{BUTTONS, Reorder};
 use crate::preset::{Order, Preset, Target};
 use crate::support::unit::Unit;
 use crate::ui::widgets;
@@ -13,7 +14,6 @@ struct List<'a, T> {
     about: &'a str,
     items: fn(&mut Preset) -> &mut Vec<T>,
     name: fn(&T) -> &String,
-    add: fn(&mut Preset),
 }
 
 impl<T> List<'_, T> {
@@ -51,21 +51,12 @@ impl<T> List<'_, T> {
             rule_edit::rename(preset, &old, &new);
             form.renamed = Some((old, new));
         }
-        if ui.button(format!("Add a {}", self.kind)).clicked() {
-            (self.add)(preset);
-        }
     }
 }
 
 pub fn terms(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
     let about = "A term names a condition, so that rules can share it. It may use the terms above it.";
-    let list = List {
-        kind: "term",
-        about,
-        items: |preset| &mut preset.terms,
-        name: |term| &term.name,
-        add: rule_edit::add_term,
-    };
+    let list = List { kind: "term", about, items: |preset| &mut preset.terms, name: |term| &term.name };
     list.show(ui, form, preset, |ui, form, term| {
         form.row(ui, |ui, form| {
             lead_in(ui, "means");
@@ -74,25 +65,23 @@ pub fn terms(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
     });
     ui.add_space(12.0);
     let about = "A flag is on or off. Effects set and clear it, and conditions read it by name.";
-    List { kind: "flag", about, items: |preset| &mut preset.flags, name: |flag| flag, add: rule_edit::add_flag }.show(
+    List { kind: "flag", about, items: |preset| &mut preset.flags, name: |flag| flag }.show(
         ui,
         form,
         preset,
         |_, _, _| {},
     );
+    if ui.button("Add a flag").clicked() {
+        rule_edit::add_flag(preset);
+        form.focus(&format!("Name of flag {}", preset.flags.len()));
+    }
 }
 
 pub fn timers(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
     let about = "A timer counts seconds. It keeps its value between states unless something resets it.";
     let states: Vec<Option<String>> =
         preset.states.iter().map(|state| Some(state.name.clone())).chain([None]).collect();
-    let list = List {
-        kind: "timer",
-        about,
-        items: |preset| &mut preset.timers,
-        name: |timer| &timer.name,
-        add: rule_edit::add_timer,
-    };
+    let list = List { kind: "timer", about, items: |preset| &mut preset.timers, name: |timer| &timer.name };
     list.show(ui, form, preset, |ui, form, timer| {
         let label = |state: &Option<String>| state.clone().unwrap_or_else(|| "every state".to_owned());
         ui.horizontal(|ui| {
@@ -113,13 +102,7 @@ pub fn timers(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
 
 pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
     let about = "Each parameter gets a slider in the Tune view.";
-    let list = List {
-        kind: "parameter",
-        about,
-        items: |preset| &mut preset.params,
-        name: |parameter| &parameter.name,
-        add: rule_edit::add_parameter,
-    };
+    let list = List { kind: "parameter", about, items: |preset| &mut preset.params, name: |parameter| &parameter.name };
     list.show(ui, form, preset, |ui, form, parameter| {
         let (name, unit) = (parameter.name.clone(), parameter.unit);
         ui.horizontal(|ui| {

@@ -1,55 +1,29 @@
 //! The editor's boxes. Text that does not compile stays in its box, and the last good rules keep running.
 
+use super::drafts::{Draft, Drafts};
 use crate::analysis::explain::Moment;
 use crate::preset::{Effect, Phase, Preset};
-use crate::support::error::Error;
-use crate::ui::icons::Icon;
-use crate::ui::widgets;
+use crate::ui::{focus, widgets};
 use crate::workspace::session::rule_edit;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Id, Key, RichText, TextEdit, TextStyle, Ui};
-use std::collections::HashMap;
-
-/// What has been typed into boxes, with why it cannot be used yet.
-#[derive(Default)]
-pub struct Drafts {
-    texts: HashMap<Id, (String, Option<String>)>,
-    /// The revision and the chaser that they were typed against.
-    of: (u64, usize),
-}
-
-impl Drafts {
-    /// Another edit may have moved the boxes, so a draft would land in the wrong one.
-    pub fn forget_unless(&mut self, revision: u64, chaser: usize) {
-        if std::mem::replace(&mut self.of, (revision, chaser)) != self.of {
-            self.texts.clear();
-        }
-    }
-
-    pub fn settle(&mut self, field: Id, problem: Option<Error>, revision: u64) {
-        self.texts.entry(field).and_modify(|draft| draft.1 = problem.map(|error| error.to_string()));
-        self.of.0 = revision;
-    }
-}
 
 pub struct Form<'a> {
     drafts: &'a mut Drafts,
     preset: &'a Preset,
     moment: Moment<'a>,
-    typed_in: Option<Id>,
+    pub typed_in: Option<Id>,
     /// The old and new name of a parameter.
     pub renamed: Option<(String, String)>,
+    /// The preset with a parameter that a condition lacked, once the user has asked for that.
+    pub grown: Option<Preset>,
     /// The boxes of the row being laid out, and whether each holds a condition.
     row: Vec<(Id, bool)>,
 }
 
 impl<'a> Form<'a> {
     pub fn new(drafts: &'a mut Drafts, preset: &'a Preset, moment: Moment<'a>) -> Self {
-        Self { drafts, preset, moment, typed_in: None, renamed: None, row: Vec::new() }
-    }
-
-    pub fn finish(self) -> (Option<Id>, Option<(String, String)>) {
-        (self.typed_in, self.renamed)
+        Self { drafts, preset, moment, typed_in: None, renamed: None, grown: None, row: Vec::new() }
     }
 
     pub fn moment(&self) -> &Moment<'a> {
@@ -69,10 +43,10 @@ impl<'a> Form<'a> {
     pub fn row(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui, &mut Self)) {
         ui.horizontal_top(|ui| contents(ui, self));
         for (id, is_condition) in std::mem::take(&mut self.row) {
-            let Some((text, Some(problem))) = self.drafts.texts.get(&id).cloned() else { continue };
+            let Some(Draft { text, problem: Some(problem), .. }) = self.drafts.get(id).cloned() else { continue };
             let (start, names) = self.completions(&text);
             if !is_condition || names.is_empty() {
-                ui.label(RichText::new(problem).small().color(ui.visuals().error_fg_color));
+                self.problem(ui, &text, problem, is_condition);
                 continue;
             }
             ui.horizontal_wrapped(|ui| {
@@ -88,6 +62,27 @@ impl<'a> Form<'a> {
         }
     }
 
+    fn problem(&mut self, ui: &mut Ui, text: &str, problem: String, is_condition: bool) {
+        let error =
+            |ui: &mut Ui, text: String| ui.label(RichText::new(text).small().color(ui.visuals().error_fg_color));
+        let Some((name, grown)) = rule_edit::with_missing_parameter(self.preset, text).filter(|_| is_condition) else {
+            error(ui, problem);
+            return;
+        };
+        let suggestion = problem.find("Did you mean").map_or("", |start| &problem[start..]);
+        ui.horizontal_wrapped(|ui| {
+            error(ui, format!("Nothing is called {name} yet. {suggestion}"));
+            if ui.button("Make it a slider").clicked() {
+                self.grown = Some(grown);
+            }
+        });
+    }
+
+    /// The next box of this name to be shown takes the keyboard.
+    pub fn focus(&mut self, name: &str) {
+        self.drafts.wants_focus = Some(Id::unique(name));
+    }
+
     /// Returns the new text whenever it is typed in.
     fn text_box(
         &mut self,
@@ -99,8 +94,11 @@ impl<'a> Form<'a> {
         is_condition: bool,
     ) -> Option<String> {
         let id = Id::unique(name);
-        let mut text = self.drafts.texts.get(&id).map_or(current, |(text, _)| text).to_owned();
-        let is_broken = self.drafts.texts.get(&id).is_some_and(|(_, problem)| problem.is_some());
+        self.drafts.forget_if_moved(id, current);
+        let mut text = self.drafts.get(id).map_or(current, |draft| &draft.text).to_owned();
+        let is_broken = self.drafts.get(id).is_some_and(|draft| draft.problem.is_some());
+        let is_retried = self.typed_in.is_none() && self.drafts.is_worth_another_try(id);
+        let is_new = self.drafts.wants_focus.take_if(|wanted| *wanted == id).is_some();
         let has_enter = ui.memory(|memory| memory.has_focus(id))
             && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter));
         let (start, names) = self.completions(&text);
@@ -121,23 +119,28 @@ impl<'a> Form<'a> {
             .margin(4);
         let mut output = edit.font(if is_condition { TextStyle::Monospace } else { TextStyle::Body }).show(ui);
         let response = output.response.response.clone().accessible_name(name);
-        if completed.is_some() {
-            output.state.cursor.set_char_range(Some(CCursorRange::one(CCursor::new(text.chars().count()))));
+        if completed.is_some() || is_new {
+            // A new box's text is only a placeholder, so typing replaces it.
+            let end = CCursor::new(text.chars().count());
+            output
+                .state
+                .cursor
+                .set_char_range(Some(CCursorRange::two(if is_new { CCursor::new(0) } else { end }, end)));
             output.state.store(ui.ctx(), id);
             response.request_focus();
         } else if has_enter {
             response.surrender_focus();
         }
         self.row.push((id, is_condition));
-        if response.changed() || completed.is_some() {
-            self.drafts.texts.insert(id, (text.clone(), None));
+        if response.changed() || completed.is_some() || is_retried {
+            self.drafts.put(id, text.clone(), current);
             self.typed_in = Some(id);
             return Some(text.replace('\n', " ").trim().to_owned());
         }
         if !response.has_focus()
             && (!is_broken || response.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)))
         {
-            self.drafts.texts.remove(&id);
+            self.drafts.forget(id);
         }
         None
     }
@@ -166,6 +169,13 @@ impl<'a> Form<'a> {
         }
     }
 
+    /// A condition that never holds while its box is empty.
+    pub fn trigger(&mut self, ui: &mut Ui, name: &str, text: &mut String, room: f32) {
+        let mut own = if text == NEVER { String::new() } else { text.clone() };
+        self.condition(ui, name, &mut own, "never. Type when, such as distance < 5", room);
+        *text = if own.is_empty() { NEVER.to_owned() } else { own };
+    }
+
     /// One that may be left empty, which means `hint`.
     pub fn optional(&mut self, ui: &mut Ui, name: &str, text: &mut Option<String>, hint: &str, room: f32) {
         let mut own = text.clone().unwrap_or_default();
@@ -184,19 +194,20 @@ impl<'a> Form<'a> {
                     Button::new(RichText::new(effect.phrase()).size(12.5)).right_text(RichText::new("×").weak());
                 !ui.add(button)
                     .accessible_name(format!("Remove effect {index} of {name}"))
-                    .on_hover_text("Click to remove it")
+                    .on_hover_text(format!("{}.\nClick to remove it.", effect.doc()))
                     .clicked()
             });
-            let menu = ui.menu_button(RichText::new("+ effect").size(12.5).weak(), |ui| {
+            let menu = widgets::menu(ui, RichText::new("+ effect").size(12.5).weak(), |ui| {
                 egui::ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
                     effects.extend(
                         rule_edit::effect_choices(self.preset)
                             .into_iter()
-                            .filter(|effect| ui.button(effect.phrase()).clicked()),
+                            .filter(|effect| ui.button(effect.phrase()).on_hover_text(effect.doc()).clicked()),
                     );
+                    focus::keep_in_view(ui);
                 });
             });
-            menu.response.accessible_name(format!("Add an effect to {name}"));
+            menu.accessible_name(format!("Add an effect to {name}"));
         };
         ui.horizontal_top(|ui| {
             widgets::column(ui, if lead == "and" { 24.0 } else { LEAD }, RichText::new(lead).size(12.5).weak());
@@ -205,40 +216,10 @@ impl<'a> Form<'a> {
     }
 }
 
+pub const NEVER: &str = "false";
 const LEAD: f32 = 44.0;
 
 /// The word at the left of a row.
 pub fn lead_in(ui: &mut Ui, text: &str) {
     widgets::column(ui, LEAD, RichText::new(text).size(12.5).weak());
-}
-
-/// The room that [`Reorder::buttons`] take.
-pub const BUTTONS: f32 = 84.0;
-
-/// What was asked of a list while it was being drawn.
-#[derive(Default)]
-pub struct Reorder {
-    swap: Option<usize>,
-    pub remove: Option<usize>,
-}
-
-impl Reorder {
-    pub fn buttons(&mut self, ui: &mut Ui, name: &str, index: usize, count: usize) {
-        ui.spacing_mut().item_spacing.x = 0.0;
-        let mut button = |is_enabled: bool, icon: Icon, label: String| {
-            ui.add_enabled_ui(is_enabled, |ui| widgets::icon_button(ui, icon, &label, false)).inner.clicked()
-        };
-        self.swap = self.swap.or(button(index > 0, Icon::Up, format!("Move {name} up")).then(|| index - 1));
-        self.swap = self.swap.or(button(index + 1 < count, Icon::Down, format!("Move {name} down")).then_some(index));
-        self.remove = self.remove.or(button(true, Icon::Cross, format!("Delete {name}")).then_some(index));
-    }
-
-    pub fn apply<T>(self, list: &mut Vec<T>) {
-        if let Some(upper) = self.swap {
-            list.swap(upper, upper + 1);
-        }
-        if let Some(index) = self.remove {
-            list.remove(index);
-        }
-    }
 }

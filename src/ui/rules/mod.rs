@@ -1,20 +1,22 @@
 //! The Rules view: edits the selected chaser's machine beside its diagram, while the run goes on.
 
 mod declarations;
+mod drafts;
 mod form;
+mod reference;
+mod reorder;
 mod states;
 
 use super::app::App;
-use super::theme::Palette;
-use super::widgets::{self, Side};
-use super::{diagram, tune};
+use super::{tune, widgets};
 use crate::analysis::explain::Moment;
-use crate::preset::{Preset, Sense};
-use crate::support::unit::Unit;
+use crate::preset::Preset;
 use crate::ui::choices;
+use crate::ui::panel::{self, Side};
 use crate::workspace::session::rule_edit;
-use egui::{RichText, Ui};
-use form::{Drafts, Form};
+use drafts::Drafts;
+use egui::Ui;
+use form::Form;
 
 #[derive(Default)]
 pub struct State {
@@ -32,12 +34,46 @@ enum Tab {
     Body,
 }
 
+impl Tab {
+    fn about(self) -> &'static str {
+        match self {
+            Self::States => "What it does, and when it switches",
+            Self::Terms => "Names for conditions that several rules share, and flags",
+            Self::Timers => "Clocks that its rules can read",
+            Self::Parameters => "The numbers that get sliders",
+            Self::Body => "Its name, how it moves, and its gun",
+        }
+    }
+
+    /// What it lists.
+    fn kind(self) -> Option<&'static str> {
+        match self {
+            Self::States => Some("state"),
+            Self::Terms => Some("term"),
+            Self::Timers => Some("timer"),
+            Self::Parameters => Some("parameter"),
+            Self::Body => None,
+        }
+    }
+
+    /// Adds one of its kind. Returns how many there are then.
+    fn add(self, preset: &mut Preset) -> usize {
+        match self {
+            Self::States => rule_edit::add_state(preset),
+            Self::Terms => rule_edit::add_term(preset),
+            Self::Timers => rule_edit::add_timer(preset),
+            Self::Parameters => rule_edit::add_parameter(preset),
+            Self::Body => 0,
+        }
+    }
+}
+
 pub fn show(ui: &mut Ui, app: &mut App) {
     let width = ui.available_width();
-    widgets::panel(ui, app, Side::Right, "rules", [470.0, (width * 0.36).max(500.0), 900.0], editor);
+    panel::show(ui, app, Side::Right, "rules", [470.0, (width * 0.36).max(500.0), 900.0], editor);
     tune::time::panel(ui, app);
-    widgets::panel(ui, app, Side::Left, "senses", [220.0, 250.0, 420.0], |ui, app| {
-        widgets::scrolling(ui, "senses", |ui| reference(ui, app))
+    panel::show(ui, app, Side::Left, "senses", [240.0, (width * 0.16).max(268.0), 420.0], |ui, app| {
+        widgets::scrolling(ui, "senses", |ui| reference::show(ui, app))
     });
     tune::stage::show(ui, app);
 }
@@ -55,18 +91,20 @@ fn editor(ui: &mut Ui, app: &mut App) {
         widgets::right_aligned(ui, |ui| choices::preset_choice(ui, session, chaser, 170.0));
         session.selected = picked.or(session.selected);
     });
-    let mut adds_state = false;
+    let mut adds = false;
     ui.horizontal(|ui| {
         for tab in [Tab::States, Tab::Terms, Tab::Timers, Tab::Parameters, Tab::Body] {
-            ui.selectable_value(&mut state.tab, tab, format!("{tab:?}"));
+            ui.selectable_value(&mut state.tab, tab, format!("{tab:?}")).on_hover_text(tab.about());
         }
-        adds_state = widgets::right_aligned(ui, |ui| ui.button("Add a state")).clicked();
+        if let Some(kind) = state.tab.kind() {
+            adds = widgets::right_aligned(ui, |ui| ui.button(format!("Add a {kind}"))).clicked();
+        }
     });
     ui.separator();
 
     let key = session.stage().chasers[chaser].preset.clone();
     let original = session.stage().preset_of(chaser).clone();
-    state.drafts.forget_unless(session.document.revision, chaser);
+    state.drafts.begin_frame(chaser, session.document.revision);
     let mut preset = Preset::clone(&original);
     let mut form = Form::new(&mut state.drafts, &original, Moment::of(&session.playback.world, chaser));
     let current = session.playback.world.chasers[chaser].memory.state;
@@ -77,11 +115,11 @@ fn editor(ui: &mut Ui, app: &mut App) {
         Tab::Parameters => declarations::parameters(ui, &mut form, &mut preset),
         Tab::Body => declarations::body(ui, &mut form, &mut preset),
     });
-    let (typed_in, renamed) = form.finish();
-    if adds_state {
-        rule_edit::add_state(&mut preset);
-        state.tab = Tab::States;
+    if let Some(kind) = state.tab.kind().filter(|_| adds) {
+        form.focus(&format!("Name of {kind} {}", state.tab.add(&mut preset)));
     }
+    let Form { typed_in, renamed, grown, .. } = form;
+    let preset = grown.filter(|_| typed_in.is_none()).unwrap_or(preset);
     if preset == *original {
         return;
     }
@@ -100,36 +138,4 @@ fn editor(ui: &mut Ui, app: &mut App) {
         (None, Err(error)) => session.complain(format!("That would break a rule, so nothing changed. {error}")),
         (None, Ok(())) => {}
     }
-}
-
-/// The diagram, and every sense with what it reads now.
-fn reference(ui: &mut Ui, app: &mut App) {
-    let Some(chaser) = app.session.selected else { return };
-    let world = &app.session.playback.world;
-    let palette = Palette::of(ui);
-    widgets::heading(ui, "States");
-    diagram::show(ui, &app.session.playback, chaser, &mut app.tune.counts);
-    for finding in app.session.insight.findings.iter().filter(|finding| finding.chaser == Some(chaser)) {
-        ui.horizontal(|ui| {
-            widgets::icon(ui, widgets::severity_icon(finding.severity), palette.severity(finding.severity));
-            ui.label(RichText::new(finding.cause.title()).color(palette.severity(finding.severity)))
-                .on_hover_text(&*finding.message);
-        });
-    }
-    widgets::heading(ui, "Senses, as they read now");
-    ui.spacing_mut().interact_size.y = 16.0;
-    ui.spacing_mut().item_spacing.y = 2.0;
-    let senses = world.chasers[chaser].every_sense(&world.surroundings(chaser));
-    for sense in Sense::ALL {
-        let reading = match sense.unit() {
-            Unit::Switch => senses.holds(sense).to_string(),
-            Unit::Count => senses[sense].to_string(),
-            unit => format!("{:.1}{}", senses[sense], unit.suffix()),
-        };
-        ui.horizontal(|ui| {
-            ui.label(RichText::new(sense.name()).monospace()).on_hover_text(sense.doc());
-            widgets::right_aligned(ui, |ui| ui.label(RichText::new(reading).small().weak()));
-        });
-    }
-    widgets::note(ui, "Join them with and, or, not, brackets, + - * / and < <= > >= == !=");
 }

@@ -1,6 +1,7 @@
 //! A card for each state, laid out in the order in which a tick goes through it.
 
-use super::form::{BUTTONS, Form, Reorder, lead_in};
+use super::form::{Form, NEVER, lead_in};
+use super::reorder::{BUTTONS, Reorder};
 use crate::preset::{Phase, Preset, Rule, State, Transition};
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
@@ -10,9 +11,6 @@ use egui::{Button, RichText, Sense, Ui, vec2};
 pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usize) {
     let names: Vec<String> = preset.states.iter().map(|state| state.name.clone()).collect();
     let (mut reorder, mut renamed) = (Reorder::default(), None);
-    let shown = ui.data_mut(|data| {
-        std::mem::replace(data.get_temp_mut_or(egui::Id::unique("states shown"), names.len()), names.len())
-    });
     for (index, state) in preset.states.iter_mut().enumerate() {
         let contents = |ui: &mut Ui| {
             form.row(ui, |ui, form| {
@@ -41,9 +39,6 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usiz
         };
         ui.push_id(index, |ui| widgets::card(ui, contents));
     }
-    if names.len() == shown + 1 {
-        ui.scroll_to_cursor(Some(egui::Align::Max));
-    }
     if let Some((old, new)) = renamed {
         rule_edit::rename_state(preset, &old, &new);
     }
@@ -57,10 +52,11 @@ fn body(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, names: &[String]) {
     let own = state.name.clone();
     transitions(ui, form, state, Phase::Before, names);
     if !state.act.is_empty() {
-        widgets::heading(ui, "Act, by the first rule that holds");
+        widgets::heading(ui, "What it does: the first line that fits");
     }
     let mut reorder = Reorder::default();
     let count = state.act.len();
+    let mut is_shadowed = false;
     for (index, rule) in state.act.iter_mut().enumerate() {
         let name = format!("action {} of {own}", index + 1);
         form.row(ui, |ui, form| {
@@ -69,6 +65,10 @@ fn body(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, names: &[String]) {
             reorder.buttons(ui, &name, index, count);
         });
         form.effects(ui, &name, "do", &mut rule.then);
+        if is_shadowed {
+            ui.colored_label(Palette::of(ui).warning, "Never used, since a line above always fits. Move it up.");
+        }
+        is_shadowed |= rule.when.is_none();
     }
     reorder.apply(&mut state.act);
     transitions(ui, form, state, Phase::After, names);
@@ -86,49 +86,62 @@ fn body(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, names: &[String]) {
                 .on_hover_text(about)
                 .clicked()
         };
-        // It never fires until its condition is written.
-        let unwritten = || Transition {
-            to: names.iter().find(|name| **name != own).unwrap_or(&own).clone(),
-            when: "false".to_owned(),
-            then: Vec::new(),
-        };
-        state.leave_before.extend(
-            add("+ switch before", "Add a switch before", "Tested before it acts. The new state acts in the same tick")
-                .then(unwritten),
-        );
-        state.act.extend(
-            add("+ action", "Add an action to", "Something that it does")
-                .then(|| Rule { when: None, then: Vec::new() }),
-        );
-        state.leave_after.extend(
-            add("+ switch after", "Add a switch after", "Tested after it acts. The new state acts on the next tick")
-                .then(unwritten),
-        );
+        if add("+ action", "Add an action to", "Something that it does in this state") {
+            // Above any line that always fits, or it would never be reached.
+            let always = state.act.iter().position(|rule| rule.when.is_none());
+            let place = always.unwrap_or(state.act.len());
+            state.act.insert(place, Rule { when: always.map(|_| NEVER.to_owned()), then: Vec::new() });
+            form.focus(&format!("Condition of action {} of {own}", place + 1));
+        }
+        let kinds = [
+            (
+                Phase::After,
+                "+ switch",
+                "A way to another state, tested after it has acted. The new state acts on the next tick",
+            ),
+            (
+                Phase::Before,
+                "+ instant switch",
+                "A way to another state, tested before it acts. The new state acts in the same tick",
+            ),
+        ];
+        for (phase, label, about) in kinds {
+            if add(label, &format!("Add a switch {}", word_for(phase)), about) {
+                let to = names.iter().find(|name| **name != own).unwrap_or(&own).clone();
+                let list = state.transitions_mut(phase);
+                list.push(Transition { to, when: NEVER.to_owned(), then: Vec::new() });
+                form.focus(&format!("Condition of switch {} {} {own}", list.len(), word_for(phase)));
+            }
+        }
         if state.speed.is_none() && add("+ own speed", "Add a speed to", "A speed for this state alone") {
             state.speed = Some(form.moment().machine.preset.motor.speed.clone());
         }
     });
 }
 
+fn word_for(phase: Phase) -> &'static str {
+    if phase == Phase::Before { "before" } else { "after" }
+}
+
 fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: &mut State, phase: Phase, names: &[String]) {
     let own = state.name.clone();
-    let word = if phase == Phase::Before { "before" } else { "after" };
+    let word = word_for(phase);
     let list = state.transitions_mut(phase);
     let mut reorder = Reorder::default();
     let count = list.len();
     if count > 0 {
-        widgets::heading(ui, &format!("Switch, {word} acting"));
+        widgets::heading(
+            ui,
+            if phase == Phase::Before { "First, it switches state" } else { "Then, it switches state" },
+        );
     }
     for (index, transition) in list.iter_mut().enumerate() {
         let name = format!("switch {} {word} {own}", index + 1);
         form.row(ui, |ui, form| {
             lead_in(ui, "when");
-            form.condition(ui, &format!("Condition of {name}"), &mut transition.when, "a condition", BUTTONS);
+            form.trigger(ui, &format!("Condition of {name}"), &mut transition.when, BUTTONS);
             reorder.buttons(ui, &name, index, count);
         });
-        if transition.when == "false" {
-            widgets::note(ui, "Type when it should switch, such as distance < 5. The senses are at the left.");
-        }
         ui.horizontal_top(|ui| {
             lead_in(ui, "go to");
             let options = names.iter().map(|name| (name.clone(), name.clone()));

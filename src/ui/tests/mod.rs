@@ -1,23 +1,30 @@
 //! The window, driven as a user would drive it, with no display.
 
+mod colours;
+mod keyboard;
+mod looks;
 mod monkey;
 mod walks;
 
 use crate::tests::session::session;
 use crate::ui::app::{App, View};
 use crate::ui::canvas::Camera;
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, vec2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use std::path::Path;
 
 struct Window(Harness<'static, App>);
 
 impl Window {
     fn on(stage: impl AsRef<Path>) -> Self {
+        Self::sized(stage, [1280.0, 720.0], 1.0)
+    }
+
+    fn sized(stage: impl AsRef<Path>, size: [f32; 2], scale: f32) -> Self {
         let app = App::new(session(stage, None));
-        let mut window =
-            Self(Harness::builder().with_size([1280.0, 720.0]).with_step_dt(1.0 / 60.0).build_eframe(|_| app));
+        let builder = Harness::builder().with_size(size).with_pixels_per_point(scale).with_step_dt(1.0 / 60.0);
+        let mut window = Self(builder.build_eframe(|_| app));
         window.settle();
         window
     }
@@ -62,7 +69,12 @@ impl Window {
     }
 
     fn shows(&self, text: &str) -> bool {
-        self.0.query_all_by_label_contains(text).next().is_some()
+        let says = |said: Option<String>| said.is_some_and(|said| said.replace('\u{a0}', " ").contains(text));
+        self.0
+            .root()
+            .children_recursive()
+            .map(|node| node.accesskit_node())
+            .any(|node| says(node.label()) || node.role() == Role::Label && says(node.value()))
     }
 
     fn button(&mut self, at: Pos2, button: PointerButton, pressed: bool) {

@@ -236,5 +236,38 @@ fn the_balance_view_answers_each_question_and_opens_a_replay() {
     let corner = window.0.get_by_label("Heat map").rect().right_top() + vec2(-20.0, 20.0);
     window.drag(corner, corner);
     window.click("Replay the sweep result");
+    assert!(window.shows("A replay of the sweep result") && window.value("stop_distance") == 15.0);
+    window.click("Use these values");
     assert_eq!((window.value("speed"), window.value("stop_distance"), window.app().view), (1.0, 22.5, View::Tune));
+}
+
+#[test]
+fn a_rule_that_names_a_missing_slider_waits_for_it() {
+    let mut window = Window::on("flicker");
+    window.click("Rules");
+    let rule = |window: &mut Window| window.app().session.stage().preset_of(0).states[1].leave_after[0].when.clone();
+    window.click("Add a switch after chase");
+    window.0.event(Event::Text("time_in_state > patience".to_owned()));
+    window.settle();
+    window.click("Parameters");
+    window.click("Add a parameter");
+    window.0.event(Event::Text("reach".to_owned()));
+    window.settle();
+    window.click("States");
+    assert!(window.shows("Nothing is called patience yet") && rule(&mut window) == "false");
+    window.click("Make it a slider");
+    assert_eq!(
+        (rule(&mut window).as_str(), window.value("patience"), window.value("reach")),
+        ("time_in_state > patience", 3.0, 5.0)
+    );
+}
+
+#[test]
+fn picking_the_preset_that_a_chaser_has_keeps_its_values() {
+    let mut window = Window::on("garden");
+    let before = window.app().session.stage().clone();
+    window.click("Preset");
+    window.0.get_by_role_and_label(Role::Button, "Anticipater").click();
+    window.settle();
+    assert!(*window.app().session.stage() == before && !before.chasers[1].set.is_empty());
 }

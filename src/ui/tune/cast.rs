@@ -1,57 +1,62 @@
 //! The list of chasers.
 
+use crate::sim::World;
 use crate::ui::app::App;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use egui::{Align2, Button, FontId, ScrollArea, Ui, vec2};
+use egui::{Align2, Button, Response, ScrollArea, Ui, vec2};
 
 const ROW: f32 = 22.0;
+const GAP: f32 = 1.0;
+
+#[derive(Default)]
+pub struct State {
+    /// The selection that was last brought into view.
+    shown: Option<usize>,
+    offset: f32,
+}
 
 pub fn show(ui: &mut Ui, app: &mut App) {
-    let (session, palette) = (&mut app.session, Palette::of(ui));
+    let (session, state) = (&mut app.session, &mut app.tune.cast);
     let world = &session.playback.world;
-    widgets::heading(ui, "Cast");
-    if world.chasers.is_empty() {
+    let count = world.chasers.len();
+    widgets::heading(ui, &if count > 5 { format!("Cast of {count}") } else { "Cast".to_owned() });
+    if count == 0 {
         widgets::note(ui, "There is no chaser yet. Place one in the Level view.");
     }
+    // Half a row more, to show that the list goes on.
+    let rows = ((ui.ctx().content_rect().height() - 300.0) / 80.0).floor().max(4.0) + 0.5;
+    let height = rows * (ROW + GAP);
+    let mut list = ScrollArea::vertical().id_salt("cast").max_height(height);
+    if let Some(selected) = session.selected.filter(|selected| state.shown.replace(*selected) != Some(*selected)) {
+        let top = selected as f32 * (ROW + GAP);
+        list = list.vertical_scroll_offset(state.offset.clamp(top + ROW - height, top));
+    }
     ui.scope(|ui| {
-        ui.spacing_mut().item_spacing.y = 1.0;
-        ScrollArea::vertical().id_salt("cast").max_height(5.5 * ROW).show_rows(
-            ui,
-            ROW,
-            world.chasers.len(),
-            |ui, rows| {
-                for index in rows {
-                    let chaser = &world.chasers[index];
-                    let machine = &world.setup.machines[index];
-                    let name = &world.setup.stage.chasers[index].name;
-                    let row = ui
-                        .add_sized([ui.available_width(), ROW], Button::selectable(session.selected == Some(index), ""))
-                        .accessible_name(format!("Select {name}"));
-                    let painter = ui.painter();
-                    let font = FontId::proportional(13.0);
-                    let colour = palette.state(machine, chaser.memory.state);
-                    let state = if chaser.is_down { "down" } else { machine.state_name(chaser.memory.state) };
-                    let state = painter.text(
-                        row.rect.right_center() - vec2(8.0, 0.0),
-                        Align2::RIGHT_CENTER,
-                        state,
-                        font.clone(),
-                        palette.text,
-                    );
-                    painter.circle_filled(row.rect.left_center() + vec2(12.0, 0.0), 5.0, colour);
-                    painter.with_clip_rect(row.rect.with_max_x(state.min.x - 6.0)).text(
-                        row.rect.left_center() + vec2(24.0, 0.0),
-                        Align2::LEFT_CENTER,
-                        name,
-                        font,
-                        palette.strong,
-                    );
-                    if row.on_hover_text("Show its overlays, values and reasons (C selects the next)").clicked() {
-                        session.selected = Some(index);
-                    }
+        ui.spacing_mut().item_spacing.y = GAP;
+        let shown = list.show_rows(ui, ROW, count, |ui, rows| {
+            for index in rows {
+                if row(ui, world, index, session.selected == Some(index)).clicked() {
+                    session.selected = Some(index);
                 }
-            },
-        );
+            }
+        });
+        state.offset = shown.state.clamped_offset().y;
     });
+}
+
+fn row(ui: &mut Ui, world: &World, index: usize, is_selected: bool) -> Response {
+    let (chaser, machine) = (&world.chasers[index], &world.setup.machines[index]);
+    let name = &world.setup.stage.chasers[index].name;
+    let button = ui.add_sized([ui.available_width(), ROW], Button::selectable(is_selected, ""));
+    let (painter, palette, rect) = (ui.painter(), Palette::of(ui), button.rect);
+    let state = if chaser.is_down { "down" } else { machine.state_name(chaser.memory.state) };
+    let right = rect.right_center() - vec2(8.0, 0.0);
+    let state = widgets::painted_line(painter, right, Align2::RIGHT_CENTER, state, 13.0, palette.text, 90.0);
+    painter.circle_filled(rect.left_center() + vec2(12.0, 0.0), 5.0, palette.state(machine, chaser.memory.state));
+    let left = rect.left_center() + vec2(24.0, 0.0);
+    widgets::painted_line(painter, left, Align2::LEFT_CENTER, name, 13.0, palette.strong, state.min.x - left.x - 6.0);
+    button
+        .accessible_name(format!("Select {name}"))
+        .on_hover_text("Show its overlays, values and reasons (C selects the next)")
 }

@@ -1,17 +1,23 @@
 //! What was found, why, and the cures for it.
 
-use crate::analysis::Finding;
+use crate::analysis::probe::Probe;
+use crate::analysis::{Cause, Finding};
 use crate::support::words::{counted, rounded};
-use crate::ui::app::App;
+use crate::ui::app::{App, View};
 use crate::ui::theme::Palette;
-use crate::ui::widgets;
-use egui::{Align2, Button, FontId, Label, ProgressBar, RichText, Ui, vec2};
+use crate::ui::{choices, widgets};
+use crate::workspace::session::Detour;
+use egui::{Align2, Button, Label, ProgressBar, RichText, Ui, vec2};
 
 const MOST_LISTED: usize = 12;
 
 pub fn show(ui: &mut Ui, app: &mut App) {
+    list(ui, app, app.session.insight.findings.clone());
+    search(ui, app);
+}
+
+pub fn list(ui: &mut Ui, app: &mut App, findings: Vec<Finding>) {
     widgets::heading(ui, "Findings");
-    let findings = app.session.insight.findings.clone();
     if findings.is_empty() {
         ui.horizontal(|ui| {
             widgets::truth_icon(ui, true);
@@ -33,7 +39,6 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     if findings.len() > listed.len() {
         widgets::note(ui, format!("{} more. Select a chaser to see its own.", findings.len() - listed.len()));
     }
-    search(ui, app);
 }
 
 fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
@@ -46,7 +51,9 @@ fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
             format!(", from {} s, {} times", rounded(time as f32, 1), finding.count)
         }
         (Some((_, time)), _) => format!(", from {} s", rounded(time as f32, 1)),
-        (None, _) if finding.chaser.is_some() => ", in its rules".to_owned(),
+        (None, _) if finding.chaser.is_some() => {
+            finding.subject.as_ref().map_or(", in its rules".to_owned(), |subject| format!(": {subject}"))
+        }
         (None, _) => String::new(),
     };
     let button = Button::new("").fill(if is_open { palette.control } else { palette.card });
@@ -59,14 +66,11 @@ fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
     let corner = response.rect.min;
     let colour = palette.severity(finding.severity);
     widgets::severity_icon(finding.severity).paint(&painter, corner + vec2(16.0, 19.0), 7.0, colour);
-    painter.text(corner + vec2(32.0, 4.0), Align2::LEFT_TOP, finding.cause.title(), FontId::proportional(13.5), colour);
-    painter.text(
-        corner + vec2(32.0, 21.0),
-        Align2::LEFT_TOP,
-        format!("{who}{when}"),
-        FontId::proportional(11.5),
-        palette.weak,
-    );
+    let lines = [(4.0, finding.cause.title(), 13.5, colour), (21.0, &format!("{who}{when}"), 11.5, palette.weak)];
+    for (down, text, size, colour) in lines {
+        let at = corner + vec2(32.0, down);
+        widgets::painted_line(&painter, at, Align2::LEFT_TOP, text, size, colour, response.rect.max.x - at.x - 4.0);
+    }
     let tip = if is_open { "Close it" } else { "Say why, and go to its first bad tick (Shift+K finds the next)" };
     if response.on_hover_text(tip).clicked() {
         if is_open { app.session.focus = None } else { app.session.go_to(finding) }
@@ -76,11 +80,22 @@ fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
 fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
     // The rules themselves are in the Why panel and the Rules view, where they have room.
     let (story, rules) = finding.story_and_rules();
-    let story = ui.label(RichText::new(story).size(12.5));
+    let story = ui.label(widgets::prose(story).size(12.5));
     if let Some(rules) = rules {
         story.on_hover_text(rules);
     }
-    let Some(chaser) = finding.chaser.filter(|_| finding.cause.may_have_cure()) else { return };
+    let Some(chaser) = finding.chaser else { return };
+    if !finding.cause.may_have_cure() {
+        ui.horizontal_wrapped(|ui| {
+            if matches!(finding.cause, Cause::Unshakeable | Cause::NoWayOut) {
+                choices::search_state_button(ui, app, chaser);
+            }
+            if app.view != View::Rules && ui.button("Open its rules").clicked() {
+                app.view = View::Rules;
+            }
+        });
+        return;
+    }
     widgets::heading(ui, "Cures, each tried on this run");
     let Some(cures) = app.session.insight.cures().map(<[_]>::to_vec) else {
         widgets::note(ui, "Trying cures…");
@@ -90,13 +105,16 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
         widgets::note(ui, "No small change does it. Try the Rules view.");
     }
     for (rank, cure) in cures.iter().enumerate() {
+        if rank > 0 {
+            ui.add(egui::Separator::default().spacing(1.0));
+        }
         ui.horizontal_top(|ui| {
             ui.allocate_ui(vec2(ui.available_width() - 62.0, 30.0), |ui| {
                 ui.set_width(ui.available_width());
                 ui.vertical(|ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;
                     let kind = if cure.changes_rules { "Changes a rule" } else { "Changes a value" };
-                    ui.add(Label::new(RichText::new(&cure.title).size(12.5).color(Palette::of(ui).strong)).wrap())
+                    ui.add(Label::new(widgets::prose(&cure.title).size(12.5).color(Palette::of(ui).strong)).wrap())
                         .on_hover_text(format!("{kind}.\n{}", cure.detail));
                     let effect = match (cure.switches_before, cure.switches_after) {
                         (before, after) if before == after => "This run stays as it is".to_owned(),
@@ -124,15 +142,20 @@ fn search(ui: &mut Ui, app: &mut App) {
     .on_hover_text(tip);
     if let Some(job) = insight.search_job() {
         ui.add(ProgressBar::new(job.share_done()).desired_height(6.0)).accessible_name("Search progress");
-    } else if let Some((_, search)) = insight.search() {
-        let advice = if search.hot_spots.is_empty() { "" } else { " Click one on the stage to play it." };
+    } else if let Some((chaser, search)) = insight.search() {
+        let (chaser, spots) = (*chaser, &search.hot_spots);
+        let advice = if spots.is_empty() { "" } else { " Click one on the stage to play it." };
         widgets::note(
             ui,
-            format!(
-                "{} of {} set it off.{advice}",
-                search.hot_spots.len(),
-                counted(search.spots_tried, "spot", "spots")
-            ),
+            format!("{} of {} set it off.{advice}", spots.len(), counted(search.spots_tried, "spot", "spots")),
         );
+        let is_shown =
+            |spot: &(Probe, f32)| matches!(app.session.detour, Some(Detour::Probe(_, probe)) if probe == spot.0);
+        let next = spots.iter().position(is_shown).map_or(0, |shown| (shown + 1) % spots.len());
+        if let Some(&(probe, _)) = spots.get(next)
+            && ui.button("Play the next spot").clicked()
+        {
+            app.session.play_probe(chaser, probe);
+        }
     }
 }

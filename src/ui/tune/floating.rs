@@ -1,13 +1,14 @@
 //! What floats over the stage: the score, the camera's buttons and banners.
 
-use crate::sim::Input;
+use crate::sim::{Input, Steer};
 use crate::support::words::rounded;
 use crate::ui::app::App;
 use crate::ui::commands::Command;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use egui::{Align2, Area, Id, Order, Rect, RichText, Ui};
+use crate::workspace::session::Detour;
+use egui::{Align2, Area, Id, Order, Rect, RichText, Ui, vec2};
 
 fn float(
     ui: &Ui,
@@ -16,7 +17,7 @@ fn float(
     within: Rect,
     corner: Align2,
     contents: impl FnOnce(&mut Ui, &mut App),
-) -> f32 {
+) -> Rect {
     let area = Area::new(Id::unique(name))
         .order(Order::Middle)
         .pivot(corner)
@@ -25,20 +26,29 @@ fn float(
         .fade_in(false);
     let rect = area.show(ui.ctx(), |ui| widgets::floating(ui).show(ui, |ui| contents(ui, app))).response.rect;
     app.tune.stage.covered.push(rect);
-    rect.height() + 4.0
+    rect
 }
 
 pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
-    float(ui, app, "score", rect, Align2::LEFT_TOP, score);
-    float(ui, app, "camera", rect, Align2::RIGHT_TOP, |ui, app| {
+    let corner = float(ui, app, "score", rect, Align2::LEFT_TOP, |ui, app| {
+        score(ui, app);
+        ui.add_space(3.0);
         ui.horizontal(|ui| {
-            Command::Fit.icon_button(ui, app, Icon::Fit, false);
+            ui.spacing_mut().item_spacing.x = 0.0;
+            for (command, icon) in
+                [(Command::ZoomOut, Icon::Minus), (Command::ZoomIn, Icon::Plus), (Command::Fit, Icon::Fit)]
+            {
+                command.icon_button(ui, app, icon, false);
+            }
             Command::Follow.icon_button(ui, app, Icon::Follow, app.tune.stage.is_following);
         });
     });
+    app.tune.stage.canvas.corner = corner.size() + vec2(4.0, 4.0);
+    // Clear of the scale bar.
+    rect.max.y -= 24.0;
     for (text, actions) in banners(app) {
         let name = text.split_whitespace().take(2).collect::<String>();
-        rect.max.y -= float(ui, app, &name, rect, Align2::CENTER_BOTTOM, |ui, app| {
+        let banner = float(ui, app, &name, rect, Align2::CENTER_BOTTOM, |ui, app| {
             ui.horizontal(|ui| {
                 let room = rect.width() - 60.0 - 110.0 * actions.len() as f32;
                 ui.label(ui.painter().layout(
@@ -52,6 +62,7 @@ pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
                 }
             });
         });
+        rect.max.y -= banner.height() + 4.0;
     }
 }
 
@@ -59,12 +70,16 @@ fn score(ui: &mut Ui, app: &mut App) {
     let world = &app.session.playback.world;
     let mut parts = vec![("Time", format!("{:.1} s", world.time))];
     if app.session.playback.run().log.is_none() {
+        let mover = match app.session.playback.run().script.input_at(world.tick).steer {
+            Steer::Auto if world.setup.stage.player.control.is_bot() => "Bot",
+            Steer::Auto => "Script",
+            _ => "You",
+        };
+        parts.push(("Player", mover.to_owned()));
         parts.extend(
             (world.has_sheep() || world.tuning.player.armed != 0.0).then(|| ("Score", world.score.to_string())),
         );
-        parts.extend(
-            world.has_sheep().then(|| ("Sheep", format!("{} of {}", world.flock.in_tow(), world.flock.sheep.len()))),
-        );
+        parts.extend(world.has_sheep().then(|| ("Sheep in tow", world.flock.in_tow().to_string())));
         let has_guns = world.setup.machines.iter().any(|machine| machine.preset.gun.is_some());
         parts.extend(
             has_guns.then(|| ("Health", rounded((world.tuning.player.health - world.player.damage_taken).max(0.0), 0))),
@@ -74,7 +89,7 @@ fn score(ui: &mut Ui, app: &mut App) {
     ui.spacing_mut().interact_size.y = 16.0;
     for (name, value) in parts {
         ui.horizontal(|ui| {
-            ui.set_width(88.0);
+            ui.set_width(96.0);
             ui.label(RichText::new(name).small().weak());
             widgets::right_aligned(ui, |ui| ui.label(RichText::new(value).color(Palette::of(ui).strong)));
         });
@@ -87,7 +102,11 @@ fn banners(app: &App) -> Vec<(String, Vec<Action>)> {
     let (session, playback) = (&app.session, &app.session.playback);
     let restart: Action = ("Restart", |app| app.session.restart());
     let mut banners: Vec<(String, Vec<Action>)> = Vec::new();
-    if let Some((_, probe)) = session.probe {
+    if let Some(Detour::Replay(name, _)) = &session.detour {
+        let over =
+            playback.world.outcome.map(|_| format!(" {}.", playback.world.describe_outcome())).unwrap_or_default();
+        banners.push((format!("A replay of {name}.{over}"), vec![("Back to the stage", restart.1)]));
+    } else if let Some(Detour::Probe(_, probe)) = session.detour {
         banners.push((format!("A test run. {}.", probe.describe()), vec![("Back to the stage", restart.1)]));
     } else if playback.run().log.is_some() {
         let verdict = if playback.timeline.disagreements.is_empty() {
@@ -101,7 +120,9 @@ fn banners(app: &App) -> Vec<(String, Vec<Action>)> {
         ));
     } else if playback.world.outcome.is_some() {
         let text = format!("{} at {} s.", playback.world.describe_outcome(), rounded(playback.world.time as f32, 1));
-        banners.push((text, vec![restart, ("New seed", |app| app.session.reseed())]));
+        let again: Action =
+            if playback.is_by_hand() { ("Play again", |app| app.session.play_again()) } else { restart };
+        banners.push((text, vec![again, ("New seed", |app| app.session.reseed())]));
     }
     if playback.is_replayed_blind {
         banners.push((

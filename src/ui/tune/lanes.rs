@@ -14,6 +14,7 @@ use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Ui, pos2, vec2};
 
 const RULER: f32 = 27.0;
 const LANE: f32 = 17.0;
+const LEAST_PLOT: f32 = 72.0;
 /// Switches closer than this many points are drawn as a density.
 const GRAIN: f32 = 3.0;
 
@@ -27,7 +28,8 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
 
     // As many as fit, around the selected one.
     let each = if playback.ghost.is_some() { 2 } else { 1 };
-    let room = (((rect.height() - RULER - 56.0) / LANE) as usize / each).max(1).min(count);
+    let room =
+        (((rect.height() - RULER - LEAST_PLOT).min(rect.height() * 0.45) / LANE) as usize / each).max(1).min(count);
     let first = session.selected.unwrap_or(0).saturating_sub(room / 2).min(count - room);
     let mut y = ruler.max.y;
     for chaser in first..first + room {
@@ -42,13 +44,8 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
             let is_own = std::ptr::eq(timeline, &playback.timeline);
             let plate = Rect::from_x_y_ranges(rect.min.x..=axis.span.min - 6.0, lane.y_range());
             let colour = if is_own && session.selected == Some(chaser) { palette.strong } else { palette.weak };
-            ui.painter_at(plate).text(
-                plate.left_center() + vec2(if is_own { 0.0 } else { 10.0 }, 0.0),
-                Align2::LEFT_CENTER,
-                label,
-                FontId::proportional(12.0),
-                colour,
-            );
+            let left = plate.left_center() + vec2(if is_own { 0.0 } else { 10.0 }, 0.0);
+            widgets::painted_line(ui.painter(), left, Align2::LEFT_CENTER, label, 12.0, colour, plate.max.x - left.x);
             if ui
                 .interact(plate, ui.scope_id().with((chaser, is_own)), egui::Sense::CLICK)
                 .accessible_name(format!("Lane of {label}"))
@@ -78,13 +75,11 @@ fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Watch>,
     let to = run.time_of(axis.ticks.1.ceil() as u32);
     let mark = |tick: u32, text: String| {
         painter.vline(axis.x(tick.into()), ruler.max.y - 5.0..=ruler.max.y, (1.0, palette.weak));
-        painter.text(
-            pos2(axis.x(tick.into()) + 3.0, ruler.max.y - 2.0),
-            Align2::LEFT_BOTTOM,
-            text,
-            font.clone(),
-            palette.weak,
-        );
+        let text = painter.layout_no_wrap(text, font.clone(), palette.weak);
+        let place = Align2::LEFT_BOTTOM.anchor_size(pos2(axis.x(tick.into()) + 3.0, ruler.max.y - 2.0), text.size());
+        if ruler.contains_rect(place) {
+            painter.galley(place.min, text, palette.weak);
+        }
     };
     let points_a_tick = ruler.width() / (axis.ticks.1 - axis.ticks.0) as f32;
     if let Some(step) = [1, 2, 5, 10].into_iter().find(|step| *step as f32 * points_a_tick >= 60.0) {
@@ -103,9 +98,7 @@ fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Watch>,
             } else {
                 format!("{} s", rounded(time as f32, 2))
             };
-            if axis.x(run.tick_at(time).into()) < ruler.max.x - 34.0 {
-                mark(run.tick_at(time), text);
-            }
+            mark(run.tick_at(time), text);
         }
     }
 

@@ -1,7 +1,7 @@
 //! The Tune view: the stage in the middle, the cast and findings at the left, values at the right, time below.
 
 mod cast;
-mod findings;
+pub mod findings;
 mod floating;
 mod lanes;
 mod legend;
@@ -17,7 +17,8 @@ mod why;
 
 use super::app::App;
 use super::diagram::Counts;
-use super::widgets::{self, Side};
+use super::widgets;
+use crate::ui::panel::{self, Side};
 use egui::Ui;
 
 #[derive(Default)]
@@ -26,18 +27,19 @@ pub struct State {
     pub time: time::State,
     pub values: values::State,
     pub counts: Counts,
+    cast: cast::State,
 }
 
 pub fn show(ui: &mut Ui, app: &mut App) {
-    let height = ui.available_height();
-    widgets::panel(ui, app, Side::Right, "values", [310.0, 336.0, 560.0], |ui, app| {
+    let (width, height) = (ui.available_width(), ui.available_height());
+    panel::show(ui, app, Side::Right, "values", [320.0, (width * 0.21).max(340.0), 560.0], |ui, app| {
         if app.session.selected.is_some() {
-            widgets::panel(ui, app, Side::Bottom, "why", [90.0, height * 0.38, height * 0.7], why::show);
+            panel::show(ui, app, Side::Bottom, "why", [90.0, height * 0.41, height * 0.7], why::show);
         }
         values::show(ui, app);
     });
     time::panel(ui, app);
-    widgets::panel(ui, app, Side::Left, "cast", [240.0, 268.0, 460.0], |ui, app| {
+    panel::show(ui, app, Side::Left, "cast", [260.0, (width * 0.16).max(268.0), 460.0], |ui, app| {
         widgets::scrolling(ui, "cast and findings", |ui| {
             cast::show(ui, app);
             findings::show(ui, app);

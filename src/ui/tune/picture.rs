@@ -2,7 +2,8 @@
 
 use crate::analysis::overlay::{self, Layer, Overlay, Shape};
 use crate::analysis::probe::Probe;
-use crate::sim::World;
+use crate::preset::Sense;
+use crate::sim::{Outcome, World};
 use crate::ui::canvas::{Emphasis, Routes, Scene};
 use crate::workspace::session::Session;
 use egui::{Rect, Stroke, vec2};
@@ -10,6 +11,9 @@ use glam::Vec2;
 
 /// With more chasers than this, only the selected one is named.
 const CROWD: usize = 12;
+const MOST_WITH_OVERLAYS: usize = 120;
+/// In a crowd only the chasers nearest the player show their rings, cones and rays, or nothing could be read.
+const MOST_WITH_RANGES: usize = 5;
 
 pub(super) fn overlays_of(session: &Session, chaser: usize, rays: usize) -> Vec<Overlay> {
     let world = &session.playback.world;
@@ -85,12 +89,15 @@ pub(super) fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: 
     let in_view = |chaser: &usize| {
         selected != Some(*chaser) && scene.rect.expand(80.0).contains(scene.at(world.chasers[*chaser].position()))
     };
-    for chaser in (0..world.chasers.len()).filter(in_view).take(120) {
-        draw(
-            chaser,
-            &overlays_of(session, chaser, if is_crowd { 6 } else { 24 }),
-            Emphasis::Faint(if is_crowd { 0.11 } else { 0.3 }),
-        );
+    let mut others: Vec<usize> = (0..world.chasers.len()).filter(in_view).collect();
+    let apart = |chaser: &usize| world.chasers[*chaser].senses[Sense::Distance];
+    others.sort_by(|a, b| apart(a).total_cmp(&apart(b)));
+    for (rank, chaser) in others.into_iter().take(MOST_WITH_OVERLAYS).enumerate() {
+        let mut overlays = overlays_of(session, chaser, if is_crowd { 6 } else { 24 });
+        if is_crowd && rank >= MOST_WITH_RANGES {
+            overlays.retain(|overlay| !matches!(overlay.layer, Layer::Rings | Layer::Cones | Layer::Sight));
+        }
+        draw(chaser, &overlays, Emphasis::Faint(if is_crowd { 0.16 } else { 0.3 }));
     }
     if let Some(chaser) = selected {
         draw(chaser, own, Emphasis::Strong);
@@ -105,21 +112,19 @@ pub(super) fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: 
     if let Some(ghost) = &session.playback.ghost {
         scene.ghosts(&ghost.world);
     }
-    if is_crowd {
-        scene.painter.circle(
-            scene.at(world.player.pose.position),
-            13.0,
-            palette.well.gamma_multiply(0.6),
-            (1.5, palette.strong),
-        );
-    }
     scene.actors(world);
+    if is_crowd {
+        let chaser = selected.map(|chaser| (world.chasers[chaser].position(), palette.focus));
+        for (at, colour) in chaser.into_iter().chain([(world.player.pose.position, palette.strong)]) {
+            scene.painter.circle_stroke(scene.at(at), 12.0, (1.5, colour));
+        }
+    }
     if world.tuning.player.armed != 0.0 && shows(Layer::Bullets) {
         let size = world.tuning.player.pool_size as usize;
         scene.pool(world.player.pose.position, world.tuning.player.radius, world.player.gun.ammo(size), size);
     }
-    paint_words(scene, session, own, world, shows(Layer::Badges));
     scene.scale_bar();
+    paint_words(scene, session, own, world, shows(Layer::Badges));
 }
 
 fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World, shows_badges: bool) {
@@ -134,7 +139,21 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
     for at in named.iter().map(|chaser| world.chasers[*chaser].position()).chain([world.player.pose.position]) {
         scene.reserve(Rect::from_center_size(scene.at(at), vec2(2.0, 2.0) * scene.body(radius)));
     }
-    for &chaser in named.iter().filter(|_| shows_badges) {
+    let catcher = match world.outcome {
+        Some(Outcome::Caught { chaser } | Outcome::ShotDown { chaser }) => Some(chaser),
+        _ => None,
+    };
+    if let Some(chaser) = catcher {
+        let at = world.chasers[chaser].position();
+        scene.painter.circle_stroke(scene.at(at), scene.body(radius) + 6.0, (2.5, scene.palette.pursuing[0]));
+        scene.name_tag(
+            at,
+            radius,
+            &format!("{} got the player", world.setup.stage.chasers[chaser].name),
+            scene.palette.strong,
+        );
+    }
+    for &chaser in named.iter().filter(|chaser| shows_badges && catcher != Some(**chaser)) {
         let machine = &world.setup.machines[chaser];
         let own = &world.chasers[chaser];
         let text = format!(
@@ -161,6 +180,11 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
         .and_then(|(ghost, chaser)| ghost.world.chasers.get(chaser));
     if let Some(ghost) = ghost {
         scene.name_tag(ghost.position(), radius, "ghost", scene.palette.ghost);
+    }
+    if let Some(ghost) = session.playback.ghost.as_ref().map(|ghost| ghost.world.player.pose.position)
+        && ghost.distance(world.player.pose.position) > 1.0
+    {
+        scene.name_tag(ghost, radius, "ghost's player", scene.palette.ghost);
     }
     if let Some(chaser) = session.selected {
         for overlay in own.iter() {

@@ -1,16 +1,17 @@
 //! The selected chaser's distance, angle, timers or speed against its thresholds, on the lanes' time axis.
 
 use super::time::{Axis, GUTTER};
+use crate::analysis::Watch;
 use crate::analysis::thresholds::{Role, Threshold};
 use crate::preset::condition::Slot;
 use crate::preset::{Sense, Timer};
-use crate::run::{SAMPLED_TIMERS, Sample};
+use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
 use crate::support::words::{rounded, spaced};
 use crate::ui::app::App;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use egui::{Align2, Color32, FontId, Rect, Ui, UiBuilder, pos2, vec2};
+use egui::{Align2, Color32, FontId, Rect, Shape, Ui, UiBuilder, pos2, vec2};
 use egui_plot::{HLine, Line, LineStyle, Plot};
 use std::ops::Range;
 
@@ -21,6 +22,11 @@ const MOST_EXACT_TICKS: u32 = 1500;
 type Stretch = (u64, usize, Range<u32>);
 /// Its name, its colour, its points, and its value at the cursor.
 type Curve = (String, Color32, Vec<[f64; 2]>, f32);
+
+/// A line of the legend: its words, its colour, and whether it is dashed.
+type Entry = (String, Color32, bool);
+
+const LEGEND: f32 = 15.0;
 
 #[derive(Default)]
 pub struct State {
@@ -61,12 +67,20 @@ fn thinned(
     samples.chunks(size).enumerate().flat_map(extremes).collect()
 }
 
+/// The samples that a timeline keeps of some ticks, with the first one's tick and the ticks between them.
+fn kept_samples<'a>(timeline: &'a Timeline<Watch>, chaser: usize, ticks: &Range<u32>) -> (&'a [Sample], u32, u32) {
+    let (all, stride) = (&timeline.samples[chaser], timeline.sample_every);
+    let first = ticks.start / stride;
+    let end = (ticks.end.div_ceil(stride) as usize).min(all.len());
+    (all.get(first as usize..end).unwrap_or_default(), first * stride, stride)
+}
+
 pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
     let state = &mut app.tune.time.plot;
     let session = &app.session;
     let palette = Palette::of(ui);
     let playback = &session.playback;
-    let area = Rect::from_x_y_ranges(axis.span, rect.y_range());
+    let (legend, area) = Rect::from_x_y_ranges(axis.span, rect.y_range()).split_top_bottom_at_y(rect.min.y + LEGEND);
     let Some((chaser, reading)) =
         session.selected.and_then(|chaser| Some((chaser, session.insight.reading(&playback.world, chaser)?)))
     else {
@@ -91,15 +105,21 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
             .unwrap_or_else(|| (key, timeline.exact_samples(chaser, ticks.clone())));
         (state.exact.insert(exact).1.as_slice(), ticks.start, 1)
     } else {
-        let all = &timeline.samples[chaser];
-        let stride = timeline.sample_every;
-        let first = (ticks.start / stride) as usize;
-        let end = (ticks.end.div_ceil(stride) as usize).min(all.len());
-        (all.get(first..end).unwrap_or_default(), first as u32 * stride, stride)
+        kept_samples(timeline, chaser, &ticks)
     };
     let curve = |read: &dyn Fn(&Sample) -> f32| thinned(samples, first_tick, stride, area.width() as usize / 2, read);
     let now = Sample::of(&playback.world, chaser);
-    let one = |read: fn(&Sample) -> f32| vec![(String::new(), palette.text, curve(&read), read(&now))];
+    let ghost = playback.ghost.as_ref().filter(|ghost| chaser < ghost.timeline.samples.len());
+    let has_ghost = ghost.is_some() && state.quantity != Quantity::Timers;
+    let one = |read: fn(&Sample) -> f32| {
+        let of_ghost = ghost.map(|ghost| {
+            let (samples, first_tick, stride) =
+                kept_samples(&ghost.timeline, chaser, &(ticks.start..axis.ticks.1 as u32 + 2));
+            let points = thinned(samples, first_tick, stride, area.width() as usize / 2, read);
+            ("ghost ".to_owned(), palette.ghost.gamma_multiply(0.6), points, read(&Sample::of(&ghost.world, chaser)))
+        });
+        [(String::new(), palette.text, curve(&read), read(&now))].into_iter().chain(of_ghost).collect()
+    };
     let (unit, curves): (Unit, Vec<Curve>) = match state.quantity {
         Quantity::Distance => (Unit::Metres, one(|sample| sample.distance)),
         Quantity::Angle => (Unit::Degrees, one(|sample| sample.angle)),
@@ -172,24 +192,36 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
             let style = if threshold.role == Role::Leave { LineStyle::dashed_dense() } else { LineStyle::Solid };
             plot.hline(HLine::new("", *level).color(palette.role(threshold.role)).style(style));
         }
-        for (name, colour, points, _) in curves {
+        for (name, colour, points, _) in curves.into_iter().rev() {
             plot.line(Line::new(name, points).color(colour).width(1.4));
         }
     });
-    // Side by side from the right, so that two close levels never overlap.
-    let mut right = area.max.x - 4.0;
-    for (level, threshold) in &levels {
-        let text =
-            painter.layout_no_wrap(threshold.label(machine), FontId::proportional(10.5), palette.role(threshold.role));
-        let plate = Align2::RIGHT_CENTER
-            .anchor_size(pos2(right, y_of(*level).clamp(area.min.y + 7.0, area.max.y - 7.0)), text.size());
-        painter.rect_filled(plate.expand2(vec2(3.0, 0.0)), 3, palette.well);
-        painter.galley(plate.min, text, palette.text);
-        right = plate.min.x - 12.0;
+    let scale = if is_empty {
+        "This preset has no timer.".to_owned()
+    } else {
+        format!("0 to {}{}", rounded(top, 0), unit.suffix())
+    };
+    let mut entries: Vec<Entry> = (levels.iter().rev())
+        .map(|(_, threshold)| (threshold.label(machine), palette.role(threshold.role), threshold.role == Role::Leave))
+        .collect();
+    entries.extend(has_ghost.then(|| ("ghost".to_owned(), palette.ghost.gamma_multiply(0.6), false)));
+    paint_legend(ui, legend, scale, entries);
+}
+
+/// Above the plot, so that no word hides the curve. What does not fit is left out.
+fn paint_legend(ui: &Ui, row: Rect, scale: String, entries: Vec<Entry>) {
+    let (painter, palette, font) = (ui.painter(), Palette::of(ui), FontId::proportional(11.0));
+    let left = painter.text(row.left_center(), Align2::LEFT_CENTER, scale, font.clone(), palette.weak).max.x;
+    let mut right = row.max.x;
+    for (text, colour, is_dashed) in entries {
+        let text = painter.layout_no_wrap(text, font.clone(), palette.text);
+        let place = Align2::RIGHT_CENTER.anchor_size(pos2(right, row.center().y), text.size());
+        if place.min.x < left + 30.0 {
+            return;
+        }
+        painter.galley(place.min, text, palette.text);
+        let sample = [place.left_center() - vec2(20.0, 0.0), place.left_center() - vec2(4.0, 0.0)];
+        painter.extend(Shape::dashed_line(&sample, (1.6, colour), if is_dashed { 4.0 } else { 16.0 }, 2.0));
+        right = place.min.x - 34.0;
     }
-    let scale =
-        if is_empty { "This preset has no timer.".to_owned() } else { format!("{}{}", rounded(top, 0), unit.suffix()) };
-    let text = painter.layout_no_wrap(scale, FontId::proportional(10.0), palette.weak);
-    painter.rect_filled(Rect::from_min_size(area.min, text.size() + vec2(8.0, 2.0)), 3, palette.well);
-    painter.galley(area.min + vec2(4.0, 1.0), text, palette.weak);
 }

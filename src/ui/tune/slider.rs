@@ -30,15 +30,11 @@ pub(super) fn slider(
         ui.spacing_mut().item_spacing.x = 4.0;
         let label = widgets::column(
             ui,
-            112.0,
+            (ui.available_width() * 0.38).clamp(118.0, 170.0),
             RichText::new(&name).color(if old == original { palette.text } else { palette.strong }),
         );
         if old != original {
-            ui.painter().rect_filled(
-                Rect::from_center_size(label.rect.left_center() - vec2(0.0, -9.0) + vec2(10.0, 0.0), vec2(20.0, 2.0)),
-                1,
-                palette.accent,
-            );
+            ui.painter().circle_filled(label.rect.right_center() + vec2(6.0, 0.0), 2.5, palette.focus);
         }
         label.on_hover_text(if parameter.doc.is_empty() { &name } else { &parameter.doc });
         let width = (ui.available_width() - 104.0).max(40.0);

@@ -44,8 +44,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         && !response.drag_started()
         && state.held_ring.is_none()
         && !(is_armed && response.dragged_by(PointerButton::Primary));
-    state.canvas.navigate(ui, &response, &world.setup.stage, pans);
-    state.is_following &= !pans;
+    state.is_following &= !state.canvas.navigate(ui, &response, &world.setup.stage, pans);
     if state.is_following {
         let followed = session
             .selected
@@ -145,7 +144,12 @@ fn steer(
     is_deliberate: bool,
 ) {
     let held = |keys: [Key; 2]| {
-        i8::from(has_keys && ui.input(|input| !input.modifiers.command && keys.iter().any(|key| input.key_down(*key))))
+        i8::from(
+            has_keys
+                && ui.input(|input| {
+                    !input.modifiers.command && !input.modifiers.shift && keys.iter().any(|key| input.key_down(*key))
+                }),
+        )
     };
     let keys = (
         held([Key::D, Key::ArrowRight]) - held([Key::A, Key::ArrowLeft]),

@@ -3,6 +3,7 @@
 use crate::stage::{bundled, load};
 use crate::ui::app::App;
 use crate::ui::theme::Palette;
+use crate::ui::widgets;
 use crate::workspace::session::Intent;
 use egui::{Button, Frame, Label, Margin, Panel, RichText, Ui};
 use std::path::Path;
@@ -24,7 +25,7 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 pub fn show(ui: &mut Ui, app: &mut App) {
     let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(8, 5));
     Panel::top(egui::Id::unique("stages")).frame(frame).show(ui, |ui| {
-        let mut picked = None;
+        let (mut picked, mut own) = (None, None);
         let is_open = |entry: &Entry| app.session.document.path.is_none() && app.session.stage().name == entry.name;
         let mut button = |ui: &mut Ui, entry: &'static Entry, label: &str| {
             if ui
@@ -44,7 +45,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 button(ui, entry, &entry.name);
             }
             ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
-            let menu = ui.menu_button(RichText::new("Faults…").size(12.5), |ui| {
+            let menu = widgets::menu(ui, RichText::new("Faults…").size(12.5), |ui| {
                 egui::Grid::new("faults").spacing([4.0, 1.0]).show(ui, |ui| {
                     for entry in faults.iter().filter(|entry| !entry.key.ends_with("_fixed")) {
                         button(ui, entry, &entry.name);
@@ -55,7 +56,15 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                     }
                 });
             });
-            menu.response.on_hover_text("Sixteen ways in which a chase goes wrong, most with a mended twin");
+            menu.on_hover_text("Sixteen ways in which a chase goes wrong, most with a mended twin");
+            if let Some(path) = &app.session.settings.own_stage {
+                let is_open = app.session.document.path.as_ref() == Some(path);
+                let button = Button::selectable(is_open, RichText::new("Mine").size(12.5));
+                if ui.add(button).on_hover_text(format!("Your latest stage: {}", path.display())).clicked() && !is_open
+                {
+                    own = Some(path.clone());
+                }
+            }
         });
         let stage = app.session.stage();
         ui.spacing_mut().interact_size.y = 16.0;
@@ -65,8 +74,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             }
             ui.add(Label::new(RichText::new(&stage.doc).small().color(Palette::of(ui).weak)).truncate());
         });
-        if let Some(key) = picked {
-            app.session.request(Intent::Open(key.into()));
+        if let Some(name) = picked.map(Into::into).or(own) {
+            app.session.request(Intent::Open(name));
         }
     });
 }

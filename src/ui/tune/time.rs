@@ -2,8 +2,9 @@
 
 use super::{lanes, plots, transport};
 use crate::ui::app::App;
+use crate::ui::panel::{self, Side};
 use crate::ui::theme::Palette;
-use crate::ui::widgets::{self, Side};
+use crate::ui::widgets;
 use crate::workspace::session::playback::Playback;
 use egui::{PointerButton, Rangef, Rect, Response, Ui};
 
@@ -69,7 +70,7 @@ impl State {
 
 pub fn panel(ui: &mut Ui, app: &mut App) {
     let height = ui.available_height();
-    widgets::panel(ui, app, Side::Bottom, "time", [150.0, (height * 0.27).max(202.0), height * 0.7], |ui, app| {
+    panel::show(ui, app, Side::Bottom, "time", [150.0, (height * 0.27).max(200.0), height * 0.7], |ui, app| {
         ui.horizontal(|ui| transport::show(ui, app));
         let rect = ui.available_rect_before_wrap();
         let state = &mut app.tune.time;

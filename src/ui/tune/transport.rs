@@ -67,6 +67,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         let status = match playback.ghost.as_ref().map(|ghost| (&ghost.label, ghost.parts_at)) {
             _ if playback.is_catching_up() => "Redoing the run…".to_owned(),
             Some((label, Some(tick))) => format!("Ghost ({label}) differs from tick {tick}"),
+            Some((label, None)) if playback.timeline.is_finished() => format!("Ghost ({label}) is the same throughout"),
             Some((label, None)) => format!("Ghost ({label}) is the same so far"),
             None => format!("Tick {}, seed {}", playback.world.tick, playback.world.setup.stage.seed),
         };

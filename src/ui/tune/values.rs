@@ -3,12 +3,12 @@
 use super::slider::slider;
 use crate::analysis::thresholds::parameters_in;
 use crate::preset::{self, Machine};
-use crate::stage::{Knob, PlayerRules, RoundRules, stage_parameters};
+use crate::stage::{Knob, PlayerRules, RoundRules, Stage, stage_parameters};
 use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
-use crate::workspace::session::Session;
+use crate::workspace::session::{Detour, Session};
 use egui::{RichText, Ui, vec2};
 
 #[derive(Default)]
@@ -33,6 +33,9 @@ const GROUPS: [&str; 5] = ["Senses", "Timers", "Movement", "Gun", "In this stage
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (session, state) = (&mut app.session, &mut app.tune.values);
     state.lit = None;
+    if let Some(Detour::Replay(name, setup)) = session.detour.clone() {
+        return widgets::scrolling(ui, "replay", |ui| replayed_values(ui, session, &name, &setup.stage));
+    }
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
         for (tab, name) in [(Tab::Chaser, "Chaser"), (Tab::Player, "Player"), (Tab::Round, "Round")] {
@@ -62,6 +65,22 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             }
         }
     });
+}
+
+/// In place of the sliders, which would show values that the run on show does not have.
+fn replayed_values(ui: &mut Ui, session: &mut Session, name: &str, replayed: &Stage) {
+    widgets::heading(ui, "A replay");
+    ui.label(format!("You are watching {name}. Your own values stay as they are."));
+    let own = Stage { seed: replayed.seed, ..session.stage().clone() };
+    ui.horizontal(|ui| {
+        if widgets::primary(ui, "Use these values").clicked() {
+            session.apply_values(name, replayed);
+        }
+        if ui.button("Back to mine").clicked() {
+            session.restart();
+        }
+    });
+    widgets::value_changes(ui, &own, replayed);
 }
 
 fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
@@ -124,7 +143,7 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
         ui.painter().text(
             corner,
             egui::Align2::RIGHT_TOP,
-            "underlined values flicker",
+            "it would flicker on the pink marks",
             egui::FontId::proportional(11.0),
             palette.error,
         );

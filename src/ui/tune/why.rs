@@ -1,10 +1,12 @@
 //! Why the selected chaser switched at the cursor, and why not.
 
-use crate::analysis::explain::{Moment, Verdict};
+use crate::analysis::explain::{Clause, Moment, Verdict};
+use crate::preset::Target;
 use crate::ui::app::App;
+use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::{diagram, widgets};
-use egui::{Label, RichText, Ui};
+use egui::{Align, Layout, RichText, Ui};
 
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (Some(chaser), playback) = (app.session.selected, &app.session.playback) else { return };
@@ -36,8 +38,16 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 playback.run().step(&mut next);
                 Moment::of(&next, chaser).verdict(switch.edge as usize, Some(&Moment::of(world, chaser))).sentence
             });
+        let is_blind = world.is_pursuing(chaser)
+            && world.surroundings(chaser).sight_blocker(world.chasers[chaser].position()).is_some();
         for verdict in &verdicts {
             widgets::card(ui, |ui| card(ui, verdict, sequel.take().filter(|_| verdict.fired)));
+        }
+        if is_blind && world.chasers[chaser].target == Some(Target::Player) {
+            widgets::note(
+                ui,
+                "It is following the player through a wall. Add a search state, under Rules, to let a player shake it off.",
+            );
         }
     });
 }
@@ -46,37 +56,40 @@ fn card(ui: &mut Ui, verdict: &Verdict, sequel: Option<String>) {
     let palette = Palette::of(ui);
     ui.spacing_mut().item_spacing.y = 2.0;
     ui.spacing_mut().interact_size.y = 16.0;
-    ui.label(RichText::new(&verdict.sentence).size(13.0).color(if verdict.fired {
+    ui.label(widgets::prose(&verdict.sentence).size(13.0).color(if verdict.fired {
         palette.strong
     } else {
         palette.text
     }));
     if let Some(sentence) = sequel {
-        ui.label(RichText::new(format!("On the very next tick. {sentence}")).size(13.0).color(palette.strong));
+        ui.label(widgets::prose(&format!("On the very next tick. {sentence}")).size(13.0).color(palette.strong));
     }
     for clause in &verdict.clauses {
-        ui.horizontal(|ui| {
-            widgets::truth_icon(ui, clause.helps).on_hover_text(if clause.helps {
-                "This is what the rule wants"
-            } else {
-                "This is not what the rule wants"
-            });
-            widgets::right_aligned(ui, |ui| {
-                if let Some(margin) = &clause.margin {
-                    ui.label(RichText::new(format!("by {margin}")).small().weak());
-                }
-                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                    let text = RichText::new(&clause.text).small().color(if clause.changed {
-                        palette.strong
-                    } else {
-                        palette.weak
-                    });
-                    let label = ui.add(Label::new(if clause.changed { text.underline() } else { text }).truncate());
-                    if clause.changed {
-                        label.on_hover_text("This changed since the last tick");
-                    }
-                });
-            });
-        });
+        ui.horizontal_top(|ui| clause_row(ui, clause));
     }
+}
+
+fn clause_row(ui: &mut Ui, clause: &Clause) {
+    let palette = Palette::of(ui);
+    let (icon, colour, meaning) = match (clause.helps, clause.matters) {
+        (true, _) => (Icon::Tick, palette.good, "This part of the rule is met"),
+        (false, true) => (Icon::Barred, palette.text, "This holds the switch back"),
+        (false, false) => (Icon::Minus, palette.line, "This does not matter now, since another part is enough"),
+    };
+    widgets::icon(ui, icon, colour).on_hover_text(meaning);
+    let remark = match &clause.margin {
+        _ if !clause.matters => "not needed".to_owned(),
+        margin => margin.as_ref().map(|margin| format!("by {margin}")).unwrap_or_default(),
+    };
+    ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+        ui.label(RichText::new(remark).small().weak());
+        ui.with_layout(Layout::top_down(Align::Min), |ui| {
+            let text = widgets::prose(&clause.text).small();
+            if clause.changed {
+                ui.label(text.color(palette.strong).underline()).on_hover_text("This changed since the last tick");
+            } else {
+                ui.label(text.color(if clause.matters { palette.text } else { palette.weak }));
+            }
+        });
+    });
 }

@@ -1,21 +1,23 @@
 //! Batches, sweeps and tuning for the window, done in the background.
 
-use super::Session;
 use super::task::Task;
+use super::{Detour, Notice, Session};
 use crate::analysis::batch::{self, Batch, Seeds};
 use crate::analysis::check;
 use crate::analysis::influence::{Influence, influences};
 use crate::analysis::job::Job;
 use crate::analysis::metrics::Metric;
 use crate::analysis::sweep::{self, Sweep};
-use crate::analysis::trial::Dial;
+use crate::analysis::trial::{Dial, Trial, trial};
 use crate::analysis::tune::{self, DIFFICULTIES, Tuned, Want};
+use crate::run::Run;
 use crate::sim::Setup;
 use crate::stage::Stage;
 use crate::support::error::{Error, Result};
 use crate::support::files;
 use crate::support::words::{file_name, unused_name};
 use crate::workspace::save;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -29,8 +31,19 @@ pub struct Measured<T> {
 /// Stages that were tuned toward a target, each under its name.
 pub struct Tunings {
     pub dials: Vec<Dial>,
-    pub found: Vec<(String, Want, Tuned)>,
+    /// The stage with its own values, unless the work was stopped first.
+    pub before: Option<Trial>,
+    pub found: Vec<Found>,
 }
+
+pub struct Found {
+    pub name: String,
+    pub want: Want,
+    pub tuned: Tuned,
+}
+
+/// For each setting that the search tries.
+const MOST_SEARCH_ROUNDS: usize = 48;
 
 pub enum Request {
     Batch,
@@ -67,13 +80,16 @@ impl Balance {
         self.task.as_ref().map(|(_, task)| &*task.job)
     }
 
-    pub(super) fn poll(&mut self) -> Result<()> {
+    /// Returns whether a tuning has just finished.
+    fn poll(&mut self) -> Result<bool> {
         let Some((setup, answer)) = self.task.as_ref().and_then(|(setup, task)| Some((setup.clone(), task.poll()?)))
         else {
-            return Ok(());
+            return Ok(false);
         };
         self.task = None;
-        match answer? {
+        let answer = answer?;
+        let is_tuning = matches!(answer, Answer::Tuned(_) | Answer::Difficulties(_));
+        match answer {
             Answer::Batch(result, expectations) => {
                 self.batch = Some(Measured { setup, result }).filter(|batch| !batch.result.rounds.is_empty());
                 self.expectations = expectations;
@@ -85,7 +101,7 @@ impl Balance {
             Answer::Tuned(result) => self.tuned = Some(Measured { setup, result }),
             Answer::Difficulties(result) => self.difficulties = Some(Measured { setup, result }),
         }
-        Ok(())
+        Ok(is_tuning)
     }
 }
 
@@ -94,13 +110,17 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
         if dials.is_empty() {
             return Err(Error::new("There is nothing to tune").cure("The stage needs a chaser with a speed or a gun"));
         }
+        let searched = Seeds { count: seeds.count.min(MOST_SEARCH_ROUNDS), ..seeds };
+        // The first sliver of the bar.
+        job.expect(20 * targets.len() * seeds.count);
+        let before = trial(setup, &[], Vec::new(), seeds, job)?;
         let mut found = Vec::new();
-        let seeds = Seeds { count: seeds.count.min(48), ..seeds };
-        job.expect(targets.len() * (seeds.count * (20 + 9 * dials.len()) + 200));
-        for (name, want) in targets {
-            found.extend(tune::tune(setup, &dials, &[want], seeds, job)?.map(|tuned| (name.to_owned(), want, tuned)));
+        for (index, (name, want)) in targets.iter().copied().enumerate() {
+            job.begin_part(name, index, targets.len());
+            let tuned = tune::tune(setup, &dials, &[want], searched, job)?;
+            found.extend(tuned.map(|tuned| Found { name: name.to_owned(), want, tuned }));
         }
-        Ok(Tunings { dials, found })
+        Ok(Tunings { dials, before, found })
     };
     Ok(match request {
         Request::Sweep(dials) if dials.is_empty() => {
@@ -122,6 +142,14 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
 }
 
 impl Session {
+    pub(super) fn take_finished_measurement(&mut self) {
+        let finished = self.balance.poll();
+        if self.report(finished) == Some(true) {
+            let kept = self.keep_results();
+            self.report(kept);
+        }
+    }
+
     pub fn measure(&mut self, request: Request, rounds: usize) {
         let setup = self.document.setup().clone();
         let seeds = Seeds { first: setup.stage.seed, count: rounds };
@@ -130,10 +158,10 @@ impl Session {
     }
 
     /// Takes on the values of a stage that was measured, as far as the open one has them.
-    pub fn apply_values(&mut self, label: &str, measured: &Stage) {
+    pub fn apply_values(&mut self, name: &str, measured: &Stage) {
         self.playback.pause();
-        self.edit(label, |stage| {
-            let names: std::collections::BTreeMap<String, f32> = measured
+        self.edit(&format!("Apply {name}"), |stage| {
+            let names: BTreeMap<String, f32> = measured
                 .knobs()
                 .iter()
                 .filter_map(|knob| Some((measured.knob_name(knob), measured.value(knob)?)))
@@ -146,14 +174,26 @@ impl Session {
             })
         });
         self.document.end_gesture();
+        self.say(format!("Applied {name}. Undo takes it back."));
     }
 
-    /// Plays one measured round again, exactly. It is an edit, so that undo comes back.
-    pub fn replay_round(&mut self, measured: &Stage, seed: u64) {
-        self.change("Open a replay", |stage| *stage = Stage { seed, ..measured.clone() });
-        self.document.end_gesture();
-        self.probe = None;
-        self.close_trace();
+    /// Plays one measured round again, exactly. The open stage keeps its values.
+    pub fn replay_round(&mut self, name: &str, measured: &Stage, seed: u64) -> Result<()> {
+        let round = Stage { seed, ..measured.clone() };
+        if round == (Stage { seed, ..self.stage().clone() }) {
+            self.change("Replay a round", |stage| stage.seed = seed);
+            self.document.end_gesture();
+            self.detour = None;
+            self.close_trace();
+        } else if round.chasers.len() == self.stage().chasers.len() {
+            let setup = self.document.setup().varied(round)?;
+            self.playback.show(Run::new(setup.clone()));
+            self.detour = Some(Detour::Replay(name.to_owned(), setup));
+        } else {
+            return Err(Error::new("Chasers have come or gone since this was measured").cure("Measure it again"));
+        }
+        self.notices.retain(Notice::is_problem);
+        Ok(())
     }
 
     /// Writes each stage, and beside it a preset for each differently tuned chaser.
@@ -161,7 +201,7 @@ impl Session {
         files::make_folder(folder)?;
         for (name, stage) in results {
             let mut stage = stage.clone();
-            let mut preset_files = std::collections::BTreeMap::new();
+            let mut preset_files = BTreeMap::new();
             for chaser in 0..stage.chasers.len() {
                 let preset = stage.tuned_preset(chaser);
                 let wanted = file_name(&format!("{} {name}", preset.name));
@@ -170,11 +210,15 @@ impl Session {
                 if preset_files.insert(key.clone(), path.clone()).is_none() {
                     save::preset(&path, &preset, Some(Path::new(&stage.chasers[chaser].preset)))?;
                 }
+                self.settings.remember_preset(&path);
                 stage.give_preset(chaser, &key, Arc::new(preset));
             }
-            save::stage(&folder.join(format!("stage_{}.ron", file_name(name))), &stage, &preset_files)?;
+            let path = folder.join(format!("stage_{}.ron", file_name(name)));
+            save::stage(&path, &stage, &preset_files)?;
+            self.settings.remember(&path);
         }
-        self.say(format!("Saved the presets and their stage in {}", folder.display()));
+        self.save_settings();
+        self.say(format!("Saved in {}. The presets are now in each chaser's list of presets.", folder.display()));
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Every change to the stage goes through here, so that it can be undone and the run follows it.
 
-use super::Session;
+use super::{Detour, Session, search_state};
 use crate::analysis::cures::Cure;
 use crate::preset::Preset;
 use crate::stage::{Knob, Stage};
@@ -9,7 +9,7 @@ use crate::support::words::{spaced, unused_name};
 use std::sync::Arc;
 
 impl Session {
-    /// Changes the stage as one step of undo. Edits with the same label merge until [`Document::end_gesture`].
+    /// Changes the stage as one step of undo. Edits with the same label merge until the document ends the gesture.
     pub fn try_edit(&mut self, label: &str, change: impl FnOnce(&mut Stage) -> Result<()>) -> Result<()> {
         let old = self.stage().clone();
         self.document.edit(label, change)?;
@@ -51,14 +51,18 @@ impl Session {
         if self.stage() == old {
             return;
         }
+        // A replay is of other values, so there is no following it.
+        if matches!(self.detour, Some(Detour::Replay(..))) {
+            self.restart();
+        }
         let count = self.stage().chasers.len();
         self.selected = count.checked_sub(1).map(|last| self.selected.unwrap_or(0).min(last));
         if count != old.chasers.len() {
-            self.probe = None;
+            self.detour = None;
             self.focus = None;
             self.sync = None;
         }
-        let changed = self.stage().changed_values(old).filter(|_| self.probe.is_none());
+        let changed = self.stage().changed_values(old).filter(|_| self.detour.is_none());
         let result = self.shown_setup().and_then(|setup| self.playback.follow(setup, changed));
         self.report(result);
     }
@@ -114,6 +118,20 @@ impl Session {
         self.playback.edits_from_cursor = timed;
         self.document.end_gesture();
         self.say(format!("Applied: {}. Undo takes it back.", cure.title));
+    }
+
+    pub fn add_search_state(&mut self, chaser: usize) {
+        let preset = search_state::added_to(&self.document.setup().machines[chaser]);
+        let key = self.stage().chasers[chaser].preset.clone();
+        self.document.end_gesture();
+        let added = self.try_edit("Add a search state", |stage| {
+            stage.replace_preset(&key, preset);
+            Ok(())
+        });
+        self.document.end_gesture();
+        if self.report(added).is_some() {
+            self.say(format!("Added a search state. {}", search_state::SUMMARY));
+        }
     }
 
     /// Gives a chaser a preset. Returns the name that it goes by in the stage.

@@ -5,6 +5,7 @@ mod disk;
 pub mod document;
 mod edits;
 pub mod insight;
+mod kept_results;
 pub mod level_edit;
 mod notices;
 mod opening;
@@ -13,6 +14,7 @@ mod questions;
 mod recovery;
 pub mod rule_edit;
 mod saving;
+pub mod search_state;
 pub mod settings;
 mod task;
 
@@ -25,10 +27,11 @@ use crate::analysis::probe::Probe;
 use crate::analysis::{Cause, Finding};
 use crate::export;
 use crate::run::Run;
-use crate::sim::Setup;
+use crate::sim::{Input, Setup, Steer};
 use crate::stage::Stage;
 use crate::stage::load::Loaded;
 use crate::support::error::Result;
+use crate::support::files;
 use balance::Balance;
 use document::Document;
 use insight::Insight;
@@ -48,8 +51,7 @@ pub struct Session {
     pub selected: Option<usize>,
     /// The finding that is open, by its chaser and cause.
     pub focus: Option<(Option<usize>, Cause)>,
-    /// The made-up run being shown in place of the stage's own.
-    pub probe: Option<(usize, Probe)>,
+    pub detour: Option<Detour>,
     pub notices: Vec<Notice>,
     pub question: Option<Question>,
     pub import: Option<Import>,
@@ -68,6 +70,15 @@ pub struct Session {
     wake: Waker,
 }
 
+/// A run that is shown in place of the stage's own, and changes nothing in it.
+#[derive(Clone)]
+pub enum Detour {
+    /// A made-up player against one chaser.
+    Probe(usize, Probe),
+    /// A round that was measured with other values, under its result's name.
+    Replay(String, Arc<Setup>),
+}
+
 impl Session {
     pub fn new(loaded: Loaded, home: Option<PathBuf>, wake: Waker) -> Result<Self> {
         let warnings = loaded.warnings.clone();
@@ -79,7 +90,7 @@ impl Session {
             settings: Settings::default(),
             selected: None,
             focus: None,
-            probe: None,
+            detour: None,
             notices: Vec::new(),
             question: None,
             import: None,
@@ -95,6 +106,10 @@ impl Session {
             wake,
         };
         session.load_settings();
+        if let Some(path) = session.document.path.clone() {
+            session.settings.remember(&path);
+            session.settings.note_stage(path);
+        }
         session.after_opening(&warnings);
         session.question = session.recovery.orphan().map(Question::Recover);
         Ok(session)
@@ -113,8 +128,7 @@ impl Session {
         if self.watcher.has_news() {
             self.check_disk();
         }
-        let finished = self.balance.poll();
-        self.report(finished);
+        self.take_finished_measurement();
         let focus = self.open_finding().and(self.focus);
         self.insight.update(&self.document, &self.playback, self.selected, focus, &self.wake);
         self.keep_in_sync();
@@ -135,7 +149,7 @@ impl Session {
 
     /// What is being run: the document, or a probe of it.
     fn shown_setup(&self) -> Result<Arc<Setup>> {
-        let Some((chaser, probe)) = self.probe else { return Ok(self.document.setup().clone()) };
+        let Some(Detour::Probe(chaser, probe)) = self.detour else { return Ok(self.document.setup().clone()) };
         let mut stage = probe.applied_to(&self.stage().with_only(chaser));
         // The others stay in the cast, so that every index holds, and cannot end the round.
         let alone = stage.chasers.remove(0);
@@ -147,12 +161,18 @@ impl Session {
     }
 
     pub fn restart(&mut self) {
-        self.probe = None;
+        self.detour = None;
         self.playback.restart(self.document.setup().clone());
     }
 
+    /// Starts the round again with the player still in the person's hands.
+    pub fn play_again(&mut self) {
+        self.restart();
+        self.playback.steer(Input { steer: Steer::Keys(0, 0), ..Input::default() }, true);
+    }
+
     pub fn play_probe(&mut self, chaser: usize, probe: Probe) {
-        self.probe = Some((chaser, probe)).filter(|_| chaser < self.stage().chasers.len());
+        self.detour = Some(Detour::Probe(chaser, probe)).filter(|_| chaser < self.stage().chasers.len());
         let setup = self.shown_setup();
         if let Some(setup) = self.report(setup) {
             self.playback.ghost = None;
@@ -182,7 +202,7 @@ impl Session {
         let Some((chaser, path)) = &self.sync else { return self.synced.clear() };
         let json = export::to_json(&self.stage().tuned_preset(*chaser));
         if json != self.synced {
-            let written = crate::support::files::write(path, &json);
+            let written = files::write(path, &json);
             self.synced = json;
             if self.report(written).is_none() {
                 self.sync = None;

@@ -39,7 +39,7 @@ impl Session {
         self.insight = Insight::default();
         self.balance = Balance::default();
         self.focus = None;
-        self.probe = None;
+        self.detour = None;
         self.sync = None;
         self.playback.ghost = None;
         self.playback.show(Run::new(self.document.setup().clone()));
@@ -54,7 +54,8 @@ impl Session {
         let machines = &self.document.setup().machines;
         self.selected = (0..machines.len()).rev().max_by_key(|chaser| machines[*chaser].edges.len());
         self.watch_files();
-        for warning in warnings.iter() {
+        self.recall_results();
+        for warning in warnings {
             self.complain(warning);
         }
     }
@@ -68,7 +69,7 @@ impl Session {
             Opened::Stage(loaded) => {
                 let name = loaded.path.clone().unwrap_or_else(|| path.to_owned());
                 self.replace_document(*loaded, true)?;
-                self.settings.last_stage = Some(name);
+                self.settings.note_stage(name);
             }
             Opened::Recording(recording) => {
                 // The sliders show the values that the run ended with.
@@ -77,11 +78,7 @@ impl Session {
                 self.replace_document(Loaded::unsaved(stage), true)?;
                 self.playback.show_recording(*recording);
             }
-            Opened::Preset(preset) if load::is_file(path) => {
-                let key = self.give_preset(selected?, &self.key_for(path), *preset);
-                self.document.preset_files.insert(key, files::absolute(path));
-                self.watch_files();
-            }
+            Opened::Preset(_) if load::is_file(path) => self.give_preset_file(selected?, path)?,
             Opened::Preset(preset) => _ = self.give_preset(selected?, &path.to_string_lossy(), *preset),
             Opened::Level => {
                 let keeps_tuning = self.stage().name == files::stem(path);
@@ -96,7 +93,7 @@ impl Session {
                         "The trace starts off this map. Open the stage that it was logged on, then the trace.",
                     );
                 }
-                self.probe = None;
+                self.detour = None;
                 self.playback.show(Run { log: Some(Arc::new(log)), ..Run::new(self.document.setup().clone()) });
             }
             Opened::Values(json) => self.take_values(selected?, &json, path)?,
@@ -105,6 +102,14 @@ impl Session {
             self.settings.remember(path);
         }
         self.save_settings();
+        Ok(())
+    }
+
+    pub fn give_preset_file(&mut self, chaser: usize, path: &Path) -> Result<()> {
+        let key = self.give_preset(chaser, &self.key_for(path), load::preset(path)?);
+        self.document.preset_files.insert(key, files::absolute(path));
+        self.settings.remember_preset(path);
+        self.watch_files();
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! The edits of the Rules view that reach across a preset, such as a rename.
 
-use crate::preset::{Effect, Parameter, Preset, Rule, Sense, State, Target, Term, Timer, quoted, renamed};
+use crate::preset::{Effect, Machine, Preset, Rule, Sense, State, Target, Term, Timer, names_in, quoted, renamed};
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
 
@@ -75,38 +75,33 @@ pub fn remove_state(preset: &mut Preset, index: usize) {
     }
 }
 
-pub fn add_state(preset: &mut Preset) {
+/// Returns how many there are then.
+pub fn add_state(preset: &mut Preset) -> usize {
     let name = unused_name("new_state", |name| preset.states.iter().any(|state| state.name == name));
     preset.states.push(State { name, act: vec![Rule { when: None, then: Vec::new() }], ..State::default() });
+    preset.states.len()
 }
 
-pub fn add_parameter(preset: &mut Preset) {
-    preset.params.push(Parameter::new(
-        &unused_name("new_range", |name| preset.declares(name)),
-        5.0,
-        Unit::Metres,
-        (0.0, 20.0),
-        "",
-    ));
+/// Returns how many there are then.
+pub fn add_parameter(preset: &mut Preset) -> usize {
+    preset.add_parameter("new_range", 5.0, Unit::Metres, "");
+    preset.params.len()
 }
 
-pub fn add_term(preset: &mut Preset) {
-    preset
-        .terms
-        .push(Term { name: unused_name("new_term", |name| preset.declares(name)), means: "line_of_sight".to_owned() });
+/// Returns how many there are then.
+pub fn add_term(preset: &mut Preset) -> usize {
+    preset.terms.push(Term { name: preset.free_name("new_term"), means: "line_of_sight".to_owned() });
+    preset.terms.len()
 }
 
-pub fn add_timer(preset: &mut Preset) {
-    preset.timers.push(Timer {
-        name: unused_name("new_timer", |name| preset.declares(name)),
-        during: None,
-        runs: None,
-        resets: None,
-    });
+/// Returns how many there are then.
+pub fn add_timer(preset: &mut Preset) -> usize {
+    preset.timers.push(Timer { name: preset.free_name("new_timer"), during: None, runs: None, resets: None });
+    preset.timers.len()
 }
 
 pub fn add_flag(preset: &mut Preset) {
-    preset.flags.push(unused_name("new_flag", |name| preset.declares(name)));
+    preset.flags.push(preset.free_name("new_flag"));
 }
 
 /// Every effect that a rule of this preset could have.
@@ -133,4 +128,17 @@ pub fn completions(preset: &Preset, text: &str) -> (usize, Vec<String>) {
     let senses = Sense::ALL.into_iter().map(|sense| sense.name().to_owned());
     let fits = |name: &String| !word.is_empty() && name.starts_with(word) && name != word;
     (start, preset.declared_names().cloned().chain(senses).filter(fits).map(|name| quoted(&name)).take(5).collect())
+}
+
+/// If a condition lacks only one name: that name, and the preset with a parameter of it in the unit that fits.
+pub fn with_missing_parameter(preset: &Preset, condition: &str) -> Option<(String, Preset)> {
+    let name = names_in(condition).into_iter().find(|name| !preset.declares(name))?;
+    let guesses =
+        [(Unit::Seconds, 3.0), (Unit::Metres, 5.0), (Unit::Degrees, 45.0), (Unit::Count, 1.0), (Unit::Switch, 1.0)];
+    guesses.into_iter().find_map(|(unit, value)| {
+        let mut grown = preset.clone();
+        grown.add_parameter(&name, value, unit, "");
+        Machine::compile(&grown).ok()?.condition(condition).ok()?;
+        Some((name.clone(), grown))
+    })
 }

@@ -1,5 +1,6 @@
 //! Saving and exporting from the window.
 
+use super::settings::LastExport;
 use super::{Question, Session};
 use crate::export::{self, Format};
 use crate::stage::load::{self};
@@ -30,7 +31,12 @@ impl Session {
             .try_for_each(|(key, file)| save::preset(file, &stage.presets[key], None))
             .and_then(|()| save::stage(path, stage, preset_files))?;
         (self.document.path, self.document.saved) = (Some(files::absolute(path)), Some(self.stage().clone()));
-        self.settings.last_stage.clone_from(&self.document.path);
+        self.settings.note_stage(files::absolute(path));
+        // Under the stage's name as it is now.
+        if self.balance.tuned.is_some() || self.balance.difficulties.is_some() {
+            let kept = self.keep_results();
+            self.report(kept);
+        }
         self.after_saving(path);
         Ok(true)
     }
@@ -49,6 +55,7 @@ impl Session {
         let key = self.key_for(path);
         let origin = self.document.preset_files.get(&old).cloned().unwrap_or_else(|| PathBuf::from(&old));
         save::preset(path, &preset, Some(&origin))?;
+        self.settings.remember_preset(path);
         self.document.rename_original(&old, &key);
         self.document.preset_files.insert(key.clone(), files::absolute(path));
         self.document.end_gesture();
@@ -86,6 +93,8 @@ impl Session {
             _ => export::write(format, &preset, &original, target)?,
         };
         self.settings.export_folder = Some(files::folder_of(&files::absolute(target)).to_owned());
+        self.settings.remember_export(LastExport { preset: preset.name, format, target: files::absolute(target) });
+        self.save_settings();
         self.say(format!("Exported to {}", target.display()));
         Ok(written)
     }

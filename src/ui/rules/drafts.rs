@@ -1,0 +1,66 @@
+//! What has been typed into the editor's boxes, kept until it can be used.
+
+use crate::support::error::Error;
+use egui::Id;
+use std::collections::HashMap;
+
+#[derive(Clone)]
+pub struct Draft {
+    pub text: String,
+    /// Why it cannot be used yet.
+    pub problem: Option<String>,
+    /// What the rules held in that box when it was typed. If that changes, the box is another rule's.
+    stood_for: String,
+    /// The revision at which it was last tried. A later one may have the name that it lacked.
+    tried_at: u64,
+}
+
+#[derive(Default)]
+pub struct Drafts {
+    by_box: HashMap<Id, Draft>,
+    chaser: usize,
+    revision: u64,
+    /// A box that is about to appear, and is to be typed in at once.
+    pub wants_focus: Option<Id>,
+}
+
+impl Drafts {
+    pub fn begin_frame(&mut self, chaser: usize, revision: u64) {
+        if std::mem::replace(&mut self.chaser, chaser) != chaser {
+            self.by_box.clear();
+        }
+        self.revision = revision;
+    }
+
+    pub fn get(&self, field: Id) -> Option<&Draft> {
+        self.by_box.get(&field)
+    }
+
+    pub fn forget(&mut self, field: Id) {
+        self.by_box.remove(&field);
+    }
+
+    pub fn forget_if_moved(&mut self, field: Id, current: &str) {
+        let is_moved = |draft: &Draft| draft.tried_at != self.revision && draft.stood_for != current;
+        if self.get(field).is_some_and(is_moved) {
+            self.forget(field);
+        }
+    }
+
+    pub fn is_worth_another_try(&self, field: Id) -> bool {
+        self.get(field).is_some_and(|draft| draft.problem.is_some() && draft.tried_at != self.revision)
+    }
+
+    pub fn put(&mut self, field: Id, text: String, current: &str) {
+        self.by_box
+            .insert(field, Draft { text, problem: None, stood_for: current.to_owned(), tried_at: self.revision });
+    }
+
+    /// Notes how the rules took a box's text.
+    pub fn settle(&mut self, field: Id, problem: Option<Error>, revision: u64) {
+        if let Some(draft) = self.by_box.get_mut(&field) {
+            draft.problem = problem.map(|error| error.to_string());
+            draft.tried_at = revision;
+        }
+    }
+}

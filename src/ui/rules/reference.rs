@@ -1,0 +1,56 @@
+//! Beside the editor: the diagram, the findings, and every name that a condition can use with what it reads now.
+
+use crate::analysis::explain::Moment;
+use crate::preset::condition::{Readings, Slot};
+use crate::preset::{Phase, Sense, Target};
+use crate::support::unit::Unit;
+use crate::ui::app::App;
+use crate::ui::tune::findings;
+use crate::ui::{choices, diagram, widgets};
+use egui::{Label, RichText, Ui};
+
+pub fn show(ui: &mut Ui, app: &mut App) {
+    let Some(chaser) = app.session.selected else { return };
+    widgets::heading(ui, "States");
+    diagram::show(ui, &app.session.playback, chaser, &mut app.tune.counts);
+    if !app.session.document.setup().machines[chaser].aims_at(Target::LastSeen) {
+        choices::search_state_button(ui, app, chaser);
+    }
+    let own = app.session.insight.findings.iter().filter(|finding| finding.chaser == Some(chaser));
+    findings::list(ui, app, own.cloned().collect());
+
+    let world = &app.session.playback.world;
+    let (moment, machine) = (Moment::of(world, chaser), &world.setup.machines[chaser]);
+    widgets::heading(ui, "Words for conditions");
+    widgets::note(ui, "Join them with and, or, not, < and >.").on_hover_text("Also <= >= == !=, + - * / and brackets");
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let preset = &machine.preset;
+    let terms =
+        (0..machine.terms.len()).map(|term| (Slot::Term(term), Unit::Switch, machine.spell(&machine.terms[term].1)));
+    let timers =
+        (0..preset.timers.len()).map(|timer| (Slot::Timer(timer), Unit::Seconds, "One of its timers".to_owned()));
+    let flags = (0..preset.flags.len()).map(|flag| (Slot::Flag(flag), Unit::Switch, "One of its flags".to_owned()));
+    for (slot, unit, about) in terms.chain(timers).chain(flags) {
+        row(ui, machine.slot_name(slot), moment.scope(Phase::After, None).read(slot), unit, &about);
+    }
+    let senses = world.chasers[chaser].every_sense(&world.surroundings(chaser));
+    for sense in Sense::ALL {
+        row(ui, sense.name(), senses[sense], sense.unit(), sense.doc());
+    }
+    for (parameter, value) in preset.params.iter().zip(moment.values) {
+        row(ui, &parameter.name, *value, parameter.unit, &format!("A slider. {}", parameter.doc));
+    }
+}
+
+fn row(ui: &mut Ui, name: &str, value: f32, unit: Unit, about: &str) {
+    let reading = match unit {
+        Unit::Switch => (value != 0.0).to_string(),
+        unit if unit.is_whole() => unit.show(value),
+        unit => format!("{value:.1}{}", unit.suffix()),
+    };
+    ui.horizontal(|ui| {
+        ui.add(Label::new(RichText::new(name).monospace()).truncate()).on_hover_text(about);
+        widgets::right_aligned(ui, |ui| ui.label(RichText::new(reading).small().weak()));
+    });
+}

@@ -1,0 +1,153 @@
+//! Every screen, at both sizes and with one chaser or a crowd: no text is cut short or lies on other text.
+
+use super::Window;
+use crate::tests::fixture;
+use crate::ui::app::View;
+use crate::ui::commands::Command;
+use egui::{Key, Modifiers, Rect, Shape};
+use std::path::PathBuf;
+
+struct Text {
+    words: String,
+    rect: Rect,
+    clip: Rect,
+    is_elided: bool,
+}
+
+impl Window {
+    /// In painting order. A dialog's backdrop covers the window, so it hides whatever came before it.
+    fn texts(&self) -> Vec<Text> {
+        let window = self.0.ctx.content_rect();
+        let mut texts = Vec::new();
+        for clipped in &self.0.output().shapes {
+            let mut waiting = vec![&clipped.shape];
+            while let Some(shape) = waiting.pop() {
+                match shape {
+                    Shape::Vec(shapes) => waiting.extend(shapes.iter().rev()),
+                    Shape::Rect(backdrop) if backdrop.rect.contains_rect(window) => texts.clear(),
+                    Shape::Text(text) if shape.visual_bounding_rect().intersects(clipped.clip_rect) => {
+                        texts.push(Text {
+                            words: text.galley.text().to_owned(),
+                            rect: shape.visual_bounding_rect().shrink(1.0),
+                            clip: clipped.clip_rect.intersect(window),
+                            is_elided: text.galley.elided,
+                        });
+                    }
+                    _ => {}
+                }
+            }
+        }
+        texts
+    }
+
+    /// Scrolling cuts text at the top and the bottom, which is no blemish.
+    fn blemishes(&self) -> Vec<String> {
+        let texts = self.texts();
+        assert!(texts.len() >= 4);
+        let mut found = Vec::new();
+        for (index, text) in texts.iter().enumerate() {
+            if text.is_elided || text.rect.min.x < text.clip.min.x || text.rect.max.x > text.clip.max.x {
+                found.push(format!("{:?} is cut short", text.words));
+            }
+            let overlaps = |other: &&Text| {
+                other.rect.intersect(other.clip).intersect(text.rect.intersect(text.clip)).is_positive()
+            };
+            found.extend(
+                texts[..index]
+                    .iter()
+                    .filter(overlaps)
+                    .map(|other| format!("{:?} lies on {:?}", text.words, other.words)),
+            );
+        }
+        found
+    }
+
+    /// Goes through every view, tab, result and dialog.
+    pub(super) fn tour(&mut self, mut visit: impl FnMut(&mut Self, &str)) {
+        self.app().session.playback.pause();
+        self.app().session.playback.seek(150);
+        let mut stop = |window: &mut Self, name: &str| {
+            window.0.event(egui::Event::PointerGone);
+            window.settle();
+            visit(window, name);
+        };
+        stop(self, "Tune");
+        let finding = self.app().session.insight.findings[0].clone();
+        self.app().session.go_to(&finding);
+        stop(self, "a finding");
+        for tab in ["Player", "Round", "Chaser"] {
+            self.click_button(tab);
+            stop(self, tab);
+        }
+        self.app().view = View::Rules;
+        self.settle();
+        for tab in ["Terms", "Timers", "Parameters", "Body", "States"] {
+            self.click_button(tab);
+            stop(self, tab);
+        }
+        self.app().view = View::Level;
+        stop(self, "Level");
+        self.app().view = View::Balance;
+        self.settle();
+        self.type_into("Rounds", "2");
+        self.press(Modifiers::NONE, Key::Enter);
+        self.app().session.change("Shorten", |stage| stage.round.seconds = 0.5);
+        for (question, button) in [
+            ("How hard is it?", "Play the rounds"),
+            ("Sweep values", "Sweep"),
+            ("What matters most?", "Rank the values"),
+            ("Easy, Normal and Hard", "Make Easy, Normal and Hard"),
+        ] {
+            self.click_button(question);
+            self.click_button(button);
+            stop(self, question);
+        }
+        for command in [Command::Export, Command::Shortcuts, Command::SavePreset, Command::Open, Command::New] {
+            command.run(self.app());
+            stop(self, command.label());
+            self.press(Modifiers::NONE, Key::Escape);
+            self.press(Modifiers::NONE, Key::Escape);
+        }
+        self.app().session.open(&fixture("levels/room.tmx")).unwrap();
+        stop(self, "Import");
+    }
+
+    fn click_button(&mut self, label: &str) {
+        use egui_kittest::kittest::Queryable;
+        self.0.get_all_by_role_and_label(egui::Role::Button, label).next().unwrap().click_accesskit();
+        self.settle();
+    }
+}
+
+/// A stage file with eighty guards.
+fn crowd(folder: &tempfile::TempDir) -> PathBuf {
+    let mut stage = crate::tests::stage("yard");
+    let guard = stage.chasers[0].clone();
+    let (low, high) = stage.grid.bounds();
+    let mut random = crate::support::random::Random::new(1, 0);
+    let placed = |number| crate::stage::Chaser {
+        name: format!("Guard {number}"),
+        at: glam::Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y)),
+        ..guard.clone()
+    };
+    stage.chasers = (1..=80).map(placed).collect();
+    (stage.round.seconds, stage.round.catch) = (5.0, 0.0);
+    let path = folder.path().join("crowd.ron");
+    crate::workspace::save::stage(&path, &stage, &Default::default()).unwrap();
+    path
+}
+
+#[test]
+fn no_text_is_cut_short_or_overlaps_on_any_screen() {
+    let (folder, mut found) = (tempfile::tempdir().unwrap(), Vec::new());
+    for (stage, size, scale) in [
+        ("flicker".into(), [1280.0, 720.0], 1.0),
+        ("flicker".into(), [1920.0, 1080.0], 1.0),
+        (crowd(&folder), [1280.0, 720.0], 2.0),
+    ] {
+        Window::sized(&stage, size, scale).tour(|window, screen| {
+            found.extend(window.blemishes().iter().map(|blemish| format!("{stage:?} {size:?} {screen}: {blemish}")));
+        });
+    }
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
