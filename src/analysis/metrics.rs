@@ -110,7 +110,12 @@ impl Metric {
     }
 
     pub fn show(self, value: f64) -> String {
-        let decimals = usize::from(self != Self::Caught && value.abs() < 100.0);
+        let decimals = match value.abs() {
+            _ if self == Self::Caught => 0,
+            ..0.1 => 2,
+            ..100.0 => 1,
+            _ => 0,
+        };
         format!("{}{}", rounded((value * self.shown_scale()) as f32, decimals), self.suffix())
     }
 

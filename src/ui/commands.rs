@@ -47,6 +47,15 @@ pub enum Command {
     Shortcuts,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Topic {
+    Playing,
+    Time,
+    Looking,
+    Files,
+    NoMouse,
+}
+
 const PLAIN: Modifiers = Modifiers::NONE;
 const CONTROL: Modifiers = Modifiers::COMMAND;
 const CONTROL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
@@ -120,6 +129,16 @@ impl Command {
 
     pub fn label(self) -> &'static str {
         self.entry().0
+    }
+
+    /// Its heading on the shortcut sheet.
+    pub fn topic(self) -> Topic {
+        use Command::*;
+        match self {
+            New | Open | Save | SaveAs | SavePreset | SaveRecording | Export | Quit | Undo | Redo => Topic::Files,
+            Show(_) | ZoomIn | ZoomOut | Fit | Follow | NextChaser | PreviousChaser | Shortcuts => Topic::Looking,
+            _ => Topic::Time,
+        }
     }
 
     pub fn keys(self, context: &Context) -> String {
@@ -198,7 +217,7 @@ impl Command {
                 let now = playback.world.tick;
                 let here = lane.partition_point(|switch| switch.tick < now);
                 let near: Vec<u32> = lane[here.saturating_sub(1)..].iter().take(4).map(|switch| switch.tick).collect();
-                playback.jump(near.into_iter(), self == Self::NextSwitch);
+                playback.jump("switch of this chaser", near.into_iter(), self == Self::NextSwitch);
             }
             Self::PreviousFinding | Self::NextFinding => {
                 let in_this_run = || {
@@ -209,7 +228,7 @@ impl Command {
                         .filter(|finding| finding.probe.is_none())
                         .filter_map(|finding| Some((finding.first?.0, finding)))
                 };
-                playback.jump(in_this_run().map(|(tick, _)| tick), self == Self::NextFinding);
+                playback.jump("finding", in_this_run().map(|(tick, _)| tick), self == Self::NextFinding);
                 if let Some(finding) =
                     in_this_run().find(|(tick, _)| *tick == playback.world.tick).map(|(_, finding)| finding.clone())
                 {

@@ -187,7 +187,8 @@ fn invitation(ui: &mut Ui, page: Page, job: Option<&Job>) -> bool {
         ui.set_max_width(420.0);
         ui.spacing_mut().item_spacing.y = 12.0;
         ui.label(RichText::new(page.about()).size(15.0));
-        let Some(job) = job else { return ui.button("Start").on_hover_text(page.button()).clicked() };
+        let Some(job) = job else { return widgets::primary(ui, page.button()).clicked() };
+        ui.visuals_mut().extreme_bg_color = Palette::of(ui).control;
         ui.add(ProgressBar::new(job.share_done()).desired_height(8.0)).accessible_name("Progress of the answer");
         let aim = job.part().map(|part| format!(" to find {part}")).unwrap_or_default();
         widgets::note(ui, format!("Playing rounds{aim}…"));

@@ -104,6 +104,8 @@ impl Scene {
 
     /// Puts text on a plate at the first of `places` that is in view and free, or nowhere.
     pub fn label(&self, text: &str, colour: Color32, places: impl IntoIterator<Item = Pos2>) {
+        // Thin letters need more contrast than lines do.
+        let colour = colour.lerp_to_gamma(self.palette.strong, 0.25);
         let galley = self.painter.layout_no_wrap(text.to_owned(), FontId::proportional(11.5), colour);
         let plates = places.into_iter().map(|place| Rect::from_center_size(place, galley.size() + vec2(10.0, 3.0)));
         let is_free = |plate: &Rect| {

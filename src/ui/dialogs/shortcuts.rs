@@ -2,40 +2,57 @@
 
 use super::{buttons, modal};
 use crate::ui::app::App;
-use crate::ui::commands::TABLE;
-use crate::ui::theme::Palette;
+use crate::ui::commands::{TABLE, Topic};
 use crate::ui::widgets;
-use egui::{Grid, RichText, Ui};
+use egui::{RichText, Ui};
+
+/// What is not a command of the table.
+const GESTURES: [(Topic, &str, &str); 11] = [
+    (Topic::Playing, "Take the player over", "WASD or arrows"),
+    (Topic::Playing, "Walk to a place", "Click the ground"),
+    (Topic::Playing, "Change a range", "Drag its ring"),
+    (Topic::Time, "Zoom the timeline", "The wheel"),
+    (Topic::Time, "Loop a range", "Shift and drag"),
+    (Topic::Looking, "Pan", "Drag, or Shift+arrows"),
+    (Topic::Files, "Delete, in Level", "Delete"),
+    (Topic::NoMouse, "Reach a control", "Tab"),
+    (Topic::NoMouse, "Press it, or move it", "Enter, or arrows"),
+    (Topic::NoMouse, "Leave it", "Escape"),
+    (Topic::NoMouse, "Draw, in Level", "Arrows and Enter"),
+];
+
+const COLUMNS: [&[(Topic, &str)]; 3] = [
+    &[(Topic::Playing, "Playing"), (Topic::Looking, "Looking")],
+    &[(Topic::Time, "Time")],
+    &[(Topic::Files, "Files and edits"), (Topic::NoMouse, "With no mouse")],
+];
 
 pub fn show(ui: &Ui, app: &mut App) {
-    let by_hand = [
-        ("Take the player over", "WASD or arrows"),
-        ("Walk to a place", "Click the ground"),
-        ("Pan", "Drag, or Shift+arrows"),
-        ("Change a range", "Drag its ring"),
-        ("Zoom the timeline", "The wheel"),
-        ("Loop a range", "Shift and drag"),
-        ("Reach any control", "Tab, then Enter"),
-        ("Leave a control", "Escape"),
-        ("Draw, in Level", "Arrows and Enter"),
-        ("Delete, in Level", "Delete"),
-    ];
-    let commands = TABLE.into_iter().map(|(command, label, ..)| (label, command.keys(ui.ctx())));
-    let rows: Vec<(&str, String)> =
-        by_hand.into_iter().map(|(what, how)| (what, how.to_owned())).chain(commands).collect();
     let mut is_closed = false;
-    let is_dismissed = modal(ui, "Keys and gestures", 640.0, |ui| {
-        Grid::new("shortcuts").spacing([26.0, 1.0]).min_row_height(18.0).show(ui, |ui| {
-            let half = rows.len().div_ceil(2);
-            for row in 0..half {
-                for (what, how) in rows.iter().skip(row).step_by(half) {
-                    ui.label(what.trim_end_matches('…'));
-                    ui.label(RichText::new(how).color(Palette::of(ui).weak));
+    let is_dismissed = modal(ui, "Keys and gestures", 860.0, |ui| {
+        ui.spacing_mut().item_spacing.x = 36.0;
+        ui.columns(COLUMNS.len(), |columns| {
+            for (ui, topics) in columns.iter_mut().zip(COLUMNS) {
+                for (topic, title) in topics {
+                    section(ui, *topic, title);
                 }
-                ui.end_row();
             }
         });
         buttons(ui, |ui| is_closed = widgets::primary(ui, "Close").clicked());
     });
     app.shows_shortcuts = !(is_closed || is_dismissed);
+}
+
+fn section(ui: &mut Ui, topic: Topic, title: &str) {
+    ui.spacing_mut().item_spacing = egui::vec2(6.0, 2.0);
+    ui.spacing_mut().interact_size.y = 19.0;
+    widgets::heading(ui, title);
+    let commands = TABLE.map(|(command, label, ..)| (command.topic(), label, command.keys(ui.ctx())));
+    let gestures = GESTURES.map(|(topic, what, how)| (topic, what, how.to_owned()));
+    for (_, what, how) in commands.into_iter().chain(gestures).filter(|(own, ..)| *own == topic) {
+        ui.horizontal(|ui| {
+            ui.label(what.trim_end_matches('…'));
+            widgets::right_aligned(ui, |ui| ui.label(RichText::new(how).weak()));
+        });
+    }
 }

@@ -166,7 +166,10 @@ fn tools(ui: &mut Ui, app: &mut App) {
     ui.add_space(10.0);
     widgets::note(ui, state.tool.words().1);
     widgets::note(ui, "The wheel zooms, and the middle button pans.");
-    widgets::note(ui, "With no mouse: Escape, then the arrows move a cursor. Enter presses, and Enter again lets go.");
+    widgets::note(
+        ui,
+        "With no mouse, press Escape and move a cursor with the arrows. Enter presses, and Enter again lets go.",
+    );
     if runs {
         app.session.restart();
         app.view = View::Tune;

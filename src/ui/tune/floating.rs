@@ -8,7 +8,10 @@ use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
 use crate::workspace::session::Detour;
-use egui::{Align2, Area, Id, Order, Rect, RichText, Ui, vec2};
+use egui::{Align2, Area, FontId, Id, Order, Rect, Ui, vec2};
+
+const IN_TOW: &str = "In tow";
+const COLUMN_ROOM: f32 = 110.0;
 
 fn float(
     ui: &Ui,
@@ -30,19 +33,22 @@ fn float(
 }
 
 pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
-    let corner = float(ui, app, "score", rect, Align2::LEFT_TOP, |ui, app| {
-        score(ui, app);
-        ui.add_space(3.0);
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = 0.0;
-            for (command, icon) in
-                [(Command::ZoomOut, Icon::Minus), (Command::ZoomIn, Icon::Plus), (Command::Fit, Icon::Fit)]
-            {
-                command.icon_button(ui, app, icon, false);
-            }
-            Command::Follow.icon_button(ui, app, Icon::Follow, app.tune.stage.is_following);
+    // A column where the fitted stage leaves a margin for it, and otherwise a slim row.
+    let size = app.session.stage().grid.size();
+    let is_row = rect.width() - (rect.height() - 20.0) * size.x / size.y < COLUMN_ROOM;
+    let corner =
+        float(ui, app, if is_row { "score row" } else { "score column" }, rect, Align2::LEFT_TOP, |ui, app| {
+            let contents = |ui: &mut Ui| {
+                ui.spacing_mut().item_spacing = vec2(10.0, 0.0);
+                score(ui, app, is_row);
+                ui.horizontal(|ui| camera_buttons(ui, app));
+            };
+            if is_row {
+                ui.horizontal(contents)
+            } else {
+                ui.vertical(contents)
+            };
         });
-    });
     app.tune.stage.canvas.corner = corner.size() + vec2(4.0, 4.0);
     // Clear of the scale bar.
     rect.max.y -= 24.0;
@@ -53,7 +59,7 @@ pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
                 let room = rect.width() - 60.0 - 110.0 * actions.len() as f32;
                 ui.label(ui.painter().layout(
                     text,
-                    egui::FontId::proportional(13.0),
+                    FontId::proportional(13.0),
                     Palette::of(ui).strong,
                     room.max(120.0),
                 ));
@@ -66,7 +72,15 @@ pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
     }
 }
 
-fn score(ui: &mut Ui, app: &mut App) {
+fn camera_buttons(ui: &mut Ui, app: &mut App) {
+    ui.spacing_mut().item_spacing.x = 0.0;
+    for (command, icon) in [(Command::ZoomOut, Icon::Minus), (Command::ZoomIn, Icon::Plus), (Command::Fit, Icon::Fit)] {
+        command.icon_button(ui, app, icon, false);
+    }
+    Command::Follow.icon_button(ui, app, Icon::Follow, app.tune.stage.is_following);
+}
+
+fn score(ui: &mut Ui, app: &App, is_row: bool) {
     let world = &app.session.playback.world;
     let mut parts = vec![("Time", format!("{:.1} s", world.time))];
     if app.session.playback.run().log.is_none() {
@@ -79,20 +93,25 @@ fn score(ui: &mut Ui, app: &mut App) {
         parts.extend(
             (world.has_sheep() || world.tuning.player.armed != 0.0).then(|| ("Score", world.score.to_string())),
         );
-        parts.extend(world.has_sheep().then(|| ("Sheep in tow", world.flock.in_tow().to_string())));
+        parts.extend(world.has_sheep().then(|| (IN_TOW, world.flock.in_tow().to_string())));
         let has_guns = world.setup.machines.iter().any(|machine| machine.preset.gun.is_some());
         parts.extend(
             has_guns.then(|| ("Health", rounded((world.tuning.player.health - world.player.damage_taken).max(0.0), 0))),
         );
     }
-    ui.spacing_mut().item_spacing.y = 0.0;
-    ui.spacing_mut().interact_size.y = 16.0;
+    let palette = Palette::of(ui);
     for (name, value) in parts {
-        ui.horizontal(|ui| {
-            ui.set_width(96.0);
-            ui.label(RichText::new(name).small().weak());
-            widgets::right_aligned(ui, |ui| ui.label(RichText::new(value).color(Palette::of(ui).strong)));
-        });
+        // Of a fixed width, so that nothing moves as the figures change.
+        let size = if is_row { vec2(if name == IN_TOW { 48.0 } else { 74.0 }, 22.0) } else { vec2(96.0, 17.0) };
+        let (place, _) = ui.allocate_exact_size(size, egui::Sense::hover());
+        let painter = ui.painter();
+        let name =
+            painter.text(place.left_center(), Align2::LEFT_CENTER, name, FontId::proportional(11.5), palette.weak);
+        let (at, anchor) = match is_row {
+            true => (name.right_center() + vec2(5.0, 0.0), Align2::LEFT_CENTER),
+            false => (place.right_center(), Align2::RIGHT_CENTER),
+        };
+        painter.text(at, anchor, value, FontId::proportional(13.0), palette.strong);
     }
 }
 

@@ -59,7 +59,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             menu.on_hover_text("Sixteen ways in which a chase goes wrong, most with a mended twin");
             if let Some(path) = &app.session.settings.own_stage {
                 let is_open = app.session.document.path.as_ref() == Some(path);
-                let button = Button::selectable(is_open, RichText::new("Mine").size(12.5));
+                let button = Button::selectable(is_open, RichText::new("My stage").size(12.5));
                 if ui.add(button).on_hover_text(format!("Your latest stage: {}", path.display())).clicked() && !is_open
                 {
                     own = Some(path.clone());

@@ -175,14 +175,15 @@ impl Playback {
         self.seek(self.world.tick.saturating_add_signed(ticks));
     }
 
-    /// Jumps to the nearest of `ticks` in one direction.
-    pub fn jump(&mut self, ticks: impl Iterator<Item = u32>, forward: bool) {
+    /// Jumps to the nearest of `ticks` in one direction. `what` is what happens on them.
+    pub fn jump(&mut self, what: &str, ticks: impl Iterator<Item = u32>, forward: bool) {
         let now = self.world.tick;
         self.pause();
         match if forward { ticks.filter(|tick| *tick > now).min() } else { ticks.filter(|tick| *tick < now).max() } {
             Some(tick) => self.seek(tick),
             None => {
-                self.message = Some(format!("There is none {} this tick.", if forward { "after" } else { "before" }))
+                self.message =
+                    Some(format!("There is no {what} {} this tick.", if forward { "after" } else { "before" }))
             }
         }
     }
