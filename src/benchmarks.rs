@@ -57,23 +57,30 @@ fn peer(stage: &Path) -> Option<(f64, f64)> {
 fn against_detour(program: &Path) -> Result<()> {
     for name in ["garden_pack.txt", "estate_pack.txt"] {
         let path = in_project("tests/fixtures").join(name);
-        let warm = warm_round(lapped(load::stage(&path)?.stage, 100.0), 15)?;
-        let cold = timed(7, || {
+        let stage = lapped(load::stage(&path)?.stage, 100.0);
+        let process = || {
             Command::new(program).arg("run").arg(&path).args(["--player", "lap", "--no-catch", "--hz", "60"]).output()
-        });
-        println!("{name}: {warm:.1} ms a warm round, {cold:.0} ms for the whole process");
-        match (0..5).map(|_| peer(&path)).collect::<Option<Vec<_>>>() {
-            Some(runs) => {
-                let bake = median(runs.iter().map(|run| run.0).collect());
-                let round = median(runs.iter().map(|run| run.1).collect());
-                println!(
-                    "  Detour: {bake:.0} ms to bake, {round:.0} ms a round. {:.1} times faster warm, {:.1} cold",
-                    round / warm,
-                    (bake + round) / cold
-                );
-            }
-            None => println!("  Detour is left out: it needs g++ and librecast-dev"),
+        };
+        // In turns, so that a busy spell of the machine slows both sides alike.
+        let (mut warm, mut cold, mut peers) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..9 {
+            warm.push(warm_round(stage.clone(), 5)?);
+            peers.extend(peer(&path));
+            cold.push(timed(1, process));
         }
+        let (warm, cold) = (median(warm), median(cold));
+        println!("{name}: {warm:.1} ms a warm round, {cold:.0} ms for the whole process");
+        if peers.is_empty() {
+            println!("  Detour is left out: it needs g++ and librecast-dev");
+            continue;
+        }
+        let (bakes, rounds) = peers.into_iter().unzip();
+        let (bake, round) = (median(bakes), median(rounds));
+        println!(
+            "  Detour: {bake:.0} ms to bake, {round:.0} ms a round. {:.1} times faster warm, {:.1} cold",
+            round / warm,
+            (bake + round) / cold
+        );
     }
     Ok(())
 }
@@ -168,7 +175,7 @@ pub fn run(program: &Path) -> Result<()> {
         timeline.extend_to(u32::MAX);
         Ok::<_, crate::Error>(timeline)
     };
-    println!("The garden's 100 s redone for a moved slider, with its timeline: {:.1} ms", timed(31, redo));
+    println!("The garden's 100 s redone for a moved slider, with its timeline: {:.1} ms", timed(201, redo));
     let estate = load::stage(&in_project("tests/fixtures/estate_pack.txt"))?.stage;
     scale(&estate)?;
     #[cfg(feature = "gui")]

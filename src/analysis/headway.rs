@@ -96,7 +96,7 @@ impl Headway {
         self.jumps_since = (world.tick, world.time, walked);
         let speed = std::mem::take(&mut self.jumped) / (world.time - time) as f32;
         // A walking player moves the target honestly, and a quick route is not thrash either.
-        let is_thrash = speed > THRASH_SPEED.max(4.0 * world.chasers[index].top_speed(&world.surroundings(index)))
+        let is_thrash = speed > THRASH_SPEED.max(4.0 * world.chasers[index].top_speed(&world.tuning.chasers[index]))
             && walked - walked_before < 1.0;
         let target = world.chasers[index].target.filter(|target| is_thrash && *target != Target::Waypoint)?;
         let message = format!(
@@ -123,7 +123,7 @@ impl Headway {
             self.nearest = Some((left, world.tick, world.time));
             return None;
         };
-        if world.time - time < STUCK_SECONDS || chaser.top_speed(&world.surroundings(index)) < 0.1 {
+        if world.time - time < STUCK_SECONDS || chaser.top_speed(&world.tuning.chasers[index]) < 0.1 {
             return None;
         }
         self.is_stuck = true;
@@ -206,7 +206,7 @@ fn diagnose(world: &World, index: usize, destination: Vec2, left: f32) -> Option
         ));
     }
     if moves_on(arrived) {
-        let speed = chaser.top_speed(&world.surroundings(index));
+        let speed = chaser.top_speed(&world.tuning.chasers[index]);
         let why = advancing.map(|when| format!(" Now {}.", moment.because(when, Phase::After))).unwrap_or_default();
         let message = format!(
             "It overshoots {name} and circles it without ever counting as arrived.{why} At full speed it covers {} m a tick, so this depends on the tick rate. Widen the arrival radius, or brake.",

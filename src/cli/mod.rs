@@ -58,7 +58,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
 
 #[cfg(not(feature = "gui"))]
 fn window(_: arguments::Window) -> Result<()> {
-    Err(Error::new("This build has no window")
+    Err(crate::Error::new("This build has no window")
         .cure("Use \"chaselab run STAGE\" or see \"chaselab --help\". For the window, build with the default features"))
 }
 

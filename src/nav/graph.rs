@@ -5,6 +5,9 @@ use super::cache::Cache;
 use super::ground::Ground;
 use glam::Vec2;
 use pathfinding::prelude::{astar, dijkstra_reach};
+use rayon::prelude::*;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 /// Stand for a search's two ends among the corners' indices.
@@ -34,11 +37,19 @@ pub enum Demand {
 #[derive(Debug)]
 pub(super) struct Graph {
     /// For each corner.
-    links: Vec<OnceLock<Box<[Link]>>>,
+    links: Vec<OnceLock<Links>>,
+    is_linked: AtomicBool,
     /// For a tile, the corners in view of its centre.
     views: Cache<u32>,
     /// For a tile, every corner's way to its centre.
     fields: Cache<Way>,
+}
+
+/// A corner's links: those on one side of it, and from `split` on those on the other.
+#[derive(Clone, Debug)]
+struct Links {
+    all: Box<[Link]>,
+    split: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +66,7 @@ impl Graph {
     pub fn new(ground: &Ground) -> Self {
         Self {
             links: vec![OnceLock::new(); ground.corners.len()],
+            is_linked: AtomicBool::new(false),
             views: Cache::new(32 << 20),
             fields: Cache::new(128 << 20),
         }
@@ -66,43 +78,54 @@ impl Nav {
         self.ground.corners[corner as usize].at
     }
 
-    fn links(&self, corner: u32) -> &[Link] {
+    fn links(&self, corner: u32) -> &Links {
         self.graph.links[corner as usize].get_or_init(|| {
             let own = &self.ground.corners[corner as usize];
             let wraps =
                 |&other: &u32| other != corner && own.is_tangent_from(self.ground.corners[other as usize].vertex);
-            let in_view = self.ground.corners_in_view(own.at, own.vertex);
-            in_view.into_iter().filter(wraps).map(|other| (other, cost(own.at, self.at(other)))).collect()
+            let in_view = self.ground.corners_around(own);
+            let links = in_view.into_iter().filter(wraps).map(|other| (other, cost(own.at, self.at(other))));
+            let (first, second): (Vec<Link>, Vec<Link>) = links.partition(|link| own.side_of(self.at(link.0)));
+            Links { split: first.len(), all: [first, second].concat().into() }
         })
     }
 
+    /// A path that comes to a corner from one side can only go on to the other.
+    fn links_onward(&self, corner: u32, behind: Vec2) -> &[Link] {
+        let Links { all, split } = self.links(corner);
+        if self.ground.corners[corner as usize].side_of(behind) { &all[*split..] } else { &all[..*split] }
+    }
+
+    /// A field needs nearly every link, so a large graph's are worked out on all cores.
+    fn prepare_links(&self) {
+        let corners = self.ground.corners.len();
+        if corners > VAST_GRAPH && !self.graph.is_linked.swap(true, Relaxed) {
+            (0..corners as u32).into_par_iter().for_each(|corner| _ = self.links(corner));
+        }
+    }
+
     fn links_from(&self, point: Vec2) -> Vec<Link> {
-        self.ground
-            .corners_in_view(point, point)
-            .into_iter()
-            .map(|corner| (corner, cost(point, self.at(corner))))
-            .collect()
+        self.ground.corners_in_view(point).into_iter().map(|corner| (corner, cost(point, self.at(corner)))).collect()
     }
 
     fn view(&self, point: Vec2) -> Arc<[u32]> {
         let tile = self.ground.tile(point);
-        self.graph
-            .views
-            .get(tile, || self.ground.corners_in_view(self.ground.tile_centre(tile), self.ground.tile_centre(tile)))
+        self.graph.views.get(tile, || self.ground.corners_in_view(self.ground.tile_centre(tile)))
     }
 
     fn field(&self, goal: Vec2) -> Arc<[Way]> {
         let tile = self.ground.tile(goal);
         self.graph.fields.get(tile, || {
+            self.prepare_links();
             let centre = self.ground.tile_centre(tile);
             let first = self.links_from(centre);
             let corners = &self.ground.corners;
             // The best way so far, so that only links that turn round their corner and improve on it reach the queue.
             let mut best = vec![(u64::MAX, END); corners.len()];
             let neighbours = |&corner: &u32| {
-                let (links, (so_far, parent)) =
-                    if corner == END { (&first[..], (0, END)) } else { (self.links(corner), best[corner as usize]) };
+                let (so_far, parent) = if corner == END { (0, END) } else { best[corner as usize] };
                 let behind = if parent == END { centre } else { self.at(parent) };
+                let links = if corner == END { &first[..] } else { self.links_onward(corner, behind) };
                 let improves = |&(next, cost): &(u32, u64)| {
                     let is_better = so_far + cost < best[next as usize].0
                         && (corner == END || !corners[corner as usize].can_be_cut(behind, self.at(next)));
@@ -154,7 +177,7 @@ impl Nav {
         let length = |corner: u32| from.distance(self.at(corner)) + field[corner as usize].metres;
         let in_reach = |corner: u32| self.ground.is_clear(from, self.at(corner));
         let mut corner = (cheapest(&self.view(from), length, in_reach, 1))
-            .or_else(|| cheapest(&self.ground.corners_in_view(from, from), length, in_reach, 4))?;
+            .or_else(|| cheapest(&self.ground.corners_in_view(from), length, in_reach, 4))?;
         while corner != END {
             corners.push(corner);
             corner = field[corner as usize].next;
@@ -194,14 +217,25 @@ impl Nav {
             END => to,
             _ => self.at(corner),
         };
+        // The best way so far to each corner, so that only legs that could improve on it are tolled and queued.
+        let mut best = vec![u64::MAX; self.ground.corners.len()];
         let neighbours = |&corner: &u32| {
-            let links = if corner == START { &first } else { self.links(corner) };
-            let finish = last.binary_search_by_key(&corner, |link| link.0).ok().map(|index| (END, last[index].1));
-            let (here, toll) = (place(corner), &toll);
-            let leg = move |(next, cost): (u32, u32)| {
-                (next, u64::from(cost) + (toll(here, place(next)) * UNITS_A_METRE) as u64)
-            };
-            links.iter().copied().chain(finish).map(leg)
+            let (links, so_far) =
+                if corner == START { (&first[..], 0) } else { (&self.links(corner).all[..], best[corner as usize]) };
+            let here = place(corner);
+            let tolled = |next: u32, cost: u32| u64::from(cost) + (toll(here, place(next)) * UNITS_A_METRE) as u64;
+            let mut legs = Vec::new();
+            for &(next, cost) in links {
+                let known = &mut best[next as usize];
+                if so_far + u64::from(cost) < *known {
+                    let cost = tolled(next, cost);
+                    *known = (so_far + cost).min(*known);
+                    legs.push((next, cost));
+                }
+            }
+            let finish = last.binary_search_by_key(&corner, |link| link.0).ok();
+            legs.extend(finish.map(|index| (END, tolled(END, last[index].1))));
+            legs
         };
         let estimate = |&corner: &u32| if corner >= START { 0 } else { u64::from(cost(self.at(corner), to) - 1) };
         let (mut corners, _) = astar(&START, neighbours, estimate, |&corner| corner == END)?;

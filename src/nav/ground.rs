@@ -106,6 +106,11 @@ impl Corner {
         let offset = (point - self.vertex) * self.outward;
         offset.x * offset.y <= 0.0
     }
+
+    /// Which side of its outward diagonal a point is on.
+    pub fn side_of(&self, point: Vec2) -> bool {
+        self.outward.perp_dot(point - self.vertex) > 0.0
+    }
 }
 
 impl Ground {

@@ -1,7 +1,10 @@
 //! Finds the corners in view of a point, by pushing cones of sight through the ground row by row.
 
-use super::ground::Ground;
+use super::ground::{Corner, Ground};
 use glam::Vec2;
+
+/// A slope that reaches just into a skipped quarter, for the corners that lie along its edge.
+const SLACK: f64 = 0.05;
 
 /// A fan of directions, as metres of x for each metre along z.
 #[derive(Clone, Copy)]
@@ -12,8 +15,17 @@ struct Cone {
 }
 
 impl Ground {
-    /// The corners that an agent at `eye` could walk straight to, and that a path from `from` could wrap around.
-    pub(super) fn corners_in_view(&self, eye: Vec2, from: Vec2) -> Vec<u32> {
+    /// The corners that an agent at `eye` could walk straight to, and that a path from there could wrap around.
+    pub(super) fn corners_in_view(&self, eye: Vec2) -> Vec<u32> {
+        self.sweep(eye, eye, Vec2::ZERO)
+    }
+
+    /// The same from a corner. No path that wraps it goes on into the quarter that it points at, so that is not swept.
+    pub(super) fn corners_around(&self, corner: &Corner) -> Vec<u32> {
+        self.sweep(corner.at, corner.vertex, corner.outward)
+    }
+
+    fn sweep(&self, eye: Vec2, from: Vec2, skipped_quarter: Vec2) -> Vec<u32> {
         let Some(own) = self.strip_of(self.tile(eye)) else { return Vec::new() };
         let mut found: Vec<usize> = own.corners.clone().collect();
         let across = |x: f32| f64::from(x) - f64::from(eye.x);
@@ -22,8 +34,12 @@ impl Ground {
             let next_row = |row: usize| if upward { row + 1 } else { row - 1 };
             let edge = |row: usize, far: bool| depth(self.rows.edges[row + usize::from(upward == far)]);
             let first = edge(own.row, true);
-            let mut cones =
-                vec![Cone { row: next_row(own.row), low: across(own.left) / first, high: across(own.right) / first }];
+            let mut fan =
+                Cone { row: next_row(own.row), low: across(own.left) / first, high: across(own.right) / first };
+            if skipped_quarter.y == if upward { 1.0 } else { -1.0 } {
+                if skipped_quarter.x > 0.0 { fan.high = fan.high.min(SLACK) } else { fan.low = fan.low.max(-SLACK) }
+            }
+            let mut cones = vec![fan];
             while let Some(cone) = cones.pop() {
                 let (near, far) = (edge(cone.row, false), edge(cone.row, true));
                 let x_at = |slope: f64, depth: f64| (f64::from(eye.x) + slope * depth) as f32;

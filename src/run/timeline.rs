@@ -62,7 +62,11 @@ impl Sample {
         Self {
             position: chaser.position(),
             distance: offset.length(),
-            angle: if is_measured { chaser.senses[Sense::Angle] } else { math::angle_to(chaser.agent.heading, offset) },
+            angle: if is_measured {
+                chaser.senses[Sense::Angle]
+            } else {
+                math::rough_angle_to(chaser.agent.heading, offset)
+            },
             speed: chaser.stride.length() / world.dt,
             timers: std::array::from_fn(|timer| chaser.memory.timers[timer]),
         }

@@ -140,12 +140,15 @@ impl Bot {
         let direct = Path::new(nav, at, aim, Demand::Own);
         let threats = self.threats(world);
         let wanted_room = 0.9;
-        let hazards: Vec<Vec2> = threats.iter().flat_map(|threat| threat.ground_held(world)).collect();
         let berth = world.tuning.player.radius + world.tuning.round.chaser_radius + 0.45;
+        let held = threats.iter().flat_map(|threat| threat.ground_held(world));
+        let hazards: Vec<(Vec2, f32)> = held.map(|hazard| (hazard, berth.min(hazard.distance(at) - 0.01))).collect();
         let is_barred = |from: Vec2, to: Vec2| {
-            hazards
-                .iter()
-                .any(|hazard| math::distance_to_segment(*hazard, from, to) < berth.min(hazard.distance(at) - 0.01))
+            // A search asks this of every leg, and most lie nowhere near.
+            let (low, high) = (from.min(to) - berth, from.max(to) + berth);
+            hazards.iter().any(|&(hazard, berth)| {
+                (hazard.cmpge(low) & hazard.cmple(high)).all() && math::distance_to_segment(hazard, from, to) < berth
+            })
         };
         let is_open = |from: Vec2, way: &Path| {
             way.points().try_fold(from, |from, to| (!is_barred(from, to)).then_some(to)).is_some()
@@ -217,7 +220,7 @@ impl Bot {
         near.map(|(index, chaser)| Threat {
             at: chaser.position(),
             velocity: chaser.stride / world.dt,
-            closing: world.is_pursuing(index).then(|| chaser.top_speed(&world.surroundings(index))),
+            closing: world.is_pursuing(index).then(|| chaser.top_speed(&world.tuning.chasers[index])),
         })
         .collect()
     }

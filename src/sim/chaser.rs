@@ -2,7 +2,7 @@
 
 use super::agent::{Agent, Drive, Readout};
 use super::guns::Gun;
-use super::setup::ChaserTuning;
+use super::setup::{ChaserTuning, Motor};
 use super::world::Pose;
 use crate::brain::{self, Decision, Memory};
 use crate::nav::{Demand, Nav};
@@ -119,7 +119,9 @@ impl Chaser {
             stride: Vec2::ZERO,
             random,
         };
-        chaser.obey(&around.machine.on_start, around);
+        for order in &around.machine.on_start {
+            chaser.obey(*order, around);
+        }
         chaser.agent.serve_path(around.nav, around.tuning.path_delay);
         chaser
     }
@@ -203,8 +205,8 @@ impl Chaser {
         let decision = brain::think(around.machine, around.values(), &self.senses, &mut self.memory, dt);
         self.decision = decision;
         for orders in decision.orders(around.machine) {
-            if !orders.is_empty() {
-                self.obey(orders, around);
+            for order in orders {
+                self.obey(*order, around);
             }
         }
     }
@@ -214,35 +216,34 @@ impl Chaser {
         (self.decision, self.remembered, self.is_firing) = (Decision::default(), self.memory, false);
     }
 
-    #[inline]
-    fn obey(&mut self, orders: &[Order], around: &Surroundings<'_>) {
-        for order in orders {
-            match *order {
-                Order::GoTo(target) => {
-                    let demand = if matches!(target, Target::Player | Target::Ahead)
-                        || target == Target::Waypoint && around.is_route_shared
-                    {
-                        Demand::Shared
-                    } else {
-                        Demand::Own
-                    };
-                    self.agent.go_to(self.point_of(target, around), demand);
-                    self.target = Some(target);
-                    self.heading_to = None;
-                }
-                Order::HeadTo(target) => {
-                    self.agent.forget_destination();
-                    (self.target, self.heading_to) = (Some(target), Some(self.point_of(target, around)));
-                }
-                Order::Face(target) => self.facing = Some(self.point_of(target, around)),
-                Order::Halt => self.agent.is_halted = true,
-                Order::Resume => self.agent.is_halted = false,
-                Order::NextWaypoint => self.waypoint = (self.waypoint + 1) % around.route.len().max(1),
-                Order::PickSpot => self.pick_spot(around),
-                Order::Remember => self.last_seen = around.player.position,
-                Order::Fire => self.is_firing = true,
-                Order::Set(_) | Order::Clear(_) | Order::Reset(_) => {}
+    /// Apart from its loop, or the compiler loads what every kind of order needs before the first is read.
+    #[inline(never)]
+    fn obey(&mut self, order: Order, around: &Surroundings<'_>) {
+        match order {
+            Order::GoTo(target) => {
+                let demand = if matches!(target, Target::Player | Target::Ahead)
+                    || target == Target::Waypoint && around.is_route_shared
+                {
+                    Demand::Shared
+                } else {
+                    Demand::Own
+                };
+                self.agent.go_to(self.point_of(target, around), demand);
+                self.target = Some(target);
+                self.heading_to = None;
             }
+            Order::HeadTo(target) => {
+                self.agent.forget_destination();
+                (self.target, self.heading_to) = (Some(target), Some(self.point_of(target, around)));
+            }
+            Order::Face(target) => self.facing = Some(self.point_of(target, around)),
+            Order::Halt => self.agent.is_halted = true,
+            Order::Resume => self.agent.is_halted = false,
+            Order::NextWaypoint => self.waypoint = (self.waypoint + 1) % around.route.len().max(1),
+            Order::PickSpot => self.pick_spot(around),
+            Order::Remember => self.last_seen = around.player.position,
+            Order::Fire => self.is_firing = true,
+            Order::Set(_) | Order::Clear(_) | Order::Reset(_) => {}
         }
     }
 
@@ -277,21 +278,19 @@ impl Chaser {
     }
 
     #[inline]
-    pub fn top_speed(&self, around: &Surroundings<'_>) -> f32 {
-        let machine = around.machine;
-        let speed = machine.states[self.memory.state].speed.as_ref().unwrap_or(&machine.settings.speed);
-        clamped_setting(speed.value(around.values())) + self.bonus_speed
+    pub fn top_speed(&self, tuning: &ChaserTuning) -> f32 {
+        tuning.motor.speeds[self.memory.state] + self.bonus_speed
     }
 
     #[inline(always)]
-    pub fn steer(&mut self, around: &Surroundings<'_>, dt: f32) {
-        let speed = self.top_speed(around);
+    pub fn steer(&mut self, nav: &Nav, tuning: &ChaserTuning, dt: f32) {
+        let speed = self.top_speed(tuning);
         if let Some(point) = self.heading_to {
             return self.agent.head_to(point, if self.agent.is_halted { 0.0 } else { speed }, dt);
         }
-        let acceleration = clamped_setting(around.machine.settings.acceleration.value(around.values()));
-        self.agent.serve_path(around.nav, around.tuning.path_delay);
-        self.agent.steer(Drive { speed, acceleration, brakes: around.machine.preset.motor.auto_brake }, dt);
+        let Motor { acceleration, brakes, .. } = tuning.motor;
+        self.agent.serve_path(nav, tuning.path_delay);
+        self.agent.steer(Drive { speed, acceleration, brakes }, dt);
     }
 
     #[inline(always)]
@@ -306,16 +305,11 @@ impl Chaser {
     }
 
     #[inline(always)]
-    pub fn turn(&mut self, machine: &Machine, values: &[f32], dt: f32) {
+    pub fn turn(&mut self, motor: &Motor, dt: f32) {
         // The last hair's breadth of a stop has no direction worth facing.
         let travel = if self.agent.velocity.length_squared() > 1e-4 { self.agent.velocity } else { Vec2::ZERO };
         let wanted = self.facing.or(self.heading_to).map_or(travel, |point| point - (self.position() - self.stride));
-        let settings = &machine.settings;
-        let most = if settings.snap_facing.holds(values) {
-            180.0
-        } else {
-            clamped_setting(settings.turn_rate.value(values)) * dt
-        };
+        let most = motor.turn_rate.map_or(180.0, |rate| rate * dt);
         self.agent.heading = math::turned_toward(self.agent.heading, wanted, most);
     }
 }

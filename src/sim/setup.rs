@@ -1,7 +1,8 @@
 //! What a stage is turned into before it can run: baked paths, compiled machines and flat tables of values.
 
+use super::chaser::clamped_setting;
 use crate::nav::Nav;
-use crate::preset::Machine;
+use crate::preset::{CompiledState, Machine};
 use crate::stage::{Knob, PlayerRules, RoundRules, Stage};
 use crate::support::error::Result;
 use std::collections::BTreeMap;
@@ -31,6 +32,31 @@ pub struct ChaserTuning {
     pub values: Vec<f32>,
     pub speed_up: f32,
     pub path_delay: u32,
+    pub motor: Motor,
+}
+
+/// How a chaser moves, worked out from its values whenever they change and not on every tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Motor {
+    /// For each state.
+    pub speeds: Vec<f32>,
+    pub acceleration: f32,
+    /// `None` if its facing snaps.
+    pub turn_rate: Option<f32>,
+    pub brakes: bool,
+}
+
+impl Motor {
+    fn of(machine: &Machine, values: &[f32]) -> Self {
+        let settings = &machine.settings;
+        let speed = |state: &CompiledState| state.speed.as_ref().unwrap_or(&settings.speed).value(values);
+        Self {
+            speeds: machine.states.iter().map(speed).map(clamped_setting).collect(),
+            acceleration: clamped_setting(settings.acceleration.value(values)),
+            turn_rate: (!settings.snap_facing.holds(values)).then(|| clamped_setting(settings.turn_rate.value(values))),
+            brakes: machine.preset.motor.auto_brake,
+        }
+    }
 }
 
 impl Setup {
@@ -77,7 +103,10 @@ impl Tuning {
     pub fn of(setup: &Setup) -> Self {
         let stage = &setup.stage;
         let chasers = (setup.machines.iter())
-            .map(|machine| ChaserTuning { values: machine.preset.values(), speed_up: 0.0, path_delay: 0 })
+            .map(|machine| {
+                let values = machine.preset.values();
+                ChaserTuning { motor: Motor::of(machine, &values), values, speed_up: 0.0, path_delay: 0 }
+            })
             .collect();
         let mut tuning = Self {
             player: stage.player.rules,
@@ -109,6 +138,7 @@ impl Tuning {
                 let tuning = &mut self.chasers[*chaser];
                 if let Some(index) = setup.machines[*chaser].preset.params.iter().position(|own| own.name == *name) {
                     tuning.values[index] = value;
+                    tuning.motor = Motor::of(&setup.machines[*chaser], &tuning.values);
                 }
                 match name.as_str() {
                     "speed_up" => tuning.speed_up = value,

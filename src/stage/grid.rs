@@ -146,7 +146,8 @@ impl Grid {
             .map(|part| if part.abs() < 1e-6 { 0.0 } else { part });
         let (mut entered, mut end) = (0.0, f64::from(reach) / size);
         for (axis, extent) in [self.width as f64, self.height as f64].into_iter().enumerate() {
-            if along[axis] != 0.0 {
+            // From inside the map, the walk below finds the edge by itself.
+            if along[axis] != 0.0 && !(0.0..extent).contains(&start[axis]) {
                 let near = -start[axis] / along[axis];
                 let far = (extent - start[axis]) / along[axis];
                 entered = near.min(far).max(entered);

@@ -69,6 +69,11 @@ pub fn angle_to(heading: f32, offset: Vec2) -> f32 {
     if offset == Vec2::ZERO { 0.0 } else { turn_between(heading, heading_of(offset)).abs() }
 }
 
+/// [`angle_to`] to a thousandth of a degree, for what is only drawn.
+pub fn rough_angle_to(heading: f32, offset: Vec2) -> f32 {
+    if offset == Vec2::ZERO { 0.0 } else { turn_between(heading, rough_heading_of(offset)).abs() }
+}
+
 pub fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
     let along = to - from;
     let share = (point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE);

@@ -92,7 +92,7 @@ fn a_train_slows_the_player_scores_and_speeds_the_chasers_up() {
     let delivered = ticks(&run).find(|world| world.score > 0).unwrap();
     assert_eq!((delivered.score, delivered.flock.sheep.len()), (1000, 0));
     assert_eq!(delivered.events, [Event::Delivery { sheep: 4 }]);
-    assert_eq!(delivered.chasers[0].top_speed(&delivered.surroundings(0)), 3.5);
+    assert_eq!(delivered.chasers[0].top_speed(&delivered.tuning.chasers[0]), 3.5);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The part of a tick in which the player and the chasers move, and may touch.
 
-use super::{Event, Outcome, World, surroundings};
+use super::{Event, Outcome, World};
 use crate::sim::player::{Input, Steer};
 use crate::stage::Control;
 use crate::support::math::{self};
@@ -63,13 +63,13 @@ impl World {
         let tuning = &*self.tuning;
         let dt = self.dt;
         for (index, chaser) in self.chasers.iter_mut().enumerate().filter(|(_, chaser)| !chaser.is_down) {
-            chaser.steer(&surroundings(setup, tuning, player.pose, index), dt);
+            chaser.steer(&setup.nav, &tuning.chasers[index], dt);
         }
         for chaser in self.chasers.iter_mut().filter(|chaser| !chaser.is_down) {
             chaser.travel(&setup.nav, dt);
         }
         for (index, chaser) in self.chasers.iter_mut().enumerate().filter(|(_, chaser)| !chaser.is_down) {
-            chaser.turn(&setup.machines[index], &tuning.chasers[index].values, dt);
+            chaser.turn(&tuning.chasers[index].motor, dt);
             let offset = chaser.position() - player.pose.position;
             let closing = chaser.stride - player.stride;
             let is_near = offset.abs().max_element() <= touch + closing.abs().max_element();
