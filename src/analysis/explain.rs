@@ -7,6 +7,8 @@ use crate::preset::{Machine, Phase, Sense, Senses};
 use crate::sim::World;
 use crate::support::words::{self, capitalised, distinct, spaced};
 
+const MOST_HINDRANCES: usize = 2;
+
 /// One tick of one brain, thought through again.
 #[derive(Clone)]
 pub struct Moment<'a> {
@@ -88,8 +90,11 @@ impl<'a> Moment<'a> {
         reasons.sort_by_key(|leaf| !changed(leaf));
         let because = if !fired && when.holds(&self.scope(phase, None)) {
             "its rule holds, but one above it fired first".to_owned()
-        } else {
+        } else if fired {
             self.in_words(&reasons, phase)
+        } else {
+            // The clauses list them all.
+            self.facts(&reasons, phase).into_iter().take(MOST_HINDRANCES).collect::<Vec<_>>().join("; ")
         };
         let clause = |leaf: &Leaf<'_>| {
             let (text, margin) = in_symbols(machine, leaf, &self.scope(phase, leaf.term));
@@ -119,7 +124,11 @@ impl<'a> Moment<'a> {
         self.because(&self.machine.edges[edge].when, self.machine.edges[edge].phase)
     }
 
-    pub fn in_words(&self, reasons: &[Leaf<'_>], phase: Phase) -> String {
+    fn in_words(&self, reasons: &[Leaf<'_>], phase: Phase) -> String {
+        self.facts(reasons, phase).join("; ")
+    }
+
+    fn facts(&self, reasons: &[Leaf<'_>], phase: Phase) -> Vec<String> {
         let is_within = |leaf: &Leaf<'_>| {
             let holds = leaf.test.holds(&self.scope(phase, leaf.term));
             leaf.reads(Sense::Angle)
@@ -139,7 +148,7 @@ impl<'a> Moment<'a> {
                 facts.push(fact);
             }
         }
-        facts.join("; ")
+        facts
     }
 }
 

@@ -251,7 +251,7 @@ pub struct Convert {
     /// Which level of an LDtk project [default: the first]
     #[arg(long, value_name = "NAME")]
     pub level: Option<String>,
-    /// Metres a tile [default: 1]
+    /// Metres a tile [default: 1, or that of the stage being replaced]
     #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
     pub scale: Option<f32>,
     #[command(flatten)]

@@ -49,15 +49,19 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
     let (mut notes, mut walls) = (Vec::new(), None);
     let loaded = match open::open(&arguments.input)? {
         Opened::Level => {
-            let choices =
-                Choices { walls: arguments.walls.clone(), level: arguments.level.clone(), scale: arguments.scale };
+            let has_content = std::fs::metadata(&arguments.out).is_ok_and(|file| file.is_file() && file.len() > 0);
+            let old = has_content.then(|| load::stage(&arguments.out)).transpose()?;
+            let old_scale =
+                old.as_ref().filter(|_| !save::is_text_stage(&arguments.out)).map(|old| old.stage.grid.cell_size);
+            let scale = arguments.scale.or(old_scale);
+            let choices = Choices { walls: arguments.walls.clone(), level: arguments.level.clone(), scale };
             let imported = import::import(&arguments.input, &choices)?;
             notes = imported.notes.clone();
             walls = imported.walls.clone();
-            let has_content = std::fs::metadata(&arguments.out).is_ok_and(|file| file.is_file() && file.len() > 0);
-            match has_content.then(|| load::stage(&arguments.out)).transpose()? {
+            match old {
                 Some(old) => {
                     notes.push(format!("Kept the tuning that was in {}.", arguments.out.display()));
+                    notes.extend(imported.note_on_strays(&old.stage));
                     Loaded { stage: imported.keeping_tuning_of(&old.stage), ..old }
                 }
                 None => Loaded::unsaved(imported.stage),

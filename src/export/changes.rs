@@ -43,7 +43,10 @@ pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
         !after.contains(was) && !after.iter().any(|now| now.0 == was.0 && !before.contains(now))
     };
     list.extend(before.iter().filter(is_gone).map(|(subject, text)| format!("Removed. {subject}: {text}")));
-    if list.is_empty() && before != after {
+    let kept = |own: &[(String, String)], other: &[(String, String)]| {
+        own.iter().filter(|statement| other.contains(statement)).cloned().collect::<Vec<_>>()
+    };
+    if kept(&before, &after) != kept(&after, &before) {
         list.push("The order of states or rules changed".to_owned());
     }
     list

@@ -5,15 +5,15 @@ pub mod csharp;
 mod godot;
 mod names;
 mod values;
+mod write;
 
 pub use changes::changes;
 pub use values::{csv_bytes, import_json, to_json};
+pub use write::write;
 
 use crate::preset::{Machine, Preset};
 use crate::support::error::Result;
-use crate::support::files;
 use serde::{Deserialize, Serialize};
-use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Format {
@@ -101,38 +101,4 @@ pub fn files_for(format: Format, preset: &Preset, original: &Preset) -> Result<V
             ]
         }
     })
-}
-
-/// The programmer may not have read the last list yet, so what it said of other things stays.
-fn with_earlier_changes(list: String, old: &str) -> String {
-    let is_news =
-        |line: &&str| line.starts_with("- ") && !list.contains(line.split_inclusive(':').next().unwrap_or(line));
-    let earlier: String = old.lines().filter(is_news).map(|line| format!("{line}\n")).collect();
-    if earlier.is_empty() { list } else { format!("{list}\nFrom earlier exports:\n\n{earlier}") }
-}
-
-/// Writes an export to a file, or into a folder for the formats that have several. Returns the paths.
-pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) -> Result<Vec<PathBuf>> {
-    let names_resource = format == Format::Godot && files::extension(target) == "tres";
-    let folder = if names_resource { files::folder_of(target) } else { target };
-    let write_one = |file: ExportedFile| {
-        let is_target = !format.is_folder() || names_resource && file.name.ends_with(".tres");
-        let path = if is_target { target.to_owned() } else { folder.join(&file.name) };
-        if format.is_folder() {
-            files::make_folder(files::folder_of(&path))?;
-        }
-        let old = Some(&path)
-            .filter(|path| format.is_folder() && path.is_file())
-            .and_then(|path| std::fs::read_to_string(path).ok());
-        let text = match old.filter(|old| *old != file.text) {
-            Some(old) if file.name.ends_with("Changes.txt") => with_earlier_changes(file.text, &old),
-            // A programmer may have edited it.
-            Some(old) if file.name.ends_with(".cs") || file.name.ends_with(".gd") => {
-                files::write(&path.with_added_extension("bak"), old).map(|()| file.text)?
-            }
-            _ => file.text,
-        };
-        files::write(&path, text).map(|()| path)
-    };
-    files_for(format, preset, original)?.into_iter().map(write_one).collect()
 }

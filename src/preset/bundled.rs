@@ -1,6 +1,7 @@
 //! The presets inside the binary.
 
 use super::Preset;
+use std::sync::OnceLock;
 
 use crate::support::bundle::{Bundle, bundle};
 
@@ -30,5 +31,7 @@ pub static PRESETS: Bundle = bundle!["presets":
 ];
 
 pub fn get(name: &str) -> Option<Preset> {
-    PRESETS.text(name).and_then(|text| Preset::from_ron(text).ok())
+    static PARSED: [OnceLock<Option<Preset>>; PRESETS.0.len()] = [const { OnceLock::new() }; _];
+    let index = PRESETS.names().position(|known| known == name)?;
+    PARSED[index].get_or_init(|| Preset::from_ron(PRESETS.0[index].1).ok()).clone()
 }

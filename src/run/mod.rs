@@ -81,7 +81,7 @@ impl Run {
             return;
         }
         match &self.log {
-            Some(log) => replay::advance(world, log.frames.get(world.tick as usize + 1)),
+            Some(log) => replay::advance(world, log.frame(world.tick + 1).as_ref()),
             None => world.advance(self.script.input_at(world.tick)),
         }
         self.decide(world);
@@ -94,7 +94,7 @@ impl Run {
             world.set(&edit.knob, edit.value);
         }
         match &self.log {
-            Some(log) => replay::decide(world, log.frames.get(tick as usize)),
+            Some(log) => replay::decide(world, log.frame(tick).as_ref()),
             None => world.decide(),
         }
     }

@@ -1,8 +1,8 @@
 //! Runs a preset's rules over the poses in a trace, and finds where they disagree with what the engine did.
 
-use super::trace::{Frame, Reader};
+use super::trace::{Frame, Reader, Row};
 use crate::preset::{Order, Target};
-use crate::sim::{Outcome, Readout, Setup, World};
+use crate::sim::{Outcome, Pose, Readout, Setup, World};
 use crate::stage::{Chaser, Stage};
 use crate::support::error::{Error, Result};
 use crate::support::words::number;
@@ -19,6 +19,8 @@ const MOST_ROWS_HELD: usize = 6_000_000;
 pub struct Log {
     pub names: Vec<String>,
     pub frames: Vec<Frame>,
+    /// For each of the stage's chasers, which of the trace's it plays. The rest sit the trace out.
+    roles: Vec<Option<usize>>,
 }
 
 /// The first tick at which a chaser's rules did not do what the trace says.
@@ -50,11 +52,42 @@ impl Log {
             }
             frames.push(frame);
         }
-        Ok(Self { names: reader.names, frames })
+        Ok(Self { roles: (0..reader.names.len()).map(Some).collect(), names: reader.names, frames })
+    }
+
+    /// Gives each of the trace's chasers to the stage's of that name, or else to a spare one, or else to a new one.
+    /// Unlike [`cast`], it removes and renames nobody.
+    pub fn take_roles(&mut self, stage: &mut Stage) -> Result<()> {
+        self.roles =
+            stage.chasers.iter().map(|chaser| self.names.iter().position(|name| *name == chaser.name)).collect();
+        for (role, name) in self.names.iter().enumerate() {
+            if self.roles.contains(&Some(role)) {
+                continue;
+            }
+            if let Some(spare) = self.roles.iter_mut().find(|own| own.is_none()) {
+                *spare = Some(role);
+            } else {
+                let model = model_for(stage, role, name)?;
+                stage.chasers.push(model);
+                self.roles.push(Some(role));
+            }
+        }
+        Ok(())
+    }
+
+    pub fn fits(&self, setup: &Setup) -> bool {
+        self.roles.len() == setup.machines.len()
+    }
+
+    /// With its rows in the order of the stage's chasers.
+    pub fn frame(&self, tick: u32) -> Option<Frame> {
+        let Frame { time, player, chasers } = self.frames.get(tick as usize)?;
+        let chasers = self.roles.iter().map(|role| chasers[(*role)?].clone()).collect();
+        Some(Frame { time: *time, player: *player, chasers })
     }
 
     pub(super) fn spawn(&self, setup: &Arc<Setup>, seed: u64) -> World {
-        spawn(setup, seed, &self.frames[0], self.frames.get(1))
+        spawn(setup, seed, self.frame(0).as_ref().unwrap_or(&self.frames[0]), self.frames.get(1))
     }
 
     /// Counted from the first frame.
@@ -75,27 +108,29 @@ impl Log {
 
 /// Makes the stage's cast the trace's. A name that the stage lacks borrows from the chaser in the same position.
 pub fn cast(stage: &mut Stage, names: &[String]) -> Result<()> {
-    if stage.chasers.is_empty() {
-        stage.hold_preset("guard")?;
-    }
-    let pick = |(index, name): (usize, &String)| {
-        let known = stage
-            .chasers
-            .iter()
-            .find(|chaser| chaser.name == *name)
-            .or(stage.chasers.get(index))
-            .or(stage.chasers.first());
-        let model = known.cloned().unwrap_or_else(|| Chaser::new(name, "guard", stage.player.at));
-        Chaser { name: name.clone(), ..model }
-    };
-    stage.chasers = names.iter().enumerate().map(pick).collect();
+    let chasers = names.iter().enumerate().map(|(index, name)| model_for(stage, index, name)).collect::<Result<_>>()?;
+    stage.chasers = chasers;
     Ok(())
+}
+
+fn model_for(stage: &mut Stage, index: usize, name: &str) -> Result<Chaser> {
+    let chasers = &stage.chasers;
+    match chasers.iter().find(|chaser| chaser.name == name).or(chasers.get(index)).or(chasers.first()) {
+        Some(model) => Ok(Chaser { name: name.to_owned(), ..model.clone() }),
+        None => stage.hold_preset("guard").map(|()| Chaser::new(name, "guard", stage.player.at)),
+    }
 }
 
 /// The first tick takes the second's length.
 pub fn spawn(setup: &Arc<Setup>, seed: u64, first: &Frame, second: Option<&Frame>) -> World {
-    let poses: Vec<_> = first.chasers.iter().flatten().map(|row| row.pose).collect();
+    let pose = |(row, chaser): (&Option<Row>, &Chaser)| {
+        row.as_ref().map_or(Pose { position: chaser.at, heading: 0.0 }, |row| row.pose)
+    };
+    let poses: Vec<Pose> = first.chasers.iter().zip(&setup.stage.chasers).map(pose).collect();
     let mut world = World::spawn_at(setup, seed, first.player, &poses);
+    for (chaser, row) in world.chasers.iter_mut().zip(&first.chasers) {
+        chaser.is_down = row.is_none();
+    }
     world.dt = second.map_or(world.dt, |second| (second.time - first.time) as f32);
     world.logged_time = first.time;
     world

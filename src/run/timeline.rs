@@ -139,7 +139,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
                 self.switch_count += 1;
             }
         }
-        let frame = self.run.log.as_ref().and_then(|log| log.frames.get(tick as usize));
+        let frame = self.run.log.as_ref().and_then(|log| log.frame(tick));
         for found in frame
             .iter()
             .flat_map(|frame| (0..world.chasers.len()).filter_map(|chaser| replay::disagreement(world, frame, chaser)))

@@ -51,6 +51,8 @@ pub struct Bot {
     thwarted: f32,
     /// Until this time it leaves the sheep and the goal be, and draws the chasers off.
     resting_until: f64,
+    /// The chasers that it noticed at its last look.
+    noticed: Vec<usize>,
     pub path: Option<Path>,
     keys: (i8, i8),
 }
@@ -72,6 +74,7 @@ impl Bot {
             stroll: None,
             thwarted: 0.0,
             resting_until: 0.0,
+            noticed: Vec::new(),
             path: None,
             keys: (0, 0),
         }
@@ -210,19 +213,25 @@ impl Bot {
         self.thwarted += if is_getting_there { 0.3 } else { 1.0 } * self.skill.reaction;
     }
 
-    fn threats(&self, world: &World) -> Vec<Threat> {
+    fn threats(&mut self, world: &World) -> Vec<Threat> {
         let at = world.player.pose.position;
-        let near = world
-            .chasers
-            .iter()
-            .enumerate()
-            .filter(|(_, chaser)| !chaser.is_down && chaser.position().distance(at) <= self.skill.awareness);
-        near.map(|(index, chaser)| Threat {
-            at: chaser.position(),
-            velocity: chaser.stride / world.dt,
-            closing: world.is_pursuing(index).then(|| chaser.top_speed(&world.tuning.chasers[index])),
-        })
-        .collect()
+        let notices = |index: &usize| {
+            let chaser = &world.chasers[*index];
+            // Or it would back off from one that stands in its way, forget it, and come again for ever.
+            let is_remembered = chaser.stride == Vec2::ZERO && self.noticed.contains(index);
+            let reach = self.skill.awareness * if is_remembered { 2.5 } else { 1.0 };
+            !chaser.is_down && chaser.position().distance(at) <= reach
+        };
+        self.noticed = (0..world.chasers.len()).filter(notices).collect();
+        let threat = |&index: &usize| {
+            let chaser = &world.chasers[index];
+            Threat {
+                at: chaser.position(),
+                velocity: chaser.stride / world.dt,
+                closing: world.is_pursuing(index).then(|| chaser.top_speed(&world.tuning.chasers[index])),
+            }
+        };
+        self.noticed.iter().map(threat).collect()
     }
 
     fn choose_aim(&mut self, world: &World) -> Vec2 {

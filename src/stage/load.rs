@@ -1,7 +1,7 @@
 //! Finds a stage or a preset by path or bundled name, along with the presets that a stage names.
 
 use super::{Stage, bundled, native, text};
-use crate::preset::{self, Preset};
+use crate::preset::{self, Effect, Preset};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::text::Text;
 use crate::support::{files, ron_text};
@@ -23,6 +23,18 @@ pub struct Loaded {
 impl Loaded {
     pub fn unsaved(stage: Stage) -> Self {
         Self { stage, path: None, preset_files: BTreeMap::new(), warnings: Vec::new() }
+    }
+
+    pub fn respell_preset(&mut self, old: &str, new: &str) {
+        if let Some(file) = self.preset_files.remove(old) {
+            self.preset_files.insert(new.to_owned(), file);
+        }
+        if let Some(preset) = self.stage.presets.remove(old) {
+            self.stage.presets.insert(new.to_owned(), preset);
+        }
+        for chaser in self.stage.chasers.iter_mut().filter(|chaser| chaser.preset == old) {
+            new.clone_into(&mut chaser.preset);
+        }
     }
 }
 
@@ -86,6 +98,16 @@ pub fn preset(name: &Path) -> Result<Preset> {
 }
 
 impl Stage {
+    /// The preset for a chaser that the tool places by itself: the guard with its stale timer mended, so that a new
+    /// stage starts with no finding. Returns its key.
+    pub fn hold_starter_preset(&mut self) -> Result<&'static str> {
+        const KEY: &str = "my_guard";
+        let mut guard = bundled_preset("guard")?;
+        guard.states[0].leave_before[0].then.push(Effect::Reset("unseen_for".to_owned()));
+        self.presets.entry(KEY.to_owned()).or_insert(Arc::new(guard));
+        Ok(KEY)
+    }
+
     /// Takes on the bundled preset called `key`, unless the stage holds one by that name.
     pub fn hold_preset(&mut self, key: &str) -> Result<()> {
         if !self.presets.contains_key(key) {

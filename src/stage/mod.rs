@@ -182,6 +182,19 @@ impl Stage {
         }
     }
 
+    /// Changes the size of a cell. Everything keeps its place among the cells.
+    pub fn rescale(&mut self, cell_size: f32) {
+        if cell_size == self.grid.cell_size {
+            return;
+        }
+        let (origin, factor) = (self.grid.origin, cell_size / self.grid.cell_size);
+        Arc::make_mut(&mut self.grid).cell_size = cell_size;
+        for point in self.points_mut() {
+            *point = origin + (*point - origin) * factor;
+        }
+        self.keep_on_map();
+    }
+
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec2> {
         let chasers = self.chasers.iter_mut().flat_map(|chaser| chaser.route.iter_mut().chain([&mut chaser.at]));
         let player = self.player.route.iter_mut().chain([&mut self.player.at]);

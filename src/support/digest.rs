@@ -9,6 +9,14 @@ pub struct Digest(pub u64);
 impl Digest {
     pub const EMPTY: Self = Self(0xcbf2_9ce4_8422_2325);
 
+    pub fn of_text(text: &str) -> Self {
+        let mut digest = Self::EMPTY;
+        for byte in text.bytes() {
+            digest.add(byte.into());
+        }
+        digest
+    }
+
     #[inline]
     pub fn add(&mut self, word: u64) {
         let mixed = (self.0 ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -98,6 +98,20 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     saving.finish()
 }
 
+/// Copies a file that is about to be replaced to `NAME.bak`, or `NAME.2.bak` and so on. No earlier copy is lost.
+pub fn set_aside(path: &Path) -> Result<()> {
+    let bytes = fs::read(path).map_err(|cause| cannot("read", path, &cause))?;
+    let mut copy = path.with_added_extension("bak");
+    for count in 2.. {
+        match fs::read(&copy) {
+            Ok(kept) if kept == bytes => return Ok(()),
+            Ok(_) => copy = path.with_added_extension(format!("{count}.bak")),
+            Err(_) => break,
+        }
+    }
+    write(&copy, bytes)
+}
+
 pub fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|cause| cannot("write", path, &cause))
 }

@@ -38,14 +38,17 @@ fn skill_orders_the_results_and_faster_chasers_catch_more() {
 
 #[test]
 fn no_bot_gets_stuck_on_a_bundled_stage_or_leaves_the_players_own_rules() {
-    for (name, bot) in bundled::STAGES.names().flat_map(|name| BOTS.map(|bot| (name, bot))) {
+    let seeded = bundled::STAGES
+        .names()
+        .flat_map(|name| (1..=if name.starts_with("faults/") { 1 } else { 12 }).map(move |seed| (name, seed)));
+    for (name, seed, bot) in seeded.flat_map(|(name, seed)| BOTS.map(|bot| (name, seed, bot))) {
         let (mut anchor, mut since) = (Vec2::ZERO, 0.0);
-        for world in ticks(&run(by(bot, stage(name)))) {
+        for world in ticks(&run(by(bot, Stage { seed, ..stage(name) }))) {
             assert!(world.player.stride.length() <= world.tuning.player.speed * world.dt + 1e-4);
             if world.player.pose.position.distance(anchor) > 1.0 {
                 (anchor, since) = (world.player.pose.position, world.time);
             }
-            assert!(world.time - since < 6.0, "{bot:?} stood at {anchor} on {name}");
+            assert!(world.time - since < 6.0, "{bot:?} stood at {anchor} on {name}, seed {seed}");
         }
     }
 }

@@ -26,6 +26,12 @@ fn sources(path: &Path) -> Vec<PathBuf> {
     }
 }
 
+/// The word after each `crate::`. A brace there could hide one, so none may stand there.
+fn modules_named_in(text: &str) -> Vec<&str> {
+    assert!(!text.contains("crate::{"));
+    text.split("crate::").skip(1).filter_map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next()).collect()
+}
+
 #[test]
 fn modules_use_only_what_lies_below_them() {
     for (rank, layer) in LAYERS.into_iter().enumerate() {
@@ -38,9 +44,8 @@ fn modules_use_only_what_lies_below_them() {
             } else {
                 &[]
             });
-            above.for_each(|other| {
-                assert!(!text.contains(&format!("crate::{other}::")), "{} uses {other}", file.display())
-            });
+            let used = modules_named_in(&text);
+            above.for_each(|other| assert!(!used.contains(other), "{} uses {other}", file.display()));
             assert!(
                 layer == "ui" || !["egui", "eframe"].iter().any(|name| text.contains(&format!("{name}::"))),
                 "{} knows egui",

@@ -4,6 +4,8 @@ mod balance;
 mod faults;
 mod game;
 mod imports;
+#[cfg(feature = "gui")]
+mod kept_work;
 mod layering;
 mod movement;
 mod presets;

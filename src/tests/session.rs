@@ -17,7 +17,7 @@ pub fn session(name: impl AsRef<Path>, home: Option<&Path>) -> Session {
 }
 
 /// Lets redos and background work finish, with no time passing in the run.
-fn settle(session: &mut Session) {
+pub fn settle(session: &mut Session) {
     session.playback.pause();
     session.update(0.0);
     while session.playback.is_busy() || session.insight.is_working() || session.balance.job().is_some() {
@@ -32,16 +32,16 @@ fn play_to(session: &mut Session, tick: u32, frame: f64) {
     }
 }
 
-fn knob(session: &Session, name: &str) -> Knob {
+pub fn knob(session: &Session, name: &str) -> Knob {
     session.stage().knobs_named(name).unwrap().remove(0)
 }
 
-fn set(session: &mut Session, name: &str, value: f32) {
+pub fn set(session: &mut Session, name: &str, value: f32) {
     session.set_value(&knob(session, name), value, true);
     session.document.end_gesture();
 }
 
-fn value(session: &Session, name: &str) -> f32 {
+pub fn value(session: &Session, name: &str) -> f32 {
     session.stage().value(&knob(session, name)).unwrap()
 }
 
@@ -303,7 +303,7 @@ fn a_trace_opens_in_the_timeline_and_shows_where_a_value_disagrees() {
 fn a_synced_json_follows_the_sliders_and_can_be_imported() {
     let (folder, mut session) = (tempfile::tempdir().unwrap(), session("yard", None));
     let json = session.export(0, Format::Unity, folder.path()).unwrap().remove(0);
-    session.sync = Some((0, json.clone()));
+    session.start_sync(0, json.clone());
     set(&mut session, "chase_distance", 7.5);
     session.update(0.0);
     assert!(fs::read_to_string(&json).unwrap().contains("\"chaseDis\": 7.5"));
@@ -319,11 +319,11 @@ fn a_synced_json_follows_the_sliders_and_can_be_imported() {
     assert!(
         fs::read_to_string(folder.path().join("GuardChanges.txt"))
             .unwrap()
-            .contains("earlier exports:\n\n- chase_distance")
+            .contains("last export:\n\n- chase_distance (chaseDis): from 7.5 m to 10 m")
     );
     assert_eq!(fs::read_to_string(script.with_added_extension("bak")).unwrap(), "// edited");
     session.export(0, Format::Json, &json).unwrap();
-    session.sync = None;
+    session.stop_sync();
     session.undo();
     session.open(&json).unwrap();
     assert_eq!(value(&session, "East guard.chase_distance"), 7.5);
@@ -352,7 +352,7 @@ fn easy_normal_and_hard_come_in_order_and_save_as_presets() {
         )
         .unwrap();
     assert_eq!(load::preset(&folder.path().join("wander_hard.ron")).unwrap(), found[2].tuned.stage.tuned_preset(2));
-    session.apply_values("Hard", &found[2].tuned.stage);
+    session.apply_values("Hard", &found[2].tuned.stage, &found[2].tuned.stage.knobs());
     assert_eq!(
         whole(run(stage(folder.path().join("stage_hard.ron")))).checks,
         whole(run(session.stage().clone())).checks

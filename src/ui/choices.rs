@@ -40,6 +40,12 @@ pub fn preset_choice(ui: &mut Ui, session: &mut Session, chaser: usize, width: f
         ("Built in", bundled(false)),
         ("From the fault examples", bundled(true)),
     ];
+    let is_edited = |key: &str| {
+        stage.presets.get(key).is_some_and(|own| bundled::get(key).is_some_and(|built_in| **own != built_in))
+    };
+    let label = |path: &Path| {
+        format!("{}{}", title(&files::stem(path)), if is_edited(&path.to_string_lossy()) { " (edited)" } else { "" })
+    };
     let mut picked = None;
     let list = |ui: &mut Ui| {
         for (title, sources) in groups.into_iter().filter(|(_, sources)| !sources.is_empty()) {
@@ -84,10 +90,6 @@ impl Source {
     }
 }
 
-fn label(path: &Path) -> String {
-    title(&files::stem(path))
-}
-
 pub fn search_state_button(ui: &mut Ui, app: &mut App, chaser: usize) {
     let can_be_added =
         app.session.document.setup().machines.get(chaser).is_some_and(|machine| search_state::can_be_added(machine));
@@ -95,5 +97,6 @@ pub fn search_state_button(ui: &mut Ui, app: &mut App, chaser: usize) {
     if button.on_hover_text(search_state::SUMMARY).on_disabled_hover_text("It has no state that chases").clicked() {
         app.session.add_search_state(chaser);
         app.view = View::Rules;
+        app.rules.reveal_last_state();
     }
 }

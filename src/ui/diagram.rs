@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
     counts.update(playback, chaser);
     let states = machine.states.len();
     let (rect, response) = ui
-        .allocate_exact_size(vec2(ui.available_width(), [30.0, 58.0, 104.0, 132.0][states.min(4) - 1]), Sense::hover());
+        .allocate_exact_size(vec2(ui.available_width(), [30.0, 54.0, 104.0, 132.0][states.min(4) - 1]), Sense::hover());
     response.on_hover_text("Its states. Each arrow shows how often it has fired so far");
     let painter = ui.painter_at(rect);
     let pill_width = (rect.width() * 0.32).min(90.0);
@@ -66,7 +66,8 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
         *arrow = (arrow.0 + counts.by_edge[index], arrow.1 || own.decision.switches().any(|fired| fired == index));
     }
     for ((from, to), (count, is_firing)) in arrows {
-        let bend = place(from).lerp(place(to), 0.5) + (place(to) - place(from)).normalized().rot90() * 28.0;
+        let aside = (place(to) - place(from)).normalized().rot90();
+        let bend = place(from).lerp(place(to), 0.5) + aside * if aside.x.abs() > 0.1 { 12.0 } else { 26.0 };
         let curve = QuadraticBezierShape::from_points_stroke(
             [place(from), bend, place(to)],
             false,
@@ -85,9 +86,13 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
             colour,
             Stroke::NONE,
         ));
+        // Beside a slanting arrow, which is too short to be written on.
+        let lift = if aside.x.abs() > 0.1 { 11.0 } else { 0.0 };
         let text = painter.layout_no_wrap(format!("{count}×"), FontId::proportional(11.5), palette.text);
-        let label = Align2::CENTER_CENTER.anchor_size(curve.sample(0.5), text.size());
-        painter.rect_filled(label.expand2(vec2(4.0, 0.0)), 4, palette.panel);
+        let label = Align2::CENTER_CENTER.anchor_size(curve.sample(0.5) + aside * lift, text.size());
+        if lift == 0.0 {
+            painter.rect_filled(label.expand2(vec2(4.0, 0.0)), 4, palette.panel);
+        }
         painter.galley(label.min, text, palette.text);
     }
     for state in 0..states {

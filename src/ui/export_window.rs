@@ -7,6 +7,7 @@ use crate::export::{self, ExportedFile, Format};
 use crate::preset::{Preset, bundled};
 use crate::support::unit::Unit;
 use crate::support::words::{counted, file_name, title};
+use crate::workspace::session::Detour;
 use egui::{RichText, ScrollArea, TextEdit, TextStyle, Ui, vec2};
 
 pub struct State {
@@ -87,6 +88,11 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 
 fn details(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize, preset: &Preset, original: &Preset) {
     ui.spacing_mut().item_spacing.y = 3.0;
+    if let Some(Detour::Replay(name, _)) = &app.session.detour {
+        let warning =
+            format!("These are your own values, not those of {name}, which you are watching. Apply it to export it.");
+        ui.colored_label(ui.visuals().warn_fg_color, warning);
+    }
     widgets::heading(ui, "What changed");
     let mut changes = export::changes(original, preset);
     if changes.is_empty() {
@@ -176,7 +182,7 @@ fn footer(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize) -> bool 
     let mut is_closed = false;
     ui.horizontal(|ui| {
         let can_sync = matches!(state.format, Format::Unity | Format::Json);
-        let mut syncs = app.session.sync.is_some();
+        let mut syncs = app.session.synced_chaser() == Some(chaser);
         let toggled = can_sync
             && ui
                 .checkbox(&mut syncs, "Keep in sync")
@@ -186,16 +192,13 @@ fn footer(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize) -> bool 
             let exports = widgets::primary(ui, if path.is_file() { "Replace" } else { "Export" }).clicked();
             is_closed = ui.button("Close").clicked();
             if toggled && !syncs {
-                app.session.sync = None;
+                app.session.stop_sync();
             } else if exports || toggled {
                 match app.session.export(chaser, state.format, &path) {
                     Ok(written) => {
-                        app.session.sync = written
-                            .into_iter()
-                            .next()
-                            .filter(|_| syncs && can_sync)
-                            .map(|json| (chaser, json))
-                            .or(app.session.sync.take());
+                        if let Some(json) = written.into_iter().next().filter(|_| syncs && can_sync) {
+                            app.session.start_sync(chaser, json);
+                        }
                         (state.problem, is_closed) = (None, exports);
                     }
                     Err(error) => state.problem = Some(error.to_string()),

@@ -23,6 +23,7 @@ pub enum Icon {
     Error,
     Up,
     Down,
+    Ghost,
     Plus,
     Minus,
     Fit,
@@ -100,6 +101,16 @@ impl Icon {
             }
             Self::Up => line(&[(-0.7, 0.35), (0.0, -0.4), (0.7, 0.35)]),
             Self::Down => line(&[(-0.7, -0.35), (0.0, 0.4), (0.7, -0.35)]),
+            Self::Ghost => {
+                let dome = (0..=8)
+                    .map(|step| direction(-90.0 + 22.5 * step as f32) * 0.85)
+                    .map(|point| (point.x, -point.y - 0.15));
+                let hem = [(0.85, 1.0), (0.42, 0.6), (0.0, 1.0), (-0.42, 0.6), (-0.85, 1.0)];
+                painter.add(Shape::closed_line(dome.chain(hem).map(at).collect(), Stroke::new(1.2, colour)));
+                for x in [-0.32, 0.32] {
+                    painter.circle_filled(at((x, -0.15)), half * 0.16, colour);
+                }
+            }
             Self::Plus | Self::Minus => {
                 line(&[(-0.8, 0.0), (0.8, 0.0)]);
                 if self == Self::Plus {

@@ -1,8 +1,9 @@
 //! The side and bottom panels, whose sizes are remembered.
 
 use super::app::App;
+use super::canvas::arrow_presses;
 use super::theme::Palette;
-use egui::{Frame, Margin, Panel, Sense, Ui};
+use egui::{EventFilter, Frame, Id, Margin, Panel, Sense, Ui};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -31,22 +32,41 @@ pub fn show(
         ui.allocate_rect(rect, Sense::hover());
     };
     let panel = match side {
-        Side::Left => Panel::left(egui::Id::unique(name)),
-        Side::Right => Panel::right(egui::Id::unique(name)),
-        Side::Bottom => Panel::bottom(egui::Id::unique(name)),
+        Side::Left => Panel::left(Id::unique(name)),
+        Side::Right => Panel::right(Id::unique(name)),
+        Side::Bottom => Panel::bottom(Id::unique(name)),
     };
+    // As egui names it, which gives no keys to a divider itself.
+    let divider = ui.scope_id().with_salt(egui::IdSalt::new(Id::unique(name))).with("__resize");
+    let nudged = nudge(ui, divider, side).map(|nudge| (size + nudge).clamp(sizes[0], sizes[2]));
     let taken = panel
         .frame(frame)
         .resizable(true)
-        .size_range(sizes[0]..=sizes[2])
+        .size_range(nudged.map_or(sizes[0]..=sizes[2], |size| size..=size))
         .default_size(size)
         .show(ui, filled)
         .response
         .rect;
-    if ui.ctx().dragged_id().is_some() {
+    if ui.ctx().dragged_id().is_some() || nudged.is_some() {
         app.session
             .settings
             .sizes
             .insert(name.to_owned(), if side == Side::Bottom { taken.height() } else { taken.width() });
     }
+}
+
+/// By how much the arrow keys grow a panel whose divider has the focus.
+fn nudge(ui: &Ui, divider: Id, side: Side) -> Option<f32> {
+    if !ui.memory(|memory| memory.has_focus(divider)) {
+        return None;
+    }
+    let arrows = EventFilter { horizontal_arrows: true, vertical_arrows: true, ..EventFilter::default() };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(divider, arrows));
+    let step = arrow_presses(ui) * 16.0;
+    let growth = match side {
+        Side::Left => step.x,
+        Side::Right => -step.x,
+        Side::Bottom => -step.y,
+    };
+    (growth != 0.0).then_some(growth)
 }

@@ -47,7 +47,7 @@ impl Purpose {
             ),
             Self::SaveStage(_) => (
                 "Save the stage",
-                "End it in .ron for Chaselab's own format, which holds everything. A name in .txt gives the older @size and @bush format.",
+                "End it in .ron for Chaselab's own format, which holds everything. Use .txt only for a game that reads text stages.",
                 "ron",
             ),
             Self::SavePreset(_) => ("Save the preset", "The selected chaser's rules, with its values.", "ron"),
@@ -107,6 +107,13 @@ pub fn ask(app: &mut App, purpose: Purpose) {
         _ => dialog.set_title(purpose.words().0).save_file(),
     };
     match system_dialog(app, &suggestion(app, &purpose), pick) {
+        // The dialog asked about replacing the name as it was typed, and not about this one.
+        Ok(Some(path)) if with_extension(&path, &purpose) != path && with_extension(&path, &purpose).is_file() => {
+            ask_by_typing(app, purpose);
+            if let Some(prompt) = &mut app.prompt {
+                prompt.text = path.display().to_string();
+            }
+        }
         Ok(Some(path)) => {
             let result = carry_out(app, &purpose, &path);
             app.session.report(result);

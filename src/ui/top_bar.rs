@@ -48,7 +48,7 @@ fn menus(ui: &mut Ui, app: &mut App) {
             command.menu_item(ui, app);
         }
     };
-    widgets::menu(ui, "File", |ui| {
+    let file = widgets::menu(ui, "File", |ui| {
         items(ui, app, &[Command::New, Command::Open]);
         if ui.button("Open a typed path…").clicked() {
             path_prompt::ask_by_typing(app, Purpose::Open);
@@ -72,6 +72,9 @@ fn menus(ui: &mut Ui, app: &mut App) {
         ui.separator();
         items(ui, app, &[Command::Quit]);
     });
+    if ui.input(|input| input.key_pressed(egui::Key::F10)) {
+        file.request_focus();
+    }
     widgets::menu(ui, "Edit", |ui| items(ui, app, &[Command::Undo, Command::Redo]));
     widgets::menu(ui, "View", |ui| {
         items(

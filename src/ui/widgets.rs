@@ -65,11 +65,7 @@ pub fn card<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
 /// For whatever floats over the stage.
 pub fn floating(ui: &Ui) -> Frame {
     let palette = Palette::of(ui);
-    Frame::new()
-        .fill(palette.panel.gamma_multiply(0.94))
-        .stroke((1.0, palette.line))
-        .corner_radius(8)
-        .inner_margin(Margin::symmetric(10, 5))
+    Frame::new().fill(palette.panel).stroke((1.0, palette.line)).corner_radius(8).inner_margin(Margin::symmetric(10, 5))
 }
 
 pub fn primary(ui: &mut Ui, text: &str) -> Response {
@@ -202,7 +198,7 @@ pub fn value_changes(ui: &mut Ui, old: &Stage, new: &Stage) {
     for (knob, value) in changes.iter().take(MOST_LISTED) {
         if let Some((parameter, was)) = old.parameter(knob).zip(old.value(knob)) {
             let name = words::spaced(&old.knob_name(knob).replace('.', ", "));
-            note(ui, format!("{name}: {} to {}", parameter.unit.show(was), parameter.unit.show(*value)));
+            note(ui, format!("{name}: {1}, from {0}", parameter.unit.show(was), parameter.unit.show(*value)));
         }
     }
     if changes.len() > MOST_LISTED {

@@ -17,10 +17,15 @@ fn save<T: PartialEq>(
     read: impl Fn(&str) -> Option<T>,
     write: impl Fn(&T) -> String,
 ) -> Result<()> {
-    let Some(model) = model else { return files::write(path, write(value)) };
-    let (bytes, is_kept) = ron_edit::saved_over(&model, value, read, write);
-    if let Some(old) = std::fs::read(path).ok().filter(|_| !is_kept && model.content.contains("//")) {
-        files::write(&path.with_added_extension("bak"), old)?;
+    let old = text_at(path).filter(|old| !old.content.trim().is_empty());
+    let is_unreadable = old.as_ref().is_some_and(|old| read(&old.content).is_none());
+    let (bytes, is_kept) = match &model {
+        Some(model) => ron_edit::saved_over(model, value, read, write),
+        None => (write(value).into_bytes(), false),
+    };
+    // A file with a slip in it may hold work that never got in here, and so may comments that could not be kept.
+    if is_unreadable || !is_kept && old.is_some_and(|old| old.content.contains("//")) {
+        files::set_aside(path)?;
     }
     files::write(path, bytes)
 }
@@ -45,7 +50,11 @@ pub fn is_text_stage(path: &Path) -> bool {
 /// Presets in `preset_files` are named by their path from the new file. Others go inside it, unless they are bundled.
 pub fn stage(path: &Path, stage: &Stage, preset_files: &BTreeMap<String, PathBuf>) -> Result<()> {
     if is_text_stage(path) {
-        let bytes = text_at(path)
+        let old = text_at(path).filter(|old| !old.content.trim().is_empty());
+        if old.as_ref().is_some_and(|old| text::read("", &old.content, &mut Vec::new()).is_err()) {
+            files::set_aside(path)?;
+        }
+        let bytes = old
             .map_or_else(|| text::write(stage).into_bytes(), |old| old.encode(&text::write_over(&old.content, stage)));
         return files::write(path, bytes);
     }

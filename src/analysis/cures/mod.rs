@@ -50,6 +50,14 @@ struct Candidate {
     preset: Preset,
 }
 
+/// The same run with another preset for one chaser, from its first tick.
+pub fn with_preset(run: &Run, chaser: usize, preset: &Preset) -> Result<Run> {
+    let (mut stage, mut script) = (run.setup.stage.clone(), run.script.clone());
+    stage.give_preset(chaser, "the cured preset", Arc::new(preset.clone()));
+    script.edits.retain(|edit| !matches!(edit.knob, Knob::Chaser(edited, _) if edited == chaser));
+    Ok(Run { setup: run.setup.varied(stage)?, script, log: run.log.clone() })
+}
+
 impl FaultyPreset<'_> {
     fn is_fault(&self, finding: &Finding) -> bool {
         finding.is_cycle_error() || Some(finding.cause) == self.also
@@ -77,12 +85,7 @@ impl FaultyPreset<'_> {
                 .count();
         }
         if let Some((run, chaser)) = self.scene {
-            let mut stage = run.setup.stage.clone();
-            let mut script = run.script.clone();
-            stage.give_preset(chaser, "the cured preset", Arc::new(preset.clone()));
-            script.edits.retain(|edit| !matches!(edit.knob, Knob::Chaser(edited, _) if edited == chaser));
-            let run = Run { setup: run.setup.varied(stage)?, script, log: run.log.clone() };
-            let mut watch = Watch::default();
+            let (run, mut watch) = (with_preset(run, chaser, preset)?, Watch::default());
             run.play(run.start(), &mut watch);
             switches = watch.switches(chaser);
             findings.extend(

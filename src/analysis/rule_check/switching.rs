@@ -116,7 +116,7 @@ impl Survey<'_> {
         let finding = |(timer, (edge, situation, memory)): (&usize, &(usize, usize, Memory))| {
             let moment = Moment::new(machine, values, self.situations.all[*situation].senses, *memory, DT);
             let message = format!(
-                "When {} begins again, the timer {} can be already spent from the last time. It may then leave at once instead of waiting. This happens when {}, since nothing resets the timer then.",
+                "When {} begins again, the timer {} can be already spent from the last time, so it may leave at once instead of waiting. Nothing resets the timer when {}.",
                 machine.state_name(machine.edges[*edge].to),
                 machine.slot_name(Slot::Timer(*timer)),
                 moment.because_of_edge(*edge),

@@ -75,7 +75,11 @@ pub enum Outcome {
 /// Each actor draws from a stream of its own, so that tuning one does not reshuffle another.
 const FLOCK_STREAM: u64 = 0;
 const BOT_STREAM: u64 = 1;
-const FIRST_CHASER_STREAM: u64 = 2;
+
+/// By name, so that a chaser draws the same numbers when it is tried alone or the cast changes.
+fn chaser_stream(name: &str) -> u64 {
+    Digest::of_text(name).0
+}
 
 #[inline]
 fn surroundings<'a>(setup: &'a Setup, tuning: &'a Tuning, player: Pose, chaser: usize) -> Surroundings<'a> {
@@ -112,7 +116,7 @@ impl World {
         let spawn = |(index, pose): (usize, &Pose)| {
             Chaser::new(
                 *pose,
-                Random::new(seed, FIRST_CHASER_STREAM + index as u64),
+                Random::new(seed, chaser_stream(&setup.stage.chasers[index].name)),
                 &surroundings(setup, &tuning, player, index),
             )
         };

@@ -68,7 +68,8 @@ pub fn place(stage: &mut Stage, objects: &[Object], corner: Vec2, notes: &mut Ve
             Some(Part::Route) => routes.push(on_map(&object.points)),
             Some(Part::Chaser) if stage.chasers.len() <= limits::CHASERS => {
                 let words = format!("{} {}", object.class, object.name).to_lowercase();
-                let preset = PRESETS.into_iter().find(|preset| words.contains(preset)).unwrap_or("guard");
+                let named = PRESETS.into_iter().find(|preset| words.contains(preset));
+                let preset = named.map_or_else(|| stage.hold_starter_preset(), Ok)?;
                 let name = unused_name(label, |name| {
                     ["player", "round"].contains(&name) || stage.chasers.iter().any(|chaser| chaser.name == name)
                 });
@@ -98,7 +99,8 @@ pub fn place(stage: &mut Stage, objects: &[Object], corner: Vec2, notes: &mut Ve
     if !own.1 {
         notes.push("The level has no object named enemy, so a guard was placed.".to_owned());
         let route = if routes.is_empty() { vec![share(0.4), share(0.7), share(1.0)] } else { routes.remove(0) };
-        stage.chasers.push(Chaser { route, ..Chaser::new("guard", "guard", share(1.0)) });
+        let preset = stage.hold_starter_preset()?;
+        stage.chasers.push(Chaser { route, ..Chaser::new("guard", preset, share(1.0)) });
     }
     for route in routes {
         let apart = |chaser: &Chaser| route.iter().map(|point| point.distance(chaser.at)).fold(f32::MAX, f32::min);

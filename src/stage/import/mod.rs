@@ -186,28 +186,37 @@ impl Imported {
     /// The new level with the tuning of `old`, an earlier import of it. Whatever the level does not place stays put.
     pub fn keeping_tuning_of(&self, old: &Stage) -> Stage {
         let new = &self.stage;
-        let mut stage = Stage { grid: new.grid.clone(), ..old.clone() };
+        let mut stage = old.clone();
+        stage.rescale(new.grid.cell_size);
+        stage.grid = new.grid.clone();
         if self.has_own_player {
             stage.player.at = new.player.at;
         }
-        if !new.popups.is_empty() || !new.goals.is_empty() {
-            stage.popups = new.popups.clone();
-            stage.goals = new.goals.clone();
+        if !new.popups.is_empty() {
+            stage.popups.clone_from(&new.popups);
         }
-        if self.has_own_chasers || old.chasers.is_empty() {
-            stage.chasers.clone_from(&new.chasers);
-            for chaser in &mut stage.chasers {
-                if let Some(tuned) = old.chasers.iter().find(|tuned| tuned.name == chaser.name) {
-                    chaser.preset = tuned.preset.clone();
-                    chaser.set = tuned.set.clone();
-                    chaser.heading = tuned.heading;
+        if !new.goals.is_empty() {
+            stage.goals.clone_from(&new.goals);
+        }
+        for placed in new.chasers.iter().filter(|_| self.has_own_chasers || old.chasers.is_empty()) {
+            match stage.chasers.iter_mut().find(|known| known.name == placed.name) {
+                Some(known) if placed.route.is_empty() => known.at = placed.at,
+                Some(known) => (known.at, known.route) = (placed.at, placed.route.clone()),
+                None => {
+                    stage.chasers.push(placed.clone());
+                    stage.presets.entry(placed.preset.clone()).or_insert_with(|| new.presets[&placed.preset].clone());
                 }
-            }
-            for (key, preset) in &new.presets {
-                stage.presets.entry(key.clone()).or_insert(preset.clone());
             }
         }
         stage.keep_on_map();
         stage
+    }
+
+    /// Nothing tells a chaser that was added here from one that was deleted in the level, so both stay, and are named.
+    pub fn note_on_strays(&self, old: &Stage) -> Option<String> {
+        let is_stray = |name: &&str| self.stage.chasers.iter().all(|placed| placed.name != *name);
+        let strays: Vec<&str> = old.chasers.iter().map(|chaser| chaser.name.as_str()).filter(is_stray).collect();
+        (self.has_own_chasers && !strays.is_empty())
+            .then(|| format!("Chasers that the level does not have, and that were kept: {}.", strays.join(", ")))
     }
 }

@@ -14,7 +14,7 @@ use super::theme::Palette;
 use super::widgets;
 use crate::analysis::job::Job;
 use crate::analysis::metrics::Metric;
-use crate::stage::Stage;
+use crate::stage::{Knob, Stage};
 use crate::ui::panel::{self, Side};
 use egui::{Frame, ProgressBar, RichText, Ui};
 
@@ -51,7 +51,8 @@ struct Choice {
 /// What a click on a result asks for.
 pub enum Action {
     Replay(String, Stage, u64),
-    Apply(String, Stage),
+    /// Takes these knobs' values from the stage.
+    Apply(String, Stage, Vec<Knob>),
     Save(Vec<(String, Stage)>),
     SaveSweep(Vec<u8>),
     Pin,
@@ -74,6 +75,10 @@ impl Default for State {
 }
 
 impl Page {
+    fn tunes(self) -> bool {
+        matches!(self, Self::Tune | Self::Difficulties)
+    }
+
     fn title(self) -> &'static str {
         self.words()[0]
     }
@@ -212,7 +217,7 @@ fn carry_out(app: &mut App, action: Action) {
                 app.view = View::Tune;
             }
         }
-        Action::Apply(name, stage) => session.apply_values(&name, &stage),
+        Action::Apply(name, stage, knobs) => session.apply_values(&name, &stage, &knobs),
         Action::Save(results) => ask(app, Purpose::SaveResults(results)),
         Action::SaveSweep(csv) => ask(app, Purpose::SaveSweep(csv)),
         Action::Pin => session.balance.pinned.clone_from(&session.balance.batch),

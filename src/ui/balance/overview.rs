@@ -186,7 +186,7 @@ fn comparison(ui: &mut Ui, pinned: Option<&Measured<Batch>>, measured: &Measured
         let keeps = ui.button("Keep B as A").clicked();
         let forgets = ui.button("Forget A").clicked();
         applies
-            .then(|| Action::Apply("A".to_owned(), pinned.setup.stage.clone()))
+            .then(|| Action::Apply("A".to_owned(), pinned.setup.stage.clone(), pinned.setup.stage.knobs()))
             .or(keeps.then_some(Action::Pin))
             .or(forgets.then_some(Action::Unpin))
     };

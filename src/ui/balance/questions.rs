@@ -13,6 +13,9 @@ use crate::ui::widgets::{self};
 use crate::workspace::session::balance::Request;
 use egui::{ProgressBar, RichText, Ui};
 
+/// To start with. Tuning plays more where it needs them.
+const TUNING_ROUNDS: usize = 100;
+
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (session, state) = (&mut app.session, &mut app.balance);
     widgets::heading(ui, "Question");
@@ -32,8 +35,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         ui.horizontal(|ui| (widgets::column(ui, 70.0, label), widgets::number_box(ui, value, Unit::Count, 0.3, label)));
         *value = value.round().max(least).min(most);
     };
-    // Tuning plays as many as it needs.
-    if !matches!(state.page, Page::Tune | Page::Difficulties) {
+    if !state.page.tunes() {
         count(ui, "Rounds", &mut state.rounds, 2.0, 100_000.0);
     }
     if state.page != Page::Difficulties {
@@ -76,7 +78,7 @@ pub fn ask(app: &mut App) {
     state.cell = None;
     let request = request(state, session.stage());
     if let Some(request) = session.report(request) {
-        session.measure(request, state.rounds as usize);
+        session.measure(request, if state.page.tunes() { TUNING_ROUNDS } else { state.rounds as usize });
     }
 }
 

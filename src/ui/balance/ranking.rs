@@ -38,9 +38,13 @@ pub fn show(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) ->
                 );
                 for (label, trial) in [("Use lower", &influence.when_low), ("Use higher", &influence.when_high)] {
                     if ui.button(label).accessible_name(format!("{label} {}", influence.dial.name)).clicked() {
-                        action = dialled(stage, [&influence.dial], &trial.values)
-                            .ok()
-                            .map(|changed| Action::Apply(setting(stage, [&influence.dial], trial), changed));
+                        action = dialled(stage, [&influence.dial], &trial.values).ok().map(|changed| {
+                            Action::Apply(
+                                setting(stage, [&influence.dial], trial),
+                                changed,
+                                influence.dial.knobs.clone(),
+                            )
+                        });
                     }
                 }
             });

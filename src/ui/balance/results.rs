@@ -2,7 +2,7 @@
 
 use super::Action;
 use crate::analysis::trial::{Dial, Trial};
-use crate::stage::Stage;
+use crate::stage::{Knob, Stage};
 use crate::support::words::{rounded, spaced};
 use crate::ui::widgets;
 use egui::Ui;
@@ -24,8 +24,12 @@ pub fn setting<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, tri
         .join(", ")
 }
 
+pub fn knobs_of(dials: &[Dial]) -> Vec<Knob> {
+    dials.iter().flat_map(|dial| dial.knobs.clone()).collect()
+}
+
 /// The buttons that every result has.
-pub fn result_buttons(ui: &mut Ui, name: &str, stage: impl Fn() -> Option<Stage>) -> Option<Action> {
+pub fn result_buttons(ui: &mut Ui, name: &str, dials: &[Dial], stage: impl Fn() -> Option<Stage>) -> Option<Action> {
     let applies = widgets::primary(ui, "Apply")
         .accessible_name(format!("Apply {name}"))
         .on_hover_text("Take these values into the stage")
@@ -38,7 +42,7 @@ pub fn result_buttons(ui: &mut Ui, name: &str, stage: impl Fn() -> Option<Stage>
     let saves = ui.button("Save as presets…").accessible_name(format!("Save {name}")).clicked();
     let stage = (applies || replays || saves).then(stage)??;
     Some(match (applies, replays) {
-        (true, _) => Action::Apply(name.to_owned(), stage),
+        (true, _) => Action::Apply(name.to_owned(), stage, knobs_of(dials)),
         (_, true) => Action::Replay(name.to_owned(), stage.clone(), stage.seed),
         _ => Action::Save(vec![(name.to_owned(), stage)]),
     })

@@ -55,8 +55,10 @@ pub fn show(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Optio
                     metric.show(cell.summary(metric).mean),
                     charts::interval(metric, cell.summary(metric))
                 ));
-                action = result_buttons(ui, "the sweep result", || dialled(stage, dials(), &cell.values).ok())
-                    .or(action.take());
+                action = result_buttons(ui, "the sweep result", &dials().cloned().collect::<Vec<_>>(), || {
+                    dialled(stage, dials(), &cell.values).ok()
+                })
+                .or(action.take());
             }
         });
     });

@@ -1,14 +1,17 @@
 //! What tuning found: one card for a target, or three for Easy, Normal and Hard.
 
-use super::{Action, charts, is_like, results};
+use super::{Action, charts, results};
 use crate::analysis::metrics::Metric;
 use crate::stage::Stage;
 use crate::support::words::capitalised;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::balance::{Found, Measured, Tunings};
+use crate::workspace::session::balance::{Found, Measured, Tunings, differing_values};
 use egui::{RichText, Ui};
+
+/// Of the designer's own speed.
+const CRAWL: f32 = 0.4;
 
 pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<Action> {
     let tunings = &measured.result;
@@ -21,14 +24,22 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<A
         let figure = format!("{} ({})", metric.show(summary.mean), charts::interval(metric, summary));
         ui.label(format!("{} with the values that you started from: {figure}", metric.label()));
     }
+    let knobs = results::knobs_of(&tunings.dials);
     let mut action = None;
     ui.columns(tunings.found.len().max(2), |columns| {
         for (ui, found) in columns.iter_mut().zip(&tunings.found) {
-            let contents = |ui: &mut Ui| card(ui, measured, found, is_like(open, &found.tuned.stage));
+            let contents =
+                |ui: &mut Ui| card(ui, measured, found, differing_values(open, &found.tuned.stage, &knobs).is_empty());
             let clicked = ui.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| widgets::card(ui, contents));
             action = clicked.inner.or(action.take());
         }
     });
+    let is_scale = tunings.dials.iter().all(|dial| dial.is_scale);
+    if is_scale && tunings.found.iter().flat_map(|found| &found.tuned.confirmed.values).any(|scale| *scale < CRAWL) {
+        let advice = "Some of these chasers crawl, since the bot finds this stage hard. To keep their speed, let the expert \
+            bot play, or shorten a range under Tune to a target.";
+        ui.colored_label(Palette::of(ui).warning, advice);
+    }
     if tunings.found.len() > 1 && ui.button("Save all as presets…").clicked() {
         let named = tunings.found.iter().map(|found| (found.name.clone(), found.tuned.stage.clone()));
         action = Some(Action::Save(named.collect()));
@@ -66,7 +77,11 @@ fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: boo
     if tuned.confirmed.flickers {
         ui.colored_label(palette.error, "A chaser flickers at these values.");
     }
-    let action = ui.horizontal_wrapped(|ui| results::result_buttons(ui, name, || Some(tuned.stage.clone()))).inner;
+    let action = ui
+        .horizontal_wrapped(|ui| {
+            results::result_buttons(ui, name, &measured.result.dials, || Some(tuned.stage.clone()))
+        })
+        .inner;
     ui.separator();
     ui.label(capitalised(&results::setting(stage, &measured.result.dials, &tuned.confirmed)));
     widgets::value_changes(ui, stage, &tuned.stage);

@@ -13,7 +13,7 @@ pub fn show(ui: &Ui, app: &mut App) {
     // Over the stage where there is one, clear of its score, and otherwise under the figures.
     let (pivot, room) = match app.view {
         View::Balance => (Align2::CENTER_BOTTOM, ui.ctx().content_rect()),
-        _ => (Align2::RIGHT_TOP, ui.available_rect_before_wrap()),
+        _ => (Align2::RIGHT_TOP, ui.available_rect_before_wrap().translate(egui::vec2(0.0, 40.0))),
     };
     let width = (room.width() - 220.0).clamp(200.0, 420.0);
     Area::new(Id::unique("notices"))

@@ -7,7 +7,7 @@ use crate::ui::widgets;
 use egui::{RichText, Ui};
 
 /// What is not a command of the table.
-const GESTURES: [(Topic, &str, &str); 11] = [
+const GESTURES: [(Topic, &str, &str); 12] = [
     (Topic::Playing, "Take the player over", "WASD or arrows"),
     (Topic::Playing, "Walk to a place", "Click the ground"),
     (Topic::Playing, "Change a range", "Drag its ring"),
@@ -15,6 +15,7 @@ const GESTURES: [(Topic, &str, &str); 11] = [
     (Topic::Time, "Loop a range", "Shift and drag"),
     (Topic::Looking, "Pan", "Drag, or Shift+arrows"),
     (Topic::Files, "Delete, in Level", "Delete"),
+    (Topic::NoMouse, "Go to the menus", "F10"),
     (Topic::NoMouse, "Reach a control", "Tab"),
     (Topic::NoMouse, "Press it, or move it", "Enter, or arrows"),
     (Topic::NoMouse, "Leave it", "Escape"),

@@ -110,7 +110,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             [level::misplaced(document.setup()), level::narrow_gaps(document.setup())].concat(),
         ));
     }
-    panel::show(ui, app, Side::Left, "tools", [170.0, 190.0, 300.0], |ui, app| {
+    panel::show(ui, app, Side::Left, "tools", [190.0, 200.0, 300.0], |ui, app| {
         widgets::scrolling(ui, "tools", |ui| tools(ui, app))
     });
     panel::show(ui, app, Side::Right, "properties", [260.0, 290.0, 460.0], |ui, app| {
@@ -142,20 +142,22 @@ fn tools(ui: &mut Ui, app: &mut App) {
         widgets::heading(ui, "Paint with");
         let kinds = [
             (Cell::Wall, "Wall", "Blocks walking, sight and bullets", palette.hedge_rim),
-            (Cell::Fence, "Walk-only fence", "Blocks walking only", palette.fence),
-            (Cell::Thicket, "Sight-only thicket", "Blocks sight only", palette.thicket),
+            (Cell::Fence, "Fence: blocks walking", "Blocks walking only. Chasers see through it", palette.fence),
+            (Cell::Thicket, "Thicket: blocks sight", "Blocks sight only. Anyone can walk through it", palette.thicket),
             (Cell::Floor, "Floor", "Blocks nothing", palette.ground_line),
         ];
         for (cell, name, about, colour) in kinds {
             let response =
                 ui.add(Button::selectable(state.paint == cell && state.tool.paints(), name)).on_hover_text(about);
-            ui.painter().rect_filled(
+            ui.painter().rect(
                 egui::Rect::from_center_size(
                     response.rect.right_center() - egui::vec2(14.0, 0.0),
                     egui::vec2(13.0, 13.0),
                 ),
                 2,
                 colour,
+                (1.0, palette.weak),
+                egui::StrokeKind::Inside,
             );
             if response.clicked() {
                 state.paint = cell;

@@ -113,7 +113,7 @@ fn stage(ui: &mut Ui, session: &mut Session, state: &mut State) {
         session.edit("Resize", |stage| level_edit::resize(stage, width as usize, height as usize));
     }
     if let Some([cell_size]) = numbers(ui, "A cell is", [old.grid.cell_size], Unit::Metres, 0.01) {
-        session.change("Change the scale", |stage| level_edit::rescale(stage, cell_size.clamp(0.05, 10.0)));
+        session.change("Change the scale", |stage| stage.rescale(cell_size.clamp(0.05, 10.0)));
     }
     if let Some([clearance]) = numbers(ui, "Clearance", [old.clearance], Unit::Metres, 0.01) {
         session.change("Change the clearance", |stage| stage.clearance = clearance.clamp(0.05, 10.0));

@@ -100,13 +100,18 @@ pub fn timers(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
     });
 }
 
-pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
+/// `tuned` has the chaser's own values, which are the ones that run. Returns a value that was changed, with its name.
+pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, tuned: &Preset) -> Option<(String, f32)> {
+    let mut changed = None;
     let about = "Each parameter gets a slider in the Tune view.";
     let list = List { kind: "parameter", about, items: |preset| &mut preset.params, name: |parameter| &parameter.name };
     list.show(ui, form, preset, |ui, form, parameter| {
         let (name, unit) = (parameter.name.clone(), parameter.unit);
         ui.horizontal(|ui| {
-            widgets::number_box(ui, &mut parameter.value, unit, 0.05, &format!("Value of {name}"));
+            let mut value = tuned.parameter(&name).map_or(parameter.value, |own| own.value);
+            if widgets::number_box(ui, &mut value, unit, 0.05, &format!("Value of {name}")).changed() {
+                changed = Some((name.clone(), value));
+            }
             let units = Unit::ALL.map(|unit| (unit, unit.name().to_owned()));
             parameter.unit = widgets::choice(ui, &format!("Unit of {name}"), 156.0, unit.name(), units).unwrap_or(unit);
             widgets::note(ui, "slider");
@@ -120,6 +125,7 @@ pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
             form.words(ui, &format!("Help for {name}"), &mut parameter.doc, "What it does, for its tooltip")
         });
     });
+    changed
 }
 
 pub fn body(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {

@@ -11,6 +11,8 @@ pub struct Draft {
     pub problem: Option<String>,
     /// What the rules held in that box when it was typed. If that changes, the box is another rule's.
     stood_for: String,
+    /// What they held there before the typing began.
+    before: String,
     /// The revision at which it was last tried. A later one may have the name that it lacked.
     tried_at: u64,
 }
@@ -51,9 +53,20 @@ impl Drafts {
         self.get(field).is_some_and(|draft| draft.problem.is_some() && draft.tried_at != self.revision)
     }
 
+    /// On the way to a refused text, a shorter one may have been taken. Returns, once, the text to go back to.
+    pub fn text_to_restore(&mut self, field: Id) -> Option<String> {
+        let draft =
+            self.by_box.get_mut(&field).filter(|draft| draft.problem.is_some() && draft.stood_for != draft.before)?;
+        draft.stood_for.clone_from(&draft.before);
+        Some(draft.before.clone())
+    }
+
     pub fn put(&mut self, field: Id, text: String, current: &str) {
-        self.by_box
-            .insert(field, Draft { text, problem: None, stood_for: current.to_owned(), tried_at: self.revision });
+        let before = self.get(field).map_or(current, |draft| &draft.before).to_owned();
+        self.by_box.insert(
+            field,
+            Draft { text, before, problem: None, stood_for: current.to_owned(), tried_at: self.revision },
+        );
     }
 
     /// Notes how the rules took a box's text.

@@ -57,7 +57,7 @@ impl<'a> Form<'a> {
                         });
                     }
                 }
-                widgets::note(ui, "Enter takes the first");
+                widgets::note(ui, "Enter completes the first");
             });
         }
     }
@@ -142,7 +142,7 @@ impl<'a> Form<'a> {
         {
             self.drafts.forget(id);
         }
-        None
+        is_condition.then(|| self.drafts.text_to_restore(id)).flatten()
     }
 
     /// Returns the new name whenever it is typed in.
@@ -156,11 +156,9 @@ impl<'a> Form<'a> {
 
     /// A condition or a setting, and its truth at the cursor. It leaves `room` points free at its right.
     pub fn condition(&mut self, ui: &mut Ui, name: &str, text: &mut String, hint: &str, room: f32) {
-        let holds = self
-            .moment
-            .machine
-            .condition(text)
-            .ok()
+        let is_broken = self.drafts.get(Id::unique(name)).is_some_and(|draft| draft.problem.is_some());
+        let holds = (self.moment.machine.condition(text).ok())
+            .filter(|_| !is_broken)
             .map(|condition| condition.holds(&self.moment.scope(Phase::After, None)));
         *text = self.text_box(ui, name, text, ui.available_width() - room - 20.0, hint, true).unwrap_or(text.clone());
         match holds {
@@ -172,7 +170,7 @@ impl<'a> Form<'a> {
     /// A condition that never holds while its box is empty.
     pub fn trigger(&mut self, ui: &mut Ui, name: &str, text: &mut String, room: f32) {
         let mut own = if text == NEVER { String::new() } else { text.clone() };
-        self.condition(ui, name, &mut own, "never. Type when, such as distance < 5", room);
+        self.condition(ui, name, &mut own, "such as distance < 5", room);
         *text = if own.is_empty() { NEVER.to_owned() } else { own };
     }
 
@@ -187,6 +185,9 @@ impl<'a> Form<'a> {
     pub fn effects(&self, ui: &mut Ui, name: &str, lead: &str, effects: &mut Vec<Effect>) {
         let chips = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
+            if effects.is_empty() && lead == "do" {
+                widgets::note(ui, "nothing");
+            }
             let mut index = 0;
             effects.retain(|effect| {
                 index += 1;

@@ -10,7 +10,8 @@ mod states;
 use super::app::App;
 use super::{tune, widgets};
 use crate::analysis::explain::Moment;
-use crate::preset::Preset;
+use crate::preset::{Parameter, Preset};
+use crate::stage::Knob;
 use crate::ui::choices;
 use crate::ui::panel::{self, Side};
 use crate::workspace::session::rule_edit;
@@ -22,6 +23,13 @@ use form::Form;
 pub struct State {
     tab: Tab,
     drafts: Drafts,
+    reveals_last_state: bool,
+}
+
+impl State {
+    pub fn reveal_last_state(&mut self) {
+        (self.tab, self.reveals_last_state) = (Tab::States, true);
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -107,28 +115,42 @@ fn editor(ui: &mut Ui, app: &mut App) {
     state.drafts.begin_frame(chaser, session.document.revision);
     let mut preset = Preset::clone(&original);
     let mut form = Form::new(&mut state.drafts, &original, Moment::of(&session.playback.world, chaser));
+    let (tuned, mut new_value) = (session.stage().tuned_preset(chaser), None);
     let current = session.playback.world.chasers[chaser].memory.state;
     widgets::scrolling(ui, &format!("{:?}", state.tab), |ui| match state.tab {
-        Tab::States => states::show(ui, &mut form, &mut preset, current),
+        Tab::States => {
+            states::show(ui, &mut form, &mut preset, current);
+            if std::mem::take(&mut state.reveals_last_state) {
+                ui.scroll_to_cursor(Some(egui::Align::Max));
+            }
+        }
         Tab::Terms => declarations::terms(ui, &mut form, &mut preset),
         Tab::Timers => declarations::timers(ui, &mut form, &mut preset),
-        Tab::Parameters => declarations::parameters(ui, &mut form, &mut preset),
+        Tab::Parameters => new_value = declarations::parameters(ui, &mut form, &mut preset, &tuned),
         Tab::Body => declarations::body(ui, &mut form, &mut preset),
     });
     if let Some(kind) = state.tab.kind().filter(|_| adds) {
         form.focus(&format!("Name of {kind} {}", state.tab.add(&mut preset)));
     }
     let Form { typed_in, renamed, grown, .. } = form;
-    let preset = grown.filter(|_| typed_in.is_none()).unwrap_or(preset);
+    let grown = grown.filter(|_| typed_in.is_none());
+    if let Some(Parameter { name, value, unit, .. }) = grown.as_ref().and_then(|grown| grown.params.last()) {
+        session
+            .say(format!("Added the slider {name} at {}. Change it in Tune, or under Parameters.", unit.show(*value)));
+    }
+    let preset = grown.unwrap_or(preset);
+    if let Some((name, value)) = new_value {
+        return session.set_value(&Knob::Chaser(chaser, name), value, true);
+    }
     if preset == *original {
         return;
     }
     let result = session.try_edit("Edit the rules", |stage| {
-        for (chaser, (old, new)) in
-            stage.chasers.iter_mut().filter(|chaser| chaser.preset == key).zip(renamed.iter().cycle())
-        {
-            let value = chaser.set.remove(old);
-            chaser.set.extend(value.map(|value| (new.clone(), value)));
+        if let Some((old, new)) = renamed {
+            for chaser in stage.chasers.iter_mut().filter(|chaser| chaser.preset == key) {
+                let value = chaser.set.remove(&old);
+                chaser.set.extend(value.map(|value| (new.clone(), value)));
+            }
         }
         stage.replace_preset(&key, preset);
         Ok(())

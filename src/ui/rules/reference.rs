@@ -7,6 +7,7 @@ use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::tune::findings;
 use crate::ui::{choices, diagram, widgets};
+use crate::workspace::session::playback::Playback;
 use egui::{Label, RichText, Ui};
 
 pub fn show(ui: &mut Ui, app: &mut App) {
@@ -16,6 +17,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     if !app.session.document.setup().machines[chaser].aims_at(Target::LastSeen) {
         choices::search_state_button(ui, app, chaser);
     }
+    unvisited_states(ui, &app.session.playback, chaser);
     let own = app.session.insight.findings.iter().filter(|finding| finding.chaser == Some(chaser));
     findings::list(ui, app, own.cloned().collect());
 
@@ -40,6 +42,21 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     }
     for (parameter, value) in preset.params.iter().zip(moment.values) {
         row(ui, &parameter.name, *value, parameter.unit, &format!("A slider. {}", parameter.doc));
+    }
+}
+
+/// A state that was just added may not show in this run, which looks like a failure.
+fn unvisited_states(ui: &mut Ui, playback: &Playback, chaser: usize) {
+    let (timeline, machine) = (&playback.timeline, &playback.world.setup.machines[chaser]);
+    let lane = &timeline.lanes[chaser];
+    let is_entered = |state: usize| lane.iter().any(|switch| machine.edges[switch.edge as usize].to == state);
+    let is_short = timeline.is_finished() && lane.len() < 10_000;
+    if let Some(state) = (1..machine.states.len()).find(|state| is_short && !is_entered(*state)) {
+        let name = machine.state_name(state);
+        widgets::note(
+            ui,
+            format!("This run never enters {name}. Try a new seed, a slower chaser, or playing it yourself."),
+        );
     }
 }
 

@@ -3,7 +3,7 @@
 use super::Window;
 use crate::stage::Cell;
 use egui::{Key, Modifiers, Role};
-use egui_kittest::kittest::NodeT;
+use egui_kittest::kittest::{NodeT, Queryable};
 use glam::Vec2;
 use std::collections::BTreeSet;
 
@@ -109,4 +109,19 @@ fn a_wall_is_drawn_and_a_chaser_placed_and_carried_by_keys() {
     window.tab_to("Select and move");
     window.keys(&[Enter, Escape, ArrowDown, Key::ArrowUp, Enter, ArrowRight, ArrowRight, Enter, ArrowDown]);
     assert_eq!(window.app().session.stage().chasers[1].at, Vec2::new(25.5, -17.5));
+}
+
+#[test]
+fn a_panel_is_resized_by_keys() {
+    let mut window = Window::on("flicker");
+    let stage_width = |window: &Window| window.0.get_by_label("Stage").rect().width();
+    let before = stage_width(&window);
+    window.tab_to("Path delay, typed");
+    let is_on_divider = |_| {
+        window.keys(&[Key::Tab]);
+        window.0.query_all_by_role(Role::Splitter).any(|divider| divider.is_focused())
+    };
+    assert!((0..4).any(is_on_divider));
+    window.keys(&[Key::ArrowLeft, Key::ArrowLeft]);
+    assert_eq!(stage_width(&window), before - 32.0);
 }

@@ -19,7 +19,7 @@ fn from_the_first_screen_a_flicker_is_explained_fixed_and_saved_in_five_clicks()
     assert!(!window.app().session.playback.is_playing() && window.tick() == 144);
     assert!(
         window.shows("to start and to stop both hold when the player is 15 to 20.25 m away")
-            && window.shows("On the very next tick. Gave up")
+            && window.shows("On the very next tick it gave up")
     );
     window.click("Apply: Raise stop distance to 21 m");
     assert!(
@@ -99,7 +99,7 @@ fn a_search_state_is_added_to_the_guard_seen_to_run_and_saved() {
 
     let before = window.app().session.stage().clone();
     window.type_into("Condition of switch 1 after search", "time_in_state > 2 or last_s");
-    assert!(window.shows("Enter takes the first") && *window.app().session.stage() == before);
+    assert!(window.shows("Enter completes the first") && *window.app().session.stage() == before);
     window.press(Modifiers::NONE, Key::Enter);
     assert!(window.shows("has a number where true or false is needed") && *window.app().session.stage() == before);
     window.0.event(Event::Text(" < 1".to_owned()));
@@ -132,10 +132,10 @@ fn a_level_is_drawn_shows_its_problems_and_runs() {
     window.click("Floor");
     window.click("Brush");
     window.drag(window.at(10.5, -12.5), window.at(10.5, -14.5));
-    window.click("Sight-only thicket");
+    window.click("Thicket: blocks sight");
     window.click("Rectangle");
     window.drag(window.at(14.5, -20.5), window.at(17.5, -22.5));
-    window.click("Walk-only fence");
+    window.click("Fence: blocks walking");
     window.click("Fill");
     window.tap(15.5, -21.5);
     assert!(
@@ -247,8 +247,10 @@ fn a_rule_that_names_a_missing_slider_waits_for_it() {
     window.click("Rules");
     let rule = |window: &mut Window| window.app().session.stage().preset_of(0).states[1].leave_after[0].when.clone();
     window.click("Add a switch after chase");
-    window.0.event(Event::Text("time_in_state > patience".to_owned()));
-    window.settle();
+    for typed in ["line_of_sight", " and time_in_state > patience"] {
+        window.0.event(Event::Text(typed.to_owned()));
+        window.settle();
+    }
     window.click("Parameters");
     window.click("Add a parameter");
     window.0.event(Event::Text("reach".to_owned()));
@@ -258,16 +260,35 @@ fn a_rule_that_names_a_missing_slider_waits_for_it() {
     window.click("Make it a slider");
     assert_eq!(
         (rule(&mut window).as_str(), window.value("patience"), window.value("reach")),
-        ("time_in_state > patience", 3.0, 5.0)
+        ("line_of_sight and time_in_state > patience", 3.0, 5.0)
     );
 }
 
 #[test]
-fn picking_the_preset_that_a_chaser_has_keeps_its_values() {
+fn picking_a_chasers_preset_again_keeps_its_values() {
     let mut window = Window::on("garden");
     let before = window.app().session.stage().clone();
     window.click("Preset");
     window.0.get_by_role_and_label(Role::Button, "Anticipater").click();
     window.settle();
     assert!(*window.app().session.stage() == before && !before.chasers[1].set.is_empty());
+    for preset in ["Sentry", "Anticipater"] {
+        window.click("Preset");
+        window.0.get_by_role_and_label(Role::Button, preset).click();
+        window.settle();
+    }
+    assert_eq!(window.app().session.stage().chasers, before.chasers);
+}
+
+#[test]
+fn two_cures_are_compared_on_one_run_in_two_clicks() {
+    let mut window = Window::on("flicker");
+    window.click("error: Flicker");
+    window.click("Preview as a ghost: Lower view range to 14 m");
+    assert_eq!(window.value("view_range"), 20.0);
+    window.click("Apply: Raise stop distance to 21 m");
+    window.0.run_steps(60);
+    let playback = &window.app().session.playback;
+    let ghost = playback.ghost.as_ref().unwrap();
+    assert_eq!((ghost.parts_at, ghost.timeline.lanes[0].len(), playback.timeline.lanes[0].len()), (Some(144), 0, 1));
 }

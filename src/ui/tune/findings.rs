@@ -4,6 +4,7 @@ use crate::analysis::probe::Probe;
 use crate::analysis::{Cause, Finding};
 use crate::support::words::{counted, rounded};
 use crate::ui::app::{App, View};
+use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
 use crate::workspace::session::Detour;
@@ -109,7 +110,8 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
             ui.add(egui::Separator::default().spacing(1.0));
         }
         ui.horizontal_top(|ui| {
-            ui.allocate_ui(vec2(ui.available_width() - 62.0, 30.0), |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.allocate_ui(vec2(ui.available_width() - 80.0, 30.0), |ui| {
                 ui.set_width(ui.available_width());
                 ui.vertical(|ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;
@@ -117,13 +119,19 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
                     ui.add(Label::new(widgets::prose(&cure.title).size(12.5).color(Palette::of(ui).strong)).wrap())
                         .on_hover_text(format!("{kind}.\n{}", cure.detail));
                     let effect = match (cure.switches_before, cure.switches_after) {
-                        (before, after) if before == after => "This run stays as it is".to_owned(),
+                        (before, after) if before == after => "For runs other than this".to_owned(),
                         (_, 0) => "It never chases in this run".to_owned(),
                         (before, after) => format!("{before} switches become {after}"),
                     };
                     ui.label(RichText::new(effect).small().weak());
                 });
             });
+            let is_pinned = app.session.playback.ghost.as_ref().is_some_and(|ghost| ghost.label == cure.title);
+            if widgets::icon_button(ui, Icon::Ghost, &format!("Preview as a ghost: {}", cure.title), is_pinned)
+                .clicked()
+            {
+                if is_pinned { app.session.playback.ghost = None } else { app.session.pin_cure(chaser, cure) }
+            }
             let button = if rank == 0 { widgets::primary(ui, "Apply") } else { ui.button("Apply") };
             if button.accessible_name(format!("Apply: {}", cure.title)).on_hover_text(&cure.detail).clicked() {
                 app.session.apply_cure(chaser, cure);

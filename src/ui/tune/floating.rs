@@ -56,7 +56,7 @@ pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
         let name = text.split_whitespace().take(2).collect::<String>();
         let banner = float(ui, app, &name, rect, Align2::CENTER_BOTTOM, |ui, app| {
             ui.horizontal(|ui| {
-                let room = rect.width() - 60.0 - 110.0 * actions.len() as f32;
+                let room = rect.width() - 60.0 - 96.0 * actions.len() as f32;
                 ui.label(ui.painter().layout(
                     text,
                     FontId::proportional(13.0),
@@ -139,9 +139,13 @@ fn banners(app: &App) -> Vec<(String, Vec<Action>)> {
         ));
     } else if playback.world.outcome.is_some() {
         let text = format!("{} at {} s.", playback.world.describe_outcome(), rounded(playback.world.time as f32, 1));
-        let again: Action =
-            if playback.is_by_hand() { ("Play again", |app| app.session.play_again()) } else { restart };
-        banners.push((text, vec![again, ("New seed", |app| app.session.reseed())]));
+        let by_hand: Action =
+            (if playback.is_by_hand() { "Play again" } else { "Play it yourself" }, |app| app.session.play_again());
+        let others = [restart, ("New seed", |app| app.session.reseed())];
+        banners.push((
+            text,
+            [by_hand].into_iter().chain(others.into_iter().skip(usize::from(playback.is_by_hand()))).collect(),
+        ));
     }
     if playback.is_replayed_blind {
         banners.push((
@@ -155,7 +159,7 @@ fn banners(app: &App) -> Vec<(String, Vec<Action>)> {
         && !playback.is_playing()
     {
         banners.push((
-            "You have the player.".to_owned(),
+            "You have the player. A movement key goes on.".to_owned(),
             vec![("Hand it to the bot", |app| app.session.playback.steer(Input::default(), true))],
         ));
     }

@@ -24,6 +24,8 @@ pub(super) fn overlays_of(session: &Session, chaser: usize, rays: usize) -> Vec<
         reading.report.as_ref().filter(|_| session.selected == Some(chaser)).map_or(&[][..], |report| &report.bands);
     let mut overlays = overlay::overlays(world, chaser, &reading.thresholds, bands, rays);
     overlays.retain(|overlay| !session.settings.hidden_overlays.contains(&overlay.layer));
+    // A route's numbers go over the path that ends on one.
+    overlays.sort_by_key(|overlay| overlay.layer == Layer::Route);
     overlays
 }
 
@@ -159,7 +161,7 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
         let text = format!(
             "{} · {}",
             world.setup.stage.chasers[chaser].name,
-            if own.is_down { "down" } else { machine.state_name(own.memory.state) }
+            if own.is_down { "out" } else { machine.state_name(own.memory.state) }
         );
         scene.name_tag(
             own.position(),

@@ -142,6 +142,12 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
     };
     let levels: Vec<(f32, &Threshold)> =
         reading.thresholds.iter().filter_map(|threshold| Some((level(threshold)?, threshold))).collect();
+    // Each further line of one kind is paler, so that the legend can tell them apart.
+    let colour_of = |index: usize| {
+        let role = levels[index].1.role;
+        let rank = levels[..index].iter().filter(|(_, other)| other.role == role).count();
+        palette.role(role).lerp_to_gamma(palette.text, (rank as f32 * 0.55).min(0.9))
+    };
     let highest = curves.iter().flat_map(|curve| &curve.2).map(|point| point[1] as f32).fold(0.0, f32::max);
     let top = levels.iter().map(|(level, _)| *level).fold(highest, f32::max).max(1.0) * 1.12;
 
@@ -188,9 +194,9 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
     plot.show(&mut ui.new_child(UiBuilder::new().max_rect(area)), |plot| {
         plot.set_plot_bounds_x(axis.ticks.0..=axis.ticks.1);
         plot.set_plot_bounds_y(0.0..=f64::from(top));
-        for (level, threshold) in &levels {
+        for (index, (level, threshold)) in levels.iter().enumerate() {
             let style = if threshold.role == Role::Leave { LineStyle::dashed_dense() } else { LineStyle::Solid };
-            plot.hline(HLine::new("", *level).color(palette.role(threshold.role)).style(style));
+            plot.hline(HLine::new("", *level).color(colour_of(index)).style(style));
         }
         for (name, colour, points, _) in curves.into_iter().rev() {
             plot.line(Line::new(name, points).color(colour).width(1.4));
@@ -201,8 +207,8 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
     } else {
         format!("0 to {}{}", rounded(top, 0), unit.suffix())
     };
-    let mut entries: Vec<Entry> = (levels.iter().rev())
-        .map(|(_, threshold)| (threshold.label(machine), palette.role(threshold.role), threshold.role == Role::Leave))
+    let mut entries: Vec<Entry> = (levels.iter().enumerate().rev())
+        .map(|(index, (_, threshold))| (threshold.label(machine), colour_of(index), threshold.role == Role::Leave))
         .collect();
     entries.extend(has_ghost.then(|| ("ghost".to_owned(), palette.ghost.gamma_multiply(0.6), false)));
     paint_legend(ui, legend, scale, entries);

@@ -74,9 +74,9 @@ fn replayed_values(ui: &mut Ui, session: &mut Session, name: &str, replayed: &St
     let own = Stage { seed: replayed.seed, ..session.stage().clone() };
     ui.horizontal(|ui| {
         if widgets::primary(ui, "Use these values").clicked() {
-            session.apply_values(name, replayed);
+            session.apply_values(name, replayed, &replayed.knobs());
         }
-        if ui.button("Back to mine").clicked() {
+        if ui.button("Back to the stage").clicked() {
             session.restart();
         }
     });
@@ -85,12 +85,16 @@ fn replayed_values(ui: &mut Ui, session: &mut Session, name: &str, replayed: &St
 
 fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
     let playback = &mut session.playback;
-    let text = if playback.edits_are_timed() { "Changes apply from now" } else { "Changes redo the run" };
-    let tip = "While it plays, a change takes effect at once and is marked on the timeline. While it is paused, \
-        the whole run is redone with the change. Click to make paused changes take effect from the cursor instead.";
-    let button = egui::Button::selectable(playback.edits_from_cursor, RichText::new(text).size(11.0).weak());
-    playback.edits_from_cursor ^=
-        ui.add(button).accessible_name("Apply paused edits from the cursor").on_hover_text(tip).clicked();
+    if playback.is_playing() {
+        let tip = "While it plays, a change takes effect at once and is marked on the timeline. Pause to redo the whole run instead.";
+        ui.label(RichText::new("Changes apply from now").small().weak()).on_hover_text(tip);
+        return;
+    }
+    let options = [(false, "Redo the run".to_owned()), (true, "From the cursor".to_owned())];
+    let shown = options[usize::from(playback.edits_from_cursor)].1.clone();
+    let picked = ui.scope(|ui| widgets::choice(ui, "When a change applies", 128.0, &shown, options));
+    picked.response.on_hover_text("What moving a slider does while the run is paused");
+    playback.edits_from_cursor = picked.inner.unwrap_or(playback.edits_from_cursor);
 }
 
 fn group_of(machine: &Machine, index: usize) -> &'static str {
@@ -127,6 +131,7 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
     let setup = session.document.setup().clone();
     let stage = session.stage();
     let machine = &setup.machines[chaser];
+    ui.add_space(2.0);
     widgets::note(ui, &machine.preset.doc);
     let sharing = stage.chasers.iter().filter(|other| other.preset == stage.chasers[chaser].preset).count();
     if sharing > 1 {
@@ -138,15 +143,11 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
         });
     }
     if (0..machine.preset.params.len()).any(|index| !session.insight.flickering_stretches(chaser, index).is_empty()) {
-        let corner = ui.cursor().right_top() + vec2(-26.0, 8.0);
-        let palette = Palette::of(ui);
-        ui.painter().text(
-            corner,
-            egui::Align2::RIGHT_TOP,
-            "it would flicker on the pink marks",
-            egui::FontId::proportional(11.0),
-            palette.error,
-        );
+        let (corner, palette) = (ui.cursor().right_top() + vec2(-32.0, 12.0), Palette::of(ui));
+        let font = egui::FontId::proportional(11.0);
+        let words = ui.painter().text(corner, egui::Align2::RIGHT_CENTER, "would flicker", font, palette.weak);
+        let mark = egui::Rect::from_center_size(words.left_center() - vec2(11.0, 0.0), vec2(14.0, 3.0));
+        ui.painter().rect_filled(mark, 1, palette.error);
     }
     let own = machine
         .preset

@@ -2,6 +2,7 @@
 
 use crate::analysis::explain::{Clause, Moment, Verdict};
 use crate::preset::Target;
+use crate::support::words::uncapitalised;
 use crate::ui::app::App;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
@@ -18,7 +19,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         widgets::heading(ui, &format!("Why, at tick {}", world.tick));
         diagram::show(ui, playback, chaser, &mut app.tune.counts);
         if world.outcome.is_some() || world.chasers[chaser].is_down {
-            widgets::note(ui, "The round is over for it. Step back to see its last reasons.");
+            widgets::note(ui, "It decides nothing more in this round. Step back to see its last reasons.");
             return;
         }
         let previous = (world.tick > 0).then(|| Moment::of(&playback.previous, chaser));
@@ -62,9 +63,18 @@ fn card(ui: &mut Ui, verdict: &Verdict, sequel: Option<String>) {
         palette.text
     }));
     if let Some(sentence) = sequel {
-        ui.label(widgets::prose(&format!("On the very next tick. {sentence}")).size(13.0).color(palette.strong));
+        ui.label(
+            widgets::prose(&format!("On the very next tick it {}", uncapitalised(&sentence)))
+                .size(13.0)
+                .color(palette.strong),
+        );
     }
-    for clause in &verdict.clauses {
+    let (hindrances, rest): (Vec<&Clause>, Vec<&Clause>) =
+        verdict.clauses.iter().partition(|clause| !verdict.fired && !clause.helps && clause.matters);
+    if !hindrances.is_empty() {
+        ui.label(RichText::new("Held back because").small().weak());
+    }
+    for clause in hindrances.into_iter().chain(rest) {
         ui.horizontal_top(|ui| clause_row(ui, clause));
     }
 }

@@ -12,7 +12,7 @@ use crate::analysis::trial::{Dial, Trial, trial};
 use crate::analysis::tune::{self, DIFFICULTIES, Tuned, Want};
 use crate::run::Run;
 use crate::sim::Setup;
-use crate::stage::Stage;
+use crate::stage::{Knob, Stage, load};
 use crate::support::error::{Error, Result};
 use crate::support::files;
 use crate::support::words::{file_name, unused_name};
@@ -87,7 +87,7 @@ impl Balance {
             return Ok(false);
         };
         self.task = None;
-        let answer = answer?;
+        let answer = answer??;
         let is_tuning = matches!(answer, Answer::Tuned(_) | Answer::Difficulties(_));
         match answer {
             Answer::Batch(result, expectations) => {
@@ -141,6 +141,17 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
     })
 }
 
+/// Of `measured`'s values for `knobs`, those that `open` has under the same name and does not share.
+pub fn differing_values(open: &Stage, measured: &Stage, knobs: &[Knob]) -> Vec<(Knob, f32)> {
+    let wanted: BTreeMap<String, f32> =
+        knobs.iter().filter_map(|knob| Some((measured.knob_name(knob), measured.value(knob)?))).collect();
+    let change = |knob: Knob| {
+        let value = *wanted.get(&open.knob_name(&knob))?;
+        (open.value(&knob) != Some(value)).then_some((knob, value))
+    };
+    open.knobs().into_iter().filter_map(change).collect()
+}
+
 impl Session {
     pub(super) fn take_finished_measurement(&mut self) {
         let finished = self.balance.poll();
@@ -157,24 +168,16 @@ impl Session {
             Some((setup.clone(), Task::start(&self.wake, move |job| work(&setup, request, seeds, job))));
     }
 
-    /// Takes on the values of a stage that was measured, as far as the open one has them.
-    pub fn apply_values(&mut self, name: &str, measured: &Stage) {
+    /// Takes on some values of a stage that was measured, as far as the open one has them. The rest stay.
+    pub fn apply_values(&mut self, name: &str, measured: &Stage, knobs: &[Knob]) {
         self.playback.pause();
-        self.edit(&format!("Apply {name}"), |stage| {
-            let names: BTreeMap<String, f32> = measured
-                .knobs()
-                .iter()
-                .filter_map(|knob| Some((measured.knob_name(knob), measured.value(knob)?)))
-                .collect();
-            stage.knobs().iter().try_for_each(|knob| {
-                names
-                    .get(&stage.knob_name(knob))
-                    .filter(|value| stage.value(knob) != Some(**value))
-                    .map_or(Ok(()), |value| stage.set(knob, *value))
-            })
+        let applied = self.try_edit(&format!("Apply {name}"), |stage| {
+            differing_values(stage, measured, knobs).iter().try_for_each(|(knob, value)| stage.set(knob, *value))
         });
         self.document.end_gesture();
-        self.say(format!("Applied {name}. Undo takes it back."));
+        if self.report(applied).is_some() {
+            self.say(format!("Applied {name}. Undo takes it back."));
+        }
     }
 
     /// Plays one measured round again, exactly. The open stage keeps its values.
@@ -196,7 +199,7 @@ impl Session {
         Ok(())
     }
 
-    /// Writes each stage, and beside it a preset for each differently tuned chaser.
+    /// Writes each stage, and beside it a preset for each differently tuned chaser. It replaces no earlier result.
     pub fn save_results(&mut self, folder: &Path, results: &[(String, Stage)]) -> Result<()> {
         files::make_folder(folder)?;
         for (name, stage) in results {
@@ -205,7 +208,11 @@ impl Session {
             for chaser in 0..stage.chasers.len() {
                 let preset = stage.tuned_preset(chaser);
                 let wanted = file_name(&format!("{} {name}", preset.name));
-                let key = unused_name(&wanted, |key| stage.presets.get(key).is_some_and(|known| **known != preset));
+                let key = unused_name(&wanted, |key| {
+                    let file = folder.join(format!("{key}.ron"));
+                    stage.presets.get(key).is_some_and(|known| **known != preset)
+                        || file.exists() && load::preset(&file).ok().as_ref() != Some(&preset)
+                });
                 let path = folder.join(format!("{key}.ron"));
                 if preset_files.insert(key.clone(), path.clone()).is_none() {
                     save::preset(&path, &preset, Some(Path::new(&stage.chasers[chaser].preset)))?;
@@ -213,7 +220,8 @@ impl Session {
                 self.settings.remember_preset(&path);
                 stage.give_preset(chaser, &key, Arc::new(preset));
             }
-            let path = folder.join(format!("stage_{}.ron", file_name(name)));
+            let path_of = |stem: &str| folder.join(format!("{stem}.ron"));
+            let path = path_of(&unused_name(&format!("stage_{}", file_name(name)), |stem| path_of(stem).exists()));
             save::stage(&path, &stage, &preset_files)?;
             self.settings.remember(&path);
         }

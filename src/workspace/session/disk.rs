@@ -73,6 +73,11 @@ impl Session {
             None => Loaded::unsaved(saved.clone()),
         };
         for (key, file) in &self.document.preset_files {
+            // A stage saved in another folder spells the way to the same file differently.
+            let spelling = loaded.preset_files.iter().find(|(other, known)| *other != key && *known == file);
+            if let Some(other) = spelling.map(|(other, _)| other.clone()) {
+                loaded.respell_preset(&other, key);
+            }
             if !loaded.preset_files.contains_key(key) && self.stage().chasers.iter().any(|chaser| chaser.preset == *key)
             {
                 loaded.stage.replace_preset(key, load::preset(file)?);
@@ -84,7 +89,8 @@ impl Session {
     pub(super) fn watch_files(&mut self) {
         self.watcher.watch(self.document.path.iter().chain(self.document.preset_files.values()).cloned());
         let saved = self.document.saved.clone().unwrap_or_else(|| self.stage().clone());
-        self.on_disk = self.read_disk(&saved).ok().map(|loaded| loaded.stage);
+        // While a file is broken, what it last held is still the thing to compare with once it is mended.
+        self.on_disk = self.read_disk(&saved).map(|loaded| loaded.stage).ok().or(self.on_disk.take()).or(Some(saved));
     }
 
     pub fn check_disk(&mut self) {
@@ -132,8 +138,13 @@ impl Session {
 
     pub(super) fn take_from_disk(&mut self, merged: Stage) {
         self.document.end_gesture();
-        self.change("Reload from disk", |stage| *stage = merged);
+        let reloaded = self.try_edit("Reload from disk", |stage| {
+            *stage = merged;
+            Ok(())
+        });
         self.document.end_gesture();
-        self.say("Reloaded, since the file changed on disk.");
+        if self.report(reloaded).is_some() {
+            self.say("Reloaded, since the file changed on disk.");
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Every change to the stage goes through here, so that it can be undone and the run follows it.
 
 use super::{Detour, Session, search_state};
+use crate::analysis::cures;
 use crate::analysis::cures::Cure;
 use crate::preset::Preset;
 use crate::stage::{Knob, Stage};
@@ -60,7 +61,6 @@ impl Session {
         if count != old.chasers.len() {
             self.detour = None;
             self.focus = None;
-            self.sync = None;
         }
         let changed = self.stage().changed_values(old).filter(|_| self.detour.is_none());
         let result = self.shown_setup().and_then(|setup| self.playback.follow(setup, changed));
@@ -85,11 +85,11 @@ impl Session {
         self.restart();
     }
 
-    /// Values go to the chaser, or its preset if nobody else has it. New rules go to the preset, and so to all who do.
+    /// New rules go to the preset, and so to all who have it. So does a value, unless they differ in it.
     pub fn apply_cure(&mut self, chaser: usize, cure: &Cure) {
         self.playback.pause();
         let timed = std::mem::take(&mut self.playback.edits_from_cursor);
-        self.edit(&cure.title, |stage| {
+        let applied = self.try_edit(&cure.title, |stage| {
             let Some(key) = stage.chasers.get(chaser).map(|chaser| chaser.preset.clone()) else { return Ok(()) };
             let old = stage.preset_of(chaser).clone();
             let tuned = stage.tuned_preset(chaser);
@@ -117,7 +117,18 @@ impl Session {
         });
         self.playback.edits_from_cursor = timed;
         self.document.end_gesture();
-        self.say(format!("Applied: {}. Undo takes it back.", cure.title));
+        if self.report(applied).is_some() {
+            self.say(format!("Applied: {}. Undo takes it back.", cure.title));
+        }
+    }
+
+    /// Shows the run as a cure would make it, as a ghost, and changes nothing.
+    pub fn pin_cure(&mut self, chaser: usize, cure: &Cure) {
+        let cured = cures::with_preset(self.playback.run(), chaser, &cure.preset);
+        if let Some(run) = self.report(cured) {
+            self.playback.pin_ghost_of(&cure.title, run);
+            self.say(format!("The ghost shows: {}. Apply another cure to compare the two.", cure.title));
+        }
     }
 
     pub fn add_search_state(&mut self, chaser: usize) {
@@ -134,15 +145,19 @@ impl Session {
         }
     }
 
-    /// Gives a chaser a preset. Returns the name that it goes by in the stage.
+    /// Gives a chaser a preset, with the values that it last had under that one. Returns the name that it goes by in the stage.
     pub fn give_preset(&mut self, chaser: usize, name: &str, preset: Preset) -> String {
         let key = unused_name(name, |key| self.stage().presets.get(key).is_some_and(|known| **known != preset));
         self.document.note_original(&key, &preset);
-        self.edit(&format!("Use the preset {}", preset.name), |stage| {
-            if chaser < stage.chasers.len() {
-                stage.give_preset(chaser, &key, Arc::new(preset));
+        let Some(old) = self.stage().chasers.get(chaser).cloned() else { return key };
+        let shelved = self.shelved_values.remove(&(old.name.clone(), key.clone())).unwrap_or_default();
+        self.shelved_values.insert((old.name, old.preset), old.set);
+        self.change(&format!("Use the preset {}", preset.name), |stage| {
+            stage.give_preset(chaser, &key, Arc::new(preset));
+            for (name, value) in shelved {
+                // The preset may have lost that parameter since.
+                let _ = stage.set(&Knob::Chaser(chaser, name), value);
             }
-            Ok(())
         });
         self.document.end_gesture();
         key

@@ -26,7 +26,8 @@ pub fn blank_stage() -> Result<Stage> {
         grid.set(column, row, Cell::Wall);
     }
     let mut stage = Stage::new("New stage", grid, Vec2::new(5.0, -23.0));
-    add_chaser(&mut stage, "guard", Vec2::new(33.0, -6.0))?;
+    let preset = stage.hold_starter_preset()?;
+    add_chaser(&mut stage, preset, Vec2::new(33.0, -6.0))?;
     stage.chasers[0].route = vec![Vec2::new(22.0, -6.0), Vec2::new(33.0, -16.0), Vec2::new(33.0, -6.0)];
     Ok(stage)
 }
@@ -83,17 +84,6 @@ pub fn resize(stage: &mut Stage, width: usize, height: usize) -> Result<()> {
     stage.grid = Arc::new(grid);
     stage.keep_on_map();
     Ok(())
-}
-
-/// Everything keeps its place among the cells.
-pub fn rescale(stage: &mut Stage, cell_size: f32) {
-    let origin = stage.grid.origin;
-    let factor = cell_size / stage.grid.cell_size;
-    Arc::make_mut(&mut stage.grid).cell_size = cell_size;
-    for point in stage.points_mut() {
-        *point = origin + (*point - origin) * factor;
-    }
-    stage.keep_on_map();
 }
 
 pub fn add_chaser(stage: &mut Stage, key: &str, at: Vec2) -> Result<Thing> {

@@ -16,6 +16,7 @@ pub mod rule_edit;
 mod saving;
 pub mod search_state;
 pub mod settings;
+mod sync;
 mod task;
 
 pub use notices::{Notice, NoticeKind};
@@ -25,18 +26,17 @@ pub use task::Waker;
 
 use crate::analysis::probe::Probe;
 use crate::analysis::{Cause, Finding};
-use crate::export;
 use crate::run::Run;
 use crate::sim::{Input, Setup, Steer};
 use crate::stage::Stage;
 use crate::stage::load::Loaded;
 use crate::support::error::Result;
-use crate::support::files;
 use balance::Balance;
 use document::Document;
 use insight::Insight;
 use playback::Playback;
 use settings::Settings;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,8 +55,9 @@ pub struct Session {
     pub notices: Vec<Notice>,
     pub question: Option<Question>,
     pub import: Option<Import>,
-    /// A chaser, and the JSON file that is rewritten whenever its values change.
-    pub sync: Option<(usize, PathBuf)>,
+    sync: Option<sync::Sync>,
+    /// A chaser's own values under a preset that it has left, by its name and that preset's key.
+    shelved_values: BTreeMap<(String, String), BTreeMap<String, f32>>,
     pub should_close: bool,
     /// Goes up each time that another stage is opened.
     pub openings: u64,
@@ -66,7 +67,6 @@ pub struct Session {
     watcher: disk::Watcher,
     /// What the open files held when they were last read or written.
     on_disk: Option<Stage>,
-    synced: String,
     wake: Waker,
 }
 
@@ -95,11 +95,11 @@ impl Session {
             question: None,
             import: None,
             sync: None,
+            shelved_values: BTreeMap::new(),
             should_close: false,
             openings: 0,
             recovery: recovery::Recovery::new(home.as_deref()),
             watcher: disk::Watcher::new(wake.clone()),
-            synced: String::new(),
             on_disk: None,
             document,
             home,
@@ -147,7 +147,7 @@ impl Session {
             .min()
     }
 
-    /// What is being run: the document, or a probe of it.
+    /// The document, or the probe of it that is on show.
     fn shown_setup(&self) -> Result<Arc<Setup>> {
         let Some(Detour::Probe(chaser, probe)) = self.detour else { return Ok(self.document.setup().clone()) };
         let mut stage = probe.applied_to(&self.stage().with_only(chaser));
@@ -165,10 +165,11 @@ impl Session {
         self.playback.restart(self.document.setup().clone());
     }
 
-    /// Starts the round again with the player still in the person's hands.
+    /// Starts the round again with the player in the person's hands, and waits for their first move.
     pub fn play_again(&mut self) {
         self.restart();
         self.playback.steer(Input { steer: Steer::Keys(0, 0), ..Input::default() }, true);
+        self.playback.pause();
     }
 
     pub fn play_probe(&mut self, chaser: usize, probe: Probe) {
@@ -176,7 +177,7 @@ impl Session {
         let setup = self.shown_setup();
         if let Some(setup) = self.report(setup) {
             self.playback.ghost = None;
-            self.playback.restart(setup);
+            self.playback.show(Run::new(setup));
         }
     }
 
@@ -195,18 +196,6 @@ impl Session {
         self.playback.pause();
         if let Some((tick, _)) = finding.first {
             self.playback.seek(tick);
-        }
-    }
-
-    fn keep_in_sync(&mut self) {
-        let Some((chaser, path)) = &self.sync else { return self.synced.clear() };
-        let json = export::to_json(&self.stage().tuned_preset(*chaser));
-        if json != self.synced {
-            let written = files::write(path, &json);
-            self.synced = json;
-            if self.report(written).is_none() {
-                self.sync = None;
-            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::document::Document;
 use super::{Balance, Insight, Session};
 use crate::export::{self};
-use crate::run::replay::{self, Log};
+use crate::run::replay::Log;
 use crate::run::{Run, trace};
 use crate::stage::import::{self, Choices, Imported};
 use crate::stage::load::{self, Loaded};
@@ -41,6 +41,8 @@ impl Session {
         self.focus = None;
         self.detour = None;
         self.sync = None;
+        self.shelved_values.clear();
+        self.on_disk = None;
         self.playback.ghost = None;
         self.playback.show(Run::new(self.document.setup().clone()));
         self.notices.clear();
@@ -82,12 +84,14 @@ impl Session {
             Opened::Preset(preset) => _ = self.give_preset(selected?, &path.to_string_lossy(), *preset),
             Opened::Level => {
                 let keeps_tuning = self.stage().name == files::stem(path);
-                let result = Ok(import::import(path, &Choices::default())?);
-                self.import = Some(Import { path: path.to_owned(), choices: Choices::default(), result, keeps_tuning });
+                let choices =
+                    Choices { scale: keeps_tuning.then(|| self.stage().grid.cell_size), ..Choices::default() };
+                let result = Ok(import::import(path, &choices)?);
+                self.import = Some(Import { path: path.to_owned(), choices, result, keeps_tuning });
             }
             Opened::Trace => {
-                let log = Log::read(trace::Reader::open(path)?)?;
-                self.try_edit("Take the trace's cast", |stage| replay::cast(stage, &log.names))?;
+                let mut log = Log::read(trace::Reader::open(path)?)?;
+                self.try_edit("Add the trace's chasers", |stage| log.take_roles(stage))?;
                 if !self.stage().grid.contains(log.frames[0].player.position) {
                     self.complain(
                         "The trace starts off this map. Open the stage that it was logged on, then the trace.",
@@ -136,9 +140,13 @@ impl Session {
 
     /// What the stage calls a preset file.
     pub(super) fn key_for(&self, path: &Path) -> String {
-        let known = self.document.preset_files.iter().find(|(_, file)| **file == files::absolute(path));
-        let folder = files::folder_of(self.document.path.as_deref().unwrap_or(path));
-        known.map_or_else(|| files::relative(path, folder), |(key, _)| key.clone())
+        let (files, file) = (&self.document.preset_files, files::absolute(path));
+        if let Some((key, _)) = files.iter().find(|(_, known)| **known == file) {
+            return key.clone();
+        }
+        let key = files::relative(path, files::folder_of(self.document.path.as_deref().unwrap_or(path)));
+        // Files in two folders may share a name.
+        if files.contains_key(&key) { file.display().to_string() } else { key }
     }
 
     pub(super) fn finish_import(&mut self) -> Result<()> {
@@ -146,6 +154,9 @@ impl Session {
         let imported = import.result?;
         if !import.keeps_tuning {
             return self.replace_document(Loaded::unsaved(imported.stage), false);
+        }
+        if let Some(note) = imported.note_on_strays(self.stage()) {
+            self.say(note);
         }
         self.try_edit("Import the level again", |stage| {
             *stage = imported.keeping_tuning_of(stage);

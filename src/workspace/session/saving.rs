@@ -22,7 +22,9 @@ impl Session {
         let stage = self.stage();
         let preset_files = &self.document.preset_files;
         let is_changed = |key: &String, file: &Path| {
-            stage.presets.get(key).is_some_and(|own| load::preset(file).ok().as_ref() != Some(own))
+            // A file that is broken is being edited elsewhere, so it counts as what it last held.
+            let last_held = || self.on_disk.as_ref()?.presets.get(key).filter(|_| file.exists()).cloned();
+            stage.presets.get(key).cloned() != load::preset(file).ok().map(Arc::new).or_else(last_held)
         };
         let mut in_use = preset_files
             .iter()

@@ -1,8 +1,9 @@
 //! Work on another thread, which stops when nobody wants its result any more.
 
 use crate::analysis::job::Job;
+use crate::support::error::{Error, Result};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
 /// Asks the window for a frame.
 pub type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -31,8 +32,14 @@ impl<T: Send + 'static> Task<T> {
         Self { job, result }
     }
 
-    pub fn poll(&self) -> Option<T> {
-        self.result.try_recv().ok()
+    /// `None` while it is at work.
+    pub fn poll(&self) -> Option<Result<T>> {
+        match self.result.try_recv() {
+            Ok(result) => Some(Ok(result)),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(Err(Error::new("The work failed, through a fault in Chaselab")
+                .cure("Save the stage, and attach it to a bug report"))),
+        }
     }
 }
 
@@ -55,7 +62,7 @@ impl<Question, Answer> Default for Latest<Question, Answer> {
     }
 }
 
-impl<Question: PartialEq, Answer: Send + 'static> Latest<Question, Answer> {
+impl<Question: PartialEq, Answer: Default + Send + 'static> Latest<Question, Answer> {
     /// For a new question, `prepare` may clear the old answer, and gives the work to do.
     pub fn ask<Work: FnOnce(&Job) -> Answer + Send + 'static>(
         &mut self,
@@ -68,7 +75,7 @@ impl<Question: PartialEq, Answer: Send + 'static> Latest<Question, Answer> {
             self.asked = Some(question);
         }
         if let Some(answer) = self.task.as_ref().and_then(Task::poll) {
-            (self.answer, self.task) = (Some(answer), None);
+            (self.answer, self.task) = (Some(answer.unwrap_or_default()), None);
         }
     }
 

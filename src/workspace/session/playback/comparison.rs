@@ -2,17 +2,19 @@
 
 use super::Playback;
 use crate::analysis::Watch;
-use crate::run::Timeline;
 use crate::run::recording::Recording;
+use crate::run::{Run, Timeline};
 use crate::sim::World;
 
 pub struct Ghost {
-    /// The last edit before it was pinned.
+    /// The cure that it shows, or the last edit before it was pinned.
     pub label: String,
     pub timeline: Timeline<Watch>,
     pub world: World,
     /// The first tick at which the run on show differs.
     pub parts_at: Option<u32>,
+    /// False for a copy of the run on show, which ends where that had been played to.
+    is_growing: bool,
 }
 
 impl Playback {
@@ -22,7 +24,20 @@ impl Playback {
             timeline: self.timeline.clone(),
             world: self.world.clone(),
             parts_at: None,
+            is_growing: false,
         });
+    }
+
+    /// Pins a run that is still to be played.
+    pub fn pin_ghost_of(&mut self, label: &str, run: Run) {
+        let timeline = Timeline::new(run);
+        let world = timeline.head().clone();
+        self.ghost = Some(Ghost { label: label.to_owned(), timeline, world, parts_at: None, is_growing: true });
+    }
+
+    pub(super) fn is_ghost_behind(&self) -> bool {
+        let is_behind = |ghost: &Ghost| !ghost.timeline.is_finished() && ghost.timeline.head().tick < self.horizon();
+        self.ghost.as_ref().is_some_and(|ghost| ghost.is_growing && is_behind(ghost))
     }
 
     pub(super) fn compare(&mut self) {

@@ -59,7 +59,7 @@ impl Playback {
         }
 
         let old = self.redo.as_ref().map_or(self.run(), |(redo, _)| redo.run());
-        let log = old.log.clone().filter(|log| log.names.len() == setup.machines.len());
+        let log = old.log.clone().filter(|log| log.fits(&setup));
         let (mut script, mut setup) = (old.script.clone(), setup);
         // Values that were changed at some tick keep their history, unless they are changed again now.
         script

@@ -110,7 +110,7 @@ impl Playback {
     }
 
     pub fn restart(&mut self, setup: Arc<Setup>) {
-        let log = self.run().log.clone().filter(|log| log.names.len() == setup.machines.len());
+        let log = self.run().log.clone().filter(|log| log.fits(&setup));
         self.show(Run { setup, script: Script::default(), log });
     }
 
@@ -137,7 +137,9 @@ impl Playback {
 
     /// Whether ticks are still to be worked out, even if no time passes.
     pub fn is_busy(&self) -> bool {
-        self.is_catching_up() || !self.timeline.is_finished() && self.timeline.head().tick < self.horizon()
+        self.is_catching_up()
+            || self.is_ghost_behind()
+            || !self.timeline.is_finished() && self.timeline.head().tick < self.horizon()
     }
 
     /// Whether a changed value takes effect at the cursor, and not from the start.
@@ -225,6 +227,11 @@ impl Playback {
                 URGENT_SLICE
             };
             extend(&mut self.timeline, horizon, start + slice);
+            if self.is_ghost_behind()
+                && let Some(ghost) = &mut self.ghost
+            {
+                extend(&mut ghost.timeline, horizon, start + slice);
+            }
         }
         self.compare();
     }
