@@ -42,8 +42,8 @@ pub fn show(
     let taken = panel
         .frame(frame)
         .resizable(true)
-        .size_range(nudged.map_or(sizes[0]..=sizes[2], |size| size..=size))
         .default_size(size)
+        .size_range(nudged.map_or(sizes[0]..=sizes[2], |size| size..=size))
         .show(ui, filled)
         .response
         .rect;

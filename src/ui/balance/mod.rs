@@ -189,7 +189,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 fn invitation(ui: &mut Ui, page: Page, job: Option<&Job>) -> bool {
     ui.add_space(ui.available_height() * 0.28);
     let contents = |ui: &mut Ui| {
-        ui.set_max_width(420.0);
+        ui.set_max_width(480.0);
         ui.spacing_mut().item_spacing.y = 12.0;
         ui.label(RichText::new(page.about()).size(15.0));
         let Some(job) = job else { return widgets::primary(ui, page.button()).clicked() };

@@ -13,7 +13,7 @@ pub use routes::Routes;
 use super::theme::Palette;
 use crate::stage::Stage;
 use crate::support::math::direction;
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, vec2};
 use glam::Vec2;
 use std::cell::RefCell;
 
@@ -125,16 +125,19 @@ impl Scene {
         self.painter.text(self.at(point), Align2::CENTER_CENTER, number, FontId::proportional(10.5), ink);
     }
 
-    /// A bar that shows how long a round number of metres is.
-    pub fn scale_bar(&self) {
+    /// A bar that shows how long a round number of metres is, off the map if there is room.
+    pub fn scale_bar(&self, stage: &Stage) {
         let metres = [0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 500.0]
             .into_iter()
             .find(|metres| metres * self.camera.zoom >= 36.0)
             .unwrap_or(2000.0);
-        let start = self.rect.left_bottom() + vec2(14.0, -12.0);
+        let size = vec2(metres * self.camera.zoom + 12.0, 22.0);
+        let plates = [Align2::LEFT_BOTTOM, Align2::RIGHT_TOP]
+            .map(|corner| corner.align_size_within_rect(size, self.rect.shrink(8.0)));
+        let (low, high) = stage.grid.bounds();
+        let plate = plates.into_iter().find(|plate| !plate.intersects(self.area(low, high))).unwrap_or(plates[0]);
+        let (start, end) = (plate.left_bottom() + vec2(6.0, -5.0), plate.right_bottom() - vec2(6.0, 5.0));
         let stroke = Stroke::new(1.0, self.palette.weak);
-        let end = pos2(start.x + metres * self.camera.zoom, start.y);
-        let plate = Rect::from_two_pos(start + vec2(-6.0, 5.0), end + vec2(6.0, -17.0));
         self.painter.rect_filled(plate, 5, self.palette.well.gamma_multiply(0.9));
         self.reserve(plate);
         self.painter.line(vec![start - vec2(0.0, 4.0), start, end, end - vec2(0.0, 4.0)], stroke);

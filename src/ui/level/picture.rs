@@ -39,5 +39,5 @@ pub(super) fn paint(scene: &Scene, session: &Session, state: &mut State) {
         scene.painter.circle_filled(badge, 8.5, palette.panel);
         Icon::Warning.paint(&scene.painter, badge - vec2(0.0, 1.0), 5.5, palette.warning);
     }
-    scene.scale_bar();
+    scene.scale_bar(stage);
 }

@@ -110,8 +110,9 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
             ui.add(egui::Separator::default().spacing(1.0));
         }
         ui.horizontal_top(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            ui.allocate_ui(vec2(ui.available_width() - 80.0, 30.0), |ui| {
+            ui.spacing_mut().item_spacing.x = 0.0;
+            ui.spacing_mut().button_padding.x = 5.0;
+            ui.allocate_ui(vec2(ui.available_width() - 68.0, 30.0), |ui| {
                 ui.set_width(ui.available_width());
                 ui.vertical(|ui| {
                     ui.spacing_mut().item_spacing.y = 0.0;

@@ -32,7 +32,7 @@ pub struct State {
 
 pub fn show(ui: &mut Ui, app: &mut App) {
     let (width, height) = (ui.available_width(), ui.available_height());
-    panel::show(ui, app, Side::Right, "values", [320.0, (width * 0.21).max(340.0), 560.0], |ui, app| {
+    panel::show(ui, app, Side::Right, "values", [336.0, (width * 0.21).max(340.0), 560.0], |ui, app| {
         if app.session.selected.is_some() {
             panel::show(ui, app, Side::Bottom, "why", [90.0, height * 0.41, height * 0.7], why::show);
         }

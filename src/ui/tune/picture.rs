@@ -125,7 +125,7 @@ pub(super) fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: 
         let size = world.tuning.player.pool_size as usize;
         scene.pool(world.player.pose.position, world.tuning.player.radius, world.player.gun.ammo(size), size);
     }
-    scene.scale_bar();
+    scene.scale_bar(&world.setup.stage);
     paint_words(scene, session, own, world, shows(Layer::Badges));
 }
 

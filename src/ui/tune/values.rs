@@ -87,12 +87,16 @@ fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
     let playback = &mut session.playback;
     if playback.is_playing() {
         let tip = "While it plays, a change takes effect at once and is marked on the timeline. Pause to redo the whole run instead.";
-        ui.label(RichText::new("Changes apply from now").small().weak()).on_hover_text(tip);
+        ui.label(RichText::new("Edits apply from now").small().weak()).on_hover_text(tip);
         return;
     }
-    let options = [(false, "Redo the run".to_owned()), (true, "From the cursor".to_owned())];
+    let options = [(false, "Edits redo the run".to_owned()), (true, "Edits from here on".to_owned())];
     let shown = options[usize::from(playback.edits_from_cursor)].1.clone();
-    let picked = ui.scope(|ui| widgets::choice(ui, "When a change applies", 128.0, &shown, options));
+    let picked = ui.scope(|ui| {
+        ui.style_mut().text_styles.insert(egui::TextStyle::Button, egui::FontId::proportional(11.0));
+        ui.spacing_mut().button_padding.x = 4.0;
+        widgets::choice(ui, "When a change applies", 136.0, &shown, options)
+    });
     picked.response.on_hover_text("What moving a slider does while the run is paused");
     playback.edits_from_cursor = picked.inner.unwrap_or(playback.edits_from_cursor);
 }
