@@ -1,5 +1,6 @@
-//! `cargo bench`: the figures in `docs/performance.md`.
+//! `cargo bench [detour] [redo] [scale] [frames]`: the figures in `docs/performance.md`.
 
 fn main() -> Result<(), chaselab::Error> {
-    chaselab::benchmarks::run(env!("CARGO_BIN_EXE_chaselab").as_ref())
+    let names: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    chaselab::benchmarks::run(env!("CARGO_BIN_EXE_chaselab").as_ref(), &names)
 }

@@ -6,7 +6,6 @@ use crate::sim::Setup;
 use crate::stage::{Cell, Chaser, Control, Grid, Stage, load};
 use crate::support::error::Result;
 use crate::support::random::Random;
-use crate::ui;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -156,14 +155,12 @@ fn frames(estate: &Stage) -> Result<()> {
         let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
         session.playback.timeline.extend_to(u32::MAX);
         session.playback.seek(session.playback.timeline.head().tick / 2);
-        println!("A frame with {name}: {:.1} ms", ui::frame_cost(session).as_secs_f64() * 1000.0);
+        println!("A frame with {name}: {:.1} ms", crate::ui::frame_cost(session).as_secs_f64() * 1000.0);
     }
     Ok(())
 }
 
-/// Prints every figure. `program` is the built `chaselab`.
-pub fn run(program: &Path) -> Result<()> {
-    against_detour(program)?;
+fn redo() -> Result<()> {
     let mut garden = load::stage(Path::new("garden"))?.stage;
     garden.round.catch = 0.0;
     let (setup, mut speed) = (Setup::new(garden)?, 2.0);
@@ -176,9 +173,19 @@ pub fn run(program: &Path) -> Result<()> {
         Ok::<_, crate::Error>(timeline)
     };
     println!("The garden's 100 s redone for a moved slider, with its timeline: {:.1} ms", timed(201, redo));
-    let estate = load::stage(&in_project("tests/fixtures/estate_pack.txt"))?.stage;
-    scale(&estate)?;
-    #[cfg(feature = "gui")]
-    frames(&estate)?;
     Ok(())
+}
+
+/// Prints the figures of the named groups, or of all if none is named. `program` is the built `chaselab`.
+pub fn run(program: &Path, names: &[String]) -> Result<()> {
+    let estate = load::stage(&in_project("tests/fixtures/estate_pack.txt"))?.stage;
+    let groups: &[(&str, &dyn Fn() -> Result<()>)] = &[
+        ("detour", &|| against_detour(program)),
+        ("redo", &redo),
+        ("scale", &|| scale(&estate)),
+        #[cfg(feature = "gui")]
+        ("frames", &|| frames(&estate)),
+    ];
+    let is_wanted = |group: &str| names.is_empty() || names.iter().any(|name| name == group);
+    groups.iter().filter(|(group, _)| is_wanted(group)).try_for_each(|(_, measure)| measure())
 }

@@ -224,20 +224,30 @@ impl Nav {
                 if corner == START { (&first[..], 0) } else { (&self.links(corner).all[..], best[corner as usize]) };
             let here = place(corner);
             let tolled = |next: u32, cost: u32| u64::from(cost) + (toll(here, place(next)) * UNITS_A_METRE) as u64;
-            let mut legs = Vec::new();
+            let mut legs = Vec::with_capacity(links.len() + 1);
             for &(next, cost) in links {
                 let known = &mut best[next as usize];
                 if so_far + u64::from(cost) < *known {
                     let cost = tolled(next, cost);
-                    *known = (so_far + cost).min(*known);
-                    legs.push((next, cost));
+                    if so_far + cost < *known {
+                        *known = so_far + cost;
+                        legs.push((next, cost));
+                    }
                 }
             }
             let finish = last.binary_search_by_key(&corner, |link| link.0).ok();
             legs.extend(finish.map(|index| (END, tolled(END, last[index].1))));
             legs
         };
-        let estimate = |&corner: &u32| if corner >= START { 0 } else { u64::from(cost(self.at(corner), to) - 1) };
+        // A kept field knows the walls, so it leads the search far better than the straight line does.
+        let field = (self.ground.corners.len() <= SMALL_GRAPH).then(|| self.field(to));
+        let slack = to.distance(self.ground.tile_centre(self.ground.tile(to)));
+        let estimate = |&corner: &u32| {
+            let known =
+                field.as_ref().and_then(|field| field.get(corner as usize)).filter(|way| way.metres.is_finite());
+            let metres = known.map_or_else(|| place(corner).distance(to), |way| way.metres - slack);
+            (metres * UNITS_A_METRE) as u64
+        };
         let (mut corners, _) = astar(&START, neighbours, estimate, |&corner| corner == END)?;
         corners.retain(|&corner| corner < START);
         Some(corners)

@@ -163,8 +163,9 @@ impl Bot {
             return;
         }
 
-        let round_about =
-            |way: &Path| way.avoiding(nav, at, |from, to| if is_barred(from, to) { DETOUR_LIMIT } else { 0.0 });
+        let toll = |from: Vec2, to: Vec2| if is_barred(from, to) { DETOUR_LIMIT } else { 0.0 };
+        let round_about = |way: &Path| if is_open(at, way) { None } else { way.avoiding(nav, at, toll) };
+        let finish = direct.end();
         let has_plan = self.path.as_ref().is_some_and(|path| path.remaining(at) > 0.5);
         let mut ways: Vec<Path> =
             self.path.take().filter(|_| has_plan).into_iter().chain(round_about(&direct)).chain([direct]).collect();
@@ -172,7 +173,8 @@ impl Bot {
         if let Some(landmark) =
             landmarks.get(self.random.below(landmarks.len())).filter(|landmark| landmark.distance(at) > 3.0)
         {
-            ways.extend(round_about(&Path::new(nav, at, *landmark, Demand::Own)));
+            let way = Path::new(nav, at, *landmark, Demand::Own);
+            ways.push(round_about(&way).unwrap_or(way));
         }
         let long_ways = ways.len();
         if !ways.iter().any(|way| {
@@ -189,26 +191,28 @@ impl Bot {
                 ));
             }
         }
-        let worth = |(index, way): &(usize, Path)| {
-            let onward = Path::new(nav, way.end(), aim, Demand::Own);
-            let is_short = *index >= long_ways || way.asked() != aim && way.remaining(at) < 3.0;
-            // A short way with no open way on from its end is likely a dead end.
-            let drawbacks = [
-                (!is_open(at, way), 22.0),
-                (way.asked() != aim, 4.0),
-                (is_short && !is_open(way.end(), &onward), 30.0),
-            ];
-            let drawbacks: f32 = drawbacks.into_iter().filter(|(applies, _)| *applies).map(|(_, metres)| metres).sum();
+        let penalty = |applies: bool, metres: f32| if applies { metres } else { 0.0 };
+        let mut best = f32::NEG_INFINITY;
+        for (index, way) in ways.into_iter().enumerate() {
             // It sticks to a plan unless another is clearly better.
-            safety(way) * 60.0 - (way.remaining(at) + onward.remaining(way.end())) * 0.5 - drawbacks
-                + if *index == 0 && has_plan { 1.5 } else { 0.0 }
-        };
-        self.path = ways
-            .into_iter()
-            .enumerate()
-            .map(|way| (worth(&way), way.1))
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, way)| way);
+            let so_far = safety(&way) * 60.0
+                - penalty(index > 0 || !has_plan, 1.5)
+                - way.remaining(at) * 0.5
+                - penalty(!is_open(at, &way), 22.0)
+                - penalty(way.asked() != aim, 4.0);
+            // The way on from its end is dear to plan, and most ways have lost without it.
+            if so_far - way.end().distance(finish) * 0.5 < best {
+                continue;
+            }
+            let onward = Path::new(nav, way.end(), aim, Demand::Own);
+            let is_short = index >= long_ways || way.asked() != aim && way.remaining(at) < 3.0;
+            let is_dead_end = is_short && !is_open(way.end(), &onward);
+            let worth = so_far - onward.remaining(way.end()) * 0.5 - penalty(is_dead_end, 30.0);
+            if worth >= best {
+                best = worth;
+                self.path = Some(way);
+            }
+        }
         let is_getting_there = self.path.as_ref().is_some_and(|way| way.asked() == aim && is_open(at, way));
         self.thwarted += if is_getting_there { 0.3 } else { 1.0 } * self.skill.reaction;
     }
