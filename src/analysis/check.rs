@@ -131,20 +131,21 @@ pub fn expectations(setup: &Arc<Setup>, known: &[Finding], job: &Job) -> Result<
 
 /// [`expectations`] on rounds that have been played already.
 pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch) -> Result<Vec<(bool, String)>> {
-    let over = format!("over {}", counted(batch.rounds.len(), "round", "rounds"));
+    let rounds = counted(batch.rounds.len(), "round", "rounds");
     let judge = |expectation: &Expectation| {
         Ok(match expectation {
             Expectation::NoFlicker => {
                 let flickers = batch.rounds.iter().filter(|round| round.has_flicker_error).count();
                 let is_known = known.iter().any(|finding| finding.is_error() && finding.cause.is_flicker());
                 let also = if is_known { ", and the rules or the search show one" } else { "" };
-                (flickers == 0 && !is_known, format!("Expected no flicker: {flickers} had one {over}{also}."))
+                let verdict = format!("Expected no flicker: {flickers} of {rounds} had one{also}.");
+                (flickers == 0 && !is_known, verdict)
             }
             Expectation::Between(name, low, high) => {
                 let mean = batch.summary(Metric::named(name)?).mean as f32;
                 (
                     (*low..=*high).contains(&mean),
-                    format!("Expected {name} between {low} and {high}: it is {} {over}.", rounded(mean, 3)),
+                    format!("Expected {name} between {low} and {high}: it is {} over {rounds}.", rounded(mean, 3)),
                 )
             }
             Expectation::GivesUpWithin(seconds) => {
@@ -152,7 +153,7 @@ pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch) -> Result<Vec<(boo
                 (
                     longest <= *seconds,
                     format!(
-                        "Expected chasers to give up within {seconds} s of losing sight: the longest was {} s {over}.",
+                        "Expected chasers to give up within {seconds} s of losing sight: the longest was {} s over {rounds}.",
                         number(longest)
                     ),
                 )

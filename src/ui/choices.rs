@@ -43,8 +43,8 @@ pub fn preset_choice(ui: &mut Ui, session: &mut Session, chaser: usize, width: f
     let is_edited = |key: &str| {
         stage.presets.get(key).is_some_and(|own| bundled::get(key).is_some_and(|built_in| **own != built_in))
     };
-    let label = |path: &Path| {
-        format!("{}{}", title(&files::stem(path)), if is_edited(&path.to_string_lossy()) { " (edited)" } else { "" })
+    let label = |path: &Path, mark: &str| {
+        format!("{}{}", title(&files::stem(path)), if is_edited(&path.to_string_lossy()) { mark } else { "" })
     };
     let mut picked = None;
     let list = |ui: &mut Ui| {
@@ -52,14 +52,14 @@ pub fn preset_choice(ui: &mut Ui, session: &mut Session, chaser: usize, width: f
             widgets::heading(ui, title);
             for source in sources {
                 let is_current = matches!(&source, Source::Key(key) if key == current);
-                let entry = ui.selectable_label(is_current, label(source.path()));
+                let entry = ui.selectable_label(is_current, label(source.path(), " (edited)"));
                 if entry.on_hover_text(source.path().to_string_lossy()).clicked() && !is_current {
                     picked = Some(source);
                 }
             }
         }
     };
-    widgets::drop_down(ui, "Preset", width, &label(Path::new(current)), list);
+    widgets::drop_down(ui, "Preset", width, &label(Path::new(current), " •"), list);
     match picked {
         Some(Source::Key(key)) => {
             let held = session.stage().presets.get(&key).map(|held| Preset::clone(held));

@@ -3,6 +3,7 @@
 use super::app::App;
 use super::canvas::arrow_presses;
 use super::theme::Palette;
+use egui::accesskit::Action;
 use egui::{EventFilter, Frame, Id, Margin, Panel, Sense, Ui};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,7 +13,8 @@ pub enum Side {
     Bottom,
 }
 
-/// A panel whose size is remembered under `name`. `sizes` are the least, the usual and the most.
+/// `sizes` are the least, the usual and the most. It has the usual size until its divider is moved, and that size is
+/// then remembered under `name`.
 pub fn show(
     ui: &mut Ui,
     app: &mut App,
@@ -22,7 +24,7 @@ pub fn show(
     contents: impl FnOnce(&mut Ui, &mut App),
 ) {
     let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(10, 6));
-    let size = app.session.settings.sizes.get(name).copied().unwrap_or(sizes[1]);
+    let wanted = app.session.settings.sizes.get(name).copied().unwrap_or(sizes[1]);
     let filled = |ui: &mut Ui| {
         // In a child of its own, so that nothing inside can make the panel jump.
         let rect = ui.available_rect_before_wrap();
@@ -38,16 +40,23 @@ pub fn show(
     };
     // As egui names it, which gives no keys to a divider itself.
     let divider = ui.scope_id().with_salt(egui::IdSalt::new(Id::unique(name))).with("__resize");
-    let nudged = nudge(ui, divider, side).map(|nudge| (size + nudge).clamp(sizes[0], sizes[2]));
+    let nudge = nudge(ui, divider, side);
+    let size = (wanted + nudge.unwrap_or(0.0)).min(sizes[2]).max(sizes[0]);
+    let handle = ui.ctx().read_response(divider);
+    let is_asked = |action: Action| ui.input(|input| input.has_accesskit_action_request(divider, action));
+    let is_moved = handle.as_ref().is_some_and(|handle| handle.dragged() || handle.drag_stopped())
+        || [Action::Increment, Action::Decrement, Action::SetValue].into_iter().any(is_asked);
+    // Left a free range, egui would keep the size that the panel had before the window grew.
+    let is_free = nudge.is_none() && (is_moved || handle.is_some_and(|handle| handle.hovered()));
     let taken = panel
         .frame(frame)
         .resizable(true)
         .default_size(size)
-        .size_range(nudged.map_or(sizes[0]..=sizes[2], |size| size..=size))
+        .size_range(if is_free { sizes[0]..=sizes[2] } else { size..=size })
         .show(ui, filled)
         .response
         .rect;
-    if ui.ctx().dragged_id().is_some() || nudged.is_some() {
+    if is_moved || nudge.is_some() {
         app.session
             .settings
             .sizes

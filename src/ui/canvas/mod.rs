@@ -102,16 +102,17 @@ impl Scene {
         self.taken.borrow_mut().push(rect);
     }
 
+    fn is_free(&self, rect: Rect) -> bool {
+        self.rect.contains_rect(rect) && self.taken.borrow().iter().all(|taken| !taken.intersects(rect))
+    }
+
     /// Puts text on a plate at the first of `places` that is in view and free, or nowhere.
     pub fn label(&self, text: &str, colour: Color32, places: impl IntoIterator<Item = Pos2>) {
         // Thin letters need more contrast than lines do.
         let colour = colour.lerp_to_gamma(self.palette.strong, 0.25);
         let galley = self.painter.layout_no_wrap(text.to_owned(), FontId::proportional(11.5), colour);
         let plates = places.into_iter().map(|place| Rect::from_center_size(place, galley.size() + vec2(10.0, 3.0)));
-        let is_free = |plate: &Rect| {
-            self.rect.contains_rect(*plate) && self.taken.borrow().iter().all(|taken| !taken.intersects(*plate))
-        };
-        if let Some(plate) = plates.into_iter().find(is_free) {
+        if let Some(plate) = plates.into_iter().find(|plate| self.is_free(*plate)) {
             self.painter.rect_filled(plate, 8, self.palette.panel.gamma_multiply(0.88));
             self.painter.galley(plate.min + vec2(5.0, 1.5), galley, colour);
             self.reserve(plate);
@@ -135,7 +136,8 @@ impl Scene {
         let plates = [Align2::LEFT_BOTTOM, Align2::RIGHT_TOP]
             .map(|corner| corner.align_size_within_rect(size, self.rect.shrink(8.0)));
         let (low, high) = stage.grid.bounds();
-        let plate = plates.into_iter().find(|plate| !plate.intersects(self.area(low, high))).unwrap_or(plates[0]);
+        let is_clear = |plate: &Rect| !plate.intersects(self.area(low, high)) && self.is_free(*plate);
+        let plate = plates.into_iter().find(is_clear).unwrap_or(plates[0]);
         let (start, end) = (plate.left_bottom() + vec2(6.0, -5.0), plate.right_bottom() - vec2(6.0, 5.0));
         let stroke = Stroke::new(1.0, self.palette.weak);
         self.painter.rect_filled(plate, 5, self.palette.well.gamma_multiply(0.9));

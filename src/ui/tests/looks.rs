@@ -4,7 +4,8 @@ use super::Window;
 use crate::tests::fixture;
 use crate::ui::app::View;
 use crate::ui::commands::Command;
-use egui::{Key, Modifiers, Rect, Shape};
+use egui::{Key, Modifiers, Rect, Shape, vec2};
+use egui_kittest::kittest::Queryable;
 use std::path::PathBuf;
 
 struct Text {
@@ -150,4 +151,24 @@ fn no_text_is_cut_short_or_overlaps_on_any_screen() {
         });
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+#[test]
+fn a_panel_grows_with_the_window_until_its_divider_is_dragged() {
+    let mut window = Window::on("flicker");
+    let stage = |window: &Window| window.0.get_by_label("Stage").rect();
+    let large = stage(&Window::sized("flicker", [1920.0, 1080.0], 1.0));
+    let small = stage(&window);
+    window.drag(small.right_center() - vec2(20.0, 0.0), small.center());
+    window.0.set_size(vec2(1920.0, 1080.0));
+    window.settle();
+    assert_eq!(stage(&window), large);
+
+    window.drag(large.left_center() - vec2(2.0, 0.0), large.left_center() + vec2(60.0, 0.0));
+    let dragged = stage(&window).left();
+    assert!((dragged - large.left() - 60.0).abs() <= 2.0, "{dragged}");
+    window.0.set_size(vec2(1280.0, 720.0));
+    window.settle();
+    assert_eq!(stage(&window).left(), dragged);
+    assert_eq!(Vec::from_iter(window.app().session.settings.sizes.keys()), ["cast", "height", "width"]);
 }

@@ -93,7 +93,6 @@ fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
     let options = [(false, "Edits redo the run".to_owned()), (true, "Edits from here on".to_owned())];
     let shown = options[usize::from(playback.edits_from_cursor)].1.clone();
     let picked = ui.scope(|ui| {
-        ui.style_mut().text_styles.insert(egui::TextStyle::Button, egui::FontId::proportional(11.0));
         ui.spacing_mut().button_padding.x = 4.0;
         widgets::choice(ui, "When a change applies", 136.0, &shown, options)
     });
@@ -140,7 +139,8 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
     let sharing = stage.chasers.iter().filter(|other| other.preset == stage.chasers[chaser].preset).count();
     if sharing > 1 {
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut state.is_for_one, false, format!("All {sharing} with this preset"))
+            let all = if sharing == 2 { "Both".to_owned() } else { format!("All {sharing}") };
+            ui.selectable_value(&mut state.is_for_one, false, format!("{all} with this preset"))
                 .on_hover_text("Sliders change the preset");
             ui.selectable_value(&mut state.is_for_one, true, "Only this one")
                 .on_hover_text("Sliders change this chaser alone");
