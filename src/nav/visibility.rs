@@ -9,7 +9,6 @@ const SLACK: f64 = 0.05;
 /// A fan of directions, as metres of x for each metre along z.
 #[derive(Clone, Copy)]
 struct Cone {
-    row: usize,
     low: f64,
     high: f64,
 }
@@ -34,35 +33,40 @@ impl Ground {
             let next_row = |row: usize| if upward { row + 1 } else { row - 1 };
             let edge = |row: usize, far: bool| depth(self.rows.edges[row + usize::from(upward == far)]);
             let first = edge(own.row, true);
-            let mut fan =
-                Cone { row: next_row(own.row), low: across(own.left) / first, high: across(own.right) / first };
+            let mut fan = Cone { low: across(own.left) / first, high: across(own.right) / first };
             if skipped_quarter.y == if upward { 1.0 } else { -1.0 } {
                 if skipped_quarter.x > 0.0 { fan.high = fan.high.min(SLACK) } else { fan.low = fan.low.max(-SLACK) }
             }
-            let mut cones = vec![fan];
-            while let Some(cone) = cones.pop() {
-                let (near, far) = (edge(cone.row, false), edge(cone.row, true));
+            // All cones cross a row together, while its strips are in the processor's cache.
+            let (mut cones, mut onward, mut row) = (vec![fan], Vec::new(), own.row);
+            while !cones.is_empty() {
+                row = next_row(row);
+                let (near, far) = (edge(row, false), edge(row, true));
                 let x_at = |slope: f64, depth: f64| (f64::from(eye.x) + slope * depth) as f32;
-                for strip in &self.strips[self.strips_across(cone.row, x_at(cone.low, near), x_at(cone.high, near))] {
-                    let (left, right) = (across(strip.left), across(strip.right));
-                    let low = cone.low.max(left / near);
-                    let high = cone.high.min(right / near);
-                    let corners = &self.corners[strip.corners.clone()];
-                    let skipped = corners.partition_point(|corner| corner.at.x < x_at(low, near).min(x_at(low, far)));
-                    let reach = x_at(high, near).max(x_at(high, far));
-                    for (offset, corner) in
-                        corners.iter().enumerate().skip(skipped).take_while(|(_, corner)| corner.at.x <= reach)
-                    {
-                        let slope = across(corner.at.x) / depth(corner.at.y);
-                        if low < slope && slope < high {
-                            found.push(strip.corners.start + offset);
+                for cone in cones.drain(..) {
+                    for strip in &self.strips[self.strips_across(row, x_at(cone.low, near), x_at(cone.high, near))] {
+                        let (left, right) = (across(strip.left), across(strip.right));
+                        let low = cone.low.max(left / near);
+                        let high = cone.high.min(right / near);
+                        let corners = &self.corners[strip.corners.clone()];
+                        let skipped =
+                            corners.partition_point(|corner| corner.at.x < x_at(low, near).min(x_at(low, far)));
+                        let reach = x_at(high, near).max(x_at(high, far));
+                        for (offset, corner) in
+                            corners.iter().enumerate().skip(skipped).take_while(|(_, corner)| corner.at.x <= reach)
+                        {
+                            let slope = across(corner.at.x) / depth(corner.at.y);
+                            if low < slope && slope < high {
+                                found.push(strip.corners.start + offset);
+                            }
+                        }
+                        let (low, high) = (low.max(left / far), high.min(right / far));
+                        if low < high {
+                            onward.push(Cone { low, high });
                         }
                     }
-                    let (low, high) = (low.max(left / far), high.min(right / far));
-                    if low < high {
-                        cones.push(Cone { row: next_row(cone.row), low, high });
-                    }
                 }
+                std::mem::swap(&mut cones, &mut onward);
             }
         }
         found
