@@ -19,6 +19,8 @@ pub struct Ground {
     pub(super) strips: Vec<Strip>,
     /// Row `n` has the strips from `row_starts[n]` to `row_starts[n + 1]`. Rows run toward +z.
     row_starts: Vec<usize>,
+    /// For each row, the last row below it and above it that only repeats it, with no corner of its own.
+    pub(super) bands: Vec<[usize; 2]>,
     /// In order of strip, then of x.
     pub(super) corners: Vec<Corner>,
     /// How far inside the ground a point is kept, so that rounding never puts it in a wall.
@@ -125,12 +127,14 @@ impl Ground {
             tiles: Vec::new(),
             strips: Vec::new(),
             row_starts: vec![0],
+            bands: Vec::new(),
             corners: Vec::new(),
             skin: (low.abs().max(high.abs()).max_element() * 4e-7).max(0.001),
         };
         ground.lay_strips(grid, clearance);
         ground.find_islands();
         ground.find_corners();
+        ground.bands = ground.find_bands();
         ground
     }
 
@@ -204,6 +208,22 @@ impl Ground {
             self.strips[index].corners = self.corners.len()..self.corners.len() + found.len();
             self.corners.extend(found);
         }
+    }
+
+    fn find_bands(&self) -> Vec<[usize; 2]> {
+        let strips = |row: usize| self.strips[self.row_starts[row]..self.row_starts[row + 1]].iter();
+        let spans = |row: usize| strips(row).map(|strip| (strip.left, strip.right));
+        let repeats = |row: usize, other: usize| {
+            spans(row).eq(spans(other)) && strips(other).all(|strip| strip.corners.is_empty())
+        };
+        let mut bands: Vec<[usize; 2]> = (0..self.rows.count()).map(|row| [row; 2]).collect();
+        for row in (1..bands.len()).filter(|&row| repeats(row, row - 1)) {
+            bands[row][0] = bands[row - 1][0];
+        }
+        for row in (0..bands.len() - 1).rev().filter(|&row| repeats(row, row + 1)) {
+            bands[row][1] = bands[row + 1][1];
+        }
+        bands
     }
 
     /// The strips of a row that overlap the span from `left` to `right` by more than a point.

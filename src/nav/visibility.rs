@@ -38,10 +38,11 @@ impl Ground {
                 if skipped_quarter.x > 0.0 { fan.high = fan.high.min(SLACK) } else { fan.low = fan.low.max(-SLACK) }
             }
             // All cones cross a row together, while its strips are in the processor's cache.
-            let (mut cones, mut onward, mut row) = (vec![fan], Vec::new(), own.row);
+            let (mut cones, mut onward, mut last) = (vec![fan], Vec::new(), own.row);
             while !cones.is_empty() {
-                row = next_row(row);
-                let (near, far) = (edge(row, false), edge(row, true));
+                let row = next_row(last);
+                last = self.bands[row][usize::from(upward)];
+                let (near, far) = (edge(row, false), edge(last, true));
                 let x_at = |slope: f64, depth: f64| (f64::from(eye.x) + slope * depth) as f32;
                 for cone in cones.drain(..) {
                     for strip in &self.strips[self.strips_across(row, x_at(cone.low, near), x_at(cone.high, near))] {
