@@ -1,27 +1,28 @@
-//! Searches on the graph of corners that see one another.
+//! The graph of corners that see one another, and the fields that lead across it.
 
 use super::Nav;
-use super::cache::Cache;
+use super::cache::{Answer, Cache};
 use super::ground::Ground;
 use glam::Vec2;
-use pathfinding::prelude::{astar, dijkstra_reach};
+use pathfinding::prelude::dijkstra_reach;
 use rayon::prelude::*;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
 
-/// Stand for a search's two ends among the corners' indices.
-const START: u32 = u32::MAX - 1;
+/// Stands for a field's goal among the corners' indices.
 const END: u32 = u32::MAX;
 /// Up to this many corners, a whole field costs little more than one search, and is kept for the next asker.
-const SMALL_GRAPH: usize = 600;
+pub(super) const SMALL_GRAPH: usize = 600;
 /// Past this many, a field for each tile that the player crosses costs too much. Near chasers then search for
 /// themselves, and far ones share the field of a point on a coarse lattice.
 const VAST_GRAPH: usize = 10_000;
 const NEAR_METRES: f32 = 24.0;
 const LATTICE_METRES: f32 = 4.0;
+/// Room for this many is made at once, since most paths have fewer.
+pub(super) const USUAL_BENDS: usize = 16;
 /// Searches need whole numbers.
-const UNITS_A_METRE: f32 = 4096.0;
+pub(super) const UNITS_A_METRE: f32 = 4096.0;
 
 /// A corner in view, and the cost of walking to it.
 type Link = (u32, u32);
@@ -53,8 +54,8 @@ struct Links {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Way {
-    metres: f32,
+pub(super) struct Way {
+    pub(super) metres: f32,
     next: u32,
 }
 
@@ -64,17 +65,18 @@ fn cost(from: Vec2, to: Vec2) -> u32 {
 
 impl Graph {
     pub fn new(ground: &Ground) -> Self {
+        let (tiles, corners) = (ground.columns.count() * ground.rows.count(), ground.corners.len());
         Self {
-            links: vec![OnceLock::new(); ground.corners.len()],
+            links: vec![OnceLock::new(); corners],
             is_linked: AtomicBool::new(false),
-            views: Cache::new(32 << 20),
-            fields: Cache::new(128 << 20),
+            views: Cache::new(tiles, corners, 32 << 20),
+            fields: Cache::new(tiles, corners, 128 << 20),
         }
     }
 }
 
 impl Nav {
-    fn at(&self, corner: u32) -> Vec2 {
+    pub(super) fn at(&self, corner: u32) -> Vec2 {
         self.ground.corners[corner as usize].at
     }
 
@@ -88,6 +90,10 @@ impl Nav {
             let (first, second): (Vec<Link>, Vec<Link>) = links.partition(|link| own.side_of(self.at(link.0)));
             Links { split: first.len(), all: [first, second].concat().into() }
         })
+    }
+
+    pub(super) fn all_links(&self, corner: u32) -> &[Link] {
+        &self.links(corner).all
     }
 
     /// A path that comes to a corner from one side can only go on to the other.
@@ -104,16 +110,16 @@ impl Nav {
         }
     }
 
-    fn links_from(&self, point: Vec2) -> Vec<Link> {
+    pub(super) fn links_from(&self, point: Vec2) -> Vec<Link> {
         self.ground.corners_in_view(point).into_iter().map(|corner| (corner, cost(point, self.at(corner)))).collect()
     }
 
-    fn view(&self, point: Vec2) -> Arc<[u32]> {
+    fn view(&self, point: Vec2) -> Answer<'_, u32> {
         let tile = self.ground.tile(point);
         self.graph.views.get(tile, || self.ground.corners_in_view(self.ground.tile_centre(tile)))
     }
 
-    fn field(&self, goal: Vec2) -> Arc<[Way]> {
+    pub(super) fn field(&self, goal: Vec2) -> Answer<'_, Way> {
         let tile = self.ground.tile(goal);
         self.graph.fields.get(tile, || {
             self.prepare_links();
@@ -178,6 +184,7 @@ impl Nav {
         let in_reach = |corner: u32| self.ground.is_clear(from, self.at(corner));
         let mut corner = (cheapest(&self.view(from), length, in_reach, 1))
             .or_else(|| cheapest(&self.ground.corners_in_view(from), length, in_reach, 4))?;
+        corners.reserve(USUAL_BENDS);
         while corner != END {
             corners.push(corner);
             corner = field[corner as usize].next;
@@ -206,71 +213,22 @@ impl Nav {
         }
         Some(())
     }
-
-    /// `toll` adds metres to a straight leg that is better avoided.
-    pub(super) fn search(&self, from: Vec2, to: Vec2, toll: impl Fn(Vec2, Vec2) -> f32) -> Option<Vec<u32>> {
-        let first = self.links_from(from);
-        let mut last = self.links_from(to);
-        last.sort_unstable();
-        let place = |corner: u32| match corner {
-            START => from,
-            END => to,
-            _ => self.at(corner),
-        };
-        // The best way so far to each corner, so that only legs that could improve on it are tolled and queued.
-        let mut best = vec![u64::MAX; self.ground.corners.len()];
-        let neighbours = |&corner: &u32| {
-            let (links, so_far) =
-                if corner == START { (&first[..], 0) } else { (&self.links(corner).all[..], best[corner as usize]) };
-            let here = place(corner);
-            let tolled = |next: u32, cost: u32| u64::from(cost) + (toll(here, place(next)) * UNITS_A_METRE) as u64;
-            let mut legs = Vec::with_capacity(links.len() + 1);
-            for &(next, cost) in links {
-                let known = &mut best[next as usize];
-                if so_far + u64::from(cost) < *known {
-                    let cost = tolled(next, cost);
-                    if so_far + cost < *known {
-                        *known = so_far + cost;
-                        legs.push((next, cost));
-                    }
-                }
-            }
-            let finish = last.binary_search_by_key(&corner, |link| link.0).ok();
-            legs.extend(finish.map(|index| (END, tolled(END, last[index].1))));
-            legs
-        };
-        // A kept field knows the walls, so it leads the search far better than the straight line does.
-        let field = (self.ground.corners.len() <= SMALL_GRAPH).then(|| self.field(to));
-        let slack = to.distance(self.ground.tile_centre(self.ground.tile(to)));
-        let estimate = |&corner: &u32| {
-            let known =
-                field.as_ref().and_then(|field| field.get(corner as usize)).filter(|way| way.metres.is_finite());
-            let metres = known.map_or_else(|| place(corner).distance(to), |way| way.metres - slack);
-            (metres * UNITS_A_METRE) as u64
-        };
-        let (mut corners, _) = astar(&START, neighbours, estimate, |&corner| corner == END)?;
-        corners.retain(|&corner| corner < START);
-        Some(corners)
-    }
 }
 
 /// The shortest of `corners` that passes `test`, looking no further than the `tries` shortest.
 fn cheapest(corners: &[u32], length: impl Fn(u32) -> f32, test: impl Fn(u32) -> bool, tries: usize) -> Option<u32> {
-    let mut tried = (-1.0, 0);
+    // Lengths are never negative, so their bits sort as they do, and whole numbers are compared with no branch.
+    let rank = |&corner: &u32| u64::from(length(corner).to_bits()) << 32 | u64::from(corner);
+    let mut untried = 0;
     for _ in 0..tries {
-        let mut best = (f32::INFINITY, 0);
-        for candidate in corners.iter().map(|&corner| (length(corner), corner)) {
-            if candidate < best && candidate > tried {
-                best = candidate;
-            }
-        }
-        if best.0.is_infinite() {
+        let best = corners.iter().map(rank).filter(|rank| *rank >= untried).min()?;
+        if !f32::from_bits((best >> 32) as u32).is_finite() {
             return None;
         }
-        if test(best.1) {
-            return Some(best.1);
+        if test(best as u32) {
+            return Some(best as u32);
         }
-        tried = best;
+        untried = best + 1;
     }
     None
 }

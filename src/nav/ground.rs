@@ -32,6 +32,8 @@ pub(super) struct Strip {
     pub left: f32,
     pub right: f32,
     pub row: usize,
+    /// The lowest and highest rows that repeat this strip without a break. Together they make one free rectangle.
+    stack: [u32; 2],
     /// Strips that can be walked between share an island.
     pub island: u32,
     pub corners: Range<usize>,
@@ -86,7 +88,7 @@ impl Axis {
     }
 
     /// The outermost tiles are never free, so anything beyond them may count as in them.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, coordinate: f32) -> usize {
         let cells = (coordinate - self.edges[0]) * self.cells_a_metre;
         let whole = cells as u32;
@@ -132,6 +134,7 @@ impl Ground {
             skin: (low.abs().max(high.abs()).max_element() * 4e-7).max(0.001),
         };
         ground.lay_strips(grid, clearance);
+        ground.stack_strips();
         ground.find_islands();
         ground.find_corners();
         ground.bands = ground.find_bands();
@@ -162,13 +165,35 @@ impl Ground {
                 let right = self.columns.edges[column + 1];
                 match self.strips.last_mut() {
                     Some(strip) if is_free && is_open => strip.right = right,
-                    _ if is_free => self.strips.push(Strip { left, right, row, island: BLOCKED, corners: 0..0 }),
+                    _ if is_free => self.strips.push(Strip {
+                        left,
+                        right,
+                        row,
+                        stack: [row as u32; 2],
+                        island: BLOCKED,
+                        corners: 0..0,
+                    }),
                     _ => {}
                 }
                 self.tiles.push(if is_free { self.strips.len() as u32 - 1 } else { BLOCKED });
                 is_open = is_free;
             }
             self.row_starts.push(self.strips.len());
+        }
+    }
+
+    fn stack_strips(&mut self) {
+        let twin_above = |index: usize| {
+            let Strip { left, right, row, .. } = self.strips[index];
+            let is_same = |&other: &usize| (self.strips[other].left, self.strips[other].right) == (left, right);
+            Some((index, self.strips_across(row + 1, left, right).find(is_same)?))
+        };
+        let twins: Vec<(usize, usize)> = (0..self.strips.len()).filter_map(twin_above).collect();
+        for &(lower, upper) in &twins {
+            self.strips[upper].stack[0] = self.strips[lower].stack[0];
+        }
+        for &(lower, upper) in twins.iter().rev() {
+            self.strips[lower].stack[1] = self.strips[upper].stack[1];
         }
     }
 
@@ -248,21 +273,21 @@ impl Ground {
         self.strips.get(self.tiles[tile] as usize)
     }
 
-    /// The free rectangle around a point: its strip, or with `tile_only` just its tile. It is empty off the ground.
+    /// The free rectangle around a point: its stack, or with `tile_only` just its tile. It is empty off the ground.
     #[inline]
     pub fn patch(&self, point: Vec2, tile_only: bool) -> Patch {
         let column = self.columns.locate(point.x);
         let row = self.rows.locate(point.y);
         let Some(strip) = self.strip_of(row * self.columns.count() + column) else { return Patch::default() };
-        let (left, right) = if tile_only {
-            (self.columns.edges[column], self.columns.edges[column + 1])
+        let (left, right, [lowest, highest]) = if tile_only {
+            (self.columns.edges[column], self.columns.edges[column + 1], [row; 2])
         } else {
-            (strip.left, strip.right)
+            (strip.left, strip.right, strip.stack.map(|row| row as usize))
         };
         let margin = self.skin / 2.0;
         Patch {
-            low: Vec2::new(left, self.rows.edges[row]) + margin,
-            high: Vec2::new(right, self.rows.edges[row + 1]) - margin,
+            low: Vec2::new(left, self.rows.edges[lowest]) + margin,
+            high: Vec2::new(right, self.rows.edges[highest + 1]) - margin,
         }
     }
 
@@ -279,11 +304,15 @@ impl Ground {
     pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
         let Some(mut strip) = self.strip_of(self.tile(from)) else { return false };
         let last_row = self.rows.locate(to.y);
-        let slope = if strip.row == last_row { 0.0 } else { (to.x - from.x) / (to.y - from.y) };
+        let slope = (to.x - from.x) / (to.y - from.y);
         let (least, most) = if from.x < to.x { (from.x, to.x) } else { (to.x, from.x) };
-        while strip.row != last_row {
-            let (edge, row) =
-                if last_row > strip.row { (strip.row + 1, strip.row + 1) } else { (strip.row, strip.row - 1) };
+        loop {
+            let [lowest, highest] = strip.stack.map(|row| row as usize);
+            let (edge, row) = match last_row {
+                row if row > highest => (highest + 1, highest + 1),
+                row if row < lowest => (lowest, lowest - 1),
+                _ => break,
+            };
             let x = from.x + slope * (self.rows.edges[edge] - from.y);
             let x = if x < least {
                 least
@@ -303,15 +332,26 @@ impl Ground {
     }
 
     /// Moves by `step`, sliding along whatever is in the way. Returns the new place, and whether it met a wall.
-    #[inline]
-    pub fn slide(&self, from: Vec2, step: Vec2) -> (Vec2, bool) {
+    ///
+    /// `patch` is the mover's own, kept from step to step.
+    #[inline(always)]
+    pub fn slide(&self, from: Vec2, step: Vec2, patch: &mut Patch) -> (Vec2, bool) {
         let to = from + step;
-        if self.is_clear(from, to) { (to, false) } else { (self.slide_along_walls(from, step), true) }
+        if patch.contains(to) && patch.contains(from) {
+            return (to, false);
+        }
+        let met_wall = !self.is_clear(from, to);
+        let to = if met_wall { self.slide_along_walls(from, step) } else { to };
+        if !patch.contains(to) {
+            *patch = self.patch(to, false);
+        }
+        (to, met_wall)
     }
 
     fn slide_along_walls(&self, mut at: Vec2, step: Vec2) -> Vec2 {
         // In short pieces, so that moving one axis at a time stays close to the straight line.
-        let pieces = (step.abs().max_element() / 0.1).ceil().clamp(1.0, 64.0);
+        let longest = step.abs().max_element();
+        let pieces = if longest <= 0.1 { 1.0 } else { (longest / 0.1).ceil().min(64.0) };
         for _ in 0..pieces as usize {
             let Some(strip) = self.strip_of(self.tile(at)) else { break };
             let wanted = at + step / pieces;

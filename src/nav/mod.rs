@@ -8,6 +8,7 @@ mod cache;
 mod graph;
 mod ground;
 mod path;
+mod search;
 mod visibility;
 
 pub use graph::Demand;

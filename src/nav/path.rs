@@ -82,6 +82,7 @@ impl Path {
 
     fn take_bends(&mut self, nav: &Nav) {
         self.bends.clear();
+        self.bends.reserve(self.scratch.len());
         for &index in self.scratch.iter().rev() {
             let corner = nav.ground.corners[index as usize];
             let onward = self.bends.last().map_or(0.0, |after| after.onward + after.corner.at.distance(corner.at));

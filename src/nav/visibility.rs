@@ -26,7 +26,9 @@ impl Ground {
 
     fn sweep(&self, eye: Vec2, from: Vec2, skipped_quarter: Vec2) -> Vec<u32> {
         let Some(own) = self.strip_of(self.tile(eye)) else { return Vec::new() };
-        let mut found: Vec<usize> = own.corners.clone().collect();
+        let mut found = Vec::with_capacity(64);
+        found.extend(own.corners.clone().map(|corner| corner as u32));
+        let (mut cones, mut onward) = (Vec::with_capacity(16), Vec::with_capacity(16));
         let across = |x: f32| f64::from(x) - f64::from(eye.x);
         let depth = |z: f32| (f64::from(z) - f64::from(eye.y)).abs().max(1e-9);
         for upward in [true, false] {
@@ -38,7 +40,8 @@ impl Ground {
                 if skipped_quarter.x > 0.0 { fan.high = fan.high.min(SLACK) } else { fan.low = fan.low.max(-SLACK) }
             }
             // All cones cross a row together, while its strips are in the processor's cache.
-            let (mut cones, mut onward, mut last) = (vec![fan], Vec::new(), own.row);
+            cones.push(fan);
+            let mut last = own.row;
             while !cones.is_empty() {
                 let row = next_row(last);
                 last = self.bands[row][usize::from(upward)];
@@ -58,7 +61,7 @@ impl Ground {
                         {
                             let slope = across(corner.at.x) / depth(corner.at.y);
                             if low < slope && slope < high {
-                                found.push(strip.corners.start + offset);
+                                found.push((strip.corners.start + offset) as u32);
                             }
                         }
                         let (low, high) = (low.max(left / far), high.min(right / far));
@@ -70,10 +73,7 @@ impl Ground {
                 std::mem::swap(&mut cones, &mut onward);
             }
         }
+        found.retain(|&corner| self.corners[corner as usize].is_tangent_from(from));
         found
-            .into_iter()
-            .filter(|&corner| self.corners[corner].is_tangent_from(from))
-            .map(|corner| corner as u32)
-            .collect()
     }
 }

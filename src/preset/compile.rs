@@ -30,6 +30,7 @@ impl Machine {
             states,
             edges,
             sense_mask: 0,
+            further_senses: Vec::new(),
             vocabulary: compiler.vocabulary,
         };
         let conditions = machine.conditions().chain(machine.terms.iter().map(|(_, means)| means));
@@ -37,6 +38,8 @@ impl Machine {
             Slot::Sense(sense) => mask | 1 << sense as u32,
             _ => mask,
         });
+        machine.further_senses =
+            Sense::ALL.into_iter().filter(|sense| machine.reads(*sense) && !sense.is_always_known()).collect();
         Ok(machine)
     }
 }

@@ -26,6 +26,7 @@ pub struct Machine {
     pub states: Vec<CompiledState>,
     pub edges: Vec<Edge>,
     pub(super) sense_mask: u32,
+    pub(super) further_senses: Vec<Sense>,
     pub(super) vocabulary: Vocabulary,
 }
 
@@ -89,8 +90,10 @@ impl Machine {
         self.sense_mask & (1 << sense as u32) != 0
     }
 
-    pub fn reads_any(&self) -> bool {
-        self.sense_mask != 0
+    /// The senses that rules read, less those that every chaser has anyway.
+    #[inline]
+    pub fn further_senses(&self) -> &[Sense] {
+        &self.further_senses
     }
 
     pub fn state_name(&self, state: usize) -> &str {

@@ -89,6 +89,12 @@ impl Sense {
         Self::ALL.into_iter().find(|sense| sense.name() == name)
     }
 
+    /// Whether it is kept up on every tick, even for rules that never read it.
+    pub fn is_always_known(self) -> bool {
+        use Sense::{Distance, Gap, PathPartial, PathPending, Remaining, TimeInState};
+        matches!(self, Distance | Gap | Remaining | PathPending | PathPartial | TimeInState)
+    }
+
     pub fn is_of_player(self) -> bool {
         matches!(self, Self::Distance | Self::Gap | Self::Angle | Self::LineOfSight | Self::PlayerHomeDistance)
     }

@@ -55,6 +55,7 @@ pub struct Sample {
 }
 
 impl Sample {
+    #[inline(always)]
     pub fn of(world: &World, index: usize) -> Self {
         let chaser = &world.chasers[index];
         let offset = world.player.pose.position - chaser.position();
@@ -85,6 +86,8 @@ impl<O: Observer + Clone + Default> Timeline<O> {
     pub fn new(run: Run) -> Self {
         let head = run.start();
         let chasers = head.chasers.len();
+        // Made at once, since growing would copy each list a dozen times.
+        let room = (run.planned_ticks(&head) as usize).min(MOST_SAMPLES / (chasers + 1)) + 1;
         let mut timeline = Self {
             run,
             head,
@@ -94,8 +97,8 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             lanes: vec![Vec::new(); chasers],
             switch_count: 0,
             events: Vec::new(),
-            samples: vec![Vec::new(); chasers],
-            player_track: Vec::new(),
+            samples: (0..chasers).map(|_| Vec::with_capacity(room)).collect(),
+            player_track: Vec::with_capacity(room),
             sample_every: 1,
             checks: Vec::new(),
             disagreements: Vec::new(),

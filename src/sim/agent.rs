@@ -118,17 +118,17 @@ impl Agent {
     #[inline(always)]
     pub fn travel(&mut self, nav: &Nav, dt: f32) {
         if self.velocity != Vec2::ZERO {
-            let mut position = self.position + self.velocity * dt;
-            let mut met_wall = false;
-            if !(self.patch.contains(position) && self.patch.contains(self.position)) {
-                (position, met_wall) = nav.ground.slide(self.position, self.velocity * dt);
-                self.patch = nav.ground.patch(position, false);
-            }
+            let (position, met_wall) = nav.ground.slide(self.position, self.velocity * dt, &mut self.patch);
             self.position = position;
             if let Some(path) = &mut self.path {
                 path.moved_to(nav, position, met_wall);
             }
         }
+    }
+
+    /// Moves by `step`, whatever its velocity and path.
+    pub fn shove(&mut self, nav: &Nav, step: Vec2) {
+        self.position = nav.ground.slide(self.position, step, &mut self.patch).0;
     }
 
     /// Takes on the velocity that leads straight at `point`, with no run-up.

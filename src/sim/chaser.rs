@@ -161,37 +161,41 @@ impl Chaser {
         senses[Sense::Remaining] = path.remaining;
         senses[Sense::PathPending] = path.is_pending.into();
         senses[Sense::PathPartial] = path.is_partial.into();
-        if around.machine.reads_any() {
-            self.senses = self.further_senses(around, |sense| around.machine.reads(sense));
+        for &sense in around.machine.further_senses() {
+            self.senses[sense] = self.measure(sense, around);
         }
     }
 
     /// This tick's senses, those that no rule reads too.
     pub fn every_sense(&self, around: &Surroundings<'_>) -> Senses {
-        let mut senses = self.further_senses(around, |sense| !around.machine.reads(sense));
+        let mut senses = self.senses;
+        for sense in Sense::ALL.into_iter().filter(|sense| !around.machine.reads(*sense)) {
+            senses[sense] = self.measure(sense, around);
+        }
         senses[Sense::TimeInState] = self.memory.time_in_state;
         senses
     }
 
-    fn further_senses(&self, around: &Surroundings<'_>, is_wanted: impl Fn(Sense) -> bool) -> Senses {
-        let at = self.position();
-        let player = around.player.position;
-        let mut senses = self.senses;
-        let mut measure = |sense: Sense, reading: &dyn Fn() -> f32| {
-            if is_wanted(sense) {
-                senses[sense] = reading();
-            }
-        };
-        measure(Sense::Angle, &|| math::angle_to(self.agent.heading, player - at));
-        measure(Sense::LineOfSight, &|| around.sight_blocker(at).is_none().into());
-        measure(Sense::Ammo, &|| self.gun.ammo(Self::pool_size(around)) as f32);
-        measure(Sense::WasHit, &|| self.was_hit.into());
-        measure(Sense::HomeDistance, &|| at.distance(self.home));
-        measure(Sense::WaypointDistance, &|| at.distance(self.point_of(Target::Waypoint, around)));
-        measure(Sense::SpotDistance, &|| at.distance(self.spot));
-        measure(Sense::LastSeenDistance, &|| at.distance(self.last_seen));
-        measure(Sense::PlayerHomeDistance, &|| player.distance(self.home));
-        senses
+    #[inline(never)]
+    fn measure(&self, sense: Sense, around: &Surroundings<'_>) -> f32 {
+        let (at, player) = (self.position(), around.player.position);
+        match sense {
+            Sense::Angle => math::angle_to(self.agent.heading, player - at),
+            Sense::LineOfSight => around.sight_blocker(at).is_none().into(),
+            Sense::Ammo => self.gun.ammo(Self::pool_size(around)) as f32,
+            Sense::WasHit => self.was_hit.into(),
+            Sense::HomeDistance => at.distance(self.home),
+            Sense::WaypointDistance => at.distance(self.point_of(Target::Waypoint, around)),
+            Sense::SpotDistance => at.distance(self.spot),
+            Sense::LastSeenDistance => at.distance(self.last_seen),
+            Sense::PlayerHomeDistance => player.distance(self.home),
+            Sense::Distance
+            | Sense::Gap
+            | Sense::Remaining
+            | Sense::PathPending
+            | Sense::PathPartial
+            | Sense::TimeInState => self.senses[sense],
+        }
     }
 
     #[inline(always)]

@@ -69,7 +69,7 @@ impl Flock {
 
     pub fn collect(&mut self, player: Vec2, reach: f32) {
         for sheep in &mut self.sheep {
-            if sheep.state == SheepState::Waiting && sheep.agent.position.distance(player) <= reach {
+            if sheep.state == SheepState::Waiting && sheep.agent.position.distance_squared(player) <= reach * reach {
                 sheep.state = SheepState::InTow { is_walking: false };
                 self.train.push(sheep.popup);
             }
@@ -96,10 +96,17 @@ impl Flock {
             }
             ahead = agent.position;
         }
+        if self.sheep.iter().any(|sheep| matches!(sheep.state, SheepState::Scattered { .. })) {
+            self.bolt(nav, rules, dt);
+        }
+    }
+
+    /// Moves the scattered sheep, and puts those to sleep that have run their time.
+    fn bolt(&mut self, nav: &Nav, rules: &RoundRules, dt: f32) {
         self.sheep.retain_mut(|sheep| {
             let SheepState::Scattered { for_seconds } = &mut sheep.state else { return true };
             let step = math::direction(sheep.agent.heading) * BOLT_SPEED * (1.0 - *for_seconds).max(0.0) * dt;
-            sheep.agent.position = nav.ground.slide(sheep.agent.position, step).0;
+            sheep.agent.shove(nav, step);
             *for_seconds += dt;
             *for_seconds + dt / 2.0 < rules.scatter_time
         });
@@ -107,10 +114,9 @@ impl Flock {
 
     /// Scatters the first sheep in tow that a chaser touches, and all behind it. Returns how many.
     pub fn scatter_from(&mut self, chaser: Vec2, reach: f32) -> usize {
-        let is_touched = |popup: &usize| {
-            self.sheep.iter().any(|sheep| sheep.popup == *popup && sheep.agent.position.distance(chaser) <= reach)
-        };
-        let Some(first) = self.train.iter().position(is_touched) else { return 0 };
+        let touched = self.sheep.iter().filter(|sheep| sheep.agent.position.distance_squared(chaser) <= reach * reach);
+        let places = touched.filter_map(|sheep| self.train.iter().position(|popup| *popup == sheep.popup));
+        let Some(first) = places.min() else { return 0 };
         let lost = self.train.split_off(first);
         for sheep in self.sheep.iter_mut().filter(|sheep| lost.contains(&sheep.popup)) {
             sheep.state = SheepState::Scattered { for_seconds: 0.0 };

@@ -2,7 +2,7 @@
 
 use super::guns::Gun;
 use super::world::Pose;
-use crate::nav::{Demand, Nav, Path};
+use crate::nav::{Demand, Nav, Patch, Path};
 use crate::support::math;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -42,16 +42,28 @@ pub struct Player {
     pub path: Option<Path>,
     /// The scripted point that it is making for.
     pub stop: usize,
+    /// The free ground that it last stood on.
+    patch: Patch,
 }
 
 /// A lapping player turns for the next point from this far away.
 const LAP_REACH: f32 = 0.5;
 
+/// The unit vector for keys held right and up, or zero for none.
+#[inline]
+pub fn key_direction((right, up): (i8, i8)) -> Vec2 {
+    let length = if right != 0 && up != 0 { std::f32::consts::FRAC_1_SQRT_2 } else { 1.0 };
+    Vec2::new(right.signum().into(), up.signum().into()) * length
+}
+
 impl Player {
+    pub fn new(pose: Pose) -> Self {
+        Self { pose, aim: pose.heading, ..Self::default() }
+    }
+
     /// Moves in one of eight directions. Returns whether it met a wall.
     pub fn press_keys(&mut self, nav: &Nav, keys: (i8, i8), metres: f32) -> bool {
-        let direction = Vec2::new(keys.0.signum().into(), keys.1.signum().into()).normalize_or_zero();
-        let (position, met_wall) = nav.ground.slide(self.pose.position, direction * metres);
+        let (position, met_wall) = nav.ground.slide(self.pose.position, key_direction(keys) * metres, &mut self.patch);
         self.pose.position = position;
         met_wall
     }

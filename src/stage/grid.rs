@@ -145,34 +145,38 @@ impl Grid {
         let along = DVec2::new(direction.x.into(), (-direction.y).into())
             .map(|part| if part.abs() < 1e-6 { 0.0 } else { part });
         let (mut entered, mut end) = (0.0, f64::from(reach) / size);
+        if !(start.is_finite() && along.is_finite()) {
+            return None;
+        }
         for (axis, extent) in [self.width as f64, self.height as f64].into_iter().enumerate() {
             // From inside the map, the walk below finds the edge by itself.
-            if along[axis] != 0.0 && !(0.0..extent).contains(&start[axis]) {
+            if !(0.0..extent).contains(&start[axis]) && along[axis] != 0.0 {
                 let near = -start[axis] / along[axis];
                 let far = (extent - start[axis]) / along[axis];
                 entered = near.min(far).max(entered);
                 end = near.max(far).min(end);
             }
         }
-        if !(start.is_finite() && along.is_finite()) {
-            return None;
-        }
-        let mut cell = (start + along * (entered + 1e-9)).floor().as_ivec2();
-        let crossing = |axis: usize| match along[axis] {
-            0.0 => f64::INFINITY,
-            rate => (f64::from(cell[axis]) + f64::from(rate > 0.0) - start[axis]) / rate,
+        // Each axis keeps its own variables, which stay in registers where an indexed pair would not.
+        let walk = |start: f64, rate: f64| {
+            let entry = start + rate * (entered + 1e-9);
+            let cell = if entry < 0.0 { -1 } else { entry as i32 };
+            let crossing =
+                if rate == 0.0 { f64::INFINITY } else { (f64::from(cell) + f64::from(rate > 0.0) - start) / rate };
+            (cell, if rate > 0.0 { 1 } else { -1 }, crossing, rate.abs().recip())
         };
-        let mut next = DVec2::new(crossing(0), crossing(1));
-        let stride = along.abs().recip();
+        let (mut column, column_step, mut next_column, column_stride) = walk(start.x, along.x);
+        let (mut row, row_step, mut next_row, row_stride) = walk(start.y, along.y);
         while entered <= end {
-            let found = self.get(cell.x, cell.y)?;
+            let found = self.get(column, row)?;
             if blocks(found) {
                 return Some(Hit { distance: (entered * size) as f32, cell: found });
             }
-            let axis = usize::from(next.y < next.x);
-            entered = next[axis];
-            next[axis] += stride[axis];
-            cell[axis] += if along[axis] > 0.0 { 1 } else { -1 };
+            if next_row < next_column {
+                (entered, next_row, row) = (next_row, next_row + row_stride, row + row_step);
+            } else {
+                (entered, next_column, column) = (next_column, next_column + column_stride, column + column_step);
+            }
         }
         None
     }

@@ -93,8 +93,16 @@ pub fn check(parameter: &Parameter, value: f32) -> Result<()> {
 }
 
 impl RoundRules {
-    pub fn ticks(&self) -> u32 {
+    fn length_in_ticks(&self) -> f64 {
         // A length such as 0.1 s is a hair over a whole number of ticks once it is a float.
-        ((f64::from(self.seconds) * f64::from(self.tick_rate) * (1.0 - 6e-8)).ceil() as u32).max(1)
+        (f64::from(self.seconds) * f64::from(self.tick_rate) * (1.0 - 6e-8)).max(1.0)
+    }
+
+    pub fn ticks(&self) -> u32 {
+        self.length_in_ticks().ceil() as u32
+    }
+
+    pub fn is_over_at(&self, tick: u32) -> bool {
+        f64::from(tick) >= self.length_in_ticks()
     }
 }

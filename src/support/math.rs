@@ -70,8 +70,10 @@ pub fn angle_to(heading: f32, offset: Vec2) -> f32 {
 }
 
 /// [`angle_to`] to a thousandth of a degree, for what is only drawn.
+#[inline]
 pub fn rough_angle_to(heading: f32, offset: Vec2) -> f32 {
-    if offset == Vec2::ZERO { 0.0 } else { turn_between(heading, rough_heading_of(offset)).abs() }
+    let apart = (normalised(heading) - rough_heading_of(offset)).abs();
+    if offset == Vec2::ZERO { 0.0 } else { 180.0 - (apart - 180.0).abs() }
 }
 
 pub fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {

@@ -97,6 +97,57 @@ fn paths_are_clear_of_walls_and_as_short_as_brute_force_finds() {
 }
 
 #[test]
+fn rays_and_straight_walks_stop_where_brute_force_says() {
+    let mut random = Random::new(31, 0);
+    let (mut hits, mut clear_walks) = (0, 0);
+    for cell_size in [0.3, 0.5, 0.7, 1.0] {
+        let grid = random_grid(&mut random, 24, 10, cell_size);
+        let (nav, (low, high)) = (Nav::bake(&grid, 0.25), grid.bounds());
+        // A line that grazes a wall within rounding may go either way, so each is tried against thin and fat walls.
+        let [thin, fat] = [0.249, 0.251].map(|margin| grown_walls(&grid, margin));
+        let [bare_thin, bare_fat] = [-0.001, 0.001].map(|margin| {
+            let mut walls = grown_walls(&grid, margin);
+            walls.retain(|(low, high)| grid.contains(low.midpoint(*high)));
+            walls
+        });
+        for _ in 0..1500 {
+            let from = Vec2::new(random.between(low.x - 2.0, high.x + 2.0), random.between(low.y - 2.0, high.y + 2.0));
+            let to = from + random.within(6.0);
+            let is_cut = |walls: &[(Vec2, Vec2)], to| walls.iter().any(|wall| crosses(from, to, *wall));
+            let (direction, reach) = (to - from).normalize_and_length();
+            if let Some(hit) = grid.cast(from, direction, reach, Cell::blocks_walking) {
+                let end = from + direction * hit.distance;
+                assert!(hit.distance <= reach && is_cut(&bare_fat, end), "{from} {to}");
+                assert!(hit.distance == 0.0 || !is_cut(&bare_thin, end), "{from} {to}");
+                hits += 1;
+            } else {
+                assert!(!is_cut(&bare_thin, to), "{from} {to}");
+            }
+            if nav.ground.is_clear(from, to) {
+                assert!(grid.contains(from) && !is_cut(&thin, to), "{from} {to}");
+                clear_walks += 1;
+            } else {
+                assert!(!grid.contains(from) || is_cut(&fat, to), "{from} {to}");
+            }
+        }
+    }
+    assert!(hits > 500 && clear_walks > 500, "{hits} {clear_walks}");
+}
+
+#[test]
+fn a_toll_sends_a_path_the_long_way_only_when_that_is_cheaper() {
+    let mut grid = Grid::new(20, 20).unwrap();
+    (4..14).for_each(|row| grid.set(10, row, Cell::Wall));
+    let (nav, from, to) = (Nav::bake(&grid, 0.25), grid.centre(4, 6), grid.centre(16, 6));
+    let direct = Path::new(&nav, from, to, Demand::Own);
+    let goes_north = |metres: f32| {
+        let toll = |_, end: Vec2| if end.y > from.y { metres } else { 0.0 };
+        direct.avoiding(&nav, from, toll).unwrap().next_point().y > from.y
+    };
+    assert!(goes_north(0.0) && goes_north(0.5) && !goes_north(5.0));
+}
+
+#[test]
 fn shared_paths_on_a_vast_map_are_clear_and_near_the_exact_ones() {
     let mut random = Random::new(12, 0);
     let grid = random_grid(&mut random, 640, 5200, 0.5);

@@ -127,7 +127,7 @@ impl World {
             time: 0.0,
             logged_time: 0.0,
             dt: (1.0 / f64::from(tuning.round.tick_rate)) as f32,
-            player: Player { pose: player, aim: player.heading, ..Player::default() },
+            player: Player::new(player),
             chasers: chasers.iter().enumerate().map(spawn).collect(),
             flock: Flock::new(Random::new(seed, FLOCK_STREAM)),
             bursts: Vec::new(),
@@ -200,16 +200,21 @@ impl World {
         self.tick += 1;
         self.time = f64::from(self.tick) / f64::from(self.tuning.round.tick_rate);
         let is_playing = input.steer != Steer::Auto || self.setup.stage.player.control != Control::Lap;
-        let was_in_goal = self.is_in_goal();
+        let could_escape = is_playing && !self.has_sheep() && !self.is_in_goal();
         let shot = self.move_player(input);
-        self.fire_guns(shot);
+        let has_shooting = shot || self.has_shooting();
+        if has_shooting {
+            self.fire_guns(shot);
+        }
         self.move_chasers();
-        self.fly_bullets();
+        if has_shooting {
+            self.fly_bullets();
+        }
         self.herd(is_playing);
-        if is_playing && !self.has_sheep() && !was_in_goal && self.is_in_goal() {
+        if could_escape && self.is_in_goal() {
             self.outcome.get_or_insert(Outcome::Escaped);
         }
-        if self.tick >= self.tuning.round.ticks() {
+        if self.tuning.round.is_over_at(self.tick) {
             self.outcome.get_or_insert(Outcome::TimeUp);
         }
     }

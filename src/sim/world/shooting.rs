@@ -8,6 +8,14 @@ use crate::support::math::{self};
 use glam::Vec2;
 
 impl World {
+    /// Whether there is anything to fire, fly or fade. Most stages have no guns.
+    #[inline]
+    pub(super) fn has_shooting(&self) -> bool {
+        !self.bursts.is_empty()
+            || !self.player.gun.bullets.is_empty()
+            || self.chasers.iter().any(|chaser| chaser.is_firing || !chaser.gun.bullets.is_empty())
+    }
+
     pub(super) fn fire_guns(&mut self, player_fires: bool) {
         let (rules, round) = (&self.tuning.player, &self.tuning.round);
         let mut fire = |gun: &mut Gun, pose: Pose, radius: f32, pool_size: usize, speed: f32, damage: f32| {

@@ -1,19 +1,18 @@
 //! A stand-in for a person. It looks up now and then, picks a way that looks safe, and presses the same eight keys.
 
+mod choice;
+mod danger;
+
 use super::World;
+use super::player::key_direction;
 use crate::nav::{Demand, Nav, Path};
 use crate::preset::Sense;
 use crate::stage::Control;
 use crate::support::math::{self};
 use crate::support::random::Random;
+use choice::{Choice, Kind};
+use danger::{Danger, Threat};
 use glam::Vec2;
-
-/// How far ahead it imagines each way, in steps of seconds.
-const FORESIGHT: [f32; 5] = [0.15, 0.35, 0.6, 0.95, 1.4];
-/// It cannot tell how long a chaser's way round a wall is, so it allows this many metres more than the straight line.
-const DETOUR: f32 = 1.2;
-/// How many metres it will go round to avoid passing a chaser.
-const DETOUR_LIMIT: f32 = 40.0;
 
 #[derive(Clone, Copy, Debug)]
 struct Skill {
@@ -57,13 +56,6 @@ pub struct Bot {
     keys: (i8, i8),
 }
 
-struct Threat {
-    at: Vec2,
-    velocity: Vec2,
-    /// Its speed if it is after the player, since it may then come any way.
-    closing: Option<f32>,
-}
-
 impl Bot {
     pub fn new(control: Control, random: Random) -> Self {
         Self {
@@ -95,8 +87,7 @@ impl Bot {
         let Some(path) = self.path.as_ref().filter(|path| path.remaining(at) > step) else { return (0, 0) };
         let wanted = (path.next_point() - at).normalize_or_zero();
         // Like a person, it holds a key until the way is clearly another.
-        let held = Vec2::new(self.keys.0.into(), self.keys.1.into()).normalize_or_zero();
-        if held.dot(wanted) < 0.8 {
+        if key_direction(self.keys).dot(wanted) < 0.8 {
             let key = |part: f32| if part.abs() < 0.38 { 0 } else { part.signum() as i8 };
             self.keys = (key(wanted.x), key(wanted.y));
         }
@@ -141,79 +132,42 @@ impl Bot {
             return;
         }
         let direct = Path::new(nav, at, aim, Demand::Own);
-        let threats = self.threats(world);
-        let wanted_room = 0.9;
-        let berth = world.tuning.player.radius + world.tuning.round.chaser_radius + 0.45;
-        let held = threats.iter().flat_map(|threat| threat.ground_held(world));
-        let hazards: Vec<(Vec2, f32)> = held.map(|hazard| (hazard, berth.min(hazard.distance(at) - 0.01))).collect();
-        let is_barred = |from: Vec2, to: Vec2| {
-            // A search asks this of every leg, and most lie nowhere near.
-            let (low, high) = (from.min(to) - berth, from.max(to) + berth);
-            hazards.iter().any(|&(hazard, berth)| {
-                (hazard.cmpge(low) & hazard.cmple(high)).all() && math::distance_to_segment(hazard, from, to) < berth
-            })
-        };
-        let is_open = |from: Vec2, way: &Path| {
-            way.points().try_fold(from, |from, to| (!is_barred(from, to)).then_some(to)).is_some()
-        };
-        let safety = |way: &Path| room_along(world, way, &threats).min(wanted_room) - wanted_room;
-        if is_open(at, &direct) && safety(&direct) == 0.0 {
+        let danger = Danger::new(world, self.threats(world));
+        let is_safe = |way: &Path| danger.is_open(at, way) && danger.risk(way) == 0.0;
+        if is_safe(&direct) {
             self.thwarted = (self.thwarted - self.skill.reaction / 2.0).max(0.0);
             self.path = Some(direct);
             return;
         }
 
-        let toll = |from: Vec2, to: Vec2| if is_barred(from, to) { DETOUR_LIMIT } else { 0.0 };
-        let round_about = |way: &Path| if is_open(at, way) { None } else { way.avoiding(nav, at, toll) };
-        let finish = direct.end();
-        let has_plan = self.path.as_ref().is_some_and(|path| path.remaining(at) > 0.5);
-        let mut ways: Vec<Path> =
-            self.path.take().filter(|_| has_plan).into_iter().chain(round_about(&direct)).chain([direct]).collect();
-        let landmarks = &world.setup.stage.popups;
-        if let Some(landmark) =
-            landmarks.get(self.random.below(landmarks.len())).filter(|landmark| landmark.distance(at) > 3.0)
-        {
-            let way = Path::new(nav, at, *landmark, Demand::Own);
-            ways.push(round_about(&way).unwrap_or(way));
+        let mut choice = Choice::new(nav, &danger, at, &direct);
+        let plan = self.path.take().filter(|path| path.remaining(at) > 0.5);
+        let round_about = danger.round_about(&direct);
+        let will_do = |way: &Path| way.asked() == aim && way.remaining(at) < 1.5 * at.distance(aim) && is_safe(way);
+        let needs_ideas = !plan.iter().chain(&round_about).any(will_do);
+        if let Some(plan) = plan {
+            choice.weigh(plan, Kind::Plan);
         }
-        let long_ways = ways.len();
-        if !ways.iter().any(|way| {
-            way.asked() == aim && is_open(at, way) && safety(way) == 0.0 && way.remaining(at) < 1.5 * at.distance(aim)
-        }) {
+        for way in round_about.into_iter().chain([direct]) {
+            choice.weigh(way, Kind::Trip);
+        }
+        let landmarks = &world.setup.stage.popups;
+        let landmark = landmarks.get(self.random.below(landmarks.len())).filter(|landmark| landmark.distance(at) > 3.0);
+        if let Some(way) = landmark.and_then(|landmark| choice.promising_way(*landmark)) {
+            choice.weigh(danger.round_about(&way).unwrap_or(way), Kind::Trip);
+        }
+        if needs_ideas {
             let turn = self.random.between(0.0, 360.0);
             for idea in 0..self.skill.ideas {
                 let direction = math::direction(turn + idea as f32 * 360.0 / self.skill.ideas as f32);
-                ways.push(Path::new(
-                    nav,
-                    at,
-                    nav.ground.snap(at + direction * self.random.between(3.0, 6.0)),
-                    Demand::Own,
-                ));
+                let place = nav.ground.snap(at + direction * self.random.between(3.0, 6.0));
+                if let Some(way) = choice.promising_way(place) {
+                    choice.weigh(way, Kind::Dodge);
+                }
             }
         }
-        let penalty = |applies: bool, metres: f32| if applies { metres } else { 0.0 };
-        let mut best = f32::NEG_INFINITY;
-        for (index, way) in ways.into_iter().enumerate() {
-            // It sticks to a plan unless another is clearly better.
-            let so_far = safety(&way) * 60.0
-                - penalty(index > 0 || !has_plan, 1.5)
-                - way.remaining(at) * 0.5
-                - penalty(!is_open(at, &way), 22.0)
-                - penalty(way.asked() != aim, 4.0);
-            // The way on from its end is dear to plan, and most ways have lost without it.
-            if so_far - way.end().distance(finish) * 0.5 < best {
-                continue;
-            }
-            let onward = Path::new(nav, way.end(), aim, Demand::Own);
-            let is_short = index >= long_ways || way.asked() != aim && way.remaining(at) < 3.0;
-            let is_dead_end = is_short && !is_open(way.end(), &onward);
-            let worth = so_far - onward.remaining(way.end()) * 0.5 - penalty(is_dead_end, 30.0);
-            if worth >= best {
-                best = worth;
-                self.path = Some(way);
-            }
-        }
-        let is_getting_there = self.path.as_ref().is_some_and(|way| way.asked() == aim && is_open(at, way));
+        self.path = choice.best;
+        let is_getting_there = self.path.as_ref().is_some_and(|way| way.asked() == aim && danger.is_open(at, way));
         self.thwarted += if is_getting_there { 0.3 } else { 1.0 } * self.skill.reaction;
     }
 
@@ -283,60 +237,6 @@ impl Bot {
     }
 }
 
-impl Threat {
-    /// Where it is, and the places straight ahead of it that it would reach before the player could.
-    fn ground_held(&self, world: &World) -> impl Iterator<Item = Vec2> {
-        let player = world.player.pose.position;
-        let speed = world.player_speed();
-        let ground = &world.setup.nav.ground;
-        let ahead = [0.4, 0.8].into_iter().map(|seconds| (seconds, self.at + self.velocity * seconds));
-        let held = ahead.filter(move |(seconds, point)| {
-            point.distance(player) > speed * (seconds - 0.1) && ground.is_clear(self.at, *point)
-        });
-        held.map(|(_, point)| point).chain([self.at])
-    }
-}
-
 fn nearest(to: Vec2, points: impl Iterator<Item = Vec2>) -> Option<Vec2> {
     points.min_by(|a, b| a.distance_squared(to).total_cmp(&b.distance_squared(to)))
-}
-
-/// The least room, in metres, that the threats could leave it along a way.
-fn room_along(world: &World, way: &Path, threats: &[Threat]) -> f32 {
-    let touch = world.tuning.player.radius + world.tuning.round.chaser_radius;
-    let mut points = way.points();
-    let mut at = world.player.pose.position;
-    let mut next = points.next();
-    let mut elapsed = 0.0;
-    let mut least = f32::INFINITY;
-    for seconds in FORESIGHT.into_iter().take_while(|_| !threats.is_empty()) {
-        let from = at;
-        let mut metres = world.player_speed() * (seconds - elapsed);
-        while let Some(point) = next.filter(|point| point.distance(at) <= metres) {
-            metres -= point.distance(at);
-            at = point;
-            next = points.next();
-        }
-        at = next.map_or(at, |point| at.move_towards(point, metres));
-        for threat in threats {
-            let room = match threat.closing {
-                Some(speed) => {
-                    math::distance_to_segment(threat.at, from, at).min(threat.at.distance(at) - speed * seconds * 0.8)
-                }
-                None => math::distance_to_segment(threat.at + threat.velocity * seconds.min(0.8), from, at),
-            };
-            // What lies further off in time is less sure, and can still be dodged.
-            let room = room - touch + seconds * 0.5;
-            if room < least {
-                let is_beside = math::distance_to_segment(threat.at, from, at) < touch + 0.4;
-                least = least.min(if is_beside || world.setup.nav.ground.is_clear(threat.at, at) {
-                    room
-                } else {
-                    room + DETOUR
-                });
-            }
-        }
-        elapsed = seconds;
-    }
-    least
 }
