@@ -4,7 +4,6 @@ use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
-use std::time::Duration;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_chaselab");
 
@@ -294,83 +293,91 @@ fn every_command_and_sample_in_the_manual_works() {
     assert!(commands >= 15 && samples >= 2);
 }
 
-/// A display of our own, which ends with the test.
-struct Display(std::process::Child, String);
-
-impl Display {
-    fn start() -> Self {
-        use std::io::BufRead;
-        // Without -noreset the server restarts whenever its last client leaves, and drops a window that is connecting.
-        let mut server = Command::new("Xvfb")
-            .args(["-noreset", "-displayfd", "1", "-screen", "0", "1400x900x24"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let number = std::io::BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self(server, format!(":{number}"))
-    }
-
-    fn xdotool(&self, line: &str) -> bool {
-        Command::new("xdotool").env("DISPLAY", &self.1).args(line.split(' ')).output().unwrap().status.success()
-    }
-}
-
-impl Drop for Display {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
-
-fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
-    assert!(
-        (0..300).any(|_| is_so() || {
-            std::thread::sleep(Duration::from_millis(200));
-            false
-        }),
-        "{what}"
-    );
-}
-
 #[cfg(feature = "gui")]
-#[test]
-#[ignore = "needs Xvfb"]
-fn the_real_window_opens_and_takes_its_own_picture() {
-    let (folder, display) = (Folder::new(), Display::start());
-    assert!(
-        folder.command("flicker --at 5 --screenshot shot.png").env("DISPLAY", &display.1).status().unwrap().success()
-    );
-    let mut reader =
-        png::Decoder::new(std::io::Cursor::new(fs::read(folder.path("shot.png")).unwrap())).read_info().unwrap();
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    let frame = reader.next_frame(&mut pixels).unwrap();
-    let flicker_pink = pixels.chunks(3).filter(|pixel| *pixel == [0xef, 0x81, 0xc3]).count();
-    assert!((frame.width, frame.height) == (1280, 720) && flicker_pink > 1000, "{flicker_pink}");
-}
+mod window {
+    use super::*;
+    use std::time::Duration;
 
-#[cfg(feature = "gui")]
-#[test]
-#[ignore = "needs Xvfb and xdotool"]
-fn an_edit_survives_the_process_being_killed() {
-    let (folder, display) = (Folder::new(), Display::start());
-    let open = || {
-        let window = folder.command("flicker").env("DISPLAY", &display.1).spawn().unwrap();
-        wait_until("the window opens", || display.xdotool("search --name guard windowmove 0 0 windowfocus"));
-        window
-    };
-    let has_copy = || {
-        folder
-            .path("home/recovery")
-            .read_dir()
-            .is_ok_and(|mut copies| copies.any(|copy| copy.unwrap().path().extension().is_some_and(|end| end == "ron")))
-    };
-    let mut first = open();
-    wait_until("a slider is moved", || {
-        display.xdotool("mousemove 1150 165 sleep 0.3 mousedown 1 sleep 0.2 mouseup 1") && has_copy()
-    });
-    let _ = (first.kill(), first.wait());
-    let mut second = open();
-    wait_until("the edit is back", || display.xdotool("key Return") && display.xdotool("search --name guard.\\*"));
-    let _ = (second.kill(), second.wait());
-    assert!(has_copy());
+    /// A display of our own, which ends with the test.
+    struct Display(std::process::Child, String);
+
+    impl Display {
+        fn start() -> Self {
+            use std::io::BufRead;
+            // Without -noreset the server restarts whenever its last client leaves, and drops a window that is connecting.
+            let mut server = Command::new("Xvfb")
+                .args(["-noreset", "-displayfd", "1", "-screen", "0", "1400x900x24"])
+                .stdout(Stdio::piped())
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap();
+            let number = std::io::BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+            Self(server, format!(":{number}"))
+        }
+
+        fn xdotool(&self, line: &str) -> bool {
+            Command::new("xdotool").env("DISPLAY", &self.1).args(line.split(' ')).output().unwrap().status.success()
+        }
+    }
+
+    impl Drop for Display {
+        fn drop(&mut self) {
+            let _ = (self.0.kill(), self.0.wait());
+        }
+    }
+
+    fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
+        assert!(
+            (0..300).any(|_| is_so() || {
+                std::thread::sleep(Duration::from_millis(200));
+                false
+            }),
+            "{what}"
+        );
+    }
+
+    #[test]
+    #[ignore = "needs Xvfb"]
+    fn the_real_window_opens_and_takes_its_own_picture() {
+        let (folder, display) = (Folder::new(), Display::start());
+        assert!(
+            folder
+                .command("flicker --at 5 --screenshot shot.png")
+                .env("DISPLAY", &display.1)
+                .status()
+                .unwrap()
+                .success()
+        );
+        let mut reader =
+            png::Decoder::new(std::io::Cursor::new(fs::read(folder.path("shot.png")).unwrap())).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut pixels).unwrap();
+        let flicker_pink = pixels.chunks(3).filter(|pixel| *pixel == [0xef, 0x81, 0xc3]).count();
+        assert!((frame.width, frame.height) == (1280, 720) && flicker_pink > 1000, "{flicker_pink}");
+    }
+
+    #[test]
+    #[ignore = "needs Xvfb and xdotool"]
+    fn an_edit_survives_the_process_being_killed() {
+        let (folder, display) = (Folder::new(), Display::start());
+        let open = || {
+            let window = folder.command("flicker").env("DISPLAY", &display.1).spawn().unwrap();
+            wait_until("the window opens", || display.xdotool("search --name guard windowmove 0 0 windowfocus"));
+            window
+        };
+        let has_copy = || {
+            folder.path("home/recovery").read_dir().is_ok_and(|mut copies| {
+                copies.any(|copy| copy.unwrap().path().extension().is_some_and(|end| end == "ron"))
+            })
+        };
+        let mut first = open();
+        wait_until("a slider is moved", || {
+            display.xdotool("mousemove 1150 165 sleep 0.3 mousedown 1 sleep 0.2 mouseup 1") && has_copy()
+        });
+        let _ = (first.kill(), first.wait());
+        let mut second = open();
+        wait_until("the edit is back", || display.xdotool("key Return") && display.xdotool("search --name guard.\\*"));
+        let _ = (second.kill(), second.wait());
+        assert!(has_copy());
+    }
 }
