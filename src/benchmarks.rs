@@ -1,11 +1,12 @@
 //! What `cargo bench` measures. It lives inside the crate because it times parts that are not exported.
 
-use crate::analysis::Watch;
+use crate::analysis::monitor::Watch;
+use crate::formats::load;
 use crate::run::{Run, Timeline};
-use crate::sim::Setup;
-use crate::stage::{Cell, Chaser, Control, Grid, Stage, load};
 use crate::support::error::Result;
 use crate::support::random::Random;
+use crate::world::sim::Setup;
+use crate::world::stage::{Cell, Chaser, Control, Grid, Stage};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -139,7 +140,7 @@ fn scale(estate: &Stage) -> Result<()> {
 
 #[cfg(feature = "gui")]
 fn frames(estate: &Stage) -> Result<()> {
-    use crate::workspace::session::Session;
+    use crate::app::session::Session;
     let mut guards = lapped(estate.clone(), 100.0);
     let guard = Arc::new(load::bundled_preset("guard")?);
     for chaser in 0..80 {

@@ -1,11 +1,14 @@
 //! The library's whole public surface. It wraps the core, so that the core is free to change.
 
-use crate::analysis::job::Job;
-use crate::analysis::{self, Watch, check};
+use crate::analysis::monitor::Watch;
+use crate::analysis::{
+    check, {self},
+};
+use crate::app::open;
 use crate::run::Run;
-use crate::sim::{Outcome, Setup};
 use crate::support::error::Error;
-use crate::workspace::open;
+use crate::support::job::Job;
+use crate::world::sim::{Outcome, Setup};
 use std::path::Path;
 use std::sync::Arc;
 

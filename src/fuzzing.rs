@@ -1,9 +1,9 @@
 //! The way in for `cargo fuzz`, which is the only build that has this module.
 
-use crate::preset::{Machine, Preset, bundled};
+use crate::formats::load;
+use crate::rules::{Machine, Preset, bundled};
 use crate::run::replay::Log;
 use crate::run::trace;
-use crate::stage::load;
 use crate::support::text::Text;
 use std::sync::LazyLock;
 

@@ -17,25 +17,25 @@
 #![cfg_attr(not(feature = "gui"), allow(dead_code, unused_imports))]
 
 mod analysis;
+mod app;
 #[cfg(feature = "benchmarks")]
 #[doc(hidden)]
 pub mod benchmarks;
-mod brain;
+
 mod cli;
-mod export;
+
 mod facade;
+mod formats;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
-mod nav;
-mod preset;
+mod rules;
 mod run;
-mod sim;
-mod stage;
+
 mod support;
 #[cfg(feature = "gui")]
 mod ui;
-mod workspace;
+mod world;
 
 #[cfg(test)]
 mod tests;

@@ -1,17 +1,19 @@
 //! Everything that can be found in a preset or a stage, gathered into one list.
 
-use super::batch::{self, Batch, Seeds};
+use super::balance::batch;
+use super::balance::batch::{Batch, Seeds};
+use super::balance::metrics::Metric;
 use super::finding::{Cause, Finding, Severity};
-use super::job::Job;
-use super::metrics::Metric;
-use super::watch::Watch;
-use super::{level, probe, rule_check};
-use crate::preset::{Machine, Preset};
+use super::monitor::Watch;
+use super::verify::level;
+use super::{probe, verify};
+use crate::rules::{Machine, Preset};
 use crate::run::Run;
-use crate::sim::Setup;
-use crate::stage::{Expectation, PlayerRules};
 use crate::support::error::Result;
+use crate::support::job::Job;
 use crate::support::words::{counted, number, rounded};
+use crate::world::sim::Setup;
+use crate::world::stage::{Expectation, PlayerRules};
 use std::sync::Arc;
 
 /// Spots searched on a stage, shared among its chasers.
@@ -46,7 +48,7 @@ pub fn merge(list: &mut Vec<Finding>, more: impl IntoIterator<Item = Finding>) {
 }
 
 pub fn preset(preset: &Preset) -> Result<Checked> {
-    let report = rule_check::check(&Machine::compile(preset)?, &preset.values(), PlayerRules::default().radius);
+    let report = verify::check(&Machine::compile(preset)?, &preset.values(), PlayerRules::default().radius);
     let mut findings = report.findings;
     let is_foreseen = |found: &Finding| {
         findings.iter().any(|known| known.is_cycle_error() && known.cause.kind() == found.cause.kind())
@@ -65,7 +67,7 @@ pub fn preset(preset: &Preset) -> Result<Checked> {
 /// What each chaser's rules and values show. Chasers that are tuned alike are checked once, under the first.
 pub fn rules_of_cast(setup: &Setup) -> Vec<Finding> {
     let check = |chaser: usize| {
-        let report = rule_check::check(
+        let report = verify::check(
             &setup.machines[chaser],
             &setup.stage.tuned_preset(chaser).values(),
             setup.stage.player.rules.radius,

@@ -1,15 +1,15 @@
 //! Made-up runs that look for faults: one chaser alone, with a player who stands or backs away.
 
 use super::finding::{Finding, Severity};
-use super::job::Job;
-use super::thresholds::reach;
-use super::watch::Watch;
-use crate::preset::{Machine, Preset};
+use super::monitor::Watch;
+use super::overlay::thresholds::reach;
+use crate::rules::{Machine, Preset};
 use crate::run::Run;
-use crate::sim::Setup;
-use crate::stage::{Chaser, Control, Grid, Stage};
 use crate::support::error::Result;
+use crate::support::job::Job;
 use crate::support::words::rounded;
+use crate::world::sim::Setup;
+use crate::world::stage::{Chaser, Control, Grid, Stage};
 use glam::Vec2;
 use rayon::prelude::*;
 use std::sync::Arc;

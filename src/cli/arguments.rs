@@ -1,6 +1,6 @@
 //! The commands and their options. Scripts rely on these spellings.
 
-use crate::export::Format;
+use crate::formats::export::Format;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
 

@@ -2,17 +2,17 @@
 
 use super::changes::{named, number};
 use super::{Verdict, arguments, output, play};
-use crate::analysis::batch::{self, Seeds};
-use crate::analysis::metrics::{Metric, Summary};
-use crate::analysis::sweep::{self};
-use crate::analysis::trial::{Dial, Trial};
-use crate::analysis::tune::{self, Want};
-use crate::sim::Setup;
-use crate::stage::Stage;
+use crate::analysis::balance::batch::Seeds;
+use crate::analysis::balance::metrics::{Metric, Summary};
+use crate::analysis::balance::trial::{Dial, Trial};
+use crate::analysis::balance::tune::Want;
+use crate::analysis::balance::{batch, sweep, tune};
+use crate::formats::save;
 use crate::support::error::{Error, Result};
 use crate::support::files::Saving;
 use crate::support::words::counted;
-use crate::workspace::save;
+use crate::world::sim::Setup;
+use crate::world::stage::Stage;
 use serde_json::{Value, json};
 
 const CAVEAT: &str = "These figures measure a bot, not people.";

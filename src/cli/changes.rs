@@ -1,11 +1,13 @@
 //! Applies `--set`, `--preset` and the like to a stage.
 
 use super::arguments::{Changes, Player};
-use crate::stage::Control;
-use crate::stage::load::{self, Loaded};
+use crate::formats::load::{
+    Loaded, {self},
+};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::files;
 use crate::support::words::unused_name;
+use crate::world::stage::Control;
 use std::path::Path;
 use std::sync::Arc;
 

@@ -1,16 +1,25 @@
 //! `export`, `convert` and `list`.
 
 use super::{Verdict, arguments, findings, output};
-use crate::export::{self, Format};
-use crate::preset;
-use crate::stage::import::{self, Choices};
-use crate::stage::load::{self, Loaded};
-use crate::stage::{bundled, text};
+use crate::app::open::{
+    Opened, {self},
+};
+use crate::formats::export::{
+    Format, {self},
+};
+use crate::formats::import::{
+    Choices, {self},
+};
+use crate::formats::load::{
+    Loaded, {self},
+};
+use crate::formats::{save, text};
+use crate::rules;
+use crate::rules::edit::changes;
 use crate::support::error::{Error, Result};
 use crate::support::text::Text;
 use crate::support::words::counted;
-use crate::workspace::open::{self, Opened};
-use crate::workspace::save;
+use crate::world::stage::bundled;
 use serde_json::json;
 use std::path::Path;
 
@@ -32,7 +41,7 @@ pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
         format => export::write(format, &preset, &original, &arguments.out)?,
     };
     let written: Vec<String> = written.iter().map(|path| path.display().to_string()).collect();
-    let changes = export::changes(&original, &preset);
+    let changes = changes(&original, &preset);
     let mut text: String = written
         .iter()
         .map(|path| format!("Wrote {path}\n"))
@@ -89,7 +98,7 @@ pub fn list(arguments: &arguments::List) -> Result<Verdict> {
         .names()
         .map(|name| load::stage(Path::new(name)).map(|loaded| (name, loaded.stage.doc)))
         .collect::<Result<Vec<_>>>()?;
-    let presets = preset::bundled::PRESETS
+    let presets = rules::bundled::PRESETS
         .names()
         .map(|name| load::bundled_preset(name).map(|preset| (name, preset.doc)))
         .collect::<Result<Vec<_>>>()?;

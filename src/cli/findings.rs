@@ -1,19 +1,25 @@
 //! `check` and `fix`.
 
 use super::changes::assignment;
-use super::output::{self, finding_json, finding_text};
+use super::output::{
+    finding_json, finding_text, {self},
+};
 use super::{Verdict, arguments, play};
-use crate::analysis::check::{self, Checked};
-use crate::analysis::cures::{Cure, FaultyPreset};
-use crate::analysis::job::Job;
-use crate::preset::Preset;
+use crate::analysis::check::{
+    Checked, {self},
+};
+use crate::analysis::fix::{Cure, FaultyPreset};
+use crate::app::open::{
+    Opened, {self},
+};
+use crate::formats::{load, save};
+use crate::rules::Preset;
 use crate::run::Run;
-use crate::sim::Setup;
-use crate::stage::{Stage, load};
 use crate::support::error::{Error, Result};
+use crate::support::job::Job;
 use crate::support::words::counted;
-use crate::workspace::open::{self, Opened};
-use crate::workspace::save;
+use crate::world::sim::Setup;
+use crate::world::stage::Stage;
 use serde_json::json;
 use std::sync::Arc;
 

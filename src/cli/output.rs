@@ -1,11 +1,11 @@
 //! What the commands print. Results go to standard output, and everything else to standard error.
 
 use crate::analysis::Finding;
-use crate::analysis::job::Job;
-use crate::stage::Stage;
-use crate::stage::load::Loaded;
+use crate::formats::load::Loaded;
 use crate::support::error::{Error, Result};
+use crate::support::job::Job;
 use crate::support::words::{capitalised, number};
+use crate::world::stage::Stage;
 use serde_json::{Value, json};
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::sync::{Arc, mpsc};

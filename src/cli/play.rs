@@ -1,19 +1,28 @@
 //! `run` and `replay`. Both stream, so their memory does not grow with the round.
 
 use super::Verdict;
-use super::arguments::{self, Changes};
-use super::output::{self, finding_json, finding_text};
-use crate::analysis::{Finding, Watch};
+use super::arguments::{
+    Changes, {self},
+};
+use super::output::{
+    finding_json, finding_text, {self},
+};
+use crate::analysis::Finding;
+use crate::analysis::monitor::Watch;
+use crate::app::open::{
+    Opened, {self},
+};
+use crate::formats::load::Loaded;
 use crate::run::recording::Recording;
-use crate::run::replay::{self, Disagreement};
+use crate::run::replay::{
+    Disagreement, {self},
+};
 use crate::run::{Observer, Run, trace};
-use crate::sim::{Event, Setup, World};
-use crate::stage::Chaser;
-use crate::stage::load::Loaded;
 use crate::support::error::Result;
 use crate::support::files;
 use crate::support::words::{counted, number};
-use crate::workspace::open::{self, Opened};
+use crate::world::sim::{Event, Setup, World};
+use crate::world::stage::Chaser;
 use serde_json::{Value, json};
 use std::path::Path;
 

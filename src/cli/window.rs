@@ -2,14 +2,20 @@
 
 use super::arguments::{Changes, Window};
 use super::play;
-use crate::stage::load;
+use crate::app::open::{
+    Opened, {self},
+};
+use crate::app::session::settings::{
+    Settings, {self},
+};
+use crate::app::session::{Session, Waker};
+use crate::formats::load;
 use crate::support::error::{Error, Result};
 use crate::support::limits;
 use crate::support::unit::Unit;
-use crate::ui::{self, Launch};
-use crate::workspace::open::{self, Opened};
-use crate::workspace::session::settings::{self, Settings};
-use crate::workspace::session::{Session, Waker};
+use crate::ui::{
+    Launch, {self},
+};
 use std::path::Path;
 
 pub fn open(arguments: &Window) -> Result<()> {

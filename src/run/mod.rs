@@ -7,8 +7,8 @@ pub mod trace;
 
 pub use timeline::{SAMPLED_TIMERS, Sample, Switch, Timeline};
 
-use crate::sim::{Input, Setup, Steer, World};
-use crate::stage::Knob;
+use crate::world::sim::{Input, Setup, Steer, World};
+use crate::world::stage::Knob;
 use replay::Log;
 use std::sync::Arc;
 

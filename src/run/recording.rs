@@ -1,12 +1,12 @@
 //! A run in one self-contained file, to attach to a bug report.
 
 use super::{Edit, Run, Script};
-use crate::sim::{Input, Setup, Steer, World};
-use crate::stage::load;
-use crate::stage::native::StageFile;
+use crate::formats::load;
 use crate::support::error::{Error, Result, check_format};
 use crate::support::place::Place;
 use crate::support::{ron_layout, ron_text};
+use crate::world::sim::{Input, Setup, Steer, World};
+use crate::world::stage::native::StageFile;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};

@@ -1,11 +1,11 @@
 //! Runs a preset's rules over the poses in a trace, and finds where they disagree with what the engine did.
 
 use super::trace::{Frame, Reader, Row};
-use crate::preset::{Order, Target};
-use crate::sim::{Outcome, Pose, Readout, Setup, World};
-use crate::stage::{Chaser, Stage};
+use crate::rules::{Order, Target};
 use crate::support::error::{Error, Result};
 use crate::support::words::number;
+use crate::world::sim::{Outcome, Pose, Readout, Setup, World};
+use crate::world::stage::{Chaser, Stage};
 use glam::Vec2;
 use std::sync::Arc;
 

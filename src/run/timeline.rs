@@ -1,10 +1,12 @@
 //! A run as far as it has been played, in a form that can be scrubbed and plotted within a fixed budget of memory.
 
-use super::replay::{self, Disagreement};
+use super::replay::{
+    Disagreement, {self},
+};
 use super::{Observer, Run, Script};
-use crate::preset::Sense;
-use crate::sim::{Event, World};
+use crate::rules::Sense;
 use crate::support::math;
+use crate::world::sim::{Event, World};
 use glam::Vec2;
 use std::ops::Range;
 

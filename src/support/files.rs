@@ -1,8 +1,12 @@
 //! Reading with a size limit, and writing so that a failure never harms the old file.
 
 use super::error::{Error, Result};
-use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Read, Write};
+use std::fs::{
+    File, {self},
+};
+use std::io::{
+    BufWriter, ErrorKind, Read, Write, {self},
+};
 use std::path::{Component, Path, PathBuf};
 use tempfile::NamedTempFile;
 

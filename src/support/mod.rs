@@ -4,6 +4,7 @@ pub mod bundle;
 pub mod digest;
 pub mod error;
 pub mod files;
+pub mod job;
 pub mod limits;
 pub mod math;
 pub mod place;

@@ -2,16 +2,16 @@
 
 use super::runs::whole;
 use super::*;
-use crate::analysis::batch::{self, Batch, Seeds};
+use crate::analysis::balance::batch::{Batch, Seeds};
+use crate::analysis::balance::influence::influences;
+use crate::analysis::balance::metrics::Metric;
+use crate::analysis::balance::trial::Dial;
+use crate::analysis::balance::tune::Want;
+use crate::analysis::balance::{batch, sweep, tune};
 use crate::analysis::check;
-use crate::analysis::influence::influences;
-use crate::analysis::job::Job;
-use crate::analysis::metrics::Metric;
-use crate::analysis::sweep::{self};
-use crate::analysis::trial::Dial;
-use crate::analysis::tune::{self, Want};
-use crate::sim::Outcome;
-use crate::stage::{Expectation, Goal, bundled};
+use crate::support::job::Job;
+use crate::world::sim::Outcome;
+use crate::world::stage::{Expectation, Goal, bundled};
 
 fn played(stage: Stage, count: usize) -> Batch {
     batch::play(&Setup::new(stage).unwrap(), Seeds { first: 1, count }, &Job::default()).unwrap()

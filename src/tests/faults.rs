@@ -1,12 +1,14 @@
 //! Each way in which a chase goes wrong is found with its cause, and what is by design is left alone.
 
 use super::*;
-use crate::analysis::cures::FaultyPreset;
-use crate::analysis::job::Job;
-use crate::analysis::{Cause, Finding, Watch, check, probe, rule_check};
-use crate::preset::{Effect, Machine, Preset, Rule, State, Target, Transition};
-use crate::stage::bundled;
+use crate::analysis::fix::FaultyPreset;
+use crate::analysis::monitor::Watch;
+use crate::analysis::{Cause, Finding, check, probe, verify};
+use crate::formats::load;
+use crate::rules::{Effect, Machine, Preset, Rule, State, Target, Transition};
+use crate::support::job::Job;
 use crate::support::math::direction;
+use crate::world::stage::bundled;
 
 fn findings(name: &str) -> Vec<Finding> {
     check::stage(&run(stage(name)), &Job::default()).unwrap().findings
@@ -169,7 +171,7 @@ fn the_verdict_from_the_rules_agrees_with_simulation() {
         choose("lose_time", 0.0, 0.5, 6);
         choose("search_range", 6.1, 1.0, 8);
         choose("lose_scale", 0.4, 0.4, 5);
-        let foreseen = rule_check::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), 0.25);
+        let foreseen = verify::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), 0.25);
         assert_eq!(foreseen, flickers_in_simulation(&preset), "{} {:?}", preset.name, preset.values());
         verdicts[usize::from(foreseen)] += 1;
     }
@@ -178,7 +180,7 @@ fn the_verdict_from_the_rules_agrees_with_simulation() {
 
 #[test]
 fn cures_come_from_the_machine_and_each_passes_the_check() {
-    let renamed = crate::preset::bundled::PRESETS
+    let renamed = crate::rules::bundled::PRESETS
         .text("guard_flicker")
         .unwrap()
         .replace("stop_distance", "enough")
@@ -219,12 +221,8 @@ fn each_hot_spot_of_the_search_plays_back_as_a_flicker() {
     let search = probe::search(&setup, 0, 120, &Job::default()).unwrap();
     assert!(search.hot_spots.len() > 10 && search.hot_spots.len() < search.spots_tried);
     assert!(search.hot_spots.iter().all(|(probe, _)| probe.watch(&setup).findings.iter().any(Finding::is_cycle_error)));
-    let stretches = rule_check::flickering_stretches(
-        &setup.machines[0],
-        &setup.stage.tuned_preset(0).values(),
-        0.25,
-        &Job::default(),
-    );
+    let stretches =
+        verify::flickering_stretches(&setup.machines[0], &setup.stage.tuned_preset(0).values(), 0.25, &Job::default());
     let stop = setup.stage.preset_of(0).params.iter().position(|parameter| parameter.name == "stop_distance").unwrap();
     assert_eq!((stretches[stop].len(), stretches[stop][0].0), (1, 0.0));
     assert_near(stretches[stop][0].1, 20.25, 0.1);

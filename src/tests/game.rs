@@ -1,10 +1,10 @@
 //! The rules of the herding game, the chasers and the guns.
 
 use super::*;
-use crate::preset::Sense;
-use crate::sim::{BurstKind, Event, Input, Outcome, SheepState, Steer};
-use crate::stage::Goal;
+use crate::rules::Sense;
 use crate::support::math::angle_to;
+use crate::world::sim::{BurstKind, Event, Input, Outcome, SheepState, Steer};
+use crate::world::stage::Goal;
 
 fn keys(right: i8, up: i8) -> Input {
     Input { steer: Steer::Keys(right, up), ..Input::default() }

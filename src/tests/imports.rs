@@ -2,8 +2,8 @@
 
 use super::readers::mutated;
 use super::*;
-use crate::analysis::level::misplaced;
-use crate::stage::import::{Choices, Imported, import};
+use crate::analysis::verify::level::misplaced;
+use crate::formats::import::{Choices, Imported, import};
 use crate::support::error::Result;
 use base64::Engine;
 use std::io::Write;

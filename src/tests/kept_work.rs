@@ -3,11 +3,13 @@
 use super::session::{knob, session, set, settle, value};
 use super::*;
 use crate::analysis::probe::Probe;
-use crate::export::{self, Format};
-use crate::preset::bundled::PRESETS;
-use crate::stage::import::{Choices, import};
-use crate::workspace::save;
-use crate::workspace::session::Session;
+use crate::app::session::Session;
+use crate::formats::export::{
+    Format, {self},
+};
+use crate::formats::import::{Choices, import};
+use crate::formats::{load, save};
+use crate::rules::bundled::PRESETS;
 use std::fs;
 
 /// A saved stage whose first chaser's preset is `guard.ron` beside it.

@@ -2,22 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-/// From the bottom up.
-const LAYERS: [&str; 13] = [
-    "support",
-    "preset",
-    "brain",
-    "stage",
-    "nav",
-    "sim",
-    "run",
-    "export",
-    "analysis",
-    "workspace",
-    "facade",
-    "ui",
-    "cli",
-];
+const LAYERS: [&str; 10] = ["support", "rules", "world", "run", "formats", "analysis", "app", "facade", "ui", "cli"];
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
@@ -39,11 +24,7 @@ fn modules_use_only_what_lies_below_them() {
         assert!(!files.is_empty(), "{layer}");
         for file in files {
             let text = std::fs::read_to_string(&file).unwrap();
-            let above = LAYERS[rank + 1..].iter().chain(if layer == "brain" || layer == "export" {
-                &LAYERS[3..7]
-            } else {
-                &[]
-            });
+            let above = LAYERS[rank + 1..].iter();
             let used = modules_named_in(&text);
             above.for_each(|other| assert!(!used.contains(other), "{} uses {other}", file.display()));
             assert!(

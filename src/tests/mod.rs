@@ -15,11 +15,12 @@ mod runs;
 pub mod session;
 mod unity;
 
-use crate::preset::Preset;
+use crate::formats::load;
+use crate::rules::Preset;
 use crate::run::Run;
-use crate::sim::{Setup, World};
-use crate::stage::{Cell, Chaser, Control, Grid, Stage, load};
 use crate::support::random::Random;
+use crate::world::sim::{Setup, World};
+use crate::world::stage::{Cell, Chaser, Control, Grid, Stage};
 use glam::Vec2;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -91,7 +92,7 @@ pub fn random_grid(random: &mut Random, side: usize, blocks: usize, cell_size: f
 
 /// A valid machine that uses every part of the language, under names that are awkward in other languages.
 pub fn random_preset(random: &mut Random) -> Preset {
-    use crate::preset::{Effect, Motor, Parameter, Preset, Roam, Rule, State, Target, Term, Timer, Transition, quoted};
+    use crate::rules::{Effect, Motor, Parameter, Preset, Roam, Rule, State, Target, Term, Timer, Transition, quoted};
     use crate::support::unit::Unit;
     let mut names = [
         "class",

@@ -1,11 +1,11 @@
 //! Paths, and moving like a NavMeshAgent.
 
 use super::*;
-use crate::analysis::level::narrow_gaps;
-use crate::nav::{Demand, Nav, Path};
-use crate::preset::Sense;
-use crate::sim::Chaser;
+use crate::analysis::verify::level::narrow_gaps;
+use crate::rules::Sense;
 use crate::support::math::turn_between;
+use crate::world::nav::{Demand, Nav, Path};
+use crate::world::sim::Chaser;
 
 /// The walls as boxes grown by `margin`, with the space around the map. Nothing of `nav` is used.
 fn grown_walls(grid: &Grid, margin: f32) -> Vec<(Vec2, Vec2)> {

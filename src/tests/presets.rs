@@ -2,22 +2,26 @@
 
 use super::*;
 use crate::analysis::explain::Moment;
+use crate::analysis::overlay::thresholds::{Role, thresholds};
 use crate::analysis::overlay::{Shape, overlays};
-use crate::analysis::thresholds::{Role, thresholds};
-use crate::export::{self, Format};
-use crate::preset::{self, Machine, Preset, Sense};
-use crate::stage::bundled;
+use crate::formats::export::{
+    Format, {self},
+};
+use crate::formats::{load, save};
+use crate::rules::{
+    Machine, Preset, Sense, {self},
+};
 use crate::support::math::angle_to;
-use crate::workspace::save;
+use crate::world::stage::bundled;
 
 fn guard_with(old: &str, new: &str) -> (String, usize) {
-    let text = preset::bundled::PRESETS.text("guard").unwrap();
+    let text = rules::bundled::PRESETS.text("guard").unwrap();
     (text.replacen(old, new, 1), text[..text.find(old).unwrap()].lines().count())
 }
 
 #[test]
 fn every_bundled_file_is_listed_loads_and_is_documented() {
-    for (folder, listed) in [("presets", preset::bundled::PRESETS.0), ("stages", bundled::STAGES.0)] {
+    for (folder, listed) in [("presets", rules::bundled::PRESETS.0), ("stages", bundled::STAGES.0)] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
         let files = [folder.join("faults"), folder]
             .into_iter()
@@ -25,7 +29,7 @@ fn every_bundled_file_is_listed_loads_and_is_documented() {
             .filter(|entry| entry.as_ref().unwrap().path().is_file());
         assert_eq!(files.count(), listed.len());
     }
-    for (name, text) in preset::bundled::PRESETS.0 {
+    for (name, text) in rules::bundled::PRESETS.0 {
         let preset = Preset::from_ron(text).unwrap();
         assert!(!preset.doc.is_empty() && preset.params.iter().all(|parameter| !parameter.doc.is_empty()), "{name}");
         assert!(bundled::STAGES.text(name).is_none(), "{name} is a stage too");
@@ -93,7 +97,7 @@ fn conditions_follow_the_usual_precedence_and_spell_back() {
 #[test]
 fn writing_then_reading_a_preset_changes_nothing() {
     let mut random = Random::new(3, 0);
-    for preset in preset::bundled::PRESETS
+    for preset in rules::bundled::PRESETS
         .names()
         .map(|name| load::bundled_preset(name).unwrap())
         .chain((0..100).map(|_| random_preset(&mut random)))
@@ -106,7 +110,7 @@ fn writing_then_reading_a_preset_changes_nothing() {
 fn saving_into_a_hand_written_file_changes_only_those_lines() {
     let (folder, original) = (
         tempfile::tempdir().unwrap(),
-        format!("\u{feff}// 見張り\n{}", preset::bundled::PRESETS.text("guard").unwrap()).replace('\n', "\r\n"),
+        format!("\u{feff}// 見張り\n{}", rules::bundled::PRESETS.text("guard").unwrap()).replace('\n', "\r\n"),
     );
     let path = folder.path().join("guard.ron");
     std::fs::write(&path, &original).unwrap();
@@ -115,7 +119,7 @@ fn saving_into_a_hand_written_file_changes_only_those_lines() {
     save::preset(&path, &preset, None).unwrap();
     assert_eq!(std::fs::read_to_string(&path).unwrap(), original.replace("value: 15,", "value: 22.5,"));
 
-    preset.states.push(preset::State { name: "rest".into(), ..Default::default() });
+    preset.states.push(crate::rules::State { name: "rest".into(), ..Default::default() });
     preset.states[0].act.remove(0);
     preset.params[0].engine_name = Some("moveSpeed".into());
     save::preset(&path, &preset, None).unwrap();

@@ -1,14 +1,18 @@
 //! Files as people really save them, and files that are wrong.
 
 use super::*;
-use crate::preset::{Machine, Preset, bundled};
+use crate::formats::{load, text};
+use crate::rules::{Machine, Preset, bundled};
 use crate::run::recording::Recording;
 use crate::run::replay::Log;
-use crate::run::trace::{self, Frame};
-use crate::stage::native::{self, StageFile};
-use crate::stage::text;
+use crate::run::trace::{
+    Frame, {self},
+};
 use crate::support::error::Result;
 use crate::support::text::Text;
+use crate::world::stage::native::{
+    StageFile, {self},
+};
 
 fn read_stage(name: &str, bytes: &[u8]) -> Result<Stage> {
     load::stage_from_text(Path::new(name), &Text::decode(bytes)?.content).map(|loaded| loaded.stage)
@@ -85,7 +89,7 @@ fn a_text_stage_reads_the_same_however_it_was_saved() {
 #[test]
 fn ron_files_read_the_same_however_they_were_saved() {
     let (preset, stage) =
-        (bundled::PRESETS.text("guard").unwrap(), crate::stage::bundled::STAGES.text("yard").unwrap());
+        (bundled::PRESETS.text("guard").unwrap(), crate::world::stage::bundled::STAGES.text("yard").unwrap());
     let widened = |text: &str| {
         each_line(text, |line| {
             if line.contains("doc:") { line.to_owned() } else { full_width(line) }
@@ -142,7 +146,7 @@ fn a_trace_reads_the_same_however_it_was_saved() {
 #[test]
 fn what_is_wrong_gets_the_file_the_line_and_the_cause() {
     let (garden, yard, log) =
-        (sample("garden.txt"), crate::stage::bundled::STAGES.text("yard").unwrap(), sample("guard.csv"));
+        (sample("garden.txt"), crate::world::stage::bundled::STAGES.text("yard").unwrap(), sample("guard.csv"));
     let text = |old: &str, new: &str| read_stage("a.txt", garden.replacen(old, new, 1).as_bytes()).unwrap_err();
     let native = |old: &str, new: &str| read_stage("a.ron", yard.replacen(old, new, 1).as_bytes()).unwrap_err();
     let trace = |old: &str, new: &str| read_trace(log.replacen(old, new, 1).as_bytes()).unwrap_err();

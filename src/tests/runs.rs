@@ -1,13 +1,16 @@
 //! Determinism, timelines, recordings and the frozen samples of every format.
 
 use super::*;
-use crate::analysis::Watch;
-use crate::preset::Machine;
+use crate::analysis::monitor::Watch;
+use crate::formats::load;
+use crate::rules::Machine;
 use crate::run::recording::Recording;
-use crate::run::replay::{self, Log};
+use crate::run::replay::{
+    Log, {self},
+};
 use crate::run::{Edit, Timeline, trace};
-use crate::sim::{Input, Steer};
-use crate::stage::bundled;
+use crate::world::sim::{Input, Steer};
+use crate::world::stage::bundled;
 
 pub fn whole(run: Run) -> Timeline<Watch> {
     let mut timeline = Timeline::new(run);

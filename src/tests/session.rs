@@ -3,13 +3,15 @@
 use super::runs::whole;
 use super::*;
 use crate::analysis::{Cause, check};
-use crate::export::Format;
-use crate::preset::{Machine, bundled};
-use crate::sim::{Input, Steer};
-use crate::stage::Knob;
-use crate::workspace::session::balance::Request;
-use crate::workspace::session::settings::Settings;
-use crate::workspace::session::{Intent, Question, Session, search_state};
+use crate::app::session::balance::Request;
+use crate::app::session::settings::Settings;
+use crate::app::session::{Intent, Question, Session};
+use crate::formats::export::Format;
+use crate::formats::load;
+use crate::rules::edit::search_state;
+use crate::rules::{Machine, bundled};
+use crate::world::sim::{Input, Steer};
+use crate::world::stage::Knob;
 use std::fs;
 
 pub fn session(name: impl AsRef<Path>, home: Option<&Path>) -> Session {
@@ -144,8 +146,11 @@ fn project() -> (tempfile::TempDir, PathBuf, PathBuf) {
     let (stage, preset) = (folder.path().join("庭/마당.ron"), folder.path().join("敵/見張り.ron"));
     [&stage, &preset].into_iter().for_each(|path| fs::create_dir(path.parent().unwrap()).unwrap());
     fs::write(&preset, bundled::PRESETS.text("guard").unwrap()).unwrap();
-    fs::write(&stage, crate::stage::bundled::STAGES.text("yard").unwrap().replace("\"guard\"", "\"../敵/見張り.ron\""))
-        .unwrap();
+    fs::write(
+        &stage,
+        crate::world::stage::bundled::STAGES.text("yard").unwrap().replace("\"guard\"", "\"../敵/見張り.ron\""),
+    )
+    .unwrap();
     (folder, stage, preset)
 }
 

@@ -2,9 +2,14 @@
 
 use super::runs::{REFERENCE_TRACES, logged, whole};
 use super::*;
-use crate::export::{self, Format};
-use crate::preset::{self, Preset, Sense};
-use crate::sim::Chaser;
+use crate::formats::export::{
+    Format, {self},
+};
+use crate::formats::load;
+use crate::rules::{
+    Preset, Sense, {self},
+};
+use crate::world::sim::Chaser;
 use std::fmt::Write;
 use std::process::Command;
 use tempfile::TempDir;
@@ -118,7 +123,7 @@ fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
 #[ignore = "needs mcs and mono"]
 fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
     let presets: Vec<Preset> =
-        preset::bundled::PRESETS.names().map(|name| load::bundled_preset(name).unwrap()).collect();
+        rules::bundled::PRESETS.names().map(|name| load::bundled_preset(name).unwrap()).collect();
     let folder = compiled(&presets, true);
     for preset in &presets {
         let switches: usize =
@@ -205,7 +210,7 @@ fn the_loader_sets_fields_and_the_agent_warns_of_strays_and_reloads() {
 fn the_gdscript_parses_and_the_resource_sets_each_of_its_variables() {
     let (folder, mut random) = (tempfile::tempdir().unwrap(), Random::new(10, 0));
     let mut scripts = Vec::new();
-    for preset in preset::bundled::PRESETS
+    for preset in rules::bundled::PRESETS
         .names()
         .map(|name| load::bundled_preset(name).unwrap())
         .chain((0..20).map(|_| random_preset(&mut random)))

@@ -2,8 +2,8 @@
 
 use super::screenshot::Screenshot;
 use super::{balance, commands, dialogs, export_window, focus, level, path_prompt, rules, theme, top_bar, tune};
+use crate::app::session::{Intent, Session};
 use crate::support::files;
-use crate::workspace::session::{Intent, Session};
 use egui::{Context, Theme, Ui, ViewportCommand};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,13 +1,16 @@
 //! The choices that several views offer: who plays, which preset, and a search state.
 
-use crate::preset::Preset;
-use crate::preset::bundled::{self, PRESETS};
-use crate::stage::Control;
+use crate::app::session::Session;
+use crate::rules::Preset;
+use crate::rules::bundled::{
+    PRESETS, {self},
+};
+use crate::rules::edit::search_state;
 use crate::support::files;
 use crate::support::words::title;
 use crate::ui::app::{App, View};
 use crate::ui::widgets;
-use crate::workspace::session::{Session, search_state};
+use crate::world::stage::Control;
 use egui::Ui;
 use std::path::{Path, PathBuf};
 

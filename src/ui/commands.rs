@@ -2,10 +2,12 @@
 
 use super::app::{App, View};
 use super::icons::Icon;
-use super::path_prompt::{self, Purpose};
+use super::path_prompt::{
+    Purpose, {self},
+};
 use super::{export_window, widgets};
-use crate::workspace::session::Intent;
-use crate::workspace::session::playback::SPEEDS;
+use crate::app::session::Intent;
+use crate::app::session::playback::SPEEDS;
 use egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

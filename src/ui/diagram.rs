@@ -2,8 +2,8 @@
 
 use super::theme::{INK, Palette};
 use super::widgets;
+use crate::app::session::playback::Playback;
 use crate::support::math::direction;
-use crate::workspace::session::playback::Playback;
 use egui::epaint::QuadraticBezierShape;
 use egui::{Align2, Color32, FontId, Rect, Sense, Shape, Stroke, StrokeKind, Ui, vec2};
 use std::collections::BTreeMap;

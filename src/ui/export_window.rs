@@ -3,11 +3,14 @@
 use super::app::App;
 use super::theme::Palette;
 use super::{dialogs, path_prompt, widgets};
-use crate::export::{self, ExportedFile, Format};
-use crate::preset::{Preset, bundled};
+use crate::app::session::Detour;
+use crate::formats::export::{
+    ExportedFile, Format, {self},
+};
+use crate::rules::edit::changes;
+use crate::rules::{Preset, bundled};
 use crate::support::unit::Unit;
 use crate::support::words::{counted, file_name, title};
-use crate::workspace::session::Detour;
 use egui::{RichText, ScrollArea, TextEdit, TextStyle, Ui, vec2};
 
 pub struct State {
@@ -94,10 +97,10 @@ fn details(ui: &mut Ui, app: &mut App, state: &mut State, chaser: usize, preset:
         ui.colored_label(ui.visuals().warn_fg_color, warning);
     }
     widgets::heading(ui, "What changed");
-    let mut changes = export::changes(original, preset);
+    let mut changes = changes(original, preset);
     if changes.is_empty() {
         let built_in = bundled::get(&app.session.stage().chasers[chaser].preset);
-        changes = built_in.map(|built_in| export::changes(&built_in, preset)).unwrap_or_default();
+        changes = built_in.map(|built_in| crate::rules::edit::changes(&built_in, preset)).unwrap_or_default();
         let more = if changes.is_empty() { "" } else { " Against the built-in preset:" };
         widgets::note(ui, format!("Nothing, since it was opened.{more}"));
     }

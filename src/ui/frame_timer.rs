@@ -1,7 +1,7 @@
 //! Times frames of the window with no display, for the benchmarks.
 
 use super::app::App;
-use crate::workspace::session::Session;
+use crate::app::session::Session;
 use std::time::{Duration, Instant};
 
 /// The median cost of laying out and tessellating a frame at 1920 by 1080, while the run plays.

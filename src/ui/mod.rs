@@ -28,8 +28,8 @@ mod tests;
 #[cfg(feature = "benchmarks")]
 pub use frame_timer::frame_cost;
 
+use crate::app::session::{Session, Waker};
 use crate::support::error::{Error, Result};
-use crate::workspace::session::{Session, Waker};
 use app::App;
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -2,13 +2,13 @@
 
 use super::app::App;
 use super::{dialogs, widgets};
+use crate::app::open;
+use crate::app::session::Intent;
 use crate::run::recording;
-use crate::stage::Stage;
 use crate::support::error::Result;
 use crate::support::files;
 use crate::support::words::file_name;
-use crate::workspace::open;
-use crate::workspace::session::Intent;
+use crate::world::stage::Stage;
 use egui::{Key, TextEdit, Ui};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

@@ -1,8 +1,8 @@
 //! `--screenshot`: waits for the window to settle, saves its picture and quits.
 
+use crate::app::session::Session;
 use crate::support::error::{Error, Result};
 use crate::support::files;
-use crate::workspace::session::Session;
 use egui::{ColorImage, Context, ViewportCommand};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};

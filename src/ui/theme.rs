@@ -2,8 +2,8 @@
 //! for each kind of colour blindness.
 
 use crate::analysis::Severity;
-use crate::analysis::thresholds::Role;
-use crate::preset::Machine;
+use crate::analysis::overlay::thresholds::Role;
+use crate::rules::Machine;
 use egui::{Color32, Context, CornerRadius, FontId, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
 
 pub struct Palette {

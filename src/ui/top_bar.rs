@@ -2,12 +2,14 @@
 
 use super::app::{App, View};
 use super::commands::Command;
-use super::path_prompt::{self, Purpose};
+use super::path_prompt::{
+    Purpose, {self},
+};
 use super::theme::Palette;
 use super::{export_window, widgets};
-use crate::export::Format;
-use crate::workspace::session::Intent;
-use crate::workspace::session::settings::TEXT_SCALES;
+use crate::app::session::Intent;
+use crate::app::session::settings::TEXT_SCALES;
+use crate::formats::export::Format;
 use egui::{Button, Frame, Margin, MenuBar, Panel, Rect, RichText, Ui, UiBuilder, vec2};
 
 pub fn show(ui: &mut Ui, app: &mut App) {

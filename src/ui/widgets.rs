@@ -4,11 +4,11 @@ use super::focus;
 use super::icons::Icon;
 use super::theme::Palette;
 use crate::analysis::Severity;
-use crate::stage::Stage;
 use crate::support::text::narrowed;
 use crate::support::unit::Unit;
 use crate::support::words;
 use crate::support::words::rounded;
+use crate::world::stage::Stage;
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align, Align2, Button, Color32, DragValue, FontId, Frame, Label, Layout, Margin, Painter, Pos2, Rect, Response,

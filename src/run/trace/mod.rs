@@ -7,7 +7,7 @@ mod write;
 pub use read::Reader;
 pub use write::Writer;
 
-use crate::sim::Pose;
+use crate::world::sim::Pose;
 use glam::Vec2;
 use std::sync::Arc;
 

@@ -2,11 +2,11 @@
 
 use super::lines::{Lines, split};
 use super::{COLUMNS, Frame, Row, WRITTEN_COLUMNS};
-use crate::sim::Pose;
 use crate::support::error::{Error, Result};
 use crate::support::files::{self};
 use crate::support::text::narrowed;
 use crate::support::{limits, words};
+use crate::world::sim::Pose;
 use glam::Vec2;
 use std::io::Read;
 use std::path::Path;

@@ -1,11 +1,11 @@
 //! Writes a run as a trace, a tick at a time.
 
 use super::{COLUMNS, WRITTEN_COLUMNS};
-use crate::preset::Sense;
-use crate::sim::{Pose, World};
+use crate::rules::Sense;
 use crate::support::error::Result;
 use crate::support::files::Saving;
 use crate::support::words;
+use crate::world::sim::{Pose, World};
 use std::io::Write;
 use std::path::Path;
 

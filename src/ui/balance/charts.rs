@@ -1,6 +1,6 @@
 //! What the Balance view's pages draw in common.
 
-use crate::analysis::metrics::{Metric, Summary};
+use crate::analysis::balance::metrics::{Metric, Summary};
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
 use egui::{Color32, RichText, Ui};

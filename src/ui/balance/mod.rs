@@ -12,10 +12,12 @@ use super::app::{App, View};
 use super::canvas::Canvas;
 use super::theme::Palette;
 use super::widgets;
-use crate::analysis::job::Job;
-use crate::analysis::metrics::Metric;
-use crate::stage::{Knob, Stage};
-use crate::ui::panel::{self, Side};
+use crate::analysis::balance::metrics::Metric;
+use crate::support::job::Job;
+use crate::ui::panel::{
+    Side, {self},
+};
+use crate::world::stage::{Knob, Stage};
 use egui::{Frame, ProgressBar, RichText, Ui};
 
 pub struct State {

@@ -1,13 +1,13 @@
 //! A batch: its figures, a histogram, where players were seen and caught, each chaser's share, and A against B.
 
 use super::{Action, State, charts};
-use crate::analysis::batch::Batch;
-use crate::analysis::metrics::{Metric, Round};
+use crate::analysis::balance::batch::Batch;
+use crate::analysis::balance::metrics::{Metric, Round};
+use crate::app::session::balance::{Balance, Measured};
 use crate::support::words::counted;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::balance::{Balance, Measured};
 use egui::{Grid, RichText, Sense, Ui, vec2};
 use egui_plot::{Bar, BarChart};
 

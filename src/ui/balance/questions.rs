@@ -1,16 +1,16 @@
 //! The question to ask, and its settings.
 
 use super::{Choice, Page, State};
-use crate::analysis::metrics::Metric;
-use crate::analysis::trial::Dial;
-use crate::analysis::tune::Want;
-use crate::stage::{Knob, Stage};
+use crate::analysis::balance::metrics::Metric;
+use crate::analysis::balance::trial::Dial;
+use crate::analysis::balance::tune::Want;
+use crate::app::session::balance::Request;
 use crate::support::error::Result;
 use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::choices;
 use crate::ui::widgets::{self};
-use crate::workspace::session::balance::Request;
+use crate::world::stage::{Knob, Stage};
 use egui::{ProgressBar, RichText, Ui};
 
 /// To start with. Tuning plays more where it needs them.

@@ -2,13 +2,13 @@
 
 use super::results::setting;
 use super::{Action, charts};
-use crate::analysis::influence::Influence;
-use crate::analysis::metrics::Metric;
-use crate::analysis::trial::dialled;
+use crate::analysis::balance::influence::Influence;
+use crate::analysis::balance::metrics::Metric;
+use crate::analysis::balance::trial::dialled;
+use crate::app::session::balance::Measured;
 use crate::support::words::title;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::balance::Measured;
 use egui::{Sense, Ui, vec2};
 
 pub fn show(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) -> Option<Action> {

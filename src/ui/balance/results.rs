@@ -1,10 +1,10 @@
 //! How a result is named, and the buttons that every result has.
 
 use super::Action;
-use crate::analysis::trial::{Dial, Trial};
-use crate::stage::{Knob, Stage};
+use crate::analysis::balance::trial::{Dial, Trial};
 use crate::support::words::{rounded, spaced};
 use crate::ui::widgets;
+use crate::world::stage::{Knob, Stage};
 use egui::Ui;
 
 pub(super) fn shown(stage: &Stage, dial: &Dial, value: f32) -> String {

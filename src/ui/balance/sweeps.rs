@@ -2,15 +2,15 @@
 
 use super::results::{result_buttons, setting, shown};
 use super::{Action, State, charts};
-use crate::analysis::metrics::Metric;
-use crate::analysis::sweep::Sweep;
-use crate::analysis::trial::{Dial, Trial, dialled};
-use crate::stage::Stage;
+use crate::analysis::balance::metrics::Metric;
+use crate::analysis::balance::sweep::Sweep;
+use crate::analysis::balance::trial::{Dial, Trial, dialled};
+use crate::app::session::balance::Measured;
 use crate::support::words::spaced;
 use crate::ui::icons::Icon;
 use crate::ui::theme::{INK, Palette};
 use crate::ui::widgets;
-use crate::workspace::session::balance::Measured;
+use crate::world::stage::Stage;
 use egui::{Align2, Color32, FontId, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 use egui_plot::{Line, MarkerShape, Points, Polygon};
 

@@ -1,13 +1,13 @@
 //! What tuning found: one card for a target, or three for Easy, Normal and Hard.
 
 use super::{Action, charts, results};
-use crate::analysis::metrics::Metric;
-use crate::stage::Stage;
+use crate::analysis::balance::metrics::Metric;
+use crate::app::session::balance::{Found, Measured, Tunings, differing_values};
 use crate::support::words::capitalised;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::balance::{Found, Measured, Tunings, differing_values};
+use crate::world::stage::Stage;
 use egui::{RichText, Ui};
 
 /// Of the designer's own speed.

@@ -1,10 +1,10 @@
 //! Whatever lives on the stage: slimes, the shepherd, sheep, bullets and bursts.
 
 use super::Scene;
-use crate::sim::{BurstKind, Gun, SheepState, World};
-use crate::stage::Stage;
 use crate::support::math::direction;
 use crate::ui::theme::{FLAME, INK, WOOL};
+use crate::world::sim::{BurstKind, Gun, SheepState, World};
+use crate::world::stage::Stage;
 use egui::{Color32, Pos2, Rect, Shape, Stroke, vec2};
 use glam::Vec2;
 

@@ -1,7 +1,7 @@
 //! Which part of the stage is in view: fitting, following, zooming and panning.
 
 use super::Canvas;
-use crate::stage::Stage;
+use crate::world::stage::Stage;
 use egui::{Key, Rect, Response, Ui, vec2};
 use glam::Vec2;
 

@@ -11,8 +11,8 @@ pub use overlays::Emphasis;
 pub use routes::Routes;
 
 use super::theme::Palette;
-use crate::stage::Stage;
 use crate::support::math::direction;
+use crate::world::stage::Stage;
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, vec2};
 use glam::Vec2;
 use std::cell::RefCell;

@@ -2,12 +2,12 @@
 
 use super::Scene;
 use crate::analysis::overlay::Shape;
-use crate::analysis::thresholds::Role;
-use crate::sim::World;
+use crate::analysis::overlay::thresholds::Role;
 use crate::support::math::{angle_to, direction};
 use crate::support::words::{rounded, spaced};
 use crate::ui::icons::Icon;
 use crate::ui::theme::FLAME;
+use crate::world::sim::World;
 use egui::{Color32, Mesh, Stroke, vec2};
 use glam::Vec2;
 

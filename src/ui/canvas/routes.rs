@@ -1,7 +1,7 @@
 //! Routes along their real paths, kept while the ground and the points stay the same.
 
 use crate::analysis::overlay::{self};
-use crate::nav::Nav;
+use crate::world::nav::Nav;
 use glam::Vec2;
 use std::sync::Arc;
 

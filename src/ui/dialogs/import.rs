@@ -1,11 +1,11 @@
 //! A level's preview, with its layer, level and scale to choose.
 
 use super::{buttons, modal};
+use crate::app::session::Intent;
 use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::canvas::Canvas;
 use crate::ui::widgets;
-use crate::workspace::session::Intent;
 use egui::{Sense, Ui, vec2};
 
 pub fn show(ui: &Ui, app: &mut App) {

@@ -1,9 +1,9 @@
 //! Asks before work could be lost.
 
 use super::{buttons, modal};
+use crate::app::session::Question;
 use crate::ui::app::App;
 use crate::ui::{path_prompt, widgets};
-use crate::workspace::session::Question;
 use egui::Ui;
 
 pub fn show(ui: &Ui, app: &mut App) {

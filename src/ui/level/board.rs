@@ -2,15 +2,15 @@
 
 use super::hand::Hand;
 use super::{Drag, State, Tool, picture};
-use crate::stage::{Cell, Control, Stage};
+use crate::app::session::Session;
 use crate::support::error::Result;
 use crate::support::math::{direction, heading_of};
 use crate::ui::app::App;
 use crate::ui::canvas::Scene;
 use crate::ui::icons::Icon;
 use crate::ui::widgets;
-use crate::workspace::session::Session;
-use crate::workspace::session::level_edit::{self, Thing};
+use crate::world::stage::level_edit::Thing;
+use crate::world::stage::{Cell, Control, Stage, level_edit};
 use egui::{Key, PointerButton, StrokeKind, Ui};
 use glam::{IVec2, Vec2};
 

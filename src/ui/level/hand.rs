@@ -1,7 +1,7 @@
 //! What points at the map: the mouse, or a cursor that the arrow keys move and Enter presses.
 
-use crate::stage::Grid;
 use crate::ui::canvas::{Scene, arrow_presses};
+use crate::world::stage::Grid;
 use egui::{EventFilter, FocusDirection, Key, Response, Ui};
 use glam::{IVec2, Vec2};
 

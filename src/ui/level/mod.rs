@@ -9,10 +9,13 @@ use super::app::{App, View};
 use super::canvas::{Canvas, Routes};
 use super::theme::Palette;
 use super::widgets;
-use crate::analysis::{Finding, level};
-use crate::stage::Cell;
-use crate::ui::panel::{self, Side};
-use crate::workspace::session::level_edit::Thing;
+use crate::analysis::Finding;
+use crate::analysis::verify::level;
+use crate::ui::panel::{
+    Side, {self},
+};
+use crate::world::stage::Cell;
+use crate::world::stage::level_edit::Thing;
 use egui::{Button, Ui};
 use glam::IVec2;
 

@@ -2,10 +2,10 @@
 
 use super::State;
 use super::board::{handle, route_owner};
+use crate::app::session::Session;
 use crate::ui::canvas::Scene;
 use crate::ui::icons::Icon;
-use crate::workspace::session::Session;
-use crate::workspace::session::level_edit::{self};
+use crate::world::stage::level_edit;
 use egui::{Stroke, vec2};
 use glam::Vec2;
 

@@ -1,13 +1,14 @@
 //! The stage's own properties, the selected thing's, and the level's problems.
 
 use super::{State, Tool, board};
+use crate::app::session::Session;
 use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
-use crate::workspace::session::Session;
-use crate::workspace::session::level_edit::{self, Thing};
+use crate::world::stage::level_edit;
+use crate::world::stage::level_edit::Thing;
 use egui::{TextEdit, Ui};
 
 pub fn show(ui: &mut Ui, app: &mut App) {

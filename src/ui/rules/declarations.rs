@@ -2,10 +2,10 @@
 
 use super::form::{Form, lead_in};
 use super::reorder::{BUTTONS, Reorder};
-use crate::preset::{Order, Preset, Target};
+use crate::rules::edit::rule_edit;
+use crate::rules::{Order, Preset, Target};
 use crate::support::unit::Unit;
 use crate::ui::widgets;
-use crate::workspace::session::rule_edit;
 use egui::Ui;
 
 /// What the lists have in common: a card each, with a name and buttons on its first row.

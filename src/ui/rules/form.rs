@@ -2,9 +2,9 @@
 
 use super::drafts::{Draft, Drafts};
 use crate::analysis::explain::Moment;
-use crate::preset::{Effect, Phase, Preset};
+use crate::rules::edit::rule_edit;
+use crate::rules::{Effect, Phase, Preset};
 use crate::ui::{focus, widgets};
-use crate::workspace::session::rule_edit;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Id, Key, RichText, TextEdit, TextStyle, Ui};
 

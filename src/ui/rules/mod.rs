@@ -10,11 +10,13 @@ mod states;
 use super::app::App;
 use super::{tune, widgets};
 use crate::analysis::explain::Moment;
-use crate::preset::{Parameter, Preset};
-use crate::stage::Knob;
+use crate::rules::edit::rule_edit;
+use crate::rules::{Parameter, Preset};
 use crate::ui::choices;
-use crate::ui::panel::{self, Side};
-use crate::workspace::session::rule_edit;
+use crate::ui::panel::{
+    Side, {self},
+};
+use crate::world::stage::Knob;
 use drafts::Drafts;
 use egui::Ui;
 use form::Form;

@@ -1,13 +1,13 @@
 //! Beside the editor: the diagram, the findings, and every name that a condition can use with what it reads now.
 
 use crate::analysis::explain::Moment;
-use crate::preset::condition::{Readings, Slot};
-use crate::preset::{Phase, Sense, Target};
+use crate::app::session::playback::Playback;
+use crate::rules::condition::{Readings, Slot};
+use crate::rules::{Phase, Sense, Target};
 use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::tune::findings;
 use crate::ui::{choices, diagram, widgets};
-use crate::workspace::session::playback::Playback;
 use egui::{Label, RichText, Ui};
 
 pub fn show(ui: &mut Ui, app: &mut App) {

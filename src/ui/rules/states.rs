@@ -2,10 +2,10 @@
 
 use super::form::{Form, NEVER, lead_in};
 use super::reorder::{BUTTONS, Reorder};
-use crate::preset::{Phase, Preset, Rule, State, Transition};
+use crate::rules::edit::rule_edit;
+use crate::rules::{Phase, Preset, Rule, State, Transition};
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::rule_edit;
 use egui::{Button, RichText, Sense, Ui, vec2};
 
 pub fn show(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, current: usize) {

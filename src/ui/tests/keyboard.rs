@@ -1,7 +1,7 @@
 //! The window with no mouse.
 
 use super::Window;
-use crate::stage::Cell;
+use crate::world::stage::Cell;
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::{NodeT, Queryable};
 use glam::Vec2;

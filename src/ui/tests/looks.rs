@@ -126,7 +126,7 @@ fn crowd(folder: &tempfile::TempDir) -> PathBuf {
     let guard = stage.chasers[0].clone();
     let (low, high) = stage.grid.bounds();
     let mut random = crate::support::random::Random::new(1, 0);
-    let placed = |number| crate::stage::Chaser {
+    let placed = |number| crate::world::stage::Chaser {
         name: format!("Guard {number}"),
         at: glam::Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y)),
         ..guard.clone()
@@ -134,7 +134,7 @@ fn crowd(folder: &tempfile::TempDir) -> PathBuf {
     stage.chasers = (1..=80).map(placed).collect();
     (stage.round.seconds, stage.round.catch) = (5.0, 0.0);
     let path = folder.path().join("crowd.ron");
-    crate::workspace::save::stage(&path, &stage, &Default::default()).unwrap();
+    crate::formats::save::stage(&path, &stage, &Default::default()).unwrap();
     path
 }
 

@@ -1,13 +1,13 @@
 //! Everything at once, and at random.
 
 use super::Window;
-use crate::analysis::metrics::Metric;
-use crate::stage::bundled;
+use crate::analysis::balance::metrics::Metric;
+use crate::app::session::Intent;
+use crate::app::session::balance::Request;
 use crate::support::random::Random;
 use crate::ui::app::View;
 use crate::ui::commands::TABLE;
-use crate::workspace::session::Intent;
-use crate::workspace::session::balance::Request;
+use crate::world::stage::bundled;
 use egui::{Event, Key, Role, pos2};
 use egui_kittest::kittest::NodeT;
 use std::path::Path;

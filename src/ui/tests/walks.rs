@@ -2,9 +2,10 @@
 
 use super::Window;
 use crate::analysis::check;
-use crate::stage::{Cell, load};
+use crate::formats::load;
 use crate::tests::{fixture, state};
 use crate::ui::app::View;
+use crate::world::stage::Cell;
 use egui::{Event, Key, Modifiers, Role, vec2};
 use egui_kittest::kittest::Queryable;
 use glam::Vec2;

@@ -1,9 +1,9 @@
 //! The list of chasers.
 
-use crate::sim::World;
 use crate::ui::app::App;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
+use crate::world::sim::World;
 use egui::{Align2, Button, Response, ScrollArea, Ui, vec2};
 
 const ROW: f32 = 22.0;

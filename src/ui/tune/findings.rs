@@ -2,12 +2,12 @@
 
 use crate::analysis::probe::Probe;
 use crate::analysis::{Cause, Finding};
+use crate::app::session::Detour;
 use crate::support::words::{counted, rounded};
 use crate::ui::app::{App, View};
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
-use crate::workspace::session::Detour;
 use egui::{Align2, Button, Label, ProgressBar, RichText, Ui, vec2};
 
 const MOST_LISTED: usize = 12;

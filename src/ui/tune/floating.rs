@@ -1,13 +1,13 @@
 //! What floats over the stage: the score, the camera's buttons and banners.
 
-use crate::sim::{Input, Steer};
+use crate::app::session::Detour;
 use crate::support::words::rounded;
 use crate::ui::app::App;
 use crate::ui::commands::Command;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::Detour;
+use crate::world::sim::{Input, Steer};
 use egui::{Align2, Area, FontId, Id, Order, Rect, Ui, vec2};
 
 const IN_TOW: &str = "In tow";

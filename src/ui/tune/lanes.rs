@@ -1,15 +1,15 @@
 //! The ruler with its marks, and a lane of states for each chaser.
 
 use super::time::Axis;
-use crate::analysis::Watch;
-use crate::preset::Phase;
+use crate::analysis::monitor::Watch;
+use crate::rules::Phase;
 use crate::run::{Switch, Timeline};
-use crate::sim::{Actor, Event};
 use crate::support::words::rounded;
 use crate::ui::app::App;
 use crate::ui::icons::Icon;
 use crate::ui::theme::{INK, Palette, WOOL};
 use crate::ui::widgets;
+use crate::world::sim::{Actor, Event};
 use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Ui, pos2, vec2};
 
 const RULER: f32 = 27.0;

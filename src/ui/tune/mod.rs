@@ -18,7 +18,9 @@ mod why;
 use super::app::App;
 use super::diagram::Counts;
 use super::widgets;
-use crate::ui::panel::{self, Side};
+use crate::ui::panel::{
+    Side, {self},
+};
 use egui::Ui;
 
 #[derive(Default)]

@@ -1,11 +1,13 @@
 //! Paints the run at the cursor: trails, overlays, actors and their names.
 
-use crate::analysis::overlay::{self, Layer, Overlay, Shape};
+use crate::analysis::overlay::{
+    Layer, Overlay, Shape, {self},
+};
 use crate::analysis::probe::Probe;
-use crate::preset::Sense;
-use crate::sim::{Outcome, World};
+use crate::app::session::Session;
+use crate::rules::Sense;
 use crate::ui::canvas::{Emphasis, Routes, Scene};
-use crate::workspace::session::Session;
+use crate::world::sim::{Outcome, World};
 use egui::{Rect, Stroke, vec2};
 use glam::Vec2;
 

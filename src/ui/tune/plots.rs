@@ -1,10 +1,10 @@
 //! The selected chaser's distance, angle, timers or speed against its thresholds, on the lanes' time axis.
 
 use super::time::{Axis, GUTTER};
-use crate::analysis::Watch;
-use crate::analysis::thresholds::{Role, Threshold};
-use crate::preset::condition::Slot;
-use crate::preset::{Sense, Timer};
+use crate::analysis::monitor::Watch;
+use crate::analysis::overlay::thresholds::{Role, Threshold};
+use crate::rules::condition::Slot;
+use crate::rules::{Sense, Timer};
 use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
 use crate::support::words::{rounded, spaced};

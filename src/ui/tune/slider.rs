@@ -1,12 +1,12 @@
 //! One value's row: its name, its slider, its number and its reset.
 
-use crate::stage::Knob;
+use crate::app::session::Session;
 use crate::support::unit::Unit;
 use crate::support::words::title;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::Session;
+use crate::world::stage::Knob;
 use egui::{Rect, RichText, Slider, SliderClamping, Ui, vec2};
 
 /// Returns whether the row has the pointer or the focus.

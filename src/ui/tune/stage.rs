@@ -2,14 +2,14 @@
 
 use super::floating;
 use super::picture::{overlays_of, paint, paint_heat};
+use crate::analysis::overlay::thresholds::Threshold;
 use crate::analysis::overlay::{Overlay, Shape};
-use crate::analysis::thresholds::Threshold;
-use crate::sim::{Input, Steer};
-use crate::stage::Knob;
+use crate::app::session::Session;
 use crate::ui::app::App;
 use crate::ui::canvas::{Canvas, Routes};
 use crate::ui::widgets;
-use crate::workspace::session::Session;
+use crate::world::sim::{Input, Steer};
+use crate::world::stage::Knob;
 use egui::{CursorIcon, Key, PointerButton, Rect, Response, Ui};
 use glam::Vec2;
 

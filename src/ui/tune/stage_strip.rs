@@ -1,10 +1,11 @@
 //! The strip above the stage: every bundled stage, and a line on what the open one shows.
 
-use crate::stage::{bundled, load};
+use crate::app::session::Intent;
+use crate::formats::load;
 use crate::ui::app::App;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::Intent;
+use crate::world::stage::bundled;
 use egui::{Button, Frame, Label, Margin, Panel, RichText, Ui};
 use std::path::Path;
 use std::sync::LazyLock;

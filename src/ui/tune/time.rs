@@ -1,11 +1,13 @@
 //! The time axis that the lanes and the plots share: scrubbing, zooming and the cursor.
 
 use super::{lanes, plots, transport};
+use crate::app::session::playback::Playback;
 use crate::ui::app::App;
-use crate::ui::panel::{self, Side};
+use crate::ui::panel::{
+    Side, {self},
+};
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::workspace::session::playback::Playback;
 use egui::{PointerButton, Rangef, Rect, Response, Ui};
 
 /// For the lanes' names and the plot's scale.

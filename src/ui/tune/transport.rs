@@ -1,10 +1,10 @@
 //! The buttons that play, step and compare the run.
 
+use crate::app::session::playback::SPEEDS;
 use crate::ui::app::App;
 use crate::ui::commands::Command;
 use crate::ui::icons::Icon;
 use crate::ui::widgets::{self};
-use crate::workspace::session::playback::SPEEDS;
 use egui::{Button, RichText, Ui};
 
 pub fn show(ui: &mut Ui, app: &mut App) {

@@ -1,14 +1,16 @@
 //! A slider for every number, made from the preset and the stage's own tables.
 
 use super::slider::slider;
-use crate::analysis::thresholds::parameters_in;
-use crate::preset::{self, Machine};
-use crate::stage::{Knob, PlayerRules, RoundRules, Stage, stage_parameters};
+use crate::analysis::overlay::thresholds::parameters_in;
+use crate::app::session::{Detour, Session};
+use crate::rules::{
+    Machine, {self},
+};
 use crate::support::unit::Unit;
 use crate::ui::app::App;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
-use crate::workspace::session::{Detour, Session};
+use crate::world::stage::{Knob, PlayerRules, RoundRules, Stage, stage_parameters};
 use egui::{RichText, Ui, vec2};
 
 #[derive(Default)]
@@ -103,7 +105,7 @@ fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
 fn group_of(machine: &Machine, index: usize) -> &'static str {
     let settings = &machine.settings;
     let is_in =
-        |numbers: &[&preset::condition::Number]| numbers.iter().any(|number| parameters_in(number).contains(&index));
+        |numbers: &[&rules::condition::Number]| numbers.iter().any(|number| parameters_in(number).contains(&index));
     match machine.preset.params[index].unit {
         _ if is_in(&[&settings.pool_size, &settings.bullet_speed, &settings.damage]) => "Gun",
         Unit::Seconds => "Timers",
@@ -116,12 +118,12 @@ fn group_of(machine: &Machine, index: usize) -> &'static str {
 
 /// Whether a parameter is only ever compared with how far the chaser has left to go.
 fn steers_by(machine: &Machine, index: usize) -> bool {
-    use preset::Sense::{Remaining, SpotDistance, WaypointDistance};
-    let thresholds = crate::analysis::thresholds::thresholds(machine, &machine.preset.values());
+    use rules::Sense::{Remaining, SpotDistance, WaypointDistance};
+    let thresholds = crate::analysis::overlay::thresholds::thresholds(machine, &machine.preset.values());
     let mut own = thresholds.iter().filter(|threshold| parameters_in(&threshold.limit).contains(&index)).peekable();
     own.peek().is_some()
         && own.all(|threshold| {
-            matches!(threshold.slot, preset::condition::Slot::Sense(Remaining | SpotDistance | WaypointDistance))
+            matches!(threshold.slot, rules::condition::Slot::Sense(Remaining | SpotDistance | WaypointDistance))
         })
 }
 

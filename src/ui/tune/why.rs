@@ -1,7 +1,7 @@
 //! Why the selected chaser switched at the cursor, and why not.
 
 use crate::analysis::explain::{Clause, Moment, Verdict};
-use crate::preset::Target;
+use crate::rules::Target;
 use crate::support::words::uncapitalised;
 use crate::ui::app::App;
 use crate::ui::icons::Icon;

@@ -1,0 +1,73 @@
+//! Many rounds of one stage, on all cores. Each depends on its seed alone, so the count of threads changes nothing.
+
+use super::metrics::{Metric, Round, Summary, Tally};
+use crate::run::Run;
+use crate::support::error::{Error, Result};
+use crate::support::job::Job;
+use crate::world::sim::Setup;
+use rayon::prelude::*;
+use std::sync::Arc;
+
+/// Rounds times actors. Their results are all kept, at 32 bytes each.
+const MOST_RESULTS: usize = 16_000_000;
+const MOST_ROUNDS: usize = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Seeds {
+    pub first: u64,
+    pub count: usize,
+}
+
+/// In order of seed. After a cancel, the rounds that had finished.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Batch {
+    pub rounds: Vec<Round>,
+}
+
+impl Seeds {
+    pub fn check(&self, setup: &Setup) -> Result<()> {
+        let most = (MOST_RESULTS / (setup.machines.len() + 8)).min(MOST_ROUNDS);
+        if (1..=most).contains(&self.count) {
+            return Ok(());
+        }
+        Err(Error::new(format!("{} rounds cannot be played", self.count))
+            .cure(format!("Ask for 1 or more. The limit for this stage is {most}")))
+    }
+}
+
+pub fn play(setup: &Arc<Setup>, seeds: Seeds, job: &Job) -> Result<Batch> {
+    seeds.check(setup)?;
+    job.expect(seeds.count);
+    let run = Run::new(setup.clone());
+    let round = |offset: usize| {
+        use crate::run::Observer;
+        let seed = seeds.first.wrapping_add(offset as u64);
+        let mut world = (!job.is_cancelled()).then(|| run.start_with(seed))?;
+        let mut tally = Tally::default();
+        tally.observe(&world);
+        while world.outcome.is_none() {
+            if job.is_cancelled() {
+                return None;
+            }
+            run.step(&mut world);
+            tally.observe(&world);
+        }
+        job.finish_one();
+        Some(tally.finish(seed, &world))
+    };
+    Ok(Batch { rounds: (0..seeds.count).into_par_iter().filter_map(round).collect() })
+}
+
+impl Batch {
+    pub fn values(&self, metric: Metric) -> impl Iterator<Item = f32> {
+        self.rounds.iter().map(move |round| round.overall[metric as usize])
+    }
+
+    pub fn summary(&self, metric: Metric) -> Summary {
+        metric.summarise(self.values(metric))
+    }
+
+    pub fn summary_for(&self, chaser: usize, metric: Metric) -> Summary {
+        metric.summarise(self.rounds.iter().map(|round| round.chasers[chaser][metric as usize]))
+    }
+}

@@ -1,0 +1,253 @@
+//! What is measured of a round, and how rounds are summed up.
+
+use crate::analysis::monitor::Watch;
+use crate::run::Observer;
+use crate::support::error::{Result, unknown};
+use crate::support::words::rounded;
+use crate::world::sim::{Outcome, World};
+use glam::Vec2;
+
+/// A chaser this many metres from touching has come close. The miss counts once it is twice as far again.
+const NEAR_METRES: f32 = 0.75;
+/// A shorter chase is a twitch, and nobody escaped from it.
+const REAL_CHASE_SECONDS: f64 = 0.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Metric {
+    Caught,
+    Survival,
+    Score,
+    Chased,
+    ChaseLength,
+    Escapes,
+    NearMisses,
+    Flickers,
+}
+
+/// By [`Metric`]. Not a number where there was nothing to measure.
+pub type Measures = [f32; Metric::ALL.len()];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Round {
+    pub seed: u64,
+    pub overall: Measures,
+    pub chasers: Vec<Measures>,
+    pub has_flicker_error: bool,
+    pub longest_blind_chase: f32,
+    /// Where the player was when its first few chases began.
+    pub seen_at: Vec<Vec2>,
+    pub caught_at: Option<Vec2>,
+}
+
+/// A mean with its 95% interval.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Summary {
+    pub mean: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Metric {
+    pub const ALL: [Self; 8] = [
+        Self::Caught,
+        Self::Survival,
+        Self::Score,
+        Self::Chased,
+        Self::ChaseLength,
+        Self::Escapes,
+        Self::NearMisses,
+        Self::Flickers,
+    ];
+
+    fn words(self) -> (&'static str, &'static str, &'static str, &'static str) {
+        match self {
+            Self::Caught => ("caught", "Caught", "%", "The share of rounds that end in a catch"),
+            Self::Survival => ("survival", "Survival", " s", "How long the round lasted"),
+            Self::Score => ("score", "Score", " pts", "The score at the end"),
+            Self::Chased => ("chased", "Time chased", " s", "Time with a chaser in pursuit"),
+            Self::ChaseLength => {
+                ("chase_length", "Chase length", " s", "How long one chase lasts, in rounds that had one")
+            }
+            Self::Escapes => ("escapes", "Escapes", "", "Chases of half a second or more that were given up"),
+            Self::NearMisses => {
+                ("near_misses", "Near misses", "", "Times that a chaser came within 0.75 m of touching, and fell back")
+            }
+            Self::Flickers => ("flickers", "Flickers", "", "Separate spells of flicker"),
+        }
+    }
+
+    /// As scripts spell it.
+    pub fn name(self) -> &'static str {
+        self.words().0
+    }
+
+    pub fn label(self) -> &'static str {
+        self.words().1
+    }
+
+    pub fn doc(self) -> &'static str {
+        self.words().3
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|metric| metric.name() == name)
+            .ok_or_else(|| unknown("metric", name, Self::ALL.map(Self::name)))
+    }
+
+    pub fn applies_to_one_chaser(self) -> bool {
+        !matches!(self, Self::Survival | Self::Score)
+    }
+
+    pub fn suffix(self) -> &'static str {
+        self.words().2
+    }
+
+    /// What it is multiplied by to be shown, since a share reads best in percent.
+    pub fn shown_scale(self) -> f64 {
+        if self == Self::Caught { 100.0 } else { 1.0 }
+    }
+
+    pub fn show(self, value: f64) -> String {
+        let decimals = match value.abs() {
+            _ if self == Self::Caught => 0,
+            ..0.1 => 2,
+            ..100.0 => 1,
+            _ => 0,
+        };
+        format!("{}{}", rounded((value * self.shown_scale()) as f32, decimals), self.suffix())
+    }
+
+    /// Wilson's interval for the catch rate, which stays honest at 0 and 1, and Student's for the rest.
+    pub fn summarise(self, values: impl Iterator<Item = f32>) -> Summary {
+        let values: Vec<f64> = values.filter(|value| !value.is_nan()).map(f64::from).collect();
+        let count = values.len() as f64;
+        if values.is_empty() {
+            return Summary::default();
+        }
+        let mean = values.iter().sum::<f64>() / count;
+        let (centre, half) = if self == Self::Caught {
+            let z: f64 = 1.959_964;
+            let shrink = 1.0 + z * z / count;
+            (
+                (mean + z * z / (2.0 * count)) / shrink,
+                z * (mean * (1.0 - mean) / count + z * z / (4.0 * count * count)).sqrt() / shrink,
+            )
+        } else {
+            let variance =
+                values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0).max(1.0);
+            (mean, student_quantile(values.len() - 1) * (variance / count).sqrt())
+        };
+        let top = if self == Self::Caught { 1.0 } else { f64::MAX };
+        Summary { mean, low: (centre - half).clamp(0.0, mean), high: (centre + half).clamp(mean, top) }
+    }
+}
+
+/// The two-sided 95% point: a table for the first few, and a series within 0.3% after that.
+fn student_quantile(degrees_of_freedom: usize) -> f64 {
+    let freedom = degrees_of_freedom as f64;
+    [0.0, 12.706, 4.303, 3.182, 2.776, 2.571]
+        .get(degrees_of_freedom)
+        .copied()
+        .unwrap_or(1.959_964 + 2.372 / freedom + 2.822 / (freedom * freedom))
+}
+
+/// Measures a round as it is played.
+#[derive(Default)]
+pub struct Tally {
+    watch: Watch,
+    chasers: Vec<ChaserTally>,
+    chased: f64,
+    seen_at: Vec<Vec2>,
+}
+
+#[derive(Clone, Default)]
+struct ChaserTally {
+    chase_began: Option<f64>,
+    chased: f64,
+    chases: f32,
+    escapes: f32,
+    is_near: bool,
+    near_misses: f32,
+}
+
+impl Observer for Tally {
+    fn observe(&mut self, world: &World) {
+        self.watch.observe(world);
+        self.chasers.resize(world.chasers.len(), ChaserTally::default());
+        let player = world.player.pose.position;
+        let is_over = world.outcome.is_some();
+        let near = world.tuning.player.radius + world.tuning.round.chaser_radius + NEAR_METRES;
+        let mut is_chased = false;
+        for (index, (tally, chaser)) in self.chasers.iter_mut().zip(&world.chasers).enumerate() {
+            let pursues = world.is_pursuing(index) && !is_over;
+            is_chased |= pursues;
+            match tally.chase_began {
+                None if pursues => {
+                    tally.chase_began = Some(world.time);
+                    self.seen_at.extend((world.tick > 0 && self.seen_at.len() < 16).then_some(player));
+                }
+                Some(began) if !pursues => {
+                    tally.chase_began = None;
+                    tally.chased = tally.chased + world.time - began;
+                    tally.chases += 1.0;
+                    tally.escapes += f32::from(!is_over && !chaser.is_down && world.time - began >= REAL_CHASE_SECONDS);
+                }
+                _ => {}
+            }
+            let reach = if tally.is_near { near + NEAR_METRES } else { near };
+            let is_near = !chaser.is_down && chaser.position().distance_squared(player) < reach * reach;
+            // A hedge between them makes it no miss at all.
+            if is_near != tally.is_near && (!is_near || world.setup.nav.ground.is_clear(chaser.position(), player)) {
+                tally.near_misses += f32::from(!is_near);
+                tally.is_near = is_near;
+            }
+        }
+        self.chased += if is_chased { f64::from(world.dt) } else { 0.0 };
+    }
+}
+
+impl Tally {
+    pub fn finish(self, seed: u64, end: &World) -> Round {
+        let is_lost = end.outcome.is_some_and(Outcome::is_loss);
+        let flickers = |chaser: usize| {
+            self.watch
+                .findings
+                .iter()
+                .filter(move |finding| finding.chaser == Some(chaser) && finding.cause.is_flicker())
+        };
+        let measure = |(index, tally): (usize, &ChaserTally)| {
+            Metric::ALL.map(|metric| match metric {
+                Metric::Caught => f32::from(matches!(end.outcome, Some(Outcome::Caught { chaser } | Outcome::ShotDown { chaser }) if chaser == index)),
+                Metric::Survival | Metric::Score => f32::NAN,
+                Metric::Chased => tally.chased as f32,
+                Metric::ChaseLength => tally.chased as f32 / tally.chases,
+                Metric::Escapes => tally.escapes,
+                Metric::NearMisses => tally.near_misses,
+                Metric::Flickers => flickers(index).map(|finding| finding.count).sum::<usize>() as f32,
+            })
+        };
+        let chasers: Vec<Measures> = self.chasers.iter().enumerate().map(measure).collect();
+        let total = |metric: Metric| chasers.iter().fold(0.0, |total, measures| total + measures[metric as usize]);
+        let overall = Metric::ALL.map(|metric| match metric {
+            Metric::Caught => f32::from(is_lost),
+            Metric::Survival => end.time as f32,
+            Metric::Score => end.score as f32,
+            Metric::Chased => self.chased.min(end.time) as f32,
+            Metric::ChaseLength => total(Metric::Chased) / self.chasers.iter().map(|tally| tally.chases).sum::<f32>(),
+            _ => total(metric),
+        });
+        Round {
+            seed,
+            overall,
+            has_flicker_error: (0..chasers.len()).any(|chaser| flickers(chaser).any(|finding| finding.is_error())),
+            longest_blind_chase: (0..chasers.len())
+                .map(|chaser| self.watch.longest_blind_chase(chaser) as f32)
+                .fold(0.0, f32::max),
+            chasers,
+            caught_at: is_lost.then_some(end.player.pose.position),
+            seen_at: self.seen_at,
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! How hard a stage is, measured over many rounds, and the values that would change that.
+
+pub mod batch;
+pub mod influence;
+pub mod metrics;
+pub mod sweep;
+pub mod trial;
+pub mod tune;

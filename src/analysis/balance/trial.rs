@@ -1,0 +1,131 @@
+//! Dials that vary a stage, and what is measured at one setting of them.
+
+use super::batch::{
+    Seeds, {self},
+};
+use super::metrics::{Metric, Summary};
+use crate::analysis::check::distinct_chasers;
+use crate::analysis::verify;
+use crate::support::error::{Error, Result};
+use crate::support::job::Job;
+use crate::world::sim::Setup;
+use crate::world::stage::{Knob, Stage};
+use std::sync::Arc;
+
+/// One thing to vary, between two ends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dial {
+    pub name: String,
+    pub knobs: Vec<Knob>,
+    pub low: f32,
+    pub high: f32,
+    /// Whether it multiplies each knob's own value, which keeps chasers' differences, instead of setting them alike.
+    pub is_scale: bool,
+}
+
+/// What was measured at one setting of the dials.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    pub values: Vec<f32>,
+    pub rounds: usize,
+    /// By [`Metric`].
+    pub summaries: [Summary; Metric::ALL.len()],
+    pub flickers: bool,
+}
+
+impl Dial {
+    /// `name` as `--set` spells it.
+    pub fn new(stage: &Stage, name: &str, low: f32, high: f32) -> Result<Self> {
+        let dial = Self { name: name.to_owned(), knobs: stage.knobs_named(name)?, low, high, is_scale: false };
+        dial.knobs.iter().try_for_each(|knob| stage.check_value(knob, low).and(stage.check_value(knob, high)))?;
+        if low < high {
+            return Ok(dial);
+        }
+        Err(Error::new(format!("The range of {name}, from {low} to {high}, is empty"))
+            .cure("Write the lower end first"))
+    }
+
+    /// The dial's value that stands nearest to the designer's own.
+    pub fn own_value(&self, stage: &Stage) -> f32 {
+        let mean = self.knobs.iter().filter_map(|knob| stage.value(knob)).sum::<f32>() / self.knobs.len().max(1) as f32;
+        self.tidy(stage, if self.is_scale { 1.0 } else { mean })
+    }
+
+    /// A value that a designer would type: within the ends, with few digits, and whole where it must be.
+    pub fn tidy(&self, stage: &Stage, value: f32) -> f32 {
+        let is_whole = !self.is_scale
+            && self.knobs.iter().filter_map(|knob| stage.parameter(knob)).any(|parameter| parameter.unit.is_whole());
+        let fineness = if is_whole {
+            1.0
+        } else {
+            [100.0, 1e3, 1e4].into_iter().find(|fineness| (self.high - self.low) * fineness >= 100.0).unwrap_or(1e6)
+        };
+        ((f64::from(value) * f64::from(fineness)).round() as f32 / fineness).clamp(self.low, self.high)
+    }
+
+    pub fn step(&self, stage: &Stage, index: usize, steps: usize) -> f32 {
+        let share = index as f64 / (steps.max(2) - 1) as f64;
+        let exact = (f64::from(self.low) + f64::from(self.high - self.low) * share) as f32;
+        let tidy = self.tidy(stage, exact);
+        let is_whole =
+            self.knobs.iter().filter_map(|knob| stage.parameter(knob)).any(|parameter| parameter.unit.is_whole());
+        if is_whole || (tidy - exact).abs() < 1e-5 * exact.abs().max(1.0) { tidy } else { exact }
+    }
+}
+
+impl Trial {
+    pub fn summary(&self, metric: Metric) -> Summary {
+        self.summaries[metric as usize]
+    }
+}
+
+/// `stage` with each dial at its value.
+pub fn dialled<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, values: &[f32]) -> Result<Stage> {
+    let mut changed = stage.clone();
+    for (dial, value) in dials.into_iter().zip(values) {
+        for knob in &dial.knobs {
+            let scaled = || (stage.value(knob).unwrap_or_default() * value * 100.0).round() / 100.0;
+            changed.set(knob, if dial.is_scale { scaled() } else { *value })?;
+        }
+    }
+    Ok(changed)
+}
+
+pub fn rules_flicker(setup: &Setup) -> bool {
+    let flickers = |chaser: usize| {
+        verify::flickers(
+            &setup.machines[chaser],
+            &setup.stage.tuned_preset(chaser).values(),
+            setup.stage.player.rules.radius,
+        )
+    };
+    distinct_chasers(setup).into_iter().any(flickers)
+}
+
+/// `None` if it was cancelled before its last round.
+pub fn trial(setup: &Setup, dials: &[Dial], values: Vec<f32>, seeds: Seeds, job: &Job) -> Result<Option<Trial>> {
+    if job.is_cancelled() {
+        return Ok(None);
+    }
+    let varied: Arc<Setup> = setup.varied(dialled(&setup.stage, dials, &values)?)?;
+    let batch = batch::play(&varied, seeds, job)?;
+    let flickers = batch.rounds.iter().any(|round| round.has_flicker_error) || rules_flicker(&varied);
+    Ok((batch.rounds.len() == seeds.count).then(|| Trial {
+        values,
+        rounds: seeds.count,
+        summaries: Metric::ALL.map(|metric| batch.summary(metric)),
+        flickers,
+    }))
+}
+
+pub fn check_distinct(dials: &[Dial]) -> Result<()> {
+    for (index, dial) in dials.iter().enumerate() {
+        if let Some(other) =
+            dials[..index].iter().find(|other| other.knobs.iter().any(|knob| dial.knobs.contains(knob)))
+        {
+            return Err(Error::new(format!("{} and {} vary the same value", other.name, dial.name))
+                .cure("Name each value once"));
+        }
+    }
+    Ok(())
+}

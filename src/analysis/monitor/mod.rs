@@ -1,0 +1,6 @@
+//! What is wrong in a run.
+
+mod headway;
+mod watch;
+
+pub use watch::Watch;

@@ -1,0 +1,98 @@
+//! States with no way in or out, and what holds a transition shut.
+
+use super::survey::Survey;
+use crate::analysis::explain::{edge_name, name_of};
+use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::rules::Order;
+use crate::rules::condition::{Condition, Slot};
+use crate::rules::leaves::{Leaf, leaves};
+use crate::support::words::number;
+
+impl Survey<'_> {
+    pub(super) fn dead_ends(&self) -> Vec<Finding> {
+        let machine = self.held_brain.machine;
+        let is_reached = |state: usize| state == 0 || self.fired.iter().any(|edge| machine.edges[*edge].to == state);
+        let has_peace = (0..machine.states.len()).any(|state| !machine.states[state].pursues);
+        let mut findings = Vec::new();
+        for (state, node) in machine.states.iter().enumerate() {
+            let name = machine.state_name(state);
+            if !is_reached(state) {
+                let is_led_to = machine.edges.iter().any(|edge| edge.to == state && edge.from != state);
+                let why = if is_led_to { "no transition into it ever fires" } else { "nothing leads to it" };
+                findings.push(
+                    Finding::new(
+                        Cause::NoWayIn,
+                        Severity::Warning,
+                        format!("The state {name} is never entered: {why}."),
+                    )
+                    .about(name),
+                );
+                continue;
+            }
+            let shut: Vec<usize> = node.exits().filter(|edge| !self.fired.contains(edge)).collect();
+            let why = shut.iter().map(|edge| self.why_shut(*edge)).collect::<Vec<_>>().join(" ");
+            let is_trap = shut.len() == node.exits().len();
+            let (cause, severity, message) = match (node.pursues && has_peace && !self.chase_ends, shut.is_empty()) {
+                (true, true) => (
+                    Cause::NoWayOut,
+                    Severity::Warning,
+                    format!("No exit of {name} depends on sight, range or time, so once begun the chase never ends."),
+                ),
+                (true, false) => (Cause::NoWayOut, Severity::Error, format!("Once begun, the chase never ends. {why}")),
+                (false, false) if is_trap => {
+                    (Cause::NoExit, Severity::Warning, format!("It can never leave {name}. {why}"))
+                }
+                (false, false) => (Cause::DeadRule, Severity::Warning, why),
+                (false, true) if is_trap && state > 0 && !node.pursues => {
+                    (Cause::NoExit, Severity::Warning, format!("It can never leave {name}, which has no transition."))
+                }
+                (false, true) => continue,
+            };
+            findings.push(Finding::new(cause, severity, message).about(name).on_edges(shut));
+        }
+        findings
+    }
+
+    /// Names what holds a transition shut.
+    fn why_shut(&self, edge: usize) -> String {
+        let machine = self.held_brain.machine;
+        let from = self.held_brain.machine.edges[edge].from;
+        let ever = |test: &Condition, wanted: bool| {
+            let mut memories = self.memories.iter().filter(|memory| memory.state == from);
+            memories.any(|memory| {
+                self.situations
+                    .all
+                    .iter()
+                    .any(|situation| test.holds(&self.held_brain.scope(&situation.senses, memory)) == wanted)
+            })
+        };
+        let when = &machine.edges[edge].when;
+        let reason = match leaves(machine, when).into_iter().find(|leaf| !ever(leaf.test, leaf.wanted)) {
+            Some(leaf) => self.why_never(leaf, from),
+            None if ever(when, true) => "another transition always fires first".to_owned(),
+            None => "its parts are never true together".to_owned(),
+        };
+        format!(
+            "The exit from {} (\"{}\") never fires: {reason}.",
+            edge_name(machine, edge),
+            machine.transition(edge).when
+        )
+    }
+
+    fn why_never(&self, leaf: Leaf<'_>, state: usize) -> String {
+        let machine = self.held_brain.machine;
+        let Some((Slot::Timer(timer), limit)) = leaf.bound().map(|bound| (bound.slot, bound.limit)) else {
+            return format!("\"{}\" is never {}", machine.spell(leaf.test), leaf.wanted);
+        };
+        let cause = if machine.states[state].orders().any(|order| *order == Order::Reset(timer)) {
+            format!("an action of {} keeps resetting it", machine.state_name(state))
+        } else if machine.timers[timer].during.is_some_and(|during| during != state) {
+            format!("it does not run during {}", machine.state_name(state))
+        } else {
+            "it is reset, or does not run".to_owned()
+        };
+        let limit =
+            name_of(machine, limit).unwrap_or_else(|| format!("{} s", number(limit.value(self.held_brain.values))));
+        format!("the timer {} never reaches {limit}, because {cause}", machine.slot_name(Slot::Timer(timer)))
+    }
+}

@@ -1,0 +1,88 @@
+//! Tells what kind of file something is, and opens it.
+
+use crate::formats::import::{
+    Choices, {self},
+};
+use crate::formats::load::{
+    Loaded, {self},
+};
+use crate::formats::text;
+use crate::rules::{
+    Preset, {self},
+};
+use crate::run::recording::Recording;
+use crate::support::error::{Error, Result, unknown};
+use crate::support::text::Text;
+use crate::support::{files, ron_text};
+use crate::world::stage::bundled;
+use std::path::Path;
+
+pub enum Opened {
+    Stage(Box<Loaded>),
+    Preset(Box<Preset>),
+    Recording(Box<Recording>),
+    /// From another editor. It is read by [`import::import`], with the user's choices.
+    Level,
+    Trace,
+    /// A flat JSON object, with its text.
+    Values(String),
+}
+
+/// `name` is a path, or the name of a bundled stage or preset.
+pub fn open(name: &Path) -> Result<Opened> {
+    if !load::is_file(name) {
+        let text = name.to_string_lossy();
+        return match (bundled::STAGES.text(&text), rules::bundled::get(&text)) {
+            (None, Some(preset)) => Ok(Opened::Preset(Box::new(preset))),
+            (None, None) if name.extension().is_none() && !name.is_dir() && !name.is_absolute() => Err(unknown(
+                "file, bundled stage or bundled preset",
+                &text,
+                bundled::STAGES.names().chain(rules::bundled::PRESETS.names()),
+            )),
+            _ => load::stage(name).map(|loaded| Opened::Stage(Box::new(loaded))),
+        };
+    }
+    if import::is_level(name) {
+        return Ok(Opened::Level);
+    }
+    // A trace may be far larger than any other file, so only its start is looked at. A stage may be a CSV too.
+    if matches!(files::extension(name).as_str(), "csv" | "tsv") && !starts_like_a_stage(name) {
+        return Ok(Opened::Trace);
+    }
+    let text = Text::read(name)?.content;
+    let in_file = |error: Error| error.in_file(name.display());
+    let is_anonymous_preset = |word: &str| word.is_empty() && text.contains("states:") && !text.contains("map:");
+    Ok(match ron_text::opening_word(&text).as_deref() {
+        Some(word) if word == "Preset" || is_anonymous_preset(word) => {
+            Opened::Preset(Box::new(Preset::from_ron(&text).map_err(in_file)?))
+        }
+        Some("Recording") => Opened::Recording(Box::new(Recording::from_ron(&text).map_err(in_file)?)),
+        _ if text.trim_start().starts_with('{') && (text.contains("\"layers\"") || text.contains("\"levels\"")) => {
+            Opened::Level
+        }
+        _ if text.trim_start().starts_with('{') => Opened::Values(text),
+        _ => Opened::Stage(Box::new(load::stage_from_text(name, &text)?)),
+    })
+}
+
+fn starts_like_a_stage(path: &Path) -> bool {
+    use std::io::Read;
+    let mut start = Vec::new();
+    let is_read = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start)).is_ok();
+    is_read && Text::decode(&start).is_ok_and(|start| text::has_directives(&start.content))
+}
+
+/// Opens whatever can be run as a stage, importing a level with every choice guessed.
+pub fn as_stage(name: &Path, opened: Opened) -> Result<Loaded> {
+    let refuse = |what: &str, cure: &str| {
+        Err(Error::new(format!("This is {what}, and a stage is needed")).cure(cure).in_file(name.display()))
+    };
+    match opened {
+        Opened::Stage(loaded) => Ok(*loaded),
+        Opened::Recording(recording) => Ok(Loaded::unsaved(recording.run.setup.stage.clone())),
+        Opened::Level => import::import(name, &Choices::default()).map(|imported| Loaded::unsaved(imported.stage)),
+        Opened::Preset(_) => refuse("a preset", "Name a stage, and give it the preset with --preset"),
+        Opened::Trace => refuse("a trace", "Use \"chaselab replay\""),
+        Opened::Values(_) => refuse("a list of values", "Use \"chaselab export PRESET --values FILE\""),
+    }
+}

@@ -1,0 +1,92 @@
+//! Changing a run that is under way: the person's hands, and values that move.
+
+use super::{Playback, URGENT_SLICE};
+use crate::run::{Edit, Run, Timeline};
+use crate::support::error::Result;
+use crate::world::sim::{Input, Setup, Steer};
+use crate::world::stage::Knob;
+use std::sync::Arc;
+use std::time::Instant;
+
+impl Playback {
+    /// What the person's hands are doing. A deliberate input takes the player over from the cursor on.
+    pub fn steer(&mut self, input: Input, is_deliberate: bool) {
+        let tick = self.world.tick;
+        let has_player = self.is_by_hand() && tick == self.timeline.head().tick;
+        let is_possible = self.run().log.is_none() && self.world.outcome.is_none() && self.redo.is_none();
+        if !is_possible || !(is_deliberate || has_player && self.is_playing) {
+            return;
+        }
+        self.is_playing |= is_deliberate;
+        if has_player && self.run().script.input_at(tick) == input {
+            return;
+        }
+        self.timeline.rewrite_from(tick + 1, |script| {
+            script.inputs.retain(|(from, _)| *from < tick);
+            for edit in &mut script.edits {
+                edit.tick = edit.tick.min(tick + 1);
+            }
+            script.inputs.push((tick, input));
+        });
+        self.hand_end = (input.steer != Steer::Auto).then_some(tick);
+        if !has_player {
+            self.wanted = tick;
+            self.looped = None;
+            self.expected = None;
+            self.is_replayed_blind = false;
+            self.generation += 1;
+        }
+    }
+
+    /// Follows the stage to `setup`. `changed` lists the values that differ, if nothing else does.
+    pub fn follow(&mut self, setup: Arc<Setup>, changed: Option<Vec<(Knob, f32)>>) -> Result<()> {
+        (self.expected, self.mismatch) = (None, None);
+        if let Some(changed) = changed.as_ref().filter(|_| self.edits_are_timed() && self.redo.is_none()) {
+            let tick = self.world.tick + u32::from(self.is_playing);
+            self.timeline.rewrite_from(tick, |script| {
+                script.edits.retain(|edit| edit.tick < tick || changed.iter().all(|(knob, _)| *knob != edit.knob));
+                script.edits.extend(changed.iter().map(|(knob, value)| Edit {
+                    tick,
+                    knob: knob.clone(),
+                    value: *value,
+                }));
+                script.edits.sort_by_key(|edit| edit.tick);
+            });
+            self.is_replayed_blind |= self.hand_end.is_some_and(|end| end > tick);
+            self.timeline.extend_to(self.world.tick);
+            self.start_afresh_at(self.world.tick);
+            return Ok(());
+        }
+
+        let old = self.redo.as_ref().map_or(self.run(), |(redo, _)| redo.run());
+        let log = old.log.clone().filter(|log| log.fits(&setup));
+        let (mut script, mut setup) = (old.script.clone(), setup);
+        // Values that were changed at some tick keep their history, unless they are changed again now.
+        script
+            .edits
+            .retain(|edit| changed.as_ref().is_some_and(|changed| changed.iter().all(|(knob, _)| *knob != edit.knob)));
+        if !script.edits.is_empty() {
+            let mut stage = setup.stage.clone();
+            script.edits.iter().try_for_each(|edit| {
+                old.setup.stage.value(&edit.knob).map_or(Ok(()), |value| stage.set(&edit.knob, value))
+            })?;
+            setup = setup.varied(stage)?;
+        }
+        let is_same_clock = old.setup.stage.round.tick_rate == setup.stage.round.tick_rate;
+        script.inputs.retain(|_| is_same_clock);
+        self.is_replayed_blind = script.first_hand_tick().is_some();
+        self.hand_end = self.hand_end.filter(|_| is_same_clock);
+        let time = self.run().time_of(self.wanted);
+        let timeline = Timeline::new(Run { setup, script, log });
+        if changed.is_some() {
+            self.redo = Some((timeline, self.redo.as_ref().map_or_else(Instant::now, |(_, began)| *began)));
+        } else {
+            self.wanted = timeline.run().tick_at(time);
+            self.timeline = timeline;
+            self.redo = None;
+            self.start_afresh_at(0);
+            self.catch_up(Instant::now() + URGENT_SLICE);
+        }
+        Ok(())
+    }
+}

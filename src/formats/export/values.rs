@@ -1,0 +1,76 @@
+//! A preset's values alone, as JSON and CSV.
+
+use crate::rules::{Parameter, Preset};
+use crate::support::error::{Error, Result, unknown};
+use crate::support::words::spreadsheet_text;
+
+impl Parameter {
+    /// As the engine's own script wants it.
+    pub fn engine_value(&self) -> f32 {
+        self.value * self.engine_scale.unwrap_or(1.0)
+    }
+}
+
+/// One flat object. Rust prints an `f32` with its shortest digits, so 0.1 stays 0.1.
+pub fn to_json(preset: &Preset) -> String {
+    let line = |parameter: &Parameter| {
+        format!("  {}: {}", serde_json::Value::from(parameter.engine_key()), parameter.engine_value())
+    };
+    format!("{{\n{}\n}}\n", preset.params.iter().map(line).collect::<Vec<_>>().join(",\n"))
+}
+
+pub fn to_csv(preset: &Preset) -> String {
+    let header = ["name", "value", "unit", "low", "high", "engine_name", "doc"].map(str::to_owned).to_vec();
+    let row = |parameter: &Parameter| {
+        let [name, engine_name, doc] = [&parameter.name, parameter.engine_key(), &parameter.doc].map(spreadsheet_text);
+        let [value, low, high] =
+            [parameter.value, parameter.range.0, parameter.range.1].map(|number| number.to_string());
+        vec![name, value, format!("{:?}", parameter.unit), low, high, engine_name, doc]
+    };
+    String::from_utf8_lossy(&csv_bytes([header].into_iter().chain(preset.params.iter().map(row)))).into_owned()
+}
+
+pub fn csv_bytes(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    // Writing to memory cannot fail.
+    for row in rows {
+        drop(writer.write_record(row));
+    }
+    writer.into_inner().unwrap_or_default()
+}
+
+/// Writes a flat JSON's values onto a preset. Returns a warning for each key that it could not use.
+pub fn import_json(preset: &mut Preset, text: &str) -> Result<Vec<Error>> {
+    let object: serde_json::Map<String, serde_json::Value> = serde_json::from_str(text).map_err(|error| {
+        let cause = error.to_string();
+        let cause = format!("This is not a JSON object: {}", cause.split(" at line").next().unwrap_or_default());
+        Error::new(cause).cure("Write it like { \"speed\": 3.5 }").on_line(error.line())
+    })?;
+    let (mut changed, mut warnings) = (preset.clone(), Vec::new());
+    for (key, value) in &object {
+        let line = text.lines().position(|line| line.contains(&format!("\"{key}\""))).map_or(1, |index| index + 1);
+        let by_engine_name = preset.params.iter().find(|parameter| parameter.engine_key() == key);
+        let number = value.as_f64().or(value.as_bool().map(f64::from));
+        match (by_engine_name.or(preset.parameter(key)), number) {
+            (None, _) => {
+                warnings.push(unknown("parameter", key, preset.params.iter().map(Parameter::engine_key)).on_line(line))
+            }
+            (Some(_), None) => {
+                return Err(Error::new(format!("\"{key}\" is not a number"))
+                    .cure("Write it with no quotes")
+                    .on_line(line));
+            }
+            (Some(parameter), Some(number)) => {
+                let scale = by_engine_name.and_then(|parameter| parameter.engine_scale).unwrap_or(1.0);
+                changed.set(&parameter.name, number as f32 / scale).map_err(|error| error.on_line(line))?;
+            }
+        }
+    }
+    if warnings.len() == object.len() {
+        let keys: Vec<&str> = preset.params.iter().map(Parameter::engine_key).collect();
+        return Err(Error::new(format!("No key matches a parameter of {}", preset.name))
+            .cure(format!("It has: {}", keys.join(", "))));
+    }
+    *preset = changed;
+    Ok(warnings)
+}

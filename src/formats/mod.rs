@@ -1,0 +1,7 @@
+//! Finding, reading and writing files: ours, other editors' levels, and what goes to an engine.
+
+pub mod export;
+pub mod import;
+pub mod load;
+pub mod save;
+pub mod text;

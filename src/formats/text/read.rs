@@ -1,0 +1,178 @@
+//! Reading the text format as the game does, with errors where the game would misread.
+
+use super::{DIRECTIVES, KINDS};
+use crate::support::error::{Error, Result, unknown};
+use crate::support::text::narrow;
+use crate::support::{limits, words};
+use crate::world::stage::validate::too_many_chasers;
+use crate::world::stage::{Cell, Chaser, Goal, Grid, Knob, Stage};
+use glam::Vec2;
+
+pub(super) struct Directive {
+    pub line: usize,
+    pub name: &'static str,
+    numbers: Vec<f32>,
+}
+
+/// A line without its blanks, or the quotes that a spreadsheet adds.
+pub(super) fn squeezed(line: &str) -> String {
+    line.chars().map(narrow).filter(|letter| !letter.is_whitespace() && *letter != '"').collect()
+}
+
+pub fn has_directives(text: &str) -> bool {
+    text.lines().any(|line| line.trim_start_matches([' ', '\t', '　', ',', '"']).starts_with(['@', '＠']))
+}
+
+pub fn read(name: &str, text: &str, warnings: &mut Vec<Error>) -> Result<Stage> {
+    let directives = directives(text, warnings)?;
+    // A misspelt directive is the likeliest reason why one is missing.
+    let misspelling = warnings.first().map(|warning| format!(". {warning}")).unwrap_or_default();
+    let only = |name: &str| {
+        let mut found = directives.iter().filter(|directive| directive.name == name);
+        match (found.next(), found.next()) {
+            (Some(first), Some(second)) => Err(Error::new(format!("{name} was already given on line {}", first.line))
+                .cure("Delete one of them")
+                .on_line(second.line)),
+            (Some(first), None) => Ok(first),
+            _ => Err(Error::new(format!("There is no {name} line"))
+                .cure(format!("A stage needs @size, @bush and @player{misspelling}"))),
+        }
+    };
+    let size = only("@size")?;
+    let side = |number: f32| Some(number as usize).filter(|_| number.fract() == 0.0 && number >= 0.0);
+    let grid = match (side(size.numbers[0]), side(size.numbers[1])) {
+        (Some(width), Some(height)) => Grid::new(width, height),
+        _ => Err(Error::new("The size is not a count of cells").cure("Write two whole numbers above 0")),
+    };
+    let mut grid = grid.map_err(|error| error.on_line(size.line))?;
+    read_bushes(text, only("@bush")?.line, &mut grid, warnings)?;
+    only("@player")?;
+
+    let mut stage = Stage::new(name, grid, Vec2::ZERO);
+    for directive in &directives {
+        place(directive, &mut stage).map_err(|error| error.on_line(directive.line))?;
+    }
+    stage.validate().map(|()| stage)
+}
+
+pub(super) fn directives(text: &str, warnings: &mut Vec<Error>) -> Result<Vec<Directive>> {
+    let mut found = Vec::new();
+    for (index, line) in text.lines().enumerate().filter(|(_, line)| line.contains(['@', '＠'])) {
+        let line_number = index + 1;
+        let line = squeezed(line).to_lowercase();
+        let mut fields = line.split(',').filter(|field| !field.is_empty());
+        let Some(word) = fields.next().filter(|word| word.starts_with('@')) else { continue };
+        let runs_on = |name: &str| {
+            word.strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with(|next: char| next == ';' || next.is_ascii_digit()))
+        };
+        let Some((name, wanted)) = DIRECTIVES.into_iter().find(|(name, _)| *name == word || runs_on(name)) else {
+            if warnings.len() < 20 {
+                warnings.push(unknown("directive", word, DIRECTIVES.map(|(name, _)| name)).on_line(line_number));
+            }
+            continue;
+        };
+        let numbers = numbers(name, wanted, fields).map_err(|error| error.on_line(line_number))?;
+        found.push(Directive { line: line_number, name, numbers });
+        if found.len() > 3 * limits::POINTS {
+            let cause = format!("The stage has more directives than the limit of {}", 3 * limits::POINTS);
+            let error = if name == "@chaser" { too_many_chasers() } else { Error::new(cause).cure("Remove some") };
+            return Err(error.on_line(line_number));
+        }
+    }
+    Ok(found)
+}
+
+fn numbers<'a>(name: &str, wanted: &[&str], mut fields: impl Iterator<Item = &'a str>) -> Result<Vec<f32>> {
+    let shape = format!("Write \"{}\"", [&[name], wanted].concat().join(", "));
+    let mut numbers = Vec::new();
+    for what in wanted {
+        let field = fields.next().ok_or_else(|| Error::new(format!("{name} has no {what}")).cure(&shape))?;
+        let number = field.parse::<f32>().ok().filter(|number| number.is_finite());
+        let cause = || format!("The {what} of {name} is \"{}\", which is not a usable number", words::shorten(field));
+        numbers.push(number.ok_or_else(|| Error::new(cause()).cure(&shape))?);
+    }
+    // Words after the last field are a remark, but a number there means that the fields have slipped.
+    if fields.next().is_some_and(|extra| extra.parse::<f32>().is_ok()) {
+        return Err(Error::new(format!("{name} has too many numbers, perhaps from a decimal comma"))
+            .cure(format!("{shape}, with a point in decimals: 1.5")));
+    }
+    Ok(numbers)
+}
+
+fn read_bushes(text: &str, bush_line: usize, grid: &mut Grid, warnings: &mut Vec<Error>) -> Result<()> {
+    let lines =
+        text.lines().enumerate().skip(bush_line).map(|(index, line)| (index + 1, squeezed(line).replace(',', "")));
+    let mut rows = lines.filter(|(_, codes)| !codes.is_empty());
+    let (width, height) = (grid.width(), grid.height());
+    let mut last_line = bush_line;
+    for row in 0..height {
+        let Some((line, codes)) = rows.next().filter(|(_, codes)| !codes.starts_with('@')) else {
+            let cause = format!("The map ends after {row} rows, and @size says {height}");
+            return Err(Error::new(cause).cure("Add the missing rows, or correct @size").on_line(last_line));
+        };
+        if let Some(stray) = codes.chars().find(|letter| !letter.is_ascii_hexdigit()) {
+            let cause = format!("Row {} of the map holds \"{stray}\"", row + 1);
+            return Err(Error::new(cause).cure("Use two hex digits a cell: 01 for a bush, 00 for floor").on_line(line));
+        }
+        if codes.len() != 2 * width {
+            let length = if codes.len() < 2 * width { "short" } else { "long" };
+            let cause = format!(
+                "This row is too {length}: it has {} digits, and {width} cells need {}",
+                codes.len(),
+                2 * width
+            );
+            return Err(Error::new(cause).cure("Mend the row, or correct @size").on_line(line));
+        }
+        for (column, _) in codes.as_bytes().chunks(2).enumerate().filter(|(_, code)| code == b"01") {
+            grid.set(column as i32, row as i32, Cell::Wall);
+        }
+        last_line = line;
+    }
+    if let Some((line, _)) =
+        rows.next().filter(|(_, codes)| codes.len() == 2 * width && codes.bytes().all(|digit| digit.is_ascii_digit()))
+    {
+        let cause = format!("This looks like a row of the map, but @size says {height} rows, so it is left out");
+        warnings.push(Error::new(cause).cure("Correct @size if it belongs").on_line(line));
+    }
+    Ok(())
+}
+
+fn place(directive: &Directive, stage: &mut Stage) -> Result<()> {
+    let grid = stage.grid.clone();
+    let cell = |x: f32, y: f32, offset: f32| {
+        let point = grid.point(x + offset, y + offset);
+        if x >= 0.0 && y >= 0.0 && grid.contains(point) {
+            return Ok(point);
+        }
+        Err(Error::new(format!("Cell ({x}, {y}) is off the map")).cure(format!(
+            "Keep x from 0 to {}, and y from 0 to {}",
+            grid.width() - 1,
+            grid.height() - 1
+        )))
+    };
+    match (directive.name, directive.numbers.as_slice()) {
+        ("@player", &[x, y]) => stage.player.at = cell(x, y, 1.0)?,
+        ("@popup", &[x, y]) => stage.popups.push(cell(x, y, 1.0)?),
+        ("@goal", &[x, y, width, depth]) if width > 0.0 && depth > 0.0 => {
+            stage.goals.push(Goal { at: cell(x, y, 0.5)?, size: Vec2::new(width, depth) });
+        }
+        ("@goal", _) => return Err(Error::new("The goal has no size").cure("Give it a width and a depth above 0")),
+        ("@chaser", &[kind, speed, speed_up, x, y]) => {
+            let index = stage.chasers.len();
+            if index == limits::CHASERS {
+                return Err(too_many_chasers());
+            }
+            if kind.fract() != 0.0 {
+                return Err(Error::new(format!("The chaser's kind is {kind}")).cure("Write a whole number: 1, 2 or 3"));
+            }
+            let key = KINDS[[1.0, 2.0].iter().position(|known| *known == kind).unwrap_or(2)];
+            stage.hold_preset(key)?;
+            stage.chasers.push(Chaser::new(&format!("chaser{}", index + 1), key, cell(x, y, 1.0)?));
+            stage.set(&Knob::Chaser(index, "speed".to_owned()), speed)?;
+            stage.set(&Knob::Chaser(index, "speed_up".to_owned()), speed_up)?;
+        }
+        _ => {}
+    }
+    Ok(())
+}

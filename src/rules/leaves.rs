@@ -1,0 +1,117 @@
+//! A condition taken apart into its single tests, with its terms opened up.
+
+use crate::rules::condition::{Comparison, Condition, Number, Relation, Slot};
+use crate::rules::{Machine, Sense};
+use crate::support::unit::Unit;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leaf<'a> {
+    /// A comparison, or a reading that is true or false.
+    pub test: &'a Condition,
+    /// False under an odd number of `not`s.
+    pub wanted: bool,
+    /// The outermost term that it lies in.
+    pub term: Option<usize>,
+}
+
+/// A comparison of one changing value with a limit that parameters decide, as the leaf wants it.
+#[derive(Clone, Copy, Debug)]
+pub struct Bound<'a> {
+    pub slot: Slot,
+    pub relation: Relation,
+    pub limit: &'a Number,
+    pub unit: Unit,
+}
+
+pub fn leaves<'a>(machine: &'a Machine, condition: &'a Condition) -> Vec<Leaf<'a>> {
+    pick_leaves(machine, condition, &|_, _, _| true)
+}
+
+/// The leaves under those parts of each `and` and `or` that `keep` chooses. It is given the part, the whole and the term.
+pub fn pick_leaves<'a>(
+    machine: &'a Machine,
+    condition: &'a Condition,
+    keep: &dyn Fn(&Condition, &Condition, Option<usize>) -> bool,
+) -> Vec<Leaf<'a>> {
+    let mut found = Vec::new();
+    let mut waiting = vec![Leaf { test: condition, wanted: true, term: None }];
+    while let Some(leaf) = waiting.pop() {
+        match leaf.test {
+            Condition::Not(inner) => waiting.push(Leaf { test: inner, wanted: !leaf.wanted, ..leaf }),
+            Condition::All(parts) | Condition::Any(parts) => {
+                waiting.extend(
+                    parts
+                        .iter()
+                        .rev()
+                        .filter(|part| keep(part, leaf.test, leaf.term))
+                        .map(|test| Leaf { test, ..leaf }),
+                );
+            }
+            Condition::Read(Slot::Term(index)) => {
+                waiting.push(Leaf { test: &machine.terms[*index].1, term: leaf.term.or(Some(*index)), ..leaf });
+            }
+            _ if found.iter().any(|known: &Leaf<'_>| known.test == leaf.test && known.wanted == leaf.wanted) => {}
+            _ => found.push(leaf),
+        }
+    }
+    found
+}
+
+impl<'a> Leaf<'a> {
+    pub fn bound(&self) -> Option<Bound<'a>> {
+        let Condition::Compare(Comparison { left, relation, right, unit }) = self.test else { return None };
+        let relation = if self.wanted { *relation } else { relation.opposite() };
+        match (left, right) {
+            (Number::Read(slot), limit) if limit.is_fixed() && !left.is_fixed() => {
+                Some(Bound { slot: *slot, relation, limit, unit: *unit })
+            }
+            (limit, Number::Read(slot)) if limit.is_fixed() && !right.is_fixed() => {
+                Some(Bound { slot: *slot, relation: relation.mirrored(), limit, unit: *unit })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn reads(&self, sense: Sense) -> bool {
+        self.test.slots().contains(&Slot::Sense(sense))
+    }
+}
+
+impl Bound<'_> {
+    pub fn is_on_range(&self) -> bool {
+        matches!(self.slot, Slot::Sense(Sense::Distance | Sense::Gap))
+    }
+}
+
+/// Whether a transition reads any sense that passes `test`, itself or through the timers that it reads.
+pub fn edge_reads(machine: &Machine, edge: usize, test: impl Fn(Sense) -> bool) -> bool {
+    let mut slots = machine.slots_within(&machine.edges[edge].when);
+    for slot in slots.clone() {
+        if let Slot::Timer(timer) = slot {
+            let clock = &machine.timers[timer];
+            slots
+                .extend([&clock.runs, &clock.resets].into_iter().flat_map(|condition| machine.slots_within(condition)));
+        }
+    }
+    slots.into_iter().any(|slot| matches!(slot, Slot::Sense(sense) if test(sense)))
+}
+
+pub fn starts_chase(machine: &Machine, edge: usize) -> bool {
+    let edge = &machine.edges[edge];
+    !machine.states[edge.from].pursues && machine.states[edge.to].pursues
+}
+
+pub fn ends_chase(machine: &Machine, edge: usize) -> bool {
+    let edge = &machine.edges[edge];
+    machine.states[edge.from].pursues && !machine.states[edge.to].pursues
+}
+
+/// Whether a transition ends a chase because the player got away. Tiring on a timer, or stopping to strike, is not that.
+pub fn gives_up(machine: &Machine, edge: usize) -> bool {
+    let bounds: Vec<Bound<'_>> =
+        leaves(machine, &machine.edges[edge].when).iter().filter_map(Leaf::bound).filter(Bound::is_on_range).collect();
+    let strikes = !bounds.is_empty() && bounds.iter().all(|bound| bound.relation.wants_less());
+    let is_about_escape =
+        |sense: Sense| sense.is_of_player() || matches!(sense, Sense::HomeDistance | Sense::PathPartial);
+    ends_chase(machine, edge) && !strikes && edge_reads(machine, edge, is_about_escape)
+}

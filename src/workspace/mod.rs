@@ -1,7 +1,0 @@
-//! Open documents, undo, saving and background work: everything that the window does, with no window.
-
-pub mod open;
-pub mod save;
-
-#[cfg(feature = "gui")]
-pub mod session;

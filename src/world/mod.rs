@@ -1,0 +1,5 @@
+//! The stage, the paths across it, and the game that is played on it.
+
+pub mod nav;
+pub mod sim;
+pub mod stage;

@@ -1,0 +1,138 @@
+//! A body that moves like a NavMeshAgent.
+
+use crate::world::nav::{Demand, Nav, Patch, Path};
+use glam::Vec2;
+
+#[derive(Clone, Debug, Default)]
+pub struct Agent {
+    pub position: Vec2,
+    pub velocity: Vec2,
+    pub heading: f32,
+    /// A halted agent slows to a stop and keeps its path.
+    pub is_halted: bool,
+    pub path: Option<Path>,
+    /// The free ground that it last stood on.
+    patch: Patch,
+    wanted: Option<(Vec2, Demand)>,
+    /// The destination whose path is on its way, and the ticks left until it comes.
+    pending: Option<(Vec2, u32)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Drive {
+    pub speed: f32,
+    pub acceleration: f32,
+    pub brakes: bool,
+}
+
+/// What an agent tells its script about its path.
+#[derive(Clone, Copy, Debug)]
+pub struct Readout {
+    pub remaining: f32,
+    pub is_pending: bool,
+    pub is_partial: bool,
+}
+
+impl Agent {
+    #[inline]
+    pub fn readout(&self) -> Readout {
+        Readout { remaining: self.remaining(), is_pending: self.is_path_pending(), is_partial: self.is_path_partial() }
+    }
+
+    pub fn new(position: Vec2, heading: f32) -> Self {
+        Self { position, heading, ..Self::default() }
+    }
+
+    /// As asked for, before any snapping.
+    pub fn destination(&self) -> Option<Vec2> {
+        self.wanted.map(|(destination, _)| destination)
+    }
+
+    pub fn go_to(&mut self, destination: Vec2, demand: Demand) {
+        self.wanted = Some((destination, demand));
+    }
+
+    pub fn forget_destination(&mut self) {
+        self.wanted = None;
+        self.pending = None;
+        self.path = None;
+    }
+
+    pub fn is_path_pending(&self) -> bool {
+        self.destination() != self.path.as_ref().map(Path::asked)
+    }
+
+    pub fn is_path_partial(&self) -> bool {
+        self.path.as_ref().is_some_and(Path::is_partial)
+    }
+
+    #[inline]
+    pub fn remaining(&self) -> f32 {
+        self.path.as_ref().map_or(0.0, |path| path.remaining(self.position))
+    }
+
+    /// Hands over the path that was asked for `delay` ticks ago. Until then the old one is followed.
+    #[inline(always)]
+    pub fn serve_path(&mut self, nav: &Nav, delay: u32) {
+        let Some((wanted, demand)) = self.wanted else { return };
+        let Some((destination, ticks_left)) = self.pending.take().or(self.is_path_pending().then_some((wanted, delay)))
+        else {
+            return;
+        };
+        match &mut self.path {
+            _ if ticks_left > 0 => self.pending = Some((destination, ticks_left - 1)),
+            Some(path) => path.retarget(nav, self.position, destination, demand),
+            None => self.path = Some(Path::new(nav, self.position, destination, demand)),
+        }
+    }
+
+    /// Changes its velocity toward the path's next corner.
+    #[inline(always)]
+    pub fn steer(&mut self, drive: Drive, dt: f32) {
+        let change = drive.acceleration * dt;
+        let mut desired = Vec2::ZERO;
+        if let Some(path) = self.path.as_ref().filter(|_| !self.is_halted) {
+            let mut speed = drive.speed;
+            if drive.brakes {
+                // The fastest from which steps that shrink by `change` add up to no more than what is left.
+                let remaining = path.remaining(self.position);
+                let stoppable = (2.0 * drive.acceleration * remaining + change * change / 4.0).sqrt() - change / 2.0;
+                speed = speed.min(stoppable).min(remaining / dt);
+            }
+            let offset = path.next_point() - self.position;
+            if offset.length_squared() > 1e-12 {
+                desired = offset * (speed / offset.length());
+            }
+        }
+        let wanted_change = desired - self.velocity;
+        let is_within_reach = wanted_change.length_squared() <= change * change;
+        self.velocity =
+            if is_within_reach { desired } else { self.velocity + wanted_change * (change / wanted_change.length()) };
+        // Only when the speed has just been lowered.
+        if self.velocity.length_squared() > drive.speed * drive.speed * 1.000_01 {
+            self.velocity = self.velocity.clamp_length_max(drive.speed);
+        }
+    }
+
+    /// Moves by its velocity for one tick.
+    #[inline(always)]
+    pub fn travel(&mut self, nav: &Nav, dt: f32) {
+        if self.velocity != Vec2::ZERO {
+            let (position, met_wall) = nav.ground.slide(self.position, self.velocity * dt, &mut self.patch);
+            self.position = position;
+            if let Some(path) = &mut self.path {
+                path.moved_to(nav, position, met_wall);
+            }
+        }
+    }
+
+    /// Moves by `step`, whatever its velocity and path.
+    pub fn shove(&mut self, nav: &Nav, step: Vec2) {
+        self.position = nav.ground.slide(self.position, step, &mut self.patch).0;
+    }
+
+    /// Takes on the velocity that leads straight at `point`, with no run-up.
+    pub fn head_to(&mut self, point: Vec2, speed: f32, dt: f32) {
+        self.velocity = ((point - self.position) / dt).clamp_length_max(speed);
+    }
+}

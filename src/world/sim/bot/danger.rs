@@ -1,0 +1,119 @@
+//! How risky a way looks to the bot, given the chasers that it has noticed.
+
+use crate::support::math;
+use crate::world::nav::Path;
+use crate::world::sim::World;
+use glam::Vec2;
+
+/// How far ahead it imagines each way, in steps of seconds.
+const FORESIGHT: [f32; 5] = [0.15, 0.35, 0.6, 0.95, 1.4];
+/// It cannot tell how long a chaser's way round a wall is, so it allows this many metres more than the straight line.
+const DETOUR: f32 = 1.2;
+/// How many metres it will go round to avoid passing a chaser.
+const DETOUR_LIMIT: f32 = 40.0;
+/// A way that leaves it this many metres from every chaser counts as safe.
+const WANTED_ROOM: f32 = 0.9;
+
+pub struct Threat {
+    pub at: Vec2,
+    pub velocity: Vec2,
+    /// Its speed if it is after the player, since it may then come any way.
+    pub closing: Option<f32>,
+}
+
+pub struct Danger<'a> {
+    world: &'a World,
+    threats: Vec<Threat>,
+    /// Places to keep away from, and by how far. None is further than `berth`.
+    hazards: Vec<(Vec2, f32)>,
+    berth: f32,
+}
+
+impl<'a> Danger<'a> {
+    pub fn new(world: &'a World, threats: Vec<Threat>) -> Self {
+        let at = world.player.pose.position;
+        let berth = world.tuning.player.radius + world.tuning.round.chaser_radius + 0.45;
+        let held = threats.iter().flat_map(|threat| threat.ground_held(world));
+        let hazards = held.map(|hazard| (hazard, berth.min(hazard.distance(at) - 0.01))).collect();
+        Self { world, threats, hazards, berth }
+    }
+
+    #[inline]
+    fn bars(&self, from: Vec2, to: Vec2) -> bool {
+        // A search asks this of every leg, and most lie nowhere near.
+        let (low, high) = (from.min(to) - self.berth, from.max(to) + self.berth);
+        self.hazards.iter().any(|&(hazard, berth)| {
+            (hazard.cmpge(low) & hazard.cmple(high)).all() && math::distance_to_segment(hazard, from, to) < berth
+        })
+    }
+
+    pub fn is_open(&self, from: Vec2, way: &Path) -> bool {
+        way.points().try_fold(from, |from, to| (!self.bars(from, to)).then_some(to)).is_some()
+    }
+
+    /// The metres by which a way from the player falls short of safe.
+    pub fn risk(&self, way: &Path) -> f32 {
+        WANTED_ROOM - room_along(self.world, way, &self.threats).min(WANTED_ROOM)
+    }
+
+    /// Another way to the same place, if this one from the player is barred.
+    pub fn round_about(&self, way: &Path) -> Option<Path> {
+        let at = self.world.player.pose.position;
+        let toll = |from: Vec2, to: Vec2| if self.bars(from, to) { DETOUR_LIMIT } else { 0.0 };
+        if self.is_open(at, way) { None } else { way.avoiding(&self.world.setup.nav, at, toll) }
+    }
+}
+
+impl Threat {
+    /// Where it is, and the places straight ahead of it that it would reach before the player could.
+    fn ground_held(&self, world: &World) -> impl Iterator<Item = Vec2> {
+        let player = world.player.pose.position;
+        let speed = world.player_speed();
+        let ground = &world.setup.nav.ground;
+        let ahead = [0.4, 0.8].into_iter().map(|seconds| (seconds, self.at + self.velocity * seconds));
+        let held = ahead.filter(move |(seconds, point)| {
+            point.distance(player) > speed * (seconds - 0.1) && ground.is_clear(self.at, *point)
+        });
+        held.map(|(_, point)| point).chain([self.at])
+    }
+}
+
+/// The least room, in metres, that the threats could leave it along a way.
+fn room_along(world: &World, way: &Path, threats: &[Threat]) -> f32 {
+    let touch = world.tuning.player.radius + world.tuning.round.chaser_radius;
+    let mut points = way.points();
+    let mut at = world.player.pose.position;
+    let mut next = points.next();
+    let mut elapsed = 0.0;
+    let mut least = f32::INFINITY;
+    for seconds in FORESIGHT.into_iter().take_while(|_| !threats.is_empty()) {
+        let from = at;
+        let mut metres = world.player_speed() * (seconds - elapsed);
+        while let Some(point) = next.filter(|point| point.distance(at) <= metres) {
+            metres -= point.distance(at);
+            at = point;
+            next = points.next();
+        }
+        at = next.map_or(at, |point| at.move_towards(point, metres));
+        for threat in threats {
+            let room = match threat.closing {
+                Some(speed) => {
+                    math::distance_to_segment(threat.at, from, at).min(threat.at.distance(at) - speed * seconds * 0.8)
+                }
+                None => math::distance_to_segment(threat.at + threat.velocity * seconds.min(0.8), from, at),
+            };
+            // What lies further off in time is less sure, and can still be dodged.
+            let room = room - touch + seconds * 0.5;
+            if room < least {
+                let is_beside = math::distance_to_segment(threat.at, from, at) < touch + 0.4;
+                least = least.min(if is_beside || world.setup.nav.ground.is_clear(threat.at, at) {
+                    room
+                } else {
+                    room + DETOUR
+                });
+            }
+        }
+        elapsed = seconds;
+    }
+    least
+}

@@ -1,0 +1,151 @@
+//! What a stage is turned into before it can run: baked paths, compiled machines and flat tables of values.
+
+use super::chaser::clamped_setting;
+use crate::rules::{CompiledState, Machine};
+use crate::support::error::Result;
+use crate::world::nav::Nav;
+use crate::world::stage::{Knob, PlayerRules, RoundRules, Stage};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// The parts of a run that never change while it goes.
+#[derive(Debug)]
+pub struct Setup {
+    pub stage: Stage,
+    pub nav: Arc<Nav>,
+    /// One for each chaser.
+    pub machines: Vec<Arc<Machine>>,
+}
+
+/// Every tunable number as it stands at some tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tuning {
+    pub player: PlayerRules,
+    pub round: RoundRules,
+    pub chasers: Vec<ChaserTuning>,
+    pub turn_share_a_tick: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChaserTuning {
+    /// In the preset's order.
+    pub values: Vec<f32>,
+    pub speed_up: f32,
+    pub path_delay: u32,
+    pub motor: Motor,
+}
+
+/// How a chaser moves, worked out from its values whenever they change and not on every tick.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Motor {
+    /// For each state.
+    pub speeds: Vec<f32>,
+    pub acceleration: f32,
+    /// `None` if its facing snaps.
+    pub turn_rate: Option<f32>,
+    pub brakes: bool,
+}
+
+impl Motor {
+    fn of(machine: &Machine, values: &[f32]) -> Self {
+        let settings = &machine.settings;
+        let speed = |state: &CompiledState| state.speed.as_ref().unwrap_or(&settings.speed).value(values);
+        Self {
+            speeds: machine.states.iter().map(speed).map(clamped_setting).collect(),
+            acceleration: clamped_setting(settings.acceleration.value(values)),
+            turn_rate: (!settings.snap_facing.holds(values)).then(|| clamped_setting(settings.turn_rate.value(values))),
+            brakes: machine.preset.motor.auto_brake,
+        }
+    }
+}
+
+impl Setup {
+    pub fn new(stage: Stage) -> Result<Arc<Self>> {
+        Self::build(stage, None)
+    }
+
+    /// A setup for a changed stage, reusing the paths and machines that still apply.
+    pub fn varied(&self, stage: Stage) -> Result<Arc<Self>> {
+        Self::build(stage, Some(self))
+    }
+
+    fn build(stage: Stage, earlier: Option<&Self>) -> Result<Arc<Self>> {
+        stage.validate()?;
+        let same_ground = |earlier: &&Self| {
+            let old = &earlier.stage;
+            old.clearance == stage.clearance && (Arc::ptr_eq(&old.grid, &stage.grid) || old.grid == stage.grid)
+        };
+        let nav = match earlier.filter(same_ground) {
+            Some(earlier) => earlier.nav.clone(),
+            None => Arc::new(Nav::bake(&stage.grid, stage.clearance)),
+        };
+        let mut compiled: BTreeMap<&str, Arc<Machine>> = BTreeMap::new();
+        for chaser in &stage.chasers {
+            if !compiled.contains_key(chaser.preset.as_str()) {
+                let preset = &*stage.presets[&chaser.preset];
+                let known =
+                    earlier.and_then(|earlier| earlier.machines.iter().find(|machine| machine.preset == *preset));
+                let machine = known.cloned().map_or_else(|| Machine::compile(preset).map(Arc::new), Ok)?;
+                compiled.insert(&chaser.preset, machine);
+            }
+        }
+        let machines = stage.chasers.iter().map(|chaser| compiled[chaser.preset.as_str()].clone()).collect();
+        Ok(Arc::new(Self { stage, nav, machines }))
+    }
+}
+
+/// The game gives the player's turning for a step of 0.02 s.
+fn turn_share_a_tick(player: &PlayerRules, round: &RoundRules) -> f32 {
+    1.0 - libm::powf(1.0 - player.turn_share, 50.0 / round.tick_rate)
+}
+
+impl Tuning {
+    pub fn of(setup: &Setup) -> Self {
+        let stage = &setup.stage;
+        let chasers = (setup.machines.iter())
+            .map(|machine| {
+                let values = machine.preset.values();
+                ChaserTuning { motor: Motor::of(machine, &values), values, speed_up: 0.0, path_delay: 0 }
+            })
+            .collect();
+        let mut tuning = Self {
+            player: stage.player.rules,
+            round: stage.round,
+            chasers,
+            turn_share_a_tick: turn_share_a_tick(&stage.player.rules, &stage.round),
+        };
+        for (index, chaser) in stage.chasers.iter().enumerate() {
+            let own = stage
+                .preset_of(index)
+                .params
+                .iter()
+                .filter(|own| matches!(own.name.as_str(), "speed_up" | "path_delay"));
+            for (name, value) in own.map(|own| (&own.name, &own.value)).chain(&chaser.set) {
+                tuning.set(setup, &Knob::Chaser(index, name.clone()), *value);
+            }
+        }
+        tuning
+    }
+
+    pub fn set(&mut self, setup: &Setup, knob: &Knob, value: f32) {
+        match knob {
+            Knob::Player(index) => {
+                self.player.set(*index, value);
+                self.turn_share_a_tick = turn_share_a_tick(&self.player, &self.round);
+            }
+            Knob::Round(index) => self.round.set(*index, value),
+            Knob::Chaser(chaser, name) => {
+                let tuning = &mut self.chasers[*chaser];
+                if let Some(index) = setup.machines[*chaser].preset.params.iter().position(|own| own.name == *name) {
+                    tuning.values[index] = value;
+                    tuning.motor = Motor::of(&setup.machines[*chaser], &tuning.values);
+                }
+                match name.as_str() {
+                    "speed_up" => tuning.speed_up = value,
+                    "path_delay" => tuning.path_delay = value as u32,
+                    _ => {}
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! One way to name, read and change every tunable number of a stage.
+
+use super::{PlayerRules, RoundRules, Stage, rules};
+use crate::rules::Parameter;
+use crate::support::error::{Error, Result, unknown};
+use crate::support::unit::Unit;
+use std::sync::{Arc, LazyLock};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Knob {
+    /// By position in [`PlayerRules::parameters`].
+    Player(usize),
+    Round(usize),
+    Chaser(usize, String),
+}
+
+/// What every chaser has, whatever its preset: they describe the game and the engine, not its rules.
+pub fn stage_parameters() -> &'static [Parameter; 2] {
+    static ALL: LazyLock<[Parameter; 2]> = LazyLock::new(|| {
+        [
+            Parameter::new("speed_up", 0.0, Unit::MetresPerSecond, (0.0, 1.0), "Speed gained with each delivery"),
+            Parameter::new(
+                "path_delay",
+                0.0,
+                Unit::Ticks,
+                (0.0, 10.0),
+                "How late a new path arrives, as it can in Unity",
+            ),
+        ]
+    });
+    &ALL
+}
+
+impl Stage {
+    /// A chaser's parameters: its preset's, then those that every chaser has.
+    pub fn parameters_of(&self, chaser: usize) -> impl Iterator<Item = &Parameter> {
+        let preset = self.preset_of(chaser);
+        preset.params.iter().chain(stage_parameters().iter().filter(|own| preset.parameter(&own.name).is_none()))
+    }
+
+    pub fn knobs_of(&self, chaser: usize) -> impl Iterator<Item = Knob> {
+        self.parameters_of(chaser).map(move |parameter| Knob::Chaser(chaser, parameter.name.clone()))
+    }
+
+    pub fn knobs(&self) -> Vec<Knob> {
+        let chasers = (0..self.chasers.len()).flat_map(|chaser| self.knobs_of(chaser));
+        let player = (0..PlayerRules::parameters().len()).map(Knob::Player);
+        chasers.chain(player).chain((0..RoundRules::parameters().len()).map(Knob::Round)).collect()
+    }
+
+    /// As `--set` spells it.
+    pub fn knob_name(&self, knob: &Knob) -> String {
+        match knob {
+            Knob::Player(index) => format!("player.{}", PlayerRules::parameters()[*index].name),
+            Knob::Round(index) => format!("round.{}", RoundRules::parameters()[*index].name),
+            Knob::Chaser(chaser, name) => format!("{}.{name}", self.chasers[*chaser].name),
+        }
+    }
+
+    /// `NAME` for all chasers that have it, `CHASER.NAME`, `player.NAME` or `round.NAME`.
+    pub fn knobs_named(&self, name: &str) -> Result<Vec<Knob>> {
+        let is_named =
+            |knob: &Knob| matches!(knob, Knob::Chaser(_, own) if own == name) || self.knob_name(knob) == name;
+        let (found, others): (Vec<Knob>, Vec<Knob>) = self.knobs().into_iter().partition(is_named);
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        let owners = || self.chasers.iter().map(|chaser| chaser.name.as_str()).chain(["player", "round"]);
+        let mut known: Vec<String> = match name.rsplit_once('.') {
+            Some((owner, _)) if owners().all(|known| known != owner) => return Err(unknown("chaser", owner, owners())),
+            Some((owner, _)) => {
+                others.iter().map(|knob| self.knob_name(knob)).filter(|known| known.starts_with(owner)).collect()
+            }
+            None => (others.iter())
+                .map(|knob| if let Knob::Chaser(_, own) = knob { own.clone() } else { self.knob_name(knob) })
+                .collect(),
+        };
+        known.sort();
+        known.dedup();
+        Err(unknown("parameter", name, known))
+    }
+
+    pub fn parameter(&self, knob: &Knob) -> Option<&Parameter> {
+        match knob {
+            Knob::Player(index) => PlayerRules::parameters().get(*index),
+            Knob::Round(index) => RoundRules::parameters().get(*index),
+            Knob::Chaser(chaser, _) if *chaser >= self.chasers.len() => None,
+            Knob::Chaser(chaser, name) => self.parameters_of(*chaser).find(|parameter| parameter.name == *name),
+        }
+    }
+
+    pub fn value(&self, knob: &Knob) -> Option<f32> {
+        let parameter = self.parameter(knob)?;
+        Some(match knob {
+            Knob::Player(index) => self.player.rules.get(*index),
+            Knob::Round(index) => self.round.get(*index),
+            Knob::Chaser(chaser, name) => *self.chasers[*chaser].set.get(name).unwrap_or(&parameter.value),
+        })
+    }
+
+    pub fn check_value(&self, knob: &Knob, value: f32) -> Result<()> {
+        match (knob, self.parameter(knob)) {
+            (Knob::Chaser(..), Some(parameter)) => parameter.check(value),
+            (_, Some(parameter)) => rules::check(parameter, value),
+            (_, None) => Err(Error::new("That parameter no longer exists")),
+        }
+    }
+
+    pub fn set(&mut self, knob: &Knob, value: f32) -> Result<()> {
+        self.check_value(knob, value)?;
+        let is_presets_own = self.parameter(knob).is_some_and(|parameter| parameter.value == value);
+        match knob {
+            Knob::Player(index) => self.player.rules.set(*index, value),
+            Knob::Round(index) => self.round.set(*index, value),
+            Knob::Chaser(chaser, name) if is_presets_own => _ = self.chasers[*chaser].set.remove(name),
+            Knob::Chaser(chaser, name) => _ = self.chasers[*chaser].set.insert(name.clone(), value),
+        }
+        Ok(())
+    }
+
+    pub fn set_named(&mut self, name: &str, value: f32) -> Result<()> {
+        self.knobs_named(name)?.iter().try_for_each(|knob| self.set(knob, value))
+    }
+
+    /// The values in which `self` differs from `old`, or `None` if anything but values differs.
+    pub fn changed_values(&self, old: &Self) -> Option<Vec<(Knob, f32)>> {
+        let without_values = |stage: &Self| {
+            let mut bare = Self {
+                round: RoundRules { tick_rate: stage.round.tick_rate, ..RoundRules::default() },
+                ..stage.clone()
+            };
+            bare.player.rules = PlayerRules::default();
+            for chaser in &mut bare.chasers {
+                chaser.set.clear();
+            }
+            for parameter in bare.presets.values_mut().flat_map(|preset| &mut Arc::make_mut(preset).params) {
+                parameter.value = 0.0;
+            }
+            bare
+        };
+        let change =
+            |knob: Knob| self.value(&knob).filter(|value| Some(*value) != old.value(&knob)).map(|value| (knob, value));
+        (without_values(self) == without_values(old)).then(|| self.knobs().into_iter().filter_map(change).collect())
+    }
+
+    /// Sets a value in the preset itself, and so for every chaser that uses it.
+    pub fn set_shared(&mut self, key: &str, name: &str, value: f32) -> Result<()> {
+        if let Some(preset) = self.presets.get_mut(key).filter(|preset| preset.parameter(name).is_some()) {
+            Arc::make_mut(preset).set(name, value)?;
+        }
+        let users: Vec<usize> = (0..self.chasers.len()).filter(|&chaser| self.chasers[chaser].preset == key).collect();
+        users.into_iter().try_for_each(|chaser| self.set(&Knob::Chaser(chaser, name.to_owned()), value))
+    }
+}

@@ -1,0 +1,250 @@
+//! The level and its cast: grid, rays, spawns, routes and values, and the files that hold them.
+
+pub mod bundled;
+mod grid;
+
+mod knob;
+pub mod level_edit;
+pub mod native;
+mod rules;
+
+pub mod validate;
+
+pub use grid::{Cell, Grid, Hit};
+pub use knob::{Knob, stage_parameters};
+pub use rules::{PlayerRules, RoundRules};
+
+use crate::rules::Preset;
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Everything that a run depends on besides the player's input. Cloning is cheap, since the grid is shared.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stage {
+    pub name: String,
+    pub doc: String,
+    pub seed: u64,
+    pub grid: Arc<Grid>,
+    /// How far from walls everyone's centre stays, in metres. Paths are baked for it.
+    pub clearance: f32,
+    pub round: RoundRules,
+    pub player: Player,
+    /// Where sheep appear. They are also the route of whoever has none.
+    pub popups: Vec<Vec2>,
+    pub goals: Vec<Goal>,
+    pub chasers: Vec<Chaser>,
+    /// By the name that chasers use. A loaded stage holds all that they need.
+    pub presets: BTreeMap<String, Arc<Preset>>,
+    pub expect: Vec<Expectation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Player {
+    pub at: Vec2,
+    #[serde(default = "facing_down")]
+    pub heading: f32,
+    #[serde(default)]
+    pub control: Control,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub route: Vec<Vec2>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rules: PlayerRules,
+}
+
+/// Who moves the player while nobody is at the keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Control {
+    Idle,
+    /// Laps the pop-up points and picks nothing up.
+    Lap,
+    /// Walks its own route once, then stands.
+    Route,
+    /// Walks its own route round and round.
+    RouteLoop,
+    Novice,
+    #[default]
+    Average,
+    Expert,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    pub at: Vec2,
+    pub size: Vec2,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chaser {
+    pub name: String,
+    /// A preset held in the stage, a path from the stage's folder, or a bundled name.
+    pub preset: String,
+    pub at: Vec2,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading: f32,
+    /// Values that differ from the preset's, with `speed_up` and `path_delay`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub set: BTreeMap<String, f32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub route: Vec<Vec2>,
+}
+
+/// Something that `check` holds the stage to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Expectation {
+    NoFlicker,
+    /// A batch's mean of the named metric lies between two values.
+    Between(String, f32, f32),
+    /// No chase goes on for longer than this many seconds with the player out of sight.
+    GivesUpWithin(f32),
+}
+
+fn facing_down() -> f32 {
+    180.0
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Stage {
+    /// A stage with a player and nothing else on it.
+    pub fn new(name: &str, grid: Grid, player: Vec2) -> Self {
+        Self {
+            name: name.to_owned(),
+            doc: String::new(),
+            seed: 1,
+            grid: Arc::new(grid),
+            clearance: 0.25,
+            round: RoundRules::default(),
+            player: Player {
+                at: player,
+                heading: facing_down(),
+                control: Control::default(),
+                route: Vec::new(),
+                rules: PlayerRules::default(),
+            },
+            popups: Vec::new(),
+            goals: Vec::new(),
+            chasers: Vec::new(),
+            presets: BTreeMap::new(),
+            expect: Vec::new(),
+        }
+    }
+
+    pub fn preset_of(&self, chaser: usize) -> &Arc<Preset> {
+        &self.presets[&self.chasers[chaser].preset]
+    }
+
+    pub fn route_of(&self, chaser: usize) -> &[Vec2] {
+        let own = &self.chasers[chaser].route;
+        if own.is_empty() { &self.popups } else { own }
+    }
+
+    /// The chaser's preset with its own values written in.
+    pub fn tuned_preset(&self, chaser: usize) -> Preset {
+        let mut preset = Preset::clone(self.preset_of(chaser));
+        for parameter in &mut preset.params {
+            parameter.value = *self.chasers[chaser].set.get(&parameter.name).unwrap_or(&parameter.value);
+        }
+        preset
+    }
+
+    /// Gives a chaser a preset with the preset's own values, speed included.
+    pub fn give_preset(&mut self, chaser: usize, key: &str, preset: Arc<Preset>) {
+        let chaser = &mut self.chasers[chaser];
+        chaser.set.retain(|name, _| {
+            preset.parameter(name).is_none() && stage_parameters().iter().any(|own| own.name == *name)
+        });
+        chaser.preset = key.to_owned();
+        self.presets.insert(key.to_owned(), preset);
+    }
+
+    /// Replaces a preset's rules, and drops chasers' values for parameters that it no longer has.
+    pub fn replace_preset(&mut self, key: &str, preset: Preset) {
+        for chaser in self.chasers.iter_mut().filter(|chaser| chaser.preset == key) {
+            let is_known =
+                |name: &String| preset.params.iter().chain(stage_parameters()).any(|known| known.name == *name);
+            chaser.set.retain(|name, _| is_known(name));
+        }
+        self.presets.insert(key.to_owned(), Arc::new(preset));
+    }
+
+    /// Pulls every point onto the map, after the map has changed size.
+    pub fn keep_on_map(&mut self) {
+        let (low, high) = self.grid.bounds();
+        for point in self.points_mut() {
+            *point = point.clamp(low, high);
+        }
+    }
+
+    /// Changes the size of a cell. Everything keeps its place among the cells.
+    pub fn rescale(&mut self, cell_size: f32) {
+        if cell_size == self.grid.cell_size {
+            return;
+        }
+        let (origin, factor) = (self.grid.origin, cell_size / self.grid.cell_size);
+        Arc::make_mut(&mut self.grid).cell_size = cell_size;
+        for point in self.points_mut() {
+            *point = origin + (*point - origin) * factor;
+        }
+        self.keep_on_map();
+    }
+
+    pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec2> {
+        let chasers = self.chasers.iter_mut().flat_map(|chaser| chaser.route.iter_mut().chain([&mut chaser.at]));
+        let player = self.player.route.iter_mut().chain([&mut self.player.at]);
+        chasers.chain(player).chain(&mut self.popups).chain(self.goals.iter_mut().map(|goal| &mut goal.at))
+    }
+
+    /// The stage with one chaser alone on it.
+    pub fn with_only(&self, chaser: usize) -> Self {
+        let kept = self.chasers[chaser].clone();
+        let presets = BTreeMap::from([(kept.preset.clone(), self.preset_of(chaser).clone())]);
+        Self { chasers: vec![kept], presets, ..self.clone() }
+    }
+}
+
+impl Chaser {
+    pub fn new(name: &str, preset: &str, at: Vec2) -> Self {
+        Self {
+            name: name.to_owned(),
+            preset: preset.to_owned(),
+            at,
+            heading: 0.0,
+            set: BTreeMap::new(),
+            route: Vec::new(),
+        }
+    }
+}
+
+impl Goal {
+    pub fn distance_to(&self, point: Vec2) -> f32 {
+        ((point - self.at).abs() - self.size / 2.0).max(Vec2::ZERO).length()
+    }
+}
+
+impl Control {
+    pub const ALL: [Self; 7] =
+        [Self::Novice, Self::Average, Self::Expert, Self::Idle, Self::Lap, Self::Route, Self::RouteLoop];
+
+    pub fn is_bot(self) -> bool {
+        matches!(self, Self::Novice | Self::Average | Self::Expert)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Idle => "Stands still",
+            Self::Lap => "Laps the pop-ups",
+            Self::Route => "Walks its route",
+            Self::RouteLoop => "Loops its route",
+            Self::Novice => "Novice bot",
+            Self::Average => "Average bot",
+            Self::Expert => "Expert bot",
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The native stage file: RON, with the map as rows of characters.
+
+use super::{Cell, Chaser, Expectation, Goal, Grid, Player, RoundRules, Stage, is_default};
+use crate::rules::{Machine, Preset};
+use crate::support::error::{Error, Result, check_format};
+use crate::support::place::Place;
+use crate::support::text::narrow;
+use crate::support::{ron_layout, ron_text};
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const FORMAT: u32 = 1;
+
+/// A stage as it is written. `presets` holds only those that are not to be found elsewhere.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Stage")]
+pub struct StageFile {
+    format: u32,
+    #[serde(default)]
+    name: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    doc: String,
+    #[serde(default = "first_seed")]
+    seed: u64,
+    #[serde(default = "half_a_metre")]
+    cell_size: f32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    origin: Vec2,
+    #[serde(default = "a_body_radius")]
+    clearance: f32,
+    map: Vec<String>,
+    #[serde(default)]
+    round: RoundRules,
+    player: Player,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    popups: Vec<Vec2>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    goals: Vec<Goal>,
+    #[serde(default)]
+    chasers: Vec<Chaser>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    expect: Vec<Expectation>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    presets: BTreeMap<String, Arc<Preset>>,
+}
+
+fn first_seed() -> u64 {
+    1
+}
+
+fn half_a_metre() -> f32 {
+    0.5
+}
+
+fn a_body_radius() -> f32 {
+    0.25
+}
+
+/// `find` supplies each preset that the file names but does not hold.
+pub fn read(text: &str, find: &mut dyn FnMut(&str) -> Result<Preset>) -> Result<Stage> {
+    ron_text::read(text, |file: StageFile| file.into_stage(find))
+}
+
+impl StageFile {
+    /// The file for `stage`, holding the presets for which `holds` is true.
+    pub fn new(stage: &Stage, holds: impl Fn(&str, &Preset) -> bool) -> Self {
+        let Stage { name, doc, seed, grid, clearance, round, player, popups, goals, chasers, mut presets, expect } =
+            stage.clone();
+        presets.retain(|key, preset| holds(key, preset));
+        let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
+        let (cell_size, origin) = (grid.cell_size, grid.origin);
+        Self {
+            format: FORMAT,
+            name,
+            doc,
+            seed,
+            cell_size,
+            origin,
+            clearance,
+            map,
+            round,
+            player,
+            popups,
+            goals,
+            chasers,
+            expect,
+            presets,
+        }
+    }
+
+    pub fn to_ron(&self) -> String {
+        ron_layout::write("Stage", self)
+    }
+
+    pub fn into_stage(self, find: &mut dyn FnMut(&str) -> Result<Preset>) -> Result<Stage> {
+        let Self {
+            format,
+            name,
+            doc,
+            seed,
+            cell_size,
+            origin,
+            clearance,
+            map,
+            round,
+            player,
+            popups,
+            goals,
+            chasers,
+            expect,
+            mut presets,
+        } = self;
+        check_format(format, FORMAT)?;
+        let mut grid = read_map(&map).map_err(|error| error.at(&Place::of("map")))?;
+        grid.cell_size = cell_size;
+        grid.origin = origin;
+        for (key, preset) in &presets {
+            Machine::compile(preset).map_err(|error| error.at(&Place::of("presets").field(key)))?;
+        }
+        for (index, chaser) in chasers.iter().enumerate() {
+            if !presets.contains_key(&chaser.preset) {
+                let place = Place::of("chasers").item(index).field("preset");
+                presets
+                    .insert(chaser.preset.clone(), Arc::new(find(&chaser.preset).map_err(|error| error.at(&place))?));
+            }
+        }
+        let grid = Arc::new(grid);
+        let stage = Stage { name, doc, seed, grid, clearance, round, player, popups, goals, chasers, presets, expect };
+        stage.validate().map(|()| stage)
+    }
+}
+
+fn read_map(rows: &[String]) -> Result<Grid> {
+    let width = rows.first().map_or(0, |row| row.chars().count());
+    let mut grid = Grid::new(width, rows.len())?;
+    for (row, letters) in rows.iter().enumerate() {
+        let fault = |cause: String, cure: &str| Error::new(cause).cure(cure).at(&Place::default().item(row));
+        let count = letters.chars().count();
+        if count != width {
+            return Err(fault(
+                format!("This row has {count} cells, and the first has {width}"),
+                "Make every row as long",
+            ));
+        }
+        for (column, letter) in letters.chars().map(narrow).enumerate() {
+            let cell = Cell::ALL.into_iter().find(|cell| cell.letter() == letter).ok_or_else(|| {
+                let cause = format!("Cell {} of this row is \"{letter}\"", column + 1);
+                fault(cause, "Use . for floor, # for a wall, = to block walking only, and ~ to block sight only")
+            })?;
+            grid.set(column as i32, row as i32, cell);
+        }
+    }
+    Ok(grid)
+}
