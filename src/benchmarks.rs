@@ -1,6 +1,6 @@
 //! What `cargo bench` measures. It lives inside the crate because it times parts that are not exported.
 
-use crate::analysis::monitor::Watch;
+use crate::analysis::monitor::Monitor;
 use crate::formats::load;
 use crate::run::{Run, Timeline};
 use crate::support::error::Result;
@@ -41,7 +41,7 @@ fn lapped(mut stage: Stage, seconds: f32) -> Stage {
 
 fn warm_round(stage: Stage, runs: usize) -> Result<f64> {
     let run = Run::new(Setup::new(stage)?);
-    let play = || run.play(run.start(), &mut Watch::default());
+    let play = || run.play(run.start(), &mut Monitor::default());
     play();
     Ok(timed(runs, play))
 }
@@ -101,7 +101,7 @@ fn vast_stage() -> Result<Stage> {
     let mut stage = Stage::new("Vast", grid.clone(), somewhere());
     stage.popups = (0..6).map(|_| somewhere()).collect();
     for (index, preset) in ["normal", "anticipater", "wander", "guard"].into_iter().cycle().take(100).enumerate() {
-        stage.presets.insert(preset.to_owned(), Arc::new(load::bundled_preset(preset)?));
+        stage.presets.insert(preset.to_owned(), Arc::new(crate::rules::bundled::preset(preset)?));
         stage.chasers.push(Chaser::new(&format!("chaser{index}"), preset, somewhere()));
     }
     Ok(lapped(stage, 100.0))
@@ -109,7 +109,7 @@ fn vast_stage() -> Result<Stage> {
 
 fn scale(estate: &Stage) -> Result<()> {
     let start = Instant::now();
-    let mut timeline: Timeline<Watch> = Timeline::new(Run::new(Setup::new(vast_stage()?)?));
+    let mut timeline: Timeline<Monitor> = Timeline::new(Run::new(Setup::new(vast_stage()?)?));
     timeline.extend_to(2);
     let opened = start.elapsed();
     timeline.extend_to(u32::MAX);
@@ -124,7 +124,10 @@ fn scale(estate: &Stage) -> Result<()> {
     );
 
     for (chasers, seconds) in [(20, 100.0), (80, 100.0), (80, 400.0)] {
-        let stage = Stage { chasers: estate.chasers[..chasers].to_vec(), ..lapped(estate.clone(), seconds) };
+        let stage = Stage {
+            chasers: estate.chasers.iter().take(chasers).cloned().collect(),
+            ..lapped(estate.clone(), seconds)
+        };
         println!(
             "{chasers} chasers for {seconds} s: {:.0} ns a chaser a tick",
             warm_round(stage, 3)? * 1e6 / 60.0 / f64::from(seconds) / chasers as f64
@@ -142,8 +145,8 @@ fn scale(estate: &Stage) -> Result<()> {
 fn frames(estate: &Stage) -> Result<()> {
     use crate::app::session::Session;
     let mut guards = lapped(estate.clone(), 100.0);
-    let guard = Arc::new(load::bundled_preset("guard")?);
-    for chaser in 0..80 {
+    let guard = Arc::new(crate::rules::bundled::preset("guard")?);
+    for chaser in guards.chasers.indices() {
         guards.give_preset(chaser, "guard", guard.clone());
     }
     let mut hour = load::stage(Path::new("garden"))?.stage;
@@ -168,7 +171,7 @@ fn redo() -> Result<()> {
     let redo = || {
         let mut stage = setup.stage.clone();
         speed += 0.02;
-        let mut timeline: Timeline<Watch> =
+        let mut timeline: Timeline<Monitor> =
             Timeline::new(Run::new(stage.set_named("Wander.speed", speed).and_then(|()| setup.varied(stage))?));
         timeline.extend_to(u32::MAX);
         Ok::<_, crate::Error>(timeline)

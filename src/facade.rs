@@ -1,9 +1,8 @@
 //! The library's whole public surface. It wraps the core, so that the core is free to change.
 
-use crate::analysis::monitor::Watch;
-use crate::analysis::{
-    check, {self},
-};
+use crate::analysis;
+use crate::analysis::check;
+use crate::analysis::monitor::Monitor;
 use crate::app::open;
 use crate::run::Run;
 use crate::support::error::Error;
@@ -69,10 +68,10 @@ impl Stage {
     /// Plays one round with the stage's own seed and player.
     pub fn play(&self) -> Result<Round, Error> {
         let run = Run::new(self.0.clone());
-        let mut watch = Watch::default();
-        let end = run.play(run.start(), &mut watch);
+        let mut monitor = Monitor::default();
+        let end = run.play(run.start(), &mut monitor);
         let caught_at = end.outcome.is_some_and(Outcome::is_loss).then_some(end.time);
-        Ok(Round { score: end.score, caught_at, hash: end.digest.0, findings: exported(watch.findings) })
+        Ok(Round { score: end.score, caught_at, hash: end.digest.0, findings: exported(monitor.findings) })
     }
 
     /// Does what `chaselab check` does.

@@ -4,16 +4,16 @@ use super::balance::batch;
 use super::balance::batch::{Batch, Seeds};
 use super::balance::metrics::Metric;
 use super::finding::{Cause, Finding, Severity};
-use super::monitor::Watch;
+use super::monitor::{Monitor, search};
+use super::verify;
 use super::verify::level;
-use super::{probe, verify};
 use crate::rules::{Machine, Preset};
 use crate::run::Run;
 use crate::support::error::Result;
 use crate::support::job::Job;
 use crate::support::words::{counted, number, rounded};
 use crate::world::sim::Setup;
-use crate::world::stage::{Expectation, PlayerRules};
+use crate::world::stage::{ChaserId, Expectation, PlayerRules};
 use std::sync::Arc;
 
 /// Spots searched on a stage, shared among its chasers.
@@ -48,13 +48,14 @@ pub fn merge(list: &mut Vec<Finding>, more: impl IntoIterator<Item = Finding>) {
 }
 
 pub fn preset(preset: &Preset) -> Result<Checked> {
-    let report = verify::check(&Machine::compile(preset)?, &preset.values(), PlayerRules::default().radius);
+    let report =
+        verify::check(&Machine::compile(preset)?, &preset.values(), PlayerRules::default().radius, &Job::default());
     let mut findings = report.findings;
     let is_foreseen = |found: &Finding| {
         findings.iter().any(|known| known.is_cycle_error() && known.cause.kind() == found.cause.kind())
     };
     let in_the_open: Vec<Finding> =
-        probe::try_in_the_open(preset)?.0.into_iter().filter(|found| !is_foreseen(found)).collect();
+        search::try_in_the_open(preset)?.0.into_iter().filter(|found| !is_foreseen(found)).collect();
     merge(&mut findings, in_the_open);
     let share = if report.is_complete { "every one of" } else { "a sample of" };
     let scope = format!(
@@ -66,42 +67,32 @@ pub fn preset(preset: &Preset) -> Result<Checked> {
 
 /// What each chaser's rules and values show. Chasers that are tuned alike are checked once, under the first.
 pub fn rules_of_cast(setup: &Setup) -> Vec<Finding> {
-    let check = |chaser: usize| {
-        let report = verify::check(
-            &setup.machines[chaser],
-            &setup.stage.tuned_preset(chaser).values(),
-            setup.stage.player.rules.radius,
-        );
-        report.findings.into_iter().map(move |finding| finding.of_chaser(chaser))
-    };
-    distinct_chasers(setup).into_iter().flat_map(check).collect()
-}
-
-pub fn distinct_chasers(setup: &Setup) -> Vec<usize> {
-    let chasers = &setup.stage.chasers;
-    let is_first = |index: &usize| {
-        chasers[..*index]
-            .iter()
-            .all(|earlier| (&earlier.preset, &earlier.set) != (&chasers[*index].preset, &chasers[*index].set))
-    };
-    (0..chasers.len()).filter(is_first).collect()
+    let (stage, mut findings) = (&setup.stage, Vec::new());
+    for chaser in stage.distinct_chasers() {
+        let values = stage.tuned_preset(chaser).values();
+        let report = verify::check(&setup.machines[chaser], &values, stage.player.rules.radius, &Job::default());
+        findings.extend(report.findings.into_iter().map(|finding| finding.of_chaser(chaser)));
+    }
+    findings
 }
 
 pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
     let setup = &run.setup;
     let mut findings = rules_of_cast(setup);
     findings.extend(level::misplaced(setup));
-    let mut watch = Watch::default();
-    run.play(run.start(), &mut watch);
-    merge(&mut findings, watch.findings);
+    let mut monitor = Monitor::default();
+    run.play(run.start(), &mut monitor);
+    merge(&mut findings, monitor.findings);
 
-    let searched: Vec<usize> = (0..setup.machines.len())
+    let searched: Vec<ChaserId> = setup
+        .machines
+        .indices()
         .filter(|chaser| !setup.machines[*chaser].edges.is_empty())
         .take(MOST_CHASERS_SEARCHED)
         .collect();
     let mut spots = 0;
     for &chaser in &searched {
-        let search = probe::search(setup, chaser, SPOTS / searched.len(), job)?;
+        let search = search::search(setup, chaser, SPOTS / searched.len(), job)?;
         spots += search.spots_tried;
         merge(&mut findings, search.findings);
     }

@@ -1,7 +1,9 @@
 //! A fault that was found, and how to get to it.
 
 use super::probe::Probe;
+use crate::rules::EdgeId;
 use crate::run::replay::Disagreement;
+use crate::world::stage::ChaserId;
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -13,11 +15,11 @@ pub struct Finding {
     pub severity: Severity,
     /// In terms of the designer's own rules.
     pub message: Arc<str>,
-    pub chaser: Option<usize>,
+    pub chaser: Option<ChaserId>,
     /// The state, timer or parameter that it is about, where the title alone would not say.
     pub subject: Option<String>,
     /// The transitions at fault.
-    pub edges: Vec<usize>,
+    pub edges: Vec<EdgeId>,
     /// The first bad tick and its time, if it was seen in a run.
     pub first: Option<(u32, f64)>,
     /// How many separate times it was seen.
@@ -153,7 +155,7 @@ impl Finding {
         }
     }
 
-    pub fn on_edges(self, edges: Vec<usize>) -> Self {
+    pub fn on_edges(self, edges: Vec<EdgeId>) -> Self {
         Self { edges, ..self }
     }
 
@@ -171,7 +173,7 @@ impl Finding {
         Self { subject: Some(subject.to_owned()), ..self }
     }
 
-    pub fn of_chaser(self, chaser: usize) -> Self {
+    pub fn of_chaser(self, chaser: ChaserId) -> Self {
         Self { chaser: Some(chaser), ..self }
     }
 

@@ -7,7 +7,8 @@ mod finding;
 pub mod fix;
 pub mod monitor;
 pub mod overlay;
-pub mod probe;
+mod probe;
 pub mod verify;
 
 pub use finding::{Cause, Finding, Severity};
+pub use probe::Probe;

@@ -1,19 +1,15 @@
 //! Tells what kind of file something is, and opens it.
 
-use crate::formats::import::{
-    Choices, {self},
-};
-use crate::formats::load::{
-    Loaded, {self},
-};
-use crate::formats::text;
-use crate::rules::{
-    Preset, {self},
-};
+use crate::formats::import::Choices;
+use crate::formats::load::Loaded;
+use crate::formats::{import, load, text};
+use crate::rules;
+use crate::rules::Preset;
 use crate::run::recording::Recording;
 use crate::support::error::{Error, Result, unknown};
+use crate::support::inputs::Content;
 use crate::support::text::Text;
-use crate::support::{files, ron_text};
+use crate::support::{files, inputs, ron_text};
 use crate::world::stage::bundled;
 use std::path::Path;
 
@@ -43,6 +39,7 @@ pub fn open(name: &Path) -> Result<Opened> {
         };
     }
     if import::is_level(name) {
+        inputs::note(name, Content::Other);
         return Ok(Opened::Level);
     }
     // A trace may be far larger than any other file, so only its start is looked at. A stage may be a CSV too.
@@ -51,16 +48,28 @@ pub fn open(name: &Path) -> Result<Opened> {
     }
     let text = Text::read(name)?.content;
     let in_file = |error: Error| error.in_file(name.display());
-    let is_anonymous_preset = |word: &str| word.is_empty() && text.contains("states:") && !text.contains("map:");
+    let is_anonymous_preset = |word: &str| {
+        word.is_empty() && {
+            let code = ron_text::code(&text);
+            code.contains("states:") && !code.contains("map:")
+        }
+    };
     Ok(match ron_text::opening_word(&text).as_deref() {
         Some(word) if word == "Preset" || is_anonymous_preset(word) => {
-            Opened::Preset(Box::new(Preset::from_ron(&text).map_err(in_file)?))
+            Opened::Preset(Box::new(load::preset_from_text(name, &text)?))
         }
-        Some("Recording") => Opened::Recording(Box::new(Recording::from_ron(&text).map_err(in_file)?)),
+        Some("Recording") => {
+            let recording = Recording::from_ron(&text).map_err(in_file)?;
+            inputs::note(name, Content::Recording);
+            Opened::Recording(Box::new(recording))
+        }
         _ if text.trim_start().starts_with('{') && (text.contains("\"layers\"") || text.contains("\"levels\"")) => {
             Opened::Level
         }
-        _ if text.trim_start().starts_with('{') => Opened::Values(text),
+        _ if text.trim_start().starts_with('{') => {
+            inputs::note(name, Content::Values);
+            Opened::Values(text)
+        }
         _ => Opened::Stage(Box::new(load::stage_from_text(name, &text)?)),
     })
 }

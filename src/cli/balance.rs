@@ -1,7 +1,8 @@
 //! `batch`, `sweep` and `tune`.
 
 use super::changes::{named, number};
-use super::{Verdict, arguments, output, play};
+use super::output::Verdict;
+use super::{arguments, output, play};
 use crate::analysis::balance::batch::Seeds;
 use crate::analysis::balance::metrics::{Metric, Summary};
 use crate::analysis::balance::trial::{Dial, Trial};
@@ -9,7 +10,9 @@ use crate::analysis::balance::tune::Want;
 use crate::analysis::balance::{batch, sweep, tune};
 use crate::formats::save;
 use crate::support::error::{Error, Result};
-use crate::support::files::Saving;
+use crate::support::inputs::Content;
+use crate::support::saving;
+use crate::support::saving::OldFile;
 use crate::support::words::counted;
 use crate::world::sim::Setup;
 use crate::world::stage::Stage;
@@ -57,7 +60,7 @@ pub fn batch(arguments: &arguments::Batch) -> Result<Verdict> {
         metrics_text(|metric| batch.summary(metric))
     );
     let mut chasers = Vec::new();
-    for (index, chaser) in setup.stage.chasers.iter().enumerate() {
+    for (index, chaser) in setup.stage.chasers.iter_enumerated() {
         let own = Metric::ALL.into_iter().filter(|metric| metric.applies_to_one_chaser());
         let figures: Vec<String> = own
             .map(|metric| format!("{} {}", metric.name(), metric.show(batch.summary_for(index, metric).mean)))
@@ -86,20 +89,22 @@ pub fn sweep(arguments: &arguments::Sweep) -> Result<Verdict> {
     };
     let dials = arguments.vary.iter().map(stepped).collect::<Result<Vec<_>>>()?;
     let seeds = Seeds { first: setup.stage.seed, count: common.rounds.unwrap_or(100) };
-    // Opened first, so that a bad path is refused before the work and not after it.
-    let mut file = Saving::start(&arguments.out)?;
+    saving::check(&arguments.out, Content::Other)?;
     let (sweep, was_cancelled) = output::with_progress(common.jobs, |job| sweep::grid(&setup, dials, seeds, job))?;
-    file.write(&sweep.to_csv()).and_then(|()| file.finish())?;
+    let path = if was_cancelled { saving::place_for_unfinished(&arguments.out) } else { arguments.out.clone() };
+    saving::write(&path, Content::Other, sweep.to_csv(), OldFile::Replace)?;
+    let kept =
+        if path == arguments.out { String::new() } else { format!(" {} is as it was.", arguments.out.display()) };
     let cell = |cell: &Trial| {
         let values = values_json(sweep.dials.iter().map(|(dial, _)| dial), cell);
         json!({ "values": values, "flicker_error": cell.flickers, "metrics": metrics_json(|metric| cell.summary(metric), |_| true) })
     };
-    let json = json!({ "rounds": seeds.count, "cancelled": was_cancelled, "cells": sweep.cells.iter().map(cell).collect::<Vec<_>>() });
+    let json = json!({ "rounds": seeds.count, "cancelled": was_cancelled, "written": path.display().to_string(), "cells": sweep.cells.iter().map(cell).collect::<Vec<_>>() });
     let text = format!(
-        "Wrote {} of {} rounds each to {}.\n{CAVEAT}",
+        "Wrote {} of {} rounds each to {}.{kept}\n{CAVEAT}",
         counted(sweep.cells.len(), "cell", "cells"),
         seeds.count,
-        arguments.out.display()
+        path.display()
     );
     output::print(common.output.json, json, text).map(|()| Verdict::Good)
 }
@@ -124,7 +129,7 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
             .cure("Name a .ron file")
             .in_file(arguments.out.display()));
     }
-    drop(Saving::start(&arguments.out)?);
+    saving::check(&arguments.out, Content::Stage)?;
     let seeds = Seeds { first: setup.stage.seed, count: common.rounds.unwrap_or(48) };
     let Some(tuned) = output::with_progress(common.jobs, |job| tune::tune(&setup, &dials, &wants, seeds, job))?.0
     else {
@@ -133,7 +138,12 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
             .map(|()| Verdict::Bad);
     };
     if tuned.is_met {
-        save::stage(&arguments.out, &tuned.stage, &loaded.preset_files)?;
+        output::note_copies([&save::stage(
+            &arguments.out,
+            &tuned.stage,
+            &loaded.preset_files,
+            loaded.path.as_deref(),
+        )?]);
     }
     let values: Vec<String> =
         dials.iter().zip(&tuned.confirmed.values).map(|(dial, value)| format!("{}={value}", dial.name)).collect();

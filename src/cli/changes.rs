@@ -1,13 +1,11 @@
 //! Applies `--set`, `--preset` and the like to a stage.
 
 use super::arguments::{Changes, Player};
-use crate::formats::load::{
-    Loaded, {self},
-};
+use crate::formats::load;
+use crate::formats::load::Loaded;
 use crate::support::error::{Error, Result, unknown};
 use crate::support::files;
-use crate::support::words::unused_name;
-use crate::world::stage::Control;
+use crate::world::stage::{ChaserId, Control};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -67,9 +65,10 @@ impl Changes {
         for (chaser, name) in given {
             let (stage, path) = (&mut loaded.stage, Path::new(name));
             let preset = Arc::new(load::preset(path)?);
-            let is_another = |key: &str| stage.presets.get(key).is_some_and(|known| *known != preset);
-            let key = unused_name(&if load::is_file(path) { files::stem(path) } else { name.to_owned() }, is_another);
-            let chosen: Vec<usize> = (0..stage.chasers.len())
+            let key = stage.key_for(&if load::is_file(path) { files::stem(path) } else { name.to_owned() }, &preset);
+            let chosen: Vec<ChaserId> = stage
+                .chasers
+                .indices()
                 .filter(|index| chaser.is_none_or(|name| stage.chasers[*index].name == name))
                 .collect();
             if let Some(name) = chaser.filter(|_| chosen.is_empty()) {

@@ -1,24 +1,20 @@
 //! `export`, `convert` and `list`.
 
-use super::{Verdict, arguments, findings, output};
-use crate::app::open::{
-    Opened, {self},
-};
-use crate::formats::export::{
-    Format, {self},
-};
-use crate::formats::import::{
-    Choices, {self},
-};
-use crate::formats::load::{
-    Loaded, {self},
-};
-use crate::formats::{save, text};
+use super::output::Verdict;
+use super::{arguments, findings, output};
+use crate::app::open;
+use crate::app::open::Opened;
+use crate::formats::export::Format;
+use crate::formats::import::Choices;
+use crate::formats::load::Loaded;
+use crate::formats::{export, import, load, save, text};
 use crate::rules;
-use crate::rules::edit::changes;
+use crate::rules::edit;
 use crate::support::error::{Error, Result};
+use crate::support::inputs::Content;
 use crate::support::text::Text;
 use crate::support::words::counted;
+use crate::support::{files, inputs, ron_text, saving};
 use crate::world::stage::bundled;
 use serde_json::json;
 use std::path::Path;
@@ -29,19 +25,19 @@ pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
     if let Some(path) = &arguments.values {
         let in_file = |error: Error| error.in_file(path.display());
         let warnings = export::import_json(&mut preset, &Text::read(path)?.content).map_err(in_file)?;
+        inputs::note(path, Content::Values);
         for warning in warnings {
             output::note(format!("warning: {}", in_file(warning)));
         }
     }
     findings::set_values(&mut preset, &arguments.set)?;
     let written = match arguments.to {
-        Format::Ron => {
-            save::preset(&arguments.out, &preset, Some(&arguments.preset)).map(|()| vec![arguments.out.clone()])?
-        }
+        Format::Ron => vec![save::preset(&arguments.out, &preset, Some(&arguments.preset))?],
         format => export::write(format, &preset, &original, &arguments.out)?,
     };
-    let written: Vec<String> = written.iter().map(|path| path.display().to_string()).collect();
-    let changes = changes(&original, &preset);
+    output::note_copies(&written);
+    let written: Vec<String> = written.iter().map(|file| file.path.display().to_string()).collect();
+    let changes = edit::changes(&original, &preset);
     let mut text: String = written
         .iter()
         .map(|path| format!("Wrote {path}\n"))
@@ -54,11 +50,46 @@ pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
         .map(|()| Verdict::Good)
 }
 
+/// A stage that is converted onto another keeps that one's tuning, as a level does. Converting onto a text stage is
+/// how tuned values go back to the game, so there the input's win.
+fn into_existing(new: Loaded, arguments: &arguments::Convert, notes: &mut Vec<String>) -> Result<Loaded> {
+    let out = &arguments.out;
+    inputs::check_output(out, Content::Stage)?;
+    if new.path.as_deref().is_some_and(|path| save::is_text_stage(path) != save::is_text_stage(out)) {
+        notes.extend(
+            has_comments(&arguments.input)
+                .then(|| format!("Comments and remarks stay in {} only.", arguments.input.display())),
+        );
+    }
+    if !files::has_content(out) || save::is_text_stage(out) || files::are_same(&arguments.input, out) {
+        return Ok(new);
+    }
+    let old = load::stage(out)?;
+    output::warn(&new);
+    let (stage, left_out) = import::merge_stages(&new.stage, &old.stage);
+    notes.push(format!("Kept the tuning that was in {}. Delete it first to start afresh.", out.display()));
+    notes.extend(left_out);
+    let mut preset_files = new.preset_files;
+    preset_files.retain(|key, _| !old.stage.presets.contains_key(key));
+    preset_files.extend(old.preset_files);
+    Ok(Loaded { stage, preset_files, ..old })
+}
+
+fn has_comments(path: &Path) -> bool {
+    let Some(Text { content, .. }) = Text::at(path) else { return false };
+    if save::is_text_stage(path) {
+        !text::has_remarks_of("", &content)
+    } else {
+        ron_text::comments(&content).next().is_some()
+    }
+}
+
 pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
     let (mut notes, mut walls) = (Vec::new(), None);
+    let has_content = files::has_content(&arguments.out);
     let loaded = match open::open(&arguments.input)? {
         Opened::Level => {
-            let has_content = std::fs::metadata(&arguments.out).is_ok_and(|file| file.is_file() && file.len() > 0);
+            inputs::check_output(&arguments.out, Content::Stage)?;
             let old = has_content.then(|| load::stage(&arguments.out)).transpose()?;
             let old_scale =
                 old.as_ref().filter(|_| !save::is_text_stage(&arguments.out)).map(|old| old.stage.grid.cell_size);
@@ -76,14 +107,14 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
                 None => Loaded::unsaved(imported.stage),
             }
         }
-        opened => open::as_stage(&arguments.input, opened)?,
+        opened => into_existing(open::as_stage(&arguments.input, opened)?, arguments, &mut notes)?,
     };
     output::warn(&loaded);
     let stage = &loaded.stage;
     if save::is_text_stage(&arguments.out) {
         notes.extend(text::losses(stage).into_iter().map(|loss| format!("In the text format: {loss}.")));
     }
-    save::stage(&arguments.out, stage, &loaded.preset_files)?;
+    notes.extend(saving::notes([&save::stage(&arguments.out, stage, &loaded.preset_files, loaded.path.as_deref())?]));
     let (width, height) = (stage.grid.width(), stage.grid.height());
     let from = walls.as_ref().map(|layer| format!(", walls from the layer \"{layer}\"")).unwrap_or_default();
     let chasers = counted(stage.chasers.len(), "chaser", "chasers");
@@ -100,7 +131,7 @@ pub fn list(arguments: &arguments::List) -> Result<Verdict> {
         .collect::<Result<Vec<_>>>()?;
     let presets = rules::bundled::PRESETS
         .names()
-        .map(|name| load::bundled_preset(name).map(|preset| (name, preset.doc)))
+        .map(|name| crate::rules::bundled::preset(name).map(|preset| (name, preset.doc)))
         .collect::<Result<Vec<_>>>()?;
     let lines = |entries: &[(&str, String)]| {
         entries.iter().map(|(name, doc)| format!("  {name:<28}{doc}\n")).collect::<String>()

@@ -1,25 +1,23 @@
 //! `check` and `fix`.
 
 use super::changes::assignment;
-use super::output::{
-    finding_json, finding_text, {self},
-};
-use super::{Verdict, arguments, play};
-use crate::analysis::check::{
-    Checked, {self},
-};
+use super::output::{Verdict, finding_json, finding_text};
+use super::{arguments, output, play};
+use crate::analysis::check;
+use crate::analysis::check::Checked;
 use crate::analysis::fix::{Cure, FaultyPreset};
-use crate::app::open::{
-    Opened, {self},
-};
+use crate::app::open;
+use crate::app::open::Opened;
 use crate::formats::{load, save};
 use crate::rules::Preset;
 use crate::run::Run;
 use crate::support::error::{Error, Result};
+use crate::support::inputs::Content;
 use crate::support::job::Job;
+use crate::support::saving;
 use crate::support::words::counted;
 use crate::world::sim::Setup;
-use crate::world::stage::Stage;
+use crate::world::stage::{ChaserId, Stage};
 use serde_json::json;
 use std::sync::Arc;
 
@@ -82,6 +80,7 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
 pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
     let mut preset = load::preset(&arguments.preset)?;
     set_values(&mut preset, &arguments.set)?;
+    let first = ChaserId::new(0);
     let scene = |name: &std::path::PathBuf| {
         let mut stage = play::load_stage(name, &arguments::Changes::default())?.stage;
         if stage.chasers.is_empty() {
@@ -89,11 +88,12 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
                 .cure("Add one")
                 .in_file(name.display()));
         }
-        stage.give_preset(0, "the preset to fix", Arc::new(preset.clone()));
+        stage.give_preset(first, "the preset to fix", Arc::new(preset.clone()));
         Setup::new(stage).map(Run::new)
     };
     let run = arguments.stage.as_ref().map(scene).transpose()?;
-    let faulty = FaultyPreset { preset: &preset, scene: run.as_ref().map(|run| (run, 0)), also: None };
+    saving::check(&arguments.out, Content::Preset)?;
+    let faulty = FaultyPreset { preset: &preset, scene: run.as_ref().map(|run| (run, first)), also: None };
     let faults = faulty.faults()?;
     let cures = if faults.is_empty() { Vec::new() } else { output::with_progress(None, |job| faulty.cures(job))?.0 };
     let chosen = cures.get(arguments.cure.wrapping_sub(1));
@@ -105,7 +105,9 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
     let others = result.map(check::preset).transpose()?.map_or(Vec::new(), |checked| checked.findings);
     let others: Vec<_> = others.into_iter().filter(|finding| finding.is_error()).collect();
     let result = result.filter(|_| others.is_empty());
-    result.map_or(Ok(()), |result| save::preset(&arguments.out, result, Some(&arguments.preset)))?;
+    if let Some(result) = result {
+        output::note_copies([&save::preset(&arguments.out, result, Some(&arguments.preset))?]);
+    }
 
     let mut text: String = faults.iter().take(1).chain(&others).map(|fault| finding_text(fault, None)).collect();
     for (index, cure) in cures.iter().enumerate() {

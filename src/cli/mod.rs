@@ -11,26 +11,20 @@ mod play;
 mod window;
 
 use crate::support::error::Result;
+use crate::support::inputs;
+use crate::support::text::doubt_about;
 use arguments::{Arguments, Command};
 use clap::Parser;
+use output::Verdict;
 use std::process::ExitCode;
-
-/// Whether a command that ran properly had good news.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
-    Good,
-    Bad,
-}
-
-impl Verdict {
-    fn good_if(is_good: bool) -> Self {
-        if is_good { Self::Good } else { Self::Bad }
-    }
-}
 
 /// Runs the `chaselab` program on this process's arguments.
 pub fn main() -> ExitCode {
-    match dispatch(Arguments::parse()) {
+    let verdict = dispatch(Arguments::parse());
+    for doubt in inputs::documents().iter().filter_map(|path| doubt_about(path)) {
+        output::note(format!("warning: {doubt}"));
+    }
+    match verdict {
         Ok(Verdict::Good) => ExitCode::SUCCESS,
         Ok(Verdict::Bad) => ExitCode::from(1),
         Err(error) => {

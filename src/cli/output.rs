@@ -4,12 +4,17 @@ use crate::analysis::Finding;
 use crate::formats::load::Loaded;
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
+use crate::support::saving;
+use crate::support::saving::Written;
 use crate::support::words::{capitalised, number};
 use crate::world::stage::Stage;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use std::io::{ErrorKind, IsTerminal, Write};
+use std::io::{ErrorKind, Write};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
+
+const BAR_STEPS: u64 = 1000;
 
 /// Prints the JSON if it was asked for, and the text otherwise. A reader that has gone away is no error.
 pub fn print(as_json: bool, json: Value, text: String) -> Result<()> {
@@ -24,6 +29,13 @@ pub fn print(as_json: bool, json: Value, text: String) -> Result<()> {
 
 pub fn note(text: impl std::fmt::Display) {
     let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// Says which old files were kept beside the new ones.
+pub fn note_copies<'a>(written: impl IntoIterator<Item = &'a Written>) {
+    for text in saving::notes(written) {
+        note(format!("note: {text}"));
+    }
 }
 
 pub fn warn(loaded: &Loaded) {
@@ -77,25 +89,18 @@ pub fn with_progress<T: Send>(threads: Option<u16>, work: impl FnOnce(&Job) -> R
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     let pool =
         pool.map_err(|cause| Error::new(format!("Cannot start threads: {cause}")).cure("Ask for fewer with --jobs"))?;
-    let is_terminal = std::io::stderr().is_terminal();
+    // It is drawn only on a terminal.
+    let bar = ProgressBar::new(BAR_STEPS).with_style(
+        ProgressStyle::with_template("{bar:40} {percent:>3}%").unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
     let (finished, waiting) = mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         let job = &job;
         scope.spawn(move || {
-            let pause = Duration::from_millis(if is_terminal { 100 } else { 2000 });
-            while waiting.recv_timeout(pause) == Err(mpsc::RecvTimeoutError::Timeout) {
-                let bar = format!(
-                    "[{:<30}] {:3.0}%",
-                    "#".repeat((job.share_done() * 30.0) as usize),
-                    job.share_done() * 100.0
-                );
-                let _ = if is_terminal {
-                    write!(std::io::stderr(), "\r{bar}")
-                } else {
-                    writeln!(std::io::stderr(), "{bar}")
-                };
+            while waiting.recv_timeout(Duration::from_millis(100)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                bar.set_position((job.share_done() * BAR_STEPS as f32) as u64);
             }
-            let _ = if is_terminal { write!(std::io::stderr(), "\r{:38}\r", "") } else { Ok(()) };
+            bar.finish_and_clear();
         });
         let _held_until_the_work_ends = finished;
         pool.install(|| work(job))
@@ -104,4 +109,17 @@ pub fn with_progress<T: Send>(threads: Option<u16>, work: impl FnOnce(&Job) -> R
         note("Cancelled. What had finished is kept.");
     }
     Ok((result, job.is_cancelled()))
+}
+
+/// Whether a command that ran properly had good news.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Good,
+    Bad,
+}
+
+impl Verdict {
+    pub fn good_if(is_good: bool) -> Self {
+        if is_good { Self::Good } else { Self::Bad }
+    }
 }

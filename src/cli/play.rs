@@ -1,28 +1,24 @@
 //! `run` and `replay`. Both stream, so their memory does not grow with the round.
 
-use super::Verdict;
-use super::arguments::{
-    Changes, {self},
-};
-use super::output::{
-    finding_json, finding_text, {self},
-};
+use super::arguments::Changes;
+use super::output::{Verdict, finding_json, finding_text};
+use super::{arguments, output};
 use crate::analysis::Finding;
-use crate::analysis::monitor::Watch;
-use crate::app::open::{
-    Opened, {self},
-};
+use crate::analysis::monitor::Monitor;
+use crate::app::open;
+use crate::app::open::Opened;
 use crate::formats::load::Loaded;
 use crate::run::recording::Recording;
-use crate::run::replay::{
-    Disagreement, {self},
-};
-use crate::run::{Observer, Run, trace};
-use crate::support::error::Result;
-use crate::support::files;
+use crate::run::replay::{Compared, Disagreement};
+use crate::run::{Observer, Run, replay, roles, trace};
+use crate::support::error::{Error, Result};
+use crate::support::inputs::Content;
+use crate::support::saving::OldFile;
 use crate::support::words::{counted, number};
+use crate::support::{files, saving};
 use crate::world::sim::{Event, Setup, World};
-use crate::world::stage::Chaser;
+use crate::world::stage::ChaserId;
+use index_vec::IndexVec;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -40,35 +36,41 @@ pub fn run_of(name: &Path, opened: Opened, changes: &Changes) -> Result<(Run, Op
     let recording = if let Opened::Recording(recording) = &opened { Some(Recording::clone(recording)) } else { None };
     let mut run = Run::new(Setup::new(prepare(open::as_stage(name, opened)?, changes)?.stage)?);
     run.script = recording.as_ref().map(|recording| recording.run.script.clone()).unwrap_or_default();
-    Ok((run, recording.filter(|_| *changes == Changes::default())))
+    let recording = recording.filter(|_| *changes == Changes::default());
+    if recording.is_none() {
+        run.script.walls_stop_touches_from = 0;
+    }
+    Ok((run, recording))
 }
 
-fn summary(world: &World, watch: &Watch, findings: &[Finding]) -> (Value, Value, String) {
+fn summary(world: &World, monitor: &Monitor, findings: &[Finding]) -> (Value, Value, String) {
     let stage = &world.setup.stage;
-    let chaser = |(index, chaser): (usize, &Chaser)| {
-        let state = world.setup.machines[index].state_name(world.chasers[index].memory.state);
-        json!({ "name": chaser.name, "switches": watch.switches(index), "state": state })
-    };
-    let lines = stage.chasers.iter().enumerate().map(|(index, chaser)| {
-        format!("  {}: {}\n", chaser.name, counted(watch.switches(index), "switch", "switches"))
-    });
-    let text = lines.chain(findings.iter().map(|finding| finding_text(finding, Some(stage)))).collect();
-    (
-        stage.chasers.iter().enumerate().map(chaser).collect(),
-        findings.iter().map(|finding| finding_json(finding, Some(stage))).collect(),
-        text,
-    )
+    let (mut chasers, mut lines) = (Vec::new(), Vec::new());
+    for (id, chaser) in stage.chasers.iter_enumerated() {
+        let state = world.setup.machines[id].state_name(world.chasers[id].memory.state);
+        chasers.push(json!({ "name": chaser.name, "switches": monitor.switches(id), "state": state }));
+        lines.push(format!("  {}: {}\n", chaser.name, counted(monitor.switches(id), "switch", "switches")));
+    }
+    let text = lines.into_iter().chain(findings.iter().map(|finding| finding_text(finding, Some(stage)))).collect();
+    (chasers.into(), findings.iter().map(|finding| finding_json(finding, Some(stage))).collect(), text)
 }
 
 pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
     let (run, recording) = run_of(&arguments.stage, open::open(&arguments.stage)?, &arguments.changes)?;
+    if let Some(path) = &arguments.record {
+        saving::check(path, Content::Recording)?;
+        if arguments.trace.as_ref().is_some_and(|trace| files::are_same(trace, path)) {
+            let error = Error::new("The trace and the recording would be one file").cure("Give each a name of its own");
+            return Err(error.in_file(path.display()));
+        }
+    }
     let mut world = run.start();
-    let mut watch = Watch::default();
+    let mut monitor = Monitor::default();
     let mut checks = Vec::new();
     let mut writer = arguments.trace.as_deref().map(|path| trace::Writer::create(path, &world)).transpose()?;
     let (mut parted_at, mut first_touch) = (None, None);
     loop {
-        watch.observe(&world);
+        monitor.observe(&world);
         checks.extend(arguments.record.is_some().then_some(world.digest.0 as u8));
         parted_at = parted_at.or(recording.as_ref().filter(|recording| !recording.matches(&world)).map(|_| world.tick));
         first_touch =
@@ -83,11 +85,14 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
     }
     writer.map_or(Ok(()), trace::Writer::finish)?;
     if let Some(path) = &arguments.record {
-        files::write(path, Recording { run: run.clone(), checks, hash: world.digest.0 }.to_ron())?;
+        let text = Recording { run: run.clone(), checks, hash: world.digest.0 }.to_ron();
+        // A recording may hold a person's play, which another run of it with other values would not give again.
+        let replaces_its_source = recording.is_none() && files::are_same(&arguments.stage, path);
+        output::note_copies([&saving::write(path, Content::Recording, text, OldFile::keep_if(replaces_its_source))?]);
     }
 
     let hash = format!("{:016x}", world.digest.0);
-    let (chasers, findings, details) = summary(&world, &watch, &watch.findings);
+    let (chasers, findings, details) = summary(&world, &monitor, &monitor.findings);
     let playback = match (parted_at, &recording) {
         (Some(tick), _) => format!("The playback stopped matching the recording at tick {tick}.\n"),
         (None, Some(_)) => "The playback matches the recording on every tick.\n".to_owned(),
@@ -121,24 +126,24 @@ pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
     let mut reader = trace::Reader::open(&arguments.input)?;
     let mut frame = Some(replay::first_frame(&mut reader)?);
     let mut next = reader.frame()?;
-    replay::cast(&mut loaded.stage, &reader.names)?;
+    let guesses = roles::cast(&mut loaded.stage, &reader.names)?;
+    let mut compared = Compared::new(&reader);
     let setup = Setup::new(prepare(loaded, &arguments.changes)?.stage)?;
 
     let Some(first) = &frame else { return Ok(Verdict::Good) };
     let mut world = replay::spawn(&setup, setup.stage.seed, first, next.as_ref());
-    let mut watch = Watch::default();
+    let mut monitor = Monitor::default();
     let mut writer = arguments.trace.as_deref().map(|path| trace::Writer::create(path, &world)).transpose()?;
-    let mut disagreements: Vec<Option<Disagreement>> = vec![None; world.chasers.len()];
-    let mut has_decisions = false;
+    let mut disagreements: IndexVec<ChaserId, Option<Disagreement>> = vec![None; world.chasers.len()].into();
     while let Some(current) = frame {
         replay::decide(&mut world, Some(&current));
-        watch.observe(&world);
-        has_decisions |= current.chasers.iter().flatten().any(|row| row.state.is_some() || row.destination.is_some());
-        for (index, first) in disagreements.iter_mut().enumerate().filter(|(_, first)| first.is_none()) {
+        monitor.observe(&world);
+        compared.add(&current);
+        for (index, first) in disagreements.iter_mut_enumerated().filter(|(_, first)| first.is_none()) {
             *first = replay::disagreement(&world, &current, index);
         }
         if let Some(writer) = &mut writer {
-            writer.write(&world, current.time, |chaser| current.chasers[chaser].is_some())?;
+            writer.write(&world, current.time, |chaser| current.chasers[chaser.index()].is_some())?;
         }
         replay::advance(&mut world, next.as_ref());
         frame = std::mem::replace(&mut next, reader.frame()?);
@@ -148,17 +153,26 @@ pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
     let mut disagreements: Vec<Disagreement> = disagreements.into_iter().flatten().collect();
     disagreements.sort_by_key(|disagreement| disagreement.tick);
 
-    let all: Vec<Finding> = disagreements.iter().map(Finding::from).chain(watch.findings.iter().cloned()).collect();
-    let (chasers, findings, details) = summary(&world, &watch, &all);
+    let all: Vec<Finding> = disagreements.iter().map(Finding::from).chain(monitor.findings.iter().cloned()).collect();
+    let (chasers, findings, details) = summary(&world, &monitor, &all);
     let verdict = match disagreements.first() {
-        Some(first) => format!("The preset disagrees with the trace, first at tick {} ({} s).", first.tick, first.time),
-        None if has_decisions => "The preset agrees with the trace on every tick.".to_owned(),
-        None => "The trace holds no decisions to compare with.".to_owned(),
+        Some(first) => {
+            format!("The preset disagrees with the trace, first at tick {} ({} s). ", first.tick, first.time)
+        }
+        None if compared.is_anything() => "The preset agrees with the trace on every tick. ".to_owned(),
+        None => String::new(),
     };
     let first = disagreements.first().map(|first| {
         json!({ "tick": first.tick, "time": first.time, "chaser": setup.stage.chasers[first.chaser].name, "message": first.message })
     });
-    let json = json!({ "ticks": world.tick, "disagreement": first, "chasers": chasers, "findings": findings });
-    let text = format!("Replayed {}. {verdict}\n{details}", counted(world.tick as usize, "tick", "ticks"));
+    let json = json!({ "ticks": world.tick, "disagreement": first,
+"compared": { "rows": compared.rows, "states": compared.states, "destinations": compared.destinations, "ignored_columns": compared.ignored_columns },
+"guesses": guesses, "chasers": chasers, "findings": findings });
+    let guesses: String = guesses.iter().map(|guess| format!("{guess}\n")).collect();
+    let text = format!(
+        "Replayed {}. {verdict}{}\n{guesses}{details}",
+        counted(world.tick as usize, "tick", "ticks"),
+        compared.describe()
+    );
     output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
 }

@@ -2,20 +2,17 @@
 
 use super::arguments::{Changes, Window};
 use super::play;
-use crate::app::open::{
-    Opened, {self},
-};
-use crate::app::session::settings::{
-    Settings, {self},
-};
-use crate::app::session::{Session, Waker};
+use crate::app::open::Opened;
+use crate::app::session::Session;
+use crate::app::settings::Settings;
+use crate::app::task::Waker;
+use crate::app::{open, settings};
 use crate::formats::load;
 use crate::support::error::{Error, Result};
 use crate::support::limits;
 use crate::support::unit::Unit;
-use crate::ui::{
-    Launch, {self},
-};
+use crate::ui;
+use crate::ui::Launch;
 use std::path::Path;
 
 pub fn open(arguments: &Window) -> Result<()> {
@@ -48,7 +45,7 @@ fn session(arguments: &Window, wake: Waker) -> Result<Session> {
                 .map_or_else(|| play::load_stage(Path::new("garden"), changes), Ok)?
         }
     };
-    let mut session = Session::new(loaded, home, wake)?;
+    let mut session = Session::new(loaded, home.as_deref(), wake)?;
     if let Some(file) = file.filter(|_| opened.is_some()) {
         session.open(file)?;
     }

@@ -1,16 +1,15 @@
 //! Finds a stage or a preset by path or bundled name, along with the presets that a stage names.
 
 use super::text;
-use crate::rules::{
-    Effect, Preset, {self},
-};
+use crate::rules;
+use crate::rules::Preset;
 use crate::support::error::{Error, Result, unknown};
+use crate::support::inputs::Content;
 use crate::support::text::Text;
-use crate::support::{files, ron_text};
+use crate::support::{files, inputs, ron_text};
 use crate::world::stage::{Stage, bundled, native};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 /// A stage, and where its parts came from.
 #[derive(Clone, Debug)]
@@ -61,18 +60,25 @@ pub fn stage(name: &Path) -> Result<Loaded> {
     }
     let text =
         bundled::STAGES.text(&name.to_string_lossy()).ok_or_else(|| missing("stage", name, bundled::STAGES.names()))?;
-    native::read(text, &mut bundled_preset).map(Loaded::unsaved)
+    native::read(text, &mut rules::bundled::preset).map(Loaded::unsaved)
+}
+
+/// Whether a stage is in our format, and not the text one. An `@` in one of our comments or strings is no directive.
+fn is_native(path: &Path, content: &str) -> bool {
+    match ron_text::opening_word(content).as_deref() {
+        Some("Stage" | "") => !text::has_directives(&ron_text::code(content)),
+        word => !text::has_directives(content) && (word.is_some() || files::extension(path) == "ron"),
+    }
 }
 
 pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
     let mut preset_files = BTreeMap::new();
     let mut warnings = Vec::new();
-    let is_native = !text::has_directives(content)
-        && (files::extension(path) == "ron" || ron_text::opening_word(content).is_some());
+    let is_native = is_native(path, content);
     let mut find = |key: &str| {
         let file = files::folder_of(path).join(key.replace('\\', "/"));
         if Path::new(key).extension().is_none() {
-            return bundled_preset(key);
+            return rules::bundled::preset(key);
         }
         if !is_file(&file) {
             let error = Error::new(format!("The preset file {} is missing", file.display()));
@@ -89,36 +95,19 @@ pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
     let in_file = |error: Error| error.in_file(path.display());
     let warnings: Vec<Error> = warnings.into_iter().map(in_file).collect();
     let stage = stage.map_err(in_file)?;
+    inputs::note(path, Content::Stage);
     Ok(Loaded { stage, path: Some(files::absolute(path)), preset_files, warnings })
+}
+
+pub fn preset_from_text(path: &Path, content: &str) -> Result<Preset> {
+    let preset = Preset::from_ron(content).map_err(|error| error.in_file(path.display()))?;
+    inputs::note(path, Content::Preset);
+    Ok(preset)
 }
 
 pub fn preset(name: &Path) -> Result<Preset> {
     if is_file(name) {
-        return Preset::from_ron(&Text::read(name)?.content).map_err(|error| error.in_file(name.display()));
+        return preset_from_text(name, &Text::read(name)?.content);
     }
     rules::bundled::get(&name.to_string_lossy()).ok_or_else(|| missing("preset", name, rules::bundled::PRESETS.names()))
-}
-
-impl Stage {
-    /// The preset for a chaser that the tool places by itself: the guard with its stale timer mended, so that a new
-    /// stage starts with no finding. Returns its key.
-    pub fn hold_starter_preset(&mut self) -> Result<&'static str> {
-        const KEY: &str = "my_guard";
-        let mut guard = bundled_preset("guard")?;
-        guard.states[0].leave_before[0].then.push(Effect::Reset("unseen_for".to_owned()));
-        self.presets.entry(KEY.to_owned()).or_insert(Arc::new(guard));
-        Ok(KEY)
-    }
-
-    /// Takes on the bundled preset called `key`, unless the stage holds one by that name.
-    pub fn hold_preset(&mut self, key: &str) -> Result<()> {
-        if !self.presets.contains_key(key) {
-            self.presets.insert(key.to_owned(), Arc::new(bundled_preset(key)?));
-        }
-        Ok(())
-    }
-}
-
-pub fn bundled_preset(key: &str) -> Result<Preset> {
-    rules::bundled::get(key).ok_or_else(|| unknown("bundled preset", key, rules::bundled::PRESETS.names()))
 }

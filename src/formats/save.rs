@@ -1,49 +1,56 @@
-//! Writes presets and stages over whatever the user had there, keeping their comments.
+//! Writes presets and stages into whatever the user had there, keeping their comments, encoding and line ends.
+//!
+//! A copy of the old file is kept if it holds anything that is lost: a slip that kept it from being read, a comment
+//! that has no place any more, or another preset or stage altogether.
 
 use super::text;
-use crate::rules::{
-    Preset, {self},
-};
+use crate::rules;
+use crate::rules::Preset;
 use crate::support::error::Result;
+use crate::support::inputs::Content;
+use crate::support::saving::{OldFile, Written};
 use crate::support::text::Text;
-use crate::support::{files, ron_edit, ron_text};
-use crate::world::stage::Stage;
+use crate::support::{files, inputs, ron_edit, ron_text, saving};
 use crate::world::stage::native::StageFile;
-use std::collections::BTreeMap;
+use crate::world::stage::{Stage, native};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-/// Saves `value` into the text at `model`, a file that holds an earlier version of it.
-fn save<T: PartialEq>(
+/// `model` is the text that `content` was made from. `is_carried` says whether all of an old text lives on in it.
+fn write(
     path: &Path,
-    model: Option<Text>,
-    value: &T,
-    read: impl Fn(&str) -> Option<T>,
-    write: impl Fn(&T) -> String,
-) -> Result<()> {
-    let old = text_at(path).filter(|old| !old.content.trim().is_empty());
-    let is_unreadable = old.as_ref().is_some_and(|old| read(&old.content).is_none());
-    let (bytes, is_kept) = match &model {
-        Some(model) => ron_edit::saved_over(model, value, read, write),
-        None => (write(value).into_bytes(), false),
+    kind: Content,
+    model: Option<&Text>,
+    content: &str,
+    is_carried: impl Fn(&str) -> bool,
+) -> Result<Written> {
+    let is_lost = match Text::at(path) {
+        Some(old) => !is_carried(&old.content),
+        None => files::has_content(path) && Text::peek(path).is_err(),
     };
-    // A file with a slip in it may hold work that never got in here, and so may comments that could not be kept.
-    if is_unreadable || !is_kept && old.is_some_and(|old| old.content.contains("//")) {
-        files::set_aside(path)?;
-    }
-    files::write(path, bytes)
+    let bytes = model.map_or_else(|| content.as_bytes().to_vec(), |model| model.encode(content));
+    let written = saving::write(path, kind, bytes, OldFile::keep_if(is_lost))?;
+    inputs::note(path, kind);
+    Ok(written)
 }
 
-fn text_at(path: &Path) -> Option<Text> {
-    path.is_file().then(|| Text::read(path).ok()).flatten()
+fn has_comments_of(new: &str, old: &str) -> bool {
+    let kept: BTreeSet<&str> = ron_text::comments(new).collect();
+    ron_text::comments(old).all(|comment| kept.contains(comment))
 }
 
 /// `origin` is the file or bundled name that the preset was opened from. Its comments go along to a new file.
-pub fn preset(path: &Path, preset: &Preset, origin: Option<&Path>) -> Result<()> {
-    let bundled = |origin: &Path| rules::bundled::PRESETS.text(&origin.to_string_lossy()).map(Text::plain);
-    let own = text_at(path)
-        .filter(|text| origin.is_none() || Preset::from_ron(&text.content).is_ok_and(|old| old.name == preset.name));
-    let model = own.or_else(|| origin.and_then(|origin| text_at(origin).or_else(|| bundled(origin))));
-    save(path, model, preset, |text| Preset::from_ron(text).ok(), Preset::to_ron)
+pub fn preset(path: &Path, preset: &Preset, origin: Option<&Path>) -> Result<Written> {
+    let read = |text: &str| Preset::from_ron(text).ok();
+    let is_own_file = origin.is_none_or(|origin| files::are_same(origin, path));
+    let is_earlier_version = |text: &str| read(text).is_some_and(|old| is_own_file || old.name == preset.name);
+    let model = Text::at(path).filter(|old| is_own_file || is_earlier_version(&old.content)).or_else(|| {
+        Text::at(origin?).or_else(|| rules::bundled::PRESETS.text(&origin?.to_string_lossy()).map(Text::plain))
+    });
+    let content = ron_edit::saved_over(model.as_ref().map_or("", |model| &model.content), preset, read, Preset::to_ron);
+    write(path, Content::Preset, model.as_ref(), &content, |old| {
+        is_earlier_version(old) && has_comments_of(&content, old)
+    })
 }
 
 pub fn is_text_stage(path: &Path) -> bool {
@@ -51,18 +58,22 @@ pub fn is_text_stage(path: &Path) -> bool {
 }
 
 /// Presets in `preset_files` are named by their path from the new file. Others go inside it, unless they are bundled.
-pub fn stage(path: &Path, stage: &Stage, preset_files: &BTreeMap<String, PathBuf>) -> Result<()> {
+/// `origin` is the file that the stage was opened from. Its comments go along to a new file of the same format.
+pub fn stage(
+    path: &Path,
+    stage: &Stage,
+    preset_files: &BTreeMap<String, PathBuf>,
+    origin: Option<&Path>,
+) -> Result<Written> {
+    let origin = origin.filter(|origin| is_text_stage(origin) == is_text_stage(path));
+    let model = Text::at(path).or_else(|| Text::at(origin?));
+    let model_text = model.as_ref().map_or("", |model| &model.content);
     if is_text_stage(path) {
-        let old = text_at(path).filter(|old| !old.content.trim().is_empty());
-        if old.as_ref().is_some_and(|old| text::read("", &old.content, &mut Vec::new()).is_err()) {
-            files::set_aside(path)?;
-        }
-        let bytes = old
-            .map_or_else(|| text::write(stage).into_bytes(), |old| old.encode(&text::write_over(&old.content, stage)));
-        return files::write(path, bytes);
+        let content = text::write_over(model_text, stage);
+        return write(path, Content::Stage, model.as_ref(), &content, |old| text::has_remarks_of(&content, old));
     }
     let mut stage = stage.clone();
-    stage.presets.retain(|key, _| stage.chasers.iter().any(|chaser| chaser.preset == *key));
+    stage.drop_unused_presets();
     for chaser in &mut stage.chasers {
         if let Some(file) = preset_files.get(&chaser.preset) {
             chaser.preset = files::relative(file, files::folder_of(path));
@@ -71,5 +82,10 @@ pub fn stage(path: &Path, stage: &Stage, preset_files: &BTreeMap<String, PathBuf
     let file = StageFile::new(&stage, |key, own| {
         !preset_files.contains_key(key) && rules::bundled::get(key).as_ref() != Some(own)
     });
-    save(path, text_at(path), &file, |text| ron_text::read(text, Ok).ok(), StageFile::to_ron)
+    let read = |text: &str| ron_text::read::<StageFile, _>(text, native::FORMAT, Ok).ok();
+    let content = ron_edit::saved_over(model_text, &file, read, StageFile::to_ron);
+    let was_opened = inputs::read_as(path) == Some(Content::Stage);
+    write(path, Content::Stage, model.as_ref(), &content, |old| {
+        read(old).is_some_and(|old| was_opened || old.name == file.name) && has_comments_of(&content, old)
+    })
 }

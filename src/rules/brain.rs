@@ -1,27 +1,38 @@
 //! One tick of one machine: a pure function from senses and memory to a decision. It never sees the stage.
+//!
+//! It walks the machine's tree from the top. Assignments and switches change the memory at once, so later steps see
+//! them. Actions go to a [`Listener`] in the order in which they are reached.
 
-use crate::rules::condition::{Readings, Slot};
-use crate::rules::{Edge, MOST_TIMERS, Machine, Order, Phase, Sense, Senses};
-use std::ops::Range;
+use super::condition::{Readings, Slot};
+use super::effect::Action;
+use super::ids::{EdgeId, StateId};
+use super::machine::{MOST_TIMERS, Machine};
+use super::sense::{Sense, Senses};
+use super::step::{Branch, Step};
+use tinyvec::ArrayVec;
 
 /// All that a brain carries from one tick to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Memory {
-    pub state: usize,
+    pub state: StateId,
     pub time_in_state: f32,
     pub timers: [f32; MOST_TIMERS],
     /// A bit for each flag.
     pub flags: u32,
 }
 
-/// What happened in a tick. Both transitions can fire, so the state alone does not tell it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Decision {
-    pub before: Option<usize>,
-    /// The state that acted, and which of its rules.
-    pub rule: Option<(usize, usize)>,
-    pub after: Option<usize>,
+/// The transitions of a tick, in order. One can fire before acting and one after, so the state alone does not tell.
+pub type Switches = ArrayVec<[EdgeId; 2]>;
+
+/// Is told what a tick does: the body, or whatever watches the brain think.
+pub trait Listener {
+    fn act(&mut self, _action: Action) {}
+
+    /// Comes before the first of `branches` is tested.
+    fn choose(&mut self, _branches: &[Branch], _scope: &Scope<'_>) {}
 }
+
+impl Listener for () {}
 
 /// Everything that a condition can read at one point in a tick.
 #[derive(Clone, Copy)]
@@ -39,119 +50,101 @@ impl Readings for Scope<'_> {
         match slot {
             Slot::Sense(Sense::TimeInState) => self.memory.time_in_state,
             Slot::Sense(sense) => self.senses[sense],
-            Slot::Parameter(index) => self.values[index],
-            Slot::Timer(index) => self.memory.timers[index],
-            Slot::Flag(index) => (self.memory.flags >> index & 1) as f32,
-            Slot::Term(index) => (self.terms >> index & 1) as f32,
+            Slot::Parameter(parameter) => self.values[parameter.index()],
+            Slot::Timer(timer) => self.memory.timers[timer.index()],
+            Slot::Flag(flag) => (self.memory.flags >> flag.raw() & 1) as f32,
+            Slot::Term(term) => (self.terms >> term.raw() & 1) as f32,
         }
     }
 }
 
 impl<'a> Scope<'a> {
-    /// The scope at the start of a tick, when the terms are worked out.
-    #[inline]
+    /// The scope of a tick that starts from `memory`, with its terms worked out.
     pub fn new(machine: &Machine, values: &'a [f32], senses: &'a Senses, memory: &'a Memory) -> Self {
         let mut scope = Self { values, senses, memory, terms: 0 };
-        for (index, (_, means)) in machine.terms.iter().enumerate() {
-            scope.terms |= u64::from(means.holds(&scope)) << index;
+        for (term, (_, means)) in machine.terms.iter_enumerated() {
+            scope.terms |= u64::from(means.holds(&scope)) << term.raw();
         }
         scope
     }
 }
 
 impl Memory {
-    pub fn at_start(machine: &Machine) -> Self {
-        let mut memory = Self::default();
-        memory.obey(&machine.on_start);
-        memory
-    }
-
-    fn cross(&mut self, edge: &Edge) {
-        (self.state, self.time_in_state) = (edge.to, 0.0);
-        self.obey(&edge.then);
-    }
-
-    /// Carries out the orders that concern the brain. The body carries out the rest.
+    /// The seconds on one of [`Machine::clocks`].
     #[inline]
-    fn obey(&mut self, orders: &[Order]) {
-        for order in orders {
-            match *order {
-                Order::Set(flag) => self.flags |= 1 << flag,
-                Order::Clear(flag) => self.flags &= !(1 << flag),
-                Order::Reset(timer) => self.timers[timer] = 0.0,
-                _ => {}
-            }
-        }
+    pub fn clock(&mut self, clock: Slot) -> &mut f32 {
+        if let Slot::Timer(timer) = clock { &mut self.timers[timer.index()] } else { &mut self.time_in_state }
     }
 }
 
-impl Decision {
-    /// The transitions that fired, in order.
-    pub fn switches(&self) -> impl Iterator<Item = usize> + use<> {
-        self.before.into_iter().chain(self.after)
-    }
-
-    /// The orders given, list by list in the order in which they take effect.
-    #[inline]
-    pub fn orders<'a>(&self, machine: &'a Machine) -> [&'a [Order]; 3] {
-        let of_edge = |edge: Option<usize>| edge.map_or(&[][..], |edge| &machine.edges[edge].then);
-        let of_rule = self.rule.map_or(&[][..], |(state, rule)| &machine.states[state].rules[rule].1);
-        [of_edge(self.before), of_rule, of_edge(self.after)]
-    }
+/// Runs the steps for the start of a round, and returns the memory that they leave.
+pub fn start(machine: &Machine, values: &[f32], listener: &mut impl Listener) -> Memory {
+    let (senses, mut memory) = (Senses::default(), Memory::default());
+    Tick::new(machine, values, &senses, &mut memory, 0.0).run(&machine.start, listener);
+    memory
 }
 
+/// Runs the steps for one tick of `dt` seconds.
 #[inline(always)]
-pub fn think(machine: &Machine, values: &[f32], senses: &Senses, memory: &mut Memory, dt: f32) -> Decision {
-    think_aloud(machine, values, senses, memory, dt, |_, _| {})
-}
-
-/// [`think`], showing `witness` what each phase's transitions were tested against.
-#[inline(always)]
-pub fn think_aloud(
+pub fn tick(
     machine: &Machine,
     values: &[f32],
     senses: &Senses,
     memory: &mut Memory,
     dt: f32,
-    mut witness: impl FnMut(Phase, &Scope<'_>),
-) -> Decision {
-    let terms = Scope::new(machine, values, senses, memory).terms;
-    witness(Phase::Before, &Scope { values, senses, memory, terms });
-    let before =
-        first_true(machine, machine.states[memory.state].before.clone(), &Scope { values, senses, memory, terms });
-    if let Some(edge) = before {
-        memory.cross(&machine.edges[edge]);
+    listener: &mut impl Listener,
+) -> Switches {
+    let mut tick = Tick::new(machine, values, senses, memory, dt);
+    tick.run(&machine.tick, listener);
+    tick.switches
+}
+
+struct Tick<'a> {
+    machine: &'a Machine,
+    values: &'a [f32],
+    senses: &'a Senses,
+    memory: &'a mut Memory,
+    terms: u64,
+    dt: f32,
+    switches: Switches,
+}
+
+impl<'a> Tick<'a> {
+    #[inline(always)]
+    fn new(machine: &'a Machine, values: &'a [f32], senses: &'a Senses, memory: &'a mut Memory, dt: f32) -> Self {
+        Self { machine, values, senses, memory, terms: 0, dt, switches: Switches::new() }
     }
 
-    memory.time_in_state += dt;
-    for (index, clock) in machine.timers.iter().enumerate() {
-        if clock.during.is_none_or(|state| state == memory.state) {
-            let scope = Scope { values, senses, memory, terms };
-            if clock.resets.holds(&scope) {
-                memory.timers[index] = 0.0;
-            } else if clock.runs.holds(&scope) {
-                memory.timers[index] += dt;
+    #[inline(always)]
+    fn scope(&self) -> Scope<'_> {
+        Scope { values: self.values, senses: self.senses, memory: self.memory, terms: self.terms }
+    }
+
+    fn run(&mut self, steps: &[Step], listener: &mut impl Listener) {
+        for step in steps {
+            match step {
+                Step::Act(action) => listener.act(*action),
+                Step::Assign(Slot::Flag(flag), 0.0) => self.memory.flags &= !(1 << flag.raw()),
+                Step::Assign(Slot::Flag(flag), _) => self.memory.flags |= 1 << flag.raw(),
+                Step::Assign(clock, seconds) => *self.memory.clock(*clock) = *seconds,
+                Step::Count(clock) => *self.memory.clock(*clock) += self.dt,
+                Step::Define(term) => {
+                    self.terms |= u64::from(self.machine.terms[*term].1.holds(&self.scope())) << term.raw();
+                }
+                Step::Switch(edge) => {
+                    self.memory.state = self.machine.edges[*edge].to;
+                    self.memory.time_in_state = 0.0;
+                    self.switches.push(*edge);
+                }
+                Step::If(branches) => {
+                    let scope = self.scope();
+                    listener.choose(branches, &scope);
+                    if let Some(taken) = branches.iter().find(|branch| branch.when.holds(&scope)) {
+                        self.run(&taken.then, listener);
+                    }
+                }
+                Step::ByState { cases, .. } => self.run(&cases[self.memory.state], listener),
             }
         }
     }
-
-    let state = memory.state;
-    let rules = &machine.states[memory.state].rules;
-    let rule = rules.iter().position(|(when, _)| when.holds(&Scope { values, senses, memory, terms }));
-    if let Some(rule) = rule {
-        memory.obey(&rules[rule].1);
-    }
-
-    witness(Phase::After, &Scope { values, senses, memory, terms });
-    let after = first_true(machine, machine.states[state].after.clone(), &Scope { values, senses, memory, terms });
-    if let Some(edge) = after {
-        memory.cross(&machine.edges[edge]);
-    }
-
-    Decision { before, rule: rule.map(|rule| (state, rule)), after }
-}
-
-#[inline]
-fn first_true(machine: &Machine, mut edges: Range<usize>, scope: &Scope<'_>) -> Option<usize> {
-    edges.find(|&edge| machine.edges[edge].when.holds(scope))
 }

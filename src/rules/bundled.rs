@@ -1,6 +1,7 @@
 //! The presets inside the binary.
 
-use super::Preset;
+use super::preset::Preset;
+use crate::support::error::{Result, unknown};
 use std::sync::OnceLock;
 
 use crate::support::bundle::{Bundle, bundle};
@@ -34,4 +35,16 @@ pub fn get(name: &str) -> Option<Preset> {
     static PARSED: [OnceLock<Option<Preset>>; PRESETS.0.len()] = [const { OnceLock::new() }; _];
     let index = PRESETS.names().position(|known| known == name)?;
     PARSED[index].get_or_init(|| Preset::from_ron(PRESETS.0[index].1).ok()).clone()
+}
+
+/// [`get`], or an error that suggests the nearest name.
+pub fn preset(name: &str) -> Result<Preset> {
+    get(name).ok_or_else(|| unknown("bundled preset", name, PRESETS.names()))
+}
+
+/// The guard with its stale timer mended, so that a stage that starts with it starts with no finding.
+pub fn starter() -> Result<Preset> {
+    let mut guard = preset("guard")?;
+    guard.states[0].leave_before[0].reset("unseen_for");
+    Ok(guard)
 }

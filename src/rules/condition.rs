@@ -1,16 +1,41 @@
 //! Checked conditions and numbers, with every name already resolved to a slot.
 
-use super::Sense;
+use super::ids::{FlagId, ParameterId, TermId, TimerId};
+use super::sense::{Sense, Shape, Topic};
 use crate::support::unit::Unit;
 
 /// Where a named value is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Sense(Sense),
-    Parameter(usize),
-    Timer(usize),
-    Flag(usize),
-    Term(usize),
+    Parameter(ParameterId),
+    Timer(TimerId),
+    Flag(FlagId),
+    Term(TermId),
+}
+
+impl Slot {
+    pub fn sense(self) -> Option<Sense> {
+        if let Self::Sense(sense) = self { Some(sense) } else { None }
+    }
+
+    pub fn parameter(self) -> Option<ParameterId> {
+        if let Self::Parameter(parameter) = self { Some(parameter) } else { None }
+    }
+
+    /// A timer is a clock, as the time in the state is.
+    pub fn shape(self) -> Shape {
+        match self {
+            Self::Sense(sense) => sense.shape(),
+            Self::Timer(_) => Shape::Clock,
+            _ => Shape::None,
+        }
+    }
+
+    /// A timer sets the pace, as the time in the state does.
+    pub fn topic(self) -> Option<Topic> {
+        if let Self::Timer(_) = self { Some(Topic::Pace) } else { self.sense().map(Sense::topic) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -66,7 +91,7 @@ pub trait Readings {
 impl Readings for [f32] {
     #[inline]
     fn read(&self, slot: Slot) -> f32 {
-        if let Slot::Parameter(index) = slot { self[index] } else { 0.0 }
+        if let Slot::Parameter(index) = slot { self[index.index()] } else { 0.0 }
     }
 }
 
@@ -104,6 +129,11 @@ impl Number {
             Self::Negative(inner) => inner.slots(),
             Self::Arithmetic(left, _, right) => [left.slots(), right.slots()].concat(),
         }
+    }
+
+    /// The parameters that it reads, in the order in which they are written.
+    pub fn parameters(&self) -> Vec<ParameterId> {
+        self.slots().into_iter().filter_map(Slot::parameter).collect()
     }
 
     /// Whether parameters alone decide it.

@@ -1,7 +1,9 @@
 //! A condition taken apart into its single tests, with its terms opened up.
 
+use super::ids::{EdgeId, TermId};
+use super::machine::Machine;
+use super::sense::{Shape, Topic};
 use crate::rules::condition::{Comparison, Condition, Number, Relation, Slot};
-use crate::rules::{Machine, Sense};
 use crate::support::unit::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,7 +13,7 @@ pub struct Leaf<'a> {
     /// False under an odd number of `not`s.
     pub wanted: bool,
     /// The outermost term that it lies in.
-    pub term: Option<usize>,
+    pub term: Option<TermId>,
 }
 
 /// A comparison of one changing value with a limit that parameters decide, as the leaf wants it.
@@ -31,7 +33,7 @@ pub fn leaves<'a>(machine: &'a Machine, condition: &'a Condition) -> Vec<Leaf<'a
 pub fn pick_leaves<'a>(
     machine: &'a Machine,
     condition: &'a Condition,
-    keep: &dyn Fn(&Condition, &Condition, Option<usize>) -> bool,
+    keep: &dyn Fn(&Condition, &Condition, Option<TermId>) -> bool,
 ) -> Vec<Leaf<'a>> {
     let mut found = Vec::new();
     let mut waiting = vec![Leaf { test: condition, wanted: true, term: None }];
@@ -72,19 +74,19 @@ impl<'a> Leaf<'a> {
         }
     }
 
-    pub fn reads(&self, sense: Sense) -> bool {
-        self.test.slots().contains(&Slot::Sense(sense))
+    pub fn reads(&self, shape: Shape) -> bool {
+        self.test.slots().into_iter().any(|slot| slot.shape() == shape)
     }
 }
 
 impl Bound<'_> {
     pub fn is_on_range(&self) -> bool {
-        matches!(self.slot, Slot::Sense(Sense::Distance | Sense::Gap))
+        self.slot.shape().is_range()
     }
 }
 
-/// Whether a transition reads any sense that passes `test`, itself or through the timers that it reads.
-pub fn edge_reads(machine: &Machine, edge: usize, test: impl Fn(Sense) -> bool) -> bool {
+/// Whether a transition reads a sense about any of `topics`, itself or through the timers that it reads.
+pub fn edge_reads(machine: &Machine, edge: EdgeId, topics: &[Topic]) -> bool {
     let mut slots = machine.slots_within(&machine.edges[edge].when);
     for slot in slots.clone() {
         if let Slot::Timer(timer) = slot {
@@ -93,25 +95,24 @@ pub fn edge_reads(machine: &Machine, edge: usize, test: impl Fn(Sense) -> bool) 
                 .extend([&clock.runs, &clock.resets].into_iter().flat_map(|condition| machine.slots_within(condition)));
         }
     }
-    slots.into_iter().any(|slot| matches!(slot, Slot::Sense(sense) if test(sense)))
+    slots.into_iter().filter_map(Slot::sense).any(|sense| topics.contains(&sense.topic()))
 }
 
-pub fn starts_chase(machine: &Machine, edge: usize) -> bool {
+pub fn starts_chase(machine: &Machine, edge: EdgeId) -> bool {
     let edge = &machine.edges[edge];
     !machine.states[edge.from].pursues && machine.states[edge.to].pursues
 }
 
-pub fn ends_chase(machine: &Machine, edge: usize) -> bool {
+pub fn ends_chase(machine: &Machine, edge: EdgeId) -> bool {
     let edge = &machine.edges[edge];
     machine.states[edge.from].pursues && !machine.states[edge.to].pursues
 }
 
 /// Whether a transition ends a chase because the player got away. Tiring on a timer, or stopping to strike, is not that.
-pub fn gives_up(machine: &Machine, edge: usize) -> bool {
+pub fn gives_up(machine: &Machine, edge: EdgeId) -> bool {
     let bounds: Vec<Bound<'_>> =
         leaves(machine, &machine.edges[edge].when).iter().filter_map(Leaf::bound).filter(Bound::is_on_range).collect();
     let strikes = !bounds.is_empty() && bounds.iter().all(|bound| bound.relation.wants_less());
-    let is_about_escape =
-        |sense: Sense| sense.is_of_player() || matches!(sense, Sense::HomeDistance | Sense::PathPartial);
-    ends_chase(machine, edge) && !strikes && edge_reads(machine, edge, is_about_escape)
+
+    ends_chase(machine, edge) && !strikes && edge_reads(machine, edge, &[Topic::Player, Topic::Leash, Topic::DeadEnd])
 }

@@ -1,52 +1,51 @@
-//! A preset after checking: the same rules with names resolved, ready to run.
+//! A preset after checking: its tree of steps, and lists of the same rules for whatever reasons about them.
 
 use super::condition::{Condition, Number, Slot};
+use super::effect::Action;
+use super::ids::{EdgeId, ParameterId, StateId, TermId, TimerId};
+use super::parse::quoted;
+use super::preset::{Preset, SwitchPlace, Transition};
+use super::sense::{Sense, Shape};
+use super::setting::{Part, Setting};
+use super::step::{Branch, Step};
+use super::target::Target;
 use super::typing::Vocabulary;
-use super::{Effect, Phase, Preset, Sense, Target, Transition, quoted};
 use crate::support::error::Result;
-use std::ops::Range;
+use index_vec::IndexVec;
 
 pub const MOST_STATES: usize = 64;
 pub const MOST_TIMERS: usize = 16;
 pub const MOST_FLAGS: usize = 32;
 pub const MOST_TERMS: usize = 64;
 
-pub type Order = Effect<usize>;
-
 /// Parameter values are not in here: each chaser has its own, so that a slider needs no recompiling.
 #[derive(Clone, Debug)]
 pub struct Machine {
     /// The source, for names and wording. States, timers and flags keep their order.
     pub preset: Preset,
-    pub settings: BodySettings,
+    pub start: Vec<Step>,
+    pub tick: Vec<Step>,
     /// The terms that are true or false. Those that are numbers are written out where they are used.
-    pub terms: Vec<(String, Condition)>,
-    pub timers: Vec<CompiledTimer>,
-    pub on_start: Vec<Order>,
-    pub states: Vec<CompiledState>,
-    pub edges: Vec<Edge>,
-    pub(super) sense_mask: u32,
-    pub(super) further_senses: Vec<Sense>,
+    pub terms: IndexVec<TermId, (String, Condition)>,
+    pub timers: IndexVec<TimerId, CompiledTimer>,
+    pub states: IndexVec<StateId, CompiledState>,
+    pub edges: IndexVec<EdgeId, Edge>,
+    /// Under which its facing jumps instead of turning. Parameters alone decide it.
+    pub snaps_facing: Condition,
+    /// Those that any rule or term reads, each once. The rest need not be measured.
+    pub senses: Vec<Sense>,
+    /// The first of those that is an angle to the player.
+    pub cone_sense: Option<Sense>,
+    /// Those that any step gives, each once.
+    pub actions: Vec<Action>,
+    /// In the order of [`Setting::ALL`].
+    pub(super) settings: Vec<Number>,
     pub(super) vocabulary: Vocabulary,
 }
 
 #[derive(Clone, Debug)]
-pub struct BodySettings {
-    pub speed: Number,
-    pub acceleration: Number,
-    pub turn_rate: Number,
-    pub snap_facing: Condition,
-    pub ahead_range: Number,
-    pub ahead_short_by: Number,
-    pub roam_radius: Number,
-    pub pool_size: Number,
-    pub bullet_speed: Number,
-    pub damage: Number,
-}
-
-#[derive(Clone, Debug)]
 pub struct CompiledTimer {
-    pub during: Option<usize>,
+    pub during: Option<StateId>,
     pub runs: Condition,
     pub resets: Condition,
 }
@@ -54,10 +53,10 @@ pub struct CompiledTimer {
 #[derive(Clone, Debug)]
 pub struct CompiledState {
     pub speed: Option<Number>,
-    /// Into [`Machine::edges`], where `after` follows `before`.
-    pub before: Range<usize>,
-    pub after: Range<usize>,
-    pub rules: Vec<(Condition, Vec<Order>)>,
+    /// Its ways out, in the order in which they are tested.
+    pub exits: Vec<EdgeId>,
+    /// What it does: the first that holds.
+    pub rules: Vec<Branch>,
     /// Whether the chaser is after the player in this state.
     pub pursues: bool,
 }
@@ -65,44 +64,59 @@ pub struct CompiledState {
 /// A compiled transition.
 #[derive(Clone, Debug)]
 pub struct Edge {
-    pub from: usize,
-    pub to: usize,
-    pub phase: Phase,
-    /// Its place in that state's list for the phase.
-    pub position: usize,
+    pub from: StateId,
+    pub to: StateId,
+    pub place: SwitchPlace,
     pub when: Condition,
-    pub then: Vec<Order>,
-}
-
-impl CompiledState {
-    pub fn exits(&self) -> Range<usize> {
-        self.before.start..self.after.end
-    }
-
-    pub fn orders(&self) -> impl Iterator<Item = &Order> {
-        self.rules.iter().flat_map(|(_, orders)| orders)
-    }
+    /// What follows the switch.
+    pub then: Vec<Step>,
 }
 
 impl Machine {
-    /// Whether any rule reads the sense. The rest need not be measured.
-    pub fn reads(&self, sense: Sense) -> bool {
-        self.sense_mask & (1 << sense as u32) != 0
-    }
-
-    /// The senses that rules read, less those that every chaser has anyway.
     #[inline]
-    pub fn further_senses(&self) -> &[Sense] {
-        &self.further_senses
+    pub fn setting(&self, setting: Setting) -> &Number {
+        &self.settings[setting as usize]
     }
 
-    pub fn state_name(&self, state: usize) -> &str {
+    /// A state's own top speed, or else the motor's.
+    pub fn speed_in(&self, state: StateId) -> &Number {
+        self.states[state].speed.as_ref().unwrap_or(self.setting(Setting::Speed))
+    }
+
+    /// The parameters that a part's settings read.
+    pub fn parameters_of(&self, part: Part) -> Vec<ParameterId> {
+        part.settings().flat_map(|setting| self.setting(setting).parameters()).collect()
+    }
+
+    /// Whether any rule reads a sense that passes `test`.
+    pub fn reads(&self, test: impl Fn(Sense) -> bool) -> bool {
+        self.senses.iter().copied().any(test)
+    }
+
+    /// Whether any step needs that part's settings.
+    pub fn needs(&self, part: Part) -> bool {
+        part == Part::Motor || self.actions.iter().any(|action| action.needs(part))
+    }
+
+    /// Whether any step goes to the target or faces it.
+    pub fn aims_at(&self, target: Target) -> bool {
+        self.actions.iter().any(|action| action.target() == Some(target))
+    }
+
+    /// Everything that counts seconds: its timers, and then the time in the state.
+    pub fn clocks(&self) -> Vec<Slot> {
+        let slots = self.timers.indices().map(Slot::Timer).chain(Sense::ALL.map(Slot::Sense));
+        slots.filter(|slot| slot.shape() == Shape::Clock).collect()
+    }
+
+    pub fn state_name(&self, state: StateId) -> &str {
         &self.preset.states[state].name
     }
 
-    pub fn transition(&self, edge: usize) -> &Transition {
-        let edge = &self.edges[edge];
-        &self.preset.states[edge.from].transitions(edge.phase)[edge.position]
+    /// The transition as it is written.
+    pub fn transition(&self, edge: EdgeId) -> &Transition {
+        let SwitchPlace { state, phase, position } = self.edges[edge].place;
+        &self.preset.states[state].transitions(phase)[position]
     }
 
     /// Checks a condition against this machine's names, as an editor does while it is typed.
@@ -140,23 +154,15 @@ impl Machine {
         slots
     }
 
-    /// Every condition that the brain tests, without the terms that they use.
+    /// Every condition that the brain tests, without the terms that they use. The transitions' come first.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        let rules = self.states.iter().flat_map(|state| &state.rules).map(|(when, _)| when);
-        let timers = self.timers.iter().flat_map(|clock| [&clock.runs, &clock.resets]);
+        let rules = self.states.iter().flat_map(|state| &state.rules).map(|rule| &rule.when);
+        let timers = self.timers.iter().flat_map(|timer| [&timer.runs, &timer.resets]);
         self.edges.iter().map(|edge| &edge.when).chain(rules).chain(timers)
     }
 
-    pub fn orders(&self) -> impl Iterator<Item = &Order> {
-        let edges = self.edges.iter().flat_map(|edge| &edge.then);
-        self.on_start.iter().chain(edges).chain(self.states.iter().flat_map(CompiledState::orders))
-    }
-
-    pub fn gives(&self, order: Order) -> bool {
-        self.orders().any(|given| *given == order)
-    }
-
-    pub fn aims_at(&self, target: Target) -> bool {
-        [Order::GoTo, Order::HeadTo, Order::Face].into_iter().any(|order| self.gives(order(target)))
+    /// Every slot that those conditions read, through their terms too.
+    pub fn slots_read(&self) -> Vec<Slot> {
+        self.conditions().flat_map(|condition| self.slots_within(condition)).collect()
     }
 }

@@ -1,22 +1,28 @@
-//! A chaser as data: the file, its condition language, and the checked machine that they compile to.
+//! A chaser as data: its vocabulary, its language, the machine that it compiles to, one tick of that, and its edits.
 
 pub mod brain;
 pub mod bundled;
 mod compile;
 pub mod condition;
+mod declared;
 pub mod edit;
-mod effect;
+pub mod effect;
+mod ids;
 pub mod leaves;
 mod machine;
-mod parse;
-mod preset;
-mod sense;
+pub mod parse;
+pub mod preset;
+pub mod sense;
+mod setting;
+pub mod step;
+mod target;
 mod typing;
 
-pub use effect::{Effect, Target};
-pub use machine::{
-    BodySettings, CompiledState, CompiledTimer, Edge, MOST_FLAGS, MOST_STATES, MOST_TERMS, MOST_TIMERS, Machine, Order,
-};
-pub use parse::{names_in, quoted, renamed};
-pub use preset::{Ahead, FORMAT, Gun, Motor, Parameter, Phase, Preset, Roam, Rule, State, Term, Timer, Transition};
+pub use effect::{Action, Effect};
+pub use ids::{EdgeId, FlagId, ParameterId, StateId, TermId, TimerId};
+pub use machine::Machine;
+
+pub use preset::{Parameter, Phase, Preset, State, SwitchPlace, Term, Timer};
 pub use sense::{Sense, Senses};
+pub use setting::{Part, Setting};
+pub use target::Target;

@@ -1,11 +1,16 @@
 //! A preset as it is written in its RON file.
 
-use super::{Effect, Machine, Sense};
+use super::effect::Effect;
+use super::ids::{FlagId, ParameterId, StateId, TimerId};
+use super::sense::Sense;
+use super::setting::{Part, Setting};
 use crate::support::error::{Result, unknown};
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
-use crate::support::{limits, ron_layout, ron_text};
+use crate::support::{limits, ron_layout};
+use index_vec::{IndexSlice, IndexVec};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 pub const FORMAT: u32 = 1;
 
@@ -17,7 +22,7 @@ pub struct Preset {
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub doc: String,
     #[serde(default)]
-    pub params: Vec<Parameter>,
+    pub params: IndexVec<ParameterId, Parameter>,
     #[serde(default)]
     pub motor: Motor,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -28,14 +33,14 @@ pub struct Preset {
     pub gun: Option<Gun>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terms: Vec<Term>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub timers: Vec<Timer>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub flags: Vec<String>,
+    #[serde(default, skip_serializing_if = "IndexSlice::is_empty")]
+    pub timers: IndexVec<TimerId, Timer>,
+    #[serde(default, skip_serializing_if = "IndexSlice::is_empty")]
+    pub flags: IndexVec<FlagId, String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub on_start: Vec<Effect>,
     /// The first is where the chaser starts.
-    pub states: Vec<State>,
+    pub states: IndexVec<StateId, State>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +81,7 @@ pub struct Ahead {
     pub short_by: String,
 }
 
-/// The area around home in which `PickSpot` picks.
+/// The area around home in which a roam spot is picked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Roam {
@@ -151,12 +156,16 @@ pub enum Phase {
     After,
 }
 
-impl Preset {
-    /// Reads and checks a preset.
-    pub fn from_ron(text: &str) -> Result<Self> {
-        ron_text::read(text, |preset: Self| Machine::compile(&preset).map(|_| preset))
-    }
+/// Where a transition stands in a preset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SwitchPlace {
+    pub state: StateId,
+    pub phase: Phase,
+    /// In that state's list for the phase.
+    pub position: usize,
+}
 
+impl Preset {
     pub fn to_ron(&self) -> String {
         ron_layout::write("Preset", self)
     }
@@ -178,6 +187,59 @@ impl Preset {
         Ok(())
     }
 
+    /// The same rules with other values, by name, as far as it has those parameters.
+    pub fn with_values(&self, values: &BTreeMap<String, f32>) -> Self {
+        let mut preset = self.clone();
+        for parameter in &mut preset.params {
+            parameter.value = *values.get(&parameter.name).unwrap_or(&parameter.value);
+        }
+        preset
+    }
+
+    /// Whether the file writes that part out. One that it leaves out has the default settings.
+    pub fn has(&self, part: Part) -> bool {
+        match part {
+            Part::Motor => true,
+            Part::Ahead => self.ahead.is_some(),
+            Part::Roam => self.roam.is_some(),
+            Part::Gun => self.gun.is_some(),
+        }
+    }
+
+    /// As it is written, or its default.
+    pub fn setting(&self, setting: Setting) -> String {
+        match setting {
+            Setting::Speed => self.motor.speed.clone(),
+            Setting::Acceleration => self.motor.acceleration.clone(),
+            Setting::TurnRate => self.motor.turn_rate.clone(),
+            Setting::AheadRange => self.ahead.clone().unwrap_or_default().range,
+            Setting::ShortBy => self.ahead.clone().unwrap_or_default().short_by,
+            Setting::RoamRadius => self.roam.clone().unwrap_or_default().radius,
+            Setting::PoolSize => self.gun.clone().unwrap_or_default().pool_size,
+            Setting::BulletSpeed => self.gun.clone().unwrap_or_default().bullet_speed,
+            Setting::Damage => self.gun.clone().unwrap_or_default().damage,
+        }
+    }
+
+    /// Writes its part out, if that was left out.
+    pub(super) fn setting_mut(&mut self, setting: Setting) -> &mut String {
+        match setting {
+            Setting::Speed => &mut self.motor.speed,
+            Setting::Acceleration => &mut self.motor.acceleration,
+            Setting::TurnRate => &mut self.motor.turn_rate,
+            Setting::AheadRange => &mut self.ahead.get_or_insert_default().range,
+            Setting::ShortBy => &mut self.ahead.get_or_insert_default().short_by,
+            Setting::RoamRadius => &mut self.roam.get_or_insert_default().radius,
+            Setting::PoolSize => &mut self.gun.get_or_insert_default().pool_size,
+            Setting::BulletSpeed => &mut self.gun.get_or_insert_default().bullet_speed,
+            Setting::Damage => &mut self.gun.get_or_insert_default().damage,
+        }
+    }
+
+    pub(super) fn transition_mut(&mut self, place: SwitchPlace) -> &mut Transition {
+        &mut self.states[place.state].transitions_mut(place.phase)[place.position]
+    }
+
     /// Whether a condition could already use this name for something.
     pub fn declares(&self, name: &str) -> bool {
         self.declared_names().any(|declared| declared == name) || Sense::named(name).is_some()
@@ -191,7 +253,7 @@ impl Preset {
     }
 
     /// Adds a parameter under a free name, and returns that name.
-    pub fn add_parameter(&mut self, wanted: &str, value: f32, unit: Unit, doc: &str) -> String {
+    pub(super) fn add_parameter(&mut self, wanted: &str, value: f32, unit: Unit, doc: &str) -> String {
         let name = self.free_name(wanted);
         let most = match unit {
             Unit::Switch => 1.0,
@@ -237,10 +299,20 @@ impl State {
         }
     }
 
-    pub fn transitions_mut(&mut self, phase: Phase) -> &mut Vec<Transition> {
+    pub(super) fn transitions_mut(&mut self, phase: Phase) -> &mut Vec<Transition> {
         match phase {
             Phase::Before => &mut self.leave_before,
             Phase::After => &mut self.leave_after,
+        }
+    }
+}
+
+impl Transition {
+    /// Makes it reset a timer, unless it does already.
+    pub(super) fn reset(&mut self, timer: &str) {
+        let reset = Effect::Reset(timer.to_owned());
+        if !self.then.contains(&reset) {
+            self.then.push(reset);
         }
     }
 }

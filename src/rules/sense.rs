@@ -1,108 +1,377 @@
-//! What a chaser can sense: the words that conditions may use besides a preset's own.
+//! What a chaser can sense. Each sense is declared here once, and measured in `world::sim::perception`.
+//!
+//! Everything else asks a declaration what a sense is about and what shape it has, and never which sense it is.
 
+use super::setting::Setting;
+use super::target::Target;
 use crate::support::unit::Unit;
+use crate::support::words::spaced;
 use std::ops::{Index, IndexMut};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sense {
-    Distance,
-    Gap,
-    Angle,
-    LineOfSight,
-    Remaining,
-    PathPending,
-    PathPartial,
-    Ammo,
-    WasHit,
-    HomeDistance,
-    WaypointDistance,
-    SpotDistance,
-    LastSeenDistance,
-    PlayerHomeDistance,
-    /// Kept by the brain, since it changes within a tick.
-    TimeInState,
+pub struct Declaration {
+    /// As conditions spell it.
+    pub name: &'static str,
+    pub unit: Unit,
+    pub span: Span,
+    pub doc: &'static str,
+    pub topic: Topic,
+    pub shape: Shape,
+    pub words: Words,
+    /// An expression. It may name other senses, a `$SETTING`, and the pieces in `helpers.cs.txt`.
+    pub csharp: &'static str,
 }
 
-/// One tick's readings. A yes-or-no sense reads 1 or 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Senses([f32; Sense::ALL.len()]);
+/// The readings that a sense can give, from 0 up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Span {
+    Unbounded,
+    UpTo(f32),
+    UpToSetting(Setting),
+}
+
+/// What a sense tells of, which is how the checks know what a rule is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// Where the player is.
+    Player,
+    /// How far the chaser has strayed.
+    Leash,
+    /// How far it has left to go.
+    Arrival,
+    /// That what it knows of its path is out of date.
+    StalePath,
+    /// That it cannot get there.
+    DeadEnd,
+    /// What builds up or runs out, and so spaces its actions.
+    Pace,
+    /// Something that befell it, and reads true for one tick.
+    Event,
+    /// What it remembers.
+    Memory,
+}
+
+/// What a sense measures on the stage, and so how it is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// The straight distance from a centre to another point.
+    Ring(Point, Point),
+    /// The angle between the chaser's facing and the player.
+    Cone,
+    /// Whether the line from the chaser to the player is clear.
+    Ray,
+    /// The length of what is left of its path.
+    Path,
+    /// Seconds since the last switch. The brain keeps them, since they change within a tick.
+    Clock,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Point {
+    Chaser,
+    /// One radius short of the player's centre.
+    PlayerSurface,
+    At(Target),
+}
+
+/// Each pair is for a low or false reading, then for a high or true one. `{}` stands for the amount.
+pub struct Words {
+    /// A reason, in an explanation.
+    facts: [&'static str; 2],
+    /// Where a fault happens. Without them, the sense's name serves.
+    places: Option<[&'static str; 2]>,
+    /// What a sense that is true or false is said to be.
+    readings: [&'static str; 2],
+}
+
+impl Words {
+    const fn amount(fact: &'static str) -> Self {
+        Self::truth(fact, fact)
+    }
+
+    const fn truth(no: &'static str, yes: &'static str) -> Self {
+        Self { facts: [no, yes], places: None, readings: ["off", "on"] }
+    }
+
+    const fn placed(self, low: &'static str, high: &'static str) -> Self {
+        Self { places: Some([low, high]), ..self }
+    }
+
+    const fn read_as(self, no: &'static str, yes: &'static str) -> Self {
+        Self { readings: [no, yes], ..self }
+    }
+}
+
+macro_rules! senses {
+    ($($sense:ident { $($field:ident: $value:expr,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Sense { $($sense,)* }
+
+        impl Sense {
+            pub const ALL: [Self; [$(Self::$sense),*].len()] = [$(Self::$sense),*];
+        }
+
+        static DECLARATIONS: [Declaration; Sense::ALL.len()] = [$(Declaration { $($field: $value,)* }),*];
+    };
+}
+
+const PLAYER: Point = Point::At(Target::Player);
+const HOME: Point = Point::At(Target::Home);
+
+senses! {
+    Distance {
+        name: "distance",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "From the chaser's centre to the player's",
+        topic: Topic::Player,
+        shape: Shape::Ring(Point::Chaser, PLAYER),
+        words: Words::amount("the player is {} away").placed("the player is {}", "the player is {} away"),
+        csharp: "toPlayer.magnitude",
+    }
+    Gap {
+        name: "gap",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "From the chaser's centre to the player's surface, as a sphere check measures",
+        topic: Topic::Player,
+        shape: Shape::Ring(Point::Chaser, Point::PlayerSurface),
+        words: Words::amount("the gap to the player is {}"),
+        csharp: "distance - playerRadius",
+    }
+    Angle {
+        name: "angle",
+        unit: Unit::Degrees,
+        span: Span::UpTo(180.0),
+        doc: "Between the chaser's facing and the player, from 0 to 180",
+        topic: Topic::Player,
+        shape: Shape::Cone,
+        words: Words::amount("the player is {} off its facing")
+            .placed("in the cone ({} of its facing)", "{} off its facing"),
+        csharp: "Vector3.Angle(Flat(transform.forward), toPlayer)",
+    }
+    LineOfSight {
+        name: "line_of_sight",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "Nothing that blocks sight lies between chaser and player",
+        topic: Topic::Player,
+        shape: Shape::Ray,
+        words: Words::truth("its sight of the player is blocked", "nothing blocks its sight")
+            .placed("hidden", "in line of sight")
+            .read_as("blocked", "clear"),
+        csharp: "CanSee(toPlayer, gap)",
+    }
+    Remaining {
+        name: "remaining",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "Path left to the destination set on an earlier tick",
+        topic: Topic::Arrival,
+        shape: Shape::Path,
+        words: Words::amount("{} of path is left"),
+        csharp: "agent.remainingDistance",
+    }
+    PathPending {
+        name: "path_pending",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "A new path was asked for and has not arrived",
+        topic: Topic::StalePath,
+        shape: Shape::None,
+        words: Words::truth("its path is ready", "its new path has not arrived"),
+        csharp: "agent.pathPending",
+    }
+    PathPartial {
+        name: "path_partial",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "The destination cannot be reached",
+        topic: Topic::DeadEnd,
+        shape: Shape::None,
+        words: Words::truth("its destination can be reached", "its destination cannot be reached"),
+        csharp: "agent.pathStatus == NavMeshPathStatus.PathPartial",
+    }
+    Ammo {
+        name: "ammo",
+        unit: Unit::Count,
+        span: Span::UpToSetting(Setting::PoolSize),
+        doc: "Bullets that are not in flight",
+        topic: Topic::Pace,
+        shape: Shape::None,
+        words: Words::amount("its ammo is {}"),
+        csharp: "Mathf.Max(0, (int)($POOL_SIZE) - bulletsInFlight)",
+    }
+    WasHit {
+        name: "was_hit",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "A bullet hit the chaser on the last tick",
+        topic: Topic::Event,
+        shape: Shape::None,
+        words: Words::truth("it was not hit", "it was hit"),
+        csharp: "hitSinceLastTick",
+    }
+    HomeDistance {
+        name: "home_distance",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "Straight from the chaser to where it started",
+        topic: Topic::Leash,
+        shape: Shape::Ring(HOME, Point::Chaser),
+        words: Words::amount("it is {} from home")
+            .placed("with the chaser {} from home", "with the chaser {} from home"),
+        csharp: "Flat(home - transform.position).magnitude",
+    }
+    WaypointDistance {
+        name: "waypoint_distance",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "Straight from the chaser to its waypoint",
+        topic: Topic::Arrival,
+        shape: Shape::Ring(Point::At(Target::Waypoint), Point::Chaser),
+        words: Words::amount("it is {} from its waypoint"),
+        csharp: "Flat(Waypoint() - transform.position).magnitude",
+    }
+    SpotDistance {
+        name: "spot_distance",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "Straight from the chaser to its roam spot",
+        topic: Topic::Arrival,
+        shape: Shape::Ring(Point::At(Target::Spot), Point::Chaser),
+        words: Words::amount("it is {} from its spot"),
+        csharp: "Flat(spot - transform.position).magnitude",
+    }
+    LastSeenDistance {
+        name: "last_seen_distance",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "Straight to where a rule last remembered the player, or else home",
+        topic: Topic::Memory,
+        shape: Shape::Ring(Point::At(Target::LastSeen), Point::Chaser),
+        words: Words::amount("it is {} from the last-seen point"),
+        csharp: "Flat(lastSeen - transform.position).magnitude",
+    }
+    PlayerHomeDistance {
+        name: "player_home_distance",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "Straight from the player to the chaser's home",
+        topic: Topic::Player,
+        shape: Shape::Ring(HOME, PLAYER),
+        words: Words::amount("the player is {} from its home").placed("{} from its home", "{} from its home"),
+        csharp: "Flat(home - player.position).magnitude",
+    }
+    TimeInState {
+        name: "time_in_state",
+        unit: Unit::Seconds,
+        span: Span::Unbounded,
+        doc: "Since the last switch",
+        topic: Topic::Pace,
+        shape: Shape::Clock,
+        words: Words::amount("it has been in this state for {}"),
+        csharp: "timeInState",
+    }
+}
+
+/// The conditions under which a chaser has come within `metres` of where it is walking, and has not.
+pub fn arrival_conditions(metres: f32) -> [String; 2] {
+    [format!("not path_pending and remaining < {metres}"), format!("remaining >= {metres}")]
+}
+
+impl Topic {
+    /// The senses that tell of it, for advice on which to use.
+    pub fn names(self) -> String {
+        Sense::about(self).map(Sense::name).collect::<Vec<_>>().join(" or ")
+    }
+}
+
+impl Shape {
+    /// From the chaser's centre to the player's.
+    pub const RANGE: Self = Self::Ring(Point::Chaser, PLAYER);
+
+    /// Whether it is a distance from the chaser to the player, to its centre or its surface.
+    pub fn is_range(self) -> bool {
+        matches!(self, Self::Ring(Point::Chaser, PLAYER | Point::PlayerSurface))
+    }
+
+    /// Whether it is the straight distance between the chaser and a place of its own.
+    pub fn is_distance_to(self, target: Target) -> bool {
+        self == Self::Ring(Point::At(target), Point::Chaser)
+    }
+
+    /// How much less than the distance between the two centres it reads.
+    pub fn shortfall(self, player_radius: f32) -> f32 {
+        if matches!(self, Self::Ring(_, Point::PlayerSurface)) { player_radius } else { 0.0 }
+    }
+}
 
 impl Sense {
-    pub const ALL: [Self; 15] = [
-        Self::Distance,
-        Self::Gap,
-        Self::Angle,
-        Self::LineOfSight,
-        Self::Remaining,
-        Self::PathPending,
-        Self::PathPartial,
-        Self::Ammo,
-        Self::WasHit,
-        Self::HomeDistance,
-        Self::WaypointDistance,
-        Self::SpotDistance,
-        Self::LastSeenDistance,
-        Self::PlayerHomeDistance,
-        Self::TimeInState,
-    ];
-
-    fn facts(self) -> (&'static str, Unit, &'static str) {
-        use Unit::{Count, Degrees, Metres, Seconds, Switch};
-        match self {
-            Self::Distance => ("distance", Metres, "From the chaser's centre to the player's"),
-            Self::Gap => {
-                ("gap", Metres, "From the chaser's centre to the player's surface, as a sphere check measures")
-            }
-            Self::Angle => ("angle", Degrees, "Between the chaser's facing and the player, from 0 to 180"),
-            Self::LineOfSight => ("line_of_sight", Switch, "Nothing that blocks sight lies between chaser and player"),
-            Self::Remaining => ("remaining", Metres, "Path left to the destination set on an earlier tick"),
-            Self::PathPending => ("path_pending", Switch, "A new path was asked for and has not arrived"),
-            Self::PathPartial => ("path_partial", Switch, "The destination cannot be reached"),
-            Self::Ammo => ("ammo", Count, "Bullets that are not in flight"),
-            Self::WasHit => ("was_hit", Switch, "A bullet hit the chaser on the last tick"),
-            Self::HomeDistance => ("home_distance", Metres, "Straight from the chaser to where it started"),
-            Self::WaypointDistance => ("waypoint_distance", Metres, "Straight from the chaser to its waypoint"),
-            Self::SpotDistance => ("spot_distance", Metres, "Straight from the chaser to its roam spot"),
-            Self::LastSeenDistance => {
-                ("last_seen_distance", Metres, "Straight to where a rule last remembered the player, or else home")
-            }
-            Self::PlayerHomeDistance => {
-                ("player_home_distance", Metres, "Straight from the player to the chaser's home")
-            }
-            Self::TimeInState => ("time_in_state", Seconds, "Since the last switch"),
-        }
+    pub fn declaration(self) -> &'static Declaration {
+        &DECLARATIONS[self as usize]
     }
 
     pub fn name(self) -> &'static str {
-        self.facts().0
+        self.declaration().name
     }
 
     pub fn unit(self) -> Unit {
-        self.facts().1
+        self.declaration().unit
     }
 
-    pub fn doc(self) -> &'static str {
-        self.facts().2
+    pub fn topic(self) -> Topic {
+        self.declaration().topic
+    }
+
+    pub fn shape(self) -> Shape {
+        self.declaration().shape
     }
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|sense| sense.name() == name)
     }
 
-    /// Whether it is kept up on every tick, even for rules that never read it.
-    pub fn is_always_known(self) -> bool {
-        use Sense::{Distance, Gap, PathPartial, PathPending, Remaining, TimeInState};
-        matches!(self, Distance | Gap | Remaining | PathPending | PathPartial | TimeInState)
+    pub fn about(topic: Topic) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |sense| sense.topic() == topic)
     }
 
-    pub fn is_of_player(self) -> bool {
-        matches!(self, Self::Distance | Self::Gap | Self::Angle | Self::LineOfSight | Self::PlayerHomeDistance)
+    /// A reading as a reason: "the player is 4 m away", or "it was hit".
+    pub fn fact(self, is_high: bool, amount: &str) -> String {
+        self.declaration().words.facts[usize::from(is_high)].replace("{}", amount)
+    }
+
+    /// Some of its readings as a place: "in the cone (within 45° of its facing)".
+    pub fn place(self, is_high: bool, amount: &str) -> String {
+        match self.declaration().words.places {
+            Some(places) => places[usize::from(is_high)].replace("{}", amount),
+            None if self.unit() == Unit::Switch => format!("with {} {}", spaced(self.name()), self.reading(is_high)),
+            None => format!("with {} {amount}", spaced(self.name())),
+        }
+    }
+
+    /// The word for a reading that is true or false: "on", or "clear".
+    pub fn reading(self, holds: bool) -> &'static str {
+        self.declaration().words.readings[usize::from(holds)]
     }
 }
 
+/// One tick's readings. A sense that is true or false reads 1 or 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Senses([f32; Sense::ALL.len()]);
+
 impl Senses {
-    pub fn holds(&self, sense: Sense) -> bool {
-        self[sense] != 0.0
+    /// Whether any sense that passes `test` reads true.
+    pub fn any(&self, test: impl Fn(Sense) -> bool) -> bool {
+        Sense::ALL.into_iter().any(|sense| test(sense) && self[sense] != 0.0)
+    }
+
+    pub fn has_event(&self) -> bool {
+        self.any(|sense| sense.topic() == Topic::Event)
+    }
+
+    pub fn has_sight(&self) -> bool {
+        self.any(|sense| sense.shape() == Shape::Ray)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A run in one self-contained file, to attach to a bug report.
 
-use super::{Edit, Run, Script};
-use crate::formats::load;
+use super::play::Run;
+use super::script::{Script, TimedEdit};
 use crate::support::error::{Error, Result, check_format};
 use crate::support::place::Place;
 use crate::support::{ron_layout, ron_text};
@@ -11,7 +11,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 pub const EXTENSION: &str = "chase";
 
 #[derive(Clone, Debug)]
@@ -31,6 +31,9 @@ struct RecordingFile {
     inputs: Vec<(u32, Input)>,
     /// Tick, name as `--set` spells it, and value.
     edits: Vec<(u32, String, f32)>,
+    /// Only in format 2. In format 1 no wall stops a touch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    walls_stop_touches_from: Option<u32>,
     hash: String,
     checks: String,
 }
@@ -59,6 +62,7 @@ impl Recording {
             stage: StageFile::new(stage, |key, _| stage.chasers.iter().any(|chaser| chaser.preset == key)),
             inputs: Vec::new(),
             edits: script.edits.iter().map(|edit| (edit.tick, stage.knob_name(&edit.knob), edit.value)).collect(),
+            walls_stop_touches_from: Some(script.walls_stop_touches_from).filter(|tick| *tick > 0),
             hash: format!("{:016x}", self.hash),
             checks: STANDARD.encode(&self.checks),
         };
@@ -73,7 +77,7 @@ impl Recording {
     }
 
     pub fn from_ron(text: &str) -> Result<Self> {
-        ron_text::read(text, Self::from_file)
+        ron_text::read(text, FORMAT, Self::from_file)
     }
 
     fn from_file(file: RecordingFile) -> Result<Self> {
@@ -83,7 +87,8 @@ impl Recording {
                 .cure("Save the recording again")
                 .at(&Place::of(field))
         };
-        let stage = file.stage.into_stage(&mut load::bundled_preset).map_err(|error| error.at(&Place::of("stage")))?;
+        let stage =
+            file.stage.into_stage(&mut crate::rules::bundled::preset).map_err(|error| error.at(&Place::of("stage")))?;
         let is_sound = |input: &Input| {
             let walk = if let Steer::WalkTo(point) = input.steer { Some(point) } else { None };
             walk.into_iter().chain(input.aim).all(|point| point.abs().cmple(glam::Vec2::splat(1e6)).all())
@@ -101,17 +106,15 @@ impl Recording {
             let here = |error: Error| error.at(&Place::of("edits").item(index));
             for knob in stage.knobs_named(&name).map_err(here)? {
                 stage.check_value(&knob, value).map_err(here)?;
-                edits.push(Edit { tick, knob, value });
+                edits.push(TimedEdit { tick, knob, value });
             }
         }
-        Ok(Self {
-            hash: u64::from_str_radix(&file.hash, 16).map_err(|_| damaged("hash"))?,
-            checks: STANDARD
-                .decode(&file.checks)
-                .ok()
-                .filter(|checks| !checks.is_empty())
-                .ok_or_else(|| damaged("checks"))?,
-            run: Run { setup: Setup::new(stage)?, script: Script { inputs: file.inputs, edits }, log: None },
-        })
+        let hash = u64::from_str_radix(&file.hash, 16).map_err(|_| damaged("hash"))?;
+        let checks =
+            STANDARD.decode(&file.checks).ok().filter(|checks| !checks.is_empty()).ok_or_else(|| damaged("checks"))?;
+        let walls_stop_touches_from =
+            if file.format == 1 { checks.len() as u32 } else { file.walls_stop_touches_from.unwrap_or(0) };
+        let script = Script { inputs: file.inputs, edits, walls_stop_touches_from };
+        Ok(Self { hash, checks, run: Run { setup: Setup::new(stage)?, script, log: None } })
     }
 }

@@ -1,11 +1,13 @@
 //! Runs a preset's rules over the poses in a trace, and finds where they disagree with what the engine did.
 
+use super::roles::Roles;
 use super::trace::{Frame, Reader, Row};
-use crate::rules::{Order, Target};
+use crate::rules::Target;
 use crate::support::error::{Error, Result};
+use crate::support::words;
 use crate::support::words::number;
 use crate::world::sim::{Outcome, Pose, Readout, Setup, World};
-use crate::world::stage::{Chaser, Stage};
+use crate::world::stage::{Chaser, ChaserId, Stage};
 use glam::Vec2;
 use std::sync::Arc;
 
@@ -21,12 +23,58 @@ pub struct Log {
     pub frames: Vec<Frame>,
     /// For each of the stage's chasers, which of the trace's it plays. The rest sit the trace out.
     roles: Vec<Option<usize>>,
+    pub compared: Compared,
+}
+
+/// How many of the chasers' rows hold each thing that a decision can be compared with.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Compared {
+    pub rows: usize,
+    pub states: usize,
+    pub destinations: usize,
+    /// The header's names that mean nothing to us. One may be a misspelt destination.
+    pub ignored_columns: Vec<String>,
+}
+
+impl Compared {
+    pub fn new(reader: &Reader) -> Self {
+        Self { ignored_columns: reader.header.ignored.clone(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, frame: &Frame) {
+        for row in frame.chasers.iter().flatten() {
+            self.rows += 1;
+            self.states += usize::from(row.state.is_some());
+            self.destinations += usize::from(row.destination.is_some());
+        }
+    }
+
+    pub fn is_anything(&self) -> bool {
+        self.states + self.destinations > 0
+    }
+
+    /// A sentence or two, so that "agrees" never claims more than was looked at.
+    pub fn describe(&self) -> String {
+        let Self { rows, states, destinations, ignored_columns } = self;
+        let compared = match (states, destinations) {
+            (0, 0) => "The trace holds no states or destinations to compare with.".to_owned(),
+            (_, 0) => format!("Compared states only, on {states} of {rows} rows: the trace holds no destinations."),
+            (0, _) => {
+                format!("Compared destinations only, on {destinations} of {rows} rows: the trace holds no states.")
+            }
+            _ => format!("Compared states on {states} of {rows} rows, and destinations on {destinations}."),
+        };
+        if ignored_columns.is_empty() {
+            return compared;
+        }
+        format!("{compared} Columns left out: {}.", words::shorten(&ignored_columns.join(", ")))
+    }
 }
 
 /// The first tick at which a chaser's rules did not do what the trace says.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Disagreement {
-    pub chaser: usize,
+    pub chaser: ChaserId,
     pub tick: u32,
     /// As the trace gives it.
     pub time: f64,
@@ -52,27 +100,28 @@ impl Log {
             }
             frames.push(frame);
         }
-        Ok(Self { roles: (0..reader.names.len()).map(Some).collect(), names: reader.names, frames })
+        let mut compared = Compared::new(&reader);
+        for frame in &frames {
+            compared.add(frame);
+        }
+        Ok(Self { compared, roles: (0..reader.names.len()).map(Some).collect(), names: reader.names, frames })
     }
 
-    /// Gives each of the trace's chasers to the stage's of that name, or else to a spare one, or else to a new one.
-    /// Unlike [`cast`], it removes and renames nobody.
-    pub fn take_roles(&mut self, stage: &mut Stage) -> Result<()> {
-        self.roles =
-            stage.chasers.iter().map(|chaser| self.names.iter().position(|name| *name == chaser.name)).collect();
-        for (role, name) in self.names.iter().enumerate() {
-            if self.roles.contains(&Some(role)) {
-                continue;
-            }
-            if let Some(spare) = self.roles.iter_mut().find(|own| own.is_none()) {
-                *spare = Some(role);
+    /// Gives each of the trace's chasers to one of the stage's, or else to a new one. It removes and renames nobody.
+    /// Returns what was guessed.
+    pub fn take_roles(&mut self, stage: &mut Stage) -> Result<Vec<String>> {
+        let mut roles = Roles::assign(stage, &self.names);
+        self.roles = vec![None; stage.chasers.len()];
+        for (position, name) in self.names.iter().enumerate() {
+            if let Some(player) = roles.players[position] {
+                self.roles[player.index()] = Some(position);
             } else {
-                let model = model_for(stage, role, name)?;
-                stage.chasers.push(model);
-                self.roles.push(Some(role));
+                let newcomer = roles.chaser_for(stage, position, name)?;
+                stage.chasers.push(newcomer);
+                self.roles.push(Some(position));
             }
         }
-        Ok(())
+        Ok(roles.guesses)
     }
 
     pub fn fits(&self, setup: &Setup) -> bool {
@@ -106,21 +155,6 @@ impl Log {
     }
 }
 
-/// Makes the stage's cast the trace's. A name that the stage lacks borrows from the chaser in the same position.
-pub fn cast(stage: &mut Stage, names: &[String]) -> Result<()> {
-    let chasers = names.iter().enumerate().map(|(index, name)| model_for(stage, index, name)).collect::<Result<_>>()?;
-    stage.chasers = chasers;
-    Ok(())
-}
-
-fn model_for(stage: &mut Stage, index: usize, name: &str) -> Result<Chaser> {
-    let chasers = &stage.chasers;
-    match chasers.iter().find(|chaser| chaser.name == name).or(chasers.get(index)).or(chasers.first()) {
-        Some(model) => Ok(Chaser { name: name.to_owned(), ..model.clone() }),
-        None => stage.hold_preset("guard").map(|()| Chaser::new(name, "guard", stage.player.at)),
-    }
-}
-
 /// The first tick takes the second's length.
 pub fn spawn(setup: &Arc<Setup>, seed: u64, first: &Frame, second: Option<&Frame>) -> World {
     let pose = |(row, chaser): (&Option<Row>, &Chaser)| {
@@ -151,43 +185,40 @@ pub fn advance(world: &mut World, frame: Option<&Frame>) {
     world.player.pose = frame.player;
     for ((chaser, tuning), row) in world.chasers.iter_mut().zip(&world.tuning.chasers).zip(&frame.chasers) {
         if let Some(row) = row {
-            chaser.place(&world.setup.nav, row.pose, tuning.path_delay);
+            chaser.body.place(&world.setup.nav, row.pose, tuning.path_delay);
         }
     }
 }
 
 pub fn decide(world: &mut World, frame: Option<&Frame>) {
-    let row = |index: usize| frame.and_then(|frame| frame.chasers[index].as_ref());
-    world.decide_with(|index, chaser| {
-        row(index).map(|row| Readout {
+    let row = |chaser: ChaserId| frame.and_then(|frame| frame.chasers[chaser.index()].as_ref());
+    world.decide_with(|id, chaser| {
+        row(id).map(|row| Readout {
             remaining: row.remaining,
-            is_pending: row.path_pending.unwrap_or(chaser.agent.is_path_pending()),
-            is_partial: row.path_partial.unwrap_or(chaser.agent.is_path_partial()),
+            is_pending: row.is_pending.unwrap_or(chaser.body.agent.is_path_pending()),
+            is_partial: row.is_partial.unwrap_or(chaser.body.agent.is_path_partial()),
         })
     });
     // An engine's random numbers are not ours, so take its spot whenever ours is new.
-    for (index, chaser) in world.chasers.iter_mut().enumerate() {
-        if chaser.decision.orders(&world.setup.machines[index]).iter().any(|orders| orders.contains(&Order::PickSpot))
-            || world.tick == 0
+    for (id, chaser) in world.chasers.iter_mut_enumerated() {
+        let body = &mut chaser.body;
+        let is_on_its_way = body.target == Some(Target::Spot) && body.destination() == Some(body.spot);
+        if is_on_its_way
+            && !body.is_spot_settled
+            && let Some(spot) = row(id).and_then(|row| row.destination)
         {
-            chaser.is_spot_settled = false;
-        }
-        let is_on_its_way = chaser.target == Some(Target::Spot) && chaser.destination() == Some(chaser.spot);
-        if let Some(spot) =
-            row(index).and_then(|row| row.destination).filter(|_| is_on_its_way && !chaser.is_spot_settled)
-        {
-            chaser.adopt_spot(spot);
+            body.adopt_spot(spot);
         }
     }
 }
 
 /// How one chaser's decision in this tick differs from the frame's, if it does.
-pub fn disagreement(world: &World, frame: &Frame, index: usize) -> Option<Disagreement> {
-    let row = frame.chasers[index].as_ref()?;
+pub fn disagreement(world: &World, frame: &Frame, index: ChaserId) -> Option<Disagreement> {
+    let row = frame.chasers[index.index()].as_ref()?;
     let chaser = &world.chasers[index];
     let own_state = world.setup.machines[index].state_name(chaser.memory.state);
     let point = |point: Vec2| format!("({}, {})", number(point.x), number(point.y));
-    let message = match (&row.state, row.destination, chaser.destination()) {
+    let message = match (&row.state, row.destination, chaser.body.destination()) {
         (Some(state), ..) if !state.eq_ignore_ascii_case(own_state.trim()) => {
             format!("the trace is in \"{state}\", and the preset is in \"{own_state}\"")
         }

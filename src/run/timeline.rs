@@ -1,13 +1,15 @@
 //! A run as far as it has been played, in a form that can be scrubbed and plotted within a fixed budget of memory.
 
-use super::replay::{
-    Disagreement, {self},
-};
-use super::{Observer, Run, Script};
-use crate::rules::Sense;
+use super::play::{Observer, Run};
+use super::replay;
+use super::replay::Disagreement;
+use super::script::Script;
+use crate::rules::{EdgeId, StateId};
 use crate::support::math;
 use crate::world::sim::{Event, World};
+use crate::world::stage::ChaserId;
 use glam::Vec2;
+use index_vec::IndexVec;
 use std::ops::Range;
 
 /// Counted over all chasers. Past these, every other one is dropped.
@@ -28,11 +30,11 @@ pub struct Timeline<O> {
     keyframes: Vec<(World, O)>,
     keyframe_every: u32,
     /// For each chaser, every transition in order.
-    pub lanes: Vec<Vec<Switch>>,
+    pub lanes: IndexVec<ChaserId, Vec<Switch>>,
     switch_count: usize,
     pub events: Vec<(u32, Event)>,
     /// For each chaser, a sample every `sample_every` ticks.
-    pub samples: Vec<Vec<Sample>>,
+    pub samples: IndexVec<ChaserId, Vec<Sample>>,
     pub player_track: Vec<Vec2>,
     pub sample_every: u32,
     /// A byte of the running hash for each tick, which finds where two runs part.
@@ -44,7 +46,7 @@ pub struct Timeline<O> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Switch {
     pub tick: u32,
-    pub edge: u32,
+    pub edge: EdgeId,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,19 +60,17 @@ pub struct Sample {
 
 impl Sample {
     #[inline(always)]
-    pub fn of(world: &World, index: usize) -> Self {
+    pub fn of(world: &World, index: ChaserId) -> Self {
         let chaser = &world.chasers[index];
         let offset = world.player.pose.position - chaser.position();
-        let is_measured = world.setup.machines[index].reads(Sense::Angle);
+        // The very reading that its rules saw, if they read one.
+        let measured = world.setup.machines[index].cone_sense;
         Self {
             position: chaser.position(),
             distance: offset.length(),
-            angle: if is_measured {
-                chaser.senses[Sense::Angle]
-            } else {
-                math::rough_angle_to(chaser.agent.heading, offset)
-            },
-            speed: chaser.stride.length() / world.dt,
+            angle: measured
+                .map_or_else(|| math::rough_angle_to(chaser.heading(), offset), |sense| chaser.senses[sense]),
+            speed: chaser.body.stride.length() / world.dt,
             timers: std::array::from_fn(|timer| chaser.memory.timers[timer]),
         }
     }
@@ -96,7 +96,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             observer: O::default(),
             keyframes: Vec::new(),
             keyframe_every: 64,
-            lanes: vec![Vec::new(); chasers],
+            lanes: vec![Vec::new(); chasers].into(),
             switch_count: 0,
             events: Vec::new(),
             samples: (0..chasers).map(|_| Vec::with_capacity(room)).collect(),
@@ -139,26 +139,24 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         self.checks.push(world.digest.0 as u8);
         self.events.extend(world.events.iter().map(|event| (tick, *event)));
         for (lane, chaser) in self.lanes.iter_mut().zip(&world.chasers) {
-            for edge in chaser.decision.switches() {
-                lane.push(Switch { tick, edge: edge as u32 });
+            for edge in chaser.switches {
+                lane.push(Switch { tick, edge });
                 self.switch_count += 1;
             }
         }
-        let frame = self.run.log.as_ref().and_then(|log| log.frame(tick));
-        for found in frame
-            .iter()
-            .flat_map(|frame| (0..world.chasers.len()).filter_map(|chaser| replay::disagreement(world, frame, chaser)))
-        {
-            let is_crowded = self.disagreements.len() >= MOST_DISAGREEMENTS;
-            match self.disagreements.iter_mut().rfind(|(known, _)| known.chaser == found.chaser) {
-                Some((_, last)) if *last + 1 == tick || is_crowded => *last = tick,
-                _ => self.disagreements.push((found, tick)),
+        if let Some(frame) = self.run.log.as_ref().and_then(|log| log.frame(tick)) {
+            for found in world.chasers.indices().filter_map(|chaser| replay::disagreement(world, &frame, chaser)) {
+                let is_crowded = self.disagreements.len() >= MOST_DISAGREEMENTS;
+                match self.disagreements.iter_mut().rfind(|(known, _)| known.chaser == found.chaser) {
+                    Some((_, last)) if *last + 1 == tick || is_crowded => *last = tick,
+                    _ => self.disagreements.push((found, tick)),
+                }
             }
         }
         let actors = world.chasers.len() + 1;
         if tick.is_multiple_of(self.sample_every) {
             self.player_track.push(world.player.pose.position);
-            for (index, samples) in self.samples.iter_mut().enumerate() {
+            for (index, samples) in self.samples.iter_mut_enumerated() {
                 samples.push(Sample::of(world, index));
             }
             if self.player_track.len() * actors > MOST_SAMPLES {
@@ -202,7 +200,9 @@ impl<O: Observer + Clone + Default> Timeline<O> {
 
     /// Changes what happens from `tick` on, and forgets what had been played after it.
     pub fn rewrite_from(&mut self, tick: u32, change: impl FnOnce(&mut Script)) {
-        change(&mut self.run.script);
+        let script = &mut self.run.script;
+        change(script);
+        script.walls_stop_touches_from = script.walls_stop_touches_from.min(tick.saturating_sub(1));
         if tick > self.head.tick {
             return;
         }
@@ -226,7 +226,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
     }
 
     /// A sample for every tick of a range, played again. For when the kept ones are too far apart.
-    pub fn exact_samples(&self, chaser: usize, ticks: Range<u32>) -> Vec<Sample> {
+    pub fn exact_samples(&self, chaser: ChaserId, ticks: Range<u32>) -> Vec<Sample> {
         let mut world = self.world_at(ticks.start);
         let sample = |_| {
             let sample = Sample::of(&world, chaser);
@@ -237,10 +237,10 @@ impl<O: Observer + Clone + Default> Timeline<O> {
     }
 
     /// The state that a chaser was in before the decisions of `tick`.
-    pub fn state_before(&self, chaser: usize, tick: u32) -> usize {
+    pub fn state_before(&self, chaser: ChaserId, tick: u32) -> StateId {
         let lane = &self.lanes[chaser];
         let last = lane[..lane.partition_point(|switch| switch.tick < tick)].last();
-        last.map_or(0, |switch| self.run.setup.machines[chaser].edges[switch.edge as usize].to)
+        last.map_or(StateId::default(), |switch| self.run.setup.machines[chaser].edges[switch.edge].to)
     }
 
     /// The first tick at which two runs differ, as far as both have been played.

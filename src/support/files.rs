@@ -1,16 +1,19 @@
-//! Reading with a size limit, and writing so that a failure never harms the old file.
+//! Reading with a size limit, and the spellings of a path.
 
 use super::error::{Error, Result};
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    BufWriter, ErrorKind, Read, Write, {self},
-};
+use super::inputs;
+use super::inputs::Content;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
-use tempfile::NamedTempFile;
+use std::{fs, io};
 
+/// Opens one of the user's inputs, which no output may then destroy.
 pub fn open(path: &Path, limit: u64) -> Result<File> {
+    open_within(path, limit).inspect(|_| inputs::note(path, Content::Other))
+}
+
+fn open_within(path: &Path, limit: u64) -> Result<File> {
     let metadata = fs::metadata(path).map_err(|cause| cannot("read", path, &cause))?;
     if metadata.is_dir() {
         return Err(Error::new("This is a folder").cure("Choose a file inside it").in_file(path.display()));
@@ -21,10 +24,16 @@ pub fn open(path: &Path, limit: u64) -> Result<File> {
     File::open(path).map_err(|cause| cannot("read", path, &cause))
 }
 
+/// Reads one of the user's inputs, which no output may then destroy.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    peek(path, limit).inspect(|_| inputs::note(path, Content::Other))
+}
+
+/// Reads a file that is no input: one of the program's own, or one that is about to be replaced.
+pub fn peek(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     // A pipe or a device has no length to check beforehand.
-    open(path, limit)?.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| cannot("read", path, &cause))?;
+    open_within(path, limit)?.take(limit + 1).read_to_end(&mut bytes).map_err(|cause| cannot("read", path, &cause))?;
     if bytes.len() as u64 > limit { Err(too_large(limit).in_file(path.display())) } else { Ok(bytes) }
 }
 
@@ -47,73 +56,15 @@ pub fn cannot(verb: &str, path: &Path, cause: &io::Error) -> Error {
     Error::new(format!("Cannot {verb} this file: {cause}")).cure(cure).in_file(path.display())
 }
 
-/// A file being written. It takes the place of the old one only in [`Saving::finish`].
-pub struct Saving {
-    path: PathBuf,
-    writer: BufWriter<File>,
-    /// `None` for a device or a pipe, which cannot be replaced and is written directly.
-    draft: Option<NamedTempFile>,
+/// Whether there is a file with something in it.
+pub fn has_content(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0)
 }
 
-impl Saving {
-    pub fn start(path: &Path) -> Result<Self> {
-        Self::try_start(path).map_err(|cause| cannot("write", path, &cause))
-    }
-
-    fn try_start(path: &Path) -> io::Result<Self> {
-        let old = fs::metadata(path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            let writer = BufWriter::new(File::options().write(true).open(path)?);
-            return Ok(Self { path: path.to_owned(), writer, draft: None });
-        }
-        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-            return Err(io::Error::new(ErrorKind::PermissionDenied, "it is read-only"));
-        }
-        // Through a link, so that the link survives.
-        let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let draft = tempfile::Builder::new()
-            .prefix(".chaselab-")
-            .make_in(folder_of(&path), |draft| File::options().write(true).create_new(true).open(draft))?;
-        if let Some(old) = old {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        Ok(Self { path, writer: BufWriter::new(draft.as_file().try_clone()?), draft: Some(draft) })
-    }
-
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.writer.write_all(bytes).map_err(|cause| cannot("write", &self.path, &cause))
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        let failed = |cause: io::Error| cannot("write", &self.path, &cause);
-        self.writer.flush().map_err(failed)?;
-        drop(self.writer);
-        if let Some(draft) = self.draft {
-            draft.as_file().sync_all().map_err(failed)?;
-            draft.persist(&self.path).map_err(|failure| failed(failure.error))?;
-        }
-        Ok(())
-    }
-}
-
-pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let mut saving = Saving::start(path)?;
-    saving.write(bytes.as_ref())?;
-    saving.finish()
-}
-
-/// Copies a file that is about to be replaced to `NAME.bak`, or `NAME.2.bak` and so on. No earlier copy is lost.
-pub fn set_aside(path: &Path) -> Result<()> {
-    let bytes = fs::read(path).map_err(|cause| cannot("read", path, &cause))?;
-    let mut copy = path.with_added_extension("bak");
-    for count in 2.. {
-        match fs::read(&copy) {
-            Ok(kept) if kept == bytes => return Ok(()),
-            Ok(_) => copy = path.with_added_extension(format!("{count}.bak")),
-            Err(_) => break,
-        }
-    }
-    write(&copy, bytes)
+/// Whether two paths lead to one file, whether or not it exists yet.
+pub fn are_same(one: &Path, other: &Path) -> bool {
+    absolute(one) == absolute(other)
+        || one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
 }
 
 pub fn make_folder(path: &Path) -> Result<()> {

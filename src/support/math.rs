@@ -76,10 +76,15 @@ pub fn rough_angle_to(heading: f32, offset: Vec2) -> f32 {
     if offset == Vec2::ZERO { 0.0 } else { 180.0 - (apart - 180.0).abs() }
 }
 
-pub fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+/// How far along a segment, from 0 to 1, it comes nearest to `point`.
+#[inline]
+pub fn share_along(point: Vec2, from: Vec2, to: Vec2) -> f32 {
     let along = to - from;
-    let share = (point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE);
-    point.distance(from + along * share.clamp(0.0, 1.0))
+    ((point - from).dot(along) / along.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0)
+}
+
+pub fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
+    point.distance(from + (to - from) * share_along(point, from, to))
 }
 
 /// How far a ray with a unit `direction` goes before it touches a circle.

@@ -2,7 +2,6 @@
 
 use super::ron_text::tidied;
 use super::ron_tree::{Part, parts, span_of};
-use super::text::Text;
 use ron2::ast::{Expr, parse_document};
 use std::ops::Range;
 
@@ -126,18 +125,16 @@ impl Editor<'_> {
     }
 }
 
-/// The bytes that save `value` over `original`, keeping its comments, encoding and line ends.
-///
-/// The flag is false when the old text could not be kept, so that the caller can set a copy aside.
+/// The text that saves `value` over `original`, with as many of its comments as can be kept.
 pub fn saved_over<T: PartialEq>(
-    original: &Text,
+    original: &str,
     value: &T,
     read: impl Fn(&str) -> Option<T>,
     write: impl Fn(&T) -> String,
-) -> (Vec<u8>, bool) {
+) -> String {
     let fresh = write(value);
-    let kept = read(&original.content)
-        .and_then(|old| carry_over(&original.content, &write(&old), &fresh))
-        .filter(|text| read(text).as_ref() == Some(value));
-    (original.encode(kept.as_ref().unwrap_or(&fresh)), kept.is_some())
+    read(original)
+        .and_then(|old| carry_over(original, &write(&old), &fresh))
+        .filter(|text| read(text).as_ref() == Some(value))
+        .unwrap_or(fresh)
 }

@@ -3,30 +3,35 @@
 use super::error::{Error, Result, check_format, unknown};
 use super::ron_tree::line_of;
 use super::text::narrow;
-use super::words;
+use super::{unique_keys, words};
 use serde::de::DeserializeOwned;
+
+/// What a file says it is lies within this many characters of code.
+const OPENING_PIECES: usize = 1000;
 
 pub(super) fn options() -> ron::Options {
     ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
 }
 
 /// Parses `text` and passes the value to `check`. An error from either is given its line.
-pub fn read<T: DeserializeOwned, U>(text: &str, check: impl FnOnce(T) -> Result<U>) -> Result<U> {
+/// `newest` is the latest version of that format.
+pub fn read<T: DeserializeOwned, U>(text: &str, newest: u32, check: impl FnOnce(T) -> Result<U>) -> Result<U> {
     let text = tidied(text);
     if text.trim().is_empty() {
         return Err(Error::new("This file is empty").cure("Start from a copy of a bundled file"));
     }
-    check_format_first(&text)?;
+    check_format_first(&text, newest)?;
     let value = options().from_str(&text).map_err(|error| explain(error, &text))?;
     check(value).map_err(|error| locate(error, &text))
 }
 
 /// A newer file may have fields that we do not know, and its version is the better thing to complain of.
-fn check_format_first(text: &str) -> Result<()> {
-    for (index, line) in text.lines().enumerate().filter(|(_, line)| !line.trim_start().starts_with("//")).take(8) {
+fn check_format_first(text: &str, newest: u32) -> Result<()> {
+    let code = code_in(pieces(text).take(OPENING_PIECES));
+    for (index, line) in code.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).take(8) {
         let version = line.split_once("format:").and_then(|(_, rest)| rest.split(',').next()?.trim().parse().ok());
         if let Some(version) = version {
-            return check_format(version, 1).map_err(|error| error.on_line(index + 1));
+            return check_format(version, newest).map_err(|error| error.on_line(index + 1));
         }
     }
     Ok(())
@@ -42,12 +47,7 @@ pub fn locate(error: Error, text: &str) -> Error {
 
 /// The word that a RON file opens with, such as `Preset`.
 pub fn opening_word(text: &str) -> Option<String> {
-    let mut code = String::new();
-    scan(text, |letter, is_code| {
-        if is_code && code.len() < 400 {
-            code.push(narrow(letter));
-        }
-    });
+    let code = code_in(pieces(text).take(OPENING_PIECES));
     let code: String = code.lines().filter(|line| !line.trim_start().starts_with("#!")).collect();
     let word = code.split_once('(')?.0.trim();
     word.chars().all(|letter| letter.is_ascii_alphabetic()).then(|| word.to_owned())
@@ -56,21 +56,47 @@ pub fn opening_word(text: &str) -> Option<String> {
 /// Narrows full-width characters outside strings and comments, one character for one.
 pub fn tidied(text: &str) -> String {
     let mut tidy = String::with_capacity(text.len());
-    scan(text, |letter, is_code| tidy.push(if is_code { narrow(letter) } else { letter }));
+    for (kind, piece) in pieces(text) {
+        if kind == Piece::Code { tidy.extend(piece.chars().map(narrow)) } else { tidy.push_str(piece) }
+    }
     tidy
 }
 
-/// Visits each character, saying whether it lies outside strings and comments.
-fn scan(text: &str, mut visit: impl FnMut(char, bool)) {
-    let mut rest = text;
-    while let Some(letter) = rest.chars().next() {
+/// The text without its strings and comments. Every line keeps its number.
+pub fn code(text: &str) -> String {
+    code_in(pieces(text))
+}
+
+fn code_in<'a>(pieces: impl Iterator<Item = (Piece, &'a str)>) -> String {
+    let mut code = String::new();
+    for (kind, piece) in pieces {
+        code.extend(piece.chars().filter(|letter| kind == Piece::Code || *letter == '\n').map(narrow));
+    }
+    code
+}
+
+pub fn comments(text: &str) -> impl Iterator<Item = &str> {
+    pieces(text).filter(|(kind, _)| *kind == Piece::Comment).map(|(_, comment)| comment.trim_end())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Piece {
+    /// One character of it.
+    Code,
+    Text,
+    Comment,
+}
+
+fn pieces(mut rest: &str) -> impl Iterator<Item = (Piece, &str)> {
+    std::iter::from_fn(move || {
+        let letter = rest.chars().next()?;
         let closed_by = |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len());
-        let length = if rest.starts_with("//") {
-            rest.find('\n').unwrap_or(rest.len())
+        let (kind, length) = if rest.starts_with("//") {
+            (Piece::Comment, rest.find('\n').unwrap_or(rest.len()))
         } else if rest.starts_with("/*") {
-            closed_by("*/", 2)
+            (Piece::Comment, closed_by("*/", 2))
         } else if rest.starts_with("r#\"") {
-            closed_by("\"#", 3)
+            (Piece::Text, closed_by("\"#", 3))
         } else if letter == '"' {
             let mut escaped = false;
             let end = rest[1..].find(|letter| {
@@ -78,17 +104,14 @@ fn scan(text: &str, mut visit: impl FnMut(char, bool)) {
                 escaped = letter == '\\' && !escaped;
                 closes
             });
-            end.map_or(rest.len(), |at| at + 2)
+            (Piece::Text, end.map_or(rest.len(), |at| at + 2))
         } else {
-            visit(letter, true);
-            rest = &rest[letter.len_utf8()..];
-            continue;
+            (Piece::Code, letter.len_utf8())
         };
-        for letter in rest[..length].chars() {
-            visit(letter, false);
-        }
-        rest = &rest[length..];
-    }
+        let piece;
+        (piece, rest) = rest.split_at(length);
+        Some((kind, piece))
+    })
 }
 
 fn explain(error: ron::error::SpannedError, text: &str) -> Error {
@@ -106,6 +129,9 @@ fn explain(error: ron::error::SpannedError, text: &str) -> Error {
         }
         Ron::DuplicateStructField { field, .. } => {
             Error::new(format!("\"{field}\" is given twice")).cure("Delete one of them")
+        }
+        Ron::Message(cause) if cause.ends_with(unique_keys::GIVEN_TWICE) => {
+            Error::new(cause).cure("Delete one of them")
         }
         Ron::ExpectedDifferentStructName { expected, found } => {
             Error::new(format!("This is a {found}, and a {expected} is needed here"))

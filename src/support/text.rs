@@ -2,7 +2,8 @@
 
 use super::error::{Error, Result};
 use super::{files, limits};
-use encoding_rs::{EUC_KR, Encoding, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use std::path::Path;
 
 /// Decoded text with `\n` line ends, and what is needed to write it back as it was.
@@ -19,13 +20,24 @@ impl Text {
         Self { content: content.to_owned(), encoding: UTF_8, has_mark: false, has_returns: false }
     }
 
+    /// As [`files::peek`] does.
+    pub fn peek(path: &Path) -> Result<Self> {
+        Self::decode(&files::peek(path, limits::DOCUMENT_BYTES)?).map_err(|error| error.in_file(path.display()))
+    }
+
+    /// What a write to `path` would replace, if that is text and not blank.
+    pub fn at(path: &Path) -> Option<Self> {
+        path.is_file().then(|| Self::peek(path).ok())?.filter(|text| !text.content.trim().is_empty())
+    }
+
+    /// Reads one of the user's inputs.
     pub fn read(path: &Path) -> Result<Self> {
         Self::decode(&files::read(path, limits::DOCUMENT_BYTES)?).map_err(|error| error.in_file(path.display()))
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        let (encoding, mark) = guess_encoding(bytes);
-        let (content, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
+        let encoding = guess_encoding(bytes);
+        let (content, _) = encoding.decode_with_bom_removal(bytes);
         if content.contains('\0') {
             return Err(Error::new("This is not a text file").cure("Check that it is the right file"));
         }
@@ -34,7 +46,7 @@ impl Text {
         Ok(Self {
             content: content.replace("\r\n", "\n").replace('\r', "\n"),
             encoding,
-            has_mark: mark > 0,
+            has_mark: Encoding::for_bom(bytes).is_some(),
             has_returns,
         })
     }
@@ -49,32 +61,35 @@ impl Text {
             content.encode_utf16().flat_map(u16::to_be_bytes).collect()
         } else {
             let (bytes, _, lossy) = self.encoding.encode(&content);
-            let reads_back = guess_encoding(&bytes).0 == self.encoding;
+            let reads_back = guess_encoding(&bytes) == self.encoding;
             if lossy || !reads_back { content.clone().into_bytes() } else { bytes.into_owned() }
         }
     }
 }
 
-/// The encoding of a file that starts with `bytes`, and the length of its byte-order mark.
-pub fn guess_encoding(bytes: &[u8]) -> (&'static Encoding, usize) {
-    if let Some(marked) = Encoding::for_bom(bytes) {
-        return marked;
+/// The encoding of a file that starts with `bytes`.
+pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    // The detector leaves UTF-16 to its caller. Our files open in ASCII, so a zero gives that away.
+    match (Encoding::for_bom(bytes), bytes) {
+        (Some((marked, _)), _) => marked,
+        (_, [1..=255, 0, ..]) => UTF_16LE,
+        (_, [0, 1..=255, ..]) => UTF_16BE,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, false);
+            detector.guess(None, Utf8Detection::Allow)
+        }
     }
-    let zeros = |first: usize| bytes.iter().take(400).skip(first).step_by(2).filter(|&&byte| byte == 0).count();
-    let (even, odd) = (zeros(0), zeros(1));
-    if even.max(odd) * 8 > bytes.len().min(400) {
-        return (if odd >= even { UTF_16LE } else { UTF_16BE }, 0);
-    }
-    if std::str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none()) {
-        return (UTF_8, 0);
-    }
-    // Korean read as Shift-JIS turns into half-width kana, and Japanese read as CP949 into rare syllables, whose
-    // bytes lie below 0xA1. Everyday Korean has none of those.
-    let decodes = |encoding: &'static Encoding| !encoding.decode_without_bom_handling(bytes).1;
-    let everyday_korean = !bytes.iter().any(|byte| (0x80..0xa1).contains(byte));
-    let order = if everyday_korean { [EUC_KR, SHIFT_JIS] } else { [SHIFT_JIS, EUC_KR] };
-    let has_pairs = bytes.windows(2).any(|pair| pair[0] >= 0x80 && (pair[1] >= 0x80 || pair[0] < 0xa0));
-    (order.into_iter().find(|&encoding| has_pairs && decodes(encoding)).unwrap_or(WINDOWS_1252), 0)
+}
+
+/// A warning if the file's encoding had to be guessed. One short name is too little to be sure by.
+pub fn doubt_about(path: &Path) -> Option<Error> {
+    let Text { content, encoding, .. } = Text::at(path).filter(|text| text.encoding.output_encoding() != UTF_8)?;
+    let (line, word) = (1..)
+        .zip(content.lines())
+        .find_map(|(number, line)| Some((number, line.split([' ', '"', ',']).find(|word| !word.is_ascii())?)))?;
+    let cause = format!("This is not UTF-8, so it was taken for {}, which gives \"{word}\"", encoding.name());
+    Some(Error::new(cause).cure("If that is wrong, save the file as UTF-8").on_line(line).in_file(path.display()))
 }
 
 /// The ASCII twin of a full-width character, an unusual space or a typographic minus.

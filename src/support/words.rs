@@ -47,6 +47,11 @@ pub fn file_name(name: &str) -> String {
     name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_")
 }
 
+/// A name without its case, spaces and punctuation, so that `dest_x` and `DestX` come out alike.
+pub fn loosely(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
@@ -67,20 +72,6 @@ pub fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     std::iter::once(wanted.to_owned()).chain(numbered).find(|name| !taken(name)).unwrap_or_default()
 }
 
-/// Keeps a spreadsheet from running the user's text as a formula.
-pub fn spreadsheet_text(text: &str) -> String {
-    if needs_guard(text) { format!("'{text}") } else { text.to_owned() }
-}
-
-/// Undoes [`spreadsheet_text`].
-pub fn from_spreadsheet_text(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
-}
-
-fn needs_guard(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -92,13 +83,5 @@ mod tests {
         assert_eq!(distinct(3.0, 20.25), ("3".into(), "20.25".into()));
         let (a, b) = distinct(0.1_f32.next_up(), 0.1);
         assert_ne!(a, b);
-    }
-
-    #[test]
-    fn guarded_text_reads_back() {
-        for text in ["=1+1", "'=x", "plain", "'quoted", "-a"] {
-            assert_eq!(from_spreadsheet_text(&spreadsheet_text(text)), text);
-            assert!(!spreadsheet_text(text).starts_with(['=', '-']));
-        }
     }
 }

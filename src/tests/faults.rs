@@ -2,10 +2,10 @@
 
 use super::*;
 use crate::analysis::fix::FaultyPreset;
-use crate::analysis::monitor::Watch;
-use crate::analysis::{Cause, Finding, check, probe, verify};
-use crate::formats::load;
-use crate::rules::{Effect, Machine, Preset, Rule, State, Target, Transition};
+use crate::analysis::monitor::{Monitor, search};
+use crate::analysis::{Cause, Finding, check, verify};
+use crate::rules::preset::{Rule, Transition};
+use crate::rules::{Effect, Machine, Preset, State, Target};
 use crate::support::job::Job;
 use crate::support::math::direction;
 use crate::world::stage::bundled;
@@ -53,7 +53,11 @@ faults! {
 fn the_sound_presets_and_stages_have_no_error() {
     for name in ["normal", "anticipater", "wander", "guard", "sentry", "roamer", "turret"] {
         assert!(
-            !check::preset(&load::bundled_preset(name).unwrap()).unwrap().findings.iter().any(Finding::is_error),
+            !check::preset(&crate::rules::bundled::preset(name).unwrap())
+                .unwrap()
+                .findings
+                .iter()
+                .any(Finding::is_error),
             "{name}"
         );
     }
@@ -88,7 +92,7 @@ fn cycles_by_design_raise_no_alarm() {
             + r#"(name: "shoot", act: [(then: [Fire])], leave_after: [(to: "chase", when: "true")])"#,
     ];
     designs.iter().for_each(|design| assert_eq!(causes(&machine(&format!("{idle}{design}"))), [], "{design}"));
-    let mut restless = load::bundled_preset("roamer").unwrap();
+    let mut restless = crate::rules::bundled::preset("roamer").unwrap();
     restless.set("wait_time", 0.0).unwrap();
     assert_eq!(causes(&restless), []);
 }
@@ -99,9 +103,9 @@ fn a_player_who_really_runs_in_and_out_causes_honest_switches() {
     add(&mut stage, "sentry", (8.0, 0.0), 0.0);
     (stage.player.control, stage.player.route) =
         (Control::RouteLoop, vec![Vec2::new(36.0, -30.0), Vec2::new(30.0, -30.0)]);
-    let (run, mut watch) = (run(with(stage, &[("speed", 0.0)])), Watch::default());
+    let (run, mut watch) = (run(with(stage, &[("speed", 0.0)])), Monitor::default());
     run.play(run.start(), &mut watch);
-    assert!(watch.switches(0) > 50 && watch.findings.is_empty(), "{:?}", watch.findings);
+    assert!(watch.switches(id(0)) > 50 && watch.findings.is_empty(), "{:?}", watch.findings);
 }
 
 #[test]
@@ -112,7 +116,7 @@ fn a_ring_of_three_states_a_blip_and_a_chase_with_no_exit_are_found() {
         (name: "chase", leave_before: [(to: "idle", when: "gap > 6")], act: [(then: [GoTo(Player)])])"#,
     );
     assert!(causes(&ring).contains(&Cause::BothHold));
-    let mut blip = load::bundled_preset("faults/guard_mended").unwrap();
+    let mut blip = crate::rules::bundled::preset("faults/guard_mended").unwrap();
     blip.set("stop_distance", 6.0).unwrap();
     assert!(check::preset(&blip).unwrap().findings[0].message.contains("straight back every 3"));
     let endless = machine(
@@ -126,7 +130,7 @@ fn a_chaser_that_cannot_be_shaken_off_is_told_what_holds_its_exit_shut() {
     let mut stage = field();
     paint(&mut stage, 64..65, 0..120, Cell::Wall);
     add(&mut stage, "guard", (6.0, 0.0), 0.0);
-    let (run, mut watch) = (run(stage), Watch::default());
+    let (run, mut watch) = (run(stage), Monitor::default());
     run.play(run.start(), &mut watch);
     assert!(
         watch.findings[0].cause == Cause::Unshakeable
@@ -147,16 +151,16 @@ fn flickers_in_simulation(preset: &Preset) -> bool {
     }) {
         add(&mut stage, "own", (direction(bearing) * step as f32 * 0.5).into(), heading);
     }
-    let (run, mut watch) = (run(with(stage, &[("speed", 0.0), ("turn_rate", 0.0)])), Watch::default());
+    let (run, mut watch) = (run(with(stage, &[("speed", 0.0), ("turn_rate", 0.0)])), Monitor::default());
     run.play(run.start(), &mut watch);
-    (0..run.setup.machines.len()).any(|chaser| watch.switches(chaser) > 3)
+    (0..run.setup.machines.len()).any(|chaser| watch.switches(id(chaser)) > 3)
 }
 
 #[test]
 fn the_verdict_from_the_rules_agrees_with_simulation() {
     let (mut random, mut verdicts) = (Random::new(4, 0), [0, 0]);
     for trial in 0..120 {
-        let mut preset = load::bundled_preset(
+        let mut preset = crate::rules::bundled::preset(
             ["guard", "guard_flicker", "wander", "anticipater", "sentry", "faults/guard_mended"][trial % 6],
         )
         .unwrap();
@@ -171,7 +175,7 @@ fn the_verdict_from_the_rules_agrees_with_simulation() {
         choose("lose_time", 0.0, 0.5, 6);
         choose("search_range", 6.1, 1.0, 8);
         choose("lose_scale", 0.4, 0.4, 5);
-        let foreseen = verify::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), 0.25);
+        let foreseen = verify::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), 0.25, &Job::default());
         assert_eq!(foreseen, flickers_in_simulation(&preset), "{} {:?}", preset.name, preset.values());
         verdicts[usize::from(foreseen)] += 1;
     }
@@ -186,7 +190,7 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
         .replace("stop_distance", "enough")
         .replace("\"chase\"", "\"hunt\"")
         .replace("Flickering", "Odd");
-    let mut inverted = load::bundled_preset("wander").unwrap();
+    let mut inverted = crate::rules::bundled::preset("wander").unwrap();
     inverted.set("lose_scale", 0.5).unwrap();
     let cases = [
         (
@@ -194,8 +198,8 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
             &["Raise enough to 21 m", "only when the player is unseen", "further out", "Keep chasing"][..],
         ),
         (inverted, &["Raise lose scale to 1.1×"]),
-        (load::bundled_preset("faults/leashed_guard").unwrap(), &["inside the leash"]),
-        (load::bundled_preset("faults/leashed_guard_blind").unwrap(), &["inside the leash"]),
+        (crate::rules::bundled::preset("faults/leashed_guard").unwrap(), &["inside the leash"]),
+        (crate::rules::bundled::preset("faults/leashed_guard_blind").unwrap(), &["inside the leash"]),
     ];
     for (preset, wanted) in cases {
         let cures = FaultyPreset { preset: &preset, scene: None, also: None }.cures(&Job::default()).unwrap();
@@ -218,19 +222,30 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
 #[test]
 fn each_hot_spot_of_the_search_plays_back_as_a_flicker() {
     let setup = Setup::new(stage("flicker")).unwrap();
-    let search = probe::search(&setup, 0, 120, &Job::default()).unwrap();
+    let search = search::search(&setup, id(0), 120, &Job::default()).unwrap();
     assert!(search.hot_spots.len() > 10 && search.hot_spots.len() < search.spots_tried);
-    assert!(search.hot_spots.iter().all(|(probe, _)| probe.watch(&setup).findings.iter().any(Finding::is_cycle_error)));
-    let stretches =
-        verify::flickering_stretches(&setup.machines[0], &setup.stage.tuned_preset(0).values(), 0.25, &Job::default());
-    let stop = setup.stage.preset_of(0).params.iter().position(|parameter| parameter.name == "stop_distance").unwrap();
+    assert!(
+        search
+            .hot_spots
+            .iter()
+            .all(|(probe, _)| search::play(probe, &setup).findings.iter().any(Finding::is_cycle_error))
+    );
+    let stretches = verify::flickering_stretches(
+        &setup.machines[0],
+        &setup.stage.tuned_preset(id(0)).values(),
+        0.25,
+        &Job::default(),
+    )
+    .unwrap();
+    let stop =
+        setup.stage.preset_of(id(0)).params.iter().position(|parameter| parameter.name == "stop_distance").unwrap();
     assert_eq!((stretches[stop].len(), stretches[stop][0].0), (1, 0.0));
     assert_near(stretches[stop][0].1, 20.25, 0.1);
 }
 
 /// The guard, with a state between its chase and its patrol.
 fn guard_that_looks_about() -> Preset {
-    let mut preset = load::bundled_preset("guard").unwrap();
+    let mut preset = crate::rules::bundled::preset("guard").unwrap();
     let to = |to: &str, when: &str| vec![Transition { to: to.to_owned(), when: when.to_owned(), then: Vec::new() }];
     preset.states[1].leave_after = to("search", "unseen_for >= lose_time");
     preset.states.push(State {

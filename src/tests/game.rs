@@ -47,10 +47,10 @@ fn a_round_lasts_a_hundred_seconds_or_until_a_touch() {
     let mut stage = with(field(), &[("round.catch", 1.0)]);
     add(&mut stage, "normal", (5.0, 0.0), 0.0);
     let end = ticks(&run(stage.clone())).last().unwrap();
-    assert_eq!(end.outcome, Some(Outcome::Caught { chaser: 0 }));
+    assert_eq!(end.outcome, Some(Outcome::Caught { chaser: id(0) }));
     assert_near(end.chasers[0].position().distance(end.player.pose.position), 0.485, 0.016);
     let all: Vec<World> = ticks(&run(with(stage, &[("round.catch", 0.0), ("round.seconds", 6.0)]))).collect();
-    assert_eq!((all[end.tick as usize].events.as_slice(), all.len()), (&[Event::Touch { chaser: 0 }][..], 361));
+    assert_eq!((all[end.tick as usize].events.as_slice(), all.len()), (&[Event::Touch { chaser: id(0) }][..], 361));
 }
 
 #[test]
@@ -116,10 +116,10 @@ fn a_chaser_scatters_the_sheep_it_touches_and_those_behind_for_three_seconds() {
     let mut world = at(&run, 1600);
     let mut train: Vec<Vec2> = world.flock.sheep.iter().map(|sheep| sheep.agent.position).collect();
     train.sort_by(|a, b| b.x.total_cmp(&a.x));
-    world.chasers[0].agent.position = train[2] + Vec2::Y * 0.45;
+    world.chasers[0].body.agent.position = train[2] + Vec2::Y * 0.45;
     run.step(&mut world);
-    assert_eq!((world.flock.in_tow(), world.events.as_slice()), (2, &[Event::Scatter { chaser: 0, sheep: 2 }][..]));
-    world.chasers[0].agent.position = Vec2::new(5.0, -5.0);
+    assert_eq!((world.flock.in_tow(), world.events.as_slice()), (2, &[Event::Scatter { chaser: id(0), sheep: 2 }][..]));
+    world.chasers[0].body.agent.position = Vec2::new(5.0, -5.0);
     let scattered = |world: &World| {
         world.flock.sheep.iter().filter(|sheep| matches!(sheep.state, SheepState::Scattered { .. })).count()
     };
@@ -161,7 +161,7 @@ fn a_chaser_on_top_of_the_player_senses_no_angle_and_stays_a_number() {
     let run = run(stage);
     assert_eq!(run.start().chasers[0].senses[Sense::Angle], 0.0);
     assert!(ticks(&run).all(|world| {
-        world.chasers.iter().all(|chaser| chaser.position().is_finite() && chaser.agent.heading.is_finite())
+        world.chasers.iter().all(|chaser| chaser.position().is_finite() && chaser.body.agent.heading.is_finite())
     }));
 }
 
@@ -169,9 +169,9 @@ fn a_chaser_on_top_of_the_player_senses_no_angle_and_stays_a_number() {
 fn the_anticipater_aims_short_of_the_wall_that_the_player_faces() {
     let mut stage = field();
     add(&mut stage, "anticipater", (20.0, 0.0), 0.0);
-    assert_eq!(run(stage.clone()).start().chasers[0].destination(), Some(stage.player.at));
+    assert_eq!(run(stage.clone()).start().chasers[0].body.destination(), Some(stage.player.at));
     paint(&mut stage, 0..120, 80..81, Cell::Wall);
-    assert!(run(stage).start().chasers[0].destination().unwrap().abs_diff_eq(Vec2::new(30.0, -39.5), 1e-3));
+    assert!(run(stage).start().chasers[0].body.destination().unwrap().abs_diff_eq(Vec2::new(30.0, -39.5), 1e-3));
 }
 
 #[test]
@@ -181,7 +181,7 @@ fn the_flickering_guard_flips_on_every_tick_and_the_guard_can_switch_twice_in_on
     let states: Vec<String> = ticks(&run(stage)).take(4).map(|world| state(&world, 0).to_owned()).collect();
     assert_eq!(states, ["chase", "patrol", "chase", "patrol"]);
     let world = at(&run(super::stage("faults/inside_tick")), 200);
-    assert_eq!((world.chasers[0].decision.switches().count(), state(&world, 0)), (2, "patrol"));
+    assert_eq!((world.chasers[0].switches.len(), state(&world, 0)), (2, "patrol"));
 }
 
 #[test]
@@ -190,8 +190,8 @@ fn the_guard_halts_at_a_post_for_three_seconds() {
     add(&mut stage, "guard", (25.0, 25.0), 0.0);
     stage.chasers[0].route = vec![Vec2::new(55.0, -2.0), Vec2::new(58.0, -2.0)];
     let halted = ticks(&run(stage))
-        .take_while(|world| world.chasers[0].waypoint == 0)
-        .filter(|world| world.chasers[0].agent.is_halted)
+        .take_while(|world| world.chasers[0].body.waypoint == 0)
+        .filter(|world| world.chasers[0].body.agent.is_halted)
         .count();
     assert!((179..=180).contains(&halted), "{halted}");
 }
@@ -201,9 +201,9 @@ fn the_sentry_starts_at_full_speed_and_stops_dead() {
     let mut stage = field();
     add(&mut stage, "sentry", (-5.0, 0.0), 0.0);
     let all: Vec<World> = ticks(&scripted(stage, &[(0, keys(1, 0))])).take(60).collect();
-    assert_near(all[1].chasers[0].stride.x, 3.0 / 60.0, 1e-5);
+    assert_near(all[1].chasers[0].body.stride.x, 3.0 / 60.0, 1e-5);
     let lost = all.iter().position(|world| state(world, 0) == "idle").unwrap();
-    assert_eq!((all[lost].chasers[0].destination(), all[lost + 1].chasers[0].stride), (None, Vec2::ZERO));
+    assert_eq!((all[lost].chasers[0].body.destination(), all[lost + 1].chasers[0].body.stride), (None, Vec2::ZERO));
 }
 
 #[test]
@@ -214,13 +214,14 @@ fn the_roamer_ambles_near_home_rests_and_ignores_the_player() {
     assert!(
         all.iter()
             .map(|world| &world.chasers[0])
-            .all(|roamer| roamer.spot.distance(roamer.home) <= 4.0 && roamer.stride.length() < 1.001 / 60.0)
+            .all(|roamer| roamer.body.spot.distance(roamer.body.home) <= 4.0
+                && roamer.body.stride.length() < 1.001 / 60.0)
     );
     let rests: Vec<&[World]> =
         all.chunk_by(|a, b| state(a, 0) == state(b, 0)).filter(|spell| state(&spell[0], 0) == "wait").collect();
     assert!(rests.len() > 10 && rests[0][0].chasers[0].senses[Sense::SpotDistance] < 0.5);
     assert!((60..=61).contains(&rests[0].len()), "{}", rests[0].len());
-    let off_course = |world: World| angle_to(world.chasers[0].agent.heading, world.chasers[0].stride);
+    let off_course = |world: World| angle_to(world.chasers[0].body.agent.heading, world.chasers[0].body.stride);
     assert!(
         off_course(at(&run(stage.clone()), 1)) > 1.0
             && off_course(at(&run(with(stage, &[("snap_facing", 1.0)])), 1)) < 0.05
@@ -279,11 +280,11 @@ fn a_turret_turns_then_fires_on_its_cool_down() {
     let mut stage = with(field(), &[("round.catch", 1.0)]);
     add(&mut stage, "turret", (10.0, 0.0), 90.0);
     let all: Vec<World> = ticks(&run(stage)).collect();
-    let shots: Vec<u32> = all.iter().filter(|world| world.chasers[0].is_firing).map(|world| world.tick).collect();
+    let shots: Vec<u32> = all.iter().filter(|world| world.chasers[0].body.is_firing).map(|world| world.tick).collect();
     assert!(
         (117..=119).contains(&shots[0]) && shots.windows(2).all(|pair| (60..=61).contains(&(pair[1] - pair[0]))),
         "{shots:?}"
     );
     // The first goes off while the barrel is still 4° wide.
-    assert_eq!((shots.len(), all.last().unwrap().outcome), (1 + 10, Some(Outcome::ShotDown { chaser: 0 })));
+    assert_eq!((shots.len(), all.last().unwrap().outcome), (1 + 10, Some(Outcome::ShotDown { chaser: id(0) })));
 }

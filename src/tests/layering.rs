@@ -1,37 +1,183 @@
-//! Each module uses only those below it, and only `ui` knows egui.
+//! The shape of the code: which room may use which, that no files import one another in a circle, and that little of
+//! it knows any one sense, any one effect or the whole app.
 
-use std::path::{Path, PathBuf};
+use crate::rules::{Effect, Sense};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-const LAYERS: [&str; 10] = ["support", "rules", "world", "run", "formats", "analysis", "app", "facade", "ui", "cli"];
+/// Each room, with those that it may use.
+const ROOMS: [(&str, &[&str]); 10] = [
+    ("support", &[]),
+    ("rules", &["support"]),
+    ("world", &["support", "rules"]),
+    ("formats", &["support", "rules", "world"]),
+    ("run", &["support", "rules", "world"]),
+    ("analysis", &["support", "rules", "world", "run"]),
+    ("app", &["support", "rules", "world", "formats", "run", "analysis"]),
+    ("facade", &["support", "rules", "world", "formats", "run", "analysis", "app"]),
+    ("ui", &["support", "rules", "world", "formats", "run", "analysis", "app"]),
+    // It opens the window when it is given no command.
+    ("cli", &["support", "rules", "world", "formats", "run", "analysis", "app", "ui"]),
+];
 
-fn sources(path: &Path) -> Vec<PathBuf> {
-    match path.read_dir() {
-        Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
-        Err(_) => Vec::from_iter(Some(path.with_extension("rs")).filter(|file| file.is_file())),
+/// A module's path from the crate's root.
+type Module = Vec<String>;
+
+/// The code of every module in a room, less its comments and its tests.
+fn modules() -> BTreeMap<Module, String> {
+    let mut found = BTreeMap::new();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut paths: Vec<_> = source.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    while let Some(path) = paths.pop() {
+        let parts = path.strip_prefix(&source).unwrap().with_extension("");
+        let module: Module = parts.iter().map(|part| part.display().to_string()).filter(|part| part != "mod").collect();
+        if ["lib", "main", "benchmarks", "fuzzing"].contains(&module[0].as_str()) || module.contains(&"tests".into()) {
+            continue;
+        }
+        assert!(ROOMS.iter().any(|(room, _)| *room == module[0]), "{} is in no room", path.display());
+        if path.is_dir() {
+            paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().unwrap() == "rs" {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let code: Vec<&str> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            found.insert(module, code.join("\n"));
+        }
+    }
+    found
+}
+
+fn is_in_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+/// The paths that `text` starts with, such as `a::b` and `a::c::d` for `a::{b, c::d}`, and the text after them.
+fn spelled_out(text: &str) -> (Vec<Module>, &str) {
+    let text = text.trim_start();
+    if let Some(mut rest) = text.strip_prefix('{') {
+        let mut paths = Vec::new();
+        while !rest.trim_start().starts_with('}') {
+            let (inner, after) = spelled_out(rest);
+            paths.extend(inner);
+            rest = after[after.find([',', '}']).unwrap()..].trim_start_matches(',');
+        }
+        return (paths, &rest.trim_start()[1..]);
+    }
+    let (name, rest) = text.split_at(text.find(|letter| !is_in_name(letter)).unwrap_or(text.len()));
+    let (tails, rest) = rest.strip_prefix("::").map_or((vec![Vec::new()], rest), spelled_out);
+    (tails.into_iter().map(|tail| [vec![name.to_owned()], tail].concat()).collect(), rest)
+}
+
+/// For each module, the others that it names. Handing on another's item with `pub use` counts.
+fn imports(modules: &BTreeMap<Module, String>) -> BTreeMap<Module, BTreeSet<Module>> {
+    let mut all = BTreeMap::new();
+    for (module, code) in modules {
+        let mut used = BTreeSet::new();
+        for (at, _) in code.match_indices("::") {
+            let before = code[..at].trim_end_matches(is_in_name);
+            if before.ends_with("::") || before.len() == at {
+                continue;
+            }
+            for path in spelled_out(&code[before.len()..]).0 {
+                let mut target = module.clone();
+                for part in path {
+                    match part.as_str() {
+                        "crate" => target.clear(),
+                        "super" => _ = target.pop(),
+                        "self" => {}
+                        _ => target.push(part),
+                    }
+                }
+                while !modules.contains_key(&target) && target.pop().is_some() {}
+                if !target.is_empty() && target != *module {
+                    used.insert(target);
+                }
+            }
+        }
+        all.insert(module.clone(), used);
+    }
+    all
+}
+
+/// The modules that lie on a circle of imports, or between two.
+fn tangled(mut imports: BTreeMap<Module, BTreeSet<Module>>) -> Vec<String> {
+    loop {
+        let left = imports.clone();
+        imports.retain(|module, used| {
+            used.iter().any(|other| left.contains_key(other)) && left.values().any(|used| used.contains(module))
+        });
+        if imports.len() == left.len() {
+            return left.keys().map(|module| module.join("::")).collect();
+        }
     }
 }
 
-/// The word after each `crate::`. A brace there could hide one, so none may stand there.
-fn modules_named_in(text: &str) -> Vec<&str> {
-    assert!(!text.contains("crate::{"));
-    text.split("crate::").skip(1).filter_map(|rest| rest.split(|letter: char| !letter.is_alphabetic()).next()).collect()
+/// The modules whose code holds any of `words` whole.
+fn knowing(modules: &BTreeMap<Module, String>, words: &[String]) -> Vec<String> {
+    let holds = |code: &str, word: &String| {
+        code.match_indices(word.as_str())
+            .any(|(at, _)| !code[..at].ends_with(is_in_name) && !code[at + word.len()..].starts_with(is_in_name))
+    };
+    let found = modules.iter().filter(|(_, code)| words.iter().any(|word| holds(code, word)));
+    found.map(|(module, _)| module.join("::")).collect()
 }
 
 #[test]
-fn modules_use_only_what_lies_below_them() {
-    for (rank, layer) in LAYERS.into_iter().enumerate() {
-        let files = sources(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(layer));
-        assert!(!files.is_empty(), "{layer}");
-        for file in files {
-            let text = std::fs::read_to_string(&file).unwrap();
-            let above = LAYERS[rank + 1..].iter();
-            let used = modules_named_in(&text);
-            above.for_each(|other| assert!(!used.contains(other), "{} uses {other}", file.display()));
-            assert!(
-                layer == "ui" || !["egui", "eframe"].iter().any(|name| text.contains(&format!("{name}::"))),
-                "{} knows egui",
-                file.display()
-            );
+fn a_room_uses_only_those_below_it_and_only_ui_knows_egui() {
+    let modules = modules();
+    for (module, used) in imports(&modules) {
+        let (room, allowed) = ROOMS.into_iter().find(|(room, _)| *room == module[0]).unwrap();
+        for other in used {
+            assert!(other[0] == room || allowed.contains(&other[0].as_str()), "{module:?} uses {other:?}");
         }
+        assert!(
+            room == "ui" || !["egui::", "eframe::"].iter().any(|name| modules[&module].contains(name)),
+            "{module:?}"
+        );
     }
+}
+
+#[test]
+fn no_files_import_one_another_in_a_circle() {
+    let mut modules = modules();
+    assert_eq!(tangled(imports(&modules)), [""; 0]);
+
+    // The test sees a circle when there is one, through braces and a re-export too.
+    *modules.get_mut(&["rules", "ids"].map(String::from)[..]).unwrap() += "use super::{step::Step, Machine};";
+    assert!(
+        ["rules", "rules::ids", "rules::step"]
+            .iter()
+            .all(|name| tangled(imports(&modules)).contains(&name.to_string()))
+    );
+}
+
+#[test]
+fn few_files_know_any_one_sense_or_effect() {
+    let modules = modules();
+    for sense in Sense::ALL {
+        let mut words = vec![format!("Sense::{sense:?}")];
+        // A name of one word is also ordinary English.
+        words.extend(sense.name().contains('_').then(|| format!("\"{}", sense.name())));
+        let mut files = knowing(&modules, &words);
+        files.retain(|file| file != "rules::sense");
+        assert!(files.len() < 3, "{sense:?} is known to its declaration and to {files:?}");
+    }
+    let name = ["a".to_owned()];
+    for effect in Effect::choices(name.iter(), name.iter()) {
+        let written = format!("{effect:?}");
+        let name = written.split('(').next().unwrap();
+        let mut files = knowing(&modules, &[format!("Effect::{name}"), format!("Action::{name}")]);
+        files.retain(|file| file != "rules::effect");
+        files.extend(
+            include_str!("../formats/export/unity/helpers.cs.txt")
+                .contains(&format!("void {name}("))
+                .then(|| "the C# helpers".to_owned()),
+        );
+        assert!(files.len() < 4, "{name} is known to its declaration and to {files:?}");
+    }
+}
+
+#[test]
+fn few_files_can_change_the_whole_app() {
+    let files = knowing(&modules(), &["&mut App", "impl App", "for App", "&mut Session"].map(String::from));
+    assert!((1..=6).contains(&files.len()), "{files:?}");
 }

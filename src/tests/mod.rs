@@ -4,14 +4,15 @@ mod balance;
 mod faults;
 mod game;
 mod imports;
-#[cfg(feature = "gui")]
+
 mod kept_work;
 mod layering;
 mod movement;
+mod parts;
 mod presets;
 mod readers;
 mod runs;
-#[cfg(feature = "gui")]
+
 pub mod session;
 mod unity;
 
@@ -20,13 +21,17 @@ use crate::rules::Preset;
 use crate::run::Run;
 use crate::support::random::Random;
 use crate::world::sim::{Setup, World};
-use crate::world::stage::{Cell, Chaser, Control, Grid, Stage};
+use crate::world::stage::{Cell, Chaser, ChaserId, Control, Grid, Stage};
 use glam::Vec2;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+pub fn id(position: usize) -> ChaserId {
+    ChaserId::new(position)
 }
 
 pub fn stage(name: impl AsRef<Path>) -> Stage {
@@ -42,7 +47,7 @@ pub fn field() -> Stage {
 
 /// Adds a chaser at an offset from the player.
 pub fn add(stage: &mut Stage, preset: &str, offset: (f32, f32), heading: f32) {
-    stage.presets.entry(preset.to_owned()).or_insert_with(|| Arc::new(load::bundled_preset(preset).unwrap()));
+    stage.presets.entry(preset.to_owned()).or_insert_with(|| Arc::new(crate::rules::bundled::preset(preset).unwrap()));
     let name = format!("chaser{}", stage.chasers.len() + 1);
     stage.chasers.push(Chaser { heading, ..Chaser::new(&name, preset, stage.player.at + Vec2::from(offset)) });
 }
@@ -92,7 +97,9 @@ pub fn random_grid(random: &mut Random, side: usize, blocks: usize, cell_size: f
 
 /// A valid machine that uses every part of the language, under names that are awkward in other languages.
 pub fn random_preset(random: &mut Random) -> Preset {
-    use crate::rules::{Effect, Motor, Parameter, Preset, Roam, Rule, State, Target, Term, Timer, Transition, quoted};
+    use crate::rules::parse::quoted;
+    use crate::rules::preset::{Motor, Roam, Rule, Transition};
+    use crate::rules::{Effect, Parameter, State, Target, Term, Timer};
     use crate::support::unit::Unit;
     let mut names = [
         "class",
@@ -193,19 +200,19 @@ pub fn random_preset(random: &mut Random) -> Preset {
         format: 1,
         name: format!("{} {}", name(random), random.below(1_000_000)),
         doc: "Two\nlines, and a */".to_owned(),
-        params,
+        params: params.into(),
         motor: Motor::default(),
         ahead: None,
         roam: Some(Roam { radius: "4".to_owned() }),
         gun: None,
         terms: vec![Term { name: term, means: condition(random, 15) }],
-        timers: vec![Timer {
+        timers: index_vec::index_vec![Timer {
             name: timer.clone(),
             during: (random.below(2) == 0).then(|| states[0].clone()),
             runs: Some(condition(random, 16)),
             resets: Some(condition(random, 16)),
         }],
-        flags: vec![flag.clone()],
+        flags: index_vec::index_vec![flag.clone()],
         on_start: vec![Effect::PickSpot, Effect::GoTo(Target::Waypoint)],
         states: states.iter().map(|name| state(name, random)).collect(),
     }

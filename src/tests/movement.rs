@@ -2,10 +2,8 @@
 
 use super::*;
 use crate::analysis::verify::level::narrow_gaps;
-use crate::rules::Sense;
 use crate::support::math::turn_between;
 use crate::world::nav::{Demand, Nav, Path};
-use crate::world::sim::Chaser;
 
 /// The walls as boxes grown by `margin`, with the space around the map. Nothing of `nav` is used.
 fn grown_walls(grid: &Grid, margin: f32) -> Vec<(Vec2, Vec2)> {
@@ -173,11 +171,17 @@ fn a_path_that_follows_a_moving_player_stays_near_the_shortest() {
     let mut stage = with(stage(fixture("estate_pack.txt")), &[("round.catch", 0.0), ("round.seconds", 20.0)]);
     stage.player.control = Control::Lap;
     let excess = |world: World| {
-        let fresh = |chaser: &Chaser| {
-            Path::new(&world.setup.nav, chaser.position(), chaser.agent.path.as_ref().unwrap().asked(), Demand::Own)
-                .remaining(chaser.position())
+        let fresh = |chaser: &crate::world::sim::chaser::Chaser| {
+            Path::new(
+                &world.setup.nav,
+                chaser.position(),
+                chaser.body.agent.path.as_ref().unwrap().asked(),
+                Demand::Own,
+            )
+            .remaining(chaser.position())
         };
-        world.chasers.iter().map(|chaser| (chaser.agent.remaining() / fresh(chaser) - 1.0).abs()).sum::<f32>() / 80.0
+        world.chasers.iter().map(|chaser| (chaser.body.agent.remaining() / fresh(chaser) - 1.0).abs()).sum::<f32>()
+            / 80.0
     };
     let samples: Vec<f32> = ticks(&run(stage)).skip(50).step_by(97).map(excess).collect();
     let mean = samples.iter().sum::<f32>() / samples.len() as f32;
@@ -217,10 +221,10 @@ fn nobody_clips_a_wall_or_passes_their_speed_acceleration_or_turn_rate() {
                 );
             }
             for (index, (before, after)) in pair[0].chasers.iter().zip(&pair[1].chasers).enumerate() {
-                assert!(after.stride.length() <= speed * pair[0].dt + 1e-4);
-                assert!(after.agent.velocity.distance(before.agent.velocity) <= 8.0 * pair[0].dt + 1e-4);
+                assert!(after.body.stride.length() <= speed * pair[0].dt + 1e-4);
+                assert!(after.body.agent.velocity.distance(before.body.agent.velocity) <= 8.0 * pair[0].dt + 1e-4);
                 assert!(
-                    turn_between(before.agent.heading, after.agent.heading).abs()
+                    turn_between(before.body.agent.heading, after.body.agent.heading).abs()
                         <= if index == 3 { 120.0 } else { 360.0 } * pair[0].dt + 1e-3
                 );
             }
@@ -251,15 +255,16 @@ fn braking_stops_on_the_destination_and_not_braking_overshoots() {
 fn a_destination_in_a_wall_snaps_and_a_closed_room_gives_a_partial_path() {
     let mut stage = walker("faults/walker", Vec2::new(10.2, -5.0));
     paint(&mut stage, 20..30, 5..15, Cell::Wall);
-    let chaser = run(stage.clone()).start().chasers.remove(0);
+    let chaser = run(stage.clone()).start().chasers.remove(id(0));
     assert!(
-        !chaser.agent.is_path_partial() && chaser.agent.path.unwrap().end().abs_diff_eq(Vec2::new(9.75, -5.0), 0.01)
+        !chaser.body.agent.is_path_partial()
+            && chaser.body.agent.path.unwrap().end().abs_diff_eq(Vec2::new(9.75, -5.0), 0.01)
     );
     paint(&mut stage, 21..29, 6..14, Cell::Floor);
     stage.chasers[0].route = vec![Vec2::new(11.0, -5.0)];
-    let chaser = run(stage).start().chasers.remove(0);
-    assert!(chaser.agent.is_path_partial() && chaser.destination() == Some(Vec2::new(11.0, -5.0)));
-    assert_near(chaser.senses[Sense::Remaining], 4.75, 0.01);
+    let chaser = run(stage).start().chasers.remove(id(0));
+    assert!(chaser.body.agent.is_path_partial() && chaser.body.destination() == Some(Vec2::new(11.0, -5.0)));
+    assert_near(chaser.path.remaining, 4.75, 0.01);
 }
 
 #[test]
@@ -268,9 +273,9 @@ fn remaining_is_about_an_earlier_ticks_destination_and_a_delayed_path_comes_late
     add(&mut stage, "normal", (10.0, 0.0), 0.0);
     for delay in [0, 3] {
         let all: Vec<World> = ticks(&run(with(stage.clone(), &[("path_delay", delay as f32)]))).take(6).collect();
-        let first_known = all.iter().position(|world| world.chasers[0].senses[Sense::Remaining] > 9.9).unwrap();
-        let pending = all.iter().filter(|world| world.chasers[0].senses.holds(Sense::PathPending)).count();
-        assert_eq!((all[0].chasers[0].senses[Sense::Remaining], first_known, pending), (0.0, delay + 1, delay));
+        let first_known = all.iter().position(|world| world.chasers[0].path.remaining > 9.9).unwrap();
+        let pending = all.iter().filter(|world| world.chasers[0].path.is_pending).count();
+        assert_eq!((all[0].chasers[0].path.remaining, first_known, pending), (0.0, delay + 1, delay));
     }
 }
 
@@ -281,7 +286,7 @@ fn a_gap_of_one_cell_is_shut_and_one_of_two_is_open() {
         paint(&mut stage, 20..21, 0..120, Cell::Wall);
         paint(&mut stage, 20..21, 30..30 + width, Cell::Floor);
         let run = run(stage);
-        assert_eq!(run.start().chasers[0].agent.is_path_partial(), is_partial);
+        assert_eq!(run.start().chasers[0].body.agent.is_path_partial(), is_partial);
         assert_eq!(narrow_gaps(&run.setup).len(), usize::from(is_partial));
     }
 }
@@ -293,8 +298,7 @@ fn arrival_times_agree_with_detour() {
     let mut stage = with(stage(fixture("garden_pack.txt")), &[("round.catch", 0.0), ("round.seconds", 15.0)]);
     stage.player.control = Control::Idle;
     let all: Vec<World> = ticks(&run(stage)).collect();
-    let arrival =
-        |chaser: usize| all.iter().find(|world| world.chasers[chaser].senses[Sense::Distance] <= 0.5).unwrap().time;
+    let arrival = |chaser: usize| all.iter().find(|world| world.chasers[chaser].player_distance <= 0.5).unwrap().time;
     let mut errors: Vec<f64> = (0..8).map(|chaser| (arrival(chaser) / detour[chaser] - 1.0).abs()).collect();
     errors.sort_by(f64::total_cmp);
     println!("arrival times differ from Detour's by {errors:.3?}");

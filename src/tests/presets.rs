@@ -4,13 +4,10 @@ use super::*;
 use crate::analysis::explain::Moment;
 use crate::analysis::overlay::thresholds::{Role, thresholds};
 use crate::analysis::overlay::{Shape, overlays};
-use crate::formats::export::{
-    Format, {self},
-};
-use crate::formats::{load, save};
-use crate::rules::{
-    Machine, Preset, Sense, {self},
-};
+use crate::formats::export::Format;
+use crate::formats::{export, load, save};
+use crate::rules;
+use crate::rules::{Machine, Preset, Sense};
 use crate::support::math::angle_to;
 use crate::world::stage::bundled;
 
@@ -76,7 +73,7 @@ fn conditions_nest_thirty_two_deep_and_no_deeper() {
 
 #[test]
 fn conditions_follow_the_usual_precedence_and_spell_back() {
-    let machine = Machine::compile(&load::bundled_preset("guard").unwrap()).unwrap();
+    let machine = Machine::compile(&crate::rules::bundled::preset("guard").unwrap()).unwrap();
     let cases = [
         ("1 + 2 * 3 == 7", true),
         ("8 / 2 / 2 == 2", true),
@@ -99,7 +96,7 @@ fn writing_then_reading_a_preset_changes_nothing() {
     let mut random = Random::new(3, 0);
     for preset in rules::bundled::PRESETS
         .names()
-        .map(|name| load::bundled_preset(name).unwrap())
+        .map(|name| crate::rules::bundled::preset(name).unwrap())
         .chain((0..100).map(|_| random_preset(&mut random)))
     {
         assert_eq!(Preset::from_ron(&preset.to_ron()).unwrap(), preset);
@@ -132,7 +129,7 @@ fn saving_into_a_hand_written_file_changes_only_those_lines() {
 
 #[test]
 fn values_go_out_under_engine_names_and_come_back() {
-    let mut guard = load::bundled_preset("guard").unwrap();
+    let mut guard = crate::rules::bundled::preset("guard").unwrap();
     guard.params.iter_mut().find(|parameter| parameter.name == "view_angle").unwrap().engine_scale = Some(0.5);
     let json: serde_json::Value = serde_json::from_str(&export::to_json(&guard)).unwrap();
     let wanted = [
@@ -152,7 +149,7 @@ fn values_go_out_under_engine_names_and_come_back() {
 
 #[test]
 fn the_users_text_stays_text_in_csv_and_json() {
-    let mut preset = load::bundled_preset("normal").unwrap();
+    let mut preset = crate::rules::bundled::preset("normal").unwrap();
     (preset.params[0].engine_name, preset.params[0].doc) = (Some("=cmd|\"x\"".into()), "@a,b\nc".into());
     let csv = export::files_for(Format::Csv, &preset, &preset).unwrap().remove(0).text;
     let row = csv::Reader::from_reader(csv.as_bytes()).records().next().unwrap().unwrap();
@@ -164,7 +161,8 @@ fn the_users_text_stays_text_in_csv_and_json() {
 fn a_switch_is_explained_by_the_clause_that_changed() {
     let all: Vec<World> = ticks(&run(stage("flicker"))).take(200).collect();
     let first = all.iter().position(|world| state(world, 0) == "chase").unwrap();
-    let verdict = |tick: usize| Moment::of(&all[tick], 0).verdicts(Some(&Moment::of(&all[tick - 1], 0))).remove(0);
+    let verdict =
+        |tick: usize| Moment::of(&all[tick], id(0)).verdicts(Some(&Moment::of(&all[tick - 1], id(0)))).remove(0);
     assert!(
         !verdict(first - 1).fired
             && verdict(first - 1).sentence.starts_with("Not chasing: the gap to the player is 20.")
@@ -175,7 +173,7 @@ fn a_switch_is_explained_by_the_clause_that_changed() {
         "{lead:?}"
     );
     assert_eq!(verdict(first + 1).sentence, "Gave up: the player is 20.2 m away, past the stop distance of 15 m.");
-    assert!(all.iter().all(|world| Moment::of(world, 0).decision == world.chasers[0].decision));
+    assert!(all.iter().all(|world| Moment::of(world, id(0)).switches == world.chasers[0].switches));
 }
 
 #[test]
@@ -187,11 +185,11 @@ fn what_is_drawn_is_what_is_tested() {
         let (chaser, limits) =
             (&world.chasers[0], thresholds(&world.setup.machines[0], &world.tuning.chasers[0].values));
         let mut rings = Vec::new();
-        for overlay in overlays(&world, 0, &limits, &[], 12) {
+        for overlay in overlays(&world, id(0), &limits, &[], 12) {
             match overlay.shape {
                 Shape::Ring { threshold, .. } => rings.push((threshold.role, threshold.value)),
                 Shape::Sight { blocked_at, .. } => {
-                    assert_eq!(blocked_at.is_none(), chaser.senses.holds(Sense::LineOfSight));
+                    assert_eq!(blocked_at.is_none(), chaser.senses[Sense::LineOfSight] != 0.0);
                     *if blocked_at.is_none() { &mut seen } else { &mut blocked } += 1;
                 }
                 Shape::Cone { apex, rim, .. } => {
@@ -201,7 +199,7 @@ fn what_is_drawn_is_what_is_tested() {
                     };
                     assert!(
                         rim.iter()
-                            .all(|point| is_visible(point) && angle_to(chaser.agent.heading, *point - apex) < 45.1)
+                            .all(|point| is_visible(point) && angle_to(chaser.body.agent.heading, *point - apex) < 45.1)
                     );
                 }
                 _ => {}

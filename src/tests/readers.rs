@@ -5,14 +5,12 @@ use crate::formats::{load, text};
 use crate::rules::{Machine, Preset, bundled};
 use crate::run::recording::Recording;
 use crate::run::replay::Log;
-use crate::run::trace::{
-    Frame, {self},
-};
+use crate::run::trace;
+use crate::run::trace::Frame;
 use crate::support::error::Result;
 use crate::support::text::Text;
-use crate::world::stage::native::{
-    StageFile, {self},
-};
+use crate::world::stage::native;
+use crate::world::stage::native::StageFile;
 
 fn read_stage(name: &str, bytes: &[u8]) -> Result<Stage> {
     load::stage_from_text(Path::new(name), &Text::decode(bytes)?.content).map(|loaded| loaded.stage)
@@ -104,8 +102,8 @@ fn ron_files_read_the_same_however_they_were_saved() {
         assert_eq!(
             (read.values(), Machine::compile(&read).unwrap().terms),
             (
-                load::bundled_preset("guard").unwrap().values(),
-                Machine::compile(&load::bundled_preset("guard").unwrap()).unwrap().terms
+                crate::rules::bundled::preset("guard").unwrap().values(),
+                Machine::compile(&crate::rules::bundled::preset("guard").unwrap()).unwrap().terms
             )
         );
     }
@@ -201,7 +199,7 @@ fn writing_then_reading_a_stage_changes_nothing() {
         stage.seed = u64::MAX - random.below(9) as u64;
         stage.set_named("player.speed", random.share()).unwrap();
         assert_eq!(
-            native::read(&StageFile::new(&stage, |_, _| true).to_ron(), &mut load::bundled_preset).unwrap(),
+            native::read(&StageFile::new(&stage, |_, _| true).to_ron(), &mut crate::rules::bundled::preset).unwrap(),
             stage
         );
     }

@@ -1,18 +1,16 @@
 //! Determinism, timelines, recordings and the frozen samples of every format.
 
 use super::*;
-use crate::analysis::monitor::Watch;
+use crate::analysis::monitor::Monitor;
 use crate::formats::load;
 use crate::rules::Machine;
 use crate::run::recording::Recording;
-use crate::run::replay::{
-    Log, {self},
-};
-use crate::run::{Edit, Timeline, trace};
+use crate::run::replay::Log;
+use crate::run::{TimedEdit, Timeline, roles, trace};
 use crate::world::sim::{Input, Steer};
 use crate::world::stage::bundled;
 
-pub fn whole(run: Run) -> Timeline<Watch> {
+pub fn whole(run: Run) -> Timeline<Monitor> {
     let mut timeline = Timeline::new(run);
     timeline.extend_to(u32::MAX);
     timeline
@@ -20,8 +18,8 @@ pub fn whole(run: Run) -> Timeline<Watch> {
 
 pub fn logged(trace: &Path, mut stage: Stage, preset: &str, values: &[(&str, f32)]) -> Run {
     let log = Log::read(trace::Reader::open(trace).unwrap()).unwrap();
-    replay::cast(&mut stage, &log.names).unwrap();
-    stage.give_preset(0, preset, Arc::new(load::bundled_preset(preset).unwrap()));
+    roles::cast(&mut stage, &log.names).unwrap();
+    stage.give_preset(id(0), preset, Arc::new(crate::rules::bundled::preset(preset).unwrap()));
     Run { log: Some(Arc::new(log)), ..run(with(stage, values)) }
 }
 
@@ -64,7 +62,7 @@ fn hand_played() -> Run {
         (700, steer(Steer::Auto)),
     ];
     run.script.edits =
-        vec![Edit { tick: 300, knob: run.setup.stage.knobs_named("Wander.speed").unwrap().remove(0), value: 3.5 }];
+        vec![TimedEdit { tick: 300, knob: run.setup.stage.knobs_named("Wander.speed").unwrap().remove(0), value: 3.5 }];
     run
 }
 
@@ -93,7 +91,7 @@ fn a_long_crowded_run_is_thinned_and_still_exact() {
     stage.player.control = Control::Idle;
     let timeline = whole(run(stage));
     assert_eq!(timeline.sample_every, 2);
-    assert_eq!(timeline.exact_samples(7, 1000..1003)[2], timeline.samples[7][501]);
+    assert_eq!(timeline.exact_samples(id(7), 1000..1003)[2], timeline.samples[7][501]);
     assert_eq!(timeline.world_at(31_999).digest.0 as u8, timeline.checks[31_999]);
 }
 
@@ -140,13 +138,13 @@ fn the_frozen_sample_of_each_format_opens_whole() {
         (
             chasers[0].set["path_delay"],
             chasers[0].route.len(),
-            loaded.preset_of(1).name.as_str(),
-            loaded.preset_of(2).name.as_str()
+            loaded.preset_of(id(1)).name.as_str(),
+            loaded.preset_of(id(2)).name.as_str()
         ),
         (2.0, 2, "Held", "Guard")
     );
 
-    let preset = loaded.preset_of(0);
+    let preset = loaded.preset_of(id(0));
     assert!(
         preset.ahead.is_some() && preset.roam.is_some() && preset.gun.is_some() && preset.motor.snap_facing.is_some()
     );
@@ -160,7 +158,12 @@ fn the_frozen_sample_of_each_format_opens_whole() {
         ),
         (12, 45.0, 2, 1, 1)
     );
-    assert_eq!(Machine::compile(preset).unwrap().orders().count(), 15);
+    let of_state = |state: &crate::rules::State| {
+        let transitions = state.leave_before.iter().chain(&state.leave_after).map(|transition| transition.then.len());
+        transitions.chain(state.act.iter().map(|rule| rule.then.len())).sum::<usize>()
+    };
+    assert_eq!(preset.on_start.len() + preset.states.iter().map(of_state).sum::<usize>(), 15);
+    Machine::compile(preset).unwrap();
 
     let recording =
         Recording::from_ron(&std::fs::read_to_string(fixture("frozen/recording_1.chase")).unwrap()).unwrap();

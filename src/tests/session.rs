@@ -3,26 +3,33 @@
 use super::runs::whole;
 use super::*;
 use crate::analysis::{Cause, check};
-use crate::app::session::balance::Request;
-use crate::app::session::settings::Settings;
-use crate::app::session::{Intent, Question, Session};
+use crate::app::change::Change;
+use crate::app::command::{Command, Intent, Output, Question};
+use crate::app::files::Mirror;
+use crate::app::jobs::balance::Request;
+use crate::app::session::Session;
+use crate::app::settings::Settings;
 use crate::formats::export::Format;
 use crate::formats::load;
 use crate::rules::edit::search_state;
 use crate::rules::{Machine, bundled};
+use crate::support::error::Result;
 use crate::world::sim::{Input, Steer};
 use crate::world::stage::Knob;
 use std::fs;
 
 pub fn session(name: impl AsRef<Path>, home: Option<&Path>) -> Session {
-    Session::new(load::stage(name.as_ref()).unwrap(), home.map(Path::to_owned), Arc::new(|| {})).unwrap()
+    Session::new(load::stage(name.as_ref()).unwrap(), home, Arc::new(|| {})).unwrap()
 }
 
 /// Lets redos and background work finish, with no time passing in the run.
 pub fn settle(session: &mut Session) {
     session.playback.pause();
     session.update(0.0);
-    while session.playback.is_busy() || session.insight.is_working() || session.balance.job().is_some() {
+    while session.playback.is_busy()
+        || session.jobs.is_working()
+        || session.files.mirror.as_ref().is_some_and(Mirror::is_writing)
+    {
         std::thread::yield_now();
         session.update(0.0);
     }
@@ -38,8 +45,20 @@ pub fn knob(session: &Session, name: &str) -> Knob {
     session.stage().knobs_named(name).unwrap().remove(0)
 }
 
+pub fn save(session: &mut Session, output: Output, path: &Path) -> Result<()> {
+    session.apply(Command::Save(output, path.to_owned()))
+}
+
+pub fn export(session: &mut Session, chaser: usize, format: Format, target: &Path, mirrors: bool) {
+    save(session, Output::Export { chaser: id(chaser), format, mirrors }, target).unwrap();
+}
+
+pub fn change(session: &mut Session, change: Change) {
+    session.apply(Command::Change(change)).unwrap();
+}
+
 pub fn set(session: &mut Session, name: &str, value: f32) {
-    session.set_value(&knob(session, name), value, true);
+    change(session, Change::Value { knob: knob(session, name), value, for_all: true });
     session.document.end_gesture();
 }
 
@@ -92,7 +111,7 @@ fn taking_control_rewrites_the_future_and_a_replayed_player_is_called_out() {
     assert_eq!((session.playback.timeline.head().tick, session.playback.is_replayed_blind), (260, true));
 
     let (path, end) = (folder.path().join("bug.chase"), session.playback.timeline.head().digest);
-    session.save_recording(&path).unwrap();
+    save(&mut session, Output::Recording, &path).unwrap();
     session.open(&path).unwrap();
     settle(&mut session);
     assert_eq!((session.playback.timeline.head().digest, session.playback.mismatch), (end, None));
@@ -128,15 +147,17 @@ fn breakpoints_pause_on_their_tick_and_a_loop_goes_round() {
 fn a_drag_is_one_step_of_undo_and_a_value_can_be_one_chasers_or_shared() {
     let mut session = session("yard", None);
     let (start, speed) = (session.stage().clone(), knob(&session, "North guard.speed"));
-    [3.6, 3.9, 4.4].into_iter().for_each(|value| session.set_value(&speed, value, false));
+    for value in [3.6, 3.9, 4.4] {
+        change(&mut session, Change::Value { knob: speed.clone(), value, for_all: false });
+    }
     session.document.end_gesture();
     assert_eq!((value(&session, "East guard.speed"), session.document.is_unsaved()), (3.5, true));
     set(&mut session, "North guard.speed", 5.0);
     assert_eq!(value(&session, "East guard.speed"), 5.0);
-    session.undo();
-    session.undo();
+    session.apply(Command::Undo).unwrap();
+    session.apply(Command::Undo).unwrap();
     assert_eq!((session.stage(), session.document.is_unsaved()), (&start, false));
-    session.redo();
+    session.apply(Command::Redo).unwrap();
     assert_eq!(value(&session, "North guard.speed"), 4.4);
 }
 
@@ -165,13 +186,14 @@ fn saving_changes_only_what_was_tuned_and_the_folder_can_move() {
         ([&stage_path, &preset_path].map(|path| fs::read_to_string(path).unwrap()), session(&stage_path, None));
     set(&mut session, "stop_distance", 17.0);
     set(&mut session, "round.seconds", 50.0);
-    assert!(session.save_stage(&stage_path).unwrap() && !session.document.is_unsaved());
+    save(&mut session, Output::Stage(None), &stage_path).unwrap();
+    assert!(!session.document.is_unsaved());
     assert_eq!(fs::read_to_string(&preset_path).unwrap(), preset_text.replace("value: 15,", "value: 17,"));
     assert_eq!(fs::read_to_string(&stage_path).unwrap(), stage_text.replace("seconds: 100", "seconds: 50"));
-    session.save_stage(&folder.path().join("top.ron")).unwrap();
+    save(&mut session, Output::Stage(None), &folder.path().join("top.ron")).unwrap();
     let elsewhere = tempfile::tempdir().unwrap();
     fs::rename(folder.path(), elsewhere.path().join("moved")).unwrap();
-    assert_eq!(stage(elsewhere.path().join("moved/top.ron")).tuned_preset(1), session.stage().tuned_preset(1));
+    assert_eq!(stage(elsewhere.path().join("moved/top.ron")).tuned_preset(id(1)), session.stage().tuned_preset(id(1)));
 }
 
 #[test]
@@ -182,9 +204,12 @@ fn a_failed_save_says_so_and_keeps_the_old_file() {
     let mut permissions = fs::metadata(&stage_path).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&stage_path, permissions).unwrap();
-    assert!(session.save_stage(&stage_path).unwrap_err().to_string().contains("read-only"));
+    assert!(save(&mut session, Output::Stage(None), &stage_path).unwrap_err().to_string().contains("read-only"));
     assert!(
-        session.save_stage(&folder.path().join("absent/a.ron")).unwrap_err().to_string().contains("Make the folder")
+        save(&mut session, Output::Stage(None), &folder.path().join("absent/a.ron"))
+            .unwrap_err()
+            .to_string()
+            .contains("Make the folder")
     );
     assert!(
         session.document.is_unsaved()
@@ -210,14 +235,14 @@ fn a_file_that_changes_reloads_unless_it_is_broken_or_conflicts() {
     session.check_disk();
     assert!(
         value(&session, "stop_distance") == 16.5
-            && session.notices.iter().any(|notice| notice.is_problem() && notice.text.contains("見張り.ron, line"))
+            && session.notices.all().iter().any(|notice| notice.stays() && notice.text.contains("見張り.ron, line"))
     );
     for (text, takes_disk, wanted) in [("value: 18,", false, 30.0), ("value: 19,", true, 19.0)] {
         set(&mut session, "stop_distance", 30.0);
         fs::write(&preset_path, bundled::PRESETS.text("guard").unwrap().replace("value: 15,", text)).unwrap();
         session.check_disk();
         assert!(matches!(session.question, Some(Question::Conflict(_))));
-        session.answer(takes_disk);
+        session.apply(Command::Answer(Some(takes_disk))).unwrap();
         assert_eq!(value(&session, "stop_distance"), wanted);
     }
 }
@@ -228,18 +253,19 @@ fn unsaved_work_is_asked_about_and_comes_back_after_a_crash() {
     let mut first = session("yard", Some(home.path()));
     set(&mut first, "speed", 1.25);
     first.update(0.0);
-    first.request(Intent::Open("garden".into()));
+    first.apply(Command::Request(Intent::Open("garden".into()))).unwrap();
+    settle(&mut first);
     assert!(matches!(first.question, Some(Question::Discard(_))));
-    first.answer(false);
+    first.apply(Command::Answer(Some(false))).unwrap();
     assert_eq!((first.stage().name.as_str(), &session("garden", Some(home.path())).question), ("Guard yard", &None));
 
     let unsaved = first.stage().clone();
     drop(first);
     let mut second = session("garden", Some(home.path()));
-    second.answer(true);
+    second.apply(Command::Answer(Some(true))).unwrap();
     assert_eq!((second.stage(), second.document.is_unsaved()), (&unsaved, true));
-    second.request(Intent::Quit);
-    second.answer(true);
+    second.apply(Command::Request(Intent::Quit)).unwrap();
+    second.apply(Command::Answer(Some(true))).unwrap();
     assert!(second.should_close && session("garden", Some(home.path())).question.is_none());
 }
 
@@ -262,11 +288,11 @@ fn the_frozen_settings_and_recovery_files_open_whole() {
         (1, 12, true, true, 400.0)
     );
     assert_eq!((&settings.last_stage, &settings.export_folder), (&Some("yard".into()), &Some("out".into())));
-    session.save_settings();
+    session.settings.save();
     assert_eq!(Settings::read(home.path()).unwrap(), settings);
-    session.answer(true);
+    session.apply(Command::Answer(Some(true))).unwrap();
     assert_eq!(
-        (session.stage().name.as_str(), &session.document.path, session.document.preset_files.len()),
+        (session.stage().name.as_str(), &session.files.path, session.files.preset_files.len()),
         ("Recovered", &Some("mine.ron".into()), 1)
     );
 }
@@ -276,12 +302,12 @@ fn the_text_format_says_beforehand_what_it_would_lose() {
     let (folder, mut session) = (tempfile::tempdir().unwrap(), session(fixture("garden.txt"), None));
     let path = folder.path().join("garden.txt");
     set(&mut session, "chaser2.speed", 3.0);
-    assert!(
-        session.save_stage(&path).unwrap() && fs::read_to_string(&path).unwrap().contains("@chaser, 2, 3, 0.1, 37, 1")
-    );
+    save(&mut session, Output::Stage(None), &path).unwrap();
+    assert!(session.question.is_none() && fs::read_to_string(&path).unwrap().contains("@chaser, 2, 3, 0.1, 37, 1"));
     set(&mut session, "chaser2.search_range", 5.0);
+    save(&mut session, Output::Stage(None), &path).unwrap();
     assert!(
-        !session.save_stage(&path).unwrap()
+        session.document.is_unsaved()
             && matches!(&session.question, Some(Question::Lossy(_, losses)) if losses.len() == 1)
     );
 }
@@ -297,6 +323,7 @@ fn a_trace_opens_in_the_timeline_and_shows_where_a_value_disagrees() {
     settle(&mut session);
     assert!(
         session
+            .jobs
             .insight
             .findings
             .iter()
@@ -307,12 +334,12 @@ fn a_trace_opens_in_the_timeline_and_shows_where_a_value_disagrees() {
 #[test]
 fn a_synced_json_follows_the_sliders_and_can_be_imported() {
     let (folder, mut session) = (tempfile::tempdir().unwrap(), session("yard", None));
-    let json = session.export(0, Format::Unity, folder.path()).unwrap().remove(0);
-    session.start_sync(0, json.clone());
+    let json = folder.path().join("Guard.json");
+    export(&mut session, 0, Format::Unity, folder.path(), true);
     set(&mut session, "chase_distance", 7.5);
-    session.update(0.0);
+    settle(&mut session);
     assert!(fs::read_to_string(&json).unwrap().contains("\"chaseDis\": 7.5"));
-    session.export(0, Format::Unity, folder.path()).unwrap();
+    export(&mut session, 0, Format::Unity, folder.path(), false);
     assert!(
         fs::read_to_string(folder.path().join("GuardChanges.txt"))
             .unwrap()
@@ -320,16 +347,16 @@ fn a_synced_json_follows_the_sliders_and_can_be_imported() {
     );
     let script = folder.path().join("GuardChaser.cs");
     fs::write(&script, "// edited").unwrap();
-    self::session("yard", None).export(0, Format::Unity, folder.path()).unwrap();
+    export(&mut self::session("yard", None), 0, Format::Unity, folder.path(), false);
     assert!(
         fs::read_to_string(folder.path().join("GuardChanges.txt"))
             .unwrap()
             .contains("last export:\n\n- chase_distance (chaseDis): from 7.5 m to 10 m")
     );
     assert_eq!(fs::read_to_string(script.with_added_extension("bak")).unwrap(), "// edited");
-    session.export(0, Format::Json, &json).unwrap();
-    session.stop_sync();
-    session.undo();
+    export(&mut session, 0, Format::Json, &json, false);
+    session.apply(Command::StopMirroring).unwrap();
+    session.apply(Command::Undo).unwrap();
     session.open(&json).unwrap();
     assert_eq!(value(&session, "East guard.chase_distance"), 7.5);
 }
@@ -340,24 +367,23 @@ fn easy_normal_and_hard_come_in_order_and_save_as_presets() {
     let open = || session("garden", Some(&folder.path().join("home")));
     let mut session = open();
     set(&mut session, "round.seconds", 20.0);
-    session.measure(Request::Difficulties, 24);
+    session.apply(Command::Measure(Request::Difficulties, 24)).unwrap();
     settle(&mut session);
-    let found = session.balance.difficulties.take().unwrap().result.found;
-    let recalled = open().balance.difficulties.unwrap().result.found;
+    let found = session.jobs.balance.difficulties.take().unwrap().result.found;
+    let recalled = open().jobs.balance.difficulties.unwrap().result.found;
     assert!(found.iter().map(|found| &found.tuned).eq(recalled.iter().map(|found| &found.tuned)));
     assert!(
         found.len() == 3 && found.iter().all(|found| found.tuned.is_met),
         "{:?}",
         found.iter().map(|found| &found.tuned.confirmed).collect::<Vec<_>>()
     );
-    session
-        .save_results(
-            folder.path(),
-            &found.iter().map(|found| (found.name.clone(), found.tuned.stage.clone())).collect::<Vec<_>>(),
-        )
-        .unwrap();
-    assert_eq!(load::preset(&folder.path().join("wander_hard.ron")).unwrap(), found[2].tuned.stage.tuned_preset(2));
-    session.apply_values("Hard", &found[2].tuned.stage, &found[2].tuned.stage.knobs());
+    let results = found.iter().map(|found| (found.name.clone(), found.tuned.stage.clone())).collect();
+    save(&mut session, Output::Results(results), folder.path()).unwrap();
+    assert_eq!(load::preset(&folder.path().join("wander_hard.ron")).unwrap(), found[2].tuned.stage.tuned_preset(id(2)));
+    change(
+        &mut session,
+        Change::Values("Hard".into(), Box::new(found[2].tuned.stage.clone()), found[2].tuned.stage.knobs()),
+    );
     assert_eq!(
         whole(run(stage(folder.path().join("stage_hard.ron")))).checks,
         whole(run(session.stage().clone())).checks
@@ -365,12 +391,15 @@ fn easy_normal_and_hard_come_in_order_and_save_as_presets() {
     assert_eq!(open().settings.presets.len(), 9);
 
     let (hard, easy) = (session.stage().clone(), &found[0].tuned.stage);
-    session.replay_round("Easy", easy, easy.seed).unwrap();
+    session.apply(Command::ReplayRound("Easy".into(), Box::new(easy.clone()))).unwrap();
     settle(&mut session);
     assert_eq!((session.stage(), &session.playback.timeline.checks), (&hard, &whole(run(easy.clone())).checks));
-    session.undo();
+    session.apply(Command::Undo).unwrap();
     settle(&mut session);
-    assert!(session.detour.is_none() && session.playback.timeline.checks == whole(run(session.stage().clone())).checks);
+    assert!(
+        session.playback.preview.is_none()
+            && session.playback.timeline.checks == whole(run(session.stage().clone())).checks
+    );
 }
 
 #[test]
@@ -380,20 +409,20 @@ fn the_frozen_results_open_whole_but_not_for_another_map_of_that_name() {
     for name in ["stage_flickering_guard.ron", "stage_guard_yard.ron"] {
         fs::copy(fixture("frozen/results_1.ron"), home.path().join("results").join(name)).unwrap();
     }
-    let balance = session("flicker", Some(home.path())).balance;
+    let balance = session("flicker", Some(home.path())).jobs.balance;
     let (tuned, difficulties) = (balance.tuned.unwrap().result, balance.difficulties.unwrap().result);
     assert_eq!(
         difficulties.found.iter().map(|found| found.name.as_str()).collect::<Vec<_>>(),
         ["Easy", "Normal", "Hard"]
     );
     assert!(tuned.before.is_some() && tuned.dials[0].name == "speed" && tuned.found[0].tuned.confirmed.rounds >= 200);
-    assert!(session("yard", Some(home.path())).balance.difficulties.is_none());
+    assert!(session("yard", Some(home.path())).jobs.balance.difficulties.is_none());
 }
 
 #[test]
 fn a_search_state_brings_no_fault_to_any_chaser_and_lets_a_hidden_player_go() {
     for name in ["normal", "anticipater", "wander", "guard", "sentry", "turret", "faults/relentless"] {
-        let machine = Machine::compile(&load::bundled_preset(name).unwrap()).unwrap();
+        let machine = Machine::compile(&crate::rules::bundled::preset(name).unwrap()).unwrap();
         let findings = check::preset(&search_state::added_to(&machine)).unwrap().findings;
         assert!(findings.iter().all(|finding| !finding.is_error()), "{name}: {findings:?}");
     }
@@ -405,12 +434,12 @@ fn a_search_state_brings_no_fault_to_any_chaser_and_lets_a_hidden_player_go() {
     let stage = with(stage, &[("round.seconds", 40.0), ("speed", 0.0), ("stop_distance", 30.0)]);
     let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {})).unwrap();
     settle(&mut session);
-    assert!(session.insight.findings.iter().any(|finding| finding.cause == Cause::Unshakeable));
-    session.add_search_state(0);
+    assert!(session.jobs.insight.findings.iter().any(|finding| finding.cause == Cause::Unshakeable));
+    change(&mut session, Change::SearchState(id(0)));
     set(&mut session, "speed", 1.5);
     settle(&mut session);
     let mut states: Vec<String> = ticks(session.playback.run()).map(|world| state(&world, 0).to_owned()).collect();
     states.dedup();
     assert_eq!(states, ["chase", "search", "patrol"]);
-    assert!(session.insight.findings.iter().all(|finding| finding.cause != Cause::Unshakeable));
+    assert!(session.jobs.insight.findings.iter().all(|finding| finding.cause != Cause::Unshakeable));
 }

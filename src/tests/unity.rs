@@ -2,14 +2,10 @@
 
 use super::runs::{REFERENCE_TRACES, logged, whole};
 use super::*;
-use crate::formats::export::{
-    Format, {self},
-};
-use crate::formats::load;
-use crate::rules::{
-    Preset, Sense, {self},
-};
-use crate::world::sim::Chaser;
+use crate::formats::export;
+use crate::formats::export::Format;
+use crate::rules;
+use crate::rules::{Preset, Sense, Setting};
 use std::fmt::Write;
 use std::process::Command;
 use tempfile::TempDir;
@@ -45,7 +41,7 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
     let mut input = format!(
         "radius {}\nroute{}\n",
         stage.player.rules.radius,
-        stage.route_of(0).iter().map(|point| format!(" {} {}", point.x, point.y)).collect::<String>()
+        stage.route_of(id(0)).iter().map(|point| format!(" {} {}", point.x, point.y)).collect::<String>()
     );
     for (row, cells) in stage.grid.rows().enumerate() {
         let mut column = 0;
@@ -58,11 +54,11 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
             column += alike.len();
         }
     }
-    let in_flight = |world: &World| world.chasers[0].gun.bullets.iter().filter(|bullet| bullet.is_flying).count();
+    let in_flight = |world: &World| world.chasers[0].body.gun.bullets.iter().filter(|bullet| bullet.is_flying).count();
     for world in &all {
         let (chaser, player) = (&world.chasers[0], world.player.pose);
-        let pick =
-            (chaser.spot - chaser.home) / machine.settings.roam_radius.value(world.tuning.chasers[0].values.as_slice());
+        let pick = (chaser.body.spot - chaser.body.home)
+            / machine.setting(Setting::RoamRadius).value(world.tuning.chasers[0].values.as_slice());
         let poses = [
             world.dt,
             player.position.x,
@@ -70,7 +66,7 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
             player.heading,
             chaser.position().x,
             chaser.position().y,
-            chaser.agent.heading,
+            chaser.body.agent.heading,
         ];
         let path = [Sense::Remaining, Sense::PathPending, Sense::PathPartial].map(|sense| chaser.senses[sense]);
         let numbers = poses.into_iter().chain(path).chain([
@@ -88,10 +84,10 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
     for (line, world) in output.lines().zip(&all) {
         let (theirs, chaser): (Vec<f32>, _) =
             (line.split_whitespace().map(|word| word.parse().unwrap()).collect(), &world.chasers[0]);
-        shots += usize::from(chaser.is_firing && in_flight(world) < Chaser::pool_size(&world.surroundings(0)));
-        let ours = [chaser.memory.state as f32, chaser.agent.is_halted.into(), shots as f32]
+        shots += usize::from(chaser.body.is_firing && in_flight(world) < world.surroundings(id(0)).pool_size());
+        let ours = [chaser.memory.state.index() as f32, chaser.body.agent.is_halted.into(), shots as f32]
             .into_iter()
-            .chain(chaser.destination().into_iter().flat_map(|point| point.to_array()));
+            .chain(chaser.body.destination().into_iter().flat_map(|point| point.to_array()));
         let ours: Vec<f32> = ours.collect();
         assert!(
             ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 0.02),
@@ -99,12 +95,12 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
             world.tick
         );
     }
-    all.iter().map(|world| world.chasers[0].decision.switches().count()).sum()
+    all.iter().map(|world| world.chasers[0].switches.len()).sum()
 }
 
 fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
     let mut stage = with(
-        stage(name).with_only(0),
+        stage(name).with_only(id(0)),
         &[
             ("round.catch", 0.0),
             ("round.seconds", seconds),
@@ -113,7 +109,7 @@ fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
             ("path_delay", 1.0),
         ],
     );
-    stage.give_preset(0, "own", Arc::new(preset.clone()));
+    stage.give_preset(id(0), "own", Arc::new(preset.clone()));
     // Off the lines of the grid, where a ray would graze a corner exactly and either answer is right.
     stage.points_mut().for_each(|point| *point += Vec2::new(0.031, -0.017));
     run(stage)
@@ -123,7 +119,7 @@ fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
 #[ignore = "needs mcs and mono"]
 fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
     let presets: Vec<Preset> =
-        rules::bundled::PRESETS.names().map(|name| load::bundled_preset(name).unwrap()).collect();
+        rules::bundled::PRESETS.names().map(|name| crate::rules::bundled::preset(name).unwrap()).collect();
     let folder = compiled(&presets, true);
     for preset in &presets {
         let switches: usize =
@@ -136,7 +132,8 @@ fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
 #[ignore = "needs mcs and mono"]
 fn random_machines_with_awkward_names_decide_in_csharp_as_they_do_here() {
     let mut random = Random::new(8, 0);
-    let presets: Vec<Preset> = (0..40).map(|_| random_preset(&mut random)).collect();
+    let mut presets: Vec<Preset> = (0..40).map(|_| random_preset(&mut random)).collect();
+    presets.push(preset_of_contextual_keywords());
     let folder = compiled(&presets, false);
     let lively = presets.iter().filter(|preset| compare(&folder, &on_stage("garden", preset, 25.0)) > 3).count();
     assert!(lively > 15, "{lively}");
@@ -148,11 +145,11 @@ fn the_generated_scripts_reproduce_the_reference_traces() {
     for (preset, map, values) in REFERENCE_TRACES {
         let mut run = logged(&fixture(&format!("{preset}.csv")), stage(fixture(map)), preset, values);
         let mut tuned = run.setup.stage.clone();
-        tuned.give_preset(0, preset, Arc::new(tuned.tuned_preset(0)));
+        tuned.give_preset(id(0), preset, Arc::new(tuned.tuned_preset(id(0))));
         run.setup = Setup::new(tuned).unwrap();
         assert!(
             whole(run.clone()).disagreements.is_empty()
-                && compare(&compiled(&[run.setup.stage.tuned_preset(0)], true), &run) > 5
+                && compare(&compiled(&[run.setup.stage.tuned_preset(id(0))], true), &run) > 5
         );
     }
 }
@@ -160,7 +157,7 @@ fn the_generated_scripts_reproduce_the_reference_traces() {
 #[test]
 #[ignore = "needs mcs and mono"]
 fn an_exported_scene_and_its_logged_trace_line_up_under_a_german_locale() {
-    let folder = compiled(&[load::bundled_preset("guard").unwrap()], true);
+    let folder = compiled(&[crate::rules::bundled::preset("guard").unwrap()], true);
     play(&folder, &["game"]);
     let scene = stage(folder.path().join("stage.ron"));
     assert_eq!(
@@ -191,7 +188,7 @@ fn an_exported_scene_and_its_logged_trace_line_up_under_a_german_locale() {
 #[test]
 #[ignore = "needs mcs and mono"]
 fn the_loader_sets_fields_and_the_agent_warns_of_strays_and_reloads() {
-    let (mut guard, mut random) = (load::bundled_preset("guard").unwrap(), Random::new(9, 0));
+    let (mut guard, mut random) = (crate::rules::bundled::preset("guard").unwrap(), Random::new(9, 0));
     guard.params.iter_mut().find(|parameter| parameter.name == "view_angle").unwrap().engine_scale = Some(0.5);
     let presets: Vec<Preset> = [guard].into_iter().chain((0..20).map(|_| random_preset(&mut random))).collect();
     let output = play(&compiled(&presets, false), &["values"]);
@@ -212,10 +209,11 @@ fn the_gdscript_parses_and_the_resource_sets_each_of_its_variables() {
     let mut scripts = Vec::new();
     for preset in rules::bundled::PRESETS
         .names()
-        .map(|name| load::bundled_preset(name).unwrap())
+        .map(|name| crate::rules::bundled::preset(name).unwrap())
         .chain((0..20).map(|_| random_preset(&mut random)))
     {
-        let paths = export::write(Format::Godot, &preset, &preset, folder.path()).unwrap();
+        let written = export::write(Format::Godot, &preset, &preset, folder.path()).unwrap();
+        let paths: Vec<PathBuf> = written.into_iter().map(|file| file.path).collect();
         let [resource, script] = [0, 1].map(|index| std::fs::read_to_string(&paths[index]).unwrap());
         let values: Vec<(&str, &str)> = resource.lines().skip(6).filter_map(|line| line.split_once(" = ")).collect();
         assert!(
@@ -227,4 +225,27 @@ fn the_gdscript_parses_and_the_resource_sets_each_of_its_variables() {
         scripts.push(paths[1].clone());
     }
     output_of(Command::new("gdparse").args(scripts));
+}
+
+/// Words that C# keeps for itself only in some places.
+fn preset_of_contextual_keywords() -> Preset {
+    let mut preset = crate::rules::bundled::preset("guard").unwrap();
+    let words = ["await", "async", "get", "yield", "value", "nameof", "when", "record", "field", "dynamic"];
+    for (parameter, word) in preset.params.iter_mut().zip(words) {
+        parameter.engine_name = Some(word.to_owned());
+    }
+    preset
+}
+
+#[test]
+fn a_contextual_keyword_is_escaped_in_csharp_and_plain_in_the_json() {
+    let preset = preset_of_contextual_keywords();
+    let files = export::files_for(Format::Unity, &preset, &preset).unwrap();
+    for parameter in &preset.params {
+        let word = parameter.engine_key();
+        assert!(
+            files[0].text.contains(&format!("\"{word}\":")) && files[1].text.contains(&format!(" @{word} = ")),
+            "{word}"
+        );
+    }
 }

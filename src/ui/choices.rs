@@ -1,39 +1,57 @@
 //! The choices that several views offer: who plays, which preset, and a search state.
 
+use super::commands::{Commands, WindowCommand};
+use super::widgets;
+use crate::app::change::Change;
+use crate::app::command::Command;
 use crate::app::session::Session;
-use crate::rules::Preset;
-use crate::rules::bundled::{
-    PRESETS, {self},
-};
+use crate::rules::bundled::PRESETS;
 use crate::rules::edit::search_state;
+use crate::rules::{Machine, Preset, bundled};
 use crate::support::files;
 use crate::support::words::title;
-use crate::ui::app::{App, View};
-use crate::ui::widgets;
-use crate::world::stage::Control;
-use egui::Ui;
+use crate::world::stage::edit::LevelEdit;
+use crate::world::stage::{ChaserId, Control, Stage};
+use egui::{Button, Ui};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub fn control(ui: &mut Ui, session: &mut Session) {
+pub fn control(ui: &mut Ui, current: Control, commands: &mut Commands) {
     ui.horizontal(|ui| {
         widgets::column(ui, 70.0, "Played by");
         let options = Control::ALL.map(|control| (control, control.label().to_owned()));
-        if let Some(control) =
-            widgets::choice(ui, "Who moves the player", 140.0, session.stage().player.control.label(), options)
-        {
-            session.change("Change who plays", |stage| stage.player.control = control);
+        if let Some(control) = widgets::choice(ui, "Who moves the player", 140.0, current.label(), options) {
+            commands.send(LevelEdit::SetControl(control));
         }
     });
 }
 
+/// The presets that a chaser could be given, besides the bundled ones.
+#[derive(Clone, Copy)]
+pub struct Shelf<'a> {
+    pub stage: &'a Stage,
+    open_files: &'a BTreeMap<String, PathBuf>,
+    recent_files: &'a [PathBuf],
+}
+
+impl<'a> Shelf<'a> {
+    pub fn of(session: &'a Session) -> Self {
+        Self {
+            stage: session.stage(),
+            open_files: &session.files.preset_files,
+            recent_files: &session.settings.presets,
+        }
+    }
+}
+
 /// A list that swaps a chaser's preset in place.
-pub fn preset_choice(ui: &mut Ui, session: &mut Session, chaser: usize, width: f32) {
-    let stage = session.stage();
+pub fn preset_choice(ui: &mut Ui, shelf: Shelf<'_>, chaser: ChaserId, width: f32, commands: &mut Commands) {
+    let stage = shelf.stage;
     let current = &stage.chasers[chaser].preset;
     let is_own = |key: &&String| PRESETS.text(key).is_none();
     let own = stage.presets.keys().filter(is_own).map(|key| Source::Key(key.clone()));
-    let is_apart = |path: &&PathBuf| !session.document.preset_files.values().any(|open| open == *path);
-    let files = session.settings.presets.iter().filter(is_apart).map(|path| Source::File(path.clone()));
+    let is_apart = |path: &&PathBuf| !shelf.open_files.values().any(|open| open == *path);
+    let files = shelf.recent_files.iter().filter(is_apart).map(|path| Source::File(path.clone()));
     let bundled = |are_faults: bool| {
         let names = PRESETS.names().filter(|key| key.starts_with("faults/") == are_faults);
         names.map(|key| Source::Key(key.to_owned())).collect()
@@ -65,15 +83,12 @@ pub fn preset_choice(ui: &mut Ui, session: &mut Session, chaser: usize, width: f
     widgets::drop_down(ui, "Preset", width, &label(Path::new(current), " •"), list);
     match picked {
         Some(Source::Key(key)) => {
-            let held = session.stage().presets.get(&key).map(|held| Preset::clone(held));
+            let held = stage.presets.get(&key).map(|held| Preset::clone(held));
             if let Some(preset) = held.or_else(|| bundled::get(&key)) {
-                session.give_preset(chaser, &key, preset);
+                commands.send(Change::Preset(chaser, key, Box::new(preset)));
             }
         }
-        Some(Source::File(path)) => {
-            let given = session.give_preset_file(chaser, &path);
-            session.report(given);
-        }
+        Some(Source::File(path)) => commands.send(Command::UsePresetFile(chaser, path)),
         None => {}
     }
 }
@@ -93,13 +108,8 @@ impl Source {
     }
 }
 
-pub fn search_state_button(ui: &mut Ui, app: &mut App, chaser: usize) {
-    let can_be_added =
-        app.session.document.setup().machines.get(chaser).is_some_and(|machine| search_state::can_be_added(machine));
-    let button = ui.add_enabled(can_be_added, egui::Button::new("Add a search state"));
-    if button.on_hover_text(search_state::SUMMARY).on_disabled_hover_text("It has no state that chases").clicked() {
-        app.session.add_search_state(chaser);
-        app.view = View::Rules;
-        app.rules.reveal_last_state();
-    }
+pub fn search_state_button(ui: &mut Ui, chaser: ChaserId, machine: &Machine, commands: &mut Commands) {
+    let button = ui.add_enabled(search_state::can_be_added(machine), Button::new("Add a search state"));
+    let button = button.on_hover_text(search_state::SUMMARY).on_disabled_hover_text("It has no state that chases");
+    commands.send_if(button.clicked(), WindowCommand::AddSearchState(chaser));
 }

@@ -2,22 +2,25 @@
 
 use super::theme::{INK, Palette};
 use super::widgets;
-use crate::app::session::playback::Playback;
+use crate::app::playback::Playback;
+use crate::rules::{EdgeId, StateId};
 use crate::support::math::direction;
+use crate::world::stage::ChaserId;
 use egui::epaint::QuadraticBezierShape;
 use egui::{Align2, Color32, FontId, Rect, Sense, Shape, Stroke, StrokeKind, Ui, vec2};
+use index_vec::IndexVec;
 use std::collections::BTreeMap;
 
 /// Counts of the switches up to the cursor. They are kept, since a long run has too many to count on every frame.
 #[derive(Default)]
 pub struct Counts {
-    of: Option<(u64, usize)>,
+    of: Option<(u64, ChaserId)>,
     counted: usize,
-    by_edge: Vec<usize>,
+    by_edge: IndexVec<EdgeId, usize>,
 }
 
 impl Counts {
-    fn update(&mut self, playback: &Playback, chaser: usize) {
+    fn update(&mut self, playback: &Playback, chaser: ChaserId) {
         let lane = &playback.timeline.lanes[chaser];
         let edges = playback.world.setup.machines[chaser].edges.len();
         if self.of.replace((playback.generation, chaser)) != self.of
@@ -25,20 +28,20 @@ impl Counts {
             || self.by_edge.len() != edges
         {
             self.counted = 0;
-            self.by_edge = vec![0; edges];
+            self.by_edge = vec![0; edges].into();
         }
         let wanted = lane.partition_point(|switch| switch.tick <= playback.world.tick);
         for switch in lane[self.counted.min(wanted)..wanted].iter() {
-            self.by_edge[switch.edge as usize] += 1;
+            self.by_edge[switch.edge] += 1;
         }
         for switch in &lane[wanted..self.counted.max(wanted)] {
-            self.by_edge[switch.edge as usize] = self.by_edge[switch.edge as usize].saturating_sub(1);
+            self.by_edge[switch.edge] = self.by_edge[switch.edge].saturating_sub(1);
         }
         self.counted = wanted;
     }
 }
 
-pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts) {
+pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Counts) {
     let machine = &*playback.world.setup.machines[chaser];
     let own = &playback.world.chasers[chaser];
     let palette = Palette::of(ui);
@@ -50,20 +53,20 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
     let painter = ui.painter_at(rect);
     let pill_width = (rect.width() * 0.32).min(90.0);
     let reach = vec2((rect.width() - pill_width) / 2.0 - 2.0, rect.height() / 2.0 - 13.0);
-    let place = |state: usize| {
+    let place = |state: StateId| {
         let around = match states {
             1 => glam::Vec2::ZERO,
-            3 => [(-1.0, 1.0), (1.0, 1.0), (0.0, -1.0)][state].into(),
-            _ => direction(270.0 + 360.0 * state as f32 / states as f32),
+            3 => [(-1.0, 1.0), (1.0, 1.0), (0.0, -1.0)][state.index()].into(),
+            _ => direction(270.0 + 360.0 * state.index() as f32 / states as f32),
         };
         rect.center() + vec2(around.x, -around.y) * reach + vec2(0.0, if states == 3 && state < 2 { 14.0 } else { 0.0 })
     };
-    let pill = |state: usize| Rect::from_center_size(place(state), vec2(pill_width, 22.0));
+    let pill = |state: StateId| Rect::from_center_size(place(state), vec2(pill_width, 22.0));
 
-    let mut arrows: BTreeMap<(usize, usize), (usize, bool)> = BTreeMap::new();
-    for (index, edge) in machine.edges.iter().enumerate().filter(|(_, edge)| edge.from != edge.to) {
+    let mut arrows: BTreeMap<(StateId, StateId), (usize, bool)> = BTreeMap::new();
+    for (index, edge) in machine.edges.iter_enumerated().filter(|(_, edge)| edge.from != edge.to) {
         let arrow = arrows.entry((edge.from, edge.to)).or_default();
-        *arrow = (arrow.0 + counts.by_edge[index], arrow.1 || own.decision.switches().any(|fired| fired == index));
+        *arrow = (arrow.0 + counts.by_edge[index], arrow.1 || own.switches.contains(&index));
     }
     for ((from, to), (count, is_firing)) in arrows {
         let aside = (place(to) - place(from)).normalized().rot90();
@@ -95,7 +98,7 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: usize, counts: &mut Counts
         }
         painter.galley(label.min, text, palette.text);
     }
-    for state in 0..states {
+    for state in machine.states.indices() {
         let colour = palette.state(machine, state);
         let is_current = state == own.memory.state;
         painter.rect(

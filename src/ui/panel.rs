@@ -1,10 +1,12 @@
 //! The side and bottom panels, whose sizes are remembered.
 
-use super::app::App;
 use super::canvas::arrow_presses;
+use super::commands::Commands;
 use super::theme::Palette;
+use crate::app::settings::Preference;
 use egui::accesskit::Action;
 use egui::{EventFilter, Frame, Id, Margin, Panel, Sense, Ui};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -17,20 +19,21 @@ pub enum Side {
 /// then remembered under `name`.
 pub fn show(
     ui: &mut Ui,
-    app: &mut App,
+    remembered: &BTreeMap<String, f32>,
+    commands: &mut Commands,
     side: Side,
-    name: &str,
+    name: &'static str,
     sizes: [f32; 3],
-    contents: impl FnOnce(&mut Ui, &mut App),
+    contents: impl FnOnce(&mut Ui, &mut Commands),
 ) {
     let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(10, 6));
-    let wanted = app.session.settings.sizes.get(name).copied().unwrap_or(sizes[1]);
+    let wanted = remembered.get(name).copied().unwrap_or(sizes[1]);
     let filled = |ui: &mut Ui| {
         // In a child of its own, so that nothing inside can make the panel jump.
         let rect = ui.available_rect_before_wrap();
         let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(rect));
         inside.shrink_clip_rect(rect.expand(5.0));
-        contents(&mut inside, app);
+        contents(&mut inside, commands);
         ui.allocate_rect(rect, Sense::hover());
     };
     let panel = match side {
@@ -57,10 +60,7 @@ pub fn show(
         .response
         .rect;
     if is_moved || nudge.is_some() {
-        app.session
-            .settings
-            .sizes
-            .insert(name.to_owned(), if side == Side::Bottom { taken.height() } else { taken.width() });
+        commands.send(Preference::Size(name, if side == Side::Bottom { taken.height() } else { taken.width() }));
     }
 }
 

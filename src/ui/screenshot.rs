@@ -1,8 +1,9 @@
 //! `--screenshot`: waits for the window to settle, saves its picture and quits.
 
-use crate::app::session::Session;
 use crate::support::error::{Error, Result};
-use crate::support::files;
+use crate::support::inputs::Content;
+use crate::support::saving;
+use crate::support::saving::OldFile;
 use egui::{ColorImage, Context, ViewportCommand};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -25,17 +26,16 @@ impl Screenshot {
         self.outcome.clone()
     }
 
-    pub fn update(&mut self, context: &Context, session: &mut Session) {
-        session.playback.pause();
-        session.settings.has_seen_hint = true;
-        session.should_close |= self.outcome.get().is_some();
-        self.settled_frames += u32::from(!session.playback.is_busy() && !session.insight.is_working());
-        if self.settled_frames == SETTLING_FRAMES {
+    /// Returns whether the picture has been taken.
+    pub fn update(&mut self, context: &Context, is_settled: bool) -> bool {
+        self.settled_frames += u32::from(is_settled);
+        if is_settled && self.settled_frames == SETTLING_FRAMES {
             let (path, outcome) = (self.path.clone(), self.outcome());
             let callback = egui::ScreenshotCallback::new(move |image| _ = outcome.set(save(&path, &image)));
             context.send_viewport_cmd(ViewportCommand::Screenshot(callback));
         }
         context.request_repaint();
+        self.outcome.get().is_some()
     }
 }
 
@@ -46,5 +46,5 @@ fn save(path: &Path, image: &ColorImage) -> Result<()> {
     let pixels: Vec<u8> = image.pixels().iter().flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()]).collect();
     let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels));
     written.map_err(|cause| Error::new(format!("Cannot encode the picture: {cause}")).in_file(path.display()))?;
-    files::write(path, bytes)
+    saving::write(path, Content::Other, bytes, OldFile::Replace).map(drop)
 }

@@ -3,7 +3,7 @@
 
 use crate::analysis::Severity;
 use crate::analysis::overlay::thresholds::Role;
-use crate::rules::Machine;
+use crate::rules::{Machine, StateId};
 use egui::{Color32, Context, CornerRadius, FontId, Stroke, TextStyle, Theme, Ui, Visuals, vec2};
 
 pub struct Palette {
@@ -107,7 +107,7 @@ impl Palette {
     }
 
     /// Warm while it is after the player, and cool otherwise.
-    pub fn state(&self, machine: &Machine, state: usize) -> Color32 {
+    pub fn state(&self, machine: &Machine, state: StateId) -> Color32 {
         let pursues = machine.states[state].pursues;
         let rank = machine.states[..state].iter().filter(|state| state.pursues == pursues).count();
         if pursues { self.pursuing[rank % self.pursuing.len()] } else { self.calm[rank % self.calm.len()] }

@@ -1,18 +1,25 @@
 //! The menus, the four views, and the way out to an engine.
 
-use super::app::{App, View};
-use super::commands::Command;
-use super::path_prompt::{
-    Purpose, {self},
-};
+use super::commands::{Commands, Purpose, WindowCommand};
+use super::shortcuts::Shortcut;
 use super::theme::Palette;
-use super::{export_window, widgets};
-use crate::app::session::Intent;
-use crate::app::session::settings::TEXT_SCALES;
+use super::view::View;
+use super::widgets;
+use crate::app::command::{Intent, Output};
+use crate::app::document::Document;
+use crate::app::settings::{Preference, Settings, TEXT_SCALES};
 use crate::formats::export::Format;
 use egui::{Button, Frame, Margin, MenuBar, Panel, Rect, RichText, Ui, UiBuilder, vec2};
 
-pub fn show(ui: &mut Ui, app: &mut App) {
+#[derive(Clone, Copy)]
+pub struct BarView<'a> {
+    pub document: &'a Document,
+    pub settings: &'a Settings,
+    pub view: View,
+    pub has_chaser: bool,
+}
+
+pub fn show(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
     let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(10, 6));
     Panel::top(egui::Id::unique("top bar")).frame(frame).show(ui, |ui| {
         let whole = ui.max_rect();
@@ -20,8 +27,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             ui.spacing_mut().button_padding.x = 8.0;
             ui.label(RichText::new("Chaselab").size(16.0).color(Palette::of(ui).strong));
             ui.add_space(6.0);
-            menus(ui, app);
-            widgets::right_aligned(ui, |ui| saving(ui, app));
+            menus(ui, bar, commands);
+            widgets::right_aligned(ui, |ui| saving(ui, bar, commands));
         });
         let middle = Rect::from_center_size(
             egui::pos2(whole.center().x, ui.min_rect().center().y),
@@ -31,70 +38,79 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             ui.new_child(UiBuilder::new().max_rect(middle).layout(egui::Layout::left_to_right(egui::Align::Center)));
         tabs.spacing_mut().item_spacing.x = 2.0;
         for view in [View::Tune, View::Rules, View::Level, View::Balance] {
-            let command = Command::Show(view);
-            let tooltip = Command::Show(view).tooltip(&tabs);
+            let shortcut = Shortcut::Show(view);
+            let tooltip = Shortcut::Show(view).tooltip(&tabs);
             if tabs
-                .add_sized([72.0, 24.0], Button::selectable(app.view == view, command.label()))
+                .add_sized([72.0, 24.0], Button::selectable(bar.view == view, shortcut.label()))
                 .on_hover_text(tooltip)
                 .clicked()
             {
-                command.run(app);
+                commands.send(shortcut);
             }
         }
     });
 }
 
-fn menus(ui: &mut Ui, app: &mut App) {
-    let items = |ui: &mut Ui, app: &mut App, commands: &[Command]| {
-        for command in commands.iter() {
-            command.menu_item(ui, app);
-        }
-    };
+fn items(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands, shortcuts: &[Shortcut]) {
+    for &shortcut in shortcuts {
+        let (is_enabled, step) = match shortcut {
+            Shortcut::Undo => (bar.document.undo_label().is_some(), bar.document.undo_label()),
+            Shortcut::Redo => (bar.document.redo_label().is_some(), bar.document.redo_label()),
+            Shortcut::SavePreset | Shortcut::Export => (bar.has_chaser, None),
+            _ => (true, None),
+        };
+        let label = step.map_or(shortcut.label().to_owned(), |step| format!("{}: {step}", shortcut.label()));
+        let entry = Button::new(label).shortcut_text(shortcut.keys(ui.ctx()));
+        commands.send_if(ui.add_enabled(is_enabled, entry).clicked(), shortcut);
+    }
+}
+
+fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
     let file = widgets::menu(ui, "File", |ui| {
-        items(ui, app, &[Command::New, Command::Open]);
+        items(ui, bar, commands, &[Shortcut::New, Shortcut::Open]);
         if ui.button("Open a typed path…").clicked() {
-            path_prompt::ask_by_typing(app, Purpose::Open);
+            commands.send(WindowCommand::AskByTyping(Purpose::Open));
         }
         ui.separator();
-        items(ui, app, &[Command::Save, Command::SaveAs]);
+        items(ui, bar, commands, &[Shortcut::Save, Shortcut::SaveAs]);
         if ui.button("Save stage to a typed path…").clicked() {
-            path_prompt::ask_by_typing(app, Purpose::SaveStage(None));
+            commands.send(WindowCommand::AskByTyping(Purpose::Save(Output::Stage(None))));
         }
-        items(ui, app, &[Command::SavePreset, Command::SaveRecording]);
-        if !app.session.settings.recent.is_empty() {
+        items(ui, bar, commands, &[Shortcut::SavePreset, Shortcut::SaveRecording]);
+        if !bar.settings.recent.is_empty() {
             ui.separator();
             widgets::heading(ui, "Recent");
         }
-        for path in app.session.settings.recent.clone() {
+        for path in bar.settings.recent.clone() {
             let entry = ui.button(path.file_name().unwrap_or_default().to_string_lossy());
             if entry.on_hover_text(path.display().to_string()).clicked() {
-                app.session.request(Intent::Open(path));
+                commands.send(Intent::Open(path));
             }
         }
         ui.separator();
-        items(ui, app, &[Command::Quit]);
+        items(ui, bar, commands, &[Shortcut::Quit]);
     });
     if ui.input(|input| input.key_pressed(egui::Key::F10)) {
         file.request_focus();
     }
-    widgets::menu(ui, "Edit", |ui| items(ui, app, &[Command::Undo, Command::Redo]));
+    widgets::menu(ui, "Edit", |ui| items(ui, bar, commands, &[Shortcut::Undo, Shortcut::Redo]));
     widgets::menu(ui, "View", |ui| {
         items(
             ui,
-            app,
+            bar,
+            commands,
             &[
-                Command::ZoomIn,
-                Command::ZoomOut,
-                Command::Fit,
-                Command::Follow,
-                Command::NextChaser,
-                Command::PreviousChaser,
+                Shortcut::ZoomIn,
+                Shortcut::ZoomOut,
+                Shortcut::Fit,
+                Shortcut::Follow,
+                Shortcut::NextChaser,
+                Shortcut::PreviousChaser,
             ],
         );
         ui.separator();
-        if ui.checkbox(&mut app.session.settings.is_light, "Light theme").changed() {
-            app.session.save_settings();
-        }
+        let mut is_light = bar.settings.is_light;
+        commands.send_if(ui.checkbox(&mut is_light, "Light theme").changed(), Preference::LightTheme(is_light));
         for (label, factor) in [("Larger text", 1.1), ("Smaller text", 1.0 / 1.1)] {
             if ui.button(label).clicked() {
                 ui.ctx()
@@ -104,40 +120,40 @@ fn menus(ui: &mut Ui, app: &mut App) {
     });
     widgets::menu(ui, "Export", |ui| {
         for format in Format::ALL {
-            if ui.add_enabled(app.session.selected.is_some(), Button::new(format!("{}…", format.label()))).clicked() {
-                export_window::open(app, Some(format));
+            if ui.add_enabled(bar.has_chaser, Button::new(format!("{}…", format.label()))).clicked() {
+                commands.send(WindowCommand::OpenExport(Some(format)));
             }
         }
         ui.separator();
         for label in ["Take values back from a JSON…", "Open a trace from the engine…"] {
             if ui.button(label).clicked() {
-                Command::Open.run(app);
+                commands.send(Shortcut::Open);
             }
         }
     });
     widgets::menu(ui, "Help", |ui| {
-        items(ui, app, &[Command::Shortcuts]);
+        items(ui, bar, commands, &[Shortcut::KeySheet]);
         if ui.button("Show the first-run hint").clicked() {
-            app.session.settings.has_seen_hint = false;
-            app.view = View::Tune;
+            commands.send(Preference::HasSeenHint(false));
+            commands.send(View::Tune);
         }
         widgets::note(ui, concat!("Chaselab ", env!("CARGO_PKG_VERSION")));
     });
 }
 
-fn saving(ui: &mut Ui, app: &mut App) {
+fn saving(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
     ui.reset_style();
-    ui.add_enabled_ui(app.session.selected.is_some(), |ui| {
-        if widgets::primary(ui, "Export…").on_hover_text(Command::Export.tooltip(ui)).clicked() {
-            Command::Export.run(app);
+    ui.add_enabled_ui(bar.has_chaser, |ui| {
+        if widgets::primary(ui, "Export…").on_hover_text(Shortcut::Export.tooltip(ui)).clicked() {
+            commands.send(Shortcut::Export);
         }
-        if ui.button("Save preset…").on_hover_text(Command::SavePreset.tooltip(ui)).clicked() {
-            Command::SavePreset.run(app);
+        if ui.button("Save preset…").on_hover_text(Shortcut::SavePreset.tooltip(ui)).clicked() {
+            commands.send(Shortcut::SavePreset);
         }
     });
-    if app.session.document.is_unsaved() {
-        if ui.button("Save stage").on_hover_text(Command::Save.tooltip(ui)).clicked() {
-            Command::Save.run(app);
+    if bar.document.is_unsaved() {
+        if ui.button("Save stage").on_hover_text(Shortcut::Save.tooltip(ui)).clicked() {
+            commands.send(Shortcut::Save);
         }
         if ui.ctx().content_rect().width() >= 1100.0 {
             ui.label(RichText::new("• unsaved").color(Palette::of(ui).weak));

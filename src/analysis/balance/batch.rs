@@ -1,11 +1,12 @@
 //! Many rounds of one stage, on all cores. Each depends on its seed alone, so the count of threads changes nothing.
 
 use super::metrics::{Metric, Round, Summary, Tally};
-use crate::run::Run;
+use crate::run::{Observer, Run};
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
+use crate::support::pool;
 use crate::world::sim::Setup;
-use rayon::prelude::*;
+use crate::world::stage::ChaserId;
 use std::sync::Arc;
 
 /// Rounds times actors. Their results are all kept, at 32 bytes each.
@@ -39,8 +40,7 @@ pub fn play(setup: &Arc<Setup>, seeds: Seeds, job: &Job) -> Result<Batch> {
     seeds.check(setup)?;
     job.expect(seeds.count);
     let run = Run::new(setup.clone());
-    let round = |offset: usize| {
-        use crate::run::Observer;
+    let rounds = pool::map(seeds.count, |offset| {
         let seed = seeds.first.wrapping_add(offset as u64);
         let mut world = (!job.is_cancelled()).then(|| run.start_with(seed))?;
         let mut tally = Tally::default();
@@ -54,8 +54,8 @@ pub fn play(setup: &Arc<Setup>, seeds: Seeds, job: &Job) -> Result<Batch> {
         }
         job.finish_one();
         Some(tally.finish(seed, &world))
-    };
-    Ok(Batch { rounds: (0..seeds.count).into_par_iter().filter_map(round).collect() })
+    });
+    Ok(Batch { rounds: rounds.into_iter().flatten().collect() })
 }
 
 impl Batch {
@@ -67,7 +67,7 @@ impl Batch {
         metric.summarise(self.values(metric))
     }
 
-    pub fn summary_for(&self, chaser: usize, metric: Metric) -> Summary {
+    pub fn summary_for(&self, chaser: ChaserId, metric: Metric) -> Summary {
         metric.summarise(self.rounds.iter().map(|round| round.chasers[chaser][metric as usize]))
     }
 }

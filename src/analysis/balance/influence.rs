@@ -5,8 +5,8 @@ use super::metrics::Metric;
 use super::trial::{Dial, Trial, trial};
 use crate::support::error::Result;
 use crate::support::job::Job;
+use crate::support::pool;
 use crate::world::sim::Setup;
-use rayon::prelude::*;
 
 /// How far one parameter moves a metric.
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub struct Influence {
 pub fn influences(setup: &Setup, metric: Metric, seeds: Seeds, job: &Job) -> Result<Vec<Influence>> {
     let stage = &setup.stage;
     let mut dials: Vec<Dial> = Vec::new();
-    for knob in (0..stage.chasers.len()).flat_map(|chaser| stage.knobs_of(chaser)) {
+    for knob in stage.chasers.indices().flat_map(|chaser| stage.knobs_of(chaser)) {
         let Some(parameter) =
             stage.parameter(&knob).filter(|parameter| !parameter.unit.is_whole() && stage.value(&knob) != Some(0.0))
         else {
@@ -38,11 +38,12 @@ pub fn influences(setup: &Setup, metric: Metric, seeds: Seeds, job: &Job) -> Res
         }
     }
     job.expect(2 * dials.len() * seeds.count);
-    let measure = |dial: Dial| {
+    let found = pool::map(dials.len(), |index| {
+        let dial = dials[index].clone();
         let at = |value: f32| trial(setup, std::slice::from_ref(&dial), vec![value], seeds, job);
         Ok(at(dial.low)?.zip(at(dial.high)?).map(|(when_low, when_high)| Influence { dial, when_low, when_high }))
-    };
-    let found: Vec<Option<Influence>> = dials.into_par_iter().map(measure).collect::<Result<_>>()?;
+    });
+    let found: Vec<Option<Influence>> = found.into_iter().collect::<Result<_>>()?;
     let mut found: Vec<Influence> = found.into_iter().flatten().collect();
     found.sort_by(|a, b| b.change(metric).abs().total_cmp(&a.change(metric).abs()));
     Ok(found)

@@ -1,11 +1,13 @@
 //! What is measured of a round, and how rounds are summed up.
 
-use crate::analysis::monitor::Watch;
+use crate::analysis::monitor::Monitor;
 use crate::run::Observer;
 use crate::support::error::{Result, unknown};
 use crate::support::words::rounded;
 use crate::world::sim::{Outcome, World};
+use crate::world::stage::ChaserId;
 use glam::Vec2;
+use index_vec::IndexVec;
 
 /// A chaser this many metres from touching has come close. The miss counts once it is twice as far again.
 const NEAR_METRES: f32 = 0.75;
@@ -31,7 +33,7 @@ pub type Measures = [f32; Metric::ALL.len()];
 pub struct Round {
     pub seed: u64,
     pub overall: Measures,
-    pub chasers: Vec<Measures>,
+    pub chasers: IndexVec<ChaserId, Measures>,
     pub has_flicker_error: bool,
     pub longest_blind_chase: f32,
     /// Where the player was when its first few chases began.
@@ -156,8 +158,8 @@ fn student_quantile(degrees_of_freedom: usize) -> f64 {
 /// Measures a round as it is played.
 #[derive(Default)]
 pub struct Tally {
-    watch: Watch,
-    chasers: Vec<ChaserTally>,
+    monitor: Monitor,
+    chasers: IndexVec<ChaserId, ChaserTally>,
     chased: f64,
     seen_at: Vec<Vec2>,
 }
@@ -174,13 +176,13 @@ struct ChaserTally {
 
 impl Observer for Tally {
     fn observe(&mut self, world: &World) {
-        self.watch.observe(world);
+        self.monitor.observe(world);
         self.chasers.resize(world.chasers.len(), ChaserTally::default());
         let player = world.player.pose.position;
         let is_over = world.outcome.is_some();
         let near = world.tuning.player.radius + world.tuning.round.chaser_radius + NEAR_METRES;
         let mut is_chased = false;
-        for (index, (tally, chaser)) in self.chasers.iter_mut().zip(&world.chasers).enumerate() {
+        for ((index, tally), chaser) in self.chasers.iter_mut_enumerated().zip(&world.chasers) {
             let pursues = world.is_pursuing(index) && !is_over;
             is_chased |= pursues;
             match tally.chase_began {
@@ -211,13 +213,13 @@ impl Observer for Tally {
 impl Tally {
     pub fn finish(self, seed: u64, end: &World) -> Round {
         let is_lost = end.outcome.is_some_and(Outcome::is_loss);
-        let flickers = |chaser: usize| {
-            self.watch
+        let flickers = |chaser: ChaserId| {
+            self.monitor
                 .findings
                 .iter()
                 .filter(move |finding| finding.chaser == Some(chaser) && finding.cause.is_flicker())
         };
-        let measure = |(index, tally): (usize, &ChaserTally)| {
+        let measure = |(index, tally): (ChaserId, &ChaserTally)| {
             Metric::ALL.map(|metric| match metric {
                 Metric::Caught => f32::from(matches!(end.outcome, Some(Outcome::Caught { chaser } | Outcome::ShotDown { chaser }) if chaser == index)),
                 Metric::Survival | Metric::Score => f32::NAN,
@@ -228,7 +230,7 @@ impl Tally {
                 Metric::Flickers => flickers(index).map(|finding| finding.count).sum::<usize>() as f32,
             })
         };
-        let chasers: Vec<Measures> = self.chasers.iter().enumerate().map(measure).collect();
+        let chasers: IndexVec<ChaserId, Measures> = self.chasers.iter_enumerated().map(measure).collect();
         let total = |metric: Metric| chasers.iter().fold(0.0, |total, measures| total + measures[metric as usize]);
         let overall = Metric::ALL.map(|metric| match metric {
             Metric::Caught => f32::from(is_lost),
@@ -241,9 +243,10 @@ impl Tally {
         Round {
             seed,
             overall,
-            has_flicker_error: (0..chasers.len()).any(|chaser| flickers(chaser).any(|finding| finding.is_error())),
-            longest_blind_chase: (0..chasers.len())
-                .map(|chaser| self.watch.longest_blind_chase(chaser) as f32)
+            has_flicker_error: chasers.indices().any(|chaser| flickers(chaser).any(|finding| finding.is_error())),
+            longest_blind_chase: chasers
+                .indices()
+                .map(|chaser| self.monitor.longest_blind_chase(chaser) as f32)
                 .fold(0.0, f32::max),
             chasers,
             caught_at: is_lost.then_some(end.player.pose.position),

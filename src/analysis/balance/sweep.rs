@@ -3,12 +3,11 @@
 use super::batch::Seeds;
 use super::metrics::Metric;
 use super::trial::{Dial, Trial, check_distinct, trial};
-use crate::formats::export;
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
-use crate::support::words::spreadsheet_text;
+use crate::support::pool;
+use crate::support::spreadsheet::{csv_bytes, spreadsheet_text};
 use crate::world::sim::Setup;
-use rayon::prelude::*;
 
 const MOST_CELLS: usize = 100_000;
 const MOST_ROUNDS_IN_ALL: usize = 20_000_000;
@@ -36,15 +35,15 @@ pub fn grid(setup: &Setup, dials: Vec<(Dial, usize)>, seeds: Seeds, job: &Job) -
         ));
     }
     job.expect(count * seeds.count);
-    let cell = |mut index: usize| {
+    let cells = pool::map(count, |mut index| {
         let mut values = vec![0.0; dials.len()];
         for (value, (dial, steps)) in values.iter_mut().zip(&dials).rev() {
             *value = dial.step(&setup.stage, index % steps, *steps);
             index /= steps;
         }
         trial(setup, &only_dials, values, seeds, job)
-    };
-    let cells: Vec<Option<Trial>> = (0..count).into_par_iter().map(cell).collect::<Result<_>>()?;
+    });
+    let cells: Vec<Option<Trial>> = cells.into_iter().collect::<Result<_>>()?;
     Ok(Sweep { dials, cells: cells.into_iter().flatten().collect() })
 }
 
@@ -69,6 +68,6 @@ impl Sweep {
                 .chain([u8::from(cell.flickers).to_string()])
                 .collect()
         };
-        export::csv_bytes([header].into_iter().chain(self.cells.iter().map(row)))
+        csv_bytes([header].into_iter().chain(self.cells.iter().map(row)))
     }
 }

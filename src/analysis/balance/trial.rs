@@ -1,10 +1,8 @@
 //! Dials that vary a stage, and what is measured at one setting of them.
 
-use super::batch::{
-    Seeds, {self},
-};
+use super::batch;
+use super::batch::Seeds;
 use super::metrics::{Metric, Summary};
-use crate::analysis::check::distinct_chasers;
 use crate::analysis::verify;
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
@@ -91,15 +89,13 @@ pub fn dialled<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, val
     Ok(changed)
 }
 
+/// Whether any chaser's rules flicker with its values.
 pub fn rules_flicker(setup: &Setup) -> bool {
-    let flickers = |chaser: usize| {
-        verify::flickers(
-            &setup.machines[chaser],
-            &setup.stage.tuned_preset(chaser).values(),
-            setup.stage.player.rules.radius,
-        )
-    };
-    distinct_chasers(setup).into_iter().any(flickers)
+    let stage = &setup.stage;
+    stage.distinct_chasers().into_iter().any(|chaser| {
+        let values = stage.tuned_preset(chaser).values();
+        verify::flickers(&setup.machines[chaser], &values, stage.player.rules.radius, &Job::default())
+    })
 }
 
 /// `None` if it was cancelled before its last round.

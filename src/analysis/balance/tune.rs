@@ -1,16 +1,21 @@
 //! Finds values that meet ranges on metrics, as near as it can to the designer's own.
+//!
+//! It is a direct search. A spread of points is measured on the same seeds, and four rounds of neighbours close in on the
+//! cheapest, where the cost is the miss plus the distance moved. The best is then measured on seeds that the search never
+//! saw. If it fails there, the search starts again with more rounds, unless nothing came near.
 
 use super::batch::Seeds;
 use super::metrics::Metric;
 use super::trial::{Dial, Trial, check_distinct, dialled, rules_flicker, trial};
-use crate::analysis::overlay::thresholds::parameters_in;
+use crate::rules::condition::Number;
+use crate::rules::{ParameterId, Setting};
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
+use crate::support::pool;
 use crate::support::random::Random;
 use crate::support::unit::Unit;
 use crate::world::sim::Setup;
 use crate::world::stage::{Knob, Stage};
-use rayon::prelude::*;
 
 /// Each attempt that fails on fresh seeds is followed by one with this many times the rounds.
 const ATTEMPTS: [usize; 3] = [1, 3, 6];
@@ -169,10 +174,10 @@ impl Tuner<'_> {
                 fresh.push(point);
             }
         }
-        let measured: Vec<Option<Trial>> = fresh
-            .into_par_iter()
-            .map(|point| trial(self.setup, self.dials, point, seeds, self.job))
-            .collect::<Result<_>>()?;
+        let measured: Vec<Option<Trial>> =
+            pool::map(fresh.len(), |index| trial(self.setup, self.dials, fresh[index].clone(), seeds, self.job))
+                .into_iter()
+                .collect::<Result<_>>()?;
         trials.extend(measured.into_iter().flatten());
         trials.sort_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
         Ok(trials)
@@ -204,19 +209,15 @@ pub const DIFFICULTIES: [(&str, f64, f64); 3] = [("Easy", 0.1, 0.3), ("Normal", 
 /// With more dials, Easy could come out stronger than Hard in some respect.
 pub fn difficulty_dial(setup: &Setup) -> Option<Dial> {
     let mut knobs = Vec::new();
-    for (chaser, machine) in setup.machines.iter().enumerate() {
+    for (chaser, machine) in setup.machines.iter_enumerated() {
         let own_speeds = machine.states.iter().filter_map(|state| state.speed.as_ref());
-        let scaled: Vec<usize> =
-            own_speeds.chain([&machine.settings.speed, &machine.settings.damage]).flat_map(parameters_in).collect();
-        let parameters = machine
-            .preset
-            .params
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| scaled.contains(index))
-            .map(|(_, parameter)| parameter);
-        let amounts = parameters.filter(|parameter| matches!(parameter.unit, Unit::MetresPerSecond | Unit::Points));
-        knobs.extend(amounts.map(|parameter| Knob::Chaser(chaser, parameter.name.clone())));
+        let settings = [Setting::Speed, Setting::Damage].map(|setting| machine.setting(setting));
+        let scaled: Vec<ParameterId> = own_speeds.chain(settings).flat_map(Number::parameters).collect();
+        for (id, parameter) in machine.preset.params.iter_enumerated() {
+            if scaled.contains(&id) && matches!(parameter.unit, Unit::MetresPerSecond | Unit::Points) {
+                knobs.push(Knob::Chaser(chaser, parameter.name.clone()));
+            }
+        }
     }
     (!knobs.is_empty()).then(|| Dial {
         name: "speeds and damage".to_owned(),

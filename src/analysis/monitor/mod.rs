@@ -1,6 +1,10 @@
-//! What is wrong in a run.
+//! What is wrong in a run: the faults that only movement brings out.
 
-mod headway;
-mod watch;
+mod cycles;
+mod observer;
+mod progress;
+pub mod search;
+mod sight;
+mod stuck;
 
-pub use watch::Watch;
+pub use observer::Monitor;

@@ -3,7 +3,8 @@
 use crate::analysis::explain::named_value;
 use crate::rules::condition::{Condition, Number, Slot};
 use crate::rules::leaves::{Leaf, ends_chase, leaves, starts_chase};
-use crate::rules::{Machine, Sense};
+use crate::rules::sense::Shape;
+use crate::rules::{EdgeId, Machine, ParameterId};
 use crate::support::unit::Unit;
 use crate::support::words::number;
 
@@ -35,36 +36,28 @@ impl Threshold {
     }
 
     /// The parameter that dragging it should change: the last one named, as `lose_scale` is in `range * lose_scale`.
-    pub fn handle(&self) -> Option<usize> {
-        parameters_in(&self.limit).pop()
+    pub fn handle(&self) -> Option<ParameterId> {
+        self.limit.parameters().pop()
     }
 
     /// The value of [`Threshold::handle`] that puts the threshold at `wanted`.
     pub fn solve(&self, values: &[f32], wanted: f32) -> Option<f32> {
-        let (index, mut nudged) = (self.handle()?, values.to_vec());
+        let (index, mut nudged) = (self.handle()?.index(), values.to_vec());
         nudged[index] += 1.0;
         Some(values[index] + (wanted - self.value) / (self.limit.value(nudged.as_slice()) - self.value))
             .filter(|value| value.is_finite())
     }
 }
 
-pub fn parameters_in(number: &Number) -> Vec<usize> {
-    number
-        .slots()
-        .into_iter()
-        .filter_map(|slot| if let Slot::Parameter(index) = slot { Some(index) } else { None })
-        .collect()
-}
-
 /// Each limit once, with the strongest role that it plays.
 pub fn thresholds(machine: &Machine, values: &[f32]) -> Vec<Threshold> {
-    let role = |edge: usize| match (starts_chase(machine, edge), ends_chase(machine, edge)) {
+    let role = |edge: EdgeId| match (starts_chase(machine, edge), ends_chase(machine, edge)) {
         (true, _) => Role::Enter,
         (_, true) => Role::Leave,
         _ => Role::Other,
     };
     let mut sources: Vec<(Role, &Condition)> =
-        machine.edges.iter().enumerate().map(|(index, edge)| (role(index), &edge.when)).collect();
+        machine.edges.iter_enumerated().map(|(index, edge)| (role(index), &edge.when)).collect();
     sources.extend(machine.conditions().skip(machine.edges.len()).map(|condition| (Role::Other, condition)));
     sources.sort_by_key(|(role, _)| *role);
     let mut found: Vec<Threshold> = Vec::new();
@@ -76,13 +69,13 @@ pub fn thresholds(machine: &Machine, values: &[f32]) -> Vec<Threshold> {
             else {
                 continue;
             };
-            let cone = (bound.slot == Slot::Sense(Sense::Angle)).then(|| {
+            let cone = (bound.slot.shape() == Shape::Cone).then(|| {
                 let beside = tested_with(machine, condition, leaf.test).unwrap_or_default();
                 let range = beside
                     .iter()
                     .filter_map(Leaf::bound)
                     .find(|bound| bound.is_on_range() && bound.relation.wants_less());
-                (range.map(|bound| bound.limit.clone()), beside.iter().any(|leaf| leaf.reads(Sense::LineOfSight)))
+                (range.map(|bound| bound.limit.clone()), beside.iter().any(|leaf| leaf.reads(Shape::Ray)))
             });
             found.push(Threshold {
                 slot: bound.slot,
@@ -112,7 +105,6 @@ fn tested_with<'a>(machine: &'a Machine, within: &'a Condition, test: &Condition
 
 /// The farthest distance, in metres, that any rule cares about.
 pub fn reach(machine: &Machine, values: &[f32]) -> f32 {
-    let is_span =
-        |threshold: &&Threshold| threshold.unit == Unit::Metres && threshold.slot != Slot::Sense(Sense::Remaining);
+    let is_span = |threshold: &&Threshold| threshold.unit == Unit::Metres && threshold.slot.shape() != Shape::Path;
     thresholds(machine, values).iter().filter(is_span).map(|threshold| threshold.value).fold(0.0, f32::max)
 }

@@ -1,20 +1,20 @@
 //! States with no way in or out, and what holds a transition shut.
 
-use super::survey::Survey;
+use super::state_space::StateSpace;
 use crate::analysis::explain::{edge_name, name_of};
 use crate::analysis::finding::{Cause, Finding, Severity};
-use crate::rules::Order;
 use crate::rules::condition::{Condition, Slot};
 use crate::rules::leaves::{Leaf, leaves};
+use crate::rules::{EdgeId, StateId};
 use crate::support::words::number;
 
-impl Survey<'_> {
+impl StateSpace<'_> {
     pub(super) fn dead_ends(&self) -> Vec<Finding> {
-        let machine = self.held_brain.machine;
-        let is_reached = |state: usize| state == 0 || self.fired.iter().any(|edge| machine.edges[*edge].to == state);
-        let has_peace = (0..machine.states.len()).any(|state| !machine.states[state].pursues);
+        let machine = self.steady.machine;
+        let is_reached = |state: StateId| state == 0 || self.fired.iter().any(|edge| machine.edges[*edge].to == state);
+        let has_peace = machine.states.iter().any(|state| !state.pursues);
         let mut findings = Vec::new();
-        for (state, node) in machine.states.iter().enumerate() {
+        for (state, node) in machine.states.iter_enumerated() {
             let name = machine.state_name(state);
             if !is_reached(state) {
                 let is_led_to = machine.edges.iter().any(|edge| edge.to == state && edge.from != state);
@@ -29,9 +29,9 @@ impl Survey<'_> {
                 );
                 continue;
             }
-            let shut: Vec<usize> = node.exits().filter(|edge| !self.fired.contains(edge)).collect();
+            let shut: Vec<EdgeId> = node.exits.iter().copied().filter(|edge| !self.fired.contains(edge)).collect();
             let why = shut.iter().map(|edge| self.why_shut(*edge)).collect::<Vec<_>>().join(" ");
-            let is_trap = shut.len() == node.exits().len();
+            let is_trap = shut.len() == node.exits.len();
             let (cause, severity, message) = match (node.pursues && has_peace && !self.chase_ends, shut.is_empty()) {
                 (true, true) => (
                     Cause::NoWayOut,
@@ -54,16 +54,16 @@ impl Survey<'_> {
     }
 
     /// Names what holds a transition shut.
-    fn why_shut(&self, edge: usize) -> String {
-        let machine = self.held_brain.machine;
-        let from = self.held_brain.machine.edges[edge].from;
+    fn why_shut(&self, edge: EdgeId) -> String {
+        let machine = self.steady.machine;
+        let from = self.steady.machine.edges[edge].from;
         let ever = |test: &Condition, wanted: bool| {
             let mut memories = self.memories.iter().filter(|memory| memory.state == from);
             memories.any(|memory| {
                 self.situations
                     .all
                     .iter()
-                    .any(|situation| test.holds(&self.held_brain.scope(&situation.senses, memory)) == wanted)
+                    .any(|situation| test.holds(&self.steady.scope(&situation.senses, memory)) == wanted)
             })
         };
         let when = &machine.edges[edge].when;
@@ -79,20 +79,19 @@ impl Survey<'_> {
         )
     }
 
-    fn why_never(&self, leaf: Leaf<'_>, state: usize) -> String {
-        let machine = self.held_brain.machine;
+    fn why_never(&self, leaf: Leaf<'_>, state: StateId) -> String {
+        let machine = self.steady.machine;
         let Some((Slot::Timer(timer), limit)) = leaf.bound().map(|bound| (bound.slot, bound.limit)) else {
             return format!("\"{}\" is never {}", machine.spell(leaf.test), leaf.wanted);
         };
-        let cause = if machine.states[state].orders().any(|order| *order == Order::Reset(timer)) {
+        let cause = if machine.states[state].rules.iter().any(|rule| rule.assigns(Slot::Timer(timer))) {
             format!("an action of {} keeps resetting it", machine.state_name(state))
         } else if machine.timers[timer].during.is_some_and(|during| during != state) {
             format!("it does not run during {}", machine.state_name(state))
         } else {
             "it is reset, or does not run".to_owned()
         };
-        let limit =
-            name_of(machine, limit).unwrap_or_else(|| format!("{} s", number(limit.value(self.held_brain.values))));
+        let limit = name_of(machine, limit).unwrap_or_else(|| format!("{} s", number(limit.value(self.steady.values))));
         format!("the timer {} never reaches {limit}, because {cause}", machine.slot_name(Slot::Timer(timer)))
     }
 }

@@ -1,7 +1,9 @@
 //! Problems in the level itself: a spawn in a wall, a point that cannot be reached, a gap too narrow to pass.
 
 use crate::analysis::finding::{Cause, Finding, Severity};
-use crate::rules::{Order, Sense, Target};
+use crate::rules::Target;
+use crate::rules::effect::Kind;
+use crate::rules::sense::Topic;
 use crate::support::words::number;
 use crate::world::sim::Setup;
 use glam::Vec2;
@@ -48,10 +50,15 @@ pub fn misplaced(setup: &Setup) -> Vec<Finding> {
         }
     }
     for (chaser, machine) in stage.chasers.iter().zip(&setup.machines) {
-        look_at(chaser.name.clone(), chaser.at, player.filter(|_| machine.gives(Order::GoTo(Target::Player))));
+        let walks_to_player = machine
+            .actions
+            .iter()
+            .any(|action| action.kind() == Kind::Walks && action.target() == Some(Target::Player));
+        look_at(chaser.name.clone(), chaser.at, player.filter(|_| walks_to_player));
         for (index, at) in chaser.route.iter().enumerate() {
-            // Rules that read path_partial expect such points.
-            let walker = Some((chaser.name.as_str(), chaser.at)).filter(|_| !machine.reads(Sense::PathPartial));
+            // Rules that ask whether a path gets there expect such points.
+            let walker = Some((chaser.name.as_str(), chaser.at))
+                .filter(|_| !machine.reads(|sense| sense.topic() == Topic::DeadEnd));
             look_at(format!("Waypoint {}", index + 1), *at, walker);
         }
     }

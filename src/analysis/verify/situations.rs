@@ -1,11 +1,15 @@
-//! Every combination of senses that a machine can tell apart: each sense cut at its thresholds.
+//! Every combination of senses that a machine can tell apart.
+//!
+//! Each sense that it reads is an axis, cut at the thresholds that its rules compare it with. A situation is one stretch of
+//! each axis, tried at its middle. Two ranges to the player differ only by the player's radius, so they share the first
+//! axis, and situations that no placing of the points could give are left out.
 
-use super::hold::{comparisons, cuts};
-use crate::rules::condition::Slot;
+use super::steady_state::{comparisons, cuts};
+use crate::rules::condition::{Comparison, Slot};
+use crate::rules::sense::{Shape, Span};
 use crate::rules::{Machine, Sense, Senses};
 use crate::support::random::Random;
-use crate::support::unit::Unit;
-use crate::support::words::{number, spaced};
+use crate::support::words::number;
 
 /// With more combinations than this, a seeded sample stands in for them.
 const MOST_SITUATIONS: usize = 4096;
@@ -14,6 +18,7 @@ pub struct Situations {
     pub axes: Vec<Axis>,
     pub all: Vec<Situation>,
     pub is_complete: bool,
+    triangles: Vec<[usize; 3]>,
     player_radius: f32,
 }
 
@@ -33,69 +38,53 @@ pub struct Situation {
 impl Situations {
     pub fn of(machine: &Machine, values: &[f32], player_radius: f32) -> Self {
         let tests = comparisons(machine);
-        let axis = |sense: Sense| {
-            let reading = |slot: Slot, amount: f32| match slot {
-                Slot::Sense(Sense::Gap) if sense == Sense::Distance => Some(amount - player_radius),
-                _ => (slot == Slot::Sense(sense)).then_some(amount),
-            };
-            let top = if sense == Sense::Angle { 180.0 } else { f32::INFINITY };
-            let cuts = cuts(&tests, values, reading).into_iter();
-            let spans = match sense.unit() {
-                Unit::Switch => vec![(0.0, 0.0), (1.0, 1.0)],
-                Unit::Count => {
-                    let pool = machine.settings.pool_size.value(values).floor().max(0.0);
-                    let near_cuts = cuts.flat_map(|cut| [cut.ceil() - 1.0, cut.floor(), cut.floor() + 1.0]);
-                    let mut counts: Vec<f32> =
-                        near_cuts.chain([0.0, pool]).map(|count| count.min(pool).max(0.0)).collect();
-                    counts.sort_by(f32::total_cmp);
-                    counts.dedup();
-                    counts.into_iter().map(|count| (count, count)).collect()
-                }
-                _ => {
-                    let ends: Vec<f32> =
-                        [0.0].into_iter().chain(cuts.filter(|cut| *cut > 0.0 && *cut < top)).chain([top]).collect();
-                    ends.windows(2).map(|pair| (pair[0], pair[1])).collect()
-                }
-            };
-            Axis { sense, spans }
-        };
-        let is_axis = |sense: &Sense| {
-            *sense == Sense::Distance || machine.reads(*sense) && !matches!(sense, Sense::Gap | Sense::TimeInState)
-        };
-        let axes: Vec<Axis> = Sense::ALL.into_iter().filter(is_axis).map(axis).collect();
+        let mut axes = Vec::new();
+        for sense in Sense::ALL {
+            let is_own_axis =
+                machine.senses.contains(&sense) && !sense.shape().is_range() && sense.shape() != Shape::Clock;
+            if is_own_axis || sense.shape() == Shape::RANGE {
+                axes.push(Axis::new(sense, machine, &tests, values, player_radius));
+            }
+        }
         let count = axes.iter().fold(1_usize, |count, axis| count.saturating_mul(axis.spans.len()));
-        let mut situations = Self { axes, all: Vec::new(), is_complete: count <= MOST_SITUATIONS, player_radius };
+        let triangles = triangles(&axes);
+        let mut situations =
+            Self { axes, all: Vec::new(), is_complete: count <= MOST_SITUATIONS, triangles, player_radius };
         let mut random = Random::new(0, 0);
         for index in 0..count.min(MOST_SITUATIONS) {
             let mut rest = if situations.is_complete { index } else { random.below(count) };
-            let digit = |axis: &Axis| {
-                let digit = rest % axis.spans.len();
+            let mut choice = Vec::new();
+            for axis in &situations.axes {
+                choice.push(rest % axis.spans.len());
                 rest /= axis.spans.len();
-                digit
-            };
-            let choice = situations.axes.iter().map(digit).collect();
+            }
             situations.all.extend(situations.situation(choice));
         }
         situations
     }
 
-    pub fn span(&self, choice: &[usize], sense: Sense) -> Option<(f32, f32)> {
-        self.axes.iter().zip(choice).find(|(axis, _)| axis.sense == sense).map(|(axis, span)| axis.spans[*span])
+    /// The stretch that a situation has of the sense with this shape, if there is such an axis.
+    pub fn span(&self, choice: &[usize], shape: Shape) -> Option<(f32, f32)> {
+        self.axes.iter().zip(choice).find(|(axis, _)| axis.sense.shape() == shape).map(|(axis, span)| axis.spans[*span])
     }
 
-    /// `None` if no real placing gives it: the chaser, the player and home must make a triangle.
+    /// `None` if no real placing gives it: no side of a triangle is longer than the other two together.
     pub fn situation(&self, choice: Vec<usize>) -> Option<Situation> {
-        let sides = [Sense::Distance, Sense::HomeDistance, Sense::PlayerHomeDistance]
-            .map(|sense| self.span(&choice, sense).unwrap_or((0.0, f32::INFINITY)));
-        if (0..3).any(|side| sides[side].0 >= sides[(side + 1) % 3].1 + sides[(side + 2) % 3].1) {
-            return None;
+        for triangle in &self.triangles {
+            let sides = triangle.map(|axis| self.axes[axis].spans[choice[axis]]);
+            if (0..3).any(|side| sides[side].0 >= sides[(side + 1) % 3].1 + sides[(side + 2) % 3].1) {
+                return None;
+            }
         }
         let mut senses = Senses::default();
         for (axis, span) in self.axes.iter().zip(&choice) {
             let (low, high) = axis.spans[*span];
             senses[axis.sense] = if high.is_finite() { low.midpoint(high) } else { low * 1.25 + 1.0 };
         }
-        senses[Sense::Gap] = senses[Sense::Distance] - self.player_radius;
+        let range = senses[self.axes[0].sense];
+        for sense in Sense::ALL.into_iter().filter(|sense| sense.shape().is_range()) {
+            senses[sense] = range - sense.shape().shortfall(self.player_radius);
+        }
         Some(Situation { choice, senses })
     }
 
@@ -130,6 +119,31 @@ impl Situations {
 }
 
 impl Axis {
+    fn new(sense: Sense, machine: &Machine, tests: &[&Comparison], values: &[f32], player_radius: f32) -> Self {
+        let cuts = cuts(tests, values, |slot, amount| match slot.shape() {
+            shape if shape.is_range() && sense.shape().is_range() => Some(amount - shape.shortfall(player_radius)),
+            _ => (slot == Slot::Sense(sense)).then_some(amount),
+        });
+        let top = match sense.declaration().span {
+            Span::Unbounded => f32::INFINITY,
+            Span::UpTo(top) => top,
+            Span::UpToSetting(setting) => machine.setting(setting).value(values).max(0.0),
+        };
+        let spans = if sense.unit().is_whole() {
+            let near_cuts = cuts.into_iter().flat_map(|cut| [cut.ceil() - 1.0, cut.floor(), cut.floor() + 1.0]);
+            let mut counts: Vec<f32> =
+                near_cuts.chain([0.0, top]).map(|count| count.min(top.floor()).max(0.0)).collect();
+            counts.sort_by(f32::total_cmp);
+            counts.dedup();
+            counts.into_iter().map(|count| (count, count)).collect()
+        } else {
+            let inner = cuts.into_iter().filter(|cut| *cut > 0.0 && *cut < top);
+            let ends: Vec<f32> = [0.0].into_iter().chain(inner).chain([top]).collect();
+            ends.windows(2).map(|pair| (pair[0], pair[1])).collect()
+        };
+        Self { sense, spans }
+    }
+
     /// `None` if the spans from `first` to `last` are all of them.
     fn describe(&self, first: usize, last: usize) -> Option<String> {
         let low = number(self.spans[first].0);
@@ -141,17 +155,26 @@ impl Axis {
             (false, true) => format!("over {low}{unit}"),
             (false, false) => format!("{low} to {high}{unit}"),
         };
-        let name = spaced(self.sense.name());
-        Some(match self.sense {
-            Sense::Distance if first == 0 => format!("the player is {amount}"),
-            Sense::Distance => format!("the player is {amount} away"),
-            Sense::Angle if first == 0 => format!("in the cone ({amount} of its facing)"),
-            Sense::Angle => format!("{amount} off its facing"),
-            Sense::LineOfSight => if first == 0 { "hidden" } else { "in line of sight" }.to_owned(),
-            Sense::HomeDistance => format!("with the chaser {amount} from home"),
-            Sense::PlayerHomeDistance => format!("{amount} from its home"),
-            sense if sense.unit() == Unit::Switch => format!("with {name} {}", if first == 0 { "off" } else { "on" }),
-            _ => format!("with {name} {amount}"),
-        })
+        Some(self.sense.place(first > 0, &amount))
     }
+}
+
+/// Each three axes that are the distances between three points.
+fn triangles(axes: &[Axis]) -> Vec<[usize; 3]> {
+    let ends =
+        |axis: usize| if let Shape::Ring(from, to) = axes[axis].sense.shape() { vec![from, to] } else { Vec::new() };
+    let mut found = Vec::new();
+    for third in 0..axes.len() {
+        for second in 0..third {
+            for first in 0..second {
+                let points = [first, second, third].map(ends).concat();
+                if points.len() == 6
+                    && points.iter().all(|point| points.iter().filter(|other| *other == point).count() == 2)
+                {
+                    found.push([first, second, third]);
+                }
+            }
+        }
+    }
+    found
 }

@@ -1,45 +1,63 @@
 //! Where on each slider a machine flickers.
+//!
+//! Each slider is tried at evenly spaced values, with the others as they are. Where two neighbours differ, the border
+//! between them is found by bisection. A stretch narrower than one step can be missed.
 
-use super::flickers;
+use super::state_space::{StateSpace, flickers};
 use crate::rules::condition::Slot;
-use crate::rules::{Machine, Parameter};
+use crate::rules::{Machine, ParameterId};
 use crate::support::job::Job;
+use index_vec::IndexVec;
+use std::collections::BTreeSet;
+
+const STEPS: usize = 24;
+const BISECTIONS: usize = 5;
+/// Over all sliders. More would keep a core busy for many minutes after every edit.
+const MOST_TRIALS: usize = 20_000_000;
 
 /// Low and high ends, in rising order.
 pub type Stretches = Vec<(f32, f32)>;
 
-/// For each parameter, the stretches of its slider at which the machine flickers with the others as they are.
-pub fn flickering_stretches(machine: &Machine, values: &[f32], player_radius: f32, job: &Job) -> Vec<Stretches> {
-    const STEPS: usize = 24;
-    let read: Vec<Slot> = machine.conditions().flat_map(|condition| machine.slots_within(condition)).collect();
-    let stretches = |(index, parameter): (usize, &Parameter)| {
-        let flickers_at = |value: f32| {
-            let mut values = values.to_vec();
-            values[index] = value;
-            !job.is_cancelled() && flickers(machine, &values, player_radius)
-        };
-        let (low, high) = parameter.range;
-        let mut found: Stretches = Vec::new();
-        let mut previous: Option<(f32, bool)> = None;
-        for value in (0..=STEPS)
-            .map(|step| low + (high - low) * step as f32 / STEPS as f32)
-            .filter(|_| read.contains(&Slot::Parameter(index)))
-        {
-            let is_bad = flickers_at(value);
-            let (mut before, was_bad) = previous.replace((value, is_bad)).unwrap_or((value, false));
-            let mut edge = value;
-            for _ in (0..5).filter(|_| is_bad != was_bad) {
-                let middle = before.midpoint(edge);
-                *if flickers_at(middle) == is_bad { &mut edge } else { &mut before } = middle;
-            }
-            match found.last_mut() {
-                Some(open) if was_bad => open.1 = edge,
-                _ => found.extend(is_bad.then_some((edge, value))),
-            }
+/// For each parameter, the stretches of its slider at which the machine flickers. `None` if it is too large to try.
+pub fn flickering_stretches(
+    machine: &Machine,
+    values: &[f32],
+    player_radius: f32,
+    job: &Job,
+) -> Option<IndexVec<ParameterId, Stretches>> {
+    let read: BTreeSet<ParameterId> = machine.slots_read().into_iter().filter_map(Slot::parameter).collect();
+    if StateSpace::new(machine, values, player_radius, job).trials() * read.len() * STEPS > MOST_TRIALS {
+        return None;
+    }
+    let mut all: IndexVec<ParameterId, Stretches> = vec![Vec::new(); values.len()].into();
+    for parameter in read {
+        let mut varied = values.to_vec();
+        all[parameter] = stretches(machine.preset.params[parameter].range, |value| {
+            varied[parameter.index()] = value;
+            !job.is_cancelled() && flickers(machine, &varied, player_radius, job)
+        });
+    }
+    Some(all)
+}
+
+fn stretches((low, high): (f32, f32), mut flickers_at: impl FnMut(f32) -> bool) -> Stretches {
+    let mut found: Stretches = Vec::new();
+    let mut previous: Option<(f32, bool)> = None;
+    for step in 0..=STEPS {
+        let value = low + (high - low) * step as f32 / STEPS as f32;
+        let is_bad = flickers_at(value);
+        let (mut before, was_bad) = previous.replace((value, is_bad)).unwrap_or((value, false));
+        let mut border = value;
+        for _ in (0..BISECTIONS).filter(|_| is_bad != was_bad) {
+            let middle = before.midpoint(border);
+            *if flickers_at(middle) == is_bad { &mut border } else { &mut before } = middle;
         }
-        // A slider that makes no difference to the flicker has nothing to show.
-        found.retain(|stretch| stretch.1 - stretch.0 < (high - low) * 0.999);
-        found
-    };
-    machine.preset.params.iter().enumerate().map(stretches).collect()
+        match found.last_mut() {
+            Some(open) if was_bad => open.1 = border,
+            _ => found.extend(is_bad.then_some((border, value))),
+        }
+    }
+    // A slider that makes no difference to the flicker has nothing to show.
+    found.retain(|stretch| stretch.1 - stretch.0 < (high - low) * 0.999);
+    found
 }

@@ -1,25 +1,35 @@
 //! Switches that come too easily: cycles, thresholds with no margin, and timers that are spent on entry.
 
-use super::Band;
 use super::cycle::Cycle;
-use super::hold::HeldBrain;
-use super::situations::Situation;
-use super::survey::{DT, Survey};
+use super::situations::{Axis, Situation};
+use super::state_space::{DT, StateSpace};
+use super::steady_state::SteadyState;
 use crate::analysis::explain::Moment;
 use crate::analysis::finding::{Cause, Finding, Severity};
-use crate::rules::Sense;
+use crate::rules::EdgeId;
 use crate::rules::brain::Memory;
 use crate::rules::condition::Slot;
 use crate::rules::leaves::gives_up;
+use crate::rules::sense::{Shape, Topic};
+use crate::support::unit::Unit;
 use crate::support::words::{number, spaced};
 use std::collections::BTreeSet;
 
-impl Survey<'_> {
+/// Distances and angles from the chaser.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Band {
+    pub distance: (f32, f32),
+    pub angle: (f32, f32),
+    pub needs_sight: bool,
+}
+
+impl StateSpace<'_> {
     pub(super) fn cycles(&self) -> Vec<Finding> {
-        let finding = |(cycle, situations): &(Cycle, BTreeSet<usize>)| {
+        let mut findings = Vec::new();
+        for (cycle, situations) in self.cycles.iter().take(12) {
             let choices: Vec<&[usize]> =
                 situations.iter().map(|index| self.situations.all[*index].choice.as_slice()).collect();
-            let machine = self.held_brain.machine;
+            let machine = self.steady.machine;
             let states: Vec<&str> =
                 cycle.edges.iter().map(|edge| machine.state_name(machine.edges[*edge].from)).collect();
             let opening = match states.len() {
@@ -31,9 +41,9 @@ impl Survey<'_> {
             let message = format!("{opening} when {place}, so {}.", cycle.effect());
             // Over seconds the chaser moves, so only a run can show that a slow cycle really happens.
             let severity = if cycle.cause == Cause::SlowCycle { Severity::Warning } else { Severity::Error };
-            Finding::new(cycle.cause, severity, message).quoting(&rules).on_edges(cycle.edges.clone())
-        };
-        self.cycles.iter().take(12).map(finding).collect()
+            findings.push(Finding::new(cycle.cause, severity, message).quoting(&rules).on_edges(cycle.edges.clone()));
+        }
+        findings
     }
 
     pub(super) fn bands(&self) -> Vec<Band> {
@@ -43,9 +53,9 @@ impl Survey<'_> {
             self.cycles.iter().filter(|(cycle, _)| is_about_player(cycle)).flat_map(|(_, situations)| situations)
         {
             let Situation { choice, senses } = &self.situations.all[*index];
-            let distance = self.situations.span(choice, Sense::Distance).unwrap_or((0.0, f32::INFINITY));
-            let angle = self.situations.span(choice, Sense::Angle).unwrap_or((0.0, 180.0));
-            let needs_sight = senses.holds(Sense::LineOfSight);
+            let distance = self.situations.span(choice, Shape::RANGE).unwrap_or((0.0, f32::INFINITY));
+            let angle = self.situations.span(choice, Shape::Cone).unwrap_or((0.0, 180.0));
+            let needs_sight = senses.has_sight();
             match bands.iter_mut().find(|band| (band.distance, band.angle) == (distance, angle)) {
                 Some(band) => band.needs_sight &= needs_sight,
                 None => bands.push(Band { distance, angle, needs_sight }),
@@ -54,49 +64,51 @@ impl Survey<'_> {
         bands
     }
 
+    /// The transitions that fire if senses that go back and forth between `on` and `off` start and end the chase each time.
+    fn toggles(&self, mut memory: Memory, on: &Situation, off: &Situation) -> Option<BTreeSet<EdgeId>> {
+        let machine = self.steady.machine;
+        let mut edges = BTreeSet::new();
+        for (situation, pursues) in [(on, true), (off, false), (on, true), (off, false)] {
+            for _ in 0..2 {
+                edges.extend(self.steady.tick(&situation.senses, &mut memory));
+            }
+            if machine.states[memory.state].pursues != pursues {
+                return None;
+            }
+        }
+        edges.iter().any(|edge| gives_up(machine, *edge)).then_some(edges)
+    }
+
+    fn cycles_in(&self, situation: &Situation) -> bool {
+        self.cycles.iter().flat_map(|(_, all)| all).any(|index| self.situations.all[*index].choice == situation.choice)
+    }
+
     /// Finds two neighbouring situations between which the chase goes on and off at once.
     pub(super) fn margins(&self) -> Option<Finding> {
-        let machine = self.held_brain.machine;
-        let situations = &self.situations;
-        let cycles_in = |choice: &[usize]| {
-            self.cycles.iter().flat_map(|(_, all)| all).any(|index| situations.all[*index].choice == choice)
-        };
-        let toggles = |memory: &Memory, on: &Situation, off: &Situation| {
-            let (mut memory, mut edges) = (*memory, BTreeSet::new());
-            for (situation, pursues) in [(on, true), (off, false), (on, true), (off, false)] {
-                edges.extend((0..2).flat_map(|_| self.held_brain.think(&situation.senses, &mut memory).switches()));
-                if machine.states[memory.state].pursues != pursues {
-                    return None;
-                }
-            }
-            edges.iter().any(|edge| gives_up(machine, *edge)).then_some(edges)
-        };
         let (mut places, mut at_fault) = (Vec::new(), BTreeSet::new());
-        for (index, axis) in situations
-            .axes
-            .iter()
-            .enumerate()
-            .filter(|(_, axis)| axis.sense.is_of_player() || axis.sense == Sense::HomeDistance)
-        {
-            for lower in situations
-                .all
-                .iter()
-                .filter(|lower| lower.choice[index] + 1 < axis.spans.len() && !lower.senses.holds(Sense::WasHit))
-            {
-                let cut = format!("{}{}", number(axis.spans[lower.choice[index]].1), axis.sense.unit().suffix());
-                let place = match axis.sense {
-                    Sense::LineOfSight => "the edge of its line of sight".to_owned(),
-                    sense => format!("{cut} of {}", spaced(sense.name())),
+        for (index, Axis { sense, spans }) in self.situations.axes.iter().enumerate() {
+            if !matches!(sense.topic(), Topic::Player | Topic::Leash) {
+                continue;
+            }
+            for lower in self.situations.all.iter().take_while(|_| !self.job.is_cancelled()) {
+                let place = match sense.unit() {
+                    Unit::Switch => format!("the edge of its {}", spaced(sense.name())),
+                    unit => {
+                        format!("{}{} of {}", number(spans[lower.choice[index]].1), unit.suffix(), spaced(sense.name()))
+                    }
                 };
                 let mut choice = lower.choice.clone();
                 choice[index] += 1;
-                let Some(upper) = situations.situation(choice).filter(|_| !places.contains(&place)) else { continue };
-                let either_way = |memory| toggles(memory, lower, &upper).or_else(|| toggles(memory, &upper, lower));
-                if let Some(edges) = self
-                    .memories
-                    .iter()
-                    .find_map(either_way)
-                    .filter(|_| !cycles_in(&lower.choice) && !cycles_in(&upper.choice))
+                if choice[index] == spans.len() || lower.senses.has_event() || places.contains(&place) {
+                    continue;
+                }
+                let Some(upper) = self.situations.situation(choice) else { continue };
+                let toggled = self.memories.iter().find_map(|memory| {
+                    self.toggles(*memory, lower, &upper).or_else(|| self.toggles(*memory, &upper, lower))
+                });
+                if let Some(edges) = toggled
+                    && !self.cycles_in(lower)
+                    && !self.cycles_in(&upper)
                 {
                     places.push(place);
                     at_fault.extend(edges);
@@ -112,8 +124,9 @@ impl Survey<'_> {
     }
 
     pub(super) fn stale_timers(&self) -> Vec<Finding> {
-        let HeldBrain { machine, values, .. } = self.held_brain;
-        let finding = |(timer, (edge, situation, memory)): (&usize, &(usize, usize, Memory))| {
+        let SteadyState { machine, values, .. } = self.steady;
+        let mut findings = Vec::new();
+        for (timer, (edge, situation, memory)) in &self.stale {
             let moment = Moment::new(machine, values, self.situations.all[*situation].senses, *memory, DT);
             let message = format!(
                 "When {} begins again, the timer {} can be already spent from the last time, so it may leave at once instead of waiting. Nothing resets the timer when {}.",
@@ -121,10 +134,9 @@ impl Survey<'_> {
                 machine.slot_name(Slot::Timer(*timer)),
                 moment.because_of_edge(*edge),
             );
-            Finding::new(Cause::StaleTimer, Severity::Warning, message)
-                .about(machine.slot_name(Slot::Timer(*timer)))
-                .on_edges(vec![*edge])
-        };
-        self.stale.iter().map(finding).collect()
+            let finding = Finding::new(Cause::StaleTimer, Severity::Warning, message);
+            findings.push(finding.about(machine.slot_name(Slot::Timer(*timer))).on_edges(vec![*edge]));
+        }
+        findings
     }
 }

@@ -1,172 +1,250 @@
-//! Opening files and imports in the window.
+//! Taking files in, and the questions that keep that from losing work.
 
-use super::document::Document;
-use super::{Balance, Insight, Session};
-use crate::app::open::{
-    Opened, {self},
-};
-use crate::formats::export::{self};
-use crate::formats::import::{
-    Choices, Imported, {self},
-};
-use crate::formats::load::{
-    Loaded, {self},
-};
+use super::parts::Session;
+use crate::app::change::Change;
+use crate::app::command::{Intent, Question};
+use crate::app::document::Document;
+use crate::app::files::recovery::Unsaved;
+use crate::app::files::{DiskChange, recovery};
+use crate::app::jobs::Jobs;
+use crate::app::jobs::incoming::{Incoming, Opening};
+use crate::app::notices::{NoticeKind, Notices};
+use crate::app::task::Task;
+use crate::formats::load::Loaded;
+use crate::formats::{export, load};
+use crate::rules::{Parameter, Preset};
+use crate::run::Run;
 use crate::run::replay::Log;
-use crate::run::{Run, trace};
 use crate::support::error::{Error, Result};
-use crate::support::files;
+use crate::support::saving;
+use crate::support::text::doubt_about;
 use crate::support::words::counted;
-use std::path::{Path, PathBuf};
+use crate::world::sim::Setup;
+use crate::world::stage::edit::blank_stage;
+use crate::world::stage::{ChaserId, Stage};
+use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
-/// An import whose choices are still open.
-pub struct Import {
-    pub path: PathBuf,
-    pub choices: Choices,
-    pub result: Result<Imported>,
-    pub keeps_tuning: bool,
-}
-
-impl Import {
-    pub fn choose(&mut self, choices: Choices) {
-        self.result = import::import(&self.path, &choices);
-        self.choices = choices;
-    }
-}
+/// Most files are read within this, and so open in the very next frame.
+const PATIENCE: Duration = Duration::from_millis(10);
 
 impl Session {
-    pub(super) fn replace_document(&mut self, loaded: Loaded, is_saved: bool) -> Result<()> {
-        let warnings = loaded.warnings.clone();
-        let revision = self.document.revision;
-        self.document = Document::new(loaded)?;
-        self.document.revision = revision + 1;
-        self.document.saved = self.document.saved.take().filter(|_| is_saved);
-        self.insight = Insight::default();
-        self.balance = Balance::default();
-        self.focus = None;
-        self.detour = None;
-        self.sync = None;
-        self.shelved_values.clear();
-        self.on_disk = None;
-        self.playback.ghost = None;
-        self.playback.show(Run::new(self.document.setup().clone()));
-        self.notices.clear();
-        self.openings += 1;
-        self.after_opening(&warnings);
+    /// Opens a file here and now, with no question asked. The window uses [`Intent::Open`], which does not wait.
+    pub fn open(&mut self, path: &Path) -> Result<()> {
+        self.take_in(path, Incoming::read(path, self.stage())?)
+    }
+
+    pub(super) fn request(&mut self, intent: Intent) -> Result<()> {
+        let replaces_stage = match &intent {
+            // That is not known until it has been read.
+            Intent::Open(_) => false,
+            Intent::FinishImport => self.jobs.import.as_ref().is_some_and(|import| !import.keeps_tuning),
+            Intent::New | Intent::Quit => true,
+        };
+        if replaces_stage && self.document.is_unsaved() {
+            self.question = Some(Question::Discard(intent));
+            return Ok(());
+        }
+        self.carry_out(intent, replaces_stage)
+    }
+
+    /// `may_discard` says that the open stage, as it is now, may be lost.
+    fn carry_out(&mut self, intent: Intent, may_discard: bool) -> Result<()> {
+        let discards = may_discard.then_some(self.document.revision);
+        match intent {
+            Intent::Open(path) => {
+                let (own, open) = (path.clone(), self.stage().clone());
+                let task = Task::start(&self.jobs.wake, move |_| Incoming::read(&own, &open));
+                self.jobs.opening = Some(Opening { path, discards, task });
+            }
+            Intent::New => self.replace_stage(&Loaded::unsaved(blank_stage()?), true)?,
+            Intent::FinishImport => self.finish_import()?,
+            Intent::Quit => {
+                self.document.saved = Some(self.stage().clone());
+                self.files.recovery.clear();
+                self.settings.save();
+                self.should_close = true;
+            }
+        }
         Ok(())
     }
 
-    pub(super) fn after_opening(&mut self, warnings: &[Error]) {
-        // The chaser with the most to show.
-        let machines = &self.document.setup().machines;
-        self.selected = (0..machines.len()).rev().max_by_key(|chaser| machines[*chaser].edges.len());
-        self.watch_files();
-        self.recall_results();
-        for warning in warnings {
-            self.complain(warning);
+    pub(super) fn answer(&mut self, answer: Option<bool>) -> Result<()> {
+        match (self.question.take(), answer) {
+            (Some(Question::Discard(intent)), Some(true)) => self.carry_out(intent, true)?,
+            (Some(Question::Conflict(merged)), Some(true)) => self.take_from_disk(*merged)?,
+            (Some(Question::Recover(copy)), Some(true)) => self.recover(&copy)?,
+            (Some(Question::Recover(copy)), Some(false)) => recovery::discard(&copy),
+            (Some(Question::Lossy(path, _)), Some(true)) => {
+                let written = self.files.save_stage(&mut self.document, &path, false)?;
+                self.notices.remark(saving::notes(&written));
+                self.notices.say(format!("Saved {}. What it cannot hold is still unsaved.", path.display()));
+            }
+            _ => {}
         }
+        Ok(())
     }
 
-    /// Opens any file that Chaselab knows, or a bundled name. A preset or values go to the selected chaser.
-    pub fn open(&mut self, path: &Path) -> Result<()> {
-        let selected = self.selected.ok_or_else(|| {
+    pub(super) fn take_what_was_read(&mut self) -> Result<()> {
+        if let Some(import) = &mut self.jobs.import {
+            import.update();
+        }
+        let Some(incoming) = self.jobs.opening.as_ref().and_then(|opening| opening.task.wait_for(PATIENCE)) else {
+            return Ok(());
+        };
+        let Some(Opening { path, discards, .. }) = self.jobs.opening.take() else { return Ok(()) };
+        let incoming = incoming??;
+        if incoming.replaces_stage() && self.document.is_unsaved() && discards != Some(self.document.revision) {
+            self.question = Some(Question::Discard(Intent::Open(path)));
+            return Ok(());
+        }
+        self.take_in(&path, incoming)
+    }
+
+    /// A preset or values go to the selected chaser.
+    fn take_in(&mut self, path: &Path, incoming: Incoming) -> Result<()> {
+        let selected = self.selection.chaser.ok_or_else(|| {
             Error::new("The stage has no chaser to take this").cure("Place one in the Level view first")
         });
-        match open::open(path)? {
-            Opened::Stage(loaded) => {
-                let name = loaded.path.clone().unwrap_or_else(|| path.to_owned());
-                self.replace_document(*loaded, true)?;
-                self.settings.note_stage(name);
+        match incoming {
+            Incoming::Stage(loaded, setup) => {
+                self.replace_document(&loaded, setup, true);
+                self.settings.note_stage(loaded.path.unwrap_or_else(|| path.to_owned()));
             }
-            Opened::Recording(recording) => {
+            Incoming::Recording(recording) => {
                 // The sliders show the values that the run ended with.
                 let mut stage = recording.run.setup.stage.clone();
-                recording.run.script.edits.iter().try_for_each(|edit| stage.set(&edit.knob, edit.value))?;
-                self.replace_document(Loaded::unsaved(stage), true)?;
+                for edit in &recording.run.script.edits {
+                    stage.set(&edit.knob, edit.value)?;
+                }
+                self.replace_document(&Loaded::unsaved(stage.clone()), recording.run.setup.varied(stage)?, true);
                 self.playback.show_recording(*recording);
             }
-            Opened::Preset(_) if load::is_file(path) => self.give_preset_file(selected?, path)?,
-            Opened::Preset(preset) => _ = self.give_preset(selected?, &path.to_string_lossy(), *preset),
-            Opened::Level => {
-                let keeps_tuning = self.stage().name == files::stem(path);
-                let choices =
-                    Choices { scale: keeps_tuning.then(|| self.stage().grid.cell_size), ..Choices::default() };
-                let result = Ok(import::import(path, &choices)?);
-                self.import = Some(Import { path: path.to_owned(), choices, result, keeps_tuning });
-            }
-            Opened::Trace => {
-                let mut log = Log::read(trace::Reader::open(path)?)?;
-                self.try_edit("Add the trace's chasers", |stage| log.take_roles(stage))?;
-                if !self.stage().grid.contains(log.frames[0].player.position) {
-                    self.complain(
-                        "The trace starts off this map. Open the stage that it was logged on, then the trace.",
-                    );
-                }
-                self.detour = None;
-                self.playback.show(Run { log: Some(Arc::new(log)), ..Run::new(self.document.setup().clone()) });
-            }
-            Opened::Values(json) => self.take_values(selected?, &json, path)?,
+            Incoming::Preset(preset) => self.give_preset(selected?, path, *preset)?,
+            Incoming::Level(import) => self.jobs.import = Some(*import),
+            Incoming::Trace(log) => self.show_trace(*log)?,
+            Incoming::Values(json) => self.take_values(selected?, &json, path)?,
         }
         if load::is_file(path) {
             self.settings.remember(path);
         }
-        self.save_settings();
+        self.settings.save();
         Ok(())
     }
 
-    pub fn give_preset_file(&mut self, chaser: usize, path: &Path) -> Result<()> {
-        let key = self.give_preset(chaser, &self.key_for(path), load::preset(path)?);
-        self.document.preset_files.insert(key, files::absolute(path));
-        self.settings.remember_preset(path);
-        self.watch_files();
+    fn replace_stage(&mut self, loaded: &Loaded, is_saved: bool) -> Result<()> {
+        self.replace_document(loaded, Setup::new(loaded.stage.clone())?, is_saved);
         Ok(())
     }
 
-    /// Goes back from a trace to the stage's own run.
-    pub fn close_trace(&mut self) {
-        self.playback.show(Run::new(self.document.setup().clone()));
+    fn replace_document(&mut self, loaded: &Loaded, setup: Arc<Setup>, is_saved: bool) {
+        let revision = self.document.revision;
+        self.document = Document::new(setup.clone(), is_saved);
+        self.document.revision = revision + 1;
+        self.files.switch_to(loaded);
+        self.jobs = Jobs::new(self.jobs.wake.clone());
+        self.playback.ghost = None;
+        self.playback.show(Run::new(setup));
+        self.notices = Notices::default();
+        self.openings += 1;
+        self.greet(&loaded.warnings);
     }
 
-    fn take_values(&mut self, chaser: usize, json: &str, path: &Path) -> Result<()> {
-        let old = self.stage().tuned_preset(chaser);
-        let in_file = |error: Error| error.in_file(path.display());
+    fn recover(&mut self, copy: &Path) -> Result<()> {
+        let unsaved = Unsaved::read(copy)?;
+        self.replace_stage(&unsaved.loaded, false)?;
+        let on_disk = self.files.resume(&unsaved, copy, &mut self.document);
+        self.meet_disk(on_disk);
+        // The old copy goes only once this window has made its own.
+        self.files.keep_unsaved(&self.document)?;
+        self.files.recovery.finish_writing(Duration::MAX)?;
+        recovery::discard(copy);
+        Ok(())
+    }
+
+    /// Reloads what has changed on disk, or asks if that would lose unsaved work.
+    pub fn check_disk(&mut self) {
+        let on_disk = self.files.check_disk(&mut self.document);
+        self.meet_disk(on_disk);
+    }
+
+    fn meet_disk(&mut self, on_disk: Result<Option<DiskChange>>) {
+        self.notices.clear(NoticeKind::BrokenFile);
+        match on_disk {
+            Err(error) => {
+                self.notices.add(NoticeKind::BrokenFile, format!("{error} The last good version keeps running."))
+            }
+            Ok(None) => {}
+            Ok(Some(DiskChange { merged, conflicts: true })) => {
+                self.question = Some(Question::Conflict(Box::new(merged)))
+            }
+            Ok(Some(DiskChange { merged, .. })) => {
+                let taken = self.take_from_disk(merged);
+                self.notices.report(taken);
+            }
+        }
+    }
+
+    fn take_from_disk(&mut self, merged: Stage) -> Result<()> {
+        self.change(Change::Whole("Reload from disk", Box::new(merged)))?;
+        self.files.mark_taken_in();
+        self.notices.say("Reloaded, since the file changed on disk.");
+        Ok(())
+    }
+
+    /// `name` is the file that the preset was read from, or a bundled name.
+    pub(super) fn give_preset(&mut self, chaser: ChaserId, name: &Path, preset: Preset) -> Result<()> {
+        let is_file = load::is_file(name);
+        let wanted = if is_file { self.files.key_for(name) } else { name.to_string_lossy().into_owned() };
+        let key = self.stage().key_for(&wanted, &preset);
+        self.change(Change::Preset(chaser, key.clone(), Box::new(preset.clone())))?;
+        if is_file {
+            self.files.add_preset_file(&key, name, &preset);
+            self.settings.remember_preset(name);
+            self.notices.remark(doubt_about(name).iter().map(Error::to_string).collect());
+        }
+        Ok(())
+    }
+
+    fn show_trace(&mut self, mut log: Log) -> Result<()> {
+        let mut stage = self.stage().clone();
+        let guesses = log.take_roles(&mut stage)?;
+        self.change(Change::Whole("Add the trace's chasers", Box::new(stage)))?;
+        self.notices.remark(guesses);
+        if !self.stage().grid.contains(log.frames[0].player.position) {
+            self.notices
+                .complain("The trace starts off this map. Open the stage that it was logged on, then the trace.");
+        }
+        self.playback.show(Run { log: Some(Arc::new(log)), ..Run::new(self.document.setup().clone()) });
+        Ok(())
+    }
+
+    fn take_values(&mut self, chaser: ChaserId, json: &str, path: &Path) -> Result<()> {
+        let mut stage = self.stage().clone();
+        let (key, old) = (stage.chasers[chaser].preset.clone(), stage.tuned_preset(chaser));
         let mut new = old.clone();
-        for warning in export::import_json(&mut new, json).map_err(in_file)? {
-            self.complain(in_file(warning));
+        for warning in export::import_json(&mut new, json).map_err(|error| error.in_file(path.display()))? {
+            self.notices.complain(warning.in_file(path.display()));
         }
-        let changed: Vec<_> = new.params.iter().filter(|parameter| !old.params.contains(parameter)).collect();
-        self.try_edit("Import values", |stage| {
-            let key = stage.chasers[chaser].preset.clone();
-            changed.iter().try_for_each(|parameter| stage.set_shared(&key, &parameter.name, parameter.value))
-        })?;
-        self.say(format!("Took {} for {}.", counted(changed.len(), "new value", "new values"), old.name));
+        let changed: Vec<&Parameter> = new.params.iter().filter(|parameter| !old.params.contains(parameter)).collect();
+        for parameter in &changed {
+            stage.set_shared(&key, &parameter.name, parameter.value)?;
+        }
+        self.change(Change::Whole("Import values", Box::new(stage)))?;
+        self.notices.say(format!("Took {} for {}.", counted(changed.len(), "new value", "new values"), old.name));
         Ok(())
     }
 
-    /// What the stage calls a preset file.
-    pub(super) fn key_for(&self, path: &Path) -> String {
-        let (files, file) = (&self.document.preset_files, files::absolute(path));
-        if let Some((key, _)) = files.iter().find(|(_, known)| **known == file) {
-            return key.clone();
-        }
-        let key = files::relative(path, files::folder_of(self.document.path.as_deref().unwrap_or(path)));
-        // Files in two folders may share a name.
-        if files.contains_key(&key) { file.display().to_string() } else { key }
-    }
-
-    pub(super) fn finish_import(&mut self) -> Result<()> {
-        let Some(import) = self.import.take() else { return Ok(()) };
+    fn finish_import(&mut self) -> Result<()> {
+        let Some(import) = self.jobs.import.take() else { return Ok(()) };
         let imported = import.result?;
         if !import.keeps_tuning {
-            return self.replace_document(Loaded::unsaved(imported.stage), false);
+            return self.replace_stage(&Loaded::unsaved(imported.stage), false);
         }
         if let Some(note) = imported.note_on_strays(self.stage()) {
-            self.say(note);
+            self.notices.say(note);
         }
-        self.try_edit("Import the level again", |stage| {
-            *stage = imported.keeping_tuning_of(stage);
-            Ok(())
-        })
+        self.change(Change::Whole("Import the level again", Box::new(imported.keeping_tuning_of(self.stage()))))
     }
 }

@@ -1,6 +1,6 @@
 //! A preset's values as a Godot 4 resource, and the class that the resource needs.
 
-use super::ExportedFile;
+use super::format::ExportedFile;
 use super::names::{Names, class_name, one_line, snake};
 use crate::rules::Preset;
 use crate::support::unit::Unit;

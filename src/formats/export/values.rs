@@ -2,7 +2,9 @@
 
 use crate::rules::{Parameter, Preset};
 use crate::support::error::{Error, Result, unknown};
-use crate::support::words::spreadsheet_text;
+use crate::support::spreadsheet::{csv_bytes, spreadsheet_text};
+use crate::support::unique_keys;
+use std::collections::{BTreeMap, BTreeSet};
 
 impl Parameter {
     /// As the engine's own script wants it.
@@ -30,22 +32,39 @@ pub fn to_csv(preset: &Preset) -> String {
     String::from_utf8_lossy(&csv_bytes([header].into_iter().chain(preset.params.iter().map(row)))).into_owned()
 }
 
-pub fn csv_bytes(rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    // Writing to memory cannot fail.
-    for row in rows {
-        drop(writer.write_record(row));
-    }
-    writer.into_inner().unwrap_or_default()
+fn read_object(text: &str) -> Result<BTreeMap<String, serde_json::Value>> {
+    let mut source = serde_json::Deserializer::from_str(text);
+    unique_keys::map(&mut source).and_then(|object| source.end().map(|()| object)).map_err(|error| {
+        let message = error.to_string();
+        match message.split(" at line").next().unwrap_or_default() {
+            cause if cause.ends_with(unique_keys::GIVEN_TWICE) => Error::new(cause).cure("Delete one of them"),
+            cause => Error::new(format!("This is not a JSON object: {cause}")).cure("Write it like { \"speed\": 3.5 }"),
+        }
+        .on_line(error.line())
+    })
+}
+
+/// Whether a JSON export has a key for each that an earlier file has, so that only values are replaced.
+pub fn has_keys_of(new: &str, old: &str) -> bool {
+    read_object(new)
+        .ok()
+        .zip(read_object(old).ok())
+        .is_some_and(|(new, old)| old.keys().all(|key| new.contains_key(key)))
+}
+
+/// Whether a CSV export has all that an earlier file has, but for the numbers.
+pub fn has_words_of(new: &str, old: &str) -> bool {
+    let words = |text: &str| -> BTreeSet<String> {
+        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+        let fields = reader.into_records().flatten().flat_map(|row| row.iter().map(str::to_owned).collect::<Vec<_>>());
+        fields.filter(|field| !field.is_empty() && field.parse::<f32>().is_err()).collect()
+    };
+    words(old).is_subset(&words(new))
 }
 
 /// Writes a flat JSON's values onto a preset. Returns a warning for each key that it could not use.
 pub fn import_json(preset: &mut Preset, text: &str) -> Result<Vec<Error>> {
-    let object: serde_json::Map<String, serde_json::Value> = serde_json::from_str(text).map_err(|error| {
-        let cause = error.to_string();
-        let cause = format!("This is not a JSON object: {}", cause.split(" at line").next().unwrap_or_default());
-        Error::new(cause).cure("Write it like { \"speed\": 3.5 }").on_line(error.line())
-    })?;
+    let object: BTreeMap<String, serde_json::Value> = read_object(text)?;
     let (mut changed, mut warnings) = (preset.clone(), Vec::new());
     for (key, value) in &object {
         let line = text.lines().position(|line| line.contains(&format!("\"{key}\""))).map_or(1, |index| index + 1);

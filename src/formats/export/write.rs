@@ -1,62 +1,68 @@
 //! Puts an export on disk, over an earlier one that a programmer may have worked on.
 
-use super::{ExportedFile, Format, files_for, import_json};
+use super::files::files_for;
+use super::format::{ExportedFile, Format};
+use super::values;
+use super::values::import_json;
 use crate::rules::Preset;
 use crate::rules::edit::changes;
 use crate::support::digest::Digest;
 use crate::support::error::Result;
-use crate::support::files;
+use crate::support::inputs::Content;
+use crate::support::saving::{OldFile, Written};
 use crate::support::text::Text;
-use std::path::{Path, PathBuf};
+use crate::support::{files, inputs, saving};
+use std::path::Path;
 
 const SEAL: &str = "Chaselab keeps a copy of this file before replacing it, if it no longer matches: ";
 
-/// Writes an export to a file, or into a folder for the formats that have several. Returns the paths.
-pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) -> Result<Vec<PathBuf>> {
-    let exported = files_for(format, preset, original)?;
-    if !format.is_folder() {
-        return exported.iter().map(|file| files::write(target, &file.text).map(|()| target.to_owned())).collect();
-    }
+/// Writes an export to a file, or into a folder for the formats that have several.
+pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) -> Result<Vec<Written>> {
     let names_resource = format == Format::Godot && files::extension(target) == "tres";
     let folder = if names_resource { files::folder_of(target) } else { target };
-    let last_values =
-        exported.iter().find(|file| file.name.ends_with(".json")).and_then(|json| text_at(&folder.join(&json.name)));
-    let write_one = |ExportedFile { name, text }: ExportedFile| {
-        let path = if names_resource && name.ends_with(".tres") { target.to_owned() } else { folder.join(&name) };
-        files::make_folder(files::folder_of(&path))?;
-        let text = match files::extension(&path).as_str() {
-            "cs" => sealed(text, "//", &path)?,
-            "gd" => sealed(text, "#", &path)?,
-            _ if name.ends_with("Changes.txt") => {
-                let list = with_changes_since(text, preset, last_values.as_deref());
-                with_earlier_changes(list, &text_at(&path).unwrap_or_default())
-            }
-            _ => text,
-        };
-        files::write(&path, text).map(|()| path)
-    };
-    exported.into_iter().map(write_one).collect()
-}
-
-fn text_at(path: &Path) -> Option<String> {
-    Text::read(path).ok().map(|text| text.content)
-}
-
-fn seal_of(code: &str, comment: &str) -> String {
-    format!("\n{comment} {SEAL}{:08x}\n", Digest::of_text(code).0 as u32)
-}
-
-/// A script with a last line that shows whether it has been edited. One at `path` that has been is set aside.
-fn sealed(code: String, comment: &str, path: &Path) -> Result<String> {
-    let is_untouched = |old: String| {
-        let end = old.rfind(&format!("\n{comment} {SEAL}"));
-        end.is_some_and(|end| old[end..] == seal_of(&old[..end], comment))
-    };
-    if path.is_file() && !text_at(path).is_some_and(is_untouched) {
-        files::set_aside(path)?;
+    let mut planned = Vec::new();
+    for file in files_for(format, preset, original)? {
+        let is_named = !format.is_folder() || names_resource && file.name.ends_with(".tres");
+        let path = if is_named { target.to_owned() } else { folder.join(&file.name) };
+        let content = if file.name.ends_with(".json") { Content::Values } else { Content::Other };
+        // Before any is written, so that a refusal leaves no half of an export.
+        inputs::check_output(&path, content)?;
+        planned.push((file, content, Text::at(&path).map(|old| old.content), path));
     }
-    let seal = seal_of(&code, comment);
-    Ok(code + &seal)
+    let last_values =
+        planned.iter().find(|(_, content, ..)| *content == Content::Values).and_then(|(_, _, old, _)| old.clone());
+    let mut written = Vec::new();
+    for (ExportedFile { name, mut text }, content, old, path) in planned {
+        if name.ends_with("Changes.txt") {
+            text = with_changes_since(text, preset, last_values.as_deref());
+            text = with_earlier_changes(text, old.as_deref().unwrap_or_default());
+        }
+        let (text, is_carried) = protected(&name, text, old.as_deref());
+        if format.is_folder() {
+            files::make_folder(files::folder_of(&path))?;
+        }
+        written.push(saving::write(&path, content, text, OldFile::keep_if(!is_carried))?);
+    }
+    Ok(written)
+}
+
+/// The text to write for the export called `name`, and whether `old` holds no work of a person's that it lacks.
+///
+/// A file that can hold a comment ends in a seal, which shows whether it has been edited. Godot drops the comments of
+/// a resource that it saves, which shows the same. Values are there to be replaced, but keys and notes are not.
+fn protected(name: &str, text: String, old: Option<&str>) -> (String, bool) {
+    let comment = match files::extension(Path::new(name)).as_str() {
+        "json" => return (text.clone(), old.is_some_and(|old| values::has_keys_of(&text, old))),
+        "csv" => return (text.clone(), old.is_some_and(|old| values::has_words_of(&text, old))),
+        "cs" => "//",
+        "tres" => ";",
+        _ => "#",
+    };
+    let seal_of = |code: &str| format!("\n{comment} {SEAL}{:08x}\n", Digest::of_text(code).0 as u32);
+    let is_untouched = old.is_some_and(|old| {
+        old == text || old.rfind(&format!("\n{comment} {SEAL}")).is_some_and(|end| old[end..] == seal_of(&old[..end]))
+    });
+    (format!("{text}{}", seal_of(&text)), is_untouched)
 }
 
 /// `list` with those of `lines` whose subjects it does not speak of, under a heading.

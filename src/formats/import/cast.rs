@@ -1,6 +1,6 @@
 //! Recognises spawns and routes among a level's objects, and places what is missing so that the level runs at once.
 
-use super::Object;
+use super::level::Object;
 use crate::support::error::Result;
 use crate::support::limits;
 use crate::support::words::unused_name;

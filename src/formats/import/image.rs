@@ -1,6 +1,6 @@
 //! A black-and-white picture: a pixel is a tile.
 
-use super::{Layer, Level};
+use super::level::{Layer, Level};
 use crate::support::error::{Error, Result};
 use crate::support::{files, limits};
 use crate::world::stage::Grid;

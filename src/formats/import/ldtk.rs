@@ -1,8 +1,8 @@
 //! LDtk projects.
 
+use super::level::{Layer, Level, MOST_TILES, Object, damaged, grid_of, json};
 use super::tile_data::check_count;
 use super::tmj::{list, pair, text};
-use super::{Layer, Level, MOST_TILES, Object, damaged, grid_of};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::files;
 use glam::{IVec2, Vec2};
@@ -23,9 +23,7 @@ pub fn read(path: &Path, project: &Value, wanted: Option<&str>) -> Result<Level>
         None => 0,
     };
     let separate = match levels[index]["externalRelPath"].as_str() {
-        Some(file) if levels[index]["layerInstances"].is_null() => {
-            Some(super::json(&files::folder_of(path).join(file))?)
-        }
+        Some(file) if levels[index]["layerInstances"].is_null() => Some(json(&files::folder_of(path).join(file))?),
         _ => None,
     };
     let source = separate.as_ref().unwrap_or(levels[index]);

@@ -1,6 +1,6 @@
 //! What Tiled's two formats share: packed tile ids, and objects measured in pixels.
 
-use super::{Layer, Level, MOST_TILES, Object, damaged};
+use super::level::{Layer, Level, MOST_TILES, Object, damaged};
 use crate::support::error::{Error, Result};
 use crate::support::{files, limits};
 use base64::Engine;

@@ -1,9 +1,8 @@
 //! Tiled's JSON maps.
 
-use super::tile_data::{
-    Placing, {self},
-};
-use super::{Layer, Level, damaged, grid_of};
+use super::level::{Layer, Level, damaged, grid_of};
+use super::tile_data;
+use super::tile_data::Placing;
 use crate::support::error::Result;
 use crate::support::limits;
 use glam::{IVec2, Vec2};

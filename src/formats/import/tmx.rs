@@ -1,9 +1,8 @@
 //! Tiled's XML maps, read by the `tiled` crate.
 
-use super::tile_data::{
-    Placing, {self},
-};
-use super::{Layer, Level, damaged};
+use super::level::{Layer, Level, damaged};
+use super::tile_data;
+use super::tile_data::Placing;
 use crate::support::error::{Error, Result};
 use crate::support::{files, limits};
 use crate::world::stage::Grid;

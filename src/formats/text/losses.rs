@@ -1,13 +1,13 @@
 //! What the text format cannot hold of a stage.
 
-use super::KINDS;
+use super::directives::KINDS;
 use super::write::{kind_of, nearest_cell};
 use crate::rules::bundled;
 use crate::support::words;
 use crate::world::stage::{Cell, Control, Knob, PlayerRules, RoundRules, Stage, stage_parameters};
 use glam::Vec2;
 
-/// What [`super::write()`] cannot hold, a sentence each.
+/// What the text format cannot hold, a sentence each.
 pub fn losses(stage: &Stage) -> Vec<String> {
     let (grid, player) = (&stage.grid, &stage.player);
     let has = |wanted: Cell| grid.rows().flatten().any(|cell| *cell == wanted);
@@ -35,13 +35,16 @@ pub fn losses(stage: &Stage) -> Vec<String> {
         (!stage.expect.is_empty(), "Expectations are left out"),
         (stage.seed != 1, "The seed is left out"),
         (
-            stage.chasers.iter().enumerate().any(|(index, chaser)| chaser.name != format!("chaser{}", index + 1)),
+            stage
+                .chasers
+                .iter_enumerated()
+                .any(|(index, chaser)| chaser.name != format!("chaser{}", index.index() + 1)),
             "Chasers' names become chaser1, chaser2 and so on",
         ),
     ];
     let mut losses: Vec<String> =
         general.into_iter().filter(|(applies, _)| *applies).map(|(_, loss)| loss.to_owned()).collect();
-    for (index, chaser) in stage.chasers.iter().enumerate() {
+    for (index, chaser) in stage.chasers.iter_enumerated() {
         if !chaser.route.is_empty() && chaser.route != stage.popups {
             losses.push(format!("{} loses its own route and patrols the pop-up points", chaser.name));
         }

@@ -1,8 +1,8 @@
 //! Reading the text format as the game does, with errors where the game would misread.
 
-use super::{DIRECTIVES, KINDS};
+use super::directives::{DIRECTIVES, KINDS};
 use crate::support::error::{Error, Result, unknown};
-use crate::support::text::narrow;
+use crate::support::text::narrowed;
 use crate::support::{limits, words};
 use crate::world::stage::validate::too_many_chasers;
 use crate::world::stage::{Cell, Chaser, Goal, Grid, Knob, Stage};
@@ -14,9 +14,15 @@ pub(super) struct Directive {
     numbers: Vec<f32>,
 }
 
-/// A line without its blanks, or the quotes that a spreadsheet adds.
+/// A line without its blanks, the quotes that a spreadsheet adds, or a remark after `//`.
 pub(super) fn squeezed(line: &str) -> String {
-    line.chars().map(narrow).filter(|letter| !letter.is_whitespace() && *letter != '"').collect()
+    let line = narrowed(line);
+    line.split("//")
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .filter(|letter| !letter.is_whitespace() && *letter != '"')
+        .collect()
 }
 
 pub fn has_directives(text: &str) -> bool {
@@ -159,7 +165,7 @@ fn place(directive: &Directive, stage: &mut Stage) -> Result<()> {
         }
         ("@goal", _) => return Err(Error::new("The goal has no size").cure("Give it a width and a depth above 0")),
         ("@chaser", &[kind, speed, speed_up, x, y]) => {
-            let index = stage.chasers.len();
+            let index = stage.chasers.next_idx();
             if index == limits::CHASERS {
                 return Err(too_many_chasers());
             }
@@ -168,7 +174,7 @@ fn place(directive: &Directive, stage: &mut Stage) -> Result<()> {
             }
             let key = KINDS[[1.0, 2.0].iter().position(|known| *known == kind).unwrap_or(2)];
             stage.hold_preset(key)?;
-            stage.chasers.push(Chaser::new(&format!("chaser{}", index + 1), key, cell(x, y, 1.0)?));
+            stage.chasers.push(Chaser::new(&format!("chaser{}", index.index() + 1), key, cell(x, y, 1.0)?));
             stage.set(&Knob::Chaser(index, "speed".to_owned()), speed)?;
             stage.set(&Knob::Chaser(index, "speed_up".to_owned()), speed_up)?;
         }

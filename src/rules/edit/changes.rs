@@ -1,6 +1,7 @@
 //! What differs between two versions of a preset, as a plain list for a programmer.
 
-use crate::rules::{Effect, Phase, Preset, Rule, State, Timer, Transition};
+use crate::rules::effect::Effect;
+use crate::rules::preset::{Phase, Preset, Rule, State, Timer, Transition};
 
 pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
     let mut list = Vec::new();

@@ -1,7 +1,13 @@
 //! Gives any chaser a search state, so that a player can shake it off by breaking its line of sight.
 
 use crate::rules::condition::{Condition, Slot};
-use crate::rules::{Effect, Machine, Preset, Rule, Sense, State, Target, Timer, Transition};
+use crate::rules::effect::Effect;
+use crate::rules::ids::StateId;
+use crate::rules::machine::Machine;
+use crate::rules::preset::{Preset, Rule, State, Timer, Transition};
+use crate::rules::sense::{Shape, arrival_conditions};
+use crate::rules::step::Branch;
+use crate::rules::target::Target;
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
 
@@ -14,7 +20,7 @@ pub fn can_be_added(machine: &Machine) -> bool {
 
 pub fn added_to(machine: &Machine) -> Preset {
     let mut preset = machine.preset.clone();
-    let pursues = |state: usize| machine.states[state].pursues;
+    let pursues = |state: StateId| machine.states[state].pursues;
     let name = unused_name("search", |name| preset.states.iter().any(|state| state.name == name));
     let mut search = State {
         name: name.clone(),
@@ -22,7 +28,7 @@ pub fn added_to(machine: &Machine) -> Preset {
         ..State::default()
     };
     for edge in machine.edges.iter().filter(|edge| !pursues(edge.from) && pursues(edge.to)) {
-        let entry = &mut preset.states[edge.from].transitions_mut(edge.phase)[edge.position];
+        let entry = preset.transition_mut(edge.place);
         // Or nearness through a wall would start the chase again as soon as the search is over.
         if !needs_sight(machine, &edge.when) {
             entry.when = with_sight(&edge.when, &entry.when);
@@ -31,7 +37,7 @@ pub fn added_to(machine: &Machine) -> Preset {
             search.leave_before.push(entry.clone());
         }
     }
-    let chases: Vec<usize> = (0..machine.states.len()).filter(|state| pursues(*state)).collect();
+    let chases: Vec<StateId> = machine.states.indices().filter(|state| pursues(*state)).collect();
     if let (Some(first), true) = (chases.first(), search.leave_before.is_empty()) {
         let to = machine.state_name(*first).to_owned();
         search.leave_before.push(Transition { to, when: "line_of_sight".to_owned(), then: Vec::new() });
@@ -42,26 +48,28 @@ pub fn added_to(machine: &Machine) -> Preset {
     for chase in chases {
         let hidden_for = add_timer(&mut preset, "hidden_for", machine.state_name(chase), None, "line_of_sight");
         let state = &mut preset.states[chase];
-        let remembering = state.act.iter().zip(&machine.states[chase].rules).map(|(rule, (when, _))| Rule {
+        let remembering = state.act.iter().zip(&machine.states[chase].rules).map(|(rule, Branch { when, .. })| Rule {
             when: Some(rule.when.as_ref().map_or("line_of_sight".to_owned(), |text| with_sight(when, text))),
             then: [&[Effect::Remember], rule.then.as_slice()].concat(),
         });
         state.act = remembering.chain(state.act.iter().cloned()).collect();
-        let then = vec![Effect::Reset(hidden_for.clone())];
-        state.leave_after.insert(0, Transition { to: name.clone(), when: format!("{hidden_for} >= {memory}"), then });
+        let mut lost = Transition { to: name.clone(), when: format!("{hidden_for} >= {memory}"), then: Vec::new() };
+        lost.reset(&hidden_for);
+        state.leave_after.insert(0, lost);
     }
 
     // It gives up as it did before, or else for its first calm state. With none, it waits there.
-    let old_exit = machine.edges.iter().position(|edge| pursues(edge.from) && !pursues(edge.to));
-    let calm = (0..machine.states.len()).find(|state| !pursues(*state));
+    let old_exit = machine.edges.position(|edge| pursues(edge.from) && !pursues(edge.to));
+    let calm = machine.states.indices().find(|state| !pursues(*state));
     if let Some(to) = old_exit.map(|edge| machine.edges[edge].to).or(calm) {
         let time =
             preset.add_parameter("search_time", 3.0, Unit::Seconds, "How long it waits where it last saw the player");
-        let arrived = "not path_pending and remaining < 1";
-        let searched_for = add_timer(&mut preset, "searched_for", &name, Some(arrived), "remaining >= 1");
-        let reset = Effect::Reset(searched_for.clone());
+        let [arrived, on_the_way] = arrival_conditions(1.0);
+        let searched_for = add_timer(&mut preset, "searched_for", &name, Some(&arrived), &on_the_way);
         for transition in preset.states.iter_mut().flat_map(|state| &mut state.leave_after) {
-            transition.then.extend((transition.to == name).then(|| reset.clone()));
+            if transition.to == name {
+                transition.reset(&searched_for);
+            }
         }
         search.leave_after.push(Transition {
             to: machine.state_name(to).to_owned(),
@@ -75,7 +83,7 @@ pub fn added_to(machine: &Machine) -> Preset {
 
 fn needs_sight(machine: &Machine, condition: &Condition) -> bool {
     match condition {
-        Condition::Read(Slot::Sense(sense)) => *sense == Sense::LineOfSight,
+        Condition::Read(Slot::Sense(sense)) => sense.shape() == Shape::Ray,
         Condition::Read(Slot::Term(term)) => needs_sight(machine, &machine.terms[*term].1),
         Condition::All(parts) => parts.iter().any(|part| needs_sight(machine, part)),
         Condition::Any(parts) => parts.iter().all(|part| needs_sight(machine, part)),

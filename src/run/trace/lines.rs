@@ -18,7 +18,7 @@ impl Lines {
         source.by_ref().take(1 << 16).read_to_end(&mut start)?;
         let whole_lines = start.iter().rposition(|byte| *byte == b'\n').map_or(start.len(), |last| last + 1);
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        decoder.encoding(Some(guess_encoding(&start[..whole_lines]).0)).strip_bom(true);
+        decoder.encoding(Some(guess_encoding(&start[..whole_lines]))).strip_bom(true);
         Ok(Self {
             source: Box::new(BufReader::new(decoder.build(std::io::Cursor::new(start).chain(source)))),
             count: 0,

@@ -1,30 +1,38 @@
 //! Writes a run as a trace, a tick at a time.
 
-use super::{COLUMNS, WRITTEN_COLUMNS};
-use crate::rules::Sense;
+use super::header;
+use crate::rules::StateId;
 use crate::support::error::Result;
-use crate::support::files::Saving;
-use crate::support::words;
+use crate::support::inputs::Content;
+use crate::support::saving::Saving;
+use crate::support::spreadsheet;
+use crate::support::text::narrow;
 use crate::world::sim::{Pose, World};
+use crate::world::stage::ChaserId;
+use index_vec::IndexVec;
 use std::io::Write;
 use std::path::Path;
 
 pub struct Writer {
     file: Saving,
     /// Each chaser's name and its states' names, ready for CSV.
-    names: Vec<(String, Vec<String>)>,
+    names: IndexVec<ChaserId, (String, IndexVec<StateId, String>)>,
     buffer: Vec<u8>,
 }
 
 fn field(text: &str) -> String {
-    let text = words::spreadsheet_text(text);
-    if text.contains([',', '"', '\n', '\r', ';', '\t']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+    let text = spreadsheet::spreadsheet_text(text);
+    if text.chars().map(narrow).any(|letter| [',', '"', '\n', '\r', ';', '\t'].contains(&letter)) {
+        format!("\"{}\"", text.replace('"', "\"\""))
+    } else {
+        text
+    }
 }
 
 impl Writer {
     pub fn create(path: &Path, world: &World) -> Result<Self> {
-        let mut file = Saving::start(path)?;
-        file.write(format!("{}\n", COLUMNS[..WRITTEN_COLUMNS].join(",")).as_bytes())?;
+        let mut file = Saving::start(path, Content::Other)?;
+        file.write(format!("{}\n", header::written()).as_bytes())?;
         let names = (world.setup.stage.chasers.iter().zip(&world.setup.machines)).map(|(chaser, machine)| {
             (field(&chaser.name), machine.preset.states.iter().map(|state| field(&state.name)).collect())
         });
@@ -32,7 +40,7 @@ impl Writer {
     }
 
     /// Writes a tick, with a row for each chaser that `took_part`.
-    pub fn write(&mut self, world: &World, time: f64, took_part: impl Fn(usize) -> bool) -> Result<()> {
+    pub fn write(&mut self, world: &World, time: f64, took_part: impl Fn(ChaserId) -> bool) -> Result<()> {
         if world.outcome.is_some() {
             return Ok(());
         }
@@ -42,15 +50,15 @@ impl Writer {
         // Rust prints the shortest digits that read back exactly, and writing to memory cannot fail.
         let time = time.to_string();
         let _ = writeln!(out, "{time},player,{},{},{heading},,,,", position.x, position.y);
-        for (index, chaser) in world.chasers.iter().enumerate().filter(|(index, _)| took_part(*index)) {
+        for (index, chaser) in world.chasers.iter_enumerated().filter(|(index, _)| took_part(*index)) {
             let (name, states) = &self.names[index];
             let at = chaser.position();
-            let _ = write!(out, "{time},{name},{},{},{},", at.x, at.y, chaser.agent.heading);
-            let _ = match chaser.senses[Sense::Remaining] {
+            let _ = write!(out, "{time},{name},{},{},{},", at.x, at.y, chaser.heading());
+            let _ = match chaser.path.remaining {
                 f32::INFINITY => write!(out, "Infinity"),
                 remaining => write!(out, "{remaining}"),
             };
-            let _ = match (chaser.destination(), &states[chaser.memory.state]) {
+            let _ = match (chaser.body.destination(), &states[chaser.memory.state]) {
                 (Some(point), state) => writeln!(out, ",{state},{},{}", point.x, point.y),
                 (None, state) => writeln!(out, ",{state},,"),
             };

@@ -1,13 +1,17 @@
 //! A batch: its figures, a histogram, where players were seen and caught, each chaser's share, and A against B.
 
-use super::{Action, State, charts};
+use super::state::State;
+use super::{charts, results};
 use crate::analysis::balance::batch::Batch;
 use crate::analysis::balance::metrics::{Metric, Round};
-use crate::app::session::balance::{Balance, Measured};
+use crate::app::command::Command;
+use crate::app::jobs::balance::{Balance, Measured};
 use crate::support::words::counted;
+use crate::ui::commands::WindowCommand;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
+use crate::world::stage::ChaserId;
 use egui::{Grid, RichText, Sense, Ui, vec2};
 use egui_plot::{Bar, BarChart};
 
@@ -15,9 +19,9 @@ const MOST_LISTED: usize = 500;
 const BINS: usize = 20;
 const MOST_MARKS: usize = 1500;
 
-pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measured<Batch>) -> Option<Action> {
+pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measured<Batch>) -> Option<WindowCommand> {
     let batch = &measured.result;
-    let mut action = None;
+    let mut command = None;
     let mut replayed = None;
     ui.columns(Metric::ALL.len(), |columns| {
         for (ui, metric) in columns.iter_mut().zip(Metric::ALL) {
@@ -46,9 +50,11 @@ pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measur
                 ui.horizontal_top(|ui| (widgets::truth_icon(ui, *holds), widgets::note(ui, text)));
             }
         });
-        charts::titled(&mut columns[1], "A against B", |ui| action = comparison(ui, balance.pinned.as_ref(), measured));
+        charts::titled(&mut columns[1], "A against B", |ui| {
+            command = comparison(ui, balance.pinned.as_ref(), measured)
+        });
     });
-    replayed.map(|seed| Action::Replay("a measured round".to_owned(), measured.setup.stage.clone(), seed)).or(action)
+    replayed.map(|seed| results::replay("a measured round".to_owned(), measured.setup.stage.clone(), seed)).or(command)
 }
 
 /// Returns the seed of a round to replay.
@@ -133,8 +139,8 @@ fn map(ui: &mut Ui, state: &mut State, measured: &Measured<Batch>, height: f32) 
 fn chasers(ui: &mut Ui, measured: &Measured<Batch>) {
     let metrics = [Metric::Caught, Metric::Chased, Metric::Escapes, Metric::NearMisses, Metric::Flickers];
     let chasers = &measured.setup.stage.chasers;
-    let mut order: Vec<(usize, f64)> =
-        (0..chasers.len()).map(|chaser| (chaser, measured.result.summary_for(chaser, Metric::Caught).mean)).collect();
+    let mut order: Vec<(ChaserId, f64)> =
+        chasers.indices().map(|chaser| (chaser, measured.result.summary_for(chaser, Metric::Caught).mean)).collect();
     order.sort_by(|a, b| b.1.total_cmp(&a.1));
     Grid::new("chasers").spacing([14.0, 2.0]).min_row_height(17.0).show(ui, |ui| {
         for title in [""].into_iter().chain(metrics.map(Metric::label)) {
@@ -151,10 +157,10 @@ fn chasers(ui: &mut Ui, measured: &Measured<Batch>) {
     });
 }
 
-fn comparison(ui: &mut Ui, pinned: Option<&Measured<Batch>>, measured: &Measured<Batch>) -> Option<Action> {
+fn comparison(ui: &mut Ui, pinned: Option<&Measured<Batch>>, measured: &Measured<Batch>) -> Option<WindowCommand> {
     let Some(pinned) = pinned else {
         widgets::note(ui, "Keep this result as A, change a value, and play the rounds again to see both side by side.");
-        return ui.button("Keep as A").clicked().then_some(Action::Pin);
+        return ui.button("Keep as A").clicked().then_some(Command::PinBatch(true).into());
     };
     Grid::new("comparison").spacing([18.0, 2.0]).min_row_height(17.0).show(ui, |ui| {
         for title in ["", "A (grey)", "B (now)", ""] {
@@ -186,9 +192,9 @@ fn comparison(ui: &mut Ui, pinned: Option<&Measured<Batch>>, measured: &Measured
         let keeps = ui.button("Keep B as A").clicked();
         let forgets = ui.button("Forget A").clicked();
         applies
-            .then(|| Action::Apply("A".to_owned(), pinned.setup.stage.clone(), pinned.setup.stage.knobs()))
-            .or(keeps.then_some(Action::Pin))
-            .or(forgets.then_some(Action::Unpin))
+            .then(|| results::apply("A".to_owned(), pinned.setup.stage.clone(), pinned.setup.stage.knobs()))
+            .or(keeps.then_some(Command::PinBatch(true).into()))
+            .or(forgets.then_some(Command::PinBatch(false).into()))
     };
     ui.horizontal(buttons).inner
 }

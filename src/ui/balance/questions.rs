@@ -1,23 +1,24 @@
 //! The question to ask, and its settings.
 
-use super::{Choice, Page, State};
+use super::state::{Choice, Page, State};
 use crate::analysis::balance::metrics::Metric;
 use crate::analysis::balance::trial::Dial;
 use crate::analysis::balance::tune::Want;
-use crate::app::session::balance::Request;
+use crate::app::command::Command;
+use crate::app::jobs::balance::Request;
 use crate::support::error::Result;
+use crate::support::job::Job;
 use crate::support::unit::Unit;
-use crate::ui::app::App;
-use crate::ui::choices;
-use crate::ui::widgets::{self};
+use crate::ui::commands::Commands;
+use crate::ui::{choices, widgets};
 use crate::world::stage::{Knob, Stage};
 use egui::{ProgressBar, RichText, Ui};
 
 /// To start with. Tuning plays more where it needs them.
 const TUNING_ROUNDS: usize = 100;
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    let (session, state) = (&mut app.session, &mut app.balance);
+/// `job` is the measuring that is under way.
+pub fn show(ui: &mut Ui, stage: &Stage, job: Option<&Job>, state: &mut State, commands: &mut Commands) {
     widgets::heading(ui, "Question");
     ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -26,8 +27,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         }
     });
     widgets::heading(ui, "Settings");
-    choices::control(ui, session);
-    if !session.stage().player.control.is_bot() {
+    choices::control(ui, stage.player.control, commands);
+    if !stage.player.control.is_bot() {
         let warning = "This player does the same in every round. Choose a bot for figures that mean something.";
         ui.label(RichText::new(warning).size(12.5).color(ui.visuals().warn_fg_color));
     }
@@ -56,29 +57,30 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     }
     if matches!(state.page, Page::Sweep | Page::Tune) {
         for index in 0..2 {
-            dial_choice(ui, session.stage(), &mut state.dials[index], index);
+            dial_choice(ui, stage, &mut state.dials[index], index);
         }
     }
     if state.page == Page::Sweep {
         count(ui, "Steps", &mut state.steps, 2.0, 40.0);
     }
     ui.add_space(10.0);
-    if let Some(job) = session.balance.job() {
+    if let Some(job) = job {
         ui.add(ProgressBar::new(job.share_done()).show_percentage()).accessible_name("Progress");
         if ui.button("Stop, and keep what is finished").clicked() {
-            job.cancel();
+            commands.send(Command::StopMeasuring);
         }
     } else if widgets::primary(ui, state.page.button()).on_hover_text(state.page.about()).clicked() {
-        ask(app);
+        commands.send(ask(stage, state));
     }
 }
 
-pub fn ask(app: &mut App) {
-    let (session, state) = (&mut app.session, &mut app.balance);
+pub fn ask(stage: &Stage, state: &mut State) -> Command {
     state.cell = None;
-    let request = request(state, session.stage());
-    if let Some(request) = session.report(request) {
-        session.measure(request, if state.page.tunes() { TUNING_ROUNDS } else { state.rounds as usize });
+    match request(state, stage) {
+        Ok(request) => {
+            Command::Measure(request, if state.page.tunes() { TUNING_ROUNDS } else { state.rounds as usize })
+        }
+        Err(error) => Command::Complain(error.to_string()),
     }
 }
 

@@ -1,20 +1,21 @@
 //! Which values matter most.
 
 use super::results::setting;
-use super::{Action, charts};
+use super::{charts, results};
 use crate::analysis::balance::influence::Influence;
 use crate::analysis::balance::metrics::Metric;
 use crate::analysis::balance::trial::dialled;
-use crate::app::session::balance::Measured;
+use crate::app::jobs::balance::Measured;
 use crate::support::words::title;
+use crate::ui::commands::WindowCommand;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
 use egui::{Sense, Ui, vec2};
 
-pub fn show(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) -> Option<Action> {
+pub fn show(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) -> Option<WindowCommand> {
     let palette = Palette::of(ui);
     let stage = &measured.setup.stage;
-    let mut action = None;
+    let mut command = None;
     let mut ranked: Vec<&Influence> = measured.result.iter().collect();
     ranked.sort_by(|a, b| b.change(metric).abs().total_cmp(&a.change(metric).abs()));
     let most = ranked.first().map_or(0.0, |first| first.change(metric).abs()).max(1e-6);
@@ -38,8 +39,8 @@ pub fn show(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) ->
                 );
                 for (label, trial) in [("Use lower", &influence.when_low), ("Use higher", &influence.when_high)] {
                     if ui.button(label).accessible_name(format!("{label} {}", influence.dial.name)).clicked() {
-                        action = dialled(stage, [&influence.dial], &trial.values).ok().map(|changed| {
-                            Action::Apply(
+                        command = dialled(stage, [&influence.dial], &trial.values).ok().map(|changed| {
+                            results::apply(
                                 setting(stage, [&influence.dial], trial),
                                 changed,
                                 influence.dial.knobs.clone(),
@@ -50,5 +51,5 @@ pub fn show(ui: &mut Ui, metric: Metric, measured: &Measured<Vec<Influence>>) ->
             });
         }
     });
-    action
+    command
 }

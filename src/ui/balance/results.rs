@@ -1,8 +1,10 @@
 //! How a result is named, and the buttons that every result has.
 
-use super::Action;
 use crate::analysis::balance::trial::{Dial, Trial};
+use crate::app::change::Change;
+use crate::app::command::{Command, Output};
 use crate::support::words::{rounded, spaced};
+use crate::ui::commands::{Purpose, WindowCommand};
 use crate::ui::widgets;
 use crate::world::stage::{Knob, Stage};
 use egui::Ui;
@@ -29,7 +31,12 @@ pub fn knobs_of(dials: &[Dial]) -> Vec<Knob> {
 }
 
 /// The buttons that every result has.
-pub fn result_buttons(ui: &mut Ui, name: &str, dials: &[Dial], stage: impl Fn() -> Option<Stage>) -> Option<Action> {
+pub fn result_buttons(
+    ui: &mut Ui,
+    name: &str,
+    dials: &[Dial],
+    stage: impl Fn() -> Option<Stage>,
+) -> Option<WindowCommand> {
     let applies = widgets::primary(ui, "Apply")
         .accessible_name(format!("Apply {name}"))
         .on_hover_text("Take these values into the stage")
@@ -42,8 +49,21 @@ pub fn result_buttons(ui: &mut Ui, name: &str, dials: &[Dial], stage: impl Fn() 
     let saves = ui.button("Save as presets…").accessible_name(format!("Save {name}")).clicked();
     let stage = (applies || replays || saves).then(stage)??;
     Some(match (applies, replays) {
-        (true, _) => Action::Apply(name.to_owned(), stage, knobs_of(dials)),
-        (_, true) => Action::Replay(name.to_owned(), stage.clone(), stage.seed),
-        _ => Action::Save(vec![(name.to_owned(), stage)]),
+        (true, _) => apply(name.to_owned(), stage, knobs_of(dials)),
+        (_, true) => replay(name.to_owned(), stage.clone(), stage.seed),
+        _ => save(vec![(name.to_owned(), stage)]),
     })
+}
+
+/// Takes these knobs' values from a stage that was measured.
+pub fn apply(name: String, stage: Stage, knobs: Vec<Knob>) -> WindowCommand {
+    Change::Values(name, Box::new(stage), knobs).into()
+}
+
+pub fn replay(name: String, stage: Stage, seed: u64) -> WindowCommand {
+    Command::ReplayRound(name, Box::new(Stage { seed, ..stage })).into()
+}
+
+pub fn save(named: Vec<(String, Stage)>) -> WindowCommand {
+    WindowCommand::Ask(Purpose::Save(Output::Results(named)))
 }

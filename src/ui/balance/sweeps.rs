@@ -1,12 +1,15 @@
 //! A curve for one value, and a heat map for two.
 
+use super::charts;
 use super::results::{result_buttons, setting, shown};
-use super::{Action, State, charts};
+use super::state::State;
 use crate::analysis::balance::metrics::Metric;
 use crate::analysis::balance::sweep::Sweep;
 use crate::analysis::balance::trial::{Dial, Trial, dialled};
-use crate::app::session::balance::Measured;
+use crate::app::command::Output;
+use crate::app::jobs::balance::Measured;
 use crate::support::words::spaced;
+use crate::ui::commands::{Purpose, WindowCommand};
 use crate::ui::icons::Icon;
 use crate::ui::theme::{INK, Palette};
 use crate::ui::widgets;
@@ -14,11 +17,11 @@ use crate::world::stage::Stage;
 use egui::{Align2, Color32, FontId, Rect, Stroke, StrokeKind, Ui, pos2, vec2};
 use egui_plot::{Line, MarkerShape, Points, Polygon};
 
-pub fn show(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Option<Action> {
+pub fn show(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Option<WindowCommand> {
     let sweep = &measured.result;
     let stage = &measured.setup.stage;
     let metric = state.metric;
-    let mut action = None;
+    let mut command = None;
     let height = (ui.ctx().content_rect().height() - 250.0).max(240.0);
     let names: Vec<String> = sweep.dials.iter().map(|(dial, _)| spaced(&dial.name)).collect();
     charts::titled(ui, &format!("{} by {}", metric.label(), names.join(" (down) and ")), |ui| {
@@ -32,7 +35,10 @@ pub fn show(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Optio
             widgets::icon(ui, Icon::Error, Palette::of(ui).error);
             widgets::note(ui, "marks values at which a chaser flickers. Click a result to apply or replay it.");
             widgets::right_aligned(ui, |ui| {
-                action = ui.button("Save as CSV…").clicked().then(|| Action::SaveSweep(sweep.to_csv()))
+                command = ui
+                    .button("Save as CSV…")
+                    .clicked()
+                    .then(|| WindowCommand::Ask(Purpose::Save(Output::Sweep(sweep.to_csv()))))
             });
         });
     });
@@ -55,14 +61,14 @@ pub fn show(ui: &mut Ui, state: &mut State, measured: &Measured<Sweep>) -> Optio
                     metric.show(cell.summary(metric).mean),
                     charts::interval(metric, cell.summary(metric))
                 ));
-                action = result_buttons(ui, "the sweep result", &dials().cloned().collect::<Vec<_>>(), || {
+                command = result_buttons(ui, "the sweep result", &dials().cloned().collect::<Vec<_>>(), || {
                     dialled(stage, dials(), &cell.values).ok()
                 })
-                .or(action.take());
+                .or(command.take());
             }
         });
     });
-    action
+    command
 }
 
 fn curve(ui: &mut Ui, stage: &Stage, sweep: &Sweep, metric: Metric, open: Option<usize>, height: f32) -> Option<usize> {

@@ -1,9 +1,10 @@
 //! What tuning found: one card for a target, or three for Easy, Normal and Hard.
 
-use super::{Action, charts, results};
+use super::{charts, results};
 use crate::analysis::balance::metrics::Metric;
-use crate::app::session::balance::{Found, Measured, Tunings, differing_values};
+use crate::app::jobs::balance::{Found, Measured, Tunings};
 use crate::support::words::capitalised;
+use crate::ui::commands::WindowCommand;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
@@ -13,7 +14,7 @@ use egui::{RichText, Ui};
 /// Of the designer's own speed.
 const CRAWL: f32 = 0.4;
 
-pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<Action> {
+pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<WindowCommand> {
     let tunings = &measured.result;
     let Some(first) = tunings.found.first() else {
         widgets::note(ui, "It was stopped before anything had been confirmed.");
@@ -25,13 +26,13 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<A
         ui.label(format!("{} with the values that you started from: {figure}", metric.label()));
     }
     let knobs = results::knobs_of(&tunings.dials);
-    let mut action = None;
+    let mut command = None;
     ui.columns(tunings.found.len().max(2), |columns| {
         for (ui, found) in columns.iter_mut().zip(&tunings.found) {
             let contents =
-                |ui: &mut Ui| card(ui, measured, found, differing_values(open, &found.tuned.stage, &knobs).is_empty());
+                |ui: &mut Ui| card(ui, measured, found, open.differing_values(&found.tuned.stage, &knobs).is_empty());
             let clicked = ui.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| widgets::card(ui, contents));
-            action = clicked.inner.or(action.take());
+            command = clicked.inner.or(command.take());
         }
     });
     let is_scale = tunings.dials.iter().all(|dial| dial.is_scale);
@@ -42,12 +43,12 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<A
     }
     if tunings.found.len() > 1 && ui.button("Save all as presets…").clicked() {
         let named = tunings.found.iter().map(|found| (found.name.clone(), found.tuned.stage.clone()));
-        action = Some(Action::Save(named.collect()));
+        command = Some(results::save(named.collect()));
     }
-    action
+    command
 }
 
-fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: bool) -> Option<Action> {
+fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: bool) -> Option<WindowCommand> {
     let Found { name, want, tuned } = found;
     let (stage, palette) = (&measured.setup.stage, Palette::of(ui));
     ui.horizontal(|ui| {
@@ -77,7 +78,7 @@ fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: boo
     if tuned.confirmed.flickers {
         ui.colored_label(palette.error, "A chaser flickers at these values.");
     }
-    let action = ui
+    let command = ui
         .horizontal_wrapped(|ui| {
             results::result_buttons(ui, name, &measured.result.dials, || Some(tuned.stage.clone()))
         })
@@ -85,5 +86,5 @@ fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: boo
     ui.separator();
     ui.label(capitalised(&results::setting(stage, &measured.result.dials, &tuned.confirmed)));
     widgets::value_changes(ui, stage, &tuned.stage);
-    action
+    command
 }

@@ -1,10 +1,10 @@
 //! Whatever lives on the stage: slimes, the shepherd, sheep, bullets and bursts.
 
-use super::Scene;
+use super::scene::Scene;
 use crate::support::math::direction;
 use crate::ui::theme::{FLAME, INK, WOOL};
 use crate::world::sim::{BurstKind, Gun, SheepState, World};
-use crate::world::stage::Stage;
+use crate::world::stage::{ChaserId, Stage};
 use egui::{Color32, Pos2, Rect, Shape, Stroke, vec2};
 use glam::Vec2;
 
@@ -165,20 +165,20 @@ impl Scene {
             let colour =
                 if chaser.is_down { self.palette.control } else { self.palette.state(machine, chaser.memory.state) };
             if machine.preset.gun.is_some() {
-                self.barrel(chaser.position(), round.chaser_radius, chaser.agent.heading, colour);
+                self.barrel(chaser.position(), round.chaser_radius, chaser.heading(), colour);
             }
-            let wobble = if chaser.stride == Vec2::ZERO {
+            let wobble = if chaser.body.stride == Vec2::ZERO {
                 0.0
             } else {
                 0.07 * direction(world.time as f32 * 900.0 + index as f32 * 70.0).x
             };
-            self.slime(chaser.position(), round.chaser_radius, chaser.agent.heading, colour, wobble);
+            self.slime(chaser.position(), round.chaser_radius, chaser.heading(), colour, wobble);
             self.health(
                 chaser.position(),
                 round.chaser_radius,
                 if chaser.is_down { 1.0 } else { 1.0 - chaser.damage_taken / round.chaser_health },
             );
-            self.bullets(&chaser.gun);
+            self.bullets(&chaser.body.gun);
         }
         if rules.armed != 0.0 {
             self.barrel(player.pose.position, rules.radius, player.aim, self.palette.player);
@@ -220,20 +220,20 @@ impl Scene {
             outline(
                 chaser.position(),
                 world.tuning.round.chaser_radius,
-                chaser.agent.heading,
+                chaser.heading(),
                 self.palette.state(machine, chaser.memory.state),
             );
         }
     }
 
     /// Everyone where the stage puts them.
-    pub fn spawns(&self, stage: &Stage, selected: Option<usize>) {
+    pub fn spawns(&self, stage: &Stage, selected: Option<ChaserId>) {
         for chaser in &stage.chasers {
             self.slime(chaser.at, stage.round.chaser_radius, chaser.heading, self.palette.calm[0], 0.0);
         }
         self.shepherd(stage.player.at, stage.player.rules.radius, stage.player.heading);
         for (_, chaser) in
-            stage.chasers.iter().enumerate().filter(|(index, _)| stage.chasers.len() <= 12 || selected == Some(*index))
+            stage.chasers.iter_enumerated().filter(|(index, _)| stage.chasers.len() <= 12 || selected == Some(*index))
         {
             self.name_tag(chaser.at, stage.round.chaser_radius, &chaser.name, self.palette.text);
         }

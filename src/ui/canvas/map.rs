@@ -1,6 +1,6 @@
 //! The ground and its hedges: crisp rectangles for most maps, and a texture for those with too many.
 
-use super::Scene;
+use super::scene::Scene;
 use crate::ui::theme::Palette;
 use crate::world::stage::{Cell, Grid};
 use egui::{Color32, ColorImage, Context, Mesh, Rect, TextureHandle, TextureOptions, pos2, vec2};

@@ -1,6 +1,6 @@
 //! Gives the overlay shapes their colours and strokes.
 
-use super::Scene;
+use super::scene::Scene;
 use crate::analysis::overlay::Shape;
 use crate::analysis::overlay::thresholds::Role;
 use crate::support::math::{angle_to, direction};
@@ -8,6 +8,7 @@ use crate::support::words::{rounded, spaced};
 use crate::ui::icons::Icon;
 use crate::ui::theme::FLAME;
 use crate::world::sim::World;
+use crate::world::stage::ChaserId;
 use egui::{Color32, Mesh, Stroke, vec2};
 use glam::Vec2;
 
@@ -63,7 +64,7 @@ impl Scene {
     }
 
     /// Everything but its words, which go on last.
-    pub fn overlay(&self, shape: &Shape, world: &World, chaser: usize, emphasis: Emphasis, timers_drawn: &mut f32) {
+    pub fn overlay(&self, shape: &Shape, world: &World, chaser: ChaserId, emphasis: Emphasis, timers_drawn: &mut f32) {
         let (palette, own) = (self.palette, &world.chasers[chaser]);
         let (opacity, width) = match emphasis {
             Emphasis::Faint(opacity) => (opacity, 1.0),
@@ -160,7 +161,7 @@ impl Scene {
         }
     }
 
-    pub fn overlay_label(&self, shape: &Shape, world: &World, chaser: usize) {
+    pub fn overlay_label(&self, shape: &Shape, world: &World, chaser: ChaserId) {
         let palette = self.palette;
         let at = world.chasers[chaser].position();
         let around = |centre: Vec2, radius: f32| {
@@ -189,7 +190,7 @@ impl Scene {
             Shape::Band { spokes }
                 if spokes
                     .first()
-                    .is_some_and(|(_, outer)| angle_to(world.chasers[chaser].agent.heading, *outer - at) < 0.1) =>
+                    .is_some_and(|(_, outer)| angle_to(world.chasers[chaser].heading(), *outer - at) < 0.1) =>
             {
                 let open = spokes
                     .iter()

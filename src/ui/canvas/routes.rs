@@ -1,6 +1,6 @@
 //! Routes along their real paths, kept while the ground and the points stay the same.
 
-use crate::analysis::overlay::{self};
+use crate::analysis::overlay;
 use crate::world::nav::Nav;
 use glam::Vec2;
 use std::sync::Arc;

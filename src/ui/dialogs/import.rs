@@ -1,15 +1,15 @@
 //! A level's preview, with its layer, level and scale to choose.
 
-use super::{buttons, modal};
-use crate::app::session::Intent;
+use super::modal::{buttons, modal};
+use crate::app::command::{Command, Intent};
+use crate::app::jobs::incoming::Import;
 use crate::support::unit::Unit;
-use crate::ui::app::App;
 use crate::ui::canvas::Canvas;
+use crate::ui::commands::Commands;
 use crate::ui::widgets;
 use egui::{Sense, Ui, vec2};
 
-pub fn show(ui: &Ui, app: &mut App) {
-    let Some(import) = &mut app.session.import else { return };
+pub fn show(ui: &Ui, import: &Import, canvas: &mut Canvas, commands: &mut Commands) {
     let mut choices = import.choices.clone();
     let mut is_confirmed = false;
     let mut is_cancelled = false;
@@ -35,12 +35,12 @@ pub fn show(ui: &Ui, app: &mut App) {
                             .or(choices.level.take());
                     }
                     ui.label("A tile is");
-                    let mut scale = imported.stage.grid.cell_size;
+                    let mut scale = choices.scale.unwrap_or(imported.stage.grid.cell_size);
                     if widgets::number_box(ui, &mut scale, Unit::Metres, 0.02, "Metres a tile").changed() {
                         choices.scale = Some(scale.clamp(0.05, 10.0));
                     }
                 });
-                let canvas: &mut Canvas = &mut app.level.preview;
+
                 canvas.camera = None;
                 let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 250.0), Sense::hover());
                 let scene = canvas.begin(ui, rect, &imported.stage);
@@ -56,19 +56,24 @@ pub fn show(ui: &Ui, app: &mut App) {
                 }
             }
         }
-        ui.checkbox(&mut import.keeps_tuning, "Keep the open stage's chasers and tuning")
+        let mut keeps_tuning = import.keeps_tuning;
+        let keeping = ui
+            .checkbox(&mut keeps_tuning, "Keep the open stage's chasers and tuning")
             .on_hover_text("For a level that you have imported before");
+        commands.send_if(keeping.changed(), Command::KeepTuningOnImport(keeps_tuning));
         buttons(ui, |ui| {
-            is_confirmed =
-                ui.add_enabled_ui(import.result.is_ok(), |ui| widgets::primary(ui, "Import")).inner.clicked();
+            is_confirmed = ui
+                .add_enabled_ui(import.result.is_ok() && !import.is_working(), |ui| widgets::primary(ui, "Import"))
+                .inner
+                .clicked();
             is_cancelled = ui.button("Cancel").clicked();
         });
     });
     if is_confirmed {
-        app.session.request(Intent::FinishImport);
+        commands.send(Intent::FinishImport);
     } else if is_cancelled || is_dismissed {
-        app.session.import = None;
+        commands.send(Command::CancelImport);
     } else if choices != import.choices {
-        import.choose(choices);
+        commands.send(Command::ChooseImport(choices));
     }
 }

@@ -1,17 +1,22 @@
 //! News and problems, floating over the view.
 
-use crate::ui::app::{App, View};
+use crate::app::command::Command;
+use crate::app::notices::{Notice, NoticeKind};
+use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
+use crate::ui::view::View;
 use crate::ui::widgets;
-use egui::{Align2, Area, Id, Order, Ui};
+use egui::{Align2, Area, Color32, Id, Order, Ui};
+use std::path::Path;
 
-pub fn show(ui: &Ui, app: &mut App) {
-    if app.session.notices.is_empty() {
+/// `opening` is a file that is still being read.
+pub fn show(ui: &Ui, notices: &[Notice], opening: Option<&Path>, view: View, commands: &mut Commands) {
+    if notices.is_empty() && opening.is_none() {
         return;
     }
     // Over the stage where there is one, clear of its score, and otherwise under the figures.
-    let (pivot, room) = match app.view {
+    let (pivot, room) = match view {
         View::Balance => (Align2::CENTER_BOTTOM, ui.ctx().content_rect()),
         _ => (Align2::RIGHT_TOP, ui.available_rect_before_wrap().translate(egui::vec2(0.0, 40.0))),
     };
@@ -21,22 +26,34 @@ pub fn show(ui: &Ui, app: &mut App) {
         .pivot(pivot)
         .fixed_pos(pivot.pos_in_rect(&room.shrink(8.0)))
         .show(ui.ctx(), |ui| {
-            app.session.notices.retain(|notice| {
-                let palette = Palette::of(ui);
-                let (icon, colour) =
-                    if notice.is_problem() { (Icon::Error, palette.error) } else { (Icon::Tick, palette.good) };
-                let row = |ui: &mut Ui| {
-                    widgets::icon(ui, icon, colour);
-                    let text =
-                        ui.painter().layout(notice.text.clone(), egui::FontId::proportional(13.5), palette.text, width);
-                    ui.label(text);
-                    !(notice.is_problem() && widgets::icon_button(ui, Icon::Cross, "Dismiss", false).clicked())
+            let palette = Palette::of(ui);
+            let say = |ui: &mut Ui, text: String| {
+                let text = ui.painter().layout(text, egui::FontId::proportional(13.5), palette.text, width);
+                ui.label(text);
+            };
+            if let Some(path) = opening {
+                plate(ui, palette.accent, |ui| {
+                    ui.spinner();
+                    say(ui, format!("Opening {}…", path.file_name().unwrap_or_default().display()));
+                });
+            }
+            for notice in notices {
+                let (icon, colour) = match notice.kind {
+                    NoticeKind::News => (Icon::Tick, palette.good),
+                    NoticeKind::Remark => (Icon::Warning, palette.warning),
+                    NoticeKind::Problem | NoticeKind::BrokenFile => (Icon::Error, palette.error),
                 };
-                widgets::floating(ui)
-                    .fill(palette.card)
-                    .stroke((1.0, colour))
-                    .show(ui, |ui| ui.horizontal(row).inner)
-                    .inner
-            });
+                plate(ui, colour, |ui| {
+                    widgets::icon(ui, icon, colour);
+                    say(ui, notice.text.clone());
+                    if notice.stays() && widgets::icon_button(ui, Icon::Cross, "Dismiss", false).clicked() {
+                        commands.send(Command::Dismiss(notice.text.clone()));
+                    }
+                });
+            }
         });
+}
+
+fn plate(ui: &mut Ui, edge: Color32, row: impl FnOnce(&mut Ui)) {
+    widgets::floating(ui).fill(Palette::of(ui).card).stroke((1.0, edge)).show(ui, |ui| ui.horizontal(row));
 }

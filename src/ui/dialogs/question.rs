@@ -1,23 +1,22 @@
 //! Asks before work could be lost.
 
-use super::{buttons, modal};
-use crate::app::session::Question;
-use crate::ui::app::App;
-use crate::ui::{path_prompt, widgets};
+use super::modal::{buttons, modal};
+use crate::app::command::{Command, Question};
+use crate::ui::commands::{Commands, WindowCommand};
+use crate::ui::widgets;
 use egui::Ui;
 
-pub fn show(ui: &Ui, app: &mut App) {
-    let Some(question) = app.session.question.clone() else { return };
-    let (title, text, yes, no) = match &question {
+pub fn show(ui: &Ui, question: &Question, stage_name: &str, commands: &mut Commands) {
+    let (title, text, yes, no) = match question {
         Question::Discard(_) => (
             "Unsaved changes",
-            format!("{} has changes that are not saved.", app.session.stage().name),
+            format!("{stage_name} has changes that are not saved."),
             "Discard",
             "Cancel",
         ),
         Question::Conflict(_) => (
             "The file changed on disk",
-            "You have unsaved edits to the same thing. Undo brings them back if you take the disk's version."
+            "You have unsaved edits to the same thing. Undo brings them back if you take the disk's version. If you keep yours, saving keeps a copy of the disk's."
                 .to_owned(),
             "Take the disk's",
             "Keep mine",
@@ -43,7 +42,7 @@ pub fn show(ui: &Ui, app: &mut App) {
     let is_dismissed = modal(ui, title, 420.0, |ui| {
         ui.label(text);
         buttons(ui, |ui| {
-            let yes = match &question {
+            let yes = match question {
                 Question::Discard(intent) => {
                     saves_first = widgets::primary(ui, "Save").clicked().then(|| intent.clone());
                     ui.button(yes)
@@ -57,13 +56,9 @@ pub fn show(ui: &Ui, app: &mut App) {
             answer = yes.clicked().then_some(true).or(ui.button(no).clicked().then_some(false));
         });
     });
-    if let Some(answer) = answer {
-        app.session.answer(answer);
-    } else if is_dismissed || saves_first.is_some() {
-        // A copy that was neither recovered nor deleted is offered again next time.
-        app.session.question = None;
-        if let Some(intent) = saves_first {
-            path_prompt::save_stage(app, Some(intent));
-        }
+    // A copy that was neither recovered nor deleted is offered again next time.
+    commands.send_if(answer.is_some() || is_dismissed || saves_first.is_some(), Command::Answer(answer));
+    if let Some(intent) = saves_first {
+        commands.send(WindowCommand::SaveFirst(intent));
     }
 }

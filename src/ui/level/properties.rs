@@ -1,31 +1,37 @@
 //! The stage's own properties, the selected thing's, and the level's problems.
 
-use super::{State, Tool, board};
-use crate::app::session::Session;
+use super::state::{LevelView, State, Tool};
+use crate::analysis::Finding;
+use crate::app::change::Change;
+use crate::app::command::Command;
 use crate::support::unit::Unit;
-use crate::ui::app::App;
+use crate::ui::choices::Shelf;
+use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
-use crate::world::stage::level_edit;
-use crate::world::stage::level_edit::Thing;
+use crate::world::stage::edit::{LevelEdit, Thing};
+use crate::world::stage::{ChaserId, Stage, edit};
 use egui::{TextEdit, Ui};
+use glam::Vec2;
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    let (session, state) = (&mut app.session, &mut app.level);
-    stage(ui, session, state);
+pub fn show(ui: &mut Ui, view: LevelView<'_>, shelf: Shelf<'_>, state: &mut State, commands: &mut Commands) {
+    let stage = shelf.stage;
+    whole_stage(ui, stage, state, commands);
     widgets::heading(ui, "Selected");
-    let things = level_edit::things(session.stage());
-    let shown = state.selected.map_or("Nothing".to_owned(), |thing| name_of(session, thing));
-    let options = things.iter().take(400).map(|(thing, _)| (*thing, name_of(session, *thing)));
+    let things = edit::things(stage);
+    let shown = state.selected.map_or("Nothing".to_owned(), |thing| name_of(stage, thing));
+    let options = things.iter().take(400).map(|(thing, _)| (*thing, name_of(stage, *thing)));
     state.selected =
         widgets::choice(ui, "Selected thing", ui.available_width() - 4.0, &shown, options).or(state.selected);
     if let Some((thing, at)) = things.into_iter().find(|(thing, _)| Some(*thing) == state.selected) {
-        selection(ui, session, state, thing, at);
+        selection(ui, shelf, state, thing, at, commands);
     }
     widgets::heading(ui, "Problems");
-    let problems = state.problems.as_ref().map_or(&[][..], |(_, problems)| problems);
-    if problems.is_empty() {
+    let problems: Vec<&Finding> = view.problems().collect();
+    if view.problems.is_none() {
+        widgets::note(ui, "Looking…");
+    } else if problems.is_empty() {
         ui.horizontal(|ui| (widgets::truth_icon(ui, true), widgets::note(ui, "None. Everything can be reached.")));
     }
     for problem in problems.iter().take(12) {
@@ -38,9 +44,9 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     }
 }
 
-fn name_of(session: &Session, thing: Thing) -> String {
-    let owner = |chaser: Option<usize>| {
-        chaser.and_then(|chaser| session.stage().chasers.get(chaser)).map_or("The player", |chaser| &chaser.name)
+fn name_of(stage: &Stage, thing: Thing) -> String {
+    let owner = |chaser: Option<ChaserId>| {
+        chaser.and_then(|chaser| stage.chasers.get(chaser)).map_or("The player", |chaser| &chaser.name)
     };
     match thing {
         Thing::Player => owner(None).to_owned(),
@@ -93,14 +99,14 @@ fn text(ui: &mut Ui, label: &str, name: &str, current: &str) -> Option<String> {
     is_changed.then(|| text.replace('\n', " ").trim().to_owned())
 }
 
-fn stage(ui: &mut Ui, session: &mut Session, state: &mut State) {
+fn whole_stage(ui: &mut Ui, old: &Stage, state: &mut State, commands: &mut Commands) {
     widgets::heading(ui, "Stage");
-    let old = session.stage().clone();
+
     if let Some(name) = text(ui, "Name", "Name of the stage", &old.name) {
-        session.change("Rename the stage", |stage| stage.name = name);
+        commands.send(LevelEdit::Rename(name));
     }
     if let Some(doc) = text(ui, "About", "What the stage shows", &old.doc) {
-        session.change("Describe the stage", |stage| stage.doc = doc);
+        commands.send(LevelEdit::Describe(doc));
     }
     let size = [old.grid.width() as f32, old.grid.height() as f32];
     // Applied by a button, since shrinking on the way to a larger size would crop the map.
@@ -111,74 +117,54 @@ fn stage(ui: &mut Ui, session: &mut Session, state: &mut State) {
         .new_size
         .take_if(|_| widgets::primary(ui, "Resize").on_hover_text("Grows or crops the right and the bottom").clicked())
     {
-        session.edit("Resize", |stage| level_edit::resize(stage, width as usize, height as usize));
+        commands.send(LevelEdit::Resize(width as usize, height as usize));
     }
     if let Some([cell_size]) = numbers(ui, "A cell is", [old.grid.cell_size], Unit::Metres, 0.01) {
-        session.change("Change the scale", |stage| stage.rescale(cell_size.clamp(0.05, 10.0)));
+        commands.send(LevelEdit::SetCellSize(cell_size));
     }
     if let Some([clearance]) = numbers(ui, "Clearance", [old.clearance], Unit::Metres, 0.01) {
-        session.change("Change the clearance", |stage| stage.clearance = clearance.clamp(0.05, 10.0));
+        commands.send(LevelEdit::SetClearance(clearance));
     }
 }
 
-fn selection(ui: &mut Ui, session: &mut Session, state: &mut State, thing: Thing, at: glam::Vec2) {
-    let mut old = session.stage().clone();
-    if let Thing::Chaser(index) = thing {
-        if let Some(name) = text(ui, "Name", "Name of the chaser", &old.chasers[index].name) {
-            let renamed = session.try_edit("Rename a chaser", |stage| {
-                stage.chasers[index].name = name;
-                Ok(())
-            });
-            if let Some(error) = renamed.err() {
-                session.say(error.to_string());
-            }
+fn selection(ui: &mut Ui, shelf: Shelf<'_>, state: &mut State, thing: Thing, at: Vec2, commands: &mut Commands) {
+    let stage = shelf.stage;
+    if let Thing::Chaser(chaser) = thing {
+        if let Some(name) = text(ui, "Name", "Name of the chaser", &stage.chasers[chaser].name) {
+            commands.send(WindowCommand::Try(Command::Change(Change::Level(LevelEdit::RenameChaser(chaser, name)))));
         }
-        ui.horizontal(|ui| (widgets::column(ui, 70.0, "Preset"), choices::preset_choice(ui, session, index, 142.0)));
+        ui.horizontal(|ui| {
+            (widgets::column(ui, 70.0, "Preset"), choices::preset_choice(ui, shelf, chaser, 142.0, commands))
+        });
     }
     if let Some(place) = numbers(ui, "Place", at.to_array(), Unit::Metres, 0.05) {
-        let (low, high) = old.grid.bounds();
-        session.change("Move", |stage| {
-            if let Some(own) = thing.place(stage) {
-                *own = glam::Vec2::from(place).clamp(low, high);
-            }
-        });
+        commands.send(LevelEdit::Move(thing, place.into()));
     }
     if let Some([heading]) =
-        thing.heading(&mut old).and_then(|heading| numbers(ui, "Heading", [*heading], Unit::Degrees, 1.0))
+        thing.heading(stage).and_then(|heading| numbers(ui, "Heading", [heading], Unit::Degrees, 1.0))
     {
-        session.change("Turn", |stage| {
-            if let Some(own) = thing.heading(stage) {
-                *own = heading.rem_euclid(360.0);
-            }
-        });
+        commands.send(LevelEdit::Turn(thing, heading));
     }
     match thing {
-        Thing::Player => choices::control(ui, session),
+        Thing::Player => choices::control(ui, stage.player.control, commands),
         Thing::Goal(index) => {
-            if let Some(size) = numbers(ui, "Size", old.goals[index].size.to_array(), Unit::Metres, 0.05) {
-                session.change("Resize a goal", |stage| {
-                    stage.goals[index].size = glam::Vec2::from(size).max(glam::Vec2::splat(0.1))
-                });
+            if let Some(size) = numbers(ui, "Size", stage.goals[index].size.to_array(), Unit::Metres, 0.05) {
+                commands.send(LevelEdit::ResizeGoal(index, size.into()));
             }
         }
         _ => {}
     }
     ui.horizontal(|ui| {
         if let Thing::Player | Thing::Chaser(_) = thing {
-            let owner = if let Thing::Chaser(index) = thing { Some(index) } else { None };
+            let owner = state.route_owner(None);
             if ui.button("Draw its route").on_hover_text("Then click the points in order").clicked() {
                 state.tool = Tool::Route;
             }
-            if level_edit::route_mut(&mut old, owner).is_some_and(|route| !route.is_empty())
-                && ui.button("Clear it").clicked()
-            {
-                session.change("Clear a route", |stage| {
-                    level_edit::route_mut(stage, owner).into_iter().for_each(Vec::clear)
-                });
-            }
+            let clears = !edit::route(stage, owner).is_empty() && ui.button("Clear it").clicked();
+            commands.send_if(clears, LevelEdit::ClearRoute(owner));
         }
         if thing != Thing::Player && ui.button("Delete").on_hover_text("Delete it (Delete)").clicked() {
-            board::delete(session, state, thing);
+            commands.send(state.delete(thing));
         }
     });
 }

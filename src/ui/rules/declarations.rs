@@ -1,182 +1,142 @@
 //! The parts of a preset that its states refer to: terms, timers, flags, parameters and the body.
 
-use super::form::{Form, lead_in};
-use super::reorder::{BUTTONS, Reorder};
-use crate::rules::edit::rule_edit;
-use crate::rules::{Order, Preset, Target};
+use super::form::{BUTTONS, Entry, Form, lead_in};
+use crate::rules::edit::{Edit, EffectList, Field, List};
+use crate::rules::{Parameter, ParameterId, Part, Preset, Term, TimerId};
 use crate::support::unit::Unit;
+use crate::support::words::title;
 use crate::ui::widgets;
 use egui::Ui;
 
-/// What the lists have in common: a card each, with a name and buttons on its first row.
-struct List<'a, T> {
-    kind: &'a str,
-    about: &'a str,
-    items: fn(&mut Preset) -> &mut Vec<T>,
-    name: fn(&T) -> &String,
-}
-
-impl<T> List<'_, T> {
-    fn show(
-        &self,
-        ui: &mut Ui,
-        form: &mut Form<'_>,
-        preset: &mut Preset,
-        mut details: impl FnMut(&mut Ui, &mut Form<'_>, &mut T),
-    ) {
-        widgets::note(ui, self.about);
-        let items = (self.items)(preset);
-        let mut reorder = Reorder::default();
-        let mut renamed = None;
-        let count = items.len();
-        for (index, item) in items.iter_mut().enumerate() {
-            let contents = |ui: &mut Ui| {
-                let name = (self.name)(item).clone();
+/// A card for each entry of a list, with its name and buttons on the first row. `details` is given its position.
+fn cards(
+    ui: &mut Ui,
+    form: &mut Form<'_>,
+    list: List,
+    kind: &str,
+    about: &str,
+    details: impl Fn(&mut Ui, &mut Form<'_>, usize),
+) {
+    widgets::note(ui, about);
+    let names = list.names(form.preset);
+    for (position, text) in names.iter().enumerate() {
+        ui.push_id((kind, position), |ui| {
+            widgets::card(ui, |ui| {
                 form.row(ui, |ui, form| {
-                    let typed = form.name(
-                        ui,
-                        &format!("Name of {} {}", self.kind, index + 1),
-                        &name,
-                        ui.available_width() - BUTTONS,
-                    );
-                    renamed = typed.map(|new| (name.clone(), new)).or(renamed.take());
-                    reorder.buttons(ui, &name, index, count);
+                    let name = &format!("Name of {kind} {}", position + 1);
+                    let entry = Entry { name, field: Field::NameOf(list, position), text, hint: "name" };
+                    form.words(ui, entry, ui.available_width() - BUTTONS);
+                    form.reorder_buttons(ui, text, list, position, names.len());
                 });
-                details(ui, form, item);
-            };
-            ui.push_id((self.kind, index), |ui| widgets::card(ui, contents));
-        }
-        reorder.apply(items);
-        if let Some((old, new)) = renamed {
-            rule_edit::rename(preset, &old, &new);
-            form.renamed = Some((old, new));
-        }
+                details(ui, form, position);
+            })
+        });
     }
 }
 
-pub fn terms(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
+fn prose(ui: &mut Ui, form: &mut Form<'_>, entry: Entry<'_>) {
+    form.row(ui, |ui, form| form.words(ui, entry, ui.available_width()));
+}
+
+pub fn terms(ui: &mut Ui, form: &mut Form<'_>) {
     let about = "A term names a condition, so that rules can share it. It may use the terms above it.";
-    let list = List { kind: "term", about, items: |preset| &mut preset.terms, name: |term| &term.name };
-    list.show(ui, form, preset, |ui, form, term| {
+    cards(ui, form, List::Terms, "term", about, |ui, form, position| {
+        let Term { name, means } = &form.preset.terms[position];
         form.row(ui, |ui, form| {
             lead_in(ui, "means");
-            form.condition(ui, &format!("Meaning of {}", term.name), &mut term.means, "a condition", 0.0);
+            let name = &format!("Meaning of {name}");
+            form.condition(ui, Entry { name, field: Field::Meaning(position), text: means, hint: "a condition" }, 0.0);
         });
     });
     ui.add_space(12.0);
     let about = "A flag is on or off. Effects set and clear it, and conditions read it by name.";
-    List { kind: "flag", about, items: |preset| &mut preset.flags, name: |flag| flag }.show(
-        ui,
-        form,
-        preset,
-        |_, _, _| {},
-    );
+    cards(ui, form, List::Flags, "flag", about, |_, _, _| {});
     if ui.button("Add a flag").clicked() {
-        rule_edit::add_flag(preset);
-        form.focus(&format!("Name of flag {}", preset.flags.len()));
+        form.add(List::Flags, |number| format!("Name of flag {number}"));
     }
 }
 
-pub fn timers(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
+pub fn timers(ui: &mut Ui, form: &mut Form<'_>) {
+    const EVERY_STATE: &str = "every state";
     let about = "A timer counts seconds. It keeps its value between states unless something resets it.";
-    let states: Vec<Option<String>> =
-        preset.states.iter().map(|state| Some(state.name.clone())).chain([None]).collect();
-    let list = List { kind: "timer", about, items: |preset| &mut preset.timers, name: |timer| &timer.name };
-    list.show(ui, form, preset, |ui, form, timer| {
-        let label = |state: &Option<String>| state.clone().unwrap_or_else(|| "every state".to_owned());
+    cards(ui, form, List::Timers, "timer", about, |ui, form, position| {
+        let (id, preset) = (TimerId::new(position), form.preset);
+        let timer = &preset.timers[id];
         ui.horizontal(|ui| {
             lead_in(ui, "during");
-            let options = states.iter().map(|state| (state.clone(), label(state)));
-            timer.during =
-                widgets::choice(ui, &format!("State of {}", timer.name), 140.0, &label(&timer.during), options)
-                    .unwrap_or(timer.during.clone());
+            let states = preset.states.iter().map(|state| (state.name.clone(), state.name.clone()));
+            let options = states.chain([(String::new(), EVERY_STATE.to_owned())]);
+            let shown = timer.during.as_deref().unwrap_or(EVERY_STATE);
+            if let Some(state) = widgets::choice(ui, &format!("State of {}", timer.name), 140.0, shown, options) {
+                form.edit(Edit::Write(Field::During(id), state));
+            }
         });
-        for (word, text, hint) in [("runs", &mut timer.runs, "always"), ("resets", &mut timer.resets, "never")] {
+        for (word, field, text, hint) in
+            [("runs", Field::Runs(id), &timer.runs, "always"), ("resets", Field::Resets(id), &timer.resets, "never")]
+        {
             form.row(ui, |ui, form| {
                 lead_in(ui, word);
-                form.optional(ui, &format!("When {} {word}", timer.name), text, hint, 0.0);
+                let name = &format!("When {} {word}", timer.name);
+                form.condition(ui, Entry { name, field, text: text.as_deref().unwrap_or_default(), hint }, 0.0);
             });
         }
     });
 }
 
-/// `tuned` has the chaser's own values, which are the ones that run. Returns a value that was changed, with its name.
-pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset, tuned: &Preset) -> Option<(String, f32)> {
-    let mut changed = None;
+/// `tuned` has the chaser's own values, which are the ones that run.
+pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, tuned: &Preset) {
     let about = "Each parameter gets a slider in the Tune view.";
-    let list = List { kind: "parameter", about, items: |preset| &mut preset.params, name: |parameter| &parameter.name };
-    list.show(ui, form, preset, |ui, form, parameter| {
-        let (name, unit) = (parameter.name.clone(), parameter.unit);
+    cards(ui, form, List::Parameters, "parameter", about, |ui, form, position| {
+        let id = ParameterId::new(position);
+        let Parameter { name, doc, unit, value, range, .. } = &tuned.params[id];
         ui.horizontal(|ui| {
-            let mut value = tuned.parameter(&name).map_or(parameter.value, |own| own.value);
-            if widgets::number_box(ui, &mut value, unit, 0.05, &format!("Value of {name}")).changed() {
-                changed = Some((name.clone(), value));
+            let (mut value, mut ends) = (*value, *range);
+            if widgets::number_box(ui, &mut value, *unit, 0.05, &format!("Value of {name}")).changed() {
+                form.set_value(name, value);
             }
             let units = Unit::ALL.map(|unit| (unit, unit.name().to_owned()));
-            parameter.unit = widgets::choice(ui, &format!("Unit of {name}"), 156.0, unit.name(), units).unwrap_or(unit);
+            if let Some(unit) = widgets::choice(ui, &format!("Unit of {name}"), 156.0, unit.name(), units) {
+                form.edit(Edit::SetUnit(id, unit));
+            }
             widgets::note(ui, "slider");
-            widgets::number_box(ui, &mut parameter.range.0, unit, 0.1, &format!("Least of {name}"));
-            widgets::number_box(ui, &mut parameter.range.1, unit, 0.1, &format!("Most of {name}"));
+            widgets::number_box(ui, &mut ends.0, *unit, 0.1, &format!("Least of {name}"));
+            widgets::number_box(ui, &mut ends.1, *unit, 0.1, &format!("Most of {name}"));
+            if ends != *range {
+                form.edit(Edit::SetRange(id, ends));
+            }
         });
-        if parameter.unit != unit && parameter.unit.is_whole() {
-            parameter.value = parameter.value.round().min(if parameter.unit == Unit::Switch { 1.0 } else { f32::MAX });
-        }
-        form.row(ui, |ui, form| {
-            form.words(ui, &format!("Help for {name}"), &mut parameter.doc, "What it does, for its tooltip")
-        });
+        let name = &format!("Help for {name}");
+        prose(ui, form, Entry { name, field: Field::Help(id), text: doc, hint: "What it does, for its tooltip" });
     });
-    changed
 }
 
-pub fn body(ui: &mut Ui, form: &mut Form<'_>, preset: &mut Preset) {
-    let setting = |ui: &mut Ui, form: &mut Form<'_>, name: &str, text: &mut String| {
-        form.row(ui, |ui, form| {
-            widgets::column(ui, 110.0, name);
-            form.condition(ui, name, text, "a number or a parameter", 0.0);
-        });
-    };
+pub fn body(ui: &mut Ui, form: &mut Form<'_>) {
+    let (preset, machine) = (form.preset, form.moment.machine);
     widgets::heading(ui, "The preset");
-    form.row(ui, |ui, form| form.words(ui, "Name of the preset", &mut preset.name, "Its name"));
-    form.row(ui, |ui, form| form.words(ui, "What the preset does", &mut preset.doc, "A line on what it does"));
-    form.effects(ui, "the start", "first", &mut preset.on_start);
-    widgets::heading(ui, "Motor");
-    let motor = &mut preset.motor;
-    for (name, text) in
-        [("Speed", &mut motor.speed), ("Acceleration", &mut motor.acceleration), ("Turn rate", &mut motor.turn_rate)]
-    {
-        setting(ui, form, name, text);
-    }
-    ui.checkbox(&mut motor.auto_brake, "Brake to stop on the destination");
-
-    /// A section appears once a rule needs it, and is written out only once it is changed.
-    fn section<T: Default + Clone + PartialEq>(
-        ui: &mut Ui,
-        title: &str,
-        is_needed: bool,
-        part: &mut Option<T>,
-        edit: impl FnOnce(&mut Ui, &mut T),
-    ) {
-        if is_needed || part.is_some() {
-            widgets::heading(ui, title);
-            let mut own = part.clone().unwrap_or_default();
-            edit(ui, &mut own);
-            *part = Some(own).filter(|own| part.is_some() || *own != T::default());
+    prose(ui, form, Entry { name: "Name of the preset", field: Field::Name, text: &preset.name, hint: "Its name" });
+    prose(
+        ui,
+        form,
+        Entry { name: "What the preset does", field: Field::Doc, text: &preset.doc, hint: "A line on what it does" },
+    );
+    form.effects(ui, "the start", "first", EffectList::Start, &preset.on_start);
+    // A part appears once a rule needs it.
+    for part in Part::ALL.into_iter().filter(|part| preset.has(*part) || machine.needs(*part)) {
+        widgets::heading(ui, part.title());
+        for setting in part.settings() {
+            form.row(ui, |ui, form| {
+                let (name, text) = (&title(setting.name()), &preset.setting(setting));
+                widgets::column(ui, 110.0, name);
+                form.condition(
+                    ui,
+                    Entry { name, field: Field::Setting(setting), text, hint: "a number or a parameter" },
+                    0.0,
+                );
+            });
+        }
+        let mut brakes = preset.motor.auto_brake;
+        if part == Part::Motor && ui.checkbox(&mut brakes, "Brake to stop on the destination").changed() {
+            form.edit(Edit::SetAutoBrake(brakes));
         }
     }
-    let machine = form.moment().machine;
-    section(ui, "Looking ahead", machine.aims_at(Target::Ahead), &mut preset.ahead, |ui, ahead| {
-        for (name, text) in [("Range", &mut ahead.range), ("Short by", &mut ahead.short_by)] {
-            setting(ui, form, name, text);
-        }
-    });
-    section(ui, "Roaming", machine.gives(Order::PickSpot), &mut preset.roam, |ui, roam| {
-        setting(ui, form, "Radius", &mut roam.radius)
-    });
-    section(ui, "Gun", machine.gives(Order::Fire), &mut preset.gun, |ui, gun| {
-        let parts =
-            [("Pool size", &mut gun.pool_size), ("Bullet speed", &mut gun.bullet_speed), ("Damage", &mut gun.damage)];
-        for (name, text) in parts {
-            setting(ui, form, name, text);
-        }
-    });
 }

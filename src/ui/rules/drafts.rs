@@ -1,6 +1,7 @@
 //! What has been typed into the editor's boxes, kept until it can be used.
 
 use crate::support::error::Error;
+use crate::world::stage::ChaserId;
 use egui::Id;
 use std::collections::HashMap;
 
@@ -20,15 +21,15 @@ pub struct Draft {
 #[derive(Default)]
 pub struct Drafts {
     by_box: HashMap<Id, Draft>,
-    chaser: usize,
+    chaser: Option<ChaserId>,
     revision: u64,
     /// A box that is about to appear, and is to be typed in at once.
     pub wants_focus: Option<Id>,
 }
 
 impl Drafts {
-    pub fn begin_frame(&mut self, chaser: usize, revision: u64) {
-        if std::mem::replace(&mut self.chaser, chaser) != chaser {
+    pub fn begin_frame(&mut self, chaser: ChaserId, revision: u64) {
+        if self.chaser.replace(chaser) != Some(chaser) {
             self.by_box.clear();
         }
         self.revision = revision;

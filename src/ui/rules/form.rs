@@ -2,37 +2,73 @@
 
 use super::drafts::{Draft, Drafts};
 use crate::analysis::explain::Moment;
-use crate::rules::edit::rule_edit;
-use crate::rules::{Effect, Phase, Preset};
+use crate::app::change::Change;
+use crate::rules::edit::names::{completions, missing_parameter};
+use crate::rules::edit::{Edit, EffectList, Field, List};
+use crate::rules::{Effect, Preset};
+use crate::ui::commands::{Commands, WindowCommand};
+use crate::ui::icons::Icon;
 use crate::ui::{focus, widgets};
+use crate::world::stage::{ChaserId, Knob};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Id, Key, RichText, TextEdit, TextStyle, Ui};
 
+/// The room that [`Form::reorder_buttons`] take.
+pub const BUTTONS: f32 = 84.0;
+
 pub struct Form<'a> {
+    chaser: ChaserId,
+    pub preset: &'a Preset,
+    /// Of the run on show, whose rules may be an edit behind.
+    pub moment: Moment<'a>,
     drafts: &'a mut Drafts,
-    preset: &'a Preset,
-    moment: Moment<'a>,
-    pub typed_in: Option<Id>,
-    /// The old and new name of a parameter.
-    pub renamed: Option<(String, String)>,
-    /// The preset with a parameter that a condition lacked, once the user has asked for that.
-    pub grown: Option<Preset>,
+    commands: &'a mut Commands,
+    /// Whether a box has sent its text in this frame. The next waits, so that each learns how its own was taken.
+    has_typed: bool,
     /// The boxes of the row being laid out, and whether each holds a condition.
     row: Vec<(Id, bool)>,
 }
 
+/// A box for one piece of a preset's text.
+pub struct Entry<'a> {
+    /// What it is read out as, and known by.
+    pub name: &'a str,
+    pub field: Field,
+    pub text: &'a str,
+    /// What it shows while it is empty.
+    pub hint: &'a str,
+}
+
 impl<'a> Form<'a> {
-    pub fn new(drafts: &'a mut Drafts, preset: &'a Preset, moment: Moment<'a>) -> Self {
-        Self { drafts, preset, moment, typed_in: None, renamed: None, grown: None, row: Vec::new() }
+    pub fn new(
+        chaser: ChaserId,
+        preset: &'a Preset,
+        moment: Moment<'a>,
+        drafts: &'a mut Drafts,
+        commands: &'a mut Commands,
+    ) -> Self {
+        Self { chaser, preset, moment, drafts, commands, has_typed: false, row: Vec::new() }
     }
 
-    pub fn moment(&self) -> &Moment<'a> {
-        &self.moment
+    pub fn edit(&mut self, edit: Edit) {
+        self.commands.send(Change::Rules(self.chaser, edit));
+    }
+
+    /// For every chaser that shares the preset.
+    pub fn set_value(&mut self, name: &str, value: f32) {
+        self.commands.send(Change::Value { knob: Knob::Chaser(self.chaser, name.to_owned()), value, for_all: true });
+    }
+
+    /// Adds to a list, and gives the keyboard to the new entry's box. `box_name` is given its number, from 1.
+    pub fn add(&mut self, list: List, box_name: impl FnOnce(usize) -> String) {
+        self.drafts.wants_focus =
+            list.next_position(self.preset).map(|position| Id::unique(box_name(position + 1).as_str()));
+        self.edit(Edit::Add(list));
     }
 
     /// Only where a name could stand, so that a stray word is not finished into one.
     fn completions(&self, text: &str) -> (usize, Vec<String>) {
-        let (start, mut names) = rule_edit::completions(self.preset, text);
+        let (start, mut names) = completions(self.preset, text);
         let last_word = text[..start].split_whitespace().next_back().unwrap_or("and").to_lowercase();
         let follows_value = last_word.ends_with(|letter: char| letter.is_alphanumeric() || letter == ')');
         names.retain(|_| !follows_value || ["and", "or", "not"].contains(&last_word.trim_start_matches('(')));
@@ -65,39 +101,26 @@ impl<'a> Form<'a> {
     fn problem(&mut self, ui: &mut Ui, text: &str, problem: String, is_condition: bool) {
         let error =
             |ui: &mut Ui, text: String| ui.label(RichText::new(text).small().color(ui.visuals().error_fg_color));
-        let Some((name, grown)) = rule_edit::with_missing_parameter(self.preset, text).filter(|_| is_condition) else {
+        let Some(parameter) = missing_parameter(self.preset, text).filter(|_| is_condition) else {
             error(ui, problem);
             return;
         };
         let suggestion = problem.find("Did you mean").map_or("", |start| &problem[start..]);
         ui.horizontal_wrapped(|ui| {
-            error(ui, format!("Nothing is called {name} yet. {suggestion}"));
+            error(ui, format!("Nothing is called {} yet. {suggestion}", parameter.name));
             if ui.button("Make it a slider").clicked() {
-                self.grown = Some(grown);
+                self.edit(Edit::AddParameter(parameter));
             }
         });
     }
 
-    /// The next box of this name to be shown takes the keyboard.
-    pub fn focus(&mut self, name: &str) {
-        self.drafts.wants_focus = Some(Id::unique(name));
-    }
-
-    /// Returns the new text whenever it is typed in.
-    fn text_box(
-        &mut self,
-        ui: &mut Ui,
-        name: &str,
-        current: &str,
-        width: f32,
-        hint: &str,
-        is_condition: bool,
-    ) -> Option<String> {
+    fn text_box(&mut self, ui: &mut Ui, entry: Entry<'_>, width: f32, is_condition: bool) {
+        let Entry { name, field, text: current, hint } = entry;
         let id = Id::unique(name);
         self.drafts.forget_if_moved(id, current);
         let mut text = self.drafts.get(id).map_or(current, |draft| &draft.text).to_owned();
         let is_broken = self.drafts.get(id).is_some_and(|draft| draft.problem.is_some());
-        let is_retried = self.typed_in.is_none() && self.drafts.is_worth_another_try(id);
+        let is_retried = !self.has_typed && self.drafts.is_worth_another_try(id);
         let is_new = self.drafts.wants_focus.take_if(|wanted| *wanted == id).is_some();
         let has_enter = ui.memory(|memory| memory.has_focus(id))
             && ui.input_mut(|input| input.consume_key(egui::Modifiers::NONE, Key::Enter));
@@ -134,77 +157,76 @@ impl<'a> Form<'a> {
         self.row.push((id, is_condition));
         if response.changed() || completed.is_some() || is_retried {
             self.drafts.put(id, text.clone(), current);
-            self.typed_in = Some(id);
-            return Some(text.replace('\n', " ").trim().to_owned());
+            self.has_typed = true;
+            let edit = Edit::Write(field, text.replace('\n', " ").trim().to_owned());
+            return self.commands.send(WindowCommand::Typed(id, self.chaser, edit));
         }
         if !response.has_focus()
             && (!is_broken || response.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)))
         {
             self.drafts.forget(id);
         }
-        is_condition.then(|| self.drafts.text_to_restore(id)).flatten()
+        if is_condition && let Some(text) = self.drafts.text_to_restore(id) {
+            self.edit(Edit::Write(field, text));
+        }
     }
 
-    /// Returns the new name whenever it is typed in.
-    pub fn name(&mut self, ui: &mut Ui, name: &str, current: &str, width: f32) -> Option<String> {
-        self.text_box(ui, name, current, width, "name", false)
-    }
-
-    pub fn words(&mut self, ui: &mut Ui, name: &str, text: &mut String, hint: &str) {
-        *text = self.text_box(ui, name, text, ui.available_width(), hint, false).unwrap_or(text.clone());
+    /// A name or a line of prose.
+    pub fn words(&mut self, ui: &mut Ui, entry: Entry<'_>, width: f32) {
+        self.text_box(ui, entry, width, false);
     }
 
     /// A condition or a setting, and its truth at the cursor. It leaves `room` points free at its right.
-    pub fn condition(&mut self, ui: &mut Ui, name: &str, text: &mut String, hint: &str, room: f32) {
-        let is_broken = self.drafts.get(Id::unique(name)).is_some_and(|draft| draft.problem.is_some());
-        let holds = (self.moment.machine.condition(text).ok())
-            .filter(|_| !is_broken)
-            .map(|condition| condition.holds(&self.moment.scope(Phase::After, None)));
-        *text = self.text_box(ui, name, text, ui.available_width() - room - 20.0, hint, true).unwrap_or(text.clone());
-        match holds {
+    pub fn condition(&mut self, ui: &mut Ui, entry: Entry<'_>, room: f32) {
+        let is_broken = self.drafts.get(Id::unique(entry.name)).is_some_and(|draft| draft.problem.is_some());
+        let condition = self.moment.machine.condition(entry.text).ok().filter(|_| !is_broken);
+        self.text_box(ui, entry, ui.available_width() - room - 20.0, true);
+        match condition.map(|condition| condition.holds(&self.moment.scope())) {
             Some(holds) => _ = widgets::truth_icon(ui, holds).on_hover_text(format!("It is {holds} at the cursor")),
             None => _ = ui.allocate_space(egui::vec2(14.0, 16.0)),
         }
     }
 
-    /// A condition that never holds while its box is empty.
-    pub fn trigger(&mut self, ui: &mut Ui, name: &str, text: &mut String, room: f32) {
-        let mut own = if text == NEVER { String::new() } else { text.clone() };
-        self.condition(ui, name, &mut own, "such as distance < 5", room);
-        *text = if own.is_empty() { NEVER.to_owned() } else { own };
-    }
-
-    /// One that may be left empty, which means `hint`.
-    pub fn optional(&mut self, ui: &mut Ui, name: &str, text: &mut Option<String>, hint: &str, room: f32) {
-        let mut own = text.clone().unwrap_or_default();
-        self.condition(ui, name, &mut own, hint, room);
-        *text = Some(own).filter(|text| !text.is_empty());
+    /// The buttons that move an entry of a list up and down, and delete it.
+    pub fn reorder_buttons(&mut self, ui: &mut Ui, name: &str, list: List, position: usize, count: usize) {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let buttons = [
+            (Icon::Up, format!("Move {name} up"), position.checked_sub(1).map(|above| Edit::MoveDown(list, above))),
+            (Icon::Down, format!("Move {name} down"), (position + 1 < count).then_some(Edit::MoveDown(list, position))),
+            (Icon::Cross, format!("Delete {name}"), Some(Edit::Remove(list, position))),
+        ];
+        for (icon, label, edit) in buttons {
+            let button = ui.add_enabled_ui(edit.is_some(), |ui| widgets::icon_button(ui, icon, &label, false)).inner;
+            if let Some(edit) = edit.filter(|_| button.clicked()) {
+                self.edit(edit);
+            }
+        }
     }
 
     /// A list of effects, each a button that removes it, and a menu that adds one.
-    pub fn effects(&self, ui: &mut Ui, name: &str, lead: &str, effects: &mut Vec<Effect>) {
+    pub fn effects(&mut self, ui: &mut Ui, name: &str, lead: &str, list: EffectList, effects: &[Effect]) {
         let chips = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             if effects.is_empty() && lead == "do" {
                 widgets::note(ui, "nothing");
             }
-            let mut index = 0;
-            effects.retain(|effect| {
-                index += 1;
+            for (position, effect) in effects.iter().enumerate() {
                 let button =
                     Button::new(RichText::new(effect.phrase()).size(12.5)).right_text(RichText::new("×").weak());
-                !ui.add(button)
-                    .accessible_name(format!("Remove effect {index} of {name}"))
-                    .on_hover_text(format!("{}.\nClick to remove it.", effect.doc()))
-                    .clicked()
-            });
+                let button = ui.add(button).accessible_name(format!("Remove effect {} of {name}", position + 1));
+                if button.on_hover_text(format!("{}.\nClick to remove it.", effect.doc())).clicked() {
+                    self.edit(Edit::RemoveEffect(list, position));
+                }
+            }
             let menu = widgets::menu(ui, RichText::new("+ effect").size(12.5).weak(), |ui| {
                 egui::ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
-                    effects.extend(
-                        rule_edit::effect_choices(self.preset)
-                            .into_iter()
-                            .filter(|effect| ui.button(effect.phrase()).on_hover_text(effect.doc()).clicked()),
-                    );
+                    for effect in
+                        Effect::choices(self.preset.flags.iter(), self.preset.timers.iter().map(|timer| &timer.name))
+                    {
+                        if ui.button(effect.phrase()).on_hover_text(effect.doc()).clicked() {
+                            self.edit(Edit::AddEffect(list, effect));
+                        }
+                    }
                     focus::keep_in_view(ui);
                 });
             });
@@ -217,7 +239,6 @@ impl<'a> Form<'a> {
     }
 }
 
-pub const NEVER: &str = "false";
 const LEAD: f32 = 44.0;
 
 /// The word at the left of a row.

@@ -1,44 +1,46 @@
 //! Beside the editor: the diagram, the findings, and every name that a condition can use with what it reads now.
 
 use crate::analysis::explain::Moment;
-use crate::app::session::playback::Playback;
+use crate::app::playback::Playback;
+use crate::rules::brain::Scope;
 use crate::rules::condition::{Readings, Slot};
-use crate::rules::{Phase, Sense, Target};
+use crate::rules::{Sense, StateId, Target};
 use crate::support::unit::Unit;
-use crate::ui::app::App;
+use crate::ui::commands::Commands;
+use crate::ui::diagram::Counts;
+use crate::ui::run_view::RunView;
 use crate::ui::tune::findings;
 use crate::ui::{choices, diagram, widgets};
+use crate::world::stage::ChaserId;
 use egui::{Label, RichText, Ui};
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    let Some(chaser) = app.session.selected else { return };
-    widgets::heading(ui, "States");
-    diagram::show(ui, &app.session.playback, chaser, &mut app.tune.counts);
-    if !app.session.document.setup().machines[chaser].aims_at(Target::LastSeen) {
-        choices::search_state_button(ui, app, chaser);
-    }
-    unvisited_states(ui, &app.session.playback, chaser);
-    let own = app.session.insight.findings.iter().filter(|finding| finding.chaser == Some(chaser));
-    findings::list(ui, app, own.cloned().collect());
-
-    let world = &app.session.playback.world;
+pub fn show(ui: &mut Ui, run: RunView<'_>, counts: &mut Counts, commands: &mut Commands) {
+    let Some(chaser) = run.selected else { return };
+    let world = &run.playback.world;
     let (moment, machine) = (Moment::of(world, chaser), &world.setup.machines[chaser]);
+    widgets::heading(ui, "States");
+    diagram::show(ui, run.playback, chaser, counts);
+    if !machine.aims_at(Target::LastSeen) {
+        choices::search_state_button(ui, chaser, machine, commands);
+    }
+    unvisited_states(ui, run.playback, chaser);
+    findings::list(ui, run, Some(chaser), commands);
+
     widgets::heading(ui, "Words for conditions");
     widgets::note(ui, "Join them with and, or, not, < and >.").on_hover_text("Also <= >= == !=, + - * / and brackets");
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing.y = 2.0;
     let preset = &machine.preset;
     let terms =
-        (0..machine.terms.len()).map(|term| (Slot::Term(term), Unit::Switch, machine.spell(&machine.terms[term].1)));
+        machine.terms.indices().map(|term| (Slot::Term(term), Unit::Switch, machine.spell(&machine.terms[term].1)));
     let timers =
-        (0..preset.timers.len()).map(|timer| (Slot::Timer(timer), Unit::Seconds, "One of its timers".to_owned()));
-    let flags = (0..preset.flags.len()).map(|flag| (Slot::Flag(flag), Unit::Switch, "One of its flags".to_owned()));
-    for (slot, unit, about) in terms.chain(timers).chain(flags) {
-        row(ui, machine.slot_name(slot), moment.scope(Phase::After, None).read(slot), unit, &about);
-    }
+        preset.timers.indices().map(|timer| (Slot::Timer(timer), Unit::Seconds, "One of its timers".to_owned()));
+    let flags = preset.flags.indices().map(|flag| (Slot::Flag(flag), Unit::Switch, "One of its flags".to_owned()));
     let senses = world.chasers[chaser].every_sense(&world.surroundings(chaser));
-    for sense in Sense::ALL {
-        row(ui, sense.name(), senses[sense], sense.unit(), sense.doc());
+    let scope = Scope { senses: &senses, ..moment.scope() };
+    let senses = Sense::ALL.map(|sense| (Slot::Sense(sense), sense.unit(), sense.declaration().doc.to_owned()));
+    for (slot, unit, about) in terms.chain(timers).chain(flags).chain(senses) {
+        row(ui, machine.slot_name(slot), scope.read(slot), unit, &about);
     }
     for (parameter, value) in preset.params.iter().zip(moment.values) {
         row(ui, &parameter.name, *value, parameter.unit, &format!("A slider. {}", parameter.doc));
@@ -46,12 +48,12 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 }
 
 /// A state that was just added may not show in this run, which looks like a failure.
-fn unvisited_states(ui: &mut Ui, playback: &Playback, chaser: usize) {
+fn unvisited_states(ui: &mut Ui, playback: &Playback, chaser: ChaserId) {
     let (timeline, machine) = (&playback.timeline, &playback.world.setup.machines[chaser]);
     let lane = &timeline.lanes[chaser];
-    let is_entered = |state: usize| lane.iter().any(|switch| machine.edges[switch.edge as usize].to == state);
+    let is_entered = |state: StateId| lane.iter().any(|switch| machine.edges[switch.edge].to == state);
     let is_short = timeline.is_finished() && lane.len() < 10_000;
-    if let Some(state) = (1..machine.states.len()).find(|state| is_short && !is_entered(*state)) {
+    if let Some(state) = machine.states.indices().skip(1).find(|state| is_short && !is_entered(*state)) {
         let name = machine.state_name(state);
         widgets::note(
             ui,

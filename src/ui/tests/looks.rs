@@ -1,9 +1,10 @@
 //! Every screen, at both sizes and with one chaser or a crowd: no text is cut short or lies on other text.
 
 use super::Window;
+use crate::app::command::Command;
 use crate::tests::fixture;
-use crate::ui::app::View;
-use crate::ui::commands::Command;
+use crate::ui::shortcuts::Shortcut;
+use crate::ui::view::View;
 use egui::{Key, Modifiers, Rect, Shape, vec2};
 use egui_kittest::kittest::Queryable;
 use std::path::PathBuf;
@@ -73,8 +74,8 @@ impl Window {
             visit(window, name);
         };
         stop(self, "Tune");
-        let finding = self.app().session.insight.findings[0].clone();
-        self.app().session.go_to(&finding);
+        let finding = self.app().session.jobs.insight.findings[0].clone();
+        self.app().session.apply(Command::OpenFinding(Box::new(finding))).unwrap();
         stop(self, "a finding");
         for tab in ["Player", "Round", "Chaser"] {
             self.click_button(tab);
@@ -92,7 +93,7 @@ impl Window {
         self.settle();
         self.type_into("Rounds", "2");
         self.press(Modifiers::NONE, Key::Enter);
-        self.app().session.change("Shorten", |stage| stage.round.seconds = 0.5);
+        crate::tests::session::set(&mut self.app().session, "round.seconds", 0.5);
         for (question, button) in [
             ("How hard is it?", "Play the rounds"),
             ("Sweep values", "Sweep"),
@@ -103,8 +104,8 @@ impl Window {
             self.click_button(button);
             stop(self, question);
         }
-        for command in [Command::Export, Command::Shortcuts, Command::SavePreset, Command::Open, Command::New] {
-            command.run(self.app());
+        for command in [Shortcut::Export, Shortcut::KeySheet, Shortcut::SavePreset, Shortcut::Open, Shortcut::New] {
+            self.app().carry_out(command.into());
             stop(self, command.label());
             self.press(Modifiers::NONE, Key::Escape);
             self.press(Modifiers::NONE, Key::Escape);
@@ -134,7 +135,7 @@ fn crowd(folder: &tempfile::TempDir) -> PathBuf {
     stage.chasers = (1..=80).map(placed).collect();
     (stage.round.seconds, stage.round.catch) = (5.0, 0.0);
     let path = folder.path().join("crowd.ron");
-    crate::formats::save::stage(&path, &stage, &Default::default()).unwrap();
+    crate::formats::save::stage(&path, &stage, &Default::default(), None).unwrap();
     path
 }
 

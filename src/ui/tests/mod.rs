@@ -6,8 +6,9 @@ mod looks;
 mod monkey;
 mod walks;
 
+use super::view::View;
 use crate::tests::session::session;
-use crate::ui::app::{App, View};
+use crate::ui::app::App;
 use crate::ui::canvas::Camera;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, vec2};
 use egui_kittest::Harness;
@@ -35,11 +36,7 @@ impl Window {
 
     fn settle(&mut self) {
         self.0.run_steps(3);
-        let is_working = |app: &App| {
-            app.session.insight.is_working()
-                || app.session.playback.is_catching_up()
-                || app.session.balance.job().is_some()
-        };
+        let is_working = |app: &App| app.session.jobs.is_working() || app.session.playback.is_catching_up();
         while is_working(self.0.state())
             || !self.0.state().session.playback.timeline.is_finished() && !self.0.state().session.playback.is_by_hand()
         {

@@ -2,11 +2,12 @@
 
 use super::Window;
 use crate::analysis::balance::metrics::Metric;
-use crate::app::session::Intent;
-use crate::app::session::balance::Request;
+use crate::app::change::Change;
+use crate::app::command::{Command, Intent};
+use crate::app::jobs::balance::Request;
 use crate::support::random::Random;
-use crate::ui::app::View;
-use crate::ui::commands::TABLE;
+use crate::ui::shortcuts::TABLE;
+use crate::ui::view::View;
 use crate::world::stage::bundled;
 use egui::{Event, Key, Role, pos2};
 use egui_kittest::kittest::NodeT;
@@ -16,11 +17,11 @@ use std::path::Path;
 fn every_bundled_stage_draws_in_every_view_and_theme() {
     let mut window = Window::on("garden");
     for (index, name) in bundled::STAGES.names().enumerate() {
-        window.app().session.request(Intent::Open(name.into()));
+        window.app().session.apply(Command::Request(Intent::Open(name.into()))).unwrap();
         window.app().session.settings.is_light = index % 2 == 1;
         window.settle();
-        if let Some(finding) = window.app().session.insight.findings.first().cloned() {
-            window.app().session.go_to(&finding);
+        if let Some(finding) = window.app().session.jobs.insight.findings.first().cloned() {
+            window.app().session.apply(Command::OpenFinding(Box::new(finding))).unwrap();
         }
         for (view, landmark) in [
             (View::Rules, "Add a state"),
@@ -37,7 +38,7 @@ fn every_bundled_stage_draws_in_every_view_and_theme() {
 
 #[test]
 fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
-    use crate::ui::commands::Command::{New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording};
+    use crate::ui::shortcuts::Shortcut::{New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording};
     let (mut random, mut window, mut edits) = (Random::new(11, 0), Window::on("meadow"), 0);
     let mut start = (window.app().session.openings, window.app().session.stage().clone());
     // It must not write files of its own choosing.
@@ -52,7 +53,7 @@ fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
             0 | 1 if !has_dialog => {
                 let command = TABLE[random.below(TABLE.len())].0;
                 if ![New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording].contains(&command) {
-                    command.run(window.app());
+                    window.app().carry_out(command.into());
                 }
             }
             2 | 3 if !has_dialog && !egui::Popup::is_any_open(&window.0.ctx) => {
@@ -67,7 +68,13 @@ fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
                 let session = &mut window.app().session;
                 let knob = session.stage().knobs().swap_remove(random.below(session.stage().knobs().len()));
                 let (low, high) = session.stage().parameter(&knob).unwrap().range;
-                session.set_value(&knob, [low, high][random.below(2)], random.below(2) == 0);
+                session
+                    .apply(Command::Change(Change::Value {
+                        knob: knob.clone(),
+                        value: [low, high][random.below(2)],
+                        for_all: random.below(2) == 0,
+                    }))
+                    .unwrap();
             }
             _ => {
                 let is_control = |node: &egui_kittest::Node<'_>| {
@@ -96,11 +103,11 @@ fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
         let session = &mut window.app().session;
         if step % 500 == 499 {
             while session.document.undo_label().is_some() {
-                session.undo();
+                session.apply(Command::Undo).unwrap();
                 edits += 1;
             }
             assert!(session.openings != start.0 || *session.stage() == start.1);
-            session.measure(Request::Influences(Metric::Caught), 1000);
+            session.apply(Command::Measure(Request::Influences(Metric::Caught), 1000)).unwrap();
             session.open(Path::new(["garden", "arena", "yard", "flicker"][random.below(4)])).unwrap();
         }
         if session.openings != start.0 {

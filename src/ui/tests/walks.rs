@@ -2,9 +2,11 @@
 
 use super::Window;
 use crate::analysis::check;
+use crate::app::change::Change;
+use crate::app::command::Command;
 use crate::formats::load;
-use crate::tests::{fixture, state};
-use crate::ui::app::View;
+use crate::tests::{fixture, id, state};
+use crate::ui::view::View;
 use crate::world::stage::Cell;
 use egui::{Event, Key, Modifiers, Role, vec2};
 use egui_kittest::kittest::Queryable;
@@ -111,8 +113,11 @@ fn a_search_state_is_added_to_the_guard_seen_to_run_and_saved() {
     let visit = window.app().session.playback.timeline.lanes[0][1].tick;
     window.app().session.playback.seek(visit + 2);
     let world = &window.app().session.playback.world;
-    assert_eq!((state(world, 0), world.chasers[0].destination()), ("search", Some(world.chasers[0].last_seen)));
-    assert!(world.chasers[0].last_seen.x > 20.0);
+    assert_eq!(
+        (state(world, 0), world.chasers[0].body.destination()),
+        ("search", Some(world.chasers[0].body.last_seen))
+    );
+    assert!(world.chasers[0].body.last_seen.x > 20.0);
     window.click("Save preset…");
     window.type_into("Path", folder.path().join("mine").to_str().unwrap());
     window.press(Modifiers::NONE, Key::Enter);
@@ -129,6 +134,7 @@ fn a_level_is_drawn_shows_its_problems_and_runs() {
     let cell = |window: &mut Window, column, row| window.app().session.stage().grid.get(column, row).unwrap();
     window.click("Line");
     window.drag(window.at(10.5, -0.5), window.at(10.5, -27.5));
+    window.settle();
     assert!(cell(&mut window, 10, 14) == Cell::Wall && window.shows("Guard cannot be reached by the player"));
     window.click("Floor");
     window.click("Brush");
@@ -139,6 +145,7 @@ fn a_level_is_drawn_shows_its_problems_and_runs() {
     window.click("Fence: blocks walking");
     window.click("Fill");
     window.tap(15.5, -21.5);
+    window.settle();
     assert!(
         [(10, 13), (17, 22), (18, 22)].map(|(column, row)| cell(&mut window, column, row))
             == [Cell::Floor, Cell::Fence, Cell::Floor]
@@ -151,6 +158,7 @@ fn a_level_is_drawn_shows_its_problems_and_runs() {
     }
     window.click("Select and move");
     window.drag(window.at(5.0, -23.0), window.at(16.0, -21.5));
+    window.settle();
     assert!(window.shows("The player is in a wall"));
     window.press(Modifiers::COMMAND, Key::Z);
     window.tap(33.0, -6.0);
@@ -201,14 +209,22 @@ fn a_dropped_level_is_imported_and_a_bad_file_loses_nothing() {
 fn the_export_window_shows_the_change_takes_a_field_name_and_keeps_in_sync() {
     let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::on("yard"));
     let knob = window.app().session.stage().knobs_named("speed").unwrap().remove(0);
-    window.app().session.set_value(&knob, 4.25, true);
+    window
+        .app()
+        .session
+        .apply(Command::Change(Change::Value { knob: knob.clone(), value: 4.25, for_all: true }))
+        .unwrap();
     window.press(Modifiers::COMMAND, Key::E);
     assert!(window.shows("speed: from 3.5 m/s to 4.25 m/s"));
     window.type_into("Engine name of speed", "moveSpeed");
     window.type_into("Export path", folder.path().to_str().unwrap());
     window.click("Keep in sync");
     window.click("Close");
-    window.app().session.set_value(&knob, 5.0, true);
+    window
+        .app()
+        .session
+        .apply(Command::Change(Change::Value { knob: knob.clone(), value: 5.0, for_all: true }))
+        .unwrap();
     window.settle();
     assert!(std::fs::read_to_string(folder.path().join("Guard.json")).unwrap().contains("\"moveSpeed\": 5,"));
 }
@@ -246,7 +262,8 @@ fn the_balance_view_answers_each_question_and_opens_a_replay() {
 fn a_rule_that_names_a_missing_slider_waits_for_it() {
     let mut window = Window::on("flicker");
     window.click("Rules");
-    let rule = |window: &mut Window| window.app().session.stage().preset_of(0).states[1].leave_after[0].when.clone();
+    let rule =
+        |window: &mut Window| window.app().session.stage().preset_of(id(0)).states[1].leave_after[0].when.clone();
     window.click("Add a switch after chase");
     for typed in ["line_of_sight", " and time_in_state > patience"] {
         window.0.event(Event::Text(typed.to_owned()));
@@ -292,4 +309,19 @@ fn two_cures_are_compared_on_one_run_in_two_clicks() {
     let playback = &window.app().session.playback;
     let ghost = playback.ghost.as_ref().unwrap();
     assert_eq!((ghost.parts_at, ghost.timeline.lanes[0].len(), playback.timeline.lanes[0].len()), (Some(144), 0, 1));
+}
+
+#[test]
+fn a_click_in_a_lane_selects_its_chaser_and_shared_rules_show_their_findings_for_each() {
+    let mut window = Window::on(fixture("dock.ron"));
+    let timeline = window.0.get_by_label("Timeline").rect();
+    // Under the ruler, in the middle of the second lane.
+    let in_lane = egui::pos2(timeline.center().x, timeline.min.y + 52.0);
+    window.drag(in_lane, in_lane);
+    window.settle();
+    assert!(window.app().session.selection.chaser == Some(id(1)) && window.tick() > 200);
+    window.click("Rules");
+    let findings = window.app().session.jobs.insight.own_findings.clone();
+    assert!(findings.len() >= 2 && !window.shows("None in the rules"));
+    assert!(findings.iter().all(|finding| window.shows(finding.cause.title())));
 }

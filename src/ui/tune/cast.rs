@@ -1,9 +1,11 @@
 //! The list of chasers.
 
-use crate::ui::app::App;
+use crate::app::command::Command;
+use crate::ui::commands::Commands;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
 use crate::world::sim::World;
+use crate::world::stage::ChaserId;
 use egui::{Align2, Button, Response, ScrollArea, Ui, vec2};
 
 const ROW: f32 = 22.0;
@@ -12,13 +14,11 @@ const GAP: f32 = 1.0;
 #[derive(Default)]
 pub struct State {
     /// The selection that was last brought into view.
-    shown: Option<usize>,
+    shown: Option<ChaserId>,
     offset: f32,
 }
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    let (session, state) = (&mut app.session, &mut app.tune.cast);
-    let world = &session.playback.world;
+pub fn show(ui: &mut Ui, world: &World, selected: Option<ChaserId>, state: &mut State, commands: &mut Commands) {
     let count = world.chasers.len();
     widgets::heading(ui, &if count > 5 { format!("Cast of {count}") } else { "Cast".to_owned() });
     if count == 0 {
@@ -28,24 +28,22 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     let rows = ((ui.ctx().content_rect().height() - 300.0) / 80.0).floor().max(4.0) + 0.5;
     let height = rows * (ROW + GAP);
     let mut list = ScrollArea::vertical().id_salt("cast").max_height(height);
-    if let Some(selected) = session.selected.filter(|selected| state.shown.replace(*selected) != Some(*selected)) {
-        let top = selected as f32 * (ROW + GAP);
+    if let Some(selected) = selected.filter(|selected| state.shown.replace(*selected) != Some(*selected)) {
+        let top = selected.index() as f32 * (ROW + GAP);
         list = list.vertical_scroll_offset(state.offset.clamp(top + ROW - height, top));
     }
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = GAP;
         let shown = list.show_rows(ui, ROW, count, |ui, rows| {
-            for index in rows {
-                if row(ui, world, index, session.selected == Some(index)).clicked() {
-                    session.selected = Some(index);
-                }
+            for chaser in rows.map(ChaserId::new) {
+                commands.send_if(row(ui, world, chaser, selected == Some(chaser)).clicked(), Command::Select(chaser));
             }
         });
         state.offset = shown.state.clamped_offset().y;
     });
 }
 
-fn row(ui: &mut Ui, world: &World, index: usize, is_selected: bool) -> Response {
+fn row(ui: &mut Ui, world: &World, index: ChaserId, is_selected: bool) -> Response {
     let (chaser, machine) = (&world.chasers[index], &world.setup.machines[index]);
     let name = &world.setup.stage.chasers[index].name;
     let button = ui.add_sized([ui.available_width(), ROW], Button::selectable(is_selected, ""));

@@ -1,51 +1,70 @@
 //! What was found, why, and the cures for it.
 
-use crate::analysis::probe::Probe;
-use crate::analysis::{Cause, Finding};
-use crate::app::session::Detour;
+use crate::analysis::{Cause, Finding, Probe};
+use crate::app::change::Change;
+use crate::app::command::Command;
+use crate::app::jobs::Coverage;
+use crate::app::playback::{PlaybackCommand, Preview};
 use crate::support::words::{counted, rounded};
-use crate::ui::app::{App, View};
+use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
+use crate::ui::run_view::RunView;
 use crate::ui::theme::Palette;
+use crate::ui::view::View;
 use crate::ui::{choices, widgets};
+use crate::world::stage::ChaserId;
 use egui::{Align2, Button, Label, ProgressBar, RichText, Ui, vec2};
 
 const MOST_LISTED: usize = 12;
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    list(ui, app, app.session.insight.findings.clone());
-    search(ui, app);
-}
-
-pub fn list(ui: &mut Ui, app: &mut App, findings: Vec<Finding>) {
-    widgets::heading(ui, "Findings");
+/// Everyone's findings, or those of the selected chaser `only`.
+pub fn list(ui: &mut Ui, run: RunView<'_>, only: Option<ChaserId>, commands: &mut Commands) {
+    let findings = if only.is_some() { &run.insight.own_findings } else { &run.insight.findings };
+    // While the run is being redone, what is listed is about the rules as they were.
+    let coverage = if run.playback.is_redoing() { Coverage::Checking } else { run.insight.coverage(only) };
+    // In the heading, so that the list stays where it is while a slider moves.
+    widgets::heading(ui, if coverage == Coverage::Checking { "Findings: checking…" } else { "Findings" });
     if findings.is_empty() {
         ui.horizontal(|ui| {
-            widgets::truth_icon(ui, true);
-            widgets::note(ui, "None in the rules or in this run.");
+            widgets::truth_icon(ui, coverage == Coverage::Complete);
+            widgets::note(
+                ui,
+                if coverage == Coverage::Complete { "None in the rules or in this run." } else { "None so far." },
+            );
         });
     }
-    let is_open = |app: &App, finding: &Finding| app.session.focus == Some((finding.chaser, finding.cause));
-    let is_listed =
-        |(index, finding): &(usize, &Finding)| *index < MOST_LISTED || finding.chaser == app.session.selected;
+    let is_listed = |(index, finding): &(usize, &Finding)| *index < MOST_LISTED || finding.chaser == run.selected;
     let listed: Vec<(usize, &Finding)> = findings.iter().enumerate().filter(is_listed).take(2 * MOST_LISTED).collect();
     for (index, finding) in &listed {
+        let is_open = run.open_finding.is_some_and(|open| (open.chaser, open.cause) == (finding.chaser, finding.cause));
         ui.push_id(index, |ui| {
-            row(ui, app, finding, is_open(app, finding));
-            if is_open(app, finding) {
-                widgets::card(ui, |ui| details(ui, app, finding));
+            row(ui, run, finding, is_open, commands);
+            if is_open {
+                widgets::card(ui, |ui| details(ui, run, finding, only.is_none(), commands));
             }
         });
     }
     if findings.len() > listed.len() {
         widgets::note(ui, format!("{} more. Select a chaser to see its own.", findings.len() - listed.len()));
     }
+    match coverage {
+        Coverage::Sampled => {
+            _ = widgets::note(ui, "Rules this large are only sampled, so a fault may have been missed.")
+        }
+        Coverage::Unchecked => _ = widgets::note(ui, "Some chasers' rules are checked only when they are selected."),
+        Coverage::Checking | Coverage::Complete => {}
+    }
 }
 
-fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
+fn row(ui: &mut Ui, run: RunView<'_>, finding: &Finding, is_open: bool, commands: &mut Commands) {
     let palette = Palette::of(ui);
-    let chasers = &app.session.stage().chasers;
+    let chasers = &run.playback.world.setup.stage.chasers;
     let who = finding.chaser.and_then(|chaser| chasers.get(chaser)).map_or("The level", |chaser| &chaser.name);
+    // A fault in the rules is everyone's who has them.
+    let who = match finding.chaser.filter(|_| finding.first.is_none()).map(|chaser| run.insight.others_like(chaser)) {
+        Some(others @ 1..) => format!("{who} and {others} like it"),
+        _ => who.to_owned(),
+    };
     let when = match (finding.first, finding.probe) {
         (_, Some(_)) => ", found by the search".to_owned(),
         (Some((_, time)), _) if finding.count > 1 => {
@@ -74,11 +93,11 @@ fn row(ui: &mut Ui, app: &mut App, finding: &Finding, is_open: bool) {
     }
     let tip = if is_open { "Close it" } else { "Say why, and go to its first bad tick (Shift+K finds the next)" };
     if response.on_hover_text(tip).clicked() {
-        if is_open { app.session.focus = None } else { app.session.go_to(finding) }
+        commands.send(if is_open { Command::CloseFinding } else { Command::OpenFinding(Box::new(finding.clone())) });
     }
 }
 
-fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
+fn details(ui: &mut Ui, run: RunView<'_>, finding: &Finding, offers_rules: bool, commands: &mut Commands) {
     // The rules themselves are in the Why panel and the Rules view, where they have room.
     let (story, rules) = finding.story_and_rules();
     let story = ui.label(widgets::prose(story).size(12.5));
@@ -88,17 +107,17 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
     let Some(chaser) = finding.chaser else { return };
     if !finding.cause.may_have_cure() {
         ui.horizontal_wrapped(|ui| {
-            if matches!(finding.cause, Cause::Unshakeable | Cause::NoWayOut) {
-                choices::search_state_button(ui, app, chaser);
+            if matches!(finding.cause, Cause::Unshakeable | Cause::NoWayOut)
+                && let Some(machine) = run.playback.world.setup.machines.get(chaser)
+            {
+                choices::search_state_button(ui, chaser, machine, commands);
             }
-            if app.view != View::Rules && ui.button("Open its rules").clicked() {
-                app.view = View::Rules;
-            }
+            commands.send_if(offers_rules && ui.button("Open its rules").clicked(), View::Rules);
         });
         return;
     }
     widgets::heading(ui, "Cures, each tried on this run");
-    let Some(cures) = app.session.insight.cures().map(<[_]>::to_vec) else {
+    let Some(cures) = run.insight.cures() else {
         widgets::note(ui, "Trying cures…");
         return;
     };
@@ -127,28 +146,31 @@ fn details(ui: &mut Ui, app: &mut App, finding: &Finding) {
                     ui.label(RichText::new(effect).small().weak());
                 });
             });
-            let is_pinned = app.session.playback.ghost.as_ref().is_some_and(|ghost| ghost.label == cure.title);
+            let is_pinned = run.playback.ghost.as_ref().is_some_and(|ghost| ghost.label == cure.title);
             if widgets::icon_button(ui, Icon::Ghost, &format!("Preview as a ghost: {}", cure.title), is_pinned)
                 .clicked()
             {
-                if is_pinned { app.session.playback.ghost = None } else { app.session.pin_cure(chaser, cure) }
+                if is_pinned {
+                    commands.send(PlaybackCommand::DropGhost)
+                } else {
+                    commands.send(Command::PinCure(chaser, Box::new(cure.clone())))
+                }
             }
             let button = if rank == 0 { widgets::primary(ui, "Apply") } else { ui.button("Apply") };
             if button.accessible_name(format!("Apply: {}", cure.title)).on_hover_text(&cure.detail).clicked() {
-                app.session.apply_cure(chaser, cure);
+                commands.send(Change::Cure(chaser, Box::new(cure.clone())));
             }
         });
     }
 }
 
-fn search(ui: &mut Ui, app: &mut App) {
-    let insight = &mut app.session.insight;
+pub fn search(ui: &mut Ui, run: RunView<'_>, commands: &mut Commands) {
+    let insight = run.insight;
     let tip = "Tries standing and moving players all over the stage against the selected chaser, at several tick rates and path delays";
-    ui.add_enabled(
-        app.session.selected.is_some(),
-        egui::Checkbox::new(&mut insight.wants_search, "Search the stage for flicker"),
-    )
-    .on_hover_text(tip);
+    let mut is_on = insight.wants_search;
+    let toggle =
+        ui.add_enabled(run.selected.is_some(), egui::Checkbox::new(&mut is_on, "Search the stage for flicker"));
+    commands.send_if(toggle.on_hover_text(tip).changed(), Command::SearchForFlicker(is_on));
     if let Some(job) = insight.search_job() {
         ui.add(ProgressBar::new(job.share_done()).desired_height(6.0)).accessible_name("Search progress");
     } else if let Some((chaser, search)) = insight.search() {
@@ -159,12 +181,12 @@ fn search(ui: &mut Ui, app: &mut App) {
             format!("{} of {} set it off.{advice}", spots.len(), counted(search.spots_tried, "spot", "spots")),
         );
         let is_shown =
-            |spot: &(Probe, f32)| matches!(app.session.detour, Some(Detour::Probe(_, probe)) if probe == spot.0);
+            |spot: &(Probe, f32)| matches!(run.playback.preview, Some(Preview::Probe(_, probe)) if probe == spot.0);
         let next = spots.iter().position(is_shown).map_or(0, |shown| (shown + 1) % spots.len());
         if let Some(&(probe, _)) = spots.get(next)
             && ui.button("Play the next spot").clicked()
         {
-            app.session.play_probe(chaser, probe);
+            commands.send(Command::PlayProbe(chaser, probe));
         }
     }
 }

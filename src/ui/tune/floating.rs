@@ -1,10 +1,11 @@
 //! What floats over the stage: the score, the camera's buttons and banners.
 
-use crate::app::session::Detour;
+use crate::app::command::Command;
+use crate::app::playback::{Playback, PlaybackCommand, Preview};
 use crate::support::words::rounded;
-use crate::ui::app::App;
-use crate::ui::commands::Command;
+use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
+use crate::ui::shortcuts::Shortcut;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
 use crate::world::sim::{Input, Steer};
@@ -13,48 +14,39 @@ use egui::{Align2, Area, FontId, Id, Order, Rect, Ui, vec2};
 const IN_TOW: &str = "In tow";
 const COLUMN_ROOM: f32 = 110.0;
 
-fn float(
-    ui: &Ui,
-    app: &mut App,
-    name: &str,
-    within: Rect,
-    corner: Align2,
-    contents: impl FnOnce(&mut Ui, &mut App),
-) -> Rect {
+fn float(ui: &Ui, name: &str, within: Rect, corner: Align2, contents: impl FnOnce(&mut Ui)) -> Rect {
     let area = Area::new(Id::unique(name))
         .order(Order::Middle)
         .pivot(corner)
         .fixed_pos(corner.pos_in_rect(&within.shrink(8.0)))
         .constrain_to(within)
         .fade_in(false);
-    let rect = area.show(ui.ctx(), |ui| widgets::floating(ui).show(ui, |ui| contents(ui, app))).response.rect;
-    app.tune.stage.covered.push(rect);
-    rect
+    area.show(ui.ctx(), |ui| widgets::floating(ui).show(ui, contents)).response.rect
 }
 
-pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
+/// Returns what it covers, the score first.
+pub fn show(ui: &Ui, playback: &Playback, is_following: bool, mut rect: Rect, commands: &mut Commands) -> Vec<Rect> {
     // A column where the fitted stage leaves a margin for it, and otherwise a slim row.
-    let size = app.session.stage().grid.size();
+    let size = playback.world.setup.stage.grid.size();
     let is_row = rect.width() - (rect.height() - 20.0) * size.x / size.y < COLUMN_ROOM;
-    let corner =
-        float(ui, app, if is_row { "score row" } else { "score column" }, rect, Align2::LEFT_TOP, |ui, app| {
-            let contents = |ui: &mut Ui| {
-                ui.spacing_mut().item_spacing = vec2(10.0, 0.0);
-                score(ui, app, is_row);
-                ui.horizontal(|ui| camera_buttons(ui, app));
-            };
-            if is_row {
-                ui.horizontal(contents)
-            } else {
-                ui.vertical(contents)
-            };
-        });
-    app.tune.stage.canvas.corner = corner.size() + vec2(4.0, 4.0);
+    let corner = float(ui, if is_row { "score row" } else { "score column" }, rect, Align2::LEFT_TOP, |ui| {
+        let contents = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing = vec2(10.0, 0.0);
+            score(ui, playback, is_row);
+            ui.horizontal(|ui| camera_buttons(ui, is_following, commands));
+        };
+        if is_row {
+            ui.horizontal(contents)
+        } else {
+            ui.vertical(contents)
+        };
+    });
+    let mut covered = vec![corner];
     // Clear of the scale bar.
     rect.max.y -= 24.0;
-    for (text, actions) in banners(app) {
+    for (text, actions) in banners(playback) {
         let name = text.split_whitespace().take(2).collect::<String>();
-        let banner = float(ui, app, &name, rect, Align2::CENTER_BOTTOM, |ui, app| {
+        let banner = float(ui, &name, rect, Align2::CENTER_BOTTOM, |ui| {
             ui.horizontal(|ui| {
                 let room = rect.width() - 60.0 - 96.0 * actions.len() as f32;
                 ui.label(ui.painter().layout(
@@ -63,28 +55,32 @@ pub fn show(ui: &Ui, app: &mut App, mut rect: Rect) {
                     Palette::of(ui).strong,
                     room.max(120.0),
                 ));
-                for (_, action) in actions.into_iter().filter(|(label, _)| ui.button(*label).clicked()) {
-                    action(app);
+                for (label, command) in actions {
+                    commands.send_if(ui.button(label).clicked(), command);
                 }
             });
         });
         rect.max.y -= banner.height() + 4.0;
+        covered.push(banner);
     }
+    covered
 }
 
-fn camera_buttons(ui: &mut Ui, app: &mut App) {
+fn camera_buttons(ui: &mut Ui, is_following: bool, commands: &mut Commands) {
     ui.spacing_mut().item_spacing.x = 0.0;
-    for (command, icon) in [(Command::ZoomOut, Icon::Minus), (Command::ZoomIn, Icon::Plus), (Command::Fit, Icon::Fit)] {
-        command.icon_button(ui, app, icon, false);
+    for (shortcut, icon) in
+        [(Shortcut::ZoomOut, Icon::Minus), (Shortcut::ZoomIn, Icon::Plus), (Shortcut::Fit, Icon::Fit)]
+    {
+        commands.icon_button(ui, shortcut, icon, false);
     }
-    Command::Follow.icon_button(ui, app, Icon::Follow, app.tune.stage.is_following);
+    commands.icon_button(ui, Shortcut::Follow, Icon::Follow, is_following);
 }
 
-fn score(ui: &mut Ui, app: &App, is_row: bool) {
-    let world = &app.session.playback.world;
+fn score(ui: &mut Ui, playback: &Playback, is_row: bool) {
+    let world = &playback.world;
     let mut parts = vec![("Time", format!("{:.1} s", world.time))];
-    if app.session.playback.run().log.is_none() {
-        let mover = match app.session.playback.run().script.input_at(world.tick).steer {
+    if playback.run().log.is_none() {
+        let mover = match playback.run().script.input_at(world.tick).steer {
             Steer::Auto if world.setup.stage.player.control.is_bot() => "Bot",
             Steer::Auto => "Script",
             _ => "You",
@@ -115,33 +111,30 @@ fn score(ui: &mut Ui, app: &App, is_row: bool) {
     }
 }
 
-type Action = (&'static str, fn(&mut App));
+/// A button's label, and what it does.
+type Action = (&'static str, Command);
 
-fn banners(app: &App) -> Vec<(String, Vec<Action>)> {
-    let (session, playback) = (&app.session, &app.session.playback);
-    let restart: Action = ("Restart", |app| app.session.restart());
+fn banners(playback: &Playback) -> Vec<(String, Vec<Action>)> {
     let mut banners: Vec<(String, Vec<Action>)> = Vec::new();
-    if let Some(Detour::Replay(name, _)) = &session.detour {
+    if let Some(Preview::Replay(name, _)) = &playback.preview {
         let over =
             playback.world.outcome.map(|_| format!(" {}.", playback.world.describe_outcome())).unwrap_or_default();
-        banners.push((format!("A replay of {name}.{over}"), vec![("Back to the stage", restart.1)]));
-    } else if let Some(Detour::Probe(_, probe)) = session.detour {
-        banners.push((format!("A test run. {}.", probe.describe()), vec![("Back to the stage", restart.1)]));
-    } else if playback.run().log.is_some() {
-        let verdict = if playback.timeline.disagreements.is_empty() {
-            "The rules agree with it so far"
-        } else {
-            "Marks under the lanes show where the rules disagree"
+        banners.push((format!("A replay of {name}.{over}"), vec![("Back to the stage", Command::Restart)]));
+    } else if let Some(Preview::Probe(_, probe)) = playback.preview {
+        banners.push((format!("A test run. {}.", probe.describe()), vec![("Back to the stage", Command::Restart)]));
+    } else if let Some(log) = &playback.run().log {
+        let verdict = match (log.compared.is_anything(), playback.timeline.disagreements.is_empty()) {
+            (false, _) => "",
+            (true, true) => " The rules agree with it so far.",
+            (true, false) => " Marks under the lanes show where the rules disagree.",
         };
-        banners.push((
-            format!("A trace: the moves are the engine's. {verdict}."),
-            vec![("Close the trace", |app| app.session.close_trace())],
-        ));
+        let text = format!("A trace: the moves are the engine's.{verdict} {}", log.compared.describe());
+        banners.push((text, vec![("Close the trace", Command::CloseTrace)]));
     } else if playback.world.outcome.is_some() {
         let text = format!("{} at {} s.", playback.world.describe_outcome(), rounded(playback.world.time as f32, 1));
         let by_hand: Action =
-            (if playback.is_by_hand() { "Play again" } else { "Play it yourself" }, |app| app.session.play_again());
-        let others = [restart, ("New seed", |app| app.session.reseed())];
+            (if playback.is_by_hand() { "Play again" } else { "Play it yourself" }, Command::PlayAgain);
+        let others = [("Restart", Command::Restart), ("New seed", Command::NewSeed)];
         banners.push((
             text,
             [by_hand].into_iter().chain(others.into_iter().skip(usize::from(playback.is_by_hand()))).collect(),
@@ -155,12 +148,15 @@ fn banners(app: &App) -> Vec<(String, Vec<Action>)> {
         ));
     } else if playback.is_by_hand()
         && playback.world.outcome.is_none()
-        && session.stage().player.control.is_bot()
+        && playback.world.setup.stage.player.control.is_bot()
         && !playback.is_playing()
     {
         banners.push((
             "You have the player. A movement key goes on.".to_owned(),
-            vec![("Hand it to the bot", |app| app.session.playback.steer(Input::default(), true))],
+            vec![(
+                "Hand it to the bot",
+                Command::Play(PlaybackCommand::Steer { input: Input::default(), is_deliberate: true }),
+            )],
         ));
     }
     banners.extend(

@@ -1,16 +1,19 @@
 //! The ruler with its marks, and a lane of states for each chaser.
 
-use super::time::Axis;
-use crate::analysis::monitor::Watch;
-use crate::rules::Phase;
+use super::axis::Axis;
+use crate::analysis::monitor::Monitor;
+use crate::app::command::Command;
+use crate::rules::{Phase, StateId};
 use crate::run::{Switch, Timeline};
 use crate::support::words::rounded;
-use crate::ui::app::App;
+use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
+use crate::ui::run_view::RunView;
 use crate::ui::theme::{INK, Palette, WOOL};
 use crate::ui::widgets;
 use crate::world::sim::{Actor, Event};
-use egui::{Align2, Color32, FontId, Mesh, Painter, Rect, Ui, pos2, vec2};
+use crate::world::stage::ChaserId;
+use egui::{Align2, Color32, FontId, Mesh, Painter, Rangef, Rect, Ui, pos2, vec2};
 
 const RULER: f32 = 27.0;
 const LANE: f32 = 17.0;
@@ -18,11 +21,23 @@ const LEAST_PLOT: f32 = 72.0;
 /// Switches closer than this many points are drawn as a density.
 const GRAIN: f32 = 3.0;
 
-/// Returns the y at which the lanes end.
-pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
-    let (session, palette) = (&mut app.session, Palette::of(ui));
-    let playback = &session.playback;
-    let count = session.playback.timeline.lanes.len();
+/// Where the lanes were drawn.
+pub struct Lanes {
+    /// A chaser's ghost has a row of its own.
+    rows: Vec<(Rangef, ChaserId)>,
+    pub bottom: f32,
+}
+
+impl Lanes {
+    pub fn chaser_at(&self, y: f32) -> Option<ChaserId> {
+        self.rows.iter().find(|(row, _)| row.contains(y)).map(|(_, chaser)| *chaser)
+    }
+}
+
+pub fn show(ui: &mut Ui, run: RunView<'_>, rect: Rect, axis: Axis, commands: &mut Commands) -> Lanes {
+    let (playback, palette) = (run.playback, Palette::of(ui));
+    let count = playback.timeline.lanes.len();
+    let mut rows = Vec::new();
     let ruler = Rect::from_x_y_ranges(axis.span, rect.min.y..=rect.min.y + RULER);
     paint_ruler(&ui.painter_at(ruler), palette, &playback.timeline, ruler, axis);
 
@@ -30,9 +45,9 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
     let each = if playback.ghost.is_some() { 2 } else { 1 };
     let room =
         (((rect.height() - RULER - LEAST_PLOT).min(rect.height() * 0.45) / LANE) as usize / each).max(1).min(count);
-    let first = session.selected.unwrap_or(0).saturating_sub(room / 2).min(count - room);
+    let first = run.selected.map_or(0, ChaserId::index).saturating_sub(room / 2).min(count - room);
     let mut y = ruler.max.y;
-    for chaser in first..first + room {
+    for chaser in (first..first + room).map(ChaserId::new) {
         let name = &playback.world.setup.stage.chasers[chaser].name;
         let ghost = playback
             .ghost
@@ -43,7 +58,7 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
             let lane = Rect::from_x_y_ranges(axis.span, y + 1.0..=y + LANE - 1.0);
             let is_own = std::ptr::eq(timeline, &playback.timeline);
             let plate = Rect::from_x_y_ranges(rect.min.x..=axis.span.min - 6.0, lane.y_range());
-            let colour = if is_own && session.selected == Some(chaser) { palette.strong } else { palette.weak };
+            let colour = if is_own && run.selected == Some(chaser) { palette.strong } else { palette.weak };
             let left = plate.left_center() + vec2(if is_own { 0.0 } else { 10.0 }, 0.0);
             widgets::painted_line(ui.painter(), left, Align2::LEFT_CENTER, label, 12.0, colour, plate.max.x - left.x);
             if ui
@@ -51,9 +66,10 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
                 .accessible_name(format!("Lane of {label}"))
                 .clicked()
             {
-                session.selected = Some(chaser);
+                commands.send(Command::Select(chaser));
             }
             paint_lane(&ui.painter_at(lane), palette, timeline, chaser, lane, axis, if is_own { 1.0 } else { 0.55 });
+            rows.push((Rangef::new(y, y + LANE), chaser));
             y += LANE;
         }
     }
@@ -66,10 +82,10 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) -> f32 {
             palette.weak,
         );
     }
-    y
+    Lanes { rows, bottom: y }
 }
 
-fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Watch>, ruler: Rect, axis: Axis) {
+fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Monitor>, ruler: Rect, axis: Axis) {
     let (run, font) = (timeline.run(), FontId::proportional(10.5));
     let from = run.time_of(axis.ticks.0 as u32);
     let to = run.time_of(axis.ticks.1.ceil() as u32);
@@ -133,8 +149,8 @@ fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Watch>,
 fn paint_lane(
     painter: &Painter,
     palette: &Palette,
-    timeline: &Timeline<Watch>,
-    chaser: usize,
+    timeline: &Timeline<Monitor>,
+    chaser: ChaserId,
     lane: Rect,
     axis: Axis,
     opacity: f32,
@@ -143,12 +159,12 @@ fn paint_lane(
     let switches = timeline.lanes[chaser].as_slice();
     // A switch after acting stands in the middle of its tick, so that both of one tick's show.
     let moment = |switch: &Switch| {
-        f64::from(switch.tick) + if machine.edges[switch.edge as usize].phase == Phase::After { 0.5 } else { 0.0 }
+        f64::from(switch.tick) + if machine.edges[switch.edge].place.phase == Phase::After { 0.5 } else { 0.0 }
     };
     let passed = |x: f32| switches.partition_point(|switch| moment(switch) <= axis.tick(x) + 1e-3);
     let state_after =
-        |count: usize| count.checked_sub(1).map_or(0, |last| machine.edges[switches[last].edge as usize].to);
-    let colour = |state: usize| palette.state(machine, state).lerp_to_gamma(palette.well, 1.0 - opacity * 0.88);
+        |count: usize| count.checked_sub(1).map_or(StateId::default(), |last| machine.edges[switches[last].edge].to);
+    let colour = |state: StateId| palette.state(machine, state).lerp_to_gamma(palette.well, 1.0 - opacity * 0.88);
     let (mut mesh, mut names) = (Mesh::default(), Vec::new());
     mesh.add_colored_rect(lane, palette.well);
     let downed = timeline.head().chasers[chaser]
@@ -170,7 +186,7 @@ fn paint_lane(
         } else {
             // The two states in halves, under a bar that is as tall as the switching is dense.
             let part = Rect::from_x_y_ranges(x..=(x + GRAIN).min(end), lane.y_range());
-            let edge = &machine.edges[switches[count].edge as usize];
+            let edge = &machine.edges[switches[count].edge];
             mesh.add_colored_rect(part, colour(edge.from.min(edge.to)));
             mesh.add_colored_rect(part.with_max_y(part.center().y), colour(edge.from.max(edge.to)));
             let density = ((later - count) as f64 / (axis.tick(x + GRAIN) - axis.tick(x))).min(1.0).sqrt() as f32;

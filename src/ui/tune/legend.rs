@@ -1,16 +1,18 @@
 //! The overlays' toggles, which are also their legend.
 
 use crate::analysis::overlay::Layer;
+use crate::app::settings::Preference;
 use crate::support::math::direction;
-use crate::ui::app::App;
+use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
 use crate::ui::theme::{FLAME, Palette};
 use crate::ui::widgets;
 use egui::{Align2, FontId, Rect, RichText, Sense, Shape, Stroke, Ui, vec2};
+use std::collections::BTreeSet;
 
-pub fn show(ui: &mut Ui, app: &mut App) {
+pub fn show(ui: &mut Ui, hidden: &BTreeSet<Layer>, commands: &mut Commands) {
     widgets::heading(ui, "Overlays");
-    let mut is_changed = false;
+
     let width = ui.available_width() / 2.0;
     for pair in Layer::ALL.chunks(2) {
         let (row, _) = ui.allocate_exact_size(vec2(2.0 * width, 17.0), Sense::hover());
@@ -18,17 +20,14 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             let cell = Rect::from_min_size(row.min + vec2(place as f32 * width, 0.0), vec2(width, 17.0));
             let mut inside = ui.new_child(egui::UiBuilder::new().max_rect(cell).id_salt(layer.legend().0));
             inside.spacing_mut().interact_size.y = 17.0;
-            let hidden = &mut app.session.settings.hidden_overlays;
+
             let mut is_shown = !hidden.contains(layer);
             let (name, about) = layer.legend();
             if inside.checkbox(&mut is_shown, RichText::new(name).size(12.5)).on_hover_text(about).changed() {
-                is_changed = if is_shown { hidden.remove(layer) } else { hidden.insert(*layer) };
+                commands.send(Preference::ShowOverlay(*layer, is_shown));
             }
             swatch(ui, *layer, cell.right_center() - vec2(16.0, 0.0));
         }
-    }
-    if is_changed {
-        app.session.save_settings();
     }
 }
 

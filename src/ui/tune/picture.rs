@@ -1,15 +1,15 @@
 //! Paints the run at the cursor: trails, overlays, actors and their names.
 
-use crate::analysis::overlay::{
-    Layer, Overlay, Shape, {self},
-};
-use crate::analysis::probe::Probe;
-use crate::app::session::Session;
-use crate::rules::Sense;
+use crate::analysis::overlay::{Layer, Overlay, Shape};
+use crate::analysis::{Probe, overlay};
+use crate::rules::ParameterId;
 use crate::ui::canvas::{Emphasis, Routes, Scene};
+use crate::ui::run_view::RunView;
 use crate::world::sim::{Outcome, World};
+use crate::world::stage::ChaserId;
 use egui::{Rect, Stroke, vec2};
 use glam::Vec2;
+use std::collections::BTreeSet;
 
 /// With more chasers than this, only the selected one is named.
 const CROWD: usize = 12;
@@ -17,23 +17,29 @@ const MOST_WITH_OVERLAYS: usize = 120;
 /// In a crowd only the chasers nearest the player show their rings, cones and rays, or nothing could be read.
 const MOST_WITH_RANGES: usize = 5;
 
-pub(super) fn overlays_of(session: &Session, chaser: usize, rays: usize) -> Vec<Overlay> {
-    let world = &session.playback.world;
-    let Some(reading) = session.insight.reading(world, chaser).filter(|_| !world.chasers[chaser].is_down) else {
+#[derive(Clone, Copy)]
+pub struct PictureView<'a> {
+    pub run: RunView<'a>,
+    pub hidden: &'a BTreeSet<Layer>,
+}
+
+pub(super) fn overlays_of(view: PictureView<'_>, chaser: ChaserId, rays: usize) -> Vec<Overlay> {
+    let world = &view.run.playback.world;
+    let Some(reading) = view.run.insight.reading(world, chaser).filter(|_| !world.chasers[chaser].is_down) else {
         return Vec::new();
     };
     let bands =
-        reading.report.as_ref().filter(|_| session.selected == Some(chaser)).map_or(&[][..], |report| &report.bands);
+        reading.report.as_ref().filter(|_| view.run.selected == Some(chaser)).map_or(&[][..], |report| &report.bands);
     let mut overlays = overlay::overlays(world, chaser, &reading.thresholds, bands, rays);
-    overlays.retain(|overlay| !session.settings.hidden_overlays.contains(&overlay.layer));
+    overlays.retain(|overlay| !view.hidden.contains(&overlay.layer));
     // A route's numbers go over the path that ends on one.
     overlays.sort_by_key(|overlay| overlay.layer == Layer::Route);
     overlays
 }
 
 /// Returns the spot under the pointer.
-pub(super) fn paint_heat(scene: &Scene, session: &Session, pointer: Option<Vec2>) -> Option<(usize, Probe)> {
-    let (chaser, search) = session.insight.search()?;
+pub(super) fn paint_heat(scene: &Scene, view: PictureView<'_>, pointer: Option<Vec2>) -> Option<(ChaserId, Probe)> {
+    let (chaser, search) = view.run.insight.search()?;
     let half = Vec2::splat(search.spacing * 0.46);
     let hovered = search
         .hot_spots
@@ -54,17 +60,23 @@ pub(super) fn paint_heat(scene: &Scene, session: &Session, pointer: Option<Vec2>
     Some((*chaser, *probe))
 }
 
-pub(super) fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: &[Overlay], lit: Option<usize>) {
-    let world = &session.playback.world;
-    let selected = session.selected;
+pub(super) fn paint(
+    scene: &Scene,
+    view: PictureView<'_>,
+    routes: &mut Routes,
+    own: &[Overlay],
+    lit: Option<ParameterId>,
+) {
+    let world = &view.run.playback.world;
+    let selected = view.run.selected;
     let palette = scene.palette;
-    let shows = |layer: Layer| !session.settings.hidden_overlays.contains(&layer);
+    let shows = |layer: Layer| !view.hidden.contains(&layer);
     let is_crowd = world.chasers.len() > CROWD;
     if shows(Layer::Trails) {
-        paint_trails(scene, session, is_crowd);
+        paint_trails(scene, view, is_crowd);
     }
     let mut drawn_routes: Vec<&[Vec2]> = Vec::new();
-    let mut draw = |chaser: usize, overlays: &[Overlay], usual: Emphasis| {
+    let mut draw = |chaser: ChaserId, overlays: &[Overlay], usual: Emphasis| {
         let mut timers_drawn = 0.0;
         for overlay in overlays {
             let emphasis = if usual == Emphasis::Strong && lit.is_some_and(|lit| overlay.parameters.contains(&lit)) {
@@ -90,14 +102,14 @@ pub(super) fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: 
             }
         }
     };
-    let in_view = |chaser: &usize| {
+    let in_view = |chaser: &ChaserId| {
         selected != Some(*chaser) && scene.rect.expand(80.0).contains(scene.at(world.chasers[*chaser].position()))
     };
-    let mut others: Vec<usize> = (0..world.chasers.len()).filter(in_view).collect();
-    let apart = |chaser: &usize| world.chasers[*chaser].senses[Sense::Distance];
+    let mut others: Vec<ChaserId> = world.chasers.indices().filter(in_view).collect();
+    let apart = |chaser: &ChaserId| world.chasers[*chaser].player_distance;
     others.sort_by(|a, b| apart(a).total_cmp(&apart(b)));
     for (rank, chaser) in others.into_iter().take(MOST_WITH_OVERLAYS).enumerate() {
-        let mut overlays = overlays_of(session, chaser, if is_crowd { 6 } else { 24 });
+        let mut overlays = overlays_of(view, chaser, if is_crowd { 6 } else { 24 });
         if is_crowd && rank >= MOST_WITH_RANGES {
             overlays.retain(|overlay| !matches!(overlay.layer, Layer::Rings | Layer::Cones | Layer::Sight));
         }
@@ -106,14 +118,14 @@ pub(super) fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: 
     if let Some(chaser) = selected {
         draw(chaser, own, Emphasis::Strong);
     }
-    if let Some(path) = world.player.path.as_ref().filter(|_| session.playback.is_by_hand() && shows(Layer::Path)) {
+    if let Some(path) = world.player.path.as_ref().filter(|_| view.run.playback.is_by_hand() && shows(Layer::Path)) {
         scene.line(
             [world.player.pose.position].into_iter().chain(path.points()),
             Stroke::new(1.2, palette.player.gamma_multiply(0.6)),
             true,
         );
     }
-    if let Some(ghost) = &session.playback.ghost {
+    if let Some(ghost) = &view.run.playback.ghost {
         scene.ghosts(&ghost.world);
     }
     scene.actors(world);
@@ -128,16 +140,17 @@ pub(super) fn paint(scene: &Scene, session: &Session, routes: &mut Routes, own: 
         scene.pool(world.player.pose.position, world.tuning.player.radius, world.player.gun.ammo(size), size);
     }
     scene.scale_bar(&world.setup.stage);
-    paint_words(scene, session, own, world, shows(Layer::Badges));
+    paint_words(scene, view, own, world, shows(Layer::Badges));
 }
 
-fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World, shows_badges: bool) {
+fn paint_words(scene: &Scene, view: PictureView<'_>, own: &[Overlay], world: &World, shows_badges: bool) {
     let radius = world.tuning.round.chaser_radius;
-    let named: Vec<usize> = session
+    let named: Vec<ChaserId> = view
+        .run
         .selected
         .into_iter()
         .chain(
-            (0..world.chasers.len()).filter(|chaser| world.chasers.len() <= CROWD && session.selected != Some(*chaser)),
+            world.chasers.indices().filter(|chaser| world.chasers.len() <= CROWD && view.run.selected != Some(*chaser)),
         )
         .collect();
     for at in named.iter().map(|chaser| world.chasers[*chaser].position()).chain([world.player.pose.position]) {
@@ -169,33 +182,34 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
             own.position(),
             radius,
             &text,
-            if session.selected == Some(chaser) {
+            if view.run.selected == Some(chaser) {
                 scene.palette.state(machine, own.memory.state)
             } else {
                 scene.palette.weak
             },
         );
     }
-    let ghost = session
+    let ghost = view
+        .run
         .playback
         .ghost
         .as_ref()
-        .zip(session.selected)
+        .zip(view.run.selected)
         .and_then(|(ghost, chaser)| ghost.world.chasers.get(chaser));
     if let Some(ghost) = ghost {
         scene.name_tag(ghost.position(), radius, "ghost", scene.palette.ghost);
     }
-    if let Some(ghost) = session.playback.ghost.as_ref().map(|ghost| ghost.world.player.pose.position)
+    if let Some(ghost) = view.run.playback.ghost.as_ref().map(|ghost| ghost.world.player.pose.position)
         && ghost.distance(world.player.pose.position) > 1.0
     {
         scene.name_tag(ghost, radius, "ghost's player", scene.palette.ghost);
     }
-    if let Some(chaser) = session.selected {
+    if let Some(chaser) = view.run.selected {
         for overlay in own.iter() {
             scene.overlay_label(&overlay.shape, world, chaser);
         }
     }
-    if let Some((finding, at)) = session.open_finding().and_then(|finding| Some((finding, finding.at?))) {
+    if let Some((finding, at)) = view.run.open_finding.and_then(|finding| Some((finding, finding.at?))) {
         scene.painter.circle_stroke(
             scene.at(at),
             scene.body(radius) + 9.0,
@@ -204,9 +218,9 @@ fn paint_words(scene: &Scene, session: &Session, own: &[Overlay], world: &World,
     }
 }
 
-fn paint_trails(scene: &Scene, session: &Session, is_crowd: bool) {
-    let timeline = &session.playback.timeline;
-    let world = &session.playback.world;
+fn paint_trails(scene: &Scene, view: PictureView<'_>, is_crowd: bool) {
+    let timeline = &view.run.playback.timeline;
+    let world = &view.run.playback.world;
     let [first, last] = [timeline.run().tick_at((world.time - 3.0).max(0.0)), world.tick]
         .map(|tick| (tick / timeline.sample_every) as usize);
     let stride = ((last - first.min(last)) / if is_crowd { 6 } else { 24 }).max(1);
@@ -221,7 +235,7 @@ fn paint_trails(scene: &Scene, session: &Session, is_crowd: bool) {
     };
     trail(&|sample| timeline.player_track.get(sample).copied(), &|_| scene.palette.player);
     for (chaser, samples) in
-        timeline.samples.iter().enumerate().filter(|(chaser, _)| *chaser < 120 || session.selected == Some(*chaser))
+        timeline.samples.iter_enumerated().filter(|(chaser, _)| *chaser < 120 || view.run.selected == Some(*chaser))
     {
         let colour = |sample: usize| {
             scene.palette.state(

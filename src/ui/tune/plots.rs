@@ -1,16 +1,17 @@
 //! The selected chaser's distance, angle, timers or speed against its thresholds, on the lanes' time axis.
 
-use super::time::{Axis, GUTTER};
-use crate::analysis::monitor::Watch;
+use super::axis::{Axis, GUTTER};
+use crate::analysis::monitor::Monitor;
 use crate::analysis::overlay::thresholds::{Role, Threshold};
 use crate::rules::condition::Slot;
-use crate::rules::{Sense, Timer};
+use crate::rules::{Timer, sense};
 use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
 use crate::support::words::{rounded, spaced};
-use crate::ui::app::App;
+use crate::ui::run_view::RunView;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
+use crate::world::stage::ChaserId;
 use egui::{Align2, Color32, FontId, Rect, Shape, Ui, UiBuilder, pos2, vec2};
 use egui_plot::{HLine, Line, LineStyle, Plot};
 use std::ops::Range;
@@ -19,7 +20,7 @@ use std::ops::Range;
 const MOST_EXACT_TICKS: u32 = 1500;
 
 /// A run's generation, a chaser, and some of its ticks.
-type Stretch = (u64, usize, Range<u32>);
+type Stretch = (u64, ChaserId, Range<u32>);
 /// Its name, its colour, its points, and its value at the cursor.
 type Curve = (String, Color32, Vec<[f64; 2]>, f32);
 
@@ -68,21 +69,19 @@ fn thinned(
 }
 
 /// The samples that a timeline keeps of some ticks, with the first one's tick and the ticks between them.
-fn kept_samples<'a>(timeline: &'a Timeline<Watch>, chaser: usize, ticks: &Range<u32>) -> (&'a [Sample], u32, u32) {
+fn kept_samples<'a>(timeline: &'a Timeline<Monitor>, chaser: ChaserId, ticks: &Range<u32>) -> (&'a [Sample], u32, u32) {
     let (all, stride) = (&timeline.samples[chaser], timeline.sample_every);
     let first = ticks.start / stride;
     let end = (ticks.end.div_ceil(stride) as usize).min(all.len());
     (all.get(first as usize..end).unwrap_or_default(), first * stride, stride)
 }
 
-pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
-    let state = &mut app.tune.time.plot;
-    let session = &app.session;
+pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: Axis) {
     let palette = Palette::of(ui);
-    let playback = &session.playback;
+    let playback = run.playback;
     let (legend, area) = Rect::from_x_y_ranges(axis.span, rect.y_range()).split_top_bottom_at_y(rect.min.y + LEGEND);
     let Some((chaser, reading)) =
-        session.selected.and_then(|chaser| Some((chaser, session.insight.reading(&playback.world, chaser)?)))
+        run.selected.and_then(|chaser| Some((chaser, run.insight.reading(&playback.world, chaser)?)))
     else {
         return;
     };
@@ -132,12 +131,13 @@ pub fn show(ui: &mut Ui, app: &mut App, rect: Rect, axis: Axis) {
             (Unit::Seconds, machine.preset.timers.iter().take(SAMPLED_TIMERS).enumerate().map(timer).collect())
         }
     };
-    let level = |threshold: &Threshold| match (state.quantity, threshold.slot) {
-        // The plot is between centres, and a gap is to the player's surface.
-        (Quantity::Distance, Slot::Sense(Sense::Gap)) => Some(threshold.value + playback.world.tuning.player.radius),
-        (Quantity::Distance, Slot::Sense(Sense::Distance))
-        | (Quantity::Angle, Slot::Sense(Sense::Angle))
-        | (Quantity::Timers, Slot::Timer(_)) => Some(threshold.value),
+    let level = |threshold: &Threshold| match (state.quantity, threshold.slot.shape()) {
+        // The plot is between centres, and a range may be to the player's surface.
+        (Quantity::Distance, shape) if shape.is_range() => {
+            Some(threshold.value + shape.shortfall(playback.world.tuning.player.radius))
+        }
+        (Quantity::Angle, sense::Shape::Cone) => Some(threshold.value),
+        (Quantity::Timers, _) if matches!(threshold.slot, Slot::Timer(_)) => Some(threshold.value),
         _ => None,
     };
     let levels: Vec<(f32, &Threshold)> =

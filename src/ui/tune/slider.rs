@@ -1,8 +1,10 @@
 //! One value's row: its name, its slider, its number and its reset.
 
-use crate::app::session::Session;
+use crate::app::change::Change;
+use crate::app::document::Document;
 use crate::support::unit::Unit;
 use crate::support::words::title;
+use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
@@ -12,17 +14,18 @@ use egui::{Rect, RichText, Slider, SliderClamping, Ui, vec2};
 /// Returns whether the row has the pointer or the focus.
 pub(super) fn slider(
     ui: &mut Ui,
-    session: &mut Session,
+    document: &Document,
     knob: &Knob,
     flickering: &[(f32, f32)],
     for_all: bool,
+    commands: &mut Commands,
 ) -> bool {
-    let (Some(parameter), Some(old)) = (session.stage().parameter(knob).cloned(), session.stage().value(knob)) else {
+    let (Some(parameter), Some(old)) = (document.stage().parameter(knob), document.stage().value(knob)) else {
         return false;
     };
     let palette = Palette::of(ui);
     let name = title(&parameter.name);
-    let original = session.document.original_value(knob).unwrap_or(old);
+    let original = document.original_value(knob).unwrap_or(old);
     let mut value = old;
     let (low, high) = parameter.range;
     let mut is_active = false;
@@ -103,7 +106,7 @@ pub(super) fn slider(
     };
     let row = ui.push_id(&parameter.name, |ui| ui.horizontal(contents).response).inner;
     if value != old {
-        session.set_value(knob, value, for_all);
+        commands.send(Change::Value { knob: knob.clone(), value, for_all });
     }
     is_active || ui.rect_contains_pointer(row.rect)
 }

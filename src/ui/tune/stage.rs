@@ -1,16 +1,20 @@
 //! The stage as it plays, and what the pointer and the keys do there.
 
 use super::floating;
-use super::picture::{overlays_of, paint, paint_heat};
+use super::picture::{PictureView, overlays_of, paint, paint_heat};
 use crate::analysis::overlay::thresholds::Threshold;
 use crate::analysis::overlay::{Overlay, Shape};
-use crate::app::session::Session;
-use crate::ui::app::App;
+use crate::app::change::Change;
+use crate::app::command::Command;
+use crate::app::playback::{Playback, PlaybackCommand};
+use crate::rules::ParameterId;
 use crate::ui::canvas::{Canvas, Routes};
+use crate::ui::commands::{Commands, WindowCommand};
+use crate::ui::run_view::RunView;
 use crate::ui::widgets;
 use crate::world::sim::{Input, Steer};
 use crate::world::stage::Knob;
-use egui::{CursorIcon, Key, PointerButton, Rect, Response, Ui};
+use egui::{CursorIcon, Key, PointerButton, Rect, Response, Ui, vec2};
 use glam::Vec2;
 
 #[derive(Default)]
@@ -20,10 +24,10 @@ pub struct State {
     routes: Routes,
     /// The parameter of the ring that is being dragged, and its centre. Redoing the run moves the chaser, which
     /// must not move the centre that the drag is measured from.
-    held_ring: Option<(usize, Vec2)>,
+    held_ring: Option<(ParameterId, Vec2)>,
     walk_to: Option<Vec2>,
     /// Where the last frame's notes floated.
-    pub covered: Vec<Rect>,
+    covered: Vec<Rect>,
 }
 
 impl State {
@@ -33,22 +37,31 @@ impl State {
     }
 }
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    let has_keys = !app.has_dialog() && ui.memory(|memory| memory.focused().is_none());
-    let (session, state) = (&mut app.session, &mut app.tune.stage);
+/// What the rest of the window means for the pointer and the keys here.
+#[derive(Clone, Copy)]
+pub struct Controls {
+    pub has_dialog: bool,
+    /// The parameter whose slider is under the pointer.
+    pub lit: Option<ParameterId>,
+    /// Whether dragging a ring changes every chaser that shares the preset.
+    pub for_all: bool,
+}
+
+pub fn show(ui: &mut Ui, view: PictureView<'_>, controls: Controls, state: &mut State, commands: &mut Commands) {
+    let has_keys = !controls.has_dialog && ui.memory(|memory| memory.focused().is_none());
+    let RunView { playback, selected, .. } = view.run;
     let rect = ui.available_rect_before_wrap();
     let response = widgets::surface(ui, rect, "Stage");
-    let world = &session.playback.world;
-    let is_armed = world.tuning.player.armed != 0.0 && session.playback.is_playing();
+    let world = &playback.world;
+    let is_armed = world.tuning.player.armed != 0.0 && playback.is_playing();
     let pans = response.dragged()
         && !response.drag_started()
         && state.held_ring.is_none()
         && !(is_armed && response.dragged_by(PointerButton::Primary));
     state.is_following &= !state.canvas.navigate(ui, &response, &world.setup.stage, pans);
     if state.is_following {
-        let followed = session
-            .selected
-            .filter(|_| !session.playback.is_by_hand())
+        let followed = selected
+            .filter(|_| !playback.is_by_hand())
             .map_or(world.player.pose.position, |chaser| world.chasers[chaser].position());
         state.canvas.centre_on(rect, &world.setup.stage, followed);
     }
@@ -58,11 +71,11 @@ pub fn show(ui: &mut Ui, app: &mut App) {
     }
 
     let pointer = response.interact_pointer_pos().or(response.hover_pos()).map(|position| scene.point(position));
-    let own = session.selected.map(|chaser| overlays_of(session, chaser, 48)).unwrap_or_default();
+    let own = selected.map(|chaser| overlays_of(view, chaser, 48)).unwrap_or_default();
     let near_ring = pointer.filter(|_| !is_armed).and_then(|pointer| ring_at(&own, pointer, 5.0 / scene.camera.zoom));
-    let lit = state.held_ring.or(near_ring).map(|(parameter, _)| parameter).or(app.tune.values.lit);
-    let spot = paint_heat(&scene, session, pointer);
-    paint(&scene, session, &mut state.routes, &own, lit);
+    let lit = state.held_ring.or(near_ring).map(|(parameter, _)| parameter).or(controls.lit);
+    let spot = paint_heat(&scene, view, pointer);
+    paint(&scene, view, &mut state.routes, &own, lit);
 
     if response.drag_started_by(PointerButton::Primary) && !is_armed {
         let origin = ui.input(|input| input.pointer.press_origin()).map(|origin| scene.point(origin));
@@ -73,30 +86,32 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         ui.ctx().set_cursor_icon(if response.dragged() { CursorIcon::Grabbing } else { CursorIcon::Grab });
     }
     if let Some((held, pointer)) = state.held_ring.zip(pointer) {
-        drag_ring(session, &own, held, pointer, !app.tune.values.is_for_one);
+        commands.0.extend(drag_ring(view.run, &own, held, pointer, controls.for_all).map(WindowCommand::from));
     }
     let mut is_deliberate = false;
     if let Some(point) = pointer.filter(|_| response.clicked() && !is_armed) {
-        let world = &session.playback.world;
         let reach = (scene.body(world.tuning.round.chaser_radius) + 6.0) / scene.camera.zoom;
         let near = world
             .chasers
-            .iter()
-            .map(|chaser| chaser.position().distance(point))
-            .enumerate()
+            .iter_enumerated()
+            .map(|(id, chaser)| (id, chaser.position().distance(point)))
             .filter(|(_, distance)| *distance <= reach);
         match (near.min_by(|a, b| a.1.total_cmp(&b.1)), spot) {
-            (Some((chaser, _)), _) => session.selected = Some(chaser),
-            (None, Some((chaser, probe))) => session.play_probe(chaser, probe),
+            (Some((chaser, _)), _) => commands.send(Command::Select(chaser)),
+            (None, Some((chaser, probe))) => commands.send(Command::PlayProbe(chaser, probe)),
             // While paused, a stray click must not throw away the rest of the run.
-            (None, None) if session.playback.is_playing() && world.setup.stage.grid.contains(point) => {
+            (None, None) if playback.is_playing() && world.setup.stage.grid.contains(point) => {
                 (state.walk_to, is_deliberate) = (Some(point), true)
             }
             (None, None) => {}
         }
     }
-    steer(ui, session, state, &response, pointer.filter(|_| is_armed), has_keys, is_deliberate);
-    floating::show(ui, app, rect);
+    commands.0.extend(
+        steer(ui, playback, state, &response, pointer.filter(|_| is_armed), has_keys, is_deliberate)
+            .map(WindowCommand::from),
+    );
+    state.covered = floating::show(ui, playback, state.is_following, rect, commands);
+    state.canvas.corner = state.covered[0].size() + vec2(4.0, 4.0);
 }
 
 fn rings(overlays: &[Overlay]) -> impl Iterator<Item = (Vec2, &Threshold)> {
@@ -105,44 +120,39 @@ fn rings(overlays: &[Overlay]) -> impl Iterator<Item = (Vec2, &Threshold)> {
     })
 }
 
-fn ring_at(overlays: &[Overlay], point: Vec2, tolerance: f32) -> Option<(usize, Vec2)> {
+fn ring_at(overlays: &[Overlay], point: Vec2, tolerance: f32) -> Option<(ParameterId, Vec2)> {
     let (centre, ring) =
         rings(overlays).find(|(centre, ring)| (centre.distance(point) - ring.value).abs() <= tolerance)?;
     Some((ring.handle()?, centre))
 }
 
+/// The change that puts the held ring under the pointer, if that value has a meaning.
 fn drag_ring(
-    session: &mut Session,
+    run: RunView<'_>,
     overlays: &[Overlay],
-    (parameter, held_centre): (usize, Vec2),
+    held: (ParameterId, Vec2),
     pointer: Vec2,
     for_all: bool,
-) {
-    let (Some(chaser), Some((centre, ring))) =
-        (session.selected, rings(overlays).find(|(_, ring)| ring.handle() == Some(parameter)))
-    else {
-        return;
-    };
-    let world = &session.playback.world;
-    let centre = if session.playback.is_playing() { centre } else { held_centre };
-    let Some(value) = ring.solve(&world.tuning.chasers[chaser].values, centre.distance(pointer)) else { return };
+) -> Option<Change> {
+    let (chaser, world, (parameter, held_centre)) = (run.selected?, &run.playback.world, held);
+    let (centre, ring) = rings(overlays).find(|(_, ring)| ring.handle() == Some(parameter))?;
+    let centre = if run.playback.is_playing() { centre } else { held_centre };
+    let value = ring.solve(&world.tuning.chasers[chaser].values, centre.distance(pointer))?;
     let declared = &world.setup.machines[chaser].preset.params[parameter];
-    let knob = Knob::Chaser(chaser, declared.name.clone());
     let value = ((value * 20.0).round() / 20.0).max(declared.least());
-    if session.stage().check_value(&knob, value).is_ok() {
-        session.set_value(&knob, value, for_all);
-    }
+    declared.check(value).ok()?;
+    Some(Change::Value { knob: Knob::Chaser(chaser, declared.name.clone()), value, for_all })
 }
 
 fn steer(
     ui: &Ui,
-    session: &mut Session,
+    playback: &Playback,
     state: &mut State,
     response: &Response,
     aim: Option<Vec2>,
     has_keys: bool,
     is_deliberate: bool,
-) {
+) -> Option<PlaybackCommand> {
     let held = |keys: [Key; 2]| {
         i8::from(
             has_keys
@@ -158,10 +168,13 @@ fn steer(
     let is_pressed = response.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
     // Holding the button fires a shot every few ticks, and a click always fires.
     let fire = aim.is_some()
-        && (is_pressed && session.playback.world.tick % 12 < 2
+        && (is_pressed && playback.world.tick % 12 < 2
             || response.contains_pointer() && ui.input(|input| input.pointer.primary_pressed()));
-    state.walk_to = state.walk_to.filter(|_| keys == (0, 0) && (is_deliberate || session.playback.is_by_hand()));
+    state.walk_to = state.walk_to.filter(|_| keys == (0, 0) && (is_deliberate || playback.is_by_hand()));
     let steer = state.walk_to.map_or(Steer::Keys(keys.0, keys.1), Steer::WalkTo);
     let aim = aim.map(|aim| (aim * 10.0).round() / 10.0);
-    session.playback.steer(Input { steer, aim, fire }, is_deliberate || keys != (0, 0) || fire);
+    let is_deliberate = is_deliberate || keys != (0, 0) || fire;
+    // Letting go of the keys is an input too, but only while the person plays.
+    let is_playing = playback.is_by_hand() && playback.is_playing();
+    (is_deliberate || is_playing).then_some(PlaybackCommand::Steer { input: Input { steer, aim, fire }, is_deliberate })
 }

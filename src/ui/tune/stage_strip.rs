@@ -1,13 +1,13 @@
 //! The strip above the stage: every bundled stage, and a line on what the open one shows.
 
-use crate::app::session::Intent;
+use crate::app::command::Intent;
 use crate::formats::load;
-use crate::ui::app::App;
+use crate::ui::commands::Commands;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
-use crate::world::stage::bundled;
+use crate::world::stage::{Stage, bundled};
 use egui::{Button, Frame, Label, Margin, Panel, RichText, Ui};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 struct Entry {
@@ -23,11 +23,12 @@ static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     bundled::STAGES.names().filter_map(entry).collect()
 });
 
-pub fn show(ui: &mut Ui, app: &mut App) {
+/// `file` is the open stage's, and `own_stage` the user's own that was open last.
+pub fn show(ui: &mut Ui, stage: &Stage, file: Option<&PathBuf>, own_stage: Option<&PathBuf>, commands: &mut Commands) {
     let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(8, 5));
     Panel::top(egui::Id::unique("stages")).frame(frame).show(ui, |ui| {
         let (mut picked, mut own) = (None, None);
-        let is_open = |entry: &Entry| app.session.document.path.is_none() && app.session.stage().name == entry.name;
+        let is_open = |entry: &Entry| file.is_none() && stage.name == entry.name;
         let mut button = |ui: &mut Ui, entry: &'static Entry, label: &str| {
             if ui
                 .add(Button::selectable(is_open(entry), RichText::new(label).size(12.5)))
@@ -58,8 +59,8 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 });
             });
             menu.on_hover_text("Sixteen ways in which a chase goes wrong, most with a mended twin");
-            if let Some(path) = &app.session.settings.own_stage {
-                let is_open = app.session.document.path.as_ref() == Some(path);
+            if let Some(path) = own_stage {
+                let is_open = file == Some(path);
                 let button = Button::selectable(is_open, RichText::new("My stage").size(12.5));
                 if ui.add(button).on_hover_text(format!("Your latest stage: {}", path.display())).clicked() && !is_open
                 {
@@ -67,7 +68,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 }
             }
         });
-        let stage = app.session.stage();
+
         ui.spacing_mut().interact_size.y = 16.0;
         ui.horizontal(|ui| {
             if !ENTRIES.iter().any(|entry| is_open(entry) && !entry.key.starts_with("faults/")) {
@@ -76,7 +77,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             ui.add(Label::new(RichText::new(&stage.doc).small().color(Palette::of(ui).weak)).truncate());
         });
         if let Some(name) = picked.map(Into::into).or(own) {
-            app.session.request(Intent::Open(name));
+            commands.send(Intent::Open(name));
         }
     });
 }

@@ -1,49 +1,51 @@
 //! The buttons that play, step and compare the run.
 
-use crate::app::session::playback::SPEEDS;
-use crate::ui::app::App;
-use crate::ui::commands::Command;
+use super::axis::Zoom;
+use crate::app::playback::{Playback, PlaybackCommand, SPEEDS};
+use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
-use crate::ui::widgets::{self};
+use crate::ui::shortcuts::Shortcut;
+use crate::ui::widgets;
 use egui::{Button, RichText, Ui};
 
-pub fn show(ui: &mut Ui, app: &mut App) {
+pub fn show(ui: &mut Ui, playback: &Playback, zoom: &mut Zoom, commands: &mut Commands) {
     ui.spacing_mut().item_spacing.x = 2.0;
-    let is_playing = app.session.playback.is_playing();
+    let is_playing = playback.is_playing();
     let buttons = [
-        (Command::Restart, Icon::Restart),
-        (Command::Reseed, Icon::Dice),
-        (Command::PreviousSwitch, Icon::PreviousSwitch),
-        (Command::StepBack, Icon::StepBack),
-        (Command::Play, if is_playing { Icon::Pause } else { Icon::Play }),
-        (Command::StepForward, Icon::StepForward),
-        (Command::NextSwitch, Icon::NextSwitch),
+        (Shortcut::Restart, Icon::Restart),
+        (Shortcut::Reseed, Icon::Dice),
+        (Shortcut::PreviousSwitch, Icon::PreviousSwitch),
+        (Shortcut::StepBack, Icon::StepBack),
+        (Shortcut::Play, if is_playing { Icon::Pause } else { Icon::Play }),
+        (Shortcut::StepForward, Icon::StepForward),
+        (Shortcut::NextSwitch, Icon::NextSwitch),
     ];
-    for (command, icon) in buttons {
-        command.icon_button(ui, app, icon, command == Command::Play);
+    for (shortcut, icon) in buttons {
+        commands.icon_button(ui, shortcut, icon, shortcut == Shortcut::Play);
     }
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.add_space(4.0);
-    let playback = &mut app.session.playback;
+
     let speeds = SPEEDS.map(|speed| (speed, format!("{speed}×")));
-    playback.speed =
-        widgets::choice(ui, "Speed of play", 66.0, &format!("{}×", playback.speed), speeds).unwrap_or(playback.speed);
+    if let Some(speed) = widgets::choice(ui, "Speed of play", 66.0, &format!("{}×", playback.speed), speeds) {
+        commands.send(PlaybackCommand::SetSpeed(speed));
+    }
     let small = |text: &str| RichText::new(text).size(12.5);
     let toggles = [
-        (Command::Ghost, "Ghost", playback.ghost.is_some(), "Keeps this run beside the next, to compare"),
-        (Command::Loop, "Loop", playback.looped.is_some(), "Or hold Shift and drag on the timeline"),
+        (Shortcut::Ghost, "Ghost", playback.ghost.is_some(), "Keeps this run beside the next, to compare"),
+        (Shortcut::Loop, "Loop", playback.looped.is_some(), "Or hold Shift and drag on the timeline"),
     ];
-    for (command, label, is_on, about) in toggles {
+    for (shortcut, label, is_on, about) in toggles {
         if ui
             .add(Button::selectable(is_on, small(label)))
-            .on_hover_text(format!("{}\n{about}", command.tooltip(ui)))
+            .on_hover_text(format!("{}\n{about}", shortcut.tooltip(ui)))
             .clicked()
         {
-            command.run(app);
+            commands.send(shortcut);
         }
     }
-    let playback = &mut app.session.playback;
-    let on = &mut playback.breakpoints;
+
+    let mut on = playback.breakpoints;
     let config =
         egui::containers::menu::MenuConfig::new().close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
     let button = Button::selectable(on.switch || on.finding || on.catch, small("Pause on…"));
@@ -53,6 +55,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
         ui.checkbox(&mut on.catch, "A catch");
     });
     menu.on_hover_text("Breakpoints");
+    commands.send_if(on != playback.breakpoints, PlaybackCommand::SetBreakpoints(on));
     widgets::right_aligned(ui, |ui| {
         for (label, name, factor) in [("+", "Zoom the timeline in", 2.5), ("−", "Zoom the timeline out", 0.4)] {
             if ui
@@ -61,7 +64,7 @@ pub fn show(ui: &mut Ui, app: &mut App) {
                 .on_hover_text(format!("{name} (the wheel)"))
                 .clicked()
             {
-                app.tune.time.zoom(playback, f64::from(playback.world.tick), factor);
+                zoom.scale(playback, f64::from(playback.world.tick), factor);
             }
         }
         let status = match playback.ghost.as_ref().map(|ghost| (&ghost.label, ghost.parts_at)) {

@@ -1,17 +1,22 @@
 //! A slider for every number, made from the preset and the stage's own tables.
 
 use super::slider::slider;
-use crate::analysis::overlay::thresholds::parameters_in;
-use crate::app::session::{Detour, Session};
-use crate::rules::{
-    Machine, {self},
-};
+use crate::analysis::overlay::thresholds::thresholds;
+use crate::app::change::Change;
+use crate::app::command::Command;
+use crate::app::document::Document;
+use crate::app::playback::{Playback, PlaybackCommand, Preview};
+use crate::rules::sense::Topic;
+use crate::rules::{Machine, ParameterId, Part};
 use crate::support::unit::Unit;
-use crate::ui::app::App;
+use crate::ui::choices::Shelf;
+use crate::ui::commands::Commands;
+use crate::ui::run_view::RunView;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
-use crate::world::stage::{Knob, PlayerRules, RoundRules, Stage, stage_parameters};
+use crate::world::stage::{ChaserId, Knob, PlayerRules, RoundRules, Stage, stage_parameters};
 use egui::{RichText, Ui, vec2};
+use index_vec::IndexVec;
 
 #[derive(Default)]
 pub struct State {
@@ -19,7 +24,7 @@ pub struct State {
     /// Whether a slider changes the selected chaser alone, and not all that share its preset.
     pub is_for_one: bool,
     /// The parameter whose slider is under the pointer.
-    pub lit: Option<usize>,
+    pub lit: Option<ParameterId>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -32,11 +37,20 @@ enum Tab {
 
 const GROUPS: [&str; 5] = ["Senses", "Timers", "Movement", "Gun", "In this stage"];
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    let (session, state) = (&mut app.session, &mut app.tune.values);
+#[derive(Clone, Copy)]
+pub struct ValuesView<'a> {
+    pub document: &'a Document,
+    pub shelf: Shelf<'a>,
+    pub run: RunView<'a>,
+}
+
+pub fn show(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, commands: &mut Commands) {
+    let ValuesView { document, run, .. } = view;
     state.lit = None;
-    if let Some(Detour::Replay(name, setup)) = session.detour.clone() {
-        return widgets::scrolling(ui, "replay", |ui| replayed_values(ui, session, &name, &setup.stage));
+    if let Some(Preview::Replay(name, setup)) = &run.playback.preview {
+        return widgets::scrolling(ui, "replay", |ui| {
+            replayed_values(ui, document.stage(), name, &setup.stage, commands)
+        });
     }
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
@@ -44,25 +58,25 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             ui.selectable_value(&mut state.tab, tab, name)
                 .on_hover_text(format!("The {}'s values", name.to_lowercase()));
         }
-        widgets::right_aligned(ui, |ui| when_edits_apply(ui, session));
+        widgets::right_aligned(ui, |ui| when_edits_apply(ui, run.playback, commands));
     });
     ui.separator();
     widgets::scrolling(ui, "values", |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        match (state.tab, session.selected) {
-            (Tab::Chaser, Some(chaser)) => chaser_values(ui, session, state, chaser),
+        match (state.tab, run.selected) {
+            (Tab::Chaser, Some(chaser)) => chaser_values(ui, view, state, chaser, commands),
             (Tab::Chaser, None) => {
                 _ = widgets::note(ui, "Place a chaser in the Level view, and its sliders appear here.")
             }
             (Tab::Player, _) => {
-                choices::control(ui, session);
+                choices::control(ui, document.stage().player.control, commands);
                 for index in 0..PlayerRules::parameters().len() {
-                    slider(ui, session, &Knob::Player(index), &[], false);
+                    slider(ui, document, &Knob::Player(index), &[], false, commands);
                 }
             }
             (Tab::Round, _) => {
                 for index in 0..RoundRules::parameters().len() {
-                    slider(ui, session, &Knob::Round(index), &[], false);
+                    slider(ui, document, &Knob::Round(index), &[], false, commands);
                 }
             }
         }
@@ -70,23 +84,22 @@ pub fn show(ui: &mut Ui, app: &mut App) {
 }
 
 /// In place of the sliders, which would show values that the run on show does not have.
-fn replayed_values(ui: &mut Ui, session: &mut Session, name: &str, replayed: &Stage) {
+fn replayed_values(ui: &mut Ui, own: &Stage, name: &str, replayed: &Stage, commands: &mut Commands) {
     widgets::heading(ui, "A replay");
     ui.label(format!("You are watching {name}. Your own values stay as they are."));
-    let own = Stage { seed: replayed.seed, ..session.stage().clone() };
+    let own = Stage { seed: replayed.seed, ..own.clone() };
     ui.horizontal(|ui| {
         if widgets::primary(ui, "Use these values").clicked() {
-            session.apply_values(name, replayed, &replayed.knobs());
+            commands.send(Change::Values(name.to_owned(), Box::new(replayed.clone()), replayed.knobs()));
         }
         if ui.button("Back to the stage").clicked() {
-            session.restart();
+            commands.send(Command::Restart);
         }
     });
     widgets::value_changes(ui, &own, replayed);
 }
 
-fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
-    let playback = &mut session.playback;
+fn when_edits_apply(ui: &mut Ui, playback: &Playback, commands: &mut Commands) {
     if playback.is_playing() {
         let tip = "While it plays, a change takes effect at once and is marked on the timeline. Pause to redo the whole run instead.";
         ui.label(RichText::new("Edits apply from now").small().weak()).on_hover_text(tip);
@@ -99,46 +112,43 @@ fn when_edits_apply(ui: &mut Ui, session: &mut Session) {
         widgets::choice(ui, "When a change applies", 136.0, &shown, options)
     });
     picked.response.on_hover_text("What moving a slider does while the run is paused");
-    playback.edits_from_cursor = picked.inner.unwrap_or(playback.edits_from_cursor);
-}
-
-fn group_of(machine: &Machine, index: usize) -> &'static str {
-    let settings = &machine.settings;
-    let is_in =
-        |numbers: &[&rules::condition::Number]| numbers.iter().any(|number| parameters_in(number).contains(&index));
-    match machine.preset.params[index].unit {
-        _ if is_in(&[&settings.pool_size, &settings.bullet_speed, &settings.damage]) => "Gun",
-        Unit::Seconds => "Timers",
-        Unit::MetresPerSecond | Unit::MetresPerSecondSquared | Unit::DegreesPerSecond | Unit::Switch => "Movement",
-        _ if is_in(&[&settings.roam_radius]) => "Movement",
-        _ if steers_by(machine, index) => "Movement",
-        _ => "Senses",
+    if let Some(from_cursor) = picked.inner {
+        commands.send(PlaybackCommand::EditFromCursor(from_cursor));
     }
 }
 
-/// Whether a parameter is only ever compared with how far the chaser has left to go.
-fn steers_by(machine: &Machine, index: usize) -> bool {
-    use rules::Sense::{Remaining, SpotDistance, WaypointDistance};
-    let thresholds = crate::analysis::overlay::thresholds::thresholds(machine, &machine.preset.values());
-    let mut own = thresholds.iter().filter(|threshold| parameters_in(&threshold.limit).contains(&index)).peekable();
-    own.peek().is_some()
-        && own.all(|threshold| {
-            matches!(threshold.slot, rules::condition::Slot::Sense(Remaining | SpotDistance | WaypointDistance))
-        })
+/// The heading that each of a machine's parameters goes under.
+fn groups(machine: &Machine) -> IndexVec<ParameterId, &'static str> {
+    let thresholds = thresholds(machine, &machine.preset.values());
+    let (of_gun, of_roaming) = (machine.parameters_of(Part::Gun), machine.parameters_of(Part::Roam));
+    let mut groups = IndexVec::new();
+    for (id, parameter) in machine.preset.params.iter_enumerated() {
+        let mut own = thresholds.iter().filter(|threshold| threshold.limit.parameters().contains(&id)).peekable();
+        let is_for_arriving =
+            own.peek().is_some() && own.all(|threshold| threshold.slot.topic() == Some(Topic::Arrival));
+        groups.push(match parameter.unit {
+            _ if of_gun.contains(&id) => "Gun",
+            Unit::Seconds => "Timers",
+            Unit::MetresPerSecond | Unit::MetresPerSecondSquared | Unit::DegreesPerSecond | Unit::Switch => "Movement",
+            _ if of_roaming.contains(&id) || is_for_arriving => "Movement",
+            _ => "Senses",
+        });
+    }
+    groups
 }
 
-fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: usize) {
+fn chaser_values(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, chaser: ChaserId, commands: &mut Commands) {
+    let (document, insight) = (view.document, view.run.insight);
+    let (stage, machine) = (document.stage(), &document.setup().machines[chaser]);
     ui.horizontal(|ui| {
-        let name = RichText::new(&session.stage().chasers[chaser].name).size(16.0).color(Palette::of(ui).strong);
+        let name = RichText::new(&stage.chasers[chaser].name).size(16.0).color(Palette::of(ui).strong);
         widgets::column(ui, ui.available_width() - 156.0, name);
-        choices::preset_choice(ui, session, chaser, 146.0);
+        choices::preset_choice(ui, view.shelf, chaser, 146.0, commands);
     });
-    let setup = session.document.setup().clone();
-    let stage = session.stage();
-    let machine = &setup.machines[chaser];
+
     ui.add_space(2.0);
     widgets::note(ui, &machine.preset.doc);
-    let sharing = stage.chasers.iter().filter(|other| other.preset == stage.chasers[chaser].preset).count();
+    let sharing = stage.users_of(&stage.chasers[chaser].preset).len();
     if sharing > 1 {
         ui.horizontal(|ui| {
             let all = if sharing == 2 { "Both".to_owned() } else { format!("All {sharing}") };
@@ -148,33 +158,25 @@ fn chaser_values(ui: &mut Ui, session: &mut Session, state: &mut State, chaser: 
                 .on_hover_text("Sliders change this chaser alone");
         });
     }
-    if (0..machine.preset.params.len()).any(|index| !session.insight.flickering_stretches(chaser, index).is_empty()) {
+    if insight.is_too_large_to_mark(chaser) {
+        widgets::note(ui, "These rules are too large to mark where a slider would make them flicker.");
+    } else if machine.preset.params.indices().any(|index| !insight.flickering_stretches(chaser, index).is_empty()) {
         let (corner, palette) = (ui.cursor().right_top() + vec2(-32.0, 12.0), Palette::of(ui));
         let font = egui::FontId::proportional(11.0);
         let words = ui.painter().text(corner, egui::Align2::RIGHT_CENTER, "would flicker", font, palette.weak);
         let mark = egui::Rect::from_center_size(words.left_center() - vec2(11.0, 0.0), vec2(14.0, 3.0));
         ui.painter().rect_filled(mark, 1, palette.error);
     }
-    let own = machine
-        .preset
-        .params
-        .iter()
-        .enumerate()
-        .map(|(index, parameter)| (group_of(machine, index), Some(index), &parameter.name));
+    let groups = groups(machine);
+    let own = machine.preset.params.iter_enumerated().map(|(id, parameter)| (groups[id], Some(id), &parameter.name));
     let shared = stage_parameters().iter().filter(|parameter| machine.preset.parameter(&parameter.name).is_none());
     let all: Vec<_> = own.chain(shared.map(|parameter| (GROUPS[4], None, &parameter.name))).collect();
     for group in GROUPS.into_iter().filter(|group| all.iter().any(|entry| entry.0 == *group)) {
         widgets::heading(ui, group);
         for (_, index, name) in all.iter().filter(|entry| entry.0 == group) {
-            let stretches =
-                index.map(|index| session.insight.flickering_stretches(chaser, index).to_vec()).unwrap_or_default();
-            if slider(
-                ui,
-                session,
-                &Knob::Chaser(chaser, (*name).clone()),
-                &stretches,
-                sharing == 1 || !state.is_for_one,
-            ) {
+            let stretches = index.map_or(&[][..], |id| insight.flickering_stretches(chaser, id));
+            let knob = Knob::Chaser(chaser, (*name).clone());
+            if slider(ui, document, &knob, stretches, sharing == 1 || !state.is_for_one, commands) {
                 state.lit = *index;
             }
         }

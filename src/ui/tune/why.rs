@@ -1,23 +1,24 @@
 //! Why the selected chaser switched at the cursor, and why not.
 
 use crate::analysis::explain::{Clause, Moment, Verdict};
+use crate::app::playback::Playback;
 use crate::rules::Target;
 use crate::support::words::uncapitalised;
-use crate::ui::app::App;
+use crate::ui::diagram::Counts;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::{diagram, widgets};
+use crate::world::stage::ChaserId;
 use egui::{Align, Layout, RichText, Ui};
 
-pub fn show(ui: &mut Ui, app: &mut App) {
-    let (Some(chaser), playback) = (app.session.selected, &app.session.playback) else { return };
+pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Counts) {
     let world = &playback.world;
     // The panel's own margin is enough.
     let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(ui.max_rect().expand2(egui::vec2(10.0, 0.0))));
     ui.set_clip_rect(ui.max_rect().expand(2.0));
     widgets::scrolling(&mut ui, "why", |ui| {
         widgets::heading(ui, &format!("Why, at tick {}", world.tick));
-        diagram::show(ui, playback, chaser, &mut app.tune.counts);
+        diagram::show(ui, playback, chaser, counts);
         if world.outcome.is_some() || world.chasers[chaser].is_down {
             widgets::note(ui, "It decides nothing more in this round. Step back to see its last reasons.");
             return;
@@ -37,14 +38,13 @@ pub fn show(ui: &mut Ui, app: &mut App) {
             next_switch.filter(|switch| switch.tick == world.tick + 1 && !playback.is_playing()).map(|switch| {
                 let mut next = world.clone();
                 playback.run().step(&mut next);
-                Moment::of(&next, chaser).verdict(switch.edge as usize, Some(&Moment::of(world, chaser))).sentence
+                Moment::of(&next, chaser).verdict(switch.edge, Some(&Moment::of(world, chaser))).sentence
             });
-        let is_blind = world.is_pursuing(chaser)
-            && world.surroundings(chaser).sight_blocker(world.chasers[chaser].position()).is_some();
+        let is_blind = world.is_pursuing(chaser) && world.is_player_hidden_from(chaser);
         for verdict in &verdicts {
             widgets::card(ui, |ui| card(ui, verdict, sequel.take().filter(|_| verdict.fired)));
         }
-        if is_blind && world.chasers[chaser].target == Some(Target::Player) {
+        if is_blind && world.chasers[chaser].body.target == Some(Target::Player) {
             widgets::note(
                 ui,
                 "It is following the player through a wall. Add a search state, under Rules, to let a player shake it off.",

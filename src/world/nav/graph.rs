@@ -1,8 +1,12 @@
 //! The graph of corners that see one another, and the fields that lead across it.
+//!
+//! This is a reduced visibility graph: two corners are linked only if the line between them is tangent to both. A field
+//! is one Dijkstra search outward from a tile's centre, which leaves every corner its next step and the metres still to
+//! go. A path joins a field at the best corner in view, follows it, and has its last bends mended for the real end.
 
-use super::Nav;
 use super::cache::{Answer, Cache};
 use super::ground::Ground;
+use crate::world::stage::Grid;
 use glam::Vec2;
 use pathfinding::prelude::dijkstra_reach;
 use rayon::prelude::*;
@@ -61,6 +65,20 @@ pub(super) struct Way {
 
 fn cost(from: Vec2, to: Vec2) -> u32 {
     (from.distance(to) * UNITS_A_METRE) as u32 + 1
+}
+
+/// Baked once for a grid and a clearance, and shared between threads.
+#[derive(Debug)]
+pub struct Nav {
+    pub ground: Ground,
+    graph: Graph,
+}
+
+impl Nav {
+    pub fn bake(grid: &Grid, clearance: f32) -> Self {
+        let ground = Ground::new(grid, clearance);
+        Self { graph: Graph::new(&ground), ground }
+    }
 }
 
 impl Graph {

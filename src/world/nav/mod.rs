@@ -11,23 +11,6 @@ mod path;
 mod search;
 mod visibility;
 
-pub use graph::Demand;
-pub use ground::{Ground, Patch};
+pub use graph::{Demand, Nav};
+pub use ground::Patch;
 pub use path::Path;
-
-use crate::world::stage::Grid;
-use graph::Graph;
-
-/// Baked once for a grid and a clearance, and shared between threads.
-#[derive(Debug)]
-pub struct Nav {
-    pub ground: Ground,
-    graph: Graph,
-}
-
-impl Nav {
-    pub fn bake(grid: &Grid, clearance: f32) -> Self {
-        let ground = Ground::new(grid, clearance);
-        Self { graph: Graph::new(&ground), ground }
-    }
-}

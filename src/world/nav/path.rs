@@ -1,7 +1,7 @@
 //! A path being walked: it drops corners as they are passed, and follows a destination that moves.
 
+use super::graph::{Demand, Nav};
 use super::ground::{Corner, Patch};
-use super::{Demand, Nav};
 use glam::Vec2;
 
 /// A destination may drift by this share of the path's length before the path is planned again. Until then the end

@@ -3,8 +3,7 @@
 //! It is written out because the bot searches whenever a chaser bars its way, and corners have indices: a plain list
 //! of them is much quicker than the hash maps that `pathfinding` builds for each search.
 
-use super::Nav;
-use super::graph::{SMALL_GRAPH, UNITS_A_METRE, USUAL_BENDS};
+use super::graph::{Nav, SMALL_GRAPH, UNITS_A_METRE, USUAL_BENDS};
 use glam::Vec2;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -1,4 +1,9 @@
 //! Finds the corners in view of a point, by pushing cones of sight through the ground row by row.
+//!
+//! It is shadow casting over strips. One cone starts upward from the eye's own strip, and one downward. At each row a
+//! cone is cut to every strip that it meets, the corners inside it are noted, and what passes the strip's far edge goes
+//! on as a narrower cone. A run of identical rows is crossed in one step. The work grows with what can be seen, and not
+//! with the size of the map.
 
 use super::ground::{Corner, Ground};
 use glam::Vec2;

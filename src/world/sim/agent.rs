@@ -26,7 +26,7 @@ pub struct Drive {
 }
 
 /// What an agent tells its script about its path.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Readout {
     pub remaining: f32,
     pub is_pending: bool,

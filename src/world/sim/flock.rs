@@ -1,7 +1,8 @@
 //! The sheep: appearing, following, scattering and being delivered.
 
 use super::agent::{Agent, Drive};
-use crate::support::math::{self};
+use super::barriers::Barriers;
+use crate::support::math;
 use crate::support::random::Random;
 use crate::world::nav::{Demand, Nav};
 use crate::world::stage::RoundRules;
@@ -33,6 +34,14 @@ pub enum SheepState {
     Waiting,
     InTow { is_walking: bool },
     Scattered { for_seconds: f32 },
+}
+
+impl Sheep {
+    #[inline]
+    fn is_touched_from(&self, point: Vec2, reach: f32, barriers: Barriers<'_>) -> bool {
+        self.agent.position.distance_squared(point) <= reach * reach
+            && !barriers.lie_between(point, self.agent.position)
+    }
 }
 
 impl Flock {
@@ -67,9 +76,9 @@ impl Flock {
         }
     }
 
-    pub fn collect(&mut self, player: Vec2, reach: f32) {
+    pub fn collect(&mut self, player: Vec2, reach: f32, barriers: Barriers<'_>) {
         for sheep in &mut self.sheep {
-            if sheep.state == SheepState::Waiting && sheep.agent.position.distance_squared(player) <= reach * reach {
+            if sheep.state == SheepState::Waiting && sheep.is_touched_from(player, reach, barriers) {
                 sheep.state = SheepState::InTow { is_walking: false };
                 self.train.push(sheep.popup);
             }
@@ -113,8 +122,8 @@ impl Flock {
     }
 
     /// Scatters the first sheep in tow that a chaser touches, and all behind it. Returns how many.
-    pub fn scatter_from(&mut self, chaser: Vec2, reach: f32) -> usize {
-        let touched = self.sheep.iter().filter(|sheep| sheep.agent.position.distance_squared(chaser) <= reach * reach);
+    pub fn scatter_from(&mut self, chaser: Vec2, reach: f32, barriers: Barriers<'_>) -> usize {
+        let touched = self.sheep.iter().filter(|sheep| sheep.is_touched_from(chaser, reach, barriers));
         let places = touched.filter_map(|sheep| self.train.iter().position(|popup| *popup == sheep.popup));
         let Some(first) = places.min() else { return 0 };
         let lost = self.train.split_off(first);

@@ -1,7 +1,8 @@
 //! Guns, their pools of bullets, and the flashes and bursts that they leave.
 
+use super::barriers::Barriers;
 use crate::support::math;
-use crate::world::stage::{Cell, Grid};
+use crate::world::stage::{Cell, ChaserId, Grid};
 use glam::Vec2;
 
 /// No pool grows past this, whatever its slider says.
@@ -27,7 +28,7 @@ pub struct Bullet {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Actor {
     Player,
-    Chaser(usize),
+    Chaser(ChaserId),
 }
 
 /// A bullet that stopped on something.
@@ -86,6 +87,7 @@ impl Gun {
         &mut self,
         shooter: Actor,
         grid: &Grid,
+        barriers: Barriers<'_>,
         targets: &[(Actor, Vec2, f32)],
         dt: f32,
         impacts: &mut Vec<Impact>,
@@ -96,7 +98,11 @@ impl Gun {
             let wall =
                 grid.cast(from, bullet.direction, reach, |cell| cell == Cell::Wall).map(|hit| (hit.distance, None));
             let bodies = targets.iter().filter_map(|&(actor, centre, radius)| {
-                math::ray_to_circle(from, bullet.direction, centre, radius).map(|distance| (distance, Some(actor)))
+                let distance = math::ray_to_circle(from, bullet.direction, centre, radius)?;
+                // A large body pokes through the wall that it stands behind.
+                let is_behind_wall =
+                    distance <= reach && barriers.stop_bullet(from + bullet.direction * distance, centre);
+                (!is_behind_wall).then_some((distance, Some(actor)))
             });
             let first =
                 bodies.chain(wall).filter(|(distance, _)| *distance <= reach).min_by(|a, b| a.0.total_cmp(&b.0));

@@ -1,18 +1,25 @@
 //! One tick of the world: senses, motors, the player, sheep, bullets and the score.
 
 mod agent;
+mod barriers;
+mod body;
 mod bot;
-mod chaser;
+pub mod chaser;
 mod flock;
 mod guns;
+mod perception;
 mod player;
+mod pose;
 mod setup;
+mod surroundings;
+mod tick;
 mod world;
 
 pub use agent::Readout;
-pub use chaser::Chaser;
+
 pub use flock::SheepState;
 pub use guns::{Actor, BurstKind, Gun};
 pub use player::{Input, Steer};
+pub use pose::Pose;
 pub use setup::Setup;
-pub use world::{Event, Outcome, Pose, World};
+pub use world::{Event, Outcome, World};

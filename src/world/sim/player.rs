@@ -1,7 +1,8 @@
 //! The player: what it is told to do, and how it moves.
 
 use super::guns::Gun;
-use super::world::Pose;
+use super::pose::Pose;
+
 use crate::support::math;
 use crate::world::nav::{Demand, Nav, Patch, Path};
 use glam::Vec2;

@@ -1,10 +1,12 @@
 //! What a stage is turned into before it can run: baked paths, compiled machines and flat tables of values.
 
-use super::chaser::clamped_setting;
-use crate::rules::{CompiledState, Machine};
+use crate::rules::condition::Number;
+use crate::rules::{Machine, Setting, StateId};
 use crate::support::error::Result;
+use crate::support::limits;
 use crate::world::nav::Nav;
-use crate::world::stage::{Knob, PlayerRules, RoundRules, Stage};
+use crate::world::stage::{ChaserId, Knob, PlayerRules, RoundRules, Stage};
+use index_vec::IndexVec;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -14,7 +16,7 @@ pub struct Setup {
     pub stage: Stage,
     pub nav: Arc<Nav>,
     /// One for each chaser.
-    pub machines: Vec<Arc<Machine>>,
+    pub machines: IndexVec<ChaserId, Arc<Machine>>,
 }
 
 /// Every tunable number as it stands at some tick.
@@ -22,7 +24,7 @@ pub struct Setup {
 pub struct Tuning {
     pub player: PlayerRules,
     pub round: RoundRules,
-    pub chasers: Vec<ChaserTuning>,
+    pub chasers: IndexVec<ChaserId, ChaserTuning>,
     pub turn_share_a_tick: f32,
 }
 
@@ -38,8 +40,7 @@ pub struct ChaserTuning {
 /// How a chaser moves, worked out from its values whenever they change and not on every tick.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Motor {
-    /// For each state.
-    pub speeds: Vec<f32>,
+    pub speeds: IndexVec<StateId, f32>,
     pub acceleration: f32,
     /// `None` if its facing snaps.
     pub turn_rate: Option<f32>,
@@ -48,12 +49,11 @@ pub struct Motor {
 
 impl Motor {
     fn of(machine: &Machine, values: &[f32]) -> Self {
-        let settings = &machine.settings;
-        let speed = |state: &CompiledState| state.speed.as_ref().unwrap_or(&settings.speed).value(values);
+        let value = |number: &Number| clamped_setting(number.value(values));
         Self {
-            speeds: machine.states.iter().map(speed).map(clamped_setting).collect(),
-            acceleration: clamped_setting(settings.acceleration.value(values)),
-            turn_rate: (!settings.snap_facing.holds(values)).then(|| clamped_setting(settings.turn_rate.value(values))),
+            speeds: machine.states.indices().map(|state| value(machine.speed_in(state))).collect(),
+            acceleration: value(machine.setting(Setting::Acceleration)),
+            turn_rate: (!machine.snaps_facing.holds(values)).then(|| value(machine.setting(Setting::TurnRate))),
             brakes: machine.preset.motor.auto_brake,
         }
     }
@@ -114,7 +114,7 @@ impl Tuning {
             chasers,
             turn_share_a_tick: turn_share_a_tick(&stage.player.rules, &stage.round),
         };
-        for (index, chaser) in stage.chasers.iter().enumerate() {
+        for (index, chaser) in stage.chasers.iter_enumerated() {
             let own = stage
                 .preset_of(index)
                 .params
@@ -148,4 +148,10 @@ impl Tuning {
             }
         }
     }
+}
+
+/// A setting is arithmetic on sliders, so it can come out negative, infinite or not a number.
+#[inline]
+pub fn clamped_setting(setting: f32) -> f32 {
+    if setting > 0.0 { setting.min(limits::VALUE) } else { 0.0 }
 }

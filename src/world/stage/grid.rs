@@ -181,6 +181,13 @@ impl Grid {
         None
     }
 
+    /// Whether a cell that `blocks` lies between two points. A point that is in a wall is not behind it.
+    pub fn separates(&self, from: Vec2, to: Vec2, blocks: fn(Cell) -> bool) -> bool {
+        let (direction, distance) = (to - from).normalize_and_length();
+        let (column, row) = self.locate(to);
+        !self.get(column, row).is_some_and(blocks) && self.cast(from, direction, distance - 1e-3, blocks).is_some()
+    }
+
     /// What stops a look from `eye` to the surface of a body at `target`.
     pub fn sight_blocker(&self, eye: Vec2, target: Vec2, radius: f32) -> Option<Hit> {
         let (direction, distance) = (target - eye).normalize_and_length();

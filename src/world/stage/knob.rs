@@ -1,49 +1,35 @@
 //! One way to name, read and change every tunable number of a stage.
 
-use super::{PlayerRules, RoundRules, Stage, rules};
-use crate::rules::Parameter;
+use super::chaser_id::ChaserId;
+use super::model::Stage;
+use super::values;
+use super::values::{PlayerRules, RoundRules, stage_parameters};
+use crate::rules::{Parameter, Preset};
 use crate::support::error::{Error, Result, unknown};
-use crate::support::unit::Unit;
-use std::sync::{Arc, LazyLock};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Knob {
     /// By position in [`PlayerRules::parameters`].
     Player(usize),
     Round(usize),
-    Chaser(usize, String),
-}
-
-/// What every chaser has, whatever its preset: they describe the game and the engine, not its rules.
-pub fn stage_parameters() -> &'static [Parameter; 2] {
-    static ALL: LazyLock<[Parameter; 2]> = LazyLock::new(|| {
-        [
-            Parameter::new("speed_up", 0.0, Unit::MetresPerSecond, (0.0, 1.0), "Speed gained with each delivery"),
-            Parameter::new(
-                "path_delay",
-                0.0,
-                Unit::Ticks,
-                (0.0, 10.0),
-                "How late a new path arrives, as it can in Unity",
-            ),
-        ]
-    });
-    &ALL
+    Chaser(ChaserId, String),
 }
 
 impl Stage {
     /// A chaser's parameters: its preset's, then those that every chaser has.
-    pub fn parameters_of(&self, chaser: usize) -> impl Iterator<Item = &Parameter> {
+    pub fn parameters_of(&self, chaser: ChaserId) -> impl Iterator<Item = &Parameter> {
         let preset = self.preset_of(chaser);
         preset.params.iter().chain(stage_parameters().iter().filter(|own| preset.parameter(&own.name).is_none()))
     }
 
-    pub fn knobs_of(&self, chaser: usize) -> impl Iterator<Item = Knob> {
+    pub fn knobs_of(&self, chaser: ChaserId) -> impl Iterator<Item = Knob> {
         self.parameters_of(chaser).map(move |parameter| Knob::Chaser(chaser, parameter.name.clone()))
     }
 
     pub fn knobs(&self) -> Vec<Knob> {
-        let chasers = (0..self.chasers.len()).flat_map(|chaser| self.knobs_of(chaser));
+        let chasers = self.chasers.indices().flat_map(|chaser| self.knobs_of(chaser));
         let player = (0..PlayerRules::parameters().len()).map(Knob::Player);
         chasers.chain(player).chain((0..RoundRules::parameters().len()).map(Knob::Round)).collect()
     }
@@ -101,7 +87,7 @@ impl Stage {
     pub fn check_value(&self, knob: &Knob, value: f32) -> Result<()> {
         match (knob, self.parameter(knob)) {
             (Knob::Chaser(..), Some(parameter)) => parameter.check(value),
-            (_, Some(parameter)) => rules::check(parameter, value),
+            (_, Some(parameter)) => values::check(parameter, value),
             (_, None) => Err(Error::new("That parameter no longer exists")),
         }
     }
@@ -133,8 +119,9 @@ impl Stage {
             for chaser in &mut bare.chasers {
                 chaser.set.clear();
             }
-            for parameter in bare.presets.values_mut().flat_map(|preset| &mut Arc::make_mut(preset).params) {
-                parameter.value = 0.0;
+            for preset in bare.presets.values_mut() {
+                let zeros = preset.params.iter().map(|parameter| (parameter.name.clone(), 0.0)).collect();
+                *preset = Arc::new(preset.with_values(&zeros));
             }
             bare
         };
@@ -143,12 +130,47 @@ impl Stage {
         (without_values(self) == without_values(old)).then(|| self.knobs().into_iter().filter_map(change).collect())
     }
 
+    /// Of `other`'s values for `knobs`, those that this stage has under the same name and does not share.
+    pub fn differing_values(&self, other: &Self, knobs: &[Knob]) -> Vec<(Knob, f32)> {
+        let wanted: BTreeMap<String, f32> =
+            knobs.iter().filter_map(|knob| Some((other.knob_name(knob), other.value(knob)?))).collect();
+        let mut differing = Vec::new();
+        for knob in self.knobs() {
+            if let Some(&value) = wanted.get(&self.knob_name(&knob))
+                && self.value(&knob) != Some(value)
+            {
+                differing.push((knob, value));
+            }
+        }
+        differing
+    }
+
+    /// Gives a chaser's preset the rules and values of `cured`, which was made from its [`Stage::tuned_preset`].
+    /// New rules go to all who have that preset. So does a value, unless they differ in it.
+    pub fn take_cured_preset(&mut self, chaser: ChaserId, cured: &Preset) -> Result<()> {
+        let (key, tuned) = (self.chasers[chaser].preset.clone(), self.tuned_preset(chaser));
+        let shared = self.preset_of(chaser).params.iter().map(|own| (own.name.clone(), own.value)).collect();
+        self.replace_preset(&key, cured.with_values(&shared));
+        for Parameter { name, value, .. } in &cured.params {
+            let Some(old) = tuned.parameter(name).filter(|old| old.value != *value) else { continue };
+            if self
+                .users_of(&key)
+                .into_iter()
+                .all(|user| self.value(&Knob::Chaser(user, name.clone())) == Some(old.value))
+            {
+                self.set_shared(&key, name, *value)?;
+            } else {
+                self.set(&Knob::Chaser(chaser, name.clone()), *value)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Sets a value in the preset itself, and so for every chaser that uses it.
     pub fn set_shared(&mut self, key: &str, name: &str, value: f32) -> Result<()> {
         if let Some(preset) = self.presets.get_mut(key).filter(|preset| preset.parameter(name).is_some()) {
             Arc::make_mut(preset).set(name, value)?;
         }
-        let users: Vec<usize> = (0..self.chasers.len()).filter(|&chaser| self.chasers[chaser].preset == key).collect();
-        users.into_iter().try_for_each(|chaser| self.set(&Knob::Chaser(chaser, name.to_owned()), value))
+        self.users_of(key).into_iter().try_for_each(|chaser| self.set(&Knob::Chaser(chaser, name.to_owned()), value))
     }
 }

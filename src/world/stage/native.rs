@@ -1,17 +1,21 @@
 //! The native stage file: RON, with the map as rows of characters.
 
-use super::{Cell, Chaser, Expectation, Goal, Grid, Player, RoundRules, Stage, is_default};
+use super::chaser_id::ChaserId;
+use super::grid::{Cell, Grid};
+use super::model::{Chaser, Expectation, Goal, Player, Stage, is_default};
+use super::values::RoundRules;
 use crate::rules::{Machine, Preset};
 use crate::support::error::{Error, Result, check_format};
 use crate::support::place::Place;
 use crate::support::text::narrow;
-use crate::support::{ron_layout, ron_text};
+use crate::support::{ron_layout, ron_text, unique_keys};
 use glam::Vec2;
+use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 /// A stage as it is written. `presets` holds only those that are not to be found elsewhere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,7 +23,7 @@ const FORMAT: u32 = 1;
 pub struct StageFile {
     format: u32,
     #[serde(default)]
-    name: String,
+    pub name: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     doc: String,
     #[serde(default = "first_seed")]
@@ -39,10 +43,10 @@ pub struct StageFile {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     goals: Vec<Goal>,
     #[serde(default)]
-    chasers: Vec<Chaser>,
+    chasers: IndexVec<ChaserId, Chaser>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     expect: Vec<Expectation>,
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "unique_keys::map")]
     presets: BTreeMap<String, Arc<Preset>>,
 }
 
@@ -60,7 +64,7 @@ fn a_body_radius() -> f32 {
 
 /// `find` supplies each preset that the file names but does not hold.
 pub fn read(text: &str, find: &mut dyn FnMut(&str) -> Result<Preset>) -> Result<Stage> {
-    ron_text::read(text, |file: StageFile| file.into_stage(find))
+    ron_text::read(text, FORMAT, |file: StageFile| file.into_stage(find))
 }
 
 impl StageFile {

@@ -1,6 +1,7 @@
 //! Refuses a stage that cannot be run. Errors carry their place in the native file.
 
-use super::{Expectation, Knob, Stage};
+use super::knob::Knob;
+use super::model::{Expectation, Stage};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::limits;
 use crate::support::place::Place;
@@ -78,8 +79,8 @@ impl Stage {
             return Err(too_many_chasers().at(&Place::of("chasers").item(limits::CHASERS)));
         }
         let mut names = BTreeSet::from(["player", "round", ""]);
-        for (index, chaser) in self.chasers.iter().enumerate() {
-            let place = Place::of("chasers").item(index);
+        for (index, chaser) in self.chasers.iter_enumerated() {
+            let place = Place::of("chasers").item(index.index());
             if !names.insert(chaser.name.trim()) {
                 return Err(Error::new(format!("A chaser cannot be called \"{}\"", chaser.name))
                     .cure("Give each chaser a name of its own, other than \"player\" and \"round\"")

@@ -1,10 +1,32 @@
-//! Values, conditions and orders, as C# spells them.
+//! Names, values and conditions, as C# spells them.
 
-use super::Generator;
-use crate::formats::export::names::camel;
+use super::pieces;
+use crate::formats::export::names::{Names, camel, class_name, pascal};
 use crate::rules::condition::{Condition, Number, Slot};
-use crate::rules::{Order, Target};
+use crate::rules::{FlagId, Machine, ParameterId, Setting, StateId, TermId, TimerId};
 use crate::support::unit::Unit;
+use index_vec::IndexVec;
+
+/// C#'s keywords, what a MonoBehaviour inherits, and the names that every generated class uses.
+const RESERVED: &str = "abstract as base bool break byte case catch char checked class const continue decimal default delegate do \
+double else enum event explicit extern false finally fixed float for foreach goto if implicit in int \
+interface internal is lock long namespace new null object operator out override params private protected \
+public readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this throw true \
+try typeof uint ulong unchecked unsafe ushort using var virtual void volatile while name tag enabled \
+transform gameObject hideFlags useGUILayout runInEditMode isActiveAndEnabled didStart didAwake print camera \
+light audio collider collider2D renderer rigidbody rigidbody2D animation constantForce hingeJoint \
+networkView particleSystem destroyCancellationToken GetComponent Equals ToString GetType GetHashCode \
+Finalize MemberwiseClone ReferenceEquals player playerRadius sightBlockers eyeHeight onFire agent state goal \
+headingTo facing next point from hit direction attempt offset candidate step wanted turn topSpeed State \
+StateNames PresetName CurrentState StateName Destination Start Update Move Flat NextWaypoint OnHit \
+OnBulletGone OnDrawGizmosSelected Vector2 Vector3 Quaternion Mathf Time Physics Random Gizmos Color NavMesh \
+NavMeshAgent NavMeshHit NavMeshPathStatus Transform LayerMask RaycastHit UnityEvent QueryTriggerInteraction \
+Range Tooltip Header";
+
+/// Keywords only in some places. A field may have such a name, and keeps it, behind an `@`.
+const CONTEXTUAL_KEYWORDS: &str = "add alias allows and args ascending async await by descending dynamic equals \
+extension field file get global group init into join let managed nameof nint not notnull nuint on or orderby partial \
+record remove required scoped select set unmanaged value when where with yield";
 
 pub(super) fn float(value: f32) -> String {
     format!("{value}f")
@@ -19,53 +41,71 @@ pub(super) fn string(text: &str) -> String {
     format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
 
-impl Generator<'_> {
-    fn slot(&self, slot: Slot) -> String {
-        match slot {
-            Slot::Sense(sense) => camel(sense.name()),
-            Slot::Parameter(index) => match (&self.parameters[index], &self.machine.preset.params[index]) {
-                (name, parameter) if parameter.unit == Unit::Switch => name.clone(),
-                (name, parameter) => {
-                    parameter.engine_scale.map_or(name.clone(), |scale| format!("({name} / {})", float(scale)))
-                }
-            },
-            Slot::Timer(index) => self.timers[index].clone(),
-            Slot::Flag(index) => self.flags[index].clone(),
-            Slot::Term(index) => self.terms[index].clone(),
+/// The identifier for each of a machine's names.
+pub(super) struct Spelling<'a> {
+    pub machine: &'a Machine,
+    pub class: String,
+    pub states: IndexVec<StateId, String>,
+    pub parameters: IndexVec<ParameterId, String>,
+    pub timers: IndexVec<TimerId, String>,
+    pub flags: IndexVec<FlagId, String>,
+    pub terms: IndexVec<TermId, String>,
+}
+
+impl<'a> Spelling<'a> {
+    pub fn new(machine: &'a Machine) -> Self {
+        let preset = &machine.preset;
+        let class = format!("{}Chaser", class_name(&preset.name));
+        let mut members = Names::reserving(&format!("{RESERVED} {} {class}", pieces::names().join(" ")));
+        let mut states = Names::reserving("");
+        let mut member = |name: &str, is_engines: bool| {
+            let wanted = if is_engines && members.is_usable(name) { name.to_owned() } else { camel(name) };
+            let name = members.take(&wanted);
+            if CONTEXTUAL_KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("@{name}") } else { name }
+        };
+        Self {
+            machine,
+            class,
+            states: preset.states.iter().map(|state| states.take(&pascal(&state.name))).collect(),
+            parameters: preset.params.iter().map(|own| member(own.engine_key(), own.engine_name.is_some())).collect(),
+            timers: preset.timers.iter().map(|timer| member(&timer.name, false)).collect(),
+            flags: preset.flags.iter().map(|flag| member(flag, false)).collect(),
+            terms: machine.terms.iter().map(|(name, _)| member(name, false)).collect(),
         }
     }
 
-    pub(super) fn number(&self, number: &Number) -> String {
+    pub fn slot(&self, slot: Slot) -> String {
+        match slot {
+            Slot::Sense(sense) => camel(sense.name()),
+            Slot::Parameter(id) => {
+                let (name, parameter) = (&self.parameters[id], &self.machine.preset.params[id]);
+                let scale = parameter.engine_scale.filter(|_| parameter.unit != Unit::Switch);
+                scale.map_or(name.clone(), |scale| format!("({name} / {})", float(scale)))
+            }
+            Slot::Timer(timer) => self.timers[timer].clone(),
+            Slot::Flag(flag) => self.flags[flag].clone(),
+            Slot::Term(term) => self.terms[term].clone(),
+        }
+    }
+
+    pub fn number(&self, number: &Number) -> String {
         number.spell(&|slot| self.slot(slot), &float)
     }
 
-    pub(super) fn condition(&self, condition: &Condition) -> String {
+    pub fn setting(&self, setting: Setting) -> String {
+        self.number(self.machine.setting(setting))
+    }
+
+    pub fn condition(&self, condition: &Condition) -> String {
         condition.spell([" && ", " || ", "!"], &|slot| self.slot(slot), &float)
     }
 
-    pub(super) fn statements(&self, orders: &[Order]) -> String {
-        let point = |target: Target| match target {
-            Target::Player => "player.position",
-            Target::Ahead => "Ahead()",
-            Target::Waypoint => "Waypoint()",
-            Target::Spot => "spot",
-            Target::Home => "home",
-            Target::LastSeen => "lastSeen",
-        };
-        let statement = |order: &Order| match *order {
-            Order::GoTo(target) => format!("GoTo({});\n", point(target)),
-            Order::HeadTo(target) => format!("HeadTo({});\n", point(target)),
-            Order::Face(target) => format!("facing = {};\n", point(target)),
-            Order::Halt => "agent.isStopped = true;\n".to_owned(),
-            Order::Resume => "agent.isStopped = false;\n".to_owned(),
-            Order::NextWaypoint => "waypoint = (waypoint + 1) % Mathf.Max(1, route.Length);\n".to_owned(),
-            Order::PickSpot => "PickSpot();\n".to_owned(),
-            Order::Remember => "lastSeen = player.position;\n".to_owned(),
-            Order::Set(flag) => format!("{} = true;\n", self.flags[flag]),
-            Order::Clear(flag) => format!("{} = false;\n", self.flags[flag]),
-            Order::Reset(timer) => format!("{} = 0f;\n", self.timers[timer]),
-            Order::Fire => "firing = true;\n".to_owned(),
-        };
-        orders.iter().map(statement).collect()
+    /// Hand-written code with each `$SETTING` filled in.
+    pub fn filled(&self, code: &str) -> String {
+        let mut code = code.to_owned();
+        for setting in Setting::ALL {
+            code = code.replace(&format!("${}", setting.name().to_uppercase()), &self.setting(setting));
+        }
+        code
     }
 }

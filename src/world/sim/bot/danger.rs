@@ -1,8 +1,9 @@
 //! How risky a way looks to the bot, given the chasers that it has noticed.
 
+use super::outlook::Outlook;
 use crate::support::math;
 use crate::world::nav::Path;
-use crate::world::sim::World;
+
 use glam::Vec2;
 
 /// How far ahead it imagines each way, in steps of seconds.
@@ -22,7 +23,7 @@ pub struct Threat {
 }
 
 pub struct Danger<'a> {
-    world: &'a World,
+    outlook: &'a Outlook<'a>,
     threats: Vec<Threat>,
     /// Places to keep away from, and by how far. None is further than `berth`.
     hazards: Vec<(Vec2, f32)>,
@@ -30,12 +31,12 @@ pub struct Danger<'a> {
 }
 
 impl<'a> Danger<'a> {
-    pub fn new(world: &'a World, threats: Vec<Threat>) -> Self {
-        let at = world.player.pose.position;
-        let berth = world.tuning.player.radius + world.tuning.round.chaser_radius + 0.45;
-        let held = threats.iter().flat_map(|threat| threat.ground_held(world));
+    pub fn new(outlook: &'a Outlook<'a>, threats: Vec<Threat>) -> Self {
+        let at = outlook.player.pose.position;
+        let berth = outlook.tuning.player.radius + outlook.tuning.round.chaser_radius + 0.45;
+        let held = threats.iter().flat_map(|threat| threat.ground_held(outlook));
         let hazards = held.map(|hazard| (hazard, berth.min(hazard.distance(at) - 0.01))).collect();
-        Self { world, threats, hazards, berth }
+        Self { outlook, threats, hazards, berth }
     }
 
     #[inline]
@@ -53,23 +54,23 @@ impl<'a> Danger<'a> {
 
     /// The metres by which a way from the player falls short of safe.
     pub fn risk(&self, way: &Path) -> f32 {
-        WANTED_ROOM - room_along(self.world, way, &self.threats).min(WANTED_ROOM)
+        WANTED_ROOM - room_along(self.outlook, way, &self.threats).min(WANTED_ROOM)
     }
 
     /// Another way to the same place, if this one from the player is barred.
     pub fn round_about(&self, way: &Path) -> Option<Path> {
-        let at = self.world.player.pose.position;
+        let at = self.outlook.player.pose.position;
         let toll = |from: Vec2, to: Vec2| if self.bars(from, to) { DETOUR_LIMIT } else { 0.0 };
-        if self.is_open(at, way) { None } else { way.avoiding(&self.world.setup.nav, at, toll) }
+        if self.is_open(at, way) { None } else { way.avoiding(&self.outlook.setup.nav, at, toll) }
     }
 }
 
 impl Threat {
     /// Where it is, and the places straight ahead of it that it would reach before the player could.
-    fn ground_held(&self, world: &World) -> impl Iterator<Item = Vec2> {
-        let player = world.player.pose.position;
-        let speed = world.player_speed();
-        let ground = &world.setup.nav.ground;
+    fn ground_held(&self, outlook: &Outlook<'_>) -> impl Iterator<Item = Vec2> {
+        let player = outlook.player.pose.position;
+        let speed = outlook.player_speed;
+        let ground = &outlook.setup.nav.ground;
         let ahead = [0.4, 0.8].into_iter().map(|seconds| (seconds, self.at + self.velocity * seconds));
         let held = ahead.filter(move |(seconds, point)| {
             point.distance(player) > speed * (seconds - 0.1) && ground.is_clear(self.at, *point)
@@ -79,16 +80,16 @@ impl Threat {
 }
 
 /// The least room, in metres, that the threats could leave it along a way.
-fn room_along(world: &World, way: &Path, threats: &[Threat]) -> f32 {
-    let touch = world.tuning.player.radius + world.tuning.round.chaser_radius;
+fn room_along(outlook: &Outlook<'_>, way: &Path, threats: &[Threat]) -> f32 {
+    let touch = outlook.tuning.player.radius + outlook.tuning.round.chaser_radius;
     let mut points = way.points();
-    let mut at = world.player.pose.position;
+    let mut at = outlook.player.pose.position;
     let mut next = points.next();
     let mut elapsed = 0.0;
     let mut least = f32::INFINITY;
     for seconds in FORESIGHT.into_iter().take_while(|_| !threats.is_empty()) {
         let from = at;
-        let mut metres = world.player_speed() * (seconds - elapsed);
+        let mut metres = outlook.player_speed * (seconds - elapsed);
         while let Some(point) = next.filter(|point| point.distance(at) <= metres) {
             metres -= point.distance(at);
             at = point;
@@ -106,7 +107,7 @@ fn room_along(world: &World, way: &Path, threats: &[Threat]) -> f32 {
             let room = room - touch + seconds * 0.5;
             if room < least {
                 let is_beside = math::distance_to_segment(threat.at, from, at) < touch + 0.4;
-                least = least.min(if is_beside || world.setup.nav.ground.is_clear(threat.at, at) {
+                least = least.min(if is_beside || outlook.setup.nav.ground.is_clear(threat.at, at) {
                     room
                 } else {
                     room + DETOUR

@@ -1,0 +1,113 @@
+//! Transitions, numbers and single tests, in the designer's words. Each sense brings its own.
+
+use crate::rules::brain::Scope;
+use crate::rules::condition::{Condition, Number, Readings, Relation, Slot};
+use crate::rules::leaves::{Leaf, ends_chase, gives_up, starts_chase};
+use crate::rules::sense::Topic;
+use crate::rules::{EdgeId, Machine};
+use crate::support::words;
+use crate::support::words::{capitalised, distinct, spaced};
+
+pub(super) fn headline(machine: &Machine, edge: EdgeId, fired: bool) -> String {
+    let to = spaced(machine.state_name(machine.edges[edge].to));
+    let is_plain_chase = starts_chase(machine, edge) && to == "chase";
+    let is_only_way_out = machine.states[machine.edges[edge].from].exits.len() == 1;
+    let is_giving_up = is_only_way_out && ends_chase(machine, edge) && gives_up(machine, edge);
+    match fired {
+        true if is_plain_chase => "Started to chase".to_owned(),
+        false if is_plain_chase => "Not chasing".to_owned(),
+        true if is_giving_up => "Gave up".to_owned(),
+        false if is_giving_up => "Not giving up".to_owned(),
+        true => format!("Switched to {to}"),
+        false => format!("Not switching to {to}"),
+    }
+}
+
+/// "patrol to chase".
+pub fn edge_name(machine: &Machine, edge: EdgeId) -> String {
+    let edge = &machine.edges[edge];
+    format!("{} to {}", machine.state_name(edge.from), machine.state_name(edge.to))
+}
+
+/// A number in the designer's names, such as "view angle / 2". A bare number has none.
+pub fn name_of(machine: &Machine, number: &Number) -> Option<String> {
+    let spelt = number.spell(&|slot| spaced(machine.slot_name(slot)), &|value| value.to_string());
+    (!number.slots().is_empty()).then(|| spelt.replace(" * ", " × "))
+}
+
+/// "stop distance 15 m", or "view angle / 2 (45°)" where the value would run into the arithmetic.
+pub fn named_value(machine: &Machine, number: &Number, value: &str) -> String {
+    match (name_of(machine, number), number) {
+        (Some(name), Number::Read(_)) => format!("{name} {value}"),
+        (Some(name), _) => format!("{name} ({value})"),
+        (None, _) => value.to_owned(),
+    }
+}
+
+pub(super) fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> String {
+    let holds = leaf.test.holds(scope);
+    let Some(bound) = (Leaf { wanted: holds, ..*leaf }).bound() else {
+        return match leaf.test {
+            Condition::Read(Slot::Sense(sense)) => sense.fact(holds, ""),
+            Condition::Always(true) => "its rule always holds".to_owned(),
+            Condition::Always(false) => "its rule never holds".to_owned(),
+            _ => in_symbols(machine, leaf, scope).0,
+        };
+    };
+    let value = scope.read(bound.slot);
+    let limit = bound.limit.value(scope);
+    let side = match bound.relation {
+        _ if value == limit => "exactly at",
+        Relation::Equal | Relation::Unequal => "not",
+        _ if value > limit => "past",
+        _ if bound.slot.topic() == Some(Topic::Pace) => "short of",
+        _ => "within",
+    };
+    let is_high = value > limit;
+    let (value, limit) = distinct(value, limit);
+    let value = format!("{value}{}", bound.unit.suffix());
+    let limit = format!("{limit}{}", bound.unit.suffix());
+    let subject = match bound.slot {
+        Slot::Sense(sense) => sense.fact(is_high, &value),
+        Slot::Timer(_) => format!("the \"{}\" timer is at {value}", spaced(machine.slot_name(bound.slot))),
+        other => format!("its {} is {value}", spaced(machine.slot_name(other))),
+    };
+    match (name_of(machine, bound.limit), bound.limit) {
+        (Some(name), Number::Read(_)) => format!("{subject}, {side} the {name} of {limit}"),
+        (Some(name), _) => format!("{subject}, {side} {limit} ({name})"),
+        (None, _) => format!("{subject}, {side} {limit}"),
+    }
+}
+
+/// The test as it stands, with the sign that is true of it, and its margin.
+pub(super) fn in_symbols(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> (String, Option<String>) {
+    let holds = leaf.test.holds(scope);
+    let test = match leaf.test {
+        Condition::Compare(test) => test,
+        Condition::Read(Slot::Sense(sense)) => {
+            return (format!("{} is {}", spaced(sense.name()), sense.reading(holds)), None);
+        }
+        Condition::Read(slot) => {
+            return (format!("{} is {}", spaced(machine.slot_name(*slot)), if holds { "on" } else { "off" }), None);
+        }
+        _ => return (capitalised(&holds.to_string()), None),
+    };
+    let left = test.left.value(scope);
+    let right = test.right.value(scope);
+    let sign = match if holds { test.relation } else { test.relation.opposite() } {
+        Relation::Less => "<",
+        Relation::AtMost => "≤",
+        Relation::Greater => ">",
+        Relation::AtLeast => "≥",
+        Relation::Equal => "=",
+        Relation::Unequal => "≠",
+    };
+    let (shown_left, shown_right) = distinct(left, right);
+    let side = |number: &Number, shown: &str| named_value(machine, number, &format!("{shown}{}", test.unit.suffix()));
+    let margin = (left - right).abs();
+    let margin = if margin < 0.1 { distinct(margin, 0.0).0 } else { words::rounded(margin, 1) };
+    (
+        format!("{} {sign} {}", side(&test.left, &shown_left), side(&test.right, &shown_right)),
+        Some(format!("{margin}{}", test.unit.suffix())),
+    )
+}

@@ -1,0 +1,144 @@
+//! Is shown a run tick by tick, hands each chaser to the detectors, and keeps what they find.
+
+use super::cycles::{Past, held_flicker, moving_cycle};
+use super::progress::ProgressTracker;
+use super::sight::{BlindChase, sight_through_wall};
+use crate::analysis::finding::{Cause, Finding};
+use crate::analysis::verify::cycle::FAST_SECONDS;
+use crate::rules::EdgeId;
+use crate::rules::leaves::starts_chase;
+use crate::run::Observer;
+use crate::world::sim::World;
+use crate::world::stage::ChaserId;
+use index_vec::IndexVec;
+use std::collections::VecDeque;
+
+/// The slower checks run this often, in seconds.
+const LOOK_EVERY: f64 = 0.25;
+
+#[derive(Clone, Debug, Default)]
+pub struct Monitor {
+    /// One for each chaser and cause, in the order in which they arose.
+    pub findings: Vec<Finding>,
+    /// When each finding was last seen, to tell one spell from the next.
+    last_seen: Vec<f64>,
+    chasers: IndexVec<ChaserId, History>,
+    /// How far the player has walked.
+    walked: f32,
+    next_look: f64,
+    newest_finding_tick: Option<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct History {
+    switches: usize,
+    recent: VecDeque<Past>,
+    /// The finding that a flicker under way belongs to, its transitions, and when one last fired.
+    flickering: Option<(usize, Vec<EdgeId>, f64)>,
+    blind_chase: BlindChase,
+    progress: ProgressTracker,
+}
+
+impl Observer for Monitor {
+    #[inline]
+    fn observe(&mut self, world: &World) {
+        self.chasers.resize_with(world.chasers.len(), History::default);
+        self.walked += world.player.stride.length();
+        let looks = world.time >= self.next_look && world.outcome.is_none();
+        if looks {
+            self.next_look = world.time + LOOK_EVERY;
+        }
+        for (index, chaser) in world.chasers.iter_enumerated().filter(|(_, chaser)| !chaser.is_down) {
+            for edge in chaser.switches {
+                self.on_switch(world, index, edge);
+            }
+            let mut fault = self.chasers[index].progress.on_tick(world, index);
+            if looks {
+                if let Some(finding) = self.chasers[index].blind_chase.look(world, index) {
+                    self.report(world, index, finding, 1.0);
+                }
+                fault = fault.or(self.chasers[index].progress.look(world, index, self.walked));
+            }
+            if let Some(finding) = fault {
+                self.report(world, index, finding, 8.0);
+            }
+        }
+    }
+}
+
+impl Monitor {
+    pub fn switches(&self, chaser: ChaserId) -> usize {
+        self.chasers.get(chaser).map_or(0, |history| history.switches)
+    }
+
+    /// The tick on which the latest finding was recognised, which may be well after its first bad one.
+    pub fn newest_finding_tick(&self) -> Option<u32> {
+        self.newest_finding_tick
+    }
+
+    /// The longest that a chaser kept chasing with the player out of its line of sight.
+    pub fn longest_blind_chase(&self, chaser: ChaserId) -> f64 {
+        self.chasers.get(chaser).map_or(0.0, |history| history.blind_chase.longest)
+    }
+
+    /// Adds a finding, or counts it again if `gap` seconds have passed since it was last seen.
+    fn report(&mut self, world: &World, chaser: ChaserId, finding: Finding, gap: f64) -> usize {
+        let known = self.findings.iter().position(|known| known.chaser == Some(chaser) && known.cause == finding.cause);
+        if let Some(milder) =
+            known.map(|index| &mut self.findings[index]).filter(|known| finding.severity < known.severity)
+        {
+            milder.severity = finding.severity;
+            milder.message = finding.message.clone();
+        }
+        let index = known.unwrap_or_else(|| {
+            let first = finding.first.or(Some((world.tick, world.time)));
+            let at = finding.at.or(Some(world.chasers[chaser].position()));
+            self.findings.push(Finding { first, at, ..finding.of_chaser(chaser) });
+            self.last_seen.push(world.time);
+            self.newest_finding_tick = Some(world.tick);
+            self.findings.len() - 1
+        });
+        self.findings[index].count += usize::from(world.time - self.last_seen[index] > gap);
+        self.last_seen[index] = world.time;
+        index
+    }
+
+    fn on_switch(&mut self, world: &World, index: ChaserId, edge: EdgeId) {
+        let machine = &*world.setup.machines[index];
+        let history = &mut self.chasers[index];
+        history.switches += 1;
+        history.progress.on_switch();
+        history.recent.truncate(15);
+        history.recent.push_front(Past {
+            tick: world.tick,
+            time: world.time,
+            edge,
+            walked: self.walked,
+            at: world.chasers[index].position(),
+        });
+        if let Some((finding, edges, last)) = &mut history.flickering
+            && edges.contains(&edge)
+            && world.time - *last <= f64::from(FAST_SECONDS)
+        {
+            *last = world.time;
+            self.last_seen[*finding] = world.time;
+            return;
+        }
+        // A switch whose rules clash is not blamed on movement as well.
+        let clashes = |known: &Finding| {
+            known.chaser == Some(index)
+                && matches!(known.cause, Cause::BothHold | Cause::WithinTick)
+                && known.edges.contains(&edge)
+        };
+        let by_movement = || moving_cycle(world, index, &history.recent).filter(|_| !self.findings.iter().any(clashes));
+        if let Some((finding, gap)) = held_flicker(world, index, &history.recent).or_else(by_movement) {
+            let edges = finding.edges.clone();
+            self.chasers[index].flickering = Some((self.report(world, index, finding, gap), edges, world.time));
+        }
+        if starts_chase(machine, edge)
+            && let Some(finding) = sight_through_wall(world, index, edge)
+        {
+            self.report(world, index, finding, 0.0);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The kinds of shape, and the layers that they are shown and hidden by.
+
+use super::thresholds::{Role, Threshold};
+use crate::rules::ParameterId;
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+
+/// A family of shapes with a toggle of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Layer {
+    Rings,
+    Cones,
+    Sight,
+    Ahead,
+    Route,
+    Path,
+    Roam,
+    Timers,
+    Badges,
+    Trails,
+    Bullets,
+    Bands,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Overlay {
+    pub layer: Layer,
+    pub shape: Shape,
+    /// The parameters that size it, so that a slider can light it.
+    pub parameters: Vec<ParameterId>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Ring {
+        centre: Vec2,
+        threshold: Threshold,
+    },
+    /// The rim runs from one edge of the cone to the other, cut short by walls.
+    Cone {
+        apex: Vec2,
+        rim: Vec<Vec2>,
+        role: Role,
+        label: String,
+    },
+    Sight {
+        from: Vec2,
+        to: Vec2,
+        blocked_at: Option<Vec2>,
+    },
+    Ahead {
+        from: Vec2,
+        to: Vec2,
+        is_hit: bool,
+        target: Vec2,
+    },
+    Route {
+        next: usize,
+    },
+    Path {
+        points: Vec<Vec2>,
+        destination: Vec2,
+        is_partial: bool,
+    },
+    Roam {
+        centre: Vec2,
+        radius: f32,
+        spot: Vec2,
+    },
+    LastSeen(Vec2),
+    Timer {
+        name: String,
+        seconds: f32,
+        limit: f32,
+    },
+    Pool {
+        ready: usize,
+        size: usize,
+    },
+    /// Pairs of inner and outer points, across the band.
+    Band {
+        spokes: Vec<(Vec2, Vec2)>,
+    },
+}
+
+impl Layer {
+    pub const ALL: [Self; 12] = [
+        Self::Rings,
+        Self::Cones,
+        Self::Sight,
+        Self::Ahead,
+        Self::Route,
+        Self::Path,
+        Self::Roam,
+        Self::Timers,
+        Self::Badges,
+        Self::Trails,
+        Self::Bullets,
+        Self::Bands,
+    ];
+
+    /// Its name, and how to read it.
+    pub fn legend(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Rings => {
+                ("Search rings", "A solid ring starts a chase and a dashed one ends it. Drag a ring to change it")
+            }
+            Self::Cones => ("View cones", "What it can see, cut off by walls"),
+            Self::Sight => {
+                ("Sight rays", "Solid while the line to the player is clear. A cross marks where it is blocked")
+            }
+            Self::Ahead => ("Look-ahead", "The ray along the player's facing, where it hits, and the point aimed for"),
+            Self::Route => ("Routes", "The patrol route along its real paths. The filled number is next"),
+            Self::Path => ("Paths", "The path being walked, and its destination. Dashes mean that it cannot get there"),
+            Self::Roam => ("Roam areas", "Where it may pick a spot, and the spot that it picked"),
+            Self::Timers => ("Timers", "Each arc fills as a timer nears its threshold"),
+            Self::Badges => ("State badges", "Its name and its state"),
+            Self::Trails => ("Trails", "Where everyone was in the last three seconds"),
+            Self::Bullets => ("Bullet pools", "A filled dot is a bullet ready, and a hollow one is in flight"),
+            Self::Bands => ("Flicker bands", "Shaded where a player makes it flicker"),
+        }
+    }
+}

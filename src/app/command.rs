@@ -1,0 +1,103 @@
+//! Everything that can be asked of a session. A panel returns these, and changes nothing itself.
+
+use super::change::Change;
+use super::jobs::balance::Request;
+use super::playback::PlaybackCommand;
+use super::settings::Preference;
+use crate::analysis::fix::Cure;
+use crate::analysis::{Finding, Probe};
+use crate::formats::export::Format;
+use crate::formats::import::Choices;
+use crate::world::stage::{ChaserId, Stage};
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Change(Change),
+    Undo,
+    Redo,
+    Play(PlaybackCommand),
+    Prefer(Preference),
+
+    Select(ChaserId),
+    /// Opens a finding, paused on its first bad tick.
+    OpenFinding(Box<Finding>),
+    CloseFinding,
+    JumpToFinding {
+        forward: bool,
+    },
+
+    /// Goes back to the start of the stage's own run, or of the trace.
+    Restart,
+    /// Starts the round again with the player in the person's hands, and waits for their first move.
+    PlayAgain,
+    NewSeed,
+    PlayProbe(ChaserId, Probe),
+    /// Plays one measured round again, exactly, under its result's name. The open stage keeps its values.
+    ReplayRound(String, Box<Stage>),
+    CloseTrace,
+    PinGhost,
+    /// Shows the run as a cure would make it, as a ghost, and changes nothing.
+    PinCure(ChaserId, Box<Cure>),
+
+    SearchForFlicker(bool),
+    /// With how many rounds.
+    Measure(Request, usize),
+    StopMeasuring,
+    /// Keeps the batch as A, to compare the next with, or forgets A.
+    PinBatch(bool),
+
+    /// Does it now if nothing would be lost, and asks first otherwise.
+    Request(Intent),
+    /// To the open question. With no answer it only goes away.
+    Answer(Option<bool>),
+    Save(Output, PathBuf),
+    UsePresetFile(ChaserId, PathBuf),
+    StopMirroring,
+    ChooseImport(Choices),
+    KeepTuningOnImport(bool),
+    CancelImport,
+
+    Complain(String),
+    Dismiss(String),
+}
+
+/// Something that would discard the open stage.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    Open(PathBuf),
+    New,
+    FinishImport,
+    Quit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Output {
+    /// With what to go on to once it is saved.
+    Stage(Option<Intent>),
+    /// A chaser's preset with its values. From then on it, and those tuned like it, use that file.
+    Preset(ChaserId),
+    Recording,
+    /// With `mirrors`, its JSON follows the sliders from then on.
+    Export {
+        chaser: ChaserId,
+        format: Format,
+        mirrors: bool,
+    },
+    /// Named stages, into a folder.
+    Results(Vec<(String, Stage)>),
+    /// Its CSV.
+    Sweep(Vec<u8>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Question {
+    /// Yes discards the unsaved work and goes on.
+    Discard(Intent),
+    /// Yes takes what is on disk.
+    Conflict(Box<Stage>),
+    /// Yes opens the copy, and no deletes it.
+    Recover(PathBuf),
+    /// Yes saves in the text format, although it cannot hold these things.
+    Lossy(PathBuf, Vec<String>),
+}

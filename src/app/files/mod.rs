@@ -1,0 +1,11 @@
+//! The files behind the open stage: saving them, noticing when they change, and the copies that outlive a crash.
+
+mod mirror;
+pub mod recovery;
+mod results;
+mod store;
+mod watcher;
+
+pub use mirror::Mirror;
+pub use results::save_results;
+pub use store::{DiskChange, Files};

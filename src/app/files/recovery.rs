@@ -1,0 +1,144 @@
+//! Keeps a copy of unsaved work, and offers it back after a crash.
+
+use crate::app::task::{Task, Waker};
+use crate::formats::load::Loaded;
+use crate::rules;
+use crate::support::error::{Result, check_format};
+use crate::support::inputs::Content;
+use crate::support::saving::{OldFile, Written};
+use crate::support::text::Text;
+use crate::support::{files, ron_layout, ron_text, saving};
+use crate::world::stage::Stage;
+use crate::world::stage::native::StageFile;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fs;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+const FORMAT: u32 = 2;
+const PAUSE: Duration = Duration::from_millis(700);
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Recovery")]
+struct RecoveryFile {
+    format: u32,
+    path: Option<PathBuf>,
+    preset_files: BTreeMap<String, PathBuf>,
+    stage: StageFile,
+    /// Only in format 2.
+    #[serde(default)]
+    on_disk: Option<StageFile>,
+}
+
+/// Unsaved work, and the files that it belongs to.
+pub struct Unsaved {
+    pub loaded: Loaded,
+    /// What those files held, by which a change to them since is known. A format-1 copy does not say.
+    pub on_disk: Option<Stage>,
+}
+
+impl Unsaved {
+    pub fn read(copy: &Path) -> Result<Self> {
+        let load = |file: RecoveryFile| {
+            check_format(file.format, FORMAT)?;
+            let stage = file.stage.into_stage(&mut rules::bundled::preset)?;
+            Ok(Self {
+                loaded: Loaded { stage, path: file.path, preset_files: file.preset_files, warnings: Vec::new() },
+                on_disk: file.on_disk.map(|stage| stage.into_stage(&mut rules::bundled::preset)).transpose()?,
+            })
+        };
+        ron_text::read(&Text::peek(copy)?.content, FORMAT, load).map_err(|error| error.in_file(copy.display()))
+    }
+
+    fn to_ron(&self) -> String {
+        let whole = |stage: &Stage| StageFile::new(stage, |_, _| true);
+        let Loaded { stage, path, preset_files, .. } = self.loaded.clone();
+        let file = RecoveryFile {
+            format: FORMAT,
+            path,
+            preset_files,
+            stage: whole(&stage),
+            on_disk: self.on_disk.as_ref().map(whole),
+        };
+        ron_layout::write("Recovery", &file)
+    }
+}
+
+pub fn discard(copy: &Path) {
+    let _ = [copy, &copy.with_extension("lock")].map(fs::remove_file);
+}
+
+pub struct Recovery {
+    /// This window's copy. Each window has its own.
+    file: Option<PathBuf>,
+    /// Held while the window lives, which is how another tells a crash from a window that is still open.
+    lock: Option<File>,
+    /// The revision that was last kept, and when.
+    kept: Option<(u64, Instant)>,
+    writing: Option<Task<Result<Written>>>,
+}
+
+impl Recovery {
+    pub fn new(home: Option<&Path>) -> Self {
+        let now = SystemTime::now().duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let file = home.map(|home| home.join("recovery").join(format!("{now}-{}.ron", std::process::id())));
+        Self { file, lock: None, kept: None, writing: None }
+    }
+
+    /// The newest copy that a window left behind.
+    pub fn orphan(&self) -> Option<PathBuf> {
+        let copies = fs::read_dir(self.file.as_ref()?.parent()?).ok()?.flatten().map(|entry| entry.path());
+        let is_abandoned =
+            |copy: &PathBuf| File::open(copy.with_extension("lock")).map_or(true, |lock| lock.try_lock().is_ok());
+        copies.filter(|copy| files::extension(copy) == "ron").filter(is_abandoned).max()
+    }
+
+    /// Brings the copy up to date with `revision` in the background, or says how long it will wait before it does.
+    pub fn keep(&mut self, revision: u64, unsaved: impl FnOnce() -> Unsaved, wake: &Waker) -> Result<Option<Duration>> {
+        self.finish_writing(Duration::ZERO)?;
+        let Some(path) = self.file.clone().filter(|_| self.writing.is_none()) else { return Ok(None) };
+        match self.kept {
+            Some((kept, _)) if kept == revision => return Ok(None),
+            Some((_, when)) if when.elapsed() < PAUSE => return Ok(Some(PAUSE.saturating_sub(when.elapsed()))),
+            _ => self.kept = Some((revision, Instant::now())),
+        }
+        let folder = files::make_folder(files::folder_of(&path));
+        if self.lock.is_none() {
+            self.lock = File::create(path.with_extension("lock")).ok().filter(|lock| lock.try_lock().is_ok());
+        }
+        let unsaved = unsaved();
+        self.writing = Some(Task::start(wake, move |_| {
+            folder.and_then(|()| saving::write(&path, Content::Other, unsaved.to_ron(), OldFile::Replace))
+        }));
+        Ok(None)
+    }
+
+    /// Waits at most `patience` for a copy that is being written.
+    pub fn finish_writing(&mut self, patience: Duration) -> Result<()> {
+        let Some(written) = self.writing.as_ref().and_then(|task| task.wait_for(patience)) else { return Ok(()) };
+        self.writing = None;
+        written.flatten().map(drop).map_err(|error| {
+            // Said once is enough.
+            self.file = None;
+            error.cure("Unsaved work cannot be recovered after a crash, so save often")
+        })
+    }
+
+    /// For when nothing is unsaved.
+    pub fn clear(&mut self) {
+        // Or the copy would appear after it had been deleted.
+        let _ = self.finish_writing(Duration::MAX);
+        if let Some(path) = self.file.as_ref().filter(|_| self.kept.take().is_some()) {
+            self.lock = None;
+            discard(path);
+        }
+    }
+}
+
+impl Drop for Recovery {
+    fn drop(&mut self) {
+        let _ = self.finish_writing(Duration::MAX);
+    }
+}

@@ -1,0 +1,151 @@
+//! Batches, sweeps and tuning for the window, done in the background.
+
+use crate::analysis::balance::batch::{Batch, Seeds};
+use crate::analysis::balance::influence::{Influence, influences};
+use crate::analysis::balance::metrics::Metric;
+use crate::analysis::balance::sweep::Sweep;
+use crate::analysis::balance::trial::{Dial, Trial, trial};
+use crate::analysis::balance::tune::{DIFFICULTIES, Tuned, Want};
+use crate::analysis::balance::{batch, sweep, tune};
+use crate::analysis::check;
+use crate::app::task::{Task, Waker};
+use crate::support::error::{Error, Result};
+use crate::support::job::Job;
+use crate::world::sim::Setup;
+use std::sync::Arc;
+
+/// A result, with the stage that it was measured on.
+#[derive(Clone)]
+pub struct Measured<T> {
+    pub setup: Arc<Setup>,
+    pub result: T,
+}
+
+/// Stages that were tuned toward a target, each under its name.
+pub struct Tunings {
+    pub dials: Vec<Dial>,
+    /// The stage with its own values, unless the work was stopped first.
+    pub before: Option<Trial>,
+    pub found: Vec<Found>,
+}
+
+pub struct Found {
+    pub name: String,
+    pub want: Want,
+    pub tuned: Tuned,
+}
+
+/// For each setting that the search tries.
+const MOST_SEARCH_ROUNDS: usize = 48;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Request {
+    Batch,
+    Sweep(Vec<(Dial, usize)>),
+    Influences(Metric),
+    Tune(Vec<Dial>, Want),
+    Difficulties,
+}
+
+enum Answer {
+    Batch(Batch, Vec<(bool, String)>),
+    Sweep(Sweep),
+    Influences(Vec<Influence>),
+    Tuned(Tunings),
+    Difficulties(Tunings),
+}
+
+#[derive(Default)]
+pub struct Balance {
+    task: Option<(Arc<Setup>, Task<Result<Answer>>)>,
+    pub batch: Option<Measured<Batch>>,
+    /// Whether each of the stage's expectations holds, and what was measured.
+    pub expectations: Vec<(bool, String)>,
+    /// An earlier batch, kept as A to compare with.
+    pub pinned: Option<Measured<Batch>>,
+    pub sweep: Option<Measured<Sweep>>,
+    pub influences: Option<Measured<Vec<Influence>>>,
+    pub tuned: Option<Measured<Tunings>>,
+    pub difficulties: Option<Measured<Tunings>>,
+}
+
+impl Balance {
+    pub fn job(&self) -> Option<&Job> {
+        self.task.as_ref().map(|(_, task)| &*task.job)
+    }
+
+    /// It takes the place of any measuring that is under way.
+    pub fn measure(&mut self, setup: Arc<Setup>, request: Request, rounds: usize, wake: &Waker) {
+        let seeds = Seeds { first: setup.stage.seed, count: rounds };
+        self.task = Some((setup.clone(), Task::start(wake, move |job| work(&setup, request, seeds, job))));
+    }
+
+    /// Returns whether a tuning has just finished. One that was stopped with nothing found leaves the last in place.
+    pub fn poll(&mut self) -> Result<bool> {
+        let Some((setup, answer)) = self.task.as_ref().and_then(|(setup, task)| Some((setup.clone(), task.poll()?)))
+        else {
+            return Ok(false);
+        };
+        let was_stopped = self.job().is_some_and(Job::is_cancelled);
+        self.task = None;
+        let answer = answer??;
+        let is_tuning = matches!(answer, Answer::Tuned(_) | Answer::Difficulties(_));
+        match answer {
+            Answer::Tuned(result) if result.found.is_empty() && self.tuned.is_some() => return Ok(false),
+            // Nor does a part of the three take the place of them all.
+            Answer::Difficulties(result)
+                if was_stopped
+                    && self.difficulties.as_ref().is_some_and(|old| old.result.found.len() > result.found.len()) =>
+            {
+                return Ok(false);
+            }
+            Answer::Batch(result, expectations) => {
+                self.batch = Some(Measured { setup, result }).filter(|batch| !batch.result.rounds.is_empty());
+                self.expectations = expectations;
+            }
+            Answer::Sweep(result) => {
+                self.sweep = Some(Measured { setup, result }).filter(|sweep| !sweep.result.cells.is_empty())
+            }
+            Answer::Influences(result) => self.influences = Some(Measured { setup, result }),
+            Answer::Tuned(result) => self.tuned = Some(Measured { setup, result }),
+            Answer::Difficulties(result) => self.difficulties = Some(Measured { setup, result }),
+        }
+        Ok(is_tuning)
+    }
+}
+
+fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result<Answer> {
+    let tune_for = |dials: Vec<Dial>, targets: Vec<(&str, Want)>| {
+        if dials.is_empty() {
+            return Err(Error::new("There is nothing to tune").cure("The stage needs a chaser with a speed or a gun"));
+        }
+        let searched = Seeds { count: seeds.count.min(MOST_SEARCH_ROUNDS), ..seeds };
+        // The first sliver of the bar.
+        job.expect(20 * targets.len() * seeds.count);
+        let before = trial(setup, &[], Vec::new(), seeds, job)?;
+        let mut found = Vec::new();
+        for (index, (name, want)) in targets.iter().copied().enumerate() {
+            job.begin_part(name, index, targets.len());
+            let tuned = tune::tune(setup, &dials, &[want], searched, job)?;
+            found.extend(tuned.map(|tuned| Found { name: name.to_owned(), want, tuned }));
+        }
+        Ok(Tunings { dials, before, found })
+    };
+    Ok(match request {
+        Request::Sweep(dials) if dials.is_empty() => {
+            return Err(Error::new("There is nothing to vary").cure("Choose a value first"));
+        }
+        Request::Batch => {
+            let batch = batch::play(setup, seeds, job)?;
+            let expectations = check::judge(setup, &check::rules_of_cast(setup), &batch)?;
+            Answer::Batch(batch, expectations)
+        }
+        Request::Sweep(dials) => Answer::Sweep(sweep::grid(setup, dials, seeds, job)?),
+        Request::Influences(metric) => Answer::Influences(influences(setup, metric, seeds, job)?),
+        Request::Tune(dials, want) => Answer::Tuned(tune_for(dials, vec![("Tuned", want)])?),
+        Request::Difficulties => {
+            let targets = DIFFICULTIES.map(|(name, low, high)| (name, Want { metric: Metric::Caught, low, high }));
+            Answer::Difficulties(tune_for(Vec::from_iter(tune::difficulty_dial(setup)), targets.to_vec())?)
+        }
+    })
+}

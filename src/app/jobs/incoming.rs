@@ -1,0 +1,110 @@
+//! Reads whatever the user opens, and gets it ready to show.
+
+use crate::app::open;
+use crate::app::open::Opened;
+use crate::app::task::{Task, Waker};
+use crate::formats::import;
+use crate::formats::import::{Choices, Imported};
+use crate::formats::load::Loaded;
+use crate::rules::Preset;
+use crate::run::recording::Recording;
+use crate::run::replay::Log;
+use crate::run::{Run, trace};
+use crate::support::error::Result;
+use crate::support::{files, inputs};
+use crate::world::sim::Setup;
+use crate::world::stage::Stage;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A file that has been read, with all the slow work done.
+pub enum Incoming {
+    Stage(Box<Loaded>, Arc<Setup>),
+    Recording(Box<Recording>),
+    Preset(Box<Preset>),
+    Level(Box<Import>),
+    Trace(Box<Log>),
+    /// A flat JSON object, with its text.
+    Values(String),
+}
+
+/// A file that is being read.
+pub struct Opening {
+    pub path: PathBuf,
+    /// The revision of the open stage that the user has agreed to lose.
+    pub discards: Option<u64>,
+    pub task: Task<Result<Incoming>>,
+}
+
+/// An import whose choices are still open.
+pub struct Import {
+    pub path: PathBuf,
+    pub choices: Choices,
+    /// For the last choices that have been worked out.
+    pub result: Result<Imported>,
+    pub keeps_tuning: bool,
+    task: Option<Task<Result<Imported>>>,
+}
+
+/// The first ticks on a large map find most of its paths, which are then kept.
+fn warm_up(run: &Run) {
+    let mut world = run.start();
+    for _ in 0..2 {
+        run.step(&mut world);
+    }
+}
+
+impl Incoming {
+    pub fn stage(loaded: Loaded) -> Result<Self> {
+        let setup = Setup::new(loaded.stage.clone())?;
+        warm_up(&Run::new(setup.clone()));
+        Ok(Self::Stage(Box::new(loaded), setup))
+    }
+
+    /// Any file that Chaselab knows, or a bundled name. A level of the same name as `open` keeps its scale.
+    pub fn read(path: &Path, open: &Stage) -> Result<Self> {
+        Self::try_read(path, open).inspect_err(|_| inputs::forget_if_unknown(path))
+    }
+
+    fn try_read(path: &Path, open: &Stage) -> Result<Self> {
+        Ok(match open::open(path)? {
+            Opened::Stage(loaded) => Self::stage(*loaded)?,
+            Opened::Recording(recording) => {
+                warm_up(&recording.run);
+                Self::Recording(recording)
+            }
+            Opened::Preset(preset) => Self::Preset(preset),
+            Opened::Level => {
+                let keeps_tuning = open.name == files::stem(path);
+                let choices = Choices { scale: keeps_tuning.then_some(open.grid.cell_size), ..Choices::default() };
+                let result = Ok(import::import(path, &choices)?);
+                Self::Level(Box::new(Import { path: path.to_owned(), choices, result, keeps_tuning, task: None }))
+            }
+            Opened::Trace => Self::Trace(Box::new(Log::read(trace::Reader::open(path)?)?)),
+            Opened::Values(json) => Self::Values(json),
+        })
+    }
+
+    pub fn replaces_stage(&self) -> bool {
+        matches!(self, Self::Stage(..) | Self::Recording(_))
+    }
+}
+
+impl Import {
+    pub fn choose(&mut self, choices: Choices, wake: &Waker) {
+        self.choices = choices.clone();
+        let path = self.path.clone();
+        self.task = Some(Task::start(wake, move |_| import::import(&path, &choices)));
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.task.is_some()
+    }
+
+    pub fn update(&mut self) {
+        if let Some(result) = self.task.as_ref().and_then(Task::poll) {
+            self.result = result.flatten();
+            self.task = None;
+        }
+    }
+}

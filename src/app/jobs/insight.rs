@@ -1,0 +1,188 @@
+//! What the analyses say about the run on show. Each is asked again when its subject changes, which cancels the last.
+
+use super::rule_checks::{Coverage, Reading, RuleChecks};
+use crate::analysis::fix::{Cure, FaultyPreset};
+use crate::analysis::monitor::search;
+use crate::analysis::monitor::search::Search;
+use crate::analysis::verify::{Stretches, level};
+use crate::analysis::{Cause, Finding, check, verify};
+use crate::app::document::Document;
+use crate::app::playback::Playback;
+use crate::app::task::{Latest, Waker};
+use crate::rules::ParameterId;
+use crate::support::job::Job;
+use crate::world::sim::World;
+use crate::world::stage::ChaserId;
+use index_vec::IndexVec;
+
+const SPOTS: usize = 500;
+
+/// A finding, by its chaser and its cause. It outlives the finding, so that one which comes back opens again.
+pub type FindingKey = (Option<ChaserId>, Cause);
+
+/// What the user is looking at, and so what is worth working out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Selection {
+    /// One of the open stage's, if that has any.
+    pub chaser: Option<ChaserId>,
+    pub finding: Option<FindingKey>,
+}
+
+pub struct LevelProblems {
+    pub misplaced: Vec<Finding>,
+    pub narrow_gaps: Vec<Finding>,
+}
+
+/// For each parameter, where its slider makes the chaser flicker. `None` if the rules are too large to tell.
+type Marks = Option<IndexVec<ParameterId, Stretches>>;
+
+#[derive(Default)]
+pub struct Insight {
+    rules: RuleChecks,
+    /// From the rules, the level, the run and the search, worst first. Those of shared rules stand under the first chaser.
+    pub findings: Vec<Finding>,
+    /// The selected chaser's, with those of the rules that it shares.
+    pub own_findings: Vec<Finding>,
+    level: Latest<u64, LevelProblems>,
+    marks: Latest<(u64, ChaserId), (ChaserId, Marks)>,
+    cures: Latest<(u64, u64, ChaserId, Cause), Vec<Cure>>,
+    pub wants_search: bool,
+    search: Latest<(u64, ChaserId), (ChaserId, Search)>,
+}
+
+impl Insight {
+    pub fn reading(&self, world: &World, chaser: ChaserId) -> Option<&Reading> {
+        self.rules.of(chaser).filter(|reading| reading.is_of(&world.setup.machines[chaser]))
+    }
+
+    /// Of one chaser's rules, or with none the least of anyone's.
+    pub fn coverage(&self, chaser: Option<ChaserId>) -> Coverage {
+        match chaser {
+            Some(chaser) => self.rules.of(chaser).map_or(Coverage::Checking, Reading::coverage),
+            None => self.rules.readings.iter().map(Reading::coverage).min().unwrap_or(Coverage::Complete),
+        }
+    }
+
+    /// How many other chasers have the same rules and values.
+    pub fn others_like(&self, chaser: ChaserId) -> usize {
+        self.rules.of(chaser).map_or(0, |reading| reading.chasers.len() - 1)
+    }
+
+    pub fn finding(&self, key: Option<FindingKey>) -> Option<&Finding> {
+        self.findings.iter().chain(&self.own_findings).find(|finding| key == Some((finding.chaser, finding.cause)))
+    }
+
+    /// `None` until the first look at the level is done.
+    pub fn level_problems(&self) -> Option<&LevelProblems> {
+        self.level.answer.as_ref()
+    }
+
+    fn marks_of(&self, chaser: ChaserId) -> Option<&Marks> {
+        self.marks.answer.as_ref().filter(|(owner, _)| *owner == chaser).map(|(_, marks)| marks)
+    }
+
+    /// Where on its slider a parameter of a chaser makes it flicker.
+    pub fn flickering_stretches(&self, chaser: ChaserId, parameter: ParameterId) -> &[(f32, f32)] {
+        self.marks_of(chaser).and_then(|marks| marks.as_ref()?.get(parameter)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_too_large_to_mark(&self, chaser: ChaserId) -> bool {
+        self.marks_of(chaser).is_some_and(Option::is_none)
+    }
+
+    /// For the open finding. `None` while they are being worked out.
+    pub fn cures(&self) -> Option<&[Cure]> {
+        self.cures.answer.as_deref()
+    }
+
+    /// With the chaser that it is about.
+    pub fn search(&self) -> Option<&(ChaserId, Search)> {
+        self.search.answer.as_ref()
+    }
+
+    pub fn search_job(&self) -> Option<&Job> {
+        self.search.job()
+    }
+
+    pub fn is_working(&self) -> bool {
+        let jobs = [self.level.job(), self.marks.job(), self.cures.job(), self.search.job()];
+        jobs.iter().any(Option::is_some) || self.coverage(None) == Coverage::Checking
+    }
+
+    pub fn update(&mut self, document: &Document, playback: &Playback, selection: Selection, wake: &Waker) {
+        self.rules.update(&playback.world, selection.chaser, wake);
+        let (setup, revision) = (document.setup(), document.revision);
+        self.level.ask(revision, wake, |_| {
+            let setup = setup.clone();
+            move |_: &Job| LevelProblems {
+                misplaced: level::misplaced(&setup),
+                narrow_gaps: level::narrow_gaps(&setup),
+            }
+        });
+        match selection.chaser {
+            Some(chaser) => self.marks.ask((revision, chaser), wake, |_| {
+                let (machine, values) = (setup.machines[chaser].clone(), setup.stage.tuned_preset(chaser).values());
+                let radius = setup.stage.player.rules.radius;
+                move |job: &Job| (chaser, verify::flickering_stretches(&machine, &values, radius, job))
+            }),
+            None => self.marks = Latest::default(),
+        }
+        match selection.chaser.filter(|_| self.wants_search) {
+            Some(chaser) => self.search.ask((revision, chaser), wake, |answer| {
+                *answer = None;
+                let setup = setup.clone();
+                move |job: &Job| (chaser, search::search(&setup, chaser, SPOTS, job).unwrap_or_default())
+            }),
+            None => self.search = Latest::default(),
+        }
+        self.gather(playback, selection.chaser);
+        self.ask_for_cures(document, playback, selection, wake);
+    }
+
+    fn ask_for_cures(&mut self, document: &Document, playback: &Playback, selection: Selection, wake: &Waker) {
+        let cast = document.stage().chasers.len().min(playback.world.chasers.len());
+        let open = self.finding(selection.finding).filter(|finding| finding.cause.may_have_cure());
+        let open = open.and_then(|finding| Some((finding.chaser.filter(|chaser| *chaser < cast)?, finding.cause)));
+        let Some((chaser, cause)) = open else {
+            self.cures = Latest::default();
+            return;
+        };
+        self.cures.ask((document.revision, playback.generation, chaser, cause), wake, |answer| {
+            *answer = None;
+            let preset = document.stage().tuned_preset(chaser);
+            let mut run = playback.run().clone();
+            // Each cure is tried on the run, so a round of hours is cut to what has been played.
+            let mut stage = run.setup.stage.clone();
+            stage.round.seconds = stage.round.seconds.min(playback.timeline.head().time.max(30.0) as f32 + 1.0);
+            move |job: &Job| {
+                run.setup = run.setup.varied(stage).unwrap_or(run.setup);
+                FaultyPreset { preset: &preset, scene: Some((&run, chaser)), also: Some(cause) }
+                    .cures(job)
+                    .unwrap_or_default()
+            }
+        });
+    }
+
+    fn gather(&mut self, playback: &Playback, selected: Option<ChaserId>) {
+        let of_rules = |reading: &Reading, chaser: ChaserId| -> Vec<Finding> {
+            let findings = reading.report.iter().flat_map(|report| &report.findings);
+            findings.map(|finding| finding.clone().of_chaser(chaser)).collect()
+        };
+        let timeline = &playback.timeline;
+        let disagreements = timeline.disagreements.iter().map(|(disagreement, _)| Finding::from(disagreement)).take(50);
+        let searched = self.search.answer.iter().flat_map(|(_, search)| &search.findings);
+        let seen: Vec<Finding> =
+            disagreements.chain(timeline.observer.findings.iter().take(200).chain(searched).cloned()).collect();
+
+        self.own_findings =
+            selected.and_then(|chaser| Some(of_rules(self.rules.of(chaser)?, chaser))).unwrap_or_default();
+        // The list of all is cut short, and a chaser's own must not be.
+        let own =
+            seen.iter().chain(timeline.observer.findings.iter().skip(200)).filter(|finding| finding.chaser == selected);
+        check::merge(&mut self.own_findings, own.cloned());
+
+        self.findings = self.rules.readings.iter().flat_map(|reading| of_rules(reading, reading.chasers[0])).collect();
+        self.findings.extend(self.level.answer.iter().flat_map(|problems| &problems.misplaced).take(20).cloned());
+        check::merge(&mut self.findings, seen);
+    }
+}

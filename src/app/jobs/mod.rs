@@ -1,0 +1,11 @@
+//! Everything that is worked out in the background.
+
+pub mod balance;
+pub mod incoming;
+pub mod insight;
+mod kept_results;
+mod rule_checks;
+mod set;
+
+pub use rule_checks::Coverage;
+pub use set::Jobs;

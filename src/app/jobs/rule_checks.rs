@@ -1,0 +1,139 @@
+//! The rule check of each chaser on show, done in the background and kept until its rules or values change.
+
+use crate::analysis::overlay::thresholds::{Threshold, thresholds};
+use crate::analysis::verify;
+use crate::analysis::verify::Report;
+use crate::app::task::{Task, Waker};
+use crate::rules::Machine;
+use crate::world::sim::World;
+use crate::world::stage::ChaserId;
+use index_vec::IndexVec;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// Differently tuned chasers whose rules are checked, besides the selected one.
+const MOST_CHECKED: usize = 16;
+/// Most checks end within this, and so show in the very frame of their edit.
+const PATIENCE: Duration = Duration::from_millis(3);
+
+/// One machine with one set of values, which several chasers may share.
+pub struct Reading {
+    machine: Arc<Machine>,
+    values: Vec<f32>,
+    radius: f32,
+    pub thresholds: Vec<Threshold>,
+    /// Until the check is done, the one from before the edit, so that the list of findings does not blink.
+    pub report: Option<Arc<Report>>,
+    check: Check,
+    /// In the order of the cast.
+    pub chasers: Vec<ChaserId>,
+}
+
+enum Check {
+    Waiting,
+    /// Dropping it cancels it.
+    Running(Task<Report>),
+    Done,
+}
+
+/// How much "no findings" is worth, from the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coverage {
+    Checking,
+    /// There are too many differently tuned chasers to check each until it is selected.
+    Unchecked,
+    /// The rules are too large to try every combination of senses.
+    Sampled,
+    Complete,
+}
+
+#[derive(Default)]
+pub(super) struct RuleChecks {
+    pub readings: Vec<Reading>,
+    /// A position in `readings` for each chaser at the cursor.
+    reading_of: IndexVec<ChaserId, usize>,
+}
+
+impl Reading {
+    pub fn coverage(&self) -> Coverage {
+        match (&self.check, &self.report) {
+            (Check::Running(_), _) => Coverage::Checking,
+            (Check::Done, Some(report)) if report.is_complete => Coverage::Complete,
+            (Check::Done, Some(_)) => Coverage::Sampled,
+            _ => Coverage::Unchecked,
+        }
+    }
+
+    pub(super) fn is_of(&self, machine: &Arc<Machine>) -> bool {
+        Arc::ptr_eq(&self.machine, machine)
+    }
+
+    fn start(&mut self, wake: &Waker) {
+        let (machine, values, radius) = (self.machine.clone(), self.values.clone(), self.radius);
+        self.check = Check::Running(Task::start(wake, move |job| verify::check(&machine, &values, radius, job)));
+    }
+}
+
+impl RuleChecks {
+    pub fn of(&self, chaser: ChaserId) -> Option<&Reading> {
+        self.readings.get(*self.reading_of.get(chaser)?)
+    }
+
+    pub fn update(&mut self, world: &World, selected: Option<ChaserId>, wake: &Waker) {
+        self.regroup(world);
+        let mut deadline = Instant::now();
+        for (position, reading) in self.readings.iter_mut().enumerate() {
+            if matches!(reading.check, Check::Waiting) {
+                if position < MOST_CHECKED || selected.is_some_and(|chaser| reading.chasers.contains(&chaser)) {
+                    reading.start(wake);
+                    deadline = Instant::now() + PATIENCE;
+                } else {
+                    reading.report = None;
+                }
+            }
+        }
+        for reading in &mut self.readings {
+            if let Check::Running(task) = &reading.check
+                && let Some(report) = task.wait_for(deadline.saturating_duration_since(Instant::now()))
+            {
+                reading.report = report.ok().map(Arc::new);
+                reading.check = Check::Done;
+            }
+        }
+    }
+
+    /// Keeps the readings that still apply. The rest are dropped, which cancels their checks.
+    fn regroup(&mut self, world: &World) {
+        let is_same_cast = self.reading_of.len() == world.chasers.len();
+        let earlier: Vec<(Arc<Machine>, Option<Arc<Report>>)> =
+            self.readings.iter().map(|old| (old.machine.clone(), old.report.clone())).collect();
+        let (mut old, earlier_of) = (std::mem::take(&mut self.readings), std::mem::take(&mut self.reading_of));
+        let radius = world.tuning.player.radius;
+        for ((chaser, machine), tuning) in world.setup.machines.iter_enumerated().zip(&world.tuning.chasers) {
+            let fits = |reading: &Reading| {
+                reading.is_of(machine) && reading.values == tuning.values && reading.radius == radius
+            };
+            let position = self.readings.iter().position(fits).unwrap_or(self.readings.len());
+            if position == self.readings.len() {
+                self.readings.push(match old.iter().position(fits) {
+                    Some(kept) => Reading { chasers: Vec::new(), ..old.remove(kept) },
+                    None => {
+                        let before = earlier_of.get(chaser).map(|position| &earlier[*position]);
+                        let before = before.filter(|(old, _)| is_same_cast && old.preset.name == machine.preset.name);
+                        Reading {
+                            machine: machine.clone(),
+                            values: tuning.values.clone(),
+                            radius,
+                            thresholds: thresholds(machine, &tuning.values),
+                            report: before.and_then(|(_, report)| report.clone()),
+                            check: Check::Waiting,
+                            chasers: Vec::new(),
+                        }
+                    }
+                });
+            }
+            self.readings[position].chasers.push(chaser);
+            self.reading_of.push(position);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! One window's background work.
+
+use super::balance::Balance;
+use super::incoming::{Import, Opening};
+use super::insight::Insight;
+use crate::app::task::Waker;
+
+pub struct Jobs {
+    pub insight: Insight,
+    pub balance: Balance,
+    /// A file that is being read.
+    pub opening: Option<Opening>,
+    /// An import whose choices are still open.
+    pub import: Option<Import>,
+    pub wake: Waker,
+}
+
+impl Jobs {
+    pub fn new(wake: Waker) -> Self {
+        Self { insight: Insight::default(), balance: Balance::default(), opening: None, import: None, wake }
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.insight.is_working()
+            || self.balance.job().is_some()
+            || self.opening.is_some()
+            || self.import.as_ref().is_some_and(Import::is_working)
+    }
+
+    /// Whether any of it has a progress bar, which needs frames.
+    pub fn shows_progress(&self) -> bool {
+        self.balance.job().is_some() || self.insight.search_job().is_some()
+    }
+}

@@ -1,0 +1,296 @@
+//! The run on show and the cursor in it. It is played ahead a slice of each frame at a time.
+
+use super::breakpoints::Breakpoints;
+use super::ghost::Ghost;
+use super::preview::Preview;
+use super::redo::{Redo, extend};
+use crate::analysis::monitor::Monitor;
+use crate::app::task::Waker;
+use crate::run::recording::Recording;
+use crate::run::{Run, Script, Timeline};
+use crate::support::error::Result;
+use crate::world::sim::{Setup, Steer, World};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub const SPEEDS: [f64; 8] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+/// The run is played this many seconds past the cursor, so that its findings are there before anyone asks.
+const LOOK_AHEAD: f64 = 300.0;
+/// Of each frame, for playing ahead and for a redo or a seek that someone is waiting on.
+const IDLE_SLICE: Duration = Duration::from_millis(2);
+const URGENT_SLICE: Duration = Duration::from_millis(14);
+
+pub struct Playback {
+    pub timeline: Timeline<Monitor>,
+    pub(super) redo: Option<Redo>,
+    pub preview: Option<Preview>,
+    pub world: World,
+    /// The tick before, for saying what changed.
+    pub previous: World,
+    /// Where the cursor is going, if the run has not been played that far yet.
+    pub(super) wanted: u32,
+    pub(super) is_playing: bool,
+    pub speed: f64,
+    /// Seconds that are owed to the next tick.
+    carry: f64,
+    /// The last tick that a person played, while the player is still theirs. Nothing is played ahead of that.
+    pub(super) hand_end: Option<u32>,
+    /// Whether the player's recorded moves have been played against changed chasers.
+    pub is_replayed_blind: bool,
+    /// Whether an edit made while paused is timed too, instead of applying from the start.
+    pub edits_from_cursor: bool,
+    pub looped: Option<(u32, u32)>,
+    pub breakpoints: Breakpoints,
+    pub ghost: Option<Ghost>,
+    /// A recording that the run is still to be compared with.
+    pub(super) expected: Option<Recording>,
+    /// The first tick at which it did not match.
+    pub mismatch: Option<u32>,
+    pub(super) message: Option<String>,
+    /// Goes up whenever ticks that were played are replaced.
+    pub generation: u64,
+    pub(super) wake: Waker,
+}
+
+impl Playback {
+    pub fn new(run: Run, wake: Waker) -> Self {
+        let timeline = Timeline::new(run);
+        Self {
+            world: timeline.head().clone(),
+            previous: timeline.head().clone(),
+            timeline,
+            redo: None,
+            preview: None,
+            wanted: 0,
+            is_playing: true,
+            speed: 1.0,
+            carry: 0.0,
+            hand_end: None,
+            is_replayed_blind: false,
+            edits_from_cursor: false,
+            looped: None,
+            breakpoints: Breakpoints::default(),
+            ghost: None,
+            expected: None,
+            mismatch: None,
+            message: None,
+            generation: 0,
+            wake,
+        }
+    }
+
+    /// Shows another run from its start, with the same speed, breakpoints and ghost.
+    pub fn show(&mut self, run: Run) {
+        let Self { speed, breakpoints, edits_from_cursor, generation, .. } = *self;
+        let fresh = Self::new(run, self.wake.clone());
+        *self = Self {
+            speed,
+            breakpoints,
+            edits_from_cursor,
+            generation: generation + 1,
+            ghost: self.ghost.take(),
+            ..fresh
+        };
+    }
+
+    /// `own` is the open stage's setup.
+    pub fn show_preview(&mut self, preview: Preview, own: &Setup) -> Result<()> {
+        self.show(Run::new(preview.setup(own)?));
+        self.preview = Some(preview);
+        Ok(())
+    }
+
+    pub fn pin_ghost(&mut self, label: &str) {
+        self.ghost = Some(Ghost::copy_of(label, &self.timeline, &self.world));
+    }
+
+    pub fn show_recording(&mut self, recording: Recording) {
+        self.show(recording.run.clone());
+        self.hand_end = self.is_by_hand().then_some(recording.last_tick());
+        self.expected = Some(recording);
+    }
+
+    pub fn restart(&mut self, setup: Arc<Setup>) {
+        let log = self.run().log.clone().filter(|log| log.fits(&setup));
+        self.show(Run { setup, script: Script::default(), log });
+    }
+
+    pub fn run(&self) -> &Run {
+        self.timeline.run()
+    }
+
+    pub fn recording(&self) -> Recording {
+        Recording { run: self.run().clone(), checks: self.timeline.checks.clone(), hash: self.timeline.head().digest.0 }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.is_playing
+    }
+
+    pub fn is_by_hand(&self) -> bool {
+        self.run().script.inputs.last().is_some_and(|(_, input)| input.steer != Steer::Auto)
+    }
+
+    /// Whether the run on show is of an earlier version of the stage.
+    pub fn is_redoing(&self) -> bool {
+        self.redo.is_some()
+    }
+
+    /// Whether the run on show is behind what was asked of it.
+    pub fn is_catching_up(&self) -> bool {
+        self.redo.is_some() || self.world.tick < self.wanted && !self.timeline.is_finished()
+    }
+
+    /// Whether ticks are still to be worked out, even if no time passes.
+    pub fn is_busy(&self) -> bool {
+        let horizon = self.horizon_of(self.run());
+        self.is_catching_up()
+            || self.ghost.as_ref().is_some_and(|ghost| ghost.is_behind(horizon))
+            || !self.timeline.is_finished() && self.timeline.head().tick < horizon
+    }
+
+    /// Whether a changed value takes effect at the cursor, and not from the start.
+    pub fn edits_are_timed(&self) -> bool {
+        (self.is_playing || self.edits_from_cursor)
+            && self.run().log.is_none()
+            && self.world.outcome.is_none()
+            && self.world.tick > 0
+    }
+
+    pub fn take_message(&mut self) -> Option<String> {
+        self.message.take()
+    }
+
+    pub fn pause(&mut self) {
+        self.is_playing = false;
+    }
+
+    /// At the end, playing starts again from the beginning.
+    pub fn toggle(&mut self) {
+        self.is_playing = !self.is_playing;
+        if self.is_playing && self.world.outcome.is_some() {
+            self.seek(0);
+        }
+    }
+
+    pub fn seek(&mut self, tick: u32) {
+        self.wanted = tick.min(self.run().planned_ticks(self.timeline.head()));
+        self.carry = 0.0;
+        self.catch_up(Instant::now() + IDLE_SLICE);
+    }
+
+    pub fn step(&mut self, ticks: i32) {
+        self.pause();
+        self.seek(self.world.tick.saturating_add_signed(ticks));
+    }
+
+    /// Jumps to the nearest of `ticks` in one direction. `what` is what happens on them.
+    pub fn jump(&mut self, what: &str, ticks: impl Iterator<Item = u32>, forward: bool) {
+        let now = self.world.tick;
+        self.pause();
+        match if forward { ticks.filter(|tick| *tick > now).min() } else { ticks.filter(|tick| *tick < now).max() } {
+            Some(tick) => self.seek(tick),
+            None => {
+                self.message =
+                    Some(format!("There is no {what} {} this tick.", if forward { "after" } else { "before" }))
+            }
+        }
+    }
+
+    /// For when the worlds at the cursor belong to a run that has been replaced.
+    pub(super) fn start_afresh_at(&mut self, tick: u32) {
+        self.generation += 1;
+        self.previous = self.timeline.world_at(tick.saturating_sub(1));
+        self.world = self.timeline.world_at(tick);
+    }
+
+    /// How far `run`, which is on show or about to be, should have been played.
+    pub(super) fn horizon_of(&self, run: &Run) -> u32 {
+        let time = self.run().time_of(self.wanted);
+        let ahead = self.hand_end.unwrap_or_else(|| run.tick_at(time + LOOK_AHEAD));
+        ahead.max(run.tick_at(time)).max(self.expected.as_ref().map_or(0, Recording::last_tick))
+    }
+
+    /// Lets `elapsed` seconds pass.
+    pub fn update(&mut self, elapsed: f64) {
+        let start = Instant::now();
+        if let Some(redo) = &self.redo {
+            let Some(done) = redo.task.wait_for(URGENT_SLICE) else { return };
+            self.redo = None;
+            match done {
+                Ok(timeline) => {
+                    self.wanted = timeline.run().tick_at(self.run().time_of(self.wanted));
+                    self.timeline = timeline;
+                    self.start_afresh_at(self.wanted);
+                }
+                Err(error) => self.message = Some(error.to_string()),
+            }
+        } else if self.is_playing && !self.is_catching_up() {
+            self.advance(elapsed, start + URGENT_SLICE);
+        }
+        self.catch_up(start + URGENT_SLICE);
+        let horizon = self.horizon_of(self.run());
+        // Slow frames get a share to match, or a slow screen would take minutes to play ahead.
+        let slice = if self.is_playing {
+            Duration::from_secs_f64((elapsed / 8.0).clamp(0.0, 0.014)).max(IDLE_SLICE)
+        } else {
+            URGENT_SLICE
+        };
+        extend(&mut self.timeline, horizon, || start.elapsed() >= slice);
+        if let Some(ghost) = &mut self.ghost {
+            if ghost.is_behind(horizon) {
+                extend(&mut ghost.timeline, horizon, || start.elapsed() >= slice);
+            }
+            ghost.keep_up_with(&self.timeline, self.world.time);
+        }
+        self.compare_with_recording();
+    }
+
+    fn compare_with_recording(&mut self) {
+        let is_played = |recording: &mut Recording| {
+            self.timeline.is_finished() || self.timeline.head().tick >= recording.last_tick()
+        };
+        let Some(recording) = self.expected.take_if(is_played) else { return };
+        let differs = self.timeline.checks.iter().zip(&recording.checks).position(|(own, recorded)| own != recorded);
+        let end = self.timeline.world_at(recording.last_tick());
+        self.mismatch = differs.map(|tick| tick as u32).or((!recording.matches(&end)).then_some(end.tick));
+        self.message = self.mismatch.is_none().then(|| "The playback matches the recording on every tick.".to_owned());
+    }
+
+    /// Moves the cursor on by whole ticks, so that the frame rate never changes a result.
+    fn advance(&mut self, elapsed: f64, deadline: Instant) {
+        let from = self.world.tick;
+        let time = self.run().time_of(from) + self.carry + elapsed.min(0.25) * self.speed;
+        let mut to = self.run().tick_at(time).max(from);
+        self.carry = time - self.run().time_of(to);
+        extend(&mut self.timeline, to, || Instant::now() >= deadline);
+        to = to.min(self.timeline.head().tick);
+        if let Some((tick, reason)) = self.breakpoints.first_in(&self.timeline, from + 1..=to, self.hand_end.is_some())
+        {
+            to = tick;
+            self.is_playing = false;
+            self.message = Some(format!("Paused on {reason}."));
+        }
+        let is_over = self.timeline.is_finished() && to == self.timeline.head().tick;
+        match self.looped {
+            Some((first, last)) if self.is_playing && (to >= last || is_over) => to = first.min(to),
+            _ if is_over => self.is_playing = false,
+            _ => {}
+        }
+        if is_over && self.timeline.is_full() {
+            self.message = Some("The timeline is full of switches, so the run stops here.".to_owned());
+        }
+        self.wanted = to;
+    }
+
+    pub(super) fn catch_up(&mut self, deadline: Instant) {
+        extend(&mut self.timeline, self.wanted, || Instant::now() >= deadline);
+        let tick = self.wanted.min(self.timeline.head().tick);
+        self.hand_end = self.hand_end.map(|end| end.max(tick));
+        if tick != self.world.tick {
+            self.timeline.move_to(&mut self.previous, tick.saturating_sub(1));
+            self.world.clone_from(&self.previous);
+            self.timeline.move_to(&mut self.world, tick);
+        }
+    }
+}

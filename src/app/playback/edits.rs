@@ -1,0 +1,101 @@
+//! Changing a run that is under way: the person's hands, and values that move.
+
+use super::cursor::Playback;
+use super::preview::Preview;
+use super::redo::Redo;
+use crate::run::{Run, TimedEdit};
+use crate::support::error::Result;
+use crate::world::sim::{Input, Setup, Steer};
+use crate::world::stage::{Knob, Stage};
+use std::sync::Arc;
+use std::time::Instant;
+
+impl Playback {
+    /// What the person's hands are doing. A deliberate input takes the player over from the cursor on.
+    pub fn steer(&mut self, input: Input, is_deliberate: bool) {
+        let tick = self.world.tick;
+        let has_player = self.is_by_hand() && tick == self.timeline.head().tick;
+        let is_possible = self.run().log.is_none() && self.world.outcome.is_none() && self.redo.is_none();
+        if !is_possible || !(is_deliberate || has_player && self.is_playing) {
+            return;
+        }
+        self.is_playing |= is_deliberate;
+        if has_player && self.run().script.input_at(tick) == input {
+            return;
+        }
+        self.timeline.rewrite_from(tick + 1, |script| {
+            script.inputs.retain(|(from, _)| *from < tick);
+            for edit in &mut script.edits {
+                edit.tick = edit.tick.min(tick + 1);
+            }
+            script.inputs.push((tick, input));
+        });
+        self.hand_end = (input.steer != Steer::Auto).then_some(tick);
+        if !has_player {
+            self.wanted = tick;
+            self.looped = None;
+            self.expected = None;
+            self.is_replayed_blind = false;
+            self.generation += 1;
+        }
+    }
+
+    /// Follows the open stage from `old` to `setup`.
+    pub fn follow(&mut self, setup: &Arc<Setup>, old: &Stage) -> Result<()> {
+        // A replay is of other values, so there is no following it.
+        if matches!(self.preview, Some(Preview::Replay(..))) {
+            self.restart(setup.clone());
+            return Ok(());
+        }
+        let changed = setup.stage.changed_values(old).filter(|_| self.preview.is_none());
+        self.preview.take_if(|_| setup.stage.chasers.len() != old.chasers.len());
+        let shown = self.preview.as_ref().map_or(Ok(setup.clone()), |preview| preview.setup(setup))?;
+        self.change_to(shown, changed)
+    }
+
+    /// `changed` lists the values that differ, if nothing else does.
+    fn change_to(&mut self, setup: Arc<Setup>, changed: Option<Vec<(Knob, f32)>>) -> Result<()> {
+        (self.expected, self.mismatch) = (None, None);
+        if let Some(changed) = changed.as_ref().filter(|_| self.edits_are_timed() && self.redo.is_none()) {
+            let tick = self.world.tick + u32::from(self.is_playing);
+            self.timeline.rewrite_from(tick, |script| {
+                script.edits.retain(|edit| edit.tick < tick || changed.iter().all(|(knob, _)| *knob != edit.knob));
+                script.edits.extend(changed.iter().map(|(knob, value)| TimedEdit {
+                    tick,
+                    knob: knob.clone(),
+                    value: *value,
+                }));
+                script.edits.sort_by_key(|edit| edit.tick);
+            });
+            self.is_replayed_blind |= self.hand_end.is_some_and(|end| end > tick);
+            self.timeline.extend_to(self.world.tick);
+            self.start_afresh_at(self.world.tick);
+            return Ok(());
+        }
+
+        let old = self.redo.as_ref().map_or(self.run(), |redo| &redo.run);
+        let log = old.log.clone().filter(|log| log.fits(&setup));
+        let (mut script, mut setup) = (old.script.clone(), setup);
+        // Values that were changed at some tick keep their history, unless they are changed again now.
+        script
+            .edits
+            .retain(|edit| changed.as_ref().is_some_and(|changed| changed.iter().all(|(knob, _)| *knob != edit.knob)));
+        if !script.edits.is_empty() {
+            let mut stage = setup.stage.clone();
+            script.edits.iter().try_for_each(|edit| {
+                old.setup.stage.value(&edit.knob).map_or(Ok(()), |value| stage.set(&edit.knob, value))
+            })?;
+            setup = setup.varied(stage)?;
+        }
+        let is_same_clock = old.setup.stage.round.tick_rate == setup.stage.round.tick_rate;
+        script.inputs.retain(|_| is_same_clock);
+        script.walls_stop_touches_from = 0;
+        self.is_replayed_blind = script.first_hand_tick().is_some();
+        self.hand_end = self.hand_end.filter(|_| is_same_clock);
+        let run = Run { setup, script, log };
+        let (cursor, horizon) = (run.tick_at(self.run().time_of(self.wanted)), self.horizon_of(&run));
+        let began = self.redo.as_ref().map_or_else(Instant::now, |redo| redo.began);
+        self.redo = Some(Redo::start(run, cursor, horizon, began, &self.wake));
+        Ok(())
+    }
+}

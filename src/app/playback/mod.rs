@@ -1,0 +1,14 @@
+//! The run on show: its cursor, its ghost, and redoing it without making the window wait.
+
+mod breakpoints;
+mod commands;
+mod cursor;
+mod edits;
+mod ghost;
+mod preview;
+mod redo;
+
+pub use commands::PlaybackCommand;
+pub use cursor::{Playback, SPEEDS};
+pub use ghost::Ghost;
+pub use preview::Preview;

@@ -1,0 +1,169 @@
+//! Hands each command to the part that it is for, and gives each part its turn in a frame.
+
+use super::parts::Session;
+use crate::analysis::{Finding, fix};
+use crate::app::change::Change;
+use crate::app::command::Command;
+use crate::app::document::Document;
+use crate::app::notices::NoticeKind;
+use crate::app::playback::{Ghost, Preview};
+use crate::formats::load;
+use crate::run::Run;
+use crate::support::error::{Error, Result};
+use crate::support::job::Job;
+use crate::world::sim::{Input, Steer};
+use crate::world::stage::{ChaserId, Stage};
+use std::time::Duration;
+
+impl Session {
+    /// Lets `elapsed` seconds pass. Returns how soon it wants to be called again, apart from playing on.
+    pub fn update(&mut self, elapsed: f64) -> Option<Duration> {
+        let opened = self.take_what_was_read();
+        self.notices.report(opened);
+        if self.files.has_news() {
+            self.check_disk();
+        }
+        self.playback.update(elapsed);
+        if let Some(reason) = self.playback.take_message() {
+            self.notices.say(reason);
+        }
+        if self.notices.report(self.jobs.balance.poll()) == Some(true) {
+            self.keep_results();
+        }
+        self.jobs.insight.update(&self.document, &self.playback, self.selection, &self.jobs.wake);
+        self.notices.report(self.files.keep_mirror(self.document.stage()));
+        let waits = [
+            self.notices.report(self.files.keep_unsaved(&self.document)).flatten(),
+            self.playback.is_busy().then_some(Duration::ZERO),
+            self.jobs.shows_progress().then_some(Duration::from_millis(100)),
+            self.notices.fade(),
+        ];
+        waits.into_iter().flatten().min()
+    }
+
+    /// A command that is about a chaser who has gone does nothing.
+    pub fn apply(&mut self, command: Command) -> Result<()> {
+        let setup = self.document.setup().clone();
+        let is_cast = |chaser: ChaserId| chaser < setup.stage.chasers.len();
+        match command {
+            Command::Change(change @ (Change::Cure(..) | Change::Values(..))) => self.change_whole_run(change)?,
+            Command::Change(change) => self.change(change)?,
+            Command::Undo => self.step_history("Undid", Document::undo)?,
+            Command::Redo => self.step_history("Redid", Document::redo)?,
+            Command::Play(command) => self.playback.apply(command),
+            Command::Prefer(preference) => self.settings.apply(preference),
+
+            Command::Select(chaser) | Command::PlayProbe(chaser, _) | Command::UsePresetFile(chaser, _)
+                if !is_cast(chaser) => {}
+            Command::Select(chaser) => self.selection.chaser = Some(chaser),
+            Command::OpenFinding(finding) => self.open_finding(&finding)?,
+            Command::CloseFinding => self.selection.finding = None,
+            Command::JumpToFinding { forward } => self.jump_to_finding(forward)?,
+
+            Command::Restart => self.playback.restart(setup),
+            Command::PlayAgain => {
+                self.playback.restart(setup);
+                self.playback.steer(Input { steer: Steer::Keys(0, 0), ..Input::default() }, true);
+                self.playback.pause();
+            }
+            Command::NewSeed => {
+                self.document.apply(Change::Seed(setup.stage.seed.wrapping_add(1)))?;
+                self.playback.restart(self.document.setup().clone());
+            }
+            Command::PlayProbe(chaser, probe) => {
+                self.playback.ghost = None;
+                self.playback.show_preview(Preview::Probe(chaser, probe), &setup)?;
+            }
+            Command::ReplayRound(name, round) => self.replay_round(name, *round)?,
+            Command::CloseTrace => self.playback.show(Run::new(setup)),
+            Command::PinGhost => {
+                self.playback.pin_ghost(self.document.undo_label().unwrap_or("As opened"));
+                self.playback.pause();
+                self.notices.say("Pinned. Change a value to compare the new run with this one.");
+            }
+            Command::PinCure(chaser, _) if chaser >= self.playback.world.chasers.len() => {}
+            Command::PinCure(chaser, cure) => {
+                self.playback.ghost =
+                    Some(Ghost::of(&cure.title, fix::with_preset(self.playback.run(), chaser, &cure.preset)?));
+                self.notices.say(format!("The ghost shows: {}. Apply another cure to compare the two.", cure.title));
+            }
+
+            Command::SearchForFlicker(is_on) => self.jobs.insight.wants_search = is_on,
+            Command::Measure(request, rounds) => self.jobs.balance.measure(setup, request, rounds, &self.jobs.wake),
+            Command::StopMeasuring => _ = self.jobs.balance.job().map(Job::cancel),
+            Command::PinBatch(keeps) => self.jobs.balance.pinned = self.jobs.balance.batch.clone().filter(|_| keeps),
+
+            Command::Request(intent) => self.request(intent)?,
+            Command::Answer(answer) => self.answer(answer)?,
+            Command::Save(output, path) => self.save(output, &path)?,
+            Command::UsePresetFile(chaser, path) => self.give_preset(chaser, &path, load::preset(&path)?)?,
+            Command::StopMirroring => self.files.mirror = None,
+            Command::ChooseImport(choices) => {
+                _ = self.jobs.import.as_mut().map(|import| import.choose(choices, &self.jobs.wake))
+            }
+            Command::KeepTuningOnImport(keeps) => {
+                _ = self.jobs.import.as_mut().map(|import| import.keeps_tuning = keeps)
+            }
+            Command::CancelImport => self.jobs.import = None,
+
+            Command::Complain(text) => self.notices.complain(text),
+            Command::Dismiss(text) => self.notices.dismiss(&text),
+        }
+        Ok(())
+    }
+
+    /// A cure or a result is about the run from its start, whenever other edits apply.
+    fn change_whole_run(&mut self, change: Change) -> Result<()> {
+        self.playback.pause();
+        let timed = std::mem::take(&mut self.playback.edits_from_cursor);
+        let changed = self.change(change);
+        self.playback.edits_from_cursor = timed;
+        changed
+    }
+
+    fn step_history(&mut self, verb: &str, step: fn(&mut Document) -> Option<String>) -> Result<()> {
+        let old = self.stage().clone();
+        let Some(label) = step(&mut self.document) else { return Ok(()) };
+        self.notices.say(format!("{verb}: {label}"));
+        self.follow_document(&old)
+    }
+
+    fn open_finding(&mut self, finding: &Finding) -> Result<()> {
+        self.selection.finding = Some((finding.chaser, finding.cause));
+        if let Some(chaser) = finding.chaser {
+            self.apply(Command::Select(chaser))?;
+            if let Some(probe) = finding.probe {
+                self.apply(Command::PlayProbe(chaser, probe))?;
+            }
+        }
+        self.playback.pause();
+        if let Some((tick, _)) = finding.first {
+            self.playback.seek(tick);
+        }
+        Ok(())
+    }
+
+    fn jump_to_finding(&mut self, forward: bool) -> Result<()> {
+        let in_this_run = self.jobs.insight.findings.iter().filter(|finding| finding.probe.is_none());
+        let mut timed = in_this_run.filter_map(|finding| Some((finding.first?.0, finding)));
+        self.playback.jump("finding", timed.clone().map(|(tick, _)| tick), forward);
+        match timed.find(|(tick, _)| *tick == self.playback.world.tick) {
+            Some((_, finding)) => self.open_finding(&finding.clone()),
+            None => Ok(()),
+        }
+    }
+
+    fn replay_round(&mut self, name: String, round: Stage) -> Result<()> {
+        if round == (Stage { seed: round.seed, ..self.stage().clone() }) {
+            self.document.apply(Change::Seed(round.seed))?;
+            self.playback.show(Run::new(self.document.setup().clone()));
+        } else if round.chasers.len() == self.stage().chasers.len() {
+            let own = self.document.setup();
+            self.playback.show_preview(Preview::Replay(name, own.varied(round)?), own)?;
+        } else {
+            return Err(Error::new("Chasers have come or gone since this was measured").cure("Measure it again"));
+        }
+        self.notices.clear(NoticeKind::News);
+        Ok(())
+    }
+}

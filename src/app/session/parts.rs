@@ -1,0 +1,111 @@
+//! The parts of a session, and one frame's upkeep of them.
+
+use crate::app::change::Change;
+use crate::app::command::Question;
+use crate::app::document::Document;
+use crate::app::files::Files;
+use crate::app::jobs::Jobs;
+use crate::app::jobs::balance::Balance;
+use crate::app::jobs::insight::Selection;
+use crate::app::notices::Notices;
+use crate::app::playback::Playback;
+use crate::app::settings::Settings;
+use crate::app::task::Waker;
+use crate::formats::load::Loaded;
+use crate::run::Run;
+use crate::support::error::{Error, Result};
+use crate::support::text::doubt_about;
+use crate::world::sim::Setup;
+use crate::world::stage::{ChaserId, Stage};
+use std::path::Path;
+
+pub struct Session {
+    pub document: Document,
+    pub playback: Playback,
+    pub jobs: Jobs,
+    pub files: Files,
+    pub settings: Settings,
+    pub notices: Notices,
+    pub selection: Selection,
+    pub question: Option<Question>,
+    pub should_close: bool,
+    /// Goes up each time that another stage is opened.
+    pub openings: u64,
+}
+
+impl Session {
+    /// Settings, results and recovery copies are kept in `home`. With none, nothing is.
+    pub fn new(loaded: Loaded, home: Option<&Path>, wake: Waker) -> Result<Self> {
+        let setup = Setup::new(loaded.stage.clone())?;
+        let mut notices = Notices::default();
+        let mut settings = home.map_or(Ok(Settings::new(None)), Settings::read).unwrap_or_else(|error| {
+            notices.complain(format!("The usual settings are used. {error}"));
+            Settings::new(home)
+        });
+        if let Some(path) = &loaded.path {
+            settings.remember(path);
+            settings.note_stage(path.clone());
+        }
+        let files = Files::new(&loaded, home, wake.clone());
+        let mut session = Self {
+            document: Document::new(setup.clone(), true),
+            playback: Playback::new(Run::new(setup), wake.clone()),
+            jobs: Jobs::new(wake),
+            question: files.recovery.orphan().map(Question::Recover),
+            files,
+            settings,
+            notices,
+            selection: Selection::default(),
+            should_close: false,
+            openings: 0,
+        };
+        session.greet(&loaded.warnings);
+        Ok(session)
+    }
+
+    pub fn stage(&self) -> &Stage {
+        self.document.stage()
+    }
+
+    /// For a stage that has just been opened.
+    pub(super) fn greet(&mut self, warnings: &[Error]) {
+        let setup = self.document.setup();
+        // The chaser with the most to show.
+        let chaser = setup.machines.indices().rev().max_by_key(|chaser| setup.machines[*chaser].edges.len());
+        self.selection = Selection { chaser, finding: None };
+        let recalled = self.settings.home().and_then(|home| self.notices.report(Balance::recalled(home, setup)));
+        self.jobs.balance = recalled.unwrap_or_default();
+        self.notices.remark(self.files.all().filter_map(|file| Some(doubt_about(file)?.to_string())).collect());
+        for warning in warnings {
+            self.notices.complain(warning);
+        }
+    }
+
+    /// Changes the stage, and brings the run into line with it.
+    pub(super) fn change(&mut self, change: Change) -> Result<()> {
+        let (old, news) = (self.stage().clone(), change.news());
+        self.document.apply(change)?;
+        self.follow_document(&old)?;
+        if let Some(news) = news {
+            self.notices.say(news);
+        }
+        Ok(())
+    }
+
+    pub(super) fn follow_document(&mut self, old: &Stage) -> Result<()> {
+        let stage = self.document.stage();
+        if stage == old {
+            return Ok(());
+        }
+        let last = stage.chasers.indices().next_back();
+        self.selection.chaser = last.map(|last| self.selection.chaser.unwrap_or(ChaserId::new(0)).min(last));
+        self.selection.finding.take_if(|_| stage.chasers.len() != old.chasers.len());
+        self.playback.follow(self.document.setup(), old)
+    }
+
+    pub(super) fn keep_results(&mut self) {
+        if let Some(home) = self.settings.home() {
+            self.notices.report(self.jobs.balance.keep(home, self.document.setup()));
+        }
+    }
+}

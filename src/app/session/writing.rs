@@ -1,0 +1,114 @@
+//! Saving and exporting from the window.
+
+use super::parts::Session;
+use crate::app::change::Change;
+use crate::app::command::{Output, Question};
+use crate::app::files::{Mirror, save_results};
+use crate::app::settings::LastExport;
+use crate::formats::export::Format;
+use crate::formats::{export, save, text};
+use crate::support::error::{Error, Result};
+use crate::support::inputs::Content;
+use crate::support::saving::{OldFile, Written};
+use crate::support::{files, saving};
+use crate::world::stage::ChaserId;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+impl Session {
+    pub(super) fn save(&mut self, output: Output, path: &Path) -> Result<()> {
+        if matches!(output, Output::Preset(chaser) | Output::Export { chaser, .. } if chaser >= self.stage().chasers.len())
+        {
+            return Ok(());
+        }
+        if matches!(output, Output::Stage(_) | Output::Preset(_) | Output::Export { format: Format::Ron, .. }) {
+            // The watcher looks only now and then.
+            self.check_disk();
+            if matches!(self.question, Some(Question::Conflict(_))) {
+                return Ok(());
+            }
+        }
+        let mut news = format!("Saved {}", path.display());
+        let written = match &output {
+            Output::Stage(_) => {
+                let losses = if save::is_text_stage(path) { text::losses(self.stage()) } else { Vec::new() };
+                if !losses.is_empty() {
+                    self.question = Some(Question::Lossy(path.to_owned(), losses));
+                    return Ok(());
+                }
+                self.save_stage(path)?
+            }
+            Output::Preset(chaser) => vec![self.save_preset(*chaser, path)?],
+            Output::Recording => vec![self.save_recording(path)?],
+            Output::Export { chaser, format, mirrors } => {
+                news = format!("Exported to {}", path.display());
+                self.export(*chaser, *format, path, *mirrors)?
+            }
+            Output::Results(results) => {
+                save_results(path, results, &mut self.settings)?;
+                news = format!("Saved in {}. The presets are now in each chaser's list of presets.", path.display());
+                Vec::new()
+            }
+            Output::Sweep(csv) => vec![saving::write(path, Content::Other, csv, OldFile::Replace)?],
+        };
+        self.settings.save();
+        self.notices.remark(saving::notes(&written));
+        self.notices.say(news);
+        if let Output::Stage(Some(intent)) = output { self.request(intent) } else { Ok(()) }
+    }
+
+    fn save_stage(&mut self, path: &Path) -> Result<Vec<Written>> {
+        let written = self.files.save_stage(&mut self.document, path, true)?;
+        self.settings.note_stage(files::absolute(path));
+        self.settings.remember(path);
+        // Under the stage's name as it is now.
+        self.keep_results();
+        Ok(written)
+    }
+
+    fn save_preset(&mut self, chaser: ChaserId, path: &Path) -> Result<Written> {
+        let mut stage = self.stage().clone();
+        let (old, preset) = (stage.chasers[chaser].preset.clone(), stage.tuned_preset(chaser));
+        let key = self.files.key_for(path);
+        let origin = self.files.preset_files.get(&old).cloned().unwrap_or_else(|| PathBuf::from(&old));
+        let written = self.files.save_over(path, || save::preset(path, &preset, Some(&origin)))?;
+        self.files.add_preset_file(&key, path, &preset);
+        self.settings.remember_preset(path);
+        self.settings.remember(path);
+        self.document.rename_original(&old, &key);
+        let mut alike = stage.users_of(&old);
+        alike.retain(|other| stage.tuned_preset(*other) == preset);
+        stage.replace_preset(&key, preset.clone());
+        for other in alike {
+            stage.give_preset(other, &key, Arc::new(preset.clone()));
+        }
+        self.change(Change::Whole("Use the saved preset", Box::new(stage)))?;
+        if let Some(saved) = self.document.saved.as_mut().filter(|saved| saved.presets.contains_key(&key)) {
+            saved.replace_preset(&key, preset);
+        }
+        Ok(written)
+    }
+
+    fn save_recording(&mut self, path: &Path) -> Result<Written> {
+        if self.playback.run().log.is_some() {
+            return Err(Error::new("A trace is already a record of its run").cure("Share the trace with its stage"));
+        }
+        let written = saving::write(path, Content::Recording, self.playback.recording().to_ron(), OldFile::Replace)?;
+        self.settings.remember(path);
+        Ok(written)
+    }
+
+    fn export(&mut self, chaser: ChaserId, format: Format, target: &Path, mirrors: bool) -> Result<Vec<Written>> {
+        let preset = self.stage().tuned_preset(chaser);
+        let written = match format {
+            Format::Ron => vec![self.save_preset(chaser, target)?],
+            _ => export::write(format, &preset, &self.document.original_preset(chaser), target)?,
+        };
+        if let Some(json) = written.first().filter(|_| mirrors) {
+            self.files.mirror = Some(Mirror::new(self.stage(), chaser, json.path.clone()));
+        }
+        self.settings.export_folder = Some(files::folder_of(&files::absolute(target)).to_owned());
+        self.settings.remember_export(LastExport { preset: preset.name, format, target: files::absolute(target) });
+        Ok(written)
+    }
+}

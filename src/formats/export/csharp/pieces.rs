@@ -1,0 +1,82 @@
+//! The hand-written C# that senses and actions lean on. A class gets only the pieces that its code names.
+//!
+//! In `helpers.cs.txt`, a line `//# SECTION NAME…` opens a piece. It is used once any of its names is, or always if it
+//! has none. A piece may name others in turn, and so may a sense, which is a piece that declares its own variable.
+
+use crate::formats::export::names::camel;
+use crate::rules::condition::Slot;
+use crate::rules::{Machine, Sense};
+use crate::support::unit::Unit;
+
+const HELPERS: &str = include_str!("../unity/helpers.cs.txt");
+
+#[derive(Clone)]
+struct Piece {
+    section: &'static str,
+    names: Vec<String>,
+    code: String,
+}
+
+fn all() -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for text in HELPERS.split("//# ").skip(1) {
+        let (heading, code) = text.split_once('\n').unwrap_or_default();
+        let mut words = heading.split_whitespace();
+        let section = words.next().unwrap_or_default();
+        pieces.push(Piece { section, names: words.map(str::to_owned).collect(), code: code.trim_end().to_owned() });
+    }
+    for sense in Sense::ALL {
+        let (name, reading) = (camel(sense.name()), sense.declaration().csharp);
+        let kind = if sense.unit() == Unit::Switch { "bool" } else { "float" };
+        // One that is spelt as its own name is a member already.
+        let code = if name == reading { String::new() } else { format!("{kind} {name} = {reading};") };
+        pieces.push(Piece { section: "sense", names: vec![name], code });
+    }
+    pieces
+}
+
+/// Every name that a piece answers to, none of which a preset may take.
+pub(super) fn names() -> Vec<String> {
+    all().into_iter().flat_map(|piece| piece.names).collect()
+}
+
+/// The identifiers in some code, less its comments, strings and what follows a dot.
+fn identifiers(code: &str) -> impl Iterator<Item = &str> {
+    let lines = code.lines().filter_map(|line| line.split("//").next());
+    let words = lines
+        .flat_map(|line| line.split('"').step_by(2))
+        .flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && letter != '.'));
+    words.filter_map(|word| word.split('.').next())
+}
+
+/// The pieces that one machine needs, in the order in which they are written.
+pub(super) struct Pieces(Vec<Piece>);
+
+impl Pieces {
+    pub fn needed_by(machine: &Machine) -> Self {
+        let mut waiting: Vec<String> = machine.actions.iter().map(|action| action.csharp()).collect();
+        waiting.extend(machine.slots_read().into_iter().filter_map(Slot::sense).map(|sense| camel(sense.name())));
+        waiting.extend((!machine.edges.is_empty()).then(|| "Enter".to_owned()));
+        let mut pieces: Vec<(Piece, bool)> =
+            all().into_iter().map(|piece| (piece.clone(), piece.names.is_empty())).collect();
+        while let Some(code) = waiting.pop() {
+            for (piece, is_used) in pieces.iter_mut().filter(|(_, is_used)| !is_used) {
+                if identifiers(&code).any(|word| piece.names.iter().any(|name| name == word)) {
+                    *is_used = true;
+                    waiting.push(piece.code.clone());
+                }
+            }
+        }
+        Self(
+            pieces
+                .into_iter()
+                .filter(|(piece, is_used)| *is_used && !piece.code.is_empty())
+                .map(|(piece, _)| piece)
+                .collect(),
+        )
+    }
+
+    pub fn section(&self, section: &str) -> Vec<&str> {
+        self.0.iter().filter(|piece| piece.section == section).map(|piece| piece.code.as_str()).collect()
+    }
+}

@@ -1,0 +1,97 @@
+//! A level brought into a stage that is there already, whose tuning stays.
+
+use super::build::Imported;
+use crate::world::stage::{Grid, Knob, Stage};
+use glam::Vec2;
+
+impl Imported {
+    /// The new level with the tuning of `old`, an earlier import of it. Whatever the level does not place stays put.
+    pub fn keeping_tuning_of(&self, old: &Stage) -> Stage {
+        let new = &self.stage;
+        let mut stage = old.clone();
+        stage.rescale(new.grid.cell_size);
+        stage.grid = new.grid.clone();
+        if self.has_own_player {
+            stage.player.at = new.player.at;
+        }
+        if !new.popups.is_empty() {
+            stage.popups.clone_from(&new.popups);
+        }
+        if !new.goals.is_empty() {
+            stage.goals.clone_from(&new.goals);
+        }
+        for placed in new.chasers.iter().filter(|_| self.has_own_chasers || old.chasers.is_empty()) {
+            match stage.chasers.iter_mut().find(|known| known.name == placed.name) {
+                Some(known) if placed.route.is_empty() => known.at = placed.at,
+                Some(known) => (known.at, known.route) = (placed.at, placed.route.clone()),
+                None => {
+                    stage.chasers.push(placed.clone());
+                    stage.presets.entry(placed.preset.clone()).or_insert_with(|| new.presets[&placed.preset].clone());
+                }
+            }
+        }
+        stage.keep_on_map();
+        stage
+    }
+
+    /// Nothing tells a chaser that was added here from one that was deleted in the level, so both stay, and are named.
+    pub fn note_on_strays(&self, old: &Stage) -> Option<String> {
+        let is_stray = |name: &&str| self.stage.chasers.iter().all(|placed| placed.name != *name);
+        let strays: Vec<&str> = old.chasers.iter().map(|chaser| chaser.name.as_str()).filter(is_stray).collect();
+        (self.has_own_chasers && !strays.is_empty())
+            .then(|| format!("Chasers that the level does not have, and that were kept: {}.", strays.join(", ")))
+    }
+}
+
+/// `new` brought into `old` as a level would be. Its own tuning is taken only where `old` has none, and its
+/// expectations are added. Returns the stage, and a sentence for each thing of `new` that was not taken.
+pub fn merge_stages(new: &Stage, old: &Stage) -> (Stage, Vec<String>) {
+    let imported = Imported {
+        stage: new.clone(),
+        walls: None,
+        layers: Vec::new(),
+        level: None,
+        levels: Vec::new(),
+        notes: Vec::new(),
+        has_own_player: true,
+        has_own_chasers: true,
+    };
+    let mut stage = imported.keeping_tuning_of(old);
+    let mut notes = Vec::from_iter(imported.note_on_strays(old));
+    stage.expect.extend(new.expect.iter().filter(|expectation| !old.expect.contains(expectation)).cloned());
+    if !new.player.route.is_empty() {
+        stage.player.route.clone_from(&new.player.route);
+    }
+    let blank = Stage::new("", Grid::clone(&new.grid), Vec2::ZERO);
+    take_if_untouched(&mut stage.seed, new.seed, blank.seed);
+    take_if_untouched(&mut stage.clearance, new.clearance, blank.clearance);
+    take_if_untouched(&mut stage.player.control, new.player.control, blank.player.control);
+    take_if_untouched(&mut stage.player.heading, new.player.heading, blank.player.heading);
+    for (id, chaser) in new.chasers.iter_enumerated() {
+        let Some(kept) = stage.chasers.position(|kept| kept.name == chaser.name) else { continue };
+        take_if_untouched(&mut stage.chasers[kept].heading, chaser.heading, 0.0);
+        if stage.preset_of(kept).states != new.preset_of(id).states {
+            let [own, other] = [stage.preset_of(kept), new.preset_of(id)].map(|preset| &preset.name);
+            notes.push(format!("{} keeps the rules that it had ({own}), and not the input's ({other}).", chaser.name));
+        }
+    }
+    let is_tuned =
+        |stage: &Stage, knob: &Knob| stage.value(knob) != stage.parameter(knob).map(|parameter| parameter.value);
+    let tuned: Vec<Knob> = new.knobs().into_iter().filter(|knob| is_tuned(new, knob)).collect();
+    let mut not_taken = Vec::new();
+    for (knob, value) in stage.differing_values(new, &tuned) {
+        if is_tuned(&stage, &knob) || stage.set(&knob, value).is_err() {
+            not_taken.push(format!("{}={value}", stage.knob_name(&knob)));
+        }
+    }
+    if !not_taken.is_empty() {
+        notes.push(format!("Values of the input that gave way to it: {}.", not_taken.join(", ")));
+    }
+    (stage, notes)
+}
+
+fn take_if_untouched<T: PartialEq>(own: &mut T, new: T, default: T) {
+    if *own == default {
+        *own = new;
+    }
+}

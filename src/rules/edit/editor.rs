@@ -1,0 +1,259 @@
+//! The edits that a designer makes by hand. The editor only names them, and they are made here.
+
+use super::names::{rename, rename_state};
+use crate::rules::effect::Effect;
+use crate::rules::ids::{ParameterId, StateId, TimerId};
+use crate::rules::preset::{Parameter, Phase, Preset, Rule, State, SwitchPlace, Term, Timer, Transition};
+use crate::rules::setting::Setting;
+use crate::support::unit::Unit;
+use crate::support::words::unused_name;
+
+/// The condition of a rule that has none yet.
+pub const NEVER: &str = "false";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    /// Empty text takes away what is optional.
+    Write(Field, String),
+    /// A new entry, with a free name or with no condition yet.
+    Add(List),
+    Remove(List, usize),
+    /// Swaps an entry with the one after it.
+    MoveDown(List, usize),
+    AddEffect(EffectList, Effect),
+    RemoveEffect(EffectList, usize),
+    AddParameter(Parameter),
+    SetUnit(ParameterId, Unit),
+    SetRange(ParameterId, (f32, f32)),
+    SetEngineScale(ParameterId, f32),
+    SetAutoBrake(bool),
+}
+
+/// A piece of text in a preset.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Field {
+    Name,
+    Doc,
+    Setting(Setting),
+    /// Changing it follows through to every use.
+    NameOf(List, usize),
+    /// Of a term, by its position among all of them.
+    Meaning(usize),
+    During(TimerId),
+    Runs(TimerId),
+    Resets(TimerId),
+    Help(ParameterId),
+    EngineName(ParameterId),
+    OwnSpeed(StateId),
+    ActionCondition(StateId, usize),
+    SwitchCondition(SwitchPlace),
+    SwitchTarget(SwitchPlace),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum List {
+    States,
+    Terms,
+    Flags,
+    Timers,
+    Parameters,
+    Actions(StateId),
+    Switches(StateId, Phase),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum EffectList {
+    Start,
+    Action(StateId, usize),
+    Switch(SwitchPlace),
+}
+
+impl Edit {
+    /// `None` if the preset has no such place. The result may not compile.
+    pub fn applied_to(&self, preset: &Preset) -> Option<Preset> {
+        let mut preset = preset.clone();
+        match self.clone() {
+            Self::Write(field, text) => field.write(&mut preset, text)?,
+            Self::Add(list) => list.add(&mut preset)?,
+            Self::Remove(list, position) => list.remove(&mut preset, position)?,
+            Self::MoveDown(list, position) => list.entries(&mut preset)?.move_down(position)?,
+            Self::AddEffect(list, effect) => list.effects(&mut preset)?.push(effect),
+            Self::RemoveEffect(list, position) => list.effects(&mut preset)?.delete(position)?,
+            Self::AddParameter(parameter) => _ = preset.params.push(parameter),
+            Self::SetUnit(parameter, unit) => {
+                let parameter = preset.params.get_mut(parameter)?;
+                parameter.unit = unit;
+                if unit.is_whole() {
+                    parameter.value = parameter.value.round().min(if unit == Unit::Switch { 1.0 } else { f32::MAX });
+                }
+            }
+            Self::SetRange(parameter, range) => preset.params.get_mut(parameter)?.range = range,
+            Self::SetEngineScale(parameter, scale) => {
+                preset.params.get_mut(parameter)?.engine_scale = Some(scale).filter(|scale| *scale != 1.0);
+            }
+            Self::SetAutoBrake(brakes) => preset.motor.auto_brake = brakes,
+        }
+        Some(preset)
+    }
+
+    /// The old and the new name, if it renames one of the preset's parameters.
+    pub fn renamed_parameter<'a>(&'a self, preset: &'a Preset) -> Option<(&'a str, &'a str)> {
+        let Self::Write(Field::NameOf(List::Parameters, position), new) = self else { return None };
+        Some((List::Parameters.names(preset).get(*position)?, new))
+    }
+}
+
+fn transition(preset: &mut Preset, place: SwitchPlace) -> Option<&mut Transition> {
+    preset.states.get_mut(place.state)?.transitions_mut(place.phase).get_mut(place.position)
+}
+
+impl Field {
+    fn write(self, preset: &mut Preset, text: String) -> Option<()> {
+        let optional = Some(text.clone()).filter(|text| !text.is_empty());
+        match self {
+            Self::Name => preset.name = text,
+            Self::Doc => preset.doc = text,
+            // A part is written out only once it is changed.
+            Self::Setting(setting) if preset.setting(setting) == text => {}
+            Self::Setting(setting) => *preset.setting_mut(setting) = text,
+            Self::NameOf(list, position) => {
+                let old = list.names(preset).get(position)?.to_string();
+                if list == List::States { rename_state(preset, &old, &text) } else { rename(preset, &old, &text) }
+            }
+            Self::Meaning(position) => preset.terms.get_mut(position)?.means = text,
+            Self::During(timer) => preset.timers.get_mut(timer)?.during = optional,
+            Self::Runs(timer) => preset.timers.get_mut(timer)?.runs = optional,
+            Self::Resets(timer) => preset.timers.get_mut(timer)?.resets = optional,
+            Self::Help(parameter) => preset.params.get_mut(parameter)?.doc = text,
+            Self::EngineName(parameter) => {
+                let parameter = preset.params.get_mut(parameter)?;
+                parameter.engine_name = optional.filter(|name| *name != parameter.name);
+            }
+            Self::OwnSpeed(state) => preset.states.get_mut(state)?.speed = optional,
+            Self::ActionCondition(state, position) => {
+                preset.states.get_mut(state)?.act.get_mut(position)?.when = optional
+            }
+            Self::SwitchCondition(place) => transition(preset, place)?.when = optional.unwrap_or(NEVER.to_owned()),
+            Self::SwitchTarget(place) => transition(preset, place)?.to = text,
+        }
+        Some(())
+    }
+}
+
+/// What can be done to a list whatever it holds. `None` if it has no such entry.
+trait Entries {
+    fn delete(&mut self, position: usize) -> Option<()>;
+    fn move_down(&mut self, position: usize) -> Option<()>;
+}
+
+impl<T> Entries for Vec<T> {
+    fn delete(&mut self, position: usize) -> Option<()> {
+        (position < self.len()).then(|| drop(self.remove(position)))
+    }
+
+    fn move_down(&mut self, position: usize) -> Option<()> {
+        (position + 1 < self.len()).then(|| self.swap(position, position + 1))
+    }
+}
+
+impl List {
+    /// Empty for a list whose entries have no names.
+    pub fn names(self, preset: &Preset) -> Vec<&str> {
+        match self {
+            Self::States => preset.states.iter().map(|state| state.name.as_str()).collect(),
+            Self::Terms => preset.terms.iter().map(|term| term.name.as_str()).collect(),
+            Self::Flags => preset.flags.iter().map(String::as_str).collect(),
+            Self::Timers => preset.timers.iter().map(|timer| timer.name.as_str()).collect(),
+            Self::Parameters => preset.params.iter().map(|parameter| parameter.name.as_str()).collect(),
+            Self::Actions(_) | Self::Switches(..) => Vec::new(),
+        }
+    }
+
+    /// Where a new entry goes. An action goes above any that always holds, or it would never be reached.
+    pub fn next_position(self, preset: &Preset) -> Option<usize> {
+        Some(match self {
+            Self::Actions(state) => preset.states.get(state)?.act.iter().take_while(|rule| rule.when.is_some()).count(),
+            Self::Switches(state, phase) => preset.states.get(state)?.transitions(phase).len(),
+            named => named.names(preset).len(),
+        })
+    }
+
+    fn entries(self, preset: &mut Preset) -> Option<&mut dyn Entries> {
+        Some(match self {
+            Self::States => &mut preset.states.raw,
+            Self::Terms => &mut preset.terms,
+            Self::Flags => &mut preset.flags.raw,
+            Self::Timers => &mut preset.timers.raw,
+            Self::Parameters => &mut preset.params.raw,
+            Self::Actions(state) => &mut preset.states.get_mut(state)?.act,
+            Self::Switches(state, phase) => preset.states.get_mut(state)?.transitions_mut(phase),
+        })
+    }
+
+    fn add(self, preset: &mut Preset) -> Option<()> {
+        let position = self.next_position(preset)?;
+        match self {
+            Self::States => {
+                let name = unused_name("new_state", |name| self.names(preset).contains(&name));
+                preset.states.push(State {
+                    name,
+                    act: vec![Rule { when: None, then: Vec::new() }],
+                    ..State::default()
+                });
+            }
+            Self::Terms => {
+                preset.terms.push(Term { name: preset.free_name("new_term"), means: "distance < 5".to_owned() })
+            }
+            Self::Flags => _ = preset.flags.push(preset.free_name("new_flag")),
+            Self::Timers => {
+                preset.timers.push(Timer {
+                    name: preset.free_name("new_timer"),
+                    during: None,
+                    runs: None,
+                    resets: None,
+                });
+            }
+            Self::Parameters => _ = preset.add_parameter("new_range", 5.0, Unit::Metres, ""),
+            Self::Actions(state) => {
+                let rules = &mut preset.states[state].act;
+                let when = (position < rules.len()).then(|| NEVER.to_owned());
+                rules.insert(position, Rule { when, then: Vec::new() });
+            }
+            Self::Switches(state, phase) => {
+                let other = preset.states.indices().find(|other| *other != state).unwrap_or(state);
+                let to = preset.states[other].name.clone();
+                preset.states[state].transitions_mut(phase).push(Transition {
+                    to,
+                    when: NEVER.to_owned(),
+                    then: Vec::new(),
+                });
+            }
+        }
+        Some(())
+    }
+
+    /// A state takes the transitions into it along. Its timers are left to count in every state.
+    fn remove(self, preset: &mut Preset, position: usize) -> Option<()> {
+        if self == Self::States {
+            let name = preset.states.get(position)?.name.clone();
+            for state in &mut preset.states {
+                state.leave_before.retain(|transition| transition.to != name);
+                state.leave_after.retain(|transition| transition.to != name);
+            }
+            for timer in &mut preset.timers {
+                timer.during.take_if(|during| *during == name);
+            }
+        }
+        self.entries(preset)?.delete(position)
+    }
+}
+
+impl EffectList {
+    fn effects(self, preset: &mut Preset) -> Option<&mut Vec<Effect>> {
+        Some(match self {
+            Self::Start => &mut preset.on_start,
+            Self::Action(state, position) => &mut preset.states.get_mut(state)?.act.get_mut(position)?.then,
+            Self::Switch(place) => &mut transition(preset, place)?.then,
+        })
+    }
+}

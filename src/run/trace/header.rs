@@ -1,0 +1,108 @@
+//! A trace's columns, and where a file has each.
+
+use super::lines::split;
+use crate::support::error::{Error, Result};
+use crate::support::text::narrowed;
+use crate::support::words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Column {
+    Time,
+    Agent,
+    X,
+    Z,
+    Heading,
+    Remaining,
+    State,
+    DestinationX,
+    DestinationZ,
+    Pending,
+    Partial,
+}
+
+/// In the order of [`Column`]: its own name, then other ordinary ones. Case, spaces and punctuation never matter.
+const NAMES: [&[&str]; 11] = [
+    &["time"],
+    &["agent"],
+    &["x", "pos_x", "position_x"],
+    &["z", "pos_z", "position_z"],
+    &["heading"],
+    &["remaining", "remaining_distance"],
+    &["state", "state_name", "current_state"],
+    &["dest_x", "destination_x"],
+    &["dest_z", "destination_z"],
+    &["path_pending"],
+    &["path_partial"],
+];
+const REQUIRED: usize = 6;
+/// The rest are read where an engine logs them, and never written.
+const WRITTEN: usize = 9;
+
+impl Column {
+    pub fn name(self) -> &'static str {
+        NAMES[self as usize][0]
+    }
+}
+
+/// The header that we write.
+pub fn written() -> String {
+    NAMES[..WRITTEN].iter().map(|names| names[0]).collect::<Vec<_>>().join(",")
+}
+
+pub struct Header {
+    pub separator: char,
+    positions: [Option<usize>; NAMES.len()],
+    /// How many fields it has without any empty ones at its end, and with them.
+    pub width: usize,
+    pub fields: usize,
+    pub ignored: Vec<String>,
+}
+
+impl Header {
+    /// `None` if the line is no header, as a title is not.
+    pub fn read(line: &str) -> Result<Option<Self>> {
+        for separator in [',', ';', '\t'] {
+            let fields: Vec<String> =
+                split(line, separator).iter().map(|name| narrowed(name).trim().to_owned()).collect();
+            let found = NAMES.map(|names| positions_of(names, &fields));
+            if found.iter().filter(|positions| !positions.is_empty()).count() < 3 {
+                continue;
+            }
+            for (column, positions) in found.iter().enumerate() {
+                let cause = match positions.len() {
+                    0 if column < REQUIRED => format!("The header has no \"{}\" column", NAMES[column][0]),
+                    2.. => format!("The header has \"{}\" twice", NAMES[column][0]),
+                    _ => continue,
+                };
+                return Err(Error::new(cause).cure(format!("A trace's header is {}", written())));
+            }
+            let positions = found.map(|positions| positions.first().copied());
+            let unknown =
+                fields.iter().enumerate().filter(|(at, name)| !name.is_empty() && !positions.contains(&Some(*at)));
+            return Ok(Some(Self {
+                separator,
+                positions,
+                width: fields.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1),
+                fields: fields.len(),
+                ignored: unknown.map(|(_, name)| name.clone()).collect(),
+            }));
+        }
+        Ok(None)
+    }
+
+    pub fn position(&self, column: Column) -> Option<usize> {
+        self.positions[column as usize]
+    }
+}
+
+/// The fields that have a column's own name, or else the first of its other spellings that any has.
+fn positions_of(names: &[&str], fields: &[String]) -> Vec<usize> {
+    let with = |test: &dyn Fn(&str) -> bool| (0..fields.len()).filter(|at| test(&fields[*at])).collect::<Vec<_>>();
+    let mut found = with(&|field| field.eq_ignore_ascii_case(names[0]));
+    for name in names {
+        if found.is_empty() {
+            found = with(&|field| words::loosely(field) == words::loosely(name));
+        }
+    }
+    found
+}

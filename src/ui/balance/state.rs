@@ -1,0 +1,95 @@
+//! The question that is open, and its settings.
+
+use crate::analysis::balance::metrics::Metric;
+use crate::ui::canvas::Canvas;
+
+pub struct State {
+    pub(super) page: Page,
+    pub(super) rounds: f32,
+    pub(super) metric: Metric,
+    pub(super) dials: [Option<Choice>; 2],
+    pub(super) steps: f32,
+    /// As it is shown, so a catch rate is in percent.
+    pub(super) wanted: (f64, f64),
+    /// The cell of the sweep that is open.
+    pub(super) cell: Option<usize>,
+    pub(super) map: Canvas,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Page {
+    Overview,
+    Sweep,
+    Influences,
+    Tune,
+    Difficulties,
+}
+
+/// A value to vary, by its name, so that it outlives edits to the stage.
+#[derive(Clone)]
+pub(super) struct Choice {
+    pub(super) name: String,
+    pub(super) low: f32,
+    pub(super) high: f32,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            page: Page::Overview,
+            rounds: 100.0,
+            metric: Metric::Caught,
+            dials: [None, None],
+            steps: 7.0,
+            wanted: (40.0, 60.0),
+            cell: None,
+            map: Canvas::default(),
+        }
+    }
+}
+
+impl Page {
+    pub fn tunes(self) -> bool {
+        matches!(self, Self::Tune | Self::Difficulties)
+    }
+
+    pub fn title(self) -> &'static str {
+        self.words()[0]
+    }
+
+    pub fn button(self) -> &'static str {
+        self.words()[1]
+    }
+
+    pub fn about(self) -> &'static str {
+        self.words()[2]
+    }
+
+    fn words(self) -> [&'static str; 3] {
+        match self {
+            Self::Overview => [
+                "How hard is it?",
+                "Play the rounds",
+                "Plays many rounds, and shows how they went and where the player was seen and caught.",
+            ],
+            Self::Sweep => {
+                ["Sweep values", "Sweep", "Plays the same seeds across a range of one value, or a grid of two."]
+            }
+            Self::Influences => [
+                "What matters most?",
+                "Rank the values",
+                "Tries each of the chasers' values a fifth lower and a fifth higher.",
+            ],
+            Self::Tune => [
+                "Tune to a target",
+                "Find values",
+                "Looks for values near yours that meet a target and bring in no flicker.",
+            ],
+            Self::Difficulties => [
+                "Easy, Normal and Hard",
+                "Make Easy, Normal and Hard",
+                "Scales the chasers' speeds and damage until they catch 10 to 30%, 40 to 60% and 70 to 90% of rounds.",
+            ],
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Lays out the Balance view.
+
+use super::state::{Page, State};
+use super::{overview, questions, ranking, sweeps, tuning};
+use crate::app::jobs::balance::Balance;
+use crate::app::session::Session;
+use crate::support::job::Job;
+use crate::ui::commands::Commands;
+use crate::ui::panel::Side;
+use crate::ui::theme::Palette;
+use crate::ui::{panel, widgets};
+use crate::world::stage::Stage;
+use egui::{Frame, ProgressBar, RichText, Ui, vec2};
+
+pub fn show(ui: &mut Ui, session: &Session, state: &mut State, commands: &mut Commands) {
+    let (stage, balance) = (session.stage(), &session.jobs.balance);
+    panel::show(
+        ui,
+        &session.settings.sizes,
+        commands,
+        Side::Left,
+        "questions",
+        [260.0, 280.0, 420.0],
+        |ui, commands| {
+            widgets::scrolling(ui, "questions", |ui| questions::show(ui, stage, balance.job(), state, commands))
+        },
+    );
+    Frame::new().fill(Palette::of(ui).well).inner_margin(14).show(ui, |ui| {
+        widgets::scrolling(ui, "answers", |ui| answer(ui, stage, balance, state, commands));
+    });
+}
+
+fn answer(ui: &mut Ui, stage: &Stage, balance: &Balance, state: &mut State, commands: &mut Commands) {
+    ui.spacing_mut().item_spacing = vec2(8.0, 6.0);
+    ui.horizontal(|ui| {
+        ui.label(RichText::new(state.page.title()).heading().color(Palette::of(ui).strong));
+        widgets::right_aligned(ui, |ui| widgets::note(ui, "These figures measure a bot, not people."));
+    });
+    let tunings = match state.page {
+        Page::Tune => balance.tuned.as_ref(),
+        Page::Difficulties => balance.difficulties.as_ref(),
+        _ => None,
+    };
+    let shown = match state.page {
+        Page::Overview => balance.batch.as_ref().map(|batch| (&batch.setup, overview::show(ui, state, balance, batch))),
+        Page::Sweep => balance.sweep.as_ref().map(|sweep| (&sweep.setup, sweeps::show(ui, state, sweep))),
+        Page::Influences => {
+            balance.influences.as_ref().map(|found| (&found.setup, ranking::show(ui, state.metric, found)))
+        }
+        Page::Tune | Page::Difficulties => tunings.map(|tuned| (&tuned.setup, tuning::show(ui, tuned, stage))),
+    };
+    let Some((measured_on, command)) = shown else {
+        if invitation(ui, state.page, balance.job()) {
+            commands.send(questions::ask(stage, state));
+        }
+        return;
+    };
+    commands.0.extend(command);
+    let mut found = tunings.into_iter().flat_map(|tunings| &tunings.result.found);
+    if !is_like(stage, &measured_on.stage) && !found.any(|found| is_like(stage, &found.tuned.stage)) {
+        ui.colored_label(Palette::of(ui).warning, "The stage has changed since this was measured.");
+    }
+}
+
+/// In place of an answer that is not there yet. Returns whether it was asked for.
+fn invitation(ui: &mut Ui, page: Page, job: Option<&Job>) -> bool {
+    ui.add_space(ui.available_height() * 0.28);
+    let contents = |ui: &mut Ui| {
+        ui.set_max_width(480.0);
+        ui.spacing_mut().item_spacing.y = 12.0;
+        ui.label(RichText::new(page.about()).size(15.0));
+        let Some(job) = job else { return widgets::primary(ui, page.button()).clicked() };
+        ui.visuals_mut().extreme_bg_color = Palette::of(ui).control;
+        ui.add(ProgressBar::new(job.share_done()).desired_height(8.0)).accessible_name("Progress of the answer");
+        let aim = job.part().map(|part| format!(" to find {part}")).unwrap_or_default();
+        widgets::note(ui, format!("Playing rounds{aim}…"));
+        false
+    };
+    ui.vertical_centered(contents).inner
+}
+
+/// Whether two stages play alike, seed for seed.
+fn is_like(one: &Stage, other: &Stage) -> bool {
+    Stage { seed: other.seed, ..one.clone() }.changed_values(other).is_some_and(|changes| changes.is_empty())
+}

@@ -1,0 +1,104 @@
+//! Which part of a stage is in view: fitting, following, zooming and panning.
+
+use super::camera::{Camera, arrow_presses};
+use super::map;
+use super::scene::Scene;
+use crate::ui::theme::Palette;
+use crate::world::stage::Stage;
+use egui::{Rect, Response, Ui, vec2};
+use glam::Vec2;
+
+const PAN_POINTS: f32 = 40.0;
+
+fn to_metres(offset: egui::Vec2, zoom: f32) -> Vec2 {
+    Vec2::new(offset.x, -offset.y) / zoom
+}
+
+#[derive(Default)]
+pub struct Canvas {
+    /// With none, the whole stage is fitted.
+    pub camera: Option<Camera>,
+    /// The size of what floats over the top left corner, which a fitted stage keeps clear of.
+    pub corner: egui::Vec2,
+    /// Asked for by a key or a button, and not yet done.
+    wanted_zoom: Option<f32>,
+    map: Option<map::Map>,
+}
+
+impl Canvas {
+    /// Draws the map, its goals and its pop-up points.
+    pub fn begin(&mut self, ui: &Ui, rect: Rect, stage: &Stage) -> Scene {
+        let scene = Scene {
+            painter: ui.painter_at(rect),
+            rect,
+            camera: self.camera_for(rect, stage),
+            palette: Palette::of(ui),
+            taken: Default::default(),
+        };
+        scene.painter.rect_filled(rect, 0, scene.palette.well);
+        let map = self
+            .map
+            .take()
+            .filter(|map| map.is_of(&stage.grid, scene.palette))
+            .unwrap_or_else(|| map::Map::new(ui.ctx(), &stage.grid, scene.palette));
+        self.map.insert(map).paint(&scene);
+        scene.places(stage);
+        scene
+    }
+
+    pub fn camera_for(&self, rect: Rect, stage: &Stage) -> Camera {
+        self.camera.unwrap_or_else(|| {
+            let (low, high) = stage.grid.bounds();
+            let fitted_in = |room: Rect| {
+                let zoom = (Vec2::new(room.width(), room.height()).max(Vec2::splat(20.0)) / (high - low)).min_element();
+                Camera { centre: low.midpoint(high) - to_metres(room.center() - rect.center(), zoom), zoom }
+            };
+            let room = rect.shrink(10.0);
+            let whole = fitted_in(room);
+            let map = (high - low) * whole.zoom;
+            let margins = (room.size() - vec2(map.x, map.y)) / 2.0;
+            if margins.x >= self.corner.x || margins.y >= self.corner.y {
+                return whole;
+            }
+            let beside = fitted_in(room.with_min_x(room.min.x + self.corner.x));
+            let below = fitted_in(room.with_min_y(room.min.y + self.corner.y));
+            if beside.zoom > below.zoom { beside } else { below }
+        })
+    }
+
+    pub fn zoom_by(&mut self, factor: f32) {
+        self.wanted_zoom = Some(factor);
+    }
+
+    /// Zooms with the wheel, and pans with Shift and the arrows, or with the drag if `drags`. Returns whether it panned.
+    pub fn navigate(&mut self, ui: &Ui, response: &Response, stage: &Stage, drags: bool) -> bool {
+        let mut camera = self.camera_for(response.rect, stage);
+        let wheel = ui.input(|input| input.zoom_delta() * libm::expf(input.smooth_scroll_delta.y * 0.004));
+        let by_wheel =
+            response.hover_pos().filter(|_| wheel != 1.0).map(|pointer| (wheel, pointer - response.rect.center()));
+        let zooming = self.wanted_zoom.take().map(|factor| (factor, egui::Vec2::ZERO)).or(by_wheel);
+        if let Some((factor, offset)) = zooming {
+            let zoom = (camera.zoom * factor).clamp(100.0 / stage.grid.size().max_element().max(1.0), 400.0);
+            camera = Camera { centre: camera.centre + to_metres(offset, camera.zoom) - to_metres(offset, zoom), zoom };
+        }
+        let has_keys = response.has_focus() || ui.memory(|memory| memory.focused().is_none());
+        let mut drag = if drags { response.drag_delta() } else { egui::Vec2::ZERO };
+        if has_keys && ui.input(|input| input.modifiers.shift) {
+            drag -= arrow_presses(ui) * PAN_POINTS;
+        }
+        if zooming.is_some() || drag != egui::Vec2::ZERO {
+            let (low, high) = stage.grid.bounds();
+            self.camera =
+                Some(Camera { centre: (camera.centre - to_metres(drag, camera.zoom)).clamp(low, high), ..camera });
+        }
+        drag != egui::Vec2::ZERO
+    }
+
+    pub fn centre_on(&mut self, rect: Rect, stage: &Stage, centre: Vec2) {
+        let fitted = self.camera_for(rect, stage).zoom;
+        self.camera = Some(Camera {
+            centre,
+            zoom: if self.camera.is_some() { fitted } else { fitted.max(rect.height() / 30.0) },
+        });
+    }
+}

@@ -1,0 +1,153 @@
+//! Asks for a path by typing, which works on every system.
+
+use super::modal::{buttons, modal};
+use crate::app::command::Output;
+use crate::run::recording;
+use crate::support::error::Error;
+use crate::support::files;
+use crate::ui::commands::{Commands, Purpose, WindowCommand};
+use crate::ui::widgets;
+use egui::{Key, TextEdit, Ui};
+use std::path::{Path, PathBuf};
+
+const MOST_LISTED: usize = 500;
+
+pub struct Prompt {
+    purpose: Purpose,
+    text: String,
+    problem: Option<String>,
+    is_new: bool,
+    /// A folder, and what it holds.
+    listed: (PathBuf, Vec<(bool, PathBuf)>),
+}
+
+impl Prompt {
+    pub fn new(purpose: Purpose, suggestion: &Path) -> Self {
+        Self {
+            purpose,
+            text: suggestion.display().to_string(),
+            problem: None,
+            is_new: true,
+            listed: Default::default(),
+        }
+    }
+
+    /// Shows why the path will not do, where it can be mended.
+    pub fn refuse(&mut self, error: &Error) {
+        self.problem = Some(error.to_string());
+        self.is_new = true;
+    }
+}
+
+impl Purpose {
+    /// Its title, what it says of the path, and the usual extension.
+    pub fn words(&self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Open => (
+                "Open",
+                "A stage, preset, recording, trace or JSON of values, or a Tiled, LDtk or PNG level. You can also drop a file on the window.",
+                "",
+            ),
+            Self::Save(Output::Stage(_)) => (
+                "Save the stage",
+                "End it in .ron for Chaselab's own format, which holds everything. Use .txt only for a game that reads text stages.",
+                "ron",
+            ),
+            Self::Save(Output::Preset(_) | Output::Export { .. }) => {
+                ("Save the preset", "The selected chaser's rules, with its values.", "ron")
+            }
+            Self::Save(Output::Recording) => {
+                ("Save a recording", "One file that holds the stage, the presets and the run.", recording::EXTENSION)
+            }
+            Self::Save(Output::Results(_)) => {
+                ("Save as presets", "A folder for the presets and a stage that uses them.", "")
+            }
+            Self::Save(Output::Sweep(_)) => ("Save the sweep", "A row for each cell.", "csv"),
+        }
+    }
+}
+
+pub fn with_extension(path: &Path, purpose: &Purpose) -> PathBuf {
+    if path.extension().is_none() { path.with_extension(purpose.words().2) } else { path.to_owned() }
+}
+
+/// As typed or pasted: with quotes from a file manager, or a leading `~`.
+pub fn typed_path(text: &str) -> PathBuf {
+    let text = text.trim().trim_matches('"');
+    text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
+}
+
+/// What is in the folder that has been typed, folders first. Returns the entry that was clicked.
+fn folder_list(ui: &mut Ui, prompt: &mut Prompt) -> Option<PathBuf> {
+    let typed = typed_path(&prompt.text);
+    let folder = if typed.is_dir() { &typed } else { files::folder_of(&typed) };
+    if prompt.listed.0 != folder {
+        let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let shown = paths.filter(|path| !files::stem(path).starts_with('.')).take(MOST_LISTED);
+        prompt.listed = (folder.to_owned(), shown.map(|path| (path.is_file(), path)).collect());
+        prompt.listed.1.sort();
+    }
+    let mut picked = None;
+    let entries = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        if let Some(parent) = folder.parent().filter(|_| ui.selectable_label(false, "Up one folder").clicked()) {
+            picked = Some(parent.to_owned());
+        }
+        for (is_file, path) in &prompt.listed.1 {
+            let name = format!("{}{}", path.file_name().unwrap_or_default().display(), if *is_file { "" } else { "/" });
+            if ui.add(egui::Button::selectable(false, name).truncate()).clicked() {
+                picked = Some(path.clone());
+            }
+        }
+    };
+    ui.allocate_ui(egui::vec2(ui.available_width(), 200.0), |ui| widgets::scrolling(ui, "folder", entries));
+    picked
+}
+
+pub fn show(ui: &mut Ui, prompt: &mut Prompt, commands: &mut Commands) {
+    let (title, about, _) = prompt.purpose.words();
+    let (mut is_confirmed, mut is_cancelled) = (false, false);
+    let is_dismissed = modal(ui, title, 520.0, |ui| {
+        widgets::note(ui, about);
+        let field = ui
+            .add(TextEdit::singleline(&mut prompt.text).desired_width(f32::INFINITY).margin(6))
+            .accessible_name("Path");
+        is_confirmed = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if std::mem::take(&mut prompt.is_new) {
+            field.request_focus();
+        }
+        if prompt.purpose == Purpose::Open
+            && let Some(picked) = folder_list(ui, prompt)
+        {
+            is_confirmed = picked.is_file();
+            prompt.text = if is_confirmed { picked } else { picked.join("") }.display().to_string();
+            prompt.problem = None;
+        }
+        let replaces =
+            prompt.purpose != Purpose::Open && with_extension(&typed_path(&prompt.text), &prompt.purpose).is_file();
+        if let Some(problem) = &prompt.problem {
+            ui.colored_label(ui.visuals().error_fg_color, problem);
+        } else if replaces {
+            ui.colored_label(ui.visuals().warn_fg_color, "That file exists, and will be replaced.");
+        }
+        buttons(ui, |ui| {
+            is_confirmed |= widgets::primary(
+                ui,
+                if prompt.purpose == Purpose::Open {
+                    "Open"
+                } else if replaces {
+                    "Replace"
+                } else {
+                    "Save"
+                },
+            )
+            .clicked();
+            is_cancelled = ui.button("Cancel").clicked();
+        });
+    });
+    if is_confirmed {
+        commands.send(WindowCommand::UsePath(prompt.purpose.clone(), typed_path(&prompt.text)));
+    } else if is_cancelled || is_dismissed {
+        commands.send(WindowCommand::CloseDialog);
+    }
+}

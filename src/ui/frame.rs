@@ -1,0 +1,118 @@
+//! One frame of the window: events, the session's upkeep, the panels, and then their commands.
+
+use super::app::App;
+use super::commands::Commands;
+use super::view::View;
+use super::{balance, dialogs, focus, level, rules, shortcuts, theme, top_bar, tune};
+use crate::app::command::Intent;
+use crate::app::settings::Preference;
+use crate::support::files;
+use egui::{Context, Theme, Ui, ViewportCommand};
+
+impl App {
+    pub fn frame(&mut self, ui: &mut Ui) {
+        let context = ui.ctx().clone();
+        if self.title.is_empty() {
+            theme::install(&context);
+            context.set_zoom_factor(self.session.settings.text_scale);
+        }
+        context.set_theme(if self.session.settings.is_light { Theme::Light } else { Theme::Dark });
+        self.take_events(&context);
+        let now = context.input(|input| input.time);
+        let wait = self.session.update(self.playing_since.map_or(0.0, |since| now - since));
+        if std::mem::replace(&mut self.openings, self.session.openings) != self.openings {
+            (self.tune, self.rules, self.level, self.balance) = Default::default();
+        }
+
+        let Commands(commands) = self.panels(ui);
+        let has_changed = !commands.is_empty();
+        for command in commands {
+            self.carry_out(command);
+        }
+
+        // A run that nobody can see waits, and costs nothing.
+        let is_on_show = matches!(self.view, View::Tune | View::Rules) && !self.has_dialog();
+        self.playing_since = (self.session.playback.is_playing() && is_on_show).then_some(now);
+        if has_changed || self.playing_since.is_some() {
+            context.request_repaint();
+        }
+        if let Some(wait) = wait {
+            context.request_repaint_after(wait);
+        }
+        self.finish_frame(&context);
+    }
+
+    fn panels(&mut self, ui: &mut Ui) -> Commands {
+        let (session, has_dialog) = (&self.session, self.has_dialog());
+        let mut commands = Commands::default();
+        let has_chaser = session.selection.chaser.is_some();
+        let bar =
+            top_bar::BarView { document: &session.document, settings: &session.settings, view: self.view, has_chaser };
+        top_bar::show(ui, bar, &mut commands);
+        match self.view {
+            View::Tune => tune::show(ui, session, has_dialog, &mut self.tune, &mut commands),
+            View::Rules => rules::show(ui, session, has_dialog, &mut self.rules, &mut self.tune, &mut commands),
+            View::Level => level::show(ui, session, has_dialog, &mut self.level, &mut commands),
+            View::Balance => balance::show(ui, session, &mut self.balance, &mut commands),
+        }
+        dialogs::show(ui, session, self.dialog.as_mut(), &mut self.import_preview, &mut commands);
+        let opening = session.jobs.opening.as_ref().map(|opening| opening.path.as_path());
+        dialogs::notices::show(ui, session.notices.all(), opening, self.view, &mut commands);
+        focus::paint_ring(ui);
+        commands
+    }
+
+    fn take_events(&mut self, context: &Context) {
+        for file in context.input(|input| input.raw.dropped_files.clone()) {
+            self.carry_out(Intent::Open(file.path().to_owned()).into());
+        }
+        if context.input(|input| input.viewport().close_requested()) && !self.session.should_close {
+            self.carry_out(Intent::Quit.into());
+            if !self.session.should_close {
+                context.send_viewport_cmd(ViewportCommand::CancelClose);
+            }
+        }
+        if !self.has_dialog() {
+            for shortcut in shortcuts::pressed(context) {
+                self.carry_out(shortcut.into());
+            }
+        }
+    }
+
+    fn finish_frame(&mut self, context: &Context) {
+        let session = &mut self.session;
+        let is_held =
+            context.input(|input| input.pointer.any_down()) || self.view == View::Level && self.level.is_mid_stroke();
+        if !is_held && !context.text_edit_focused() {
+            session.document.end_gesture();
+        }
+        let size = context.content_rect().size() * context.zoom_factor();
+        let name = session.files.path.as_deref().map_or_else(|| session.stage().name.clone(), files::stem);
+        let title = format!("{name}{} - Chaselab", if session.document.is_unsaved() { " *" } else { "" });
+        // The first frame is still at the old scale.
+        if !self.title.is_empty() {
+            session.settings.text_scale = context.zoom_factor();
+        }
+        if title != self.title {
+            context.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        session.settings.apply(Preference::Size("width", size.x));
+        session.settings.apply(Preference::Size("height", size.y));
+        if let Some(screenshot) = &mut self.screenshot {
+            session.playback.pause();
+            session.settings.has_seen_hint = true;
+            session.should_close |=
+                screenshot.update(context, !session.playback.is_busy() && !session.jobs.is_working());
+        }
+        if session.should_close {
+            context.send_viewport_cmd(ViewportCommand::Close);
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.frame(ui);
+    }
+}

@@ -1,0 +1,49 @@
+//! Opens the window.
+
+use super::app::App;
+use super::screenshot;
+use crate::app::session::Session;
+use crate::app::task::Waker;
+use crate::support::error::{Error, Result};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub struct Launch {
+    pub size: Option<[f32; 2]>,
+    pub screenshot: Option<PathBuf>,
+}
+
+pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) -> Result<()> {
+    let context = egui::Context::default();
+    let to_wake = context.clone();
+    let mut app = App::new(session(Arc::new(move || to_wake.request_repaint()))?);
+    let no_window = |cause: &str| {
+        Error::new(format!("Cannot open a window: {cause}"))
+            .cure("To play a stage with no display, use \"chaselab run STAGE\"")
+    };
+    let has_display = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(has_display)
+    {
+        return Err(no_window("there is no display"));
+    }
+    let sizes = &app.session.settings.sizes;
+    let remembered = sizes.get("width").zip(sizes.get("height")).map(|(width, height)| [*width, *height]);
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size(launch.size.or(remembered).unwrap_or([1280.0, 720.0]))
+        .with_min_inner_size([1000.0, 600.0])
+        .with_app_id("chaselab");
+    app.has_system_dialogs = true;
+    app.screenshot = launch.screenshot.map(screenshot::Screenshot::new);
+    let outcome = app.screenshot.as_ref().map(screenshot::Screenshot::outcome);
+    let options = eframe::NativeOptions { viewport, ..eframe::NativeOptions::default() };
+    eframe::run_native_ext("Chaselab", options, Some(context), Box::new(|_| Ok(Box::new(app)))).map_err(|cause| {
+        // What comes before the last colon names a source file of the windowing library.
+        let cause = cause.to_string();
+        no_window(&format!(
+            "the display or its graphics driver refused ({})",
+            cause.rsplit(": ").next().unwrap_or_default()
+        ))
+    })?;
+    outcome.and_then(|outcome| outcome.get().cloned()).unwrap_or(Ok(()))
+}

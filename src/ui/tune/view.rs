@@ -1,0 +1,86 @@
+//! Lays out the Tune view.
+
+use super::picture::PictureView;
+use super::{cast, findings, legend, stage, stage_strip, time, values, why};
+use crate::app::session::Session;
+use crate::app::settings::Preference;
+use crate::ui::choices::Shelf;
+use crate::ui::commands::Commands;
+use crate::ui::diagram::Counts;
+use crate::ui::panel::Side;
+use crate::ui::run_view::RunView;
+use crate::ui::{panel, widgets};
+use egui::Ui;
+
+#[derive(Default)]
+pub struct State {
+    pub stage: stage::State,
+    pub time: time::State,
+    pub values: values::State,
+    pub counts: Counts,
+    cast: cast::State,
+}
+
+pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
+    let (width, height) = (ui.available_width(), ui.available_height());
+    let (settings, run) = (&session.settings, RunView::of(session));
+    let sizes = &settings.sizes;
+    panel::show(
+        ui,
+        sizes,
+        commands,
+        Side::Right,
+        "values",
+        [336.0, (width * 0.21).max(340.0), 560.0],
+        |ui, commands| {
+            if let Some(chaser) = run.selected {
+                panel::show(ui, sizes, commands, Side::Bottom, "why", [90.0, height * 0.41, height * 0.7], |ui, _| {
+                    why::show(ui, run.playback, chaser, &mut state.counts)
+                });
+            }
+            let view = values::ValuesView { document: &session.document, shelf: Shelf::of(session), run };
+            values::show(ui, view, &mut state.values, commands);
+        },
+    );
+    time::panel(ui, sizes, run, &mut state.time, commands);
+    panel::show(ui, sizes, commands, Side::Left, "cast", [260.0, (width * 0.16).max(268.0), 460.0], |ui, commands| {
+        widgets::scrolling(ui, "cast and findings", |ui| {
+            cast::show(ui, &run.playback.world, run.selected, &mut state.cast, commands);
+            findings::list(ui, run, None, commands);
+            findings::search(ui, run, commands);
+            // It gives way to a finding that is open.
+            if !settings.has_seen_hint && run.open_finding.is_none() {
+                hint(ui, !run.insight.findings.is_empty(), session.openings == 0, commands);
+            }
+            legend::show(ui, &settings.hidden_overlays, commands);
+        });
+    });
+    stage_strip::show(ui, session.stage(), session.files.path.as_ref(), settings.own_stage.as_ref(), commands);
+    show_stage(ui, session, has_dialog, state, commands);
+}
+
+/// The stage alone, which the Rules view shows too.
+pub fn show_stage(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
+    let view = PictureView { run: RunView::of(session), hidden: &session.settings.hidden_overlays };
+    let controls = stage::Controls { has_dialog, lit: state.values.lit, for_all: !state.values.is_for_one };
+    stage::show(ui, view, controls, &mut state.stage, commands);
+}
+
+/// For the first run.
+fn hint(ui: &mut Ui, has_findings: bool, is_first_stage: bool, commands: &mut Commands) {
+    widgets::card(ui, |ui| {
+        let text = match (has_findings, is_first_stage) {
+            (false, false) => {
+                "Pause and drag a slider to redo the whole run. Save preset and Export, at the top right, take the result away."
+            }
+            (false, true) => {
+                "WASD takes over from the bot, and Space pauses. Sliders change a chaser as it runs. To see a fault found and fixed, click Flickering guard."
+            }
+            (true, _) => "Click a finding above to see why it happens, and how to cure it.",
+        };
+        ui.label(egui::RichText::new(text).size(12.5));
+        if widgets::primary(ui, "Got it").clicked() {
+            commands.send(Preference::HasSeenHint(true));
+        }
+    });
+}

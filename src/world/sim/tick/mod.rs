@@ -1,0 +1,36 @@
+//! The step from one tick to the next: the player moves, guns fire, chasers move, bullets fly, and sheep follow.
+
+mod herding;
+mod movement;
+mod shooting;
+
+use super::player::{Input, Steer};
+use super::world::{Outcome, World};
+use crate::world::stage::Control;
+
+impl World {
+    /// Moves everything on by one tick. [`World::decide`] comes next.
+    pub fn advance(&mut self, input: Input) {
+        self.events.clear();
+        self.tick += 1;
+        self.time = f64::from(self.tick) / f64::from(self.tuning.round.tick_rate);
+        let is_playing = input.steer != Steer::Auto || self.setup.stage.player.control != Control::Lap;
+        let could_escape = is_playing && !self.has_sheep() && !self.is_in_goal();
+        let shot = self.move_player(input);
+        let has_shooting = shot || self.has_shooting();
+        if has_shooting {
+            self.fire_guns(shot);
+        }
+        self.move_chasers();
+        if has_shooting {
+            self.fly_bullets();
+        }
+        self.herd(is_playing);
+        if could_escape && self.is_in_goal() {
+            self.outcome.get_or_insert(Outcome::Escaped);
+        }
+        if self.tuning.round.is_over_at(self.tick) {
+            self.outcome.get_or_insert(Outcome::TimeUp);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The part of a tick in which the player and the chasers move, and may touch.
+
+use crate::support::math;
+use crate::world::sim::barriers::Barriers;
+use crate::world::sim::bot::Outlook;
+use crate::world::sim::player::{Input, Steer};
+use crate::world::sim::world::{Event, Outcome, World};
+use crate::world::stage::Control;
+use glam::Vec2;
+
+impl World {
+    /// Returns whether the player pulls the trigger.
+    pub(super) fn move_player(&mut self, mut input: Input) -> bool {
+        let from = self.player.pose.position;
+        let (player_speed, has_sheep) = (self.player_speed(), self.has_sheep());
+        let metres = player_speed * self.dt;
+        let dt = self.dt;
+        let rules = self.tuning.player;
+        let playing_bot = self.bot.as_mut().filter(|_| input.steer == Steer::Auto);
+        let (stage, nav) = (&self.setup.stage, &*self.setup.nav);
+        let mut keys = (0, 0);
+        match (input.steer, playing_bot) {
+            (_, Some(bot)) => {
+                let outlook = Outlook {
+                    setup: &self.setup,
+                    tuning: &self.tuning,
+                    player: &self.player,
+                    chasers: &self.chasers,
+                    flock: &self.flock,
+                    time: self.time,
+                    dt,
+                    player_speed,
+                    has_sheep,
+                };
+                keys = bot.steer(&outlook, dt);
+                input.aim = if rules.armed == 0.0 { None } else { bot.shot(&outlook, dt) };
+                input.fire = input.aim.is_some();
+                let met_wall = self.player.press_keys(nav, keys, metres);
+                bot.moved(nav, self.player.pose.position, met_wall);
+                self.player.path = None;
+            }
+            (Steer::Keys(right, up), _) => {
+                keys = (right, up);
+                self.player.press_keys(nav, keys, metres);
+                self.player.path = None;
+            }
+            (Steer::WalkTo(point), _) => self.player.walk_to(nav, point, metres),
+            (Steer::Auto, _) => match stage.player.control {
+                Control::Lap => self.player.lap(nav, &stage.popups, metres),
+                Control::Route => self.player.follow(nav, &stage.player.route, metres, 0.0, false),
+                Control::RouteLoop => self.player.follow(nav, &stage.player.route, metres, 0.0, true),
+                _ => {}
+            },
+        }
+
+        let player = &mut self.player;
+        player.stride = player.pose.position - from;
+        let travel =
+            if keys == (0, 0) { player.stride } else { Vec2::new(keys.0.signum().into(), keys.1.signum().into()) };
+        if travel != Vec2::ZERO {
+            player.turn_toward(travel, self.tuning.turn_share_a_tick);
+        } else if input.steer == Steer::Auto && !stage.player.control.is_bot() {
+            player.pose.heading = math::turned(player.pose.heading, rules.spin * dt);
+        }
+        if let Some(point) = input.aim {
+            player.aim = math::heading_of(point - player.pose.position);
+        }
+        input.fire && rules.armed != 0.0
+    }
+
+    pub(super) fn move_chasers(&mut self) {
+        let (player, round) = (&self.player, &self.tuning.round);
+        let touch = self.tuning.player.radius + round.chaser_radius;
+        // Three short loops, since each step waits on a square root or a division and the processor can then overlap them.
+        let setup = &*self.setup;
+        let tuning = &*self.tuning;
+        let dt = self.dt;
+        let barriers = Barriers::of(&setup.stage.grid, self.touches_pass_walls);
+        for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.is_down) {
+            let own = &tuning.chasers[index];
+            chaser.body.steer(&setup.nav, own, chaser.top_speed(own), dt);
+        }
+        for chaser in self.chasers.iter_mut().filter(|chaser| !chaser.is_down) {
+            chaser.body.travel(&setup.nav, dt);
+        }
+        for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.is_down) {
+            chaser.body.turn(&tuning.chasers[index].motor, dt);
+            let offset = chaser.position() - player.pose.position;
+            let closing = chaser.body.stride - player.stride;
+            let is_near = offset.abs().max_element() <= touch + closing.abs().max_element();
+            // Swept, since at a low tick rate the two can pass right through each other.
+            let touches = is_near && math::distance_to_segment(Vec2::ZERO, offset - closing, offset) <= touch && {
+                let earlier = 1.0 - math::share_along(Vec2::ZERO, offset - closing, offset);
+                !barriers.lie_between(
+                    chaser.position() - chaser.body.stride * earlier,
+                    player.pose.position - player.stride * earlier,
+                )
+            };
+            if touches && !chaser.is_touching {
+                self.events.push(Event::Touch { chaser: index });
+            }
+            if touches && round.catch != 0.0 {
+                self.outcome.get_or_insert(Outcome::Caught { chaser: index });
+            }
+            chaser.is_touching = touches;
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! The part of a tick in which guns fire, and bullets fly and land.
+
+use crate::rules::Setting;
+use crate::support::math;
+use crate::world::sim::barriers::Barriers;
+use crate::world::sim::guns::Gun;
+use crate::world::sim::pose::Pose;
+use crate::world::sim::surroundings::Surroundings;
+use crate::world::sim::world::{Event, Outcome, World};
+
+use crate::world::sim::guns::{Actor, Bullet, Burst, BurstKind, Impact};
+use glam::Vec2;
+
+impl World {
+    /// Whether there is anything to fire, fly or fade. Most stages have no guns.
+    #[inline]
+    pub(super) fn has_shooting(&self) -> bool {
+        !self.bursts.is_empty()
+            || !self.player.gun.bullets.is_empty()
+            || self.chasers.iter().any(|chaser| chaser.body.is_firing || !chaser.body.gun.bullets.is_empty())
+    }
+
+    pub(super) fn fire_guns(&mut self, player_fires: bool) {
+        let (rules, round) = (&self.tuning.player, &self.tuning.round);
+        let mut fire = |gun: &mut Gun, pose: Pose, radius: f32, pool_size: usize, speed: f32, damage: f32| {
+            let direction = math::direction(pose.heading);
+            let unswept = radius + round.muzzle_gap;
+            let bullet = Bullet {
+                is_flying: true,
+                position: pose.position + direction * unswept,
+                direction,
+                speed,
+                damage,
+                unswept,
+            };
+            if gun.fire(pool_size, bullet) {
+                self.bursts.push(Burst {
+                    kind: BurstKind::Muzzle,
+                    at: pose.position + direction * radius * 1.6,
+                    age: 0.0,
+                });
+            }
+        };
+        if player_fires {
+            let pose = Pose { heading: self.player.aim, ..self.player.pose };
+            fire(&mut self.player.gun, pose, rules.radius, rules.pool_size as usize, rules.bullet_speed, rules.damage);
+        }
+        for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| chaser.body.is_firing) {
+            let around = Surroundings::of(&self.setup, &self.tuning, self.player.pose, index);
+
+            let pose = Pose { position: chaser.position(), heading: chaser.body.agent.heading };
+            let [speed, damage] = [Setting::BulletSpeed, Setting::Damage].map(|setting| around.setting(setting));
+            fire(&mut chaser.body.gun, pose, round.chaser_radius, around.pool_size(), speed, damage);
+        }
+    }
+
+    pub(super) fn fly_bullets(&mut self) {
+        let dt = self.dt;
+        self.bursts.retain_mut(|burst| {
+            burst.age += dt;
+            burst.age < burst.kind.seconds() + dt
+        });
+        let (grid, mut impacts) = (&self.setup.stage.grid, Vec::new());
+        let barriers = Barriers::of(grid, self.touches_pass_walls);
+        let player = [(Actor::Player, self.player.pose.position, self.tuning.player.radius)];
+        for (index, chaser) in
+            self.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.body.gun.bullets.is_empty())
+        {
+            chaser.body.gun.advance(Actor::Chaser(index), grid, barriers, &player, dt, &mut impacts);
+        }
+        if self.player.gun.bullets.iter().any(|bullet| bullet.is_flying) {
+            let standing = self.chasers.iter_enumerated().filter(|(_, chaser)| !chaser.is_down);
+            let radius = self.tuning.round.chaser_radius;
+            let targets: Vec<_> =
+                standing.map(|(index, chaser)| (Actor::Chaser(index), chaser.position(), radius)).collect();
+            self.player.gun.advance(Actor::Player, grid, barriers, &targets, dt, &mut impacts);
+        }
+        for impact in impacts {
+            self.land(impact);
+        }
+    }
+
+    fn land(&mut self, Impact { at, shooter, victim, damage }: Impact) {
+        self.bursts.push(Burst { kind: BurstKind::Hit, at, age: 0.0 });
+        let Some(victim) = victim else { return };
+        let (taken, health, centre) = match victim {
+            Actor::Player => (&mut self.player.damage_taken, self.tuning.player.health, self.player.pose.position),
+            Actor::Chaser(index) => {
+                let chaser = &mut self.chasers[index];
+                chaser.body.was_hit = true;
+                (&mut chaser.damage_taken, self.tuning.round.chaser_health, chaser.body.agent.position)
+            }
+        };
+        let was_alive = *taken == 0.0 || *taken < health;
+        *taken += damage;
+        if !was_alive || *taken < health {
+            return;
+        }
+        self.bursts.push(Burst { kind: BurstKind::Kill, at: centre, age: 0.0 });
+        self.events.push(Event::Kill(victim));
+        match (victim, shooter) {
+            (Actor::Player, Actor::Chaser(chaser)) if self.tuning.round.catch != 0.0 => {
+                self.outcome.get_or_insert(Outcome::ShotDown { chaser });
+            }
+            (Actor::Player, _) => {}
+            (Actor::Chaser(index), _) => {
+                self.chasers[index].is_down = true;
+                self.chasers[index].body.stride = Vec2::ZERO;
+                self.score = self.score.saturating_add(self.tuning.round.sheep_score as u64);
+                if self.chasers.iter().all(|chaser| chaser.is_down) && !self.has_sheep() {
+                    self.outcome.get_or_insert(Outcome::Cleared);
+                }
+            }
+        }
+    }
+}

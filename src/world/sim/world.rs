@@ -1,0 +1,190 @@
+//! The whole game at one tick.
+
+use super::agent::Readout;
+use super::barriers::Barriers;
+use super::bot::Bot;
+use super::chaser::Chaser;
+use super::flock::Flock;
+use super::guns::{Actor, Burst};
+use super::player::Player;
+use super::pose::Pose;
+use super::setup::{Setup, Tuning};
+use super::surroundings::Surroundings;
+use crate::support::digest::Digest;
+use crate::support::math;
+use crate::support::random::Random;
+use crate::world::stage::{ChaserId, Knob};
+use glam::Vec2;
+use index_vec::IndexVec;
+use std::sync::Arc;
+
+/// Everyone's pose at the start of a tick, with what the chasers decided on seeing it.
+#[derive(Clone, Debug)]
+pub struct World {
+    pub setup: Arc<Setup>,
+    pub tuning: Arc<Tuning>,
+    pub tick: u32,
+    pub time: f64,
+    /// In a replay, the time as the trace gives it, which need not start at 0.
+    pub logged_time: f64,
+    pub dt: f32,
+    pub player: Player,
+    pub chasers: IndexVec<ChaserId, Chaser>,
+    pub flock: Flock,
+    pub bursts: Vec<Burst>,
+    pub score: u64,
+    /// What happened on the way to this tick.
+    pub events: Vec<Event>,
+    /// Once the round is over, nobody decides or moves.
+    pub outcome: Option<Outcome>,
+    /// Of every tick so far.
+    pub digest: Digest,
+    /// For the ticks of a format-1 recording, which were played that way.
+    pub touches_pass_walls: bool,
+    pub(super) bot: Option<Box<Bot>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Touch { chaser: ChaserId },
+    Delivery { sheep: usize },
+    Scatter { chaser: ChaserId, sheep: usize },
+    Kill(Actor),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    TimeUp,
+    Caught {
+        chaser: ChaserId,
+    },
+    ShotDown {
+        chaser: ChaserId,
+    },
+    /// The goal was reached on a stage with no sheep.
+    Escaped,
+    /// Every chaser was shot down.
+    Cleared,
+}
+
+/// Each actor draws from a stream of its own, so that tuning one does not reshuffle another.
+const FLOCK_STREAM: u64 = 0;
+const BOT_STREAM: u64 = 1;
+
+/// By name, so that a chaser draws the same numbers when it is tried alone or the cast changes.
+fn chaser_stream(name: &str) -> u64 {
+    Digest::of_text(name).0
+}
+
+impl Outcome {
+    pub fn is_loss(self) -> bool {
+        matches!(self, Self::Caught { .. } | Self::ShotDown { .. })
+    }
+}
+
+impl World {
+    /// Tick 0, with nothing decided yet.
+    pub fn spawn(setup: &Arc<Setup>, seed: u64) -> Self {
+        let stage = &setup.stage;
+        let pose =
+            |at: Vec2, heading: f32| Pose { position: setup.nav.ground.snap(at), heading: math::turned(heading, 0.0) };
+        let chasers: Vec<Pose> = stage.chasers.iter().map(|chaser| pose(chaser.at, chaser.heading)).collect();
+        Self::spawn_at(setup, seed, pose(stage.player.at, stage.player.heading), &chasers)
+    }
+
+    pub fn spawn_at(setup: &Arc<Setup>, seed: u64, player: Pose, chasers: &[Pose]) -> Self {
+        let tuning = Tuning::of(setup);
+        let mut spawned = IndexVec::with_capacity(chasers.len());
+        for ((id, chaser), pose) in setup.stage.chasers.iter_enumerated().zip(chasers) {
+            let random = Random::new(seed, chaser_stream(&chaser.name));
+            spawned.push(Chaser::new(*pose, random, &Surroundings::of(setup, &tuning, player, id)));
+        }
+        let control = setup.stage.player.control;
+        Self {
+            setup: setup.clone(),
+            tick: 0,
+            time: 0.0,
+            logged_time: 0.0,
+            dt: (1.0 / f64::from(tuning.round.tick_rate)) as f32,
+            player: Player::new(player),
+            chasers: spawned,
+            flock: Flock::new(Random::new(seed, FLOCK_STREAM)),
+            bursts: Vec::new(),
+            score: 0,
+            events: Vec::new(),
+            outcome: None,
+            digest: Digest::EMPTY,
+            touches_pass_walls: false,
+            bot: control.is_bot().then(|| Box::new(Bot::new(control, Random::new(seed, BOT_STREAM)))),
+            tuning: Arc::new(tuning),
+        }
+    }
+
+    pub fn surroundings(&self, chaser: ChaserId) -> Surroundings<'_> {
+        Surroundings::of(&self.setup, &self.tuning, self.player.pose, chaser)
+    }
+
+    pub fn is_pursuing(&self, chaser: ChaserId) -> bool {
+        self.chasers[chaser].pursues(&self.setup.machines[chaser])
+    }
+
+    pub fn describe_outcome(&self) -> String {
+        let name = |chaser: ChaserId| &self.setup.stage.chasers[chaser].name;
+        match self.outcome {
+            None => "Stopped".to_owned(),
+            Some(Outcome::TimeUp) => "Time is up".to_owned(),
+            Some(Outcome::Caught { chaser }) => format!("Caught by {}", name(chaser)),
+            Some(Outcome::ShotDown { chaser }) => format!("Shot down by {}", name(chaser)),
+            Some(Outcome::Escaped) => "Reached the goal".to_owned(),
+            Some(Outcome::Cleared) => "Every chaser is down".to_owned(),
+        }
+    }
+
+    /// Whether anything that blocks sight lies between a chaser and the player.
+    pub fn is_player_hidden_from(&self, chaser: ChaserId) -> bool {
+        self.surroundings(chaser).sight_blocker(self.chasers[chaser].position()).is_some()
+    }
+
+    pub fn has_sheep(&self) -> bool {
+        self.tuning.round.most_sheep > 0.0 && !self.setup.stage.popups.is_empty()
+    }
+
+    pub fn player_speed(&self) -> f32 {
+        (self.tuning.player.speed - self.tuning.player.slow_per_sheep * self.flock.in_tow() as f32).max(0.0)
+    }
+
+    pub fn set(&mut self, knob: &Knob, value: f32) {
+        Arc::make_mut(&mut self.tuning).set(&self.setup, knob, value);
+    }
+
+    /// Lets every chaser sense and decide, unless the round is over.
+    pub fn decide(&mut self) {
+        self.decide_with(|_, chaser| Some(chaser.body.agent.readout()));
+    }
+
+    /// [`World::decide`] with each chaser's readout supplied. A chaser with none sits the tick out.
+    #[inline]
+    pub fn decide_with(&mut self, readout: impl Fn(ChaserId, &Chaser) -> Option<Readout>) {
+        self.digest.add_point(self.player.pose.position);
+        self.digest.add(self.score ^ u64::from(self.player.damage_taken.to_bits()) << 32);
+        for (index, chaser) in self.chasers.iter_mut_enumerated() {
+            match readout(index, chaser).filter(|_| self.outcome.is_none() && !chaser.is_down) {
+                Some(path) => {
+                    chaser.decide(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, index), path, self.dt)
+                }
+                None => chaser.rest(),
+            }
+            self.digest.add_point(chaser.position());
+            self.digest.add(u64::from(chaser.memory.state.raw()) | u64::from(chaser.heading().to_bits()) << 32);
+        }
+    }
+
+    pub(super) fn is_in_goal(&self) -> bool {
+        let (stage, player) = (&self.setup.stage, self.player.pose.position);
+        let barriers = Barriers::of(&stage.grid, self.touches_pass_walls);
+        stage.goals.iter().any(|goal| {
+            goal.distance_to(player) <= self.tuning.player.radius
+                && !barriers.lie_between(player, goal.nearest_to(player))
+        })
+    }
+}

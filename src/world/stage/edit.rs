@@ -1,0 +1,275 @@
+//! The edits of the Level view: painting cells, resizing, and placing, moving and deleting things.
+
+use super::chaser_id::ChaserId;
+use super::grid::{Cell, Grid};
+use super::model::{Chaser, Control, Goal, Stage};
+use crate::support::error::Result;
+use crate::support::words::unused_name;
+use glam::{IVec2, Vec2};
+use pathfinding::prelude::bfs_reach;
+use std::sync::Arc;
+
+/// Something on the stage that can be picked up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Thing {
+    Player,
+    Chaser(ChaserId),
+    Popup(usize),
+    Goal(usize),
+    /// A point of a chaser's route, or with no chaser of the player's.
+    Waypoint(Option<ChaserId>, usize),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NewThing {
+    /// With the preset of this key.
+    Chaser(String),
+    Popup,
+    Goal,
+    /// At the end of a chaser's route, or with no chaser of the player's.
+    Waypoint(Option<ChaserId>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum LevelEdit {
+    Rename(String),
+    Describe(String),
+    /// In cells across and down.
+    Resize(usize, usize),
+    SetCellSize(f32),
+    SetClearance(f32),
+    SetControl(Control),
+    Paint(Vec<IVec2>, Cell),
+    Fill(IVec2, Cell),
+    Place(NewThing, Vec2),
+    Move(Thing, Vec2),
+    Turn(Thing, f32),
+    Delete(Thing),
+    RenameChaser(ChaserId, String),
+    ResizeGoal(usize, Vec2),
+    ClearRoute(Option<ChaserId>),
+}
+
+impl LevelEdit {
+    /// What Undo calls it.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Rename(_) => "Rename the stage",
+            Self::Describe(_) => "Describe the stage",
+            Self::Resize(..) => "Resize",
+            Self::SetCellSize(_) => "Change the scale",
+            Self::SetClearance(_) => "Change the clearance",
+            Self::SetControl(_) => "Change who plays",
+            Self::Paint(..) => "Paint",
+            Self::Fill(..) => "Fill",
+            Self::Place(NewThing::Chaser(_), _) => "Place a chaser",
+            Self::Place(NewThing::Popup, _) => "Place a pop-up point",
+            Self::Place(NewThing::Goal, _) => "Place a goal",
+            Self::Place(NewThing::Waypoint(_), _) => "Place a waypoint",
+            Self::Move(..) => "Move",
+            Self::Turn(..) => "Turn",
+            Self::Delete(_) => "Delete",
+            Self::RenameChaser(..) => "Rename a chaser",
+            Self::ResizeGoal(..) => "Resize a goal",
+            Self::ClearRoute(_) => "Clear a route",
+        }
+    }
+
+    /// An edit of something that has gone does nothing.
+    pub fn apply(self, stage: &mut Stage) -> Result<()> {
+        fn set<T>(place: Option<&mut T>, value: T) {
+            if let Some(place) = place {
+                *place = value;
+            }
+        }
+        let (low, high) = stage.grid.bounds();
+        match self {
+            Self::Rename(name) => stage.name = name,
+            Self::Describe(doc) => stage.doc = doc,
+            Self::Resize(width, height) => resize(stage, width, height)?,
+            Self::SetCellSize(metres) => stage.rescale(metres.clamp(0.05, 10.0)),
+            Self::SetClearance(metres) => stage.clearance = metres.clamp(0.05, 10.0),
+            Self::SetControl(control) => stage.player.control = control,
+            Self::Paint(cells, kind) => paint(stage, &cells, kind),
+            Self::Fill(start, kind) => paint(stage, &flood(&stage.grid, start), kind),
+            Self::Place(new, at) => new.add(stage, at)?,
+            Self::Move(thing, to) => set(thing.place(stage), to.clamp(low, high)),
+            Self::Turn(Thing::Player, heading) => stage.player.heading = heading.rem_euclid(360.0),
+            Self::Turn(Thing::Chaser(id), heading) => {
+                set(stage.chasers.get_mut(id).map(|chaser| &mut chaser.heading), heading.rem_euclid(360.0));
+            }
+            Self::Turn(..) => {}
+            Self::Delete(thing) => thing.delete(stage),
+            Self::RenameChaser(id, name) => set(stage.chasers.get_mut(id).map(|chaser| &mut chaser.name), name),
+            Self::ResizeGoal(index, size) => {
+                set(stage.goals.get_mut(index).map(|goal| &mut goal.size), size.max(Vec2::splat(0.1)));
+            }
+            Self::ClearRoute(owner) => set(route_mut(stage, owner), Vec::new()),
+        }
+        Ok(())
+    }
+}
+
+impl NewThing {
+    /// The thing that it will be, once it is placed on `stage`.
+    pub fn on(&self, stage: &Stage) -> Thing {
+        match *self {
+            Self::Chaser(_) => Thing::Chaser(stage.chasers.next_idx()),
+            Self::Popup => Thing::Popup(stage.popups.len()),
+            Self::Goal => Thing::Goal(stage.goals.len()),
+            Self::Waypoint(owner) => Thing::Waypoint(owner, route(stage, owner).len()),
+        }
+    }
+
+    fn add(self, stage: &mut Stage, at: Vec2) -> Result<()> {
+        match self {
+            Self::Chaser(key) => {
+                stage.hold_preset(&key)?;
+                let name = unused_name(&stage.presets[&key].name, |name| {
+                    stage.chasers.iter().any(|chaser| chaser.name == name)
+                });
+                stage.chasers.push(Chaser::new(&name, &key, at));
+            }
+            Self::Popup => stage.popups.push(at),
+            Self::Goal => stage.goals.push(Goal { at, size: Vec2::splat(2.5) }),
+            Self::Waypoint(owner) => {
+                if owner.is_none() && stage.player.route.is_empty() {
+                    stage.player.control = Control::Route;
+                }
+                if let Some(route) = route_mut(stage, owner) {
+                    route.push(at);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn blank_stage() -> Result<Stage> {
+    let mut grid = Grid::new(40, 28)?;
+    grid.cell_size = 1.0;
+    let edges = (0..40).flat_map(|x| [(x, 0), (x, 27)]).chain((0..28).flat_map(|y| [(0, y), (39, y)]));
+    for (column, row) in edges {
+        grid.set(column, row, Cell::Wall);
+    }
+    let mut stage = Stage::new("New stage", grid, Vec2::new(5.0, -23.0));
+    NewThing::Chaser(stage.hold_starter_preset()?.to_owned()).add(&mut stage, Vec2::new(33.0, -6.0))?;
+    stage.chasers[0].route = vec![Vec2::new(22.0, -6.0), Vec2::new(33.0, -16.0), Vec2::new(33.0, -6.0)];
+    Ok(stage)
+}
+
+/// The cells of a line, with no diagonal gaps, so that it holds as a wall.
+pub fn line(from: IVec2, to: IVec2) -> Vec<IVec2> {
+    let (span, step) = ((to - from).abs(), (to - from).signum());
+    let (mut cells, mut done) = (vec![from], IVec2::ZERO);
+    while done != span {
+        let axis =
+            usize::from(i64::from(1 + 2 * done.x) * i64::from(span.y) >= i64::from(1 + 2 * done.y) * i64::from(span.x));
+        done[axis] += 1;
+        cells.push(from + done * step);
+    }
+    cells
+}
+
+pub fn rectangle(a: IVec2, b: IVec2) -> Vec<IVec2> {
+    let (low, high) = (a.min(b), a.max(b));
+    (low.y..=high.y).flat_map(|y| (low.x..=high.x).map(move |x| IVec2::new(x, y))).collect()
+}
+
+/// The cells that join `start` and are like it.
+fn flood(grid: &Grid, start: IVec2) -> Vec<IVec2> {
+    let Some(kind) = grid.get(start.x, start.y) else { return Vec::new() };
+    let alike = |cell: &IVec2| {
+        [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y]
+            .map(|step| cell + step)
+            .into_iter()
+            .filter(|cell| grid.get(cell.x, cell.y) == Some(kind))
+    };
+    bfs_reach(start, alike).collect()
+}
+
+fn paint(stage: &mut Stage, cells: &[IVec2], kind: Cell) {
+    if cells.iter().any(|cell| stage.grid.get(cell.x, cell.y).is_some_and(|old| old != kind)) {
+        let grid = Arc::make_mut(&mut stage.grid);
+        for cell in cells.iter() {
+            grid.set(cell.x, cell.y, kind);
+        }
+    }
+}
+
+/// Grows or crops the map at its right and bottom.
+fn resize(stage: &mut Stage, width: usize, height: usize) -> Result<()> {
+    let mut grid = Grid::new(width, height)?;
+    grid.cell_size = stage.grid.cell_size;
+    grid.origin = stage.grid.origin;
+    for (row, cells) in stage.grid.rows().enumerate() {
+        for (column, cell) in cells.iter().enumerate() {
+            grid.set(column as i32, row as i32, *cell);
+        }
+    }
+    stage.grid = Arc::new(grid);
+    stage.keep_on_map();
+    Ok(())
+}
+
+/// A chaser's own route, or with no chaser the player's.
+pub fn route(stage: &Stage, owner: Option<ChaserId>) -> &[Vec2] {
+    match owner {
+        Some(chaser) => stage.chasers.get(chaser).map_or(&[], |chaser| &chaser.route),
+        None => &stage.player.route,
+    }
+}
+
+fn route_mut(stage: &mut Stage, owner: Option<ChaserId>) -> Option<&mut Vec<Vec2>> {
+    match owner {
+        Some(chaser) => stage.chasers.get_mut(chaser).map(|chaser| &mut chaser.route),
+        None => Some(&mut stage.player.route),
+    }
+}
+
+/// Actors first, so that they win where things overlap.
+pub fn things(stage: &Stage) -> Vec<(Thing, Vec2)> {
+    let mut all = vec![(Thing::Player, stage.player.at)];
+    all.extend(stage.chasers.iter_enumerated().map(|(id, chaser)| (Thing::Chaser(id), chaser.at)));
+    all.extend(stage.popups.iter().enumerate().map(|(index, at)| (Thing::Popup(index), *at)));
+    for owner in [None].into_iter().chain(stage.chasers.indices().map(Some)) {
+        all.extend(route(stage, owner).iter().enumerate().map(|(index, at)| (Thing::Waypoint(owner, index), *at)));
+    }
+    all.extend(stage.goals.iter().enumerate().map(|(index, goal)| (Thing::Goal(index), goal.at)));
+    all
+}
+
+impl Thing {
+    fn place(self, stage: &mut Stage) -> Option<&mut Vec2> {
+        match self {
+            Self::Player => Some(&mut stage.player.at),
+            Self::Chaser(index) => stage.chasers.get_mut(index).map(|chaser| &mut chaser.at),
+            Self::Popup(index) => stage.popups.get_mut(index),
+            Self::Goal(index) => stage.goals.get_mut(index).map(|goal| &mut goal.at),
+            Self::Waypoint(owner, index) => route_mut(stage, owner)?.get_mut(index),
+        }
+    }
+
+    /// `None` for a thing that has no facing.
+    pub fn heading(self, stage: &Stage) -> Option<f32> {
+        match self {
+            Self::Player => Some(stage.player.heading),
+            Self::Chaser(id) => stage.chasers.get(id).map(|chaser| chaser.heading),
+            _ => None,
+        }
+    }
+
+    /// Every stage needs its player, so that stays.
+    fn delete(self, stage: &mut Stage) {
+        if self.place(stage).is_none() {
+            return;
+        }
+        match self {
+            Self::Player => {}
+            Self::Chaser(index) => _ = stage.chasers.remove(index),
+            Self::Popup(index) => _ = stage.popups.remove(index),
+            Self::Goal(index) => _ = stage.goals.remove(index),
+            Self::Waypoint(owner, index) => _ = route_mut(stage, owner).map(|route| route.remove(index)),
+        }
+    }
+}

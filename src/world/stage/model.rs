@@ -1,0 +1,301 @@
+//! A level and its cast.
+
+use super::chaser_id::ChaserId;
+use super::grid::Grid;
+use super::values::{PlayerRules, RoundRules, stage_parameters};
+use crate::rules::edit::Edit;
+use crate::rules::{Preset, bundled};
+use crate::support::error::Result;
+use crate::support::unique_keys;
+use crate::support::words::unused_name;
+use glam::Vec2;
+use index_vec::IndexVec;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+/// Everything that a run depends on besides the player's input. Cloning is cheap, since the grid is shared.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stage {
+    pub name: String,
+    pub doc: String,
+    pub seed: u64,
+    pub grid: Arc<Grid>,
+    /// How far from walls everyone's centre stays, in metres. Paths are baked for it.
+    pub clearance: f32,
+    pub round: RoundRules,
+    pub player: Player,
+    /// Where sheep appear. They are also the route of whoever has none.
+    pub popups: Vec<Vec2>,
+    pub goals: Vec<Goal>,
+    pub chasers: IndexVec<ChaserId, Chaser>,
+    /// By the name that chasers use. A loaded stage holds all that they need.
+    pub presets: BTreeMap<String, Arc<Preset>>,
+    pub expect: Vec<Expectation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Player {
+    pub at: Vec2,
+    #[serde(default = "facing_down")]
+    pub heading: f32,
+    #[serde(default)]
+    pub control: Control,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub route: Vec<Vec2>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rules: PlayerRules,
+}
+
+/// Who moves the player while nobody is at the keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Control {
+    Idle,
+    /// Laps the pop-up points and picks nothing up.
+    Lap,
+    /// Walks its own route once, then stands.
+    Route,
+    /// Walks its own route round and round.
+    RouteLoop,
+    Novice,
+    #[default]
+    Average,
+    Expert,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Goal {
+    pub at: Vec2,
+    pub size: Vec2,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Chaser {
+    pub name: String,
+    /// A preset held in the stage, a path from the stage's folder, or a bundled name.
+    pub preset: String,
+    pub at: Vec2,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heading: f32,
+    /// Values that differ from the preset's, with `speed_up` and `path_delay`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "unique_keys::map")]
+    pub set: BTreeMap<String, f32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub route: Vec<Vec2>,
+}
+
+/// Something that `check` holds the stage to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Expectation {
+    NoFlicker,
+    /// A batch's mean of the named metric lies between two values.
+    Between(String, f32, f32),
+    /// No chase goes on for longer than this many seconds with the player out of sight.
+    GivesUpWithin(f32),
+}
+
+fn facing_down() -> f32 {
+    180.0
+}
+
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Stage {
+    /// A stage with a player and nothing else on it.
+    pub fn new(name: &str, grid: Grid, player: Vec2) -> Self {
+        Self {
+            name: name.to_owned(),
+            doc: String::new(),
+            seed: 1,
+            grid: Arc::new(grid),
+            clearance: 0.25,
+            round: RoundRules::default(),
+            player: Player {
+                at: player,
+                heading: facing_down(),
+                control: Control::default(),
+                route: Vec::new(),
+                rules: PlayerRules::default(),
+            },
+            popups: Vec::new(),
+            goals: Vec::new(),
+            chasers: IndexVec::new(),
+            presets: BTreeMap::new(),
+            expect: Vec::new(),
+        }
+    }
+
+    pub fn preset_of(&self, chaser: ChaserId) -> &Arc<Preset> {
+        &self.presets[&self.chasers[chaser].preset]
+    }
+
+    pub fn route_of(&self, chaser: ChaserId) -> &[Vec2] {
+        let own = &self.chasers[chaser].route;
+        if own.is_empty() { &self.popups } else { own }
+    }
+
+    /// The chaser's preset with its own values written in.
+    pub fn tuned_preset(&self, chaser: ChaserId) -> Preset {
+        self.preset_of(chaser).with_values(&self.chasers[chaser].set)
+    }
+
+    /// The chasers that have the preset called `key`.
+    pub fn users_of(&self, key: &str) -> Vec<ChaserId> {
+        self.chasers.indices().filter(|chaser| self.chasers[*chaser].preset == key).collect()
+    }
+
+    /// The first of each group of chasers that have the same rules and values.
+    pub fn distinct_chasers(&self) -> Vec<ChaserId> {
+        let mut distinct: Vec<ChaserId> = Vec::new();
+        for (id, chaser) in self.chasers.iter_enumerated() {
+            let mut earlier = distinct.iter().map(|earlier| &self.chasers[*earlier]);
+            if !earlier.any(|earlier| earlier.preset == chaser.preset && earlier.set == chaser.set) {
+                distinct.push(id);
+            }
+        }
+        distinct
+    }
+
+    /// Takes on the bundled preset called `key`, unless the stage holds one by that name.
+    pub fn hold_preset(&mut self, key: &str) -> Result<()> {
+        if !self.presets.contains_key(key) {
+            self.presets.insert(key.to_owned(), Arc::new(bundled::preset(key)?));
+        }
+        Ok(())
+    }
+
+    /// Takes on the preset for a chaser that the tool places by itself. Returns its key.
+    pub fn hold_starter_preset(&mut self) -> Result<&'static str> {
+        const KEY: &str = "my_guard";
+        self.presets.entry(KEY.to_owned()).or_insert(Arc::new(bundled::starter()?));
+        Ok(KEY)
+    }
+
+    /// `wanted`, or the like of it if that is the key of another preset.
+    pub fn key_for(&self, wanted: &str, preset: &Preset) -> String {
+        unused_name(wanted, |key| self.presets.get(key).is_some_and(|known| **known != *preset))
+    }
+
+    /// Forgets the presets that no chaser has.
+    pub fn drop_unused_presets(&mut self) {
+        self.presets.retain(|key, _| self.chasers.iter().any(|chaser| chaser.preset == *key));
+    }
+
+    /// Gives a chaser a preset with the preset's own values, speed included.
+    pub fn give_preset(&mut self, chaser: ChaserId, key: &str, preset: Arc<Preset>) {
+        let chaser = &mut self.chasers[chaser];
+        chaser.set.retain(|name, _| {
+            preset.parameter(name).is_none() && stage_parameters().iter().any(|own| own.name == *name)
+        });
+        chaser.preset = key.to_owned();
+        self.presets.insert(key.to_owned(), preset);
+    }
+
+    /// Replaces a preset's rules, and drops chasers' values for parameters that it no longer has.
+    pub fn replace_preset(&mut self, key: &str, preset: Preset) {
+        for chaser in self.chasers.iter_mut().filter(|chaser| chaser.preset == key) {
+            let is_known =
+                |name: &String| preset.params.iter().chain(stage_parameters()).any(|known| known.name == *name);
+            chaser.set.retain(|name, _| is_known(name));
+        }
+        self.presets.insert(key.to_owned(), Arc::new(preset));
+    }
+
+    /// Edits a chaser's preset. Everyone's own value for a parameter follows it to a new name.
+    pub fn edit_preset(&mut self, chaser: ChaserId, edit: &Edit) {
+        let (key, old) = (self.chasers[chaser].preset.clone(), self.preset_of(chaser).clone());
+        let Some(edited) = edit.applied_to(&old) else { return };
+        if let Some((old, new)) = edit.renamed_parameter(&old) {
+            for user in self.users_of(&key) {
+                let own = &mut self.chasers[user].set;
+                if let Some(value) = own.remove(old) {
+                    own.insert(new.to_owned(), value);
+                }
+            }
+        }
+        self.replace_preset(&key, edited);
+    }
+
+    /// Pulls every point onto the map, after the map has changed size.
+    pub fn keep_on_map(&mut self) {
+        let (low, high) = self.grid.bounds();
+        for point in self.points_mut() {
+            *point = point.clamp(low, high);
+        }
+    }
+
+    /// Changes the size of a cell. Everything keeps its place among the cells.
+    pub fn rescale(&mut self, cell_size: f32) {
+        if cell_size == self.grid.cell_size {
+            return;
+        }
+        let (origin, factor) = (self.grid.origin, cell_size / self.grid.cell_size);
+        Arc::make_mut(&mut self.grid).cell_size = cell_size;
+        for point in self.points_mut() {
+            *point = origin + (*point - origin) * factor;
+        }
+        self.keep_on_map();
+    }
+
+    pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec2> {
+        let chasers = self.chasers.iter_mut().flat_map(|chaser| chaser.route.iter_mut().chain([&mut chaser.at]));
+        let player = self.player.route.iter_mut().chain([&mut self.player.at]);
+        chasers.chain(player).chain(&mut self.popups).chain(self.goals.iter_mut().map(|goal| &mut goal.at))
+    }
+
+    /// The stage with one chaser alone on it.
+    pub fn with_only(&self, chaser: ChaserId) -> Self {
+        let kept = self.chasers[chaser].clone();
+        let presets = BTreeMap::from([(kept.preset.clone(), self.preset_of(chaser).clone())]);
+        Self { chasers: [kept].into_iter().collect(), presets, ..self.clone() }
+    }
+}
+
+impl Chaser {
+    pub fn new(name: &str, preset: &str, at: Vec2) -> Self {
+        Self {
+            name: name.to_owned(),
+            preset: preset.to_owned(),
+            at,
+            heading: 0.0,
+            set: BTreeMap::new(),
+            route: Vec::new(),
+        }
+    }
+}
+
+impl Goal {
+    pub fn nearest_to(&self, point: Vec2) -> Vec2 {
+        point.clamp(self.at - self.size / 2.0, self.at + self.size / 2.0)
+    }
+
+    pub fn distance_to(&self, point: Vec2) -> f32 {
+        ((point - self.at).abs() - self.size / 2.0).max(Vec2::ZERO).length()
+    }
+}
+
+impl Control {
+    pub const ALL: [Self; 7] =
+        [Self::Novice, Self::Average, Self::Expert, Self::Idle, Self::Lap, Self::Route, Self::RouteLoop];
+
+    pub fn is_bot(self) -> bool {
+        matches!(self, Self::Novice | Self::Average | Self::Expert)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Idle => "Stands still",
+            Self::Lap => "Laps the pop-ups",
+            Self::Route => "Walks its route",
+            Self::RouteLoop => "Loops its route",
+            Self::Novice => "Novice bot",
+            Self::Average => "Average bot",
+            Self::Expert => "Expert bot",
+        }
+    }
+}
