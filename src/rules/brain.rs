@@ -120,31 +120,53 @@ impl<'a> Tick<'a> {
         Scope { values: self.values, senses: self.senses, memory: self.memory, terms: self.terms }
     }
 
+    /// The top of the tree and the state's own steps are walked in line. Only what lies deeper costs a call.
+    #[inline(always)]
     fn run(&mut self, steps: &[Step], listener: &mut impl Listener) {
         for step in steps {
-            match step {
-                Step::Act(action) => listener.act(*action),
-                Step::Assign(Slot::Flag(flag), 0.0) => self.memory.flags &= !(1 << flag.raw()),
-                Step::Assign(Slot::Flag(flag), _) => self.memory.flags |= 1 << flag.raw(),
-                Step::Assign(clock, seconds) => *self.memory.clock(*clock) = *seconds,
-                Step::Count(clock) => *self.memory.clock(*clock) += self.dt,
-                Step::Define(term) => {
-                    self.terms |= u64::from(self.machine.terms[*term].1.holds(&self.scope())) << term.raw();
+            let own = match step {
+                Step::ByState { cases, .. } => &cases[self.memory.state],
+                _ => std::slice::from_ref(step),
+            };
+            for step in own {
+                let inner = self.take(step, listener);
+                if !inner.is_empty() {
+                    self.descend(inner, listener);
                 }
-                Step::Switch(edge) => {
-                    self.memory.state = self.machine.edges[*edge].to;
-                    self.memory.time_in_state = 0.0;
-                    self.switches.push(*edge);
-                }
-                Step::If(branches) => {
-                    let scope = self.scope();
-                    listener.choose(branches, &scope);
-                    if let Some(taken) = branches.iter().find(|branch| branch.when.holds(&scope)) {
-                        self.run(&taken.then, listener);
-                    }
-                }
-                Step::ByState { cases, .. } => self.run(&cases[self.memory.state], listener),
             }
         }
+    }
+
+    fn descend(&mut self, steps: &[Step], listener: &mut impl Listener) {
+        self.run(steps, listener);
+    }
+
+    /// Returns the steps inside `step` that are to be taken next.
+    #[inline(always)]
+    fn take<'s>(&mut self, step: &'s Step, listener: &mut impl Listener) -> &'s [Step] {
+        match step {
+            Step::Act(action) => listener.act(*action),
+            Step::Assign(Slot::Flag(flag), 0.0) => self.memory.flags &= !(1 << flag.raw()),
+            Step::Assign(Slot::Flag(flag), _) => self.memory.flags |= 1 << flag.raw(),
+            Step::Assign(clock, seconds) => *self.memory.clock(*clock) = *seconds,
+            Step::Count(clock) => *self.memory.clock(*clock) += self.dt,
+            Step::Define(term) => {
+                self.terms |= u64::from(self.machine.terms[*term].1.holds(&self.scope())) << term.raw();
+            }
+            Step::Switch(edge) => {
+                self.memory.state = self.machine.edges[*edge].to;
+                self.memory.time_in_state = 0.0;
+                self.switches.push(*edge);
+            }
+            Step::If(branches) => {
+                let scope = self.scope();
+                listener.choose(branches, &scope);
+                if let Some(taken) = branches.iter().find(|branch| branch.when.holds(&scope)) {
+                    return &taken.then;
+                }
+            }
+            Step::ByState { cases, .. } => return &cases[self.memory.state],
+        }
+        &[]
     }
 }

@@ -163,19 +163,24 @@ impl Number {
 }
 
 impl Condition {
-    #[inline]
+    /// The leaves are settled in line, since a call would cost more than they do.
+    #[inline(always)]
     pub fn holds(&self, readings: &(impl Readings + ?Sized)) -> bool {
-        if let Self::Always(truth) = self { *truth } else { self.worked_out(readings) }
+        match self {
+            Self::Always(truth) => *truth,
+            Self::Read(slot) => readings.read(*slot) != 0.0,
+            _ => self.worked_out(readings),
+        }
     }
 
     fn worked_out(&self, readings: &(impl Readings + ?Sized)) -> bool {
         match self {
-            Self::Always(truth) => *truth,
-            Self::Read(slot) => readings.read(*slot) != 0.0,
             Self::Not(inner) => !inner.holds(readings),
             Self::All(parts) => parts.iter().all(|part| part.holds(readings)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(readings)),
             Self::Compare(test) => test.relation.holds(test.left.value(readings), test.right.value(readings)),
+            Self::Always(truth) => *truth,
+            Self::Read(slot) => readings.read(*slot) != 0.0,
         }
     }
 
