@@ -159,7 +159,49 @@ fn frames(estate: &Stage) -> Result<()> {
         let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
         session.playback.timeline.extend_to(u32::MAX);
         session.playback.seek(session.playback.timeline.head().tick / 2);
-        println!("A frame with {name}: {:.1} ms", crate::ui::frame_cost(session).as_secs_f64() * 1000.0);
+        let costs = crate::ui::frame_costs(session, |_| None);
+        println!("A frame with {name}: {:.1} ms", costs[costs.len() / 2].as_secs_f64() * 1000.0);
+    }
+    Ok(())
+}
+
+/// The longest that the window stands still while the user changes something six times a second.
+#[cfg(feature = "gui")]
+fn edits() -> Result<()> {
+    use crate::app::change::Change;
+    use crate::app::session::Session;
+    use crate::world::stage::edit::LevelEdit;
+    use crate::world::stage::{ChaserId, Knob};
+    let mut large_rules = load::stage(Path::new("yard"))?.stage;
+    let preset = load::preset(&in_project("tests/fixtures/inputs/thirty_states.ron"))?;
+    large_rules.give_preset(ChaserId::new(0), "thirty_states", Arc::new(preset));
+    let mut pillars = Grid::new(1024, 1024)?;
+    for row in (4..1024).step_by(8) {
+        for column in (4..1024).step_by(8) {
+            pillars.set(column, row, Cell::Wall);
+        }
+    }
+    let mut largest = Stage { grid: Arc::new(pillars), ..vast_stage()? };
+    largest.chasers.truncate(8);
+    let cases = [
+        ("a slider of thirty states", large_rules, Some("d0")),
+        ("a slider on 512 by 512 with 100 chasers", vast_stage()?, Some("speed")),
+        ("a wall on 512 by 512 with 100 chasers", vast_stage()?, None),
+        ("a wall among 16,384 pillars on 1,024 by 1,024 with 8 chasers", largest, None),
+    ];
+    for (name, stage, slider) in cases {
+        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        session.playback.pause();
+        let change = |frame: u32| match slider {
+            Some(name) => Change::Value {
+                knob: Knob::Chaser(ChaserId::new(0), name.to_owned()),
+                value: 2.0 + frame as f32 / 100.0,
+                for_all: true,
+            },
+            None => Change::Level(LevelEdit::Paint(vec![glam::IVec2::new(frame as i32, 9)], Cell::Wall)),
+        };
+        let costs = crate::ui::frame_costs(session, |frame| (frame % 10 == 9).then(|| change(frame)));
+        println!("The slowest frame while changing {name}: {:.0} ms", costs[costs.len() - 1].as_secs_f64() * 1000.0);
     }
     Ok(())
 }
@@ -189,6 +231,8 @@ pub fn run(program: &Path, names: &[String]) -> Result<()> {
         ("scale", &|| scale(&estate)),
         #[cfg(feature = "gui")]
         ("frames", &|| frames(&estate)),
+        #[cfg(feature = "gui")]
+        ("edits", &edits),
     ];
     let is_wanted = |group: &str| names.is_empty() || names.iter().any(|name| name == group);
     groups.iter().filter(|(group, _)| is_wanted(group)).try_for_each(|(_, measure)| measure())

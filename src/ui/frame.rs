@@ -57,7 +57,13 @@ impl App {
         }
         dialogs::show(ui, session, self.dialog.as_mut(), &mut self.import_preview, &mut commands);
         let opening = session.jobs.opening.as_ref().map(|opening| opening.path.as_path());
-        dialogs::notices::show(ui, session.notices.all(), opening, self.view, &mut commands);
+        dialogs::notices::show(
+            ui,
+            session.notices.all(),
+            opening,
+            self.view != View::Balance && !has_dialog,
+            &mut commands,
+        );
         focus::paint_ring(ui);
         commands
     }

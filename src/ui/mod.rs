@@ -34,5 +34,5 @@ mod frame_timer;
 mod tests;
 
 #[cfg(feature = "benchmarks")]
-pub use frame_timer::frame_cost;
+pub use frame_timer::frame_costs;
 pub use launch::{Launch, launch};

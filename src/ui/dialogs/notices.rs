@@ -5,20 +5,20 @@ use crate::app::notices::{Notice, NoticeKind};
 use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
-use crate::ui::view::View;
 use crate::ui::widgets;
 use egui::{Align2, Area, Color32, Id, Order, Ui};
 use std::path::Path;
 
-/// `opening` is a file that is still being read.
-pub fn show(ui: &Ui, notices: &[Notice], opening: Option<&Path>, view: View, commands: &mut Commands) {
+/// `opening` is a file that is still being read. `is_over_stage` says that the stage is what the user is looking at.
+pub fn show(ui: &Ui, notices: &[Notice], opening: Option<&Path>, is_over_stage: bool, commands: &mut Commands) {
     if notices.is_empty() && opening.is_none() {
         return;
     }
-    // Over the stage where there is one, clear of its score, and otherwise under the figures.
-    let (pivot, room) = match view {
-        View::Balance => (Align2::CENTER_BOTTOM, ui.ctx().content_rect()),
-        _ => (Align2::RIGHT_TOP, ui.available_rect_before_wrap().translate(egui::vec2(0.0, 40.0))),
+    // Clear of the score, or else under the figures or the dialog.
+    let (pivot, room) = if is_over_stage {
+        (Align2::RIGHT_TOP, ui.available_rect_before_wrap().translate(egui::vec2(0.0, 40.0)))
+    } else {
+        (Align2::CENTER_BOTTOM, ui.ctx().content_rect())
     };
     let width = (room.width() - 220.0).clamp(200.0, 420.0);
     Area::new(Id::unique("notices"))
