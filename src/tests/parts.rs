@@ -64,6 +64,27 @@ fn a_playback_seeks_both_ways_and_redoes_its_run_for_a_new_stage() {
 }
 
 #[test]
+fn a_vast_map_is_played_in_the_background_to_the_same_end() {
+    let mut vast = field();
+    vast.grid = Arc::new(Grid::new(256, 256).unwrap());
+    for row in (2..256).step_by(4) {
+        for column in (2..256).step_by(4) {
+            paint(&mut vast, column..column + 1, row..row + 1, Cell::Wall);
+        }
+    }
+    add(&mut vast, "normal", (8.0, 4.0), 0.0);
+    let run = run(with(vast, &[("round.seconds", 2.0)]));
+    let mut playback = Playback::new(run.clone(), no_window());
+    playback.apply(PlaybackCommand::Pause);
+    playback.apply(PlaybackCommand::Seek(90));
+    assert!(run.setup.nav.is_vast() && playback.timeline.head().tick == 0);
+    while playback.is_busy() {
+        playback.update(0.0);
+    }
+    assert_eq!((playback.world.tick, &playback.timeline.checks), (90, &whole(run).checks));
+}
+
+#[test]
 fn jobs_check_shared_rules_once_and_list_their_findings_for_each_chaser() {
     let document = document(stage(fixture("dock.ron")));
     let mut playback = Playback::new(Run::new(document.setup().clone()), no_window());

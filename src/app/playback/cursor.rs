@@ -3,9 +3,9 @@
 use super::breakpoints::Breakpoints;
 use super::ghost::Ghost;
 use super::preview::Preview;
-use super::redo::{Redo, extend};
+use super::redo::{Redo, extend, play_further};
 use crate::analysis::monitor::Monitor;
-use crate::app::task::Waker;
+use crate::app::task::{Task, Waker};
 use crate::run::recording::Recording;
 use crate::run::{Run, Script, Timeline};
 use crate::support::error::Result;
@@ -23,6 +23,8 @@ const URGENT_SLICE: Duration = Duration::from_millis(14);
 pub struct Playback {
     pub timeline: Timeline<Monitor>,
     pub(super) redo: Option<Redo>,
+    /// A copy of the timeline that is being played further, on a map where one tick could hold up a frame.
+    further: Option<Task<Timeline<Monitor>>>,
     pub preview: Option<Preview>,
     pub world: World,
     /// The tick before, for saying what changed.
@@ -60,6 +62,7 @@ impl Playback {
             previous: timeline.head().clone(),
             timeline,
             redo: None,
+            further: None,
             preview: None,
             wanted: 0,
             is_playing: true,
@@ -217,6 +220,7 @@ impl Playback {
         if let Some(redo) = &self.redo {
             let Some(done) = redo.task.wait_for(URGENT_SLICE) else { return };
             self.redo = None;
+            self.further = None;
             match done {
                 Ok(timeline) => {
                     self.wanted = timeline.run().tick_at(self.run().time_of(self.wanted));
@@ -236,7 +240,8 @@ impl Playback {
         } else {
             URGENT_SLICE
         };
-        extend(&mut self.timeline, horizon, || start.elapsed() >= slice);
+        self.play_on(horizon, start + slice);
+        self.play_on_in_background(horizon);
         if let Some(ghost) = &mut self.ghost {
             if ghost.is_behind(horizon) {
                 extend(&mut ghost.timeline, horizon, || start.elapsed() >= slice);
@@ -244,6 +249,37 @@ impl Playback {
             ghost.keep_up_with(&self.timeline, self.world.time);
         }
         self.compare_with_recording();
+    }
+
+    /// A person's own play cannot wait for another thread.
+    fn plays_in_background(&self) -> bool {
+        self.run().setup.nav.is_vast() && self.hand_end.is_none()
+    }
+
+    fn play_on(&mut self, to: u32, deadline: Instant) {
+        if !self.plays_in_background() {
+            extend(&mut self.timeline, to, || Instant::now() >= deadline);
+        }
+    }
+
+    fn play_on_in_background(&mut self, to: u32) {
+        if let Some(done) = self.further.as_ref().and_then(Task::poll) {
+            self.further = None;
+            // The run may have been changed in the meantime.
+            let is_current = |further: &Timeline<Monitor>| {
+                Arc::ptr_eq(&further.run().setup, &self.run().setup)
+                    && further.run().script == self.run().script
+                    && further.head().tick > self.timeline.head().tick
+                    && self.plays_in_background()
+            };
+            if let Some(further) = done.ok().filter(is_current) {
+                self.timeline = further;
+            }
+        }
+        let is_behind = self.timeline.head().tick < to && !self.timeline.is_finished();
+        if is_behind && self.further.is_none() && self.plays_in_background() {
+            self.further = Some(play_further(self.timeline.clone(), to, &self.wake));
+        }
     }
 
     fn compare_with_recording(&mut self) {
@@ -263,7 +299,7 @@ impl Playback {
         let time = self.run().time_of(from) + self.carry + elapsed.min(0.25) * self.speed;
         let mut to = self.run().tick_at(time).max(from);
         self.carry = time - self.run().time_of(to);
-        extend(&mut self.timeline, to, || Instant::now() >= deadline);
+        self.play_on(to, deadline);
         to = to.min(self.timeline.head().tick);
         if let Some((tick, reason)) = self.breakpoints.first_in(&self.timeline, from + 1..=to, self.hand_end.is_some())
         {
@@ -284,7 +320,7 @@ impl Playback {
     }
 
     pub(super) fn catch_up(&mut self, deadline: Instant) {
-        extend(&mut self.timeline, self.wanted, || Instant::now() >= deadline);
+        self.play_on(self.wanted, deadline);
         let tick = self.wanted.min(self.timeline.head().tick);
         self.hand_end = self.hand_end.map(|end| end.max(tick));
         if tick != self.world.tick {

@@ -30,6 +30,15 @@ impl Redo {
     }
 }
 
+/// Plays towards the tick `to` for a while, and hands the timeline back.
+pub(super) fn play_further(mut timeline: Timeline<Monitor>, to: u32, wake: &Waker) -> Task<Timeline<Monitor>> {
+    let began = Instant::now();
+    Task::start(wake, move |job| {
+        extend(&mut timeline, to, || job.is_cancelled() || began.elapsed() > PATIENCE);
+        timeline
+    })
+}
+
 /// Plays on to the tick `to`, a few ticks at a time, until `should_stop`.
 pub(super) fn extend(timeline: &mut Timeline<Monitor>, to: u32, should_stop: impl Fn() -> bool) {
     let stride = (256 / (timeline.lanes.len() as u32 + 1)).max(1);

@@ -94,6 +94,11 @@ impl Graph {
 }
 
 impl Nav {
+    /// Whether finding one path can take longer than a frame.
+    pub fn is_vast(&self) -> bool {
+        self.ground.corners.len() > VAST_GRAPH
+    }
+
     pub(super) fn at(&self, corner: u32) -> Vec2 {
         self.ground.corners[corner as usize].at
     }
@@ -123,7 +128,7 @@ impl Nav {
     /// A field needs nearly every link, so a large graph's are worked out on all cores.
     fn prepare_links(&self) {
         let corners = self.ground.corners.len();
-        if corners > VAST_GRAPH && !self.graph.is_linked.swap(true, Relaxed) {
+        if self.is_vast() && !self.graph.is_linked.swap(true, Relaxed) {
             (0..corners as u32).into_par_iter().for_each(|corner| _ = self.links(corner));
         }
     }
