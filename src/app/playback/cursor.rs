@@ -232,8 +232,9 @@ impl Playback {
         } else if self.is_playing && !self.is_catching_up() {
             self.advance(elapsed, start + URGENT_SLICE);
         }
-        self.catch_up(start + URGENT_SLICE);
         let horizon = self.horizon_of(self.run());
+        self.play_on_in_background(horizon);
+        self.catch_up(start + URGENT_SLICE);
         // Slow frames get a share to match, or a slow screen would take minutes to play ahead.
         let slice = if self.is_playing {
             Duration::from_secs_f64((elapsed / 8.0).clamp(0.0, 0.014)).max(IDLE_SLICE)
@@ -241,7 +242,7 @@ impl Playback {
             URGENT_SLICE
         };
         self.play_on(horizon, start + slice);
-        self.play_on_in_background(horizon);
+
         if let Some(ghost) = &mut self.ghost {
             if ghost.is_behind(horizon) {
                 extend(&mut ghost.timeline, horizon, || start.elapsed() >= slice);
