@@ -5,14 +5,17 @@ mod faults;
 mod game;
 mod imports;
 
+#[cfg(feature = "gui")]
 mod kept_work;
 mod layering;
 mod movement;
+#[cfg(feature = "gui")]
 mod parts;
 mod presets;
 mod readers;
 mod runs;
 
+#[cfg(feature = "gui")]
 pub mod session;
 mod unity;
 
