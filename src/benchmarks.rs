@@ -133,6 +133,17 @@ fn scale(estate: &Stage) -> Result<()> {
             warm_round(stage, 3)? * 1e6 / 60.0 / f64::from(seconds) / chasers as f64
         );
     }
+    for chasers in [80, 320, 960] {
+        let mut stage = lapped(estate.clone(), 20.0);
+        let numbered =
+            |(number, chaser): (usize, &Chaser)| Chaser { name: format!("chaser{number}"), ..chaser.clone() };
+        stage.chasers = estate.chasers.iter().cycle().take(chasers).enumerate().map(numbered).collect();
+        stage.round.avoidance = 1.0;
+        println!(
+            "{chasers} solid chasers for 20 s: {:.0} ns a chaser a tick",
+            warm_round(stage, 3)? * 1e6 / 1200.0 / chasers as f64
+        );
+    }
     let mut split = lapped(estate.clone(), 100.0);
     for row in 0..127 {
         Arc::make_mut(&mut split.grid).set(64, row, Cell::Wall);

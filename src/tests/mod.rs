@@ -1,6 +1,7 @@
 //! Tests of the core, by subject. Those of the command line are in `tests/`, and those of the window in `ui`.
 
 mod balance;
+mod crowds;
 mod faults;
 mod game;
 mod imports;

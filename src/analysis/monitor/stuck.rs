@@ -57,6 +57,16 @@ pub(super) fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: 
         );
         return Some((Cause::Unreachable, message));
     }
+    if let Some((other, _)) = chaser.hindered_by.filter(|(_, tick)| (world.tick - tick) as f32 * world.dt < 1.0)
+        && (left > 4.0 * world.tuning.round.chaser_radius || moves_on(arrived))
+    {
+        let message = format!(
+            "It gets no nearer to {name}, {} m away, because {} is in its way. Widen the way there, or give them different routes.",
+            rounded(left, 1),
+            world.setup.stage.chasers[other].name
+        );
+        return Some((Cause::Jam, message));
+    }
     if chaser.body.agent.path.is_none() && left > 0.3 {
         return Some((
             Cause::Blocked,

@@ -164,6 +164,16 @@ impl Body {
         }
     }
 
+    /// Is moved by another body, as part of this tick's stride.
+    pub fn give_way(&mut self, nav: &Nav, step: Vec2) {
+        let from = self.position();
+        self.agent.shove(nav, step);
+        self.stride += self.position() - from;
+        if let Some(path) = &mut self.agent.path {
+            path.moved_to(nav, self.agent.position, true);
+        }
+    }
+
     #[inline(always)]
     pub fn turn(&mut self, motor: &Motor, dt: f32) {
         // The last hair's breadth of a stop has no direction worth facing.

@@ -9,6 +9,7 @@ use super::surroundings::Surroundings;
 use crate::rules::brain::{Listener, Memory, Switches};
 use crate::rules::{Action, Machine, Sense, Senses, brain};
 use crate::support::random::Random;
+use crate::world::stage::ChaserId;
 use glam::Vec2;
 
 #[derive(Clone, Debug)]
@@ -26,6 +27,8 @@ pub struct Chaser {
     pub damage_taken: f32,
     pub is_down: bool,
     pub is_touching: bool,
+    /// The last other chaser that was in its way, and on which tick.
+    pub hindered_by: Option<(ChaserId, u32)>,
     /// Speed gained from deliveries.
     pub bonus_speed: f32,
 }
@@ -56,6 +59,7 @@ impl Chaser {
             damage_taken: 0.0,
             is_down: false,
             is_touching: false,
+            hindered_by: None,
             bonus_speed: 0.0,
         }
     }

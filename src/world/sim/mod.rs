@@ -5,6 +5,7 @@ mod barriers;
 mod body;
 mod bot;
 pub mod chaser;
+mod crowd;
 mod flock;
 mod guns;
 mod perception;

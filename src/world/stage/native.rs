@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// A stage as it is written. `presets` holds only those that are not to be found elsewhere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,7 +76,8 @@ impl StageFile {
         let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
         let (cell_size, origin) = (grid.cell_size, grid.origin);
         Self {
-            format: FORMAT,
+            // One that uses nothing new still opens in an older Chaselab.
+            format: if round.avoidance == 0.0 { 1 } else { FORMAT },
             name,
             doc,
             seed,

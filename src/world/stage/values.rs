@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
 macro_rules! rules {
-    ($name:ident { $($field:ident = $default:literal $unit:ident, $range:expr, $doc:literal;)* }) => {
+    ($name:ident { $($(#[$attribute:meta])* $field:ident = $default:literal $unit:ident, $range:expr, $doc:literal;)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(deny_unknown_fields, default)]
         pub struct $name {
-            $(#[doc = $doc] pub $field: f32,)*
+            $(#[doc = $doc] $(#[$attribute])* pub $field: f32,)*
         }
 
         impl Default for $name {
@@ -75,7 +75,14 @@ rules!(RoundRules {
     chaser_radius = 0.25 Metres, (0.05, 1.0), "A chaser's size to touches and bullets";
     chaser_health = 100.0 Points, (1.0, 500.0), "The damage that a chaser can take";
     muzzle_gap = 1.0 Metres, (0.0, 3.0), "How far beyond the muzzle a bullet starts";
+    #[serde(skip_serializing_if = "is_off")]
+    avoidance = 0.0 Switch, (0.0, 1.0), "Chasers are solid: they steer round one another, and can jam in a door";
 });
+
+/// What format 1 does not know is left out while it is off.
+fn is_off(switch: &f32) -> bool {
+    *switch == 0.0
+}
 
 /// The few of these values that have limits of their own.
 pub fn check(parameter: &Parameter, value: f32) -> Result<()> {

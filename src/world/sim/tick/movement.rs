@@ -3,6 +3,7 @@
 use crate::support::math;
 use crate::world::sim::barriers::Barriers;
 use crate::world::sim::bot::Outlook;
+use crate::world::sim::crowd::Crowd;
 use crate::world::sim::player::{Input, Steer};
 use crate::world::sim::world::{Event, Outcome, World};
 use crate::world::stage::Control;
@@ -80,8 +81,16 @@ impl World {
             let own = &tuning.chasers[index];
             chaser.body.steer(&setup.nav, own, chaser.top_speed(own), dt);
         }
+        let crowd = (round.avoidance != 0.0).then(|| Crowd::of(&self.chasers, setup, round.chaser_radius, self.tick));
+        if let Some(crowd) = &crowd {
+            crowd.steer_round(&mut self.chasers, dt);
+            crowd.hold_back(&mut self.chasers, dt);
+        }
         for chaser in self.chasers.iter_mut().filter(|chaser| !chaser.is_down) {
             chaser.body.travel(&setup.nav, dt);
+        }
+        if let Some(crowd) = &crowd {
+            crowd.push_apart(&mut self.chasers);
         }
         for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.is_down) {
             chaser.body.turn(&tuning.chasers[index].motor, dt);
