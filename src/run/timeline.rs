@@ -178,27 +178,29 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         ((tick / self.keyframe_every) as usize).min(self.keyframes.len() - 1)
     }
 
+    /// The latest world that is kept from `tick` or before.
+    pub fn kept_before(&self, tick: u32) -> &World {
+        if tick >= self.head.tick { &self.head } else { &self.keyframes[self.keyframe_before(tick)].0 }
+    }
+
     pub fn world_at(&self, tick: u32) -> World {
-        let mut world = self.keyframes[self.keyframe_before(tick)].0.clone();
+        let mut world = self.kept_before(tick).clone();
         self.move_to(&mut world, tick);
         world
     }
 
     /// Brings a world of this run to `tick`, or to the head if that is sooner, by the least work.
     pub fn move_to(&self, world: &mut World, tick: u32) {
-        let keyframe = &self.keyframes[self.keyframe_before(tick)].0;
-        if tick >= self.head.tick {
-            return world.clone_from(&self.head);
-        }
-        if !(keyframe.tick..=tick).contains(&world.tick) {
-            world.clone_from(keyframe);
+        let (kept, tick) = (self.kept_before(tick), tick.min(self.head.tick));
+        if !(kept.tick + 1..=tick).contains(&world.tick) {
+            world.clone_from(kept);
         }
         while world.tick < tick {
             self.run.step(world);
         }
     }
 
-    /// Changes what happens from `tick` on, and forgets what had been played after it.
+    /// Changes what happens from `tick` on, and forgets what had been played since the keyframe before it.
     pub fn rewrite_from(&mut self, tick: u32, change: impl FnOnce(&mut Script)) {
         let script = &mut self.run.script;
         change(script);
@@ -222,7 +224,6 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         for samples in &mut self.samples {
             samples.truncate(kept);
         }
-        self.extend_to(last_kept);
     }
 
     /// A sample for every tick of a range, played again. For when the kept ones are too far apart.

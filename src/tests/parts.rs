@@ -81,7 +81,22 @@ fn a_vast_map_is_played_in_the_background_to_the_same_end() {
     while playback.is_busy() {
         playback.update(0.0);
     }
-    assert_eq!((playback.world.tick, &playback.timeline.checks), (90, &whole(run).checks));
+    let whole = whole(run);
+    assert_eq!((playback.world.tick, &playback.timeline.checks), (90, &whole.checks));
+    playback.apply(PlaybackCommand::Seek(30));
+    while playback.is_busy() {
+        playback.update(0.0);
+    }
+    assert_eq!([playback.previous.digest, playback.world.digest], [29, 30].map(|tick| whole.world_at(tick).digest));
+}
+
+#[test]
+fn an_edit_of_the_map_leaves_the_paths_for_a_task_to_bake() {
+    let mut document = document(field());
+    document
+        .apply(Change::Level(crate::world::stage::edit::LevelEdit::Paint(vec![glam::IVec2::new(3, 3)], Cell::Wall)))
+        .unwrap();
+    assert!(std::sync::LazyLock::get(&document.setup().nav).is_none());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::breakpoints::Breakpoints;
 use super::ghost::Ghost;
 use super::preview::Preview;
-use super::redo::{Redo, extend, play_further};
+use super::redo::{Redo, extend, play_further, play_to};
 use crate::analysis::monitor::Monitor;
 use crate::app::task::{Task, Waker};
 use crate::run::recording::Recording;
@@ -25,6 +25,8 @@ pub struct Playback {
     pub(super) redo: Option<Redo>,
     /// A copy of the timeline that is being played further, on a map where one tick could hold up a frame.
     further: Option<Task<Timeline<Monitor>>>,
+    /// The worlds before and at the cursor, which are being played to on such a map.
+    seeking: Option<Task<[World; 2]>>,
     pub preview: Option<Preview>,
     pub world: World,
     /// The tick before, for saying what changed.
@@ -63,6 +65,7 @@ impl Playback {
             timeline,
             redo: None,
             further: None,
+            seeking: None,
             preview: None,
             wanted: 0,
             is_playing: true,
@@ -141,7 +144,7 @@ impl Playback {
 
     /// Whether the run on show is behind what was asked of it.
     pub fn is_catching_up(&self) -> bool {
-        self.redo.is_some() || self.world.tick < self.wanted && !self.timeline.is_finished()
+        self.redo.is_some() || self.seeking.is_some() || self.world.tick < self.wanted && !self.timeline.is_finished()
     }
 
     /// Whether ticks are still to be worked out, even if no time passes.
@@ -201,10 +204,17 @@ impl Playback {
     }
 
     /// For when the worlds at the cursor belong to a run that has been replaced.
-    pub(super) fn start_afresh_at(&mut self, tick: u32) {
+    pub(super) fn start_afresh(&mut self) {
         self.generation += 1;
-        self.previous = self.timeline.world_at(tick.saturating_sub(1));
-        self.world = self.timeline.world_at(tick);
+        self.seeking = None;
+        if self.plays_in_background() {
+            self.previous = self.timeline.kept_before(self.wanted.saturating_sub(1)).clone();
+            self.world = self.previous.clone();
+        } else {
+            self.timeline.extend_to(self.wanted);
+            self.previous = self.timeline.world_at(self.wanted.saturating_sub(1));
+            self.world = self.timeline.world_at(self.wanted);
+        }
     }
 
     /// How far `run`, which is on show or about to be, should have been played.
@@ -225,7 +235,7 @@ impl Playback {
                 Ok(timeline) => {
                     self.wanted = timeline.run().tick_at(self.run().time_of(self.wanted));
                     self.timeline = timeline;
-                    self.start_afresh_at(self.wanted);
+                    self.start_afresh();
                 }
                 Err(error) => self.message = Some(error.to_string()),
             }
@@ -283,6 +293,21 @@ impl Playback {
         }
     }
 
+    fn seek_in_background(&mut self, tick: u32, deadline: Instant) {
+        if self.seeking.is_none() && tick != self.world.tick {
+            let kept = self.timeline.kept_before(tick.saturating_sub(1));
+            let from = if (kept.tick..tick).contains(&self.world.tick) { &self.world } else { kept };
+            self.seeking = Some(play_to(self.run().clone(), from.clone(), tick, &self.wake));
+        }
+        let patience = deadline.saturating_duration_since(Instant::now());
+        if let Some(done) = self.seeking.as_ref().and_then(|task| task.wait_for(patience)) {
+            self.seeking = None;
+            if let Ok(worlds) = done {
+                [self.previous, self.world] = worlds;
+            }
+        }
+    }
+
     fn compare_with_recording(&mut self) {
         let is_played = |recording: &mut Recording| {
             self.timeline.is_finished() || self.timeline.head().tick >= recording.last_tick()
@@ -324,7 +349,10 @@ impl Playback {
         self.play_on(self.wanted, deadline);
         let tick = self.wanted.min(self.timeline.head().tick);
         self.hand_end = self.hand_end.map(|end| end.max(tick));
-        if tick != self.world.tick {
+        if self.plays_in_background() {
+            self.seek_in_background(tick, deadline);
+        } else if tick != self.world.tick {
+            self.seeking = None;
             self.timeline.move_to(&mut self.previous, tick.saturating_sub(1));
             self.world.clone_from(&self.previous);
             self.timeline.move_to(&mut self.world, tick);

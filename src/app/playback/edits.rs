@@ -30,6 +30,7 @@ impl Playback {
             }
             script.inputs.push((tick, input));
         });
+        self.timeline.extend_to(tick);
         self.hand_end = (input.steer != Steer::Auto).then_some(tick);
         if !has_player {
             self.wanted = tick;
@@ -57,7 +58,7 @@ impl Playback {
     fn change_to(&mut self, setup: Arc<Setup>, changed: Option<Vec<(Knob, f32)>>) -> Result<()> {
         (self.expected, self.mismatch) = (None, None);
         if let Some(changed) = changed.as_ref().filter(|_| self.edits_are_timed() && self.redo.is_none()) {
-            let tick = self.world.tick + u32::from(self.is_playing);
+            let tick = self.wanted + u32::from(self.is_playing);
             self.timeline.rewrite_from(tick, |script| {
                 script.edits.retain(|edit| edit.tick < tick || changed.iter().all(|(knob, _)| *knob != edit.knob));
                 script.edits.extend(changed.iter().map(|(knob, value)| TimedEdit {
@@ -68,8 +69,8 @@ impl Playback {
                 script.edits.sort_by_key(|edit| edit.tick);
             });
             self.is_replayed_blind |= self.hand_end.is_some_and(|end| end > tick);
-            self.timeline.extend_to(self.world.tick);
-            self.start_afresh_at(self.world.tick);
+
+            self.start_afresh();
             return Ok(());
         }
 

@@ -3,6 +3,7 @@
 use crate::analysis::monitor::Monitor;
 use crate::app::task::{Task, Waker};
 use crate::run::{Run, Timeline};
+use crate::world::sim::World;
 use std::time::{Duration, Instant};
 
 /// A redo that takes longer than this is shown as soon as it has reached the cursor.
@@ -36,6 +37,20 @@ pub(super) fn play_further(mut timeline: Timeline<Monitor>, to: u32, wake: &Wake
     Task::start(wake, move |job| {
         extend(&mut timeline, to, || job.is_cancelled() || began.elapsed() > PATIENCE);
         timeline
+    })
+}
+
+/// The worlds at the tick before `to`, and at `to`.
+pub(super) fn play_to(run: Run, mut world: World, to: u32, wake: &Waker) -> Task<[World; 2]> {
+    Task::start(wake, move |job| {
+        while world.tick + 1 < to && !job.is_cancelled() {
+            run.step(&mut world);
+        }
+        let previous = world.clone();
+        if world.tick < to {
+            run.step(&mut world);
+        }
+        [previous, world]
     })
 }
 

@@ -1,37 +1,55 @@
-//! Routes along their real paths, kept while the ground and the points stay the same.
+//! Routes along their real paths, found by a task and kept while the ground and the points stay the same.
 
+use super::scene::Scene;
 use crate::analysis::overlay;
-use crate::world::nav::Nav;
+use crate::app::task::{Task, Waker};
+use crate::world::nav::LazyNav;
 use glam::Vec2;
 use std::sync::Arc;
+use std::time::Duration;
 
-pub type Legs = Vec<(Vec<Vec2>, bool)>;
+type Leg = (Vec<Vec2>, bool);
 
 /// Dragging a point makes a new route on every frame.
 const MOST_KEPT: usize = 2000;
+/// Long enough for a route on any usual map to show in the frame that asks for it.
+const PATIENCE: Duration = Duration::from_millis(4);
 
 #[derive(Default)]
 pub struct Routes {
-    nav: Option<Arc<Nav>>,
+    nav: Option<Arc<LazyNav>>,
     kept: Vec<Route>,
+    finding: Option<Task<Route>>,
 }
 
 struct Route {
     points: Vec<Vec2>,
     is_loop: bool,
-    legs: Legs,
+    legs: Vec<Leg>,
 }
 
 impl Routes {
-    pub fn legs(&mut self, nav: &Arc<Nav>, points: &[Vec2], is_loop: bool) -> &Legs {
+    /// None until they have been found.
+    pub fn legs(&mut self, scene: &Scene, nav: &Arc<LazyNav>, points: &[Vec2], is_loop: bool) -> &[Leg] {
         if !self.nav.replace(nav.clone()).is_some_and(|old| Arc::ptr_eq(&old, nav)) || self.kept.len() > MOST_KEPT {
-            self.kept.clear();
+            (self.kept, self.finding) = (Vec::new(), None);
         }
-        let known = self.kept.iter().position(|route| route.points == points && route.is_loop == is_loop);
-        let index = known.unwrap_or_else(|| {
-            self.kept.push(Route { points: points.to_vec(), is_loop, legs: overlay::route_legs(nav, points, is_loop) });
-            self.kept.len() - 1
-        });
-        &self.kept[index].legs
+        self.collect(Duration::ZERO);
+        let is_wanted = |route: &&Route| route.points == points && route.is_loop == is_loop;
+        if self.finding.is_none() && !points.is_empty() && !self.kept.iter().any(|route| is_wanted(&route)) {
+            let (context, nav, points) = (scene.painter.ctx().clone(), nav.clone(), points.to_vec());
+            let wake: Waker = Arc::new(move || context.request_repaint());
+            let find = move |_: &_| Route { legs: overlay::route_legs(&nav, &points, is_loop), points, is_loop };
+            self.finding = Some(Task::start(&wake, find));
+            self.collect(PATIENCE);
+        }
+        self.kept.iter().find(is_wanted).map_or(&[], |route| &route.legs)
+    }
+
+    fn collect(&mut self, patience: Duration) {
+        if let Some(found) = self.finding.as_ref().and_then(|task| task.wait_for(patience)) {
+            self.finding = None;
+            self.kept.extend(found.ok());
+        }
     }
 }

@@ -18,10 +18,10 @@ pub(super) fn paint(scene: &Scene, view: LevelView<'_>, state: &mut State) {
         stage.chasers.iter_enumerated().filter(|(index, _)| stage.chasers.len() <= 12 || owner == Some(*index))
     {
         let colour = palette.calm[0].gamma_multiply(if owner == Some(index) { 1.0 } else { 0.5 });
-        scene.route(&chaser.route, state.routes.legs(nav, &chaser.route, true), None, colour, true);
+        scene.route(&chaser.route, state.routes.legs(scene, nav, &chaser.route, true), None, colour, true);
     }
     let walked: Vec<Vec2> = [stage.player.at].into_iter().chain(stage.player.route.iter().copied()).collect();
-    scene.route(&stage.player.route, state.routes.legs(nav, &walked, false), None, palette.player, true);
+    scene.route(&stage.player.route, state.routes.legs(scene, nav, &walked, false), None, palette.player, true);
     for (index, popup) in stage.popups.iter().enumerate() {
         scene.numbered(*popup, index + 1, palette.goal, false);
     }

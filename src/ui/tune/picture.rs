@@ -91,7 +91,7 @@ pub(super) fn paint(
                     let colour = palette.weak.gamma_multiply(if usual == Emphasis::Strong { 1.0 } else { 0.45 });
                     scene.route(
                         route,
-                        routes.legs(&world.setup.nav, route, true),
+                        routes.legs(scene, &world.setup.nav, route, true),
                         Some(*next),
                         colour,
                         usual == Emphasis::Strong,

@@ -10,9 +10,9 @@ use crate::world::stage::Grid;
 use glam::Vec2;
 use pathfinding::prelude::dijkstra_reach;
 use rayon::prelude::*;
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 /// Stands for a field's goal among the corners' indices.
 const END: u32 = u32::MAX;
@@ -74,7 +74,14 @@ pub struct Nav {
     graph: Graph,
 }
 
+/// Baked by whoever first needs it. That is a task, since the largest maps take many frames.
+pub type LazyNav = LazyLock<Nav, Box<dyn FnOnce() -> Nav + Send>>;
+
 impl Nav {
+    pub fn lazy(grid: Arc<Grid>, clearance: f32) -> LazyNav {
+        LazyLock::new(Box::new(move || Self::bake(&grid, clearance)))
+    }
+
     pub fn bake(grid: &Grid, clearance: f32) -> Self {
         let ground = Ground::new(grid, clearance);
         Self { graph: Graph::new(&ground), ground }

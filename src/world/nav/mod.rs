@@ -11,6 +11,6 @@ mod path;
 mod search;
 mod visibility;
 
-pub use graph::{Demand, Nav};
+pub use graph::{Demand, LazyNav, Nav};
 pub use ground::Patch;
 pub use path::Path;

@@ -4,7 +4,7 @@ use crate::rules::condition::Number;
 use crate::rules::{Machine, Setting, StateId};
 use crate::support::error::Result;
 use crate::support::limits;
-use crate::world::nav::Nav;
+use crate::world::nav::{LazyNav, Nav};
 use crate::world::stage::{ChaserId, Knob, PlayerRules, RoundRules, Stage};
 use index_vec::IndexVec;
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct Setup {
     pub stage: Stage,
-    pub nav: Arc<Nav>,
+    pub nav: Arc<LazyNav>,
     /// One for each chaser.
     pub machines: IndexVec<ChaserId, Arc<Machine>>,
 }
@@ -77,7 +77,7 @@ impl Setup {
         };
         let nav = match earlier.filter(same_ground) {
             Some(earlier) => earlier.nav.clone(),
-            None => Arc::new(Nav::bake(&stage.grid, stage.clearance)),
+            None => Arc::new(Nav::lazy(stage.grid.clone(), stage.clearance)),
         };
         let mut compiled: BTreeMap<&str, Arc<Machine>> = BTreeMap::new();
         for chaser in &stage.chasers {
