@@ -1,5 +1,6 @@
 //! What can be said about a machine or a run: explanations, findings, cures, overlay shapes, batches and tuning.
 
+mod bad_sum;
 pub mod balance;
 pub mod check;
 pub mod explain;

@@ -1,7 +1,8 @@
 //! The ways in which the user can change the open stage.
 
 use crate::analysis::fix::Cure;
-use crate::rules::edit::{Edit, search_state};
+use crate::rules::edit::Edit;
+use crate::rules::edit::recipes::Recipe;
 use crate::rules::{Parameter, Preset};
 use crate::support::words::spaced;
 use crate::world::stage::edit::LevelEdit;
@@ -18,7 +19,7 @@ pub enum Change {
     /// These knobs' values in a stage that was measured, under its result's name.
     Values(String, Box<Stage>, Vec<Knob>),
     Rules(ChaserId, Edit),
-    SearchState(ChaserId),
+    Recipe(ChaserId, Recipe),
     Cure(ChaserId, Box<Cure>),
     /// A preset for a chaser, and the key that it should go by.
     Preset(ChaserId, String, Box<Preset>),
@@ -37,7 +38,7 @@ impl Change {
             }
             Self::Values(name, ..) => format!("Apply {name}"),
             Self::Rules(..) => "Edit the rules".to_owned(),
-            Self::SearchState(_) => "Add a search state".to_owned(),
+            Self::Recipe(_, recipe) => format!("Add {}", recipe.name()),
             Self::Cure(_, cure) => cure.title.clone(),
             Self::Preset(.., preset) => format!("Use the preset {}", preset.name),
             Self::Level(edit) => edit.label().to_owned(),
@@ -55,7 +56,7 @@ impl Change {
         match self {
             Self::Value { knob: Knob::Chaser(chaser, _), .. }
             | Self::Rules(chaser, _)
-            | Self::SearchState(chaser)
+            | Self::Recipe(chaser, _)
             | Self::Cure(chaser, _)
             | Self::Preset(chaser, ..) => Some(*chaser),
             _ => None,
@@ -67,7 +68,7 @@ impl Change {
         Some(match self {
             Self::Values(name, ..) => format!("Applied {name}. Undo takes it back."),
             Self::Cure(_, cure) => format!("Applied: {}. Undo takes it back.", cure.title),
-            Self::SearchState(_) => format!("Added a search state. {}", search_state::SUMMARY),
+            Self::Recipe(_, recipe) => format!("Added {}. {}", recipe.name(), recipe.summary()),
             Self::Rules(_, Edit::AddParameter(Parameter { name, value, unit, .. })) => {
                 format!("Added the slider {name} at {}. Change it in Tune, or under Parameters.", unit.show(*value))
             }

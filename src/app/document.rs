@@ -1,7 +1,7 @@
 //! The open stage, and its undo history.
 
 use super::change::Change;
-use crate::rules::edit::search_state;
+
 use crate::rules::{Machine, Preset};
 use crate::support::error::Result;
 use crate::world::sim::Setup;
@@ -121,10 +121,10 @@ impl Document {
                 }
             }
             Change::Rules(chaser, edit) => stage.edit_preset(chaser, &edit),
-            Change::SearchState(chaser) => {
+            Change::Recipe(chaser, recipe) => {
                 stage.replace_preset(
                     &self.stage().chasers[chaser].preset,
-                    search_state::added_to(&self.setup.machines[chaser]),
+                    recipe.added_to(&self.setup.machines[chaser]),
                 );
             }
             Change::Cure(chaser, cure) => stage.take_cured_preset(chaser, &cure.preset)?,

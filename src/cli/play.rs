@@ -10,7 +10,7 @@ use crate::app::open::Opened;
 use crate::formats::load::Loaded;
 use crate::run::recording::Recording;
 use crate::run::replay::{Compared, Disagreement};
-use crate::run::{Observer, Run, replay, roles, trace};
+use crate::run::{BotKeys, Observer, Run, Script, replay, roles, trace};
 use crate::support::error::{Error, Result};
 use crate::support::inputs::Content;
 use crate::support::saving::OldFile;
@@ -38,7 +38,7 @@ pub fn run_of(name: &Path, opened: Opened, changes: &Changes) -> Result<(Run, Op
     run.script = recording.as_ref().map(|recording| recording.run.script.clone()).unwrap_or_default();
     let recording = recording.filter(|_| *changes == Changes::default());
     if recording.is_none() {
-        run.script.walls_stop_touches_from = 0;
+        run.script.forget_recording();
     }
     Ok((run, recording))
 }
@@ -66,12 +66,15 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
     }
     let mut world = run.start();
     let mut monitor = Monitor::default();
-    let mut checks = Vec::new();
+    let (mut checks, mut bot_keys) = (Vec::new(), BotKeys::default());
     let mut writer = arguments.trace.as_deref().map(|path| trace::Writer::create(path, &world)).transpose()?;
     let (mut parted_at, mut first_touch) = (None, None);
     loop {
         monitor.observe(&world);
-        checks.extend(arguments.record.is_some().then_some(world.digest.0 as u8));
+        if arguments.record.is_some() {
+            checks.push(world.digest.0 as u8);
+            bot_keys.note(&world);
+        }
         parted_at = parted_at.or(recording.as_ref().filter(|recording| !recording.matches(&world)).map(|_| world.tick));
         first_touch =
             first_touch.or(world.events.iter().any(|event| matches!(event, Event::Touch { .. })).then_some(world.time));
@@ -85,7 +88,12 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
     }
     writer.map_or(Ok(()), trace::Writer::finish)?;
     if let Some(path) = &arguments.record {
-        let text = Recording { run: run.clone(), checks, hash: world.digest.0 }.to_ron();
+        let text = Recording {
+            run: Run { script: Script { bot_keys, ..run.script.clone() }, ..run.clone() },
+            checks,
+            hash: world.digest.0,
+        }
+        .to_ron();
         // A recording may hold a person's play, which another run of it with other values would not give again.
         let replaces_its_source = recording.is_none() && files::are_same(&arguments.stage, path);
         output::note_copies([&saving::write(path, Content::Recording, text, OldFile::keep_if(replaces_its_source))?]);
@@ -166,13 +174,13 @@ pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
         json!({ "tick": first.tick, "time": first.time, "chaser": setup.stage.chasers[first.chaser].name, "message": first.message })
     });
     let json = json!({ "ticks": world.tick, "disagreement": first,
-"compared": { "rows": compared.rows, "states": compared.states, "destinations": compared.destinations, "ignored_columns": compared.ignored_columns },
+"compared": { "rows": compared.rows, "states": compared.states, "destinations": compared.destinations, "ignored_columns": compared.ignored_columns(&setup), "missing_columns": compared.missing_columns(&setup) },
 "guesses": guesses, "chasers": chasers, "findings": findings });
     let guesses: String = guesses.iter().map(|guess| format!("{guess}\n")).collect();
     let text = format!(
         "Replayed {}. {verdict}{}\n{guesses}{details}",
         counted(world.tick as usize, "tick", "ticks"),
-        compared.describe()
+        compared.describe(&setup)
     );
     output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
 }

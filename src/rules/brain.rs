@@ -5,10 +5,11 @@
 
 use super::condition::{Readings, Slot};
 use super::effect::Action;
-use super::ids::{EdgeId, StateId};
-use super::machine::{MOST_TIMERS, Machine};
+use super::ids::{EdgeId, FlagId, GaugeId, PointId, StateId, SumId};
+use super::machine::{MOST_NUMBERS, MOST_SWITCHES, MOST_TIMERS, Machine};
 use super::sense::{Sense, Senses};
-use super::step::{Branch, Step};
+use super::step::{Branch, Step, Sum};
+use super::target::Target;
 use tinyvec::ArrayVec;
 
 /// All that a brain carries from one tick to the next.
@@ -19,14 +20,35 @@ pub struct Memory {
     pub timers: [f32; MOST_TIMERS],
     /// A bit for each flag.
     pub flags: u32,
+    pub numbers: [f32; MOST_NUMBERS],
+    /// The first sum that gave no ordinary number. Whatever it was for kept its value, or was not done.
+    pub spoilt: Option<Spoilt>,
 }
 
-/// The transitions of a tick, in order. One can fire before acting and one after, so the state alone does not tell.
-pub type Switches = ArrayVec<[EdgeId; 2]>;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spoilt {
+    pub sum: SumId,
+    /// Otherwise it was not a number at all, as 0 / 0 is not.
+    pub is_infinite: bool,
+}
+
+/// The transitions of a tick, in order. Several can fire in one, so the state alone does not tell.
+pub type Switches = ArrayVec<[EdgeId; MOST_SWITCHES]>;
 
 /// Is told what a tick does: the body, or whatever watches the brain think.
 pub trait Listener {
-    fn act(&mut self, _action: Action) {}
+    /// `amount` is 0 for an action that has none.
+    fn act(&mut self, _action: Action, _amount: f32) {}
+
+    /// With `None`, the reading that the senses hold stands.
+    fn measure(&mut self, _gauge: GaugeId, _scope: &Scope<'_>) -> Option<f32> {
+        None
+    }
+
+    fn move_point(&mut self, _point: PointId, _to: Target) {}
+
+    /// Comes once the tick's terms are worked out and its last step is taken.
+    fn finish(&mut self, _scope: &Scope<'_>) {}
 
     /// Comes before the first of `branches` is tested.
     fn choose(&mut self, _branches: &[Branch], _scope: &Scope<'_>) {}
@@ -54,6 +76,9 @@ impl Readings for Scope<'_> {
             Slot::Timer(timer) => self.memory.timers[timer.index()],
             Slot::Flag(flag) => (self.memory.flags >> flag.raw() & 1) as f32,
             Slot::Term(term) => (self.terms >> term.raw() & 1) as f32,
+            Slot::Number(number) => self.memory.numbers[number.index()],
+            Slot::Gauge(gauge) => self.senses[gauge],
+            Slot::InState(state) => (self.memory.state == state).into(),
         }
     }
 }
@@ -70,49 +95,64 @@ impl<'a> Scope<'a> {
 }
 
 impl Memory {
-    /// The seconds on one of [`Machine::clocks`].
+    /// The seconds on one of [`Machine::clocks`], or one of its numbers.
     #[inline]
     pub fn clock(&mut self, clock: Slot) -> &mut f32 {
-        if let Slot::Timer(timer) = clock { &mut self.timers[timer.index()] } else { &mut self.time_in_state }
+        match clock {
+            Slot::Timer(timer) => &mut self.timers[timer.index()],
+            Slot::Number(number) => &mut self.numbers[number.index()],
+            _ => &mut self.time_in_state,
+        }
+    }
+
+    #[inline]
+    fn set_flag(&mut self, flag: FlagId, is_on: bool) {
+        self.flags = self.flags & !(1 << flag.raw()) | u32::from(is_on) << flag.raw();
     }
 }
 
 /// Runs the steps for the start of a round, and returns the memory that they leave.
-pub fn start(machine: &Machine, values: &[f32], listener: &mut impl Listener) -> Memory {
-    let (senses, mut memory) = (Senses::default(), Memory::default());
-    Tick::new(machine, values, &senses, &mut memory, 0.0).run(&machine.start, listener);
+pub fn start(machine: &Machine, values: &[f32], senses: &mut Senses, listener: &mut impl Listener) -> Memory {
+    let mut memory = Memory::default();
+    Tick::new(machine, values, senses, &mut memory, 0.0).run(&machine.start, listener);
     memory
 }
 
-/// Runs the steps for one tick of `dt` seconds.
+/// Runs the steps for one tick of `dt` seconds. The gauges' answers are left in `senses`.
 #[inline(always)]
 pub fn tick(
     machine: &Machine,
     values: &[f32],
-    senses: &Senses,
+    senses: &mut Senses,
     memory: &mut Memory,
     dt: f32,
     listener: &mut impl Listener,
 ) -> Switches {
     let mut tick = Tick::new(machine, values, senses, memory, dt);
     tick.run(&machine.tick, listener);
+    if !machine.wrap_up.is_empty() {
+        tick.descend(&machine.wrap_up, listener);
+    }
+    listener.finish(&tick.scope());
     tick.switches
 }
 
 struct Tick<'a> {
     machine: &'a Machine,
     values: &'a [f32],
-    senses: &'a Senses,
+    senses: &'a mut Senses,
     memory: &'a mut Memory,
     terms: u64,
     dt: f32,
     switches: Switches,
+    /// Into the state of the last label reached.
+    labelled: Option<EdgeId>,
 }
 
 impl<'a> Tick<'a> {
     #[inline(always)]
-    fn new(machine: &'a Machine, values: &'a [f32], senses: &'a Senses, memory: &'a mut Memory, dt: f32) -> Self {
-        Self { machine, values, senses, memory, terms: 0, dt, switches: Switches::new() }
+    fn new(machine: &'a Machine, values: &'a [f32], senses: &'a mut Senses, memory: &'a mut Memory, dt: f32) -> Self {
+        Self { machine, values, senses, memory, terms: 0, dt, switches: Switches::new(), labelled: None }
     }
 
     #[inline(always)]
@@ -121,52 +161,106 @@ impl<'a> Tick<'a> {
     }
 
     /// The top of the tree and the state's own steps are walked in line. Only what lies deeper costs a call.
+    /// Returns `None` if a step ended the tick.
     #[inline(always)]
-    fn run(&mut self, steps: &[Step], listener: &mut impl Listener) {
+    fn run(&mut self, steps: &[Step], listener: &mut impl Listener) -> Option<()> {
         for step in steps {
             let own = match step {
                 Step::ByState { cases, .. } => &cases[self.memory.state],
                 _ => std::slice::from_ref(step),
             };
             for step in own {
-                let inner = self.take(step, listener);
+                let inner = self.take(step, listener)?;
                 if !inner.is_empty() {
-                    self.descend(inner, listener);
+                    self.descend(inner, listener)?;
                 }
             }
         }
+        Some(())
     }
 
-    fn descend(&mut self, steps: &[Step], listener: &mut impl Listener) {
-        self.run(steps, listener);
+    fn descend(&mut self, steps: &[Step], listener: &mut impl Listener) -> Option<()> {
+        self.run(steps, listener)
     }
 
     /// Returns the steps inside `step` that are to be taken next.
     #[inline(always)]
-    fn take<'s>(&mut self, step: &'s Step, listener: &mut impl Listener) -> &'s [Step] {
+    fn take<'s>(&mut self, step: &'s Step, listener: &mut impl Listener) -> Option<&'s [Step]> {
         match step {
-            Step::Act(action) => listener.act(*action),
-            Step::Assign(Slot::Flag(flag), 0.0) => self.memory.flags &= !(1 << flag.raw()),
-            Step::Assign(Slot::Flag(flag), _) => self.memory.flags |= 1 << flag.raw(),
+            Step::Act(action) => listener.act(*action, 0.0),
+            Step::Assign(Slot::Flag(flag), value) => self.memory.set_flag(*flag, *value != 0.0),
             Step::Assign(clock, seconds) => *self.memory.clock(*clock) = *seconds,
             Step::Count(clock) => *self.memory.clock(*clock) += self.dt,
             Step::Define(term) => {
                 self.terms |= u64::from(self.machine.terms[*term].1.holds(&self.scope())) << term.raw();
             }
-            Step::Switch(edge) => {
-                self.memory.state = self.machine.edges[*edge].to;
-                self.memory.time_in_state = 0.0;
-                self.switches.push(*edge);
-            }
             Step::If(branches) => {
                 let scope = self.scope();
                 listener.choose(branches, &scope);
                 if let Some(taken) = branches.iter().find(|branch| branch.when.holds(&scope)) {
-                    return &taken.then;
+                    return Some(&taken.then);
                 }
             }
-            Step::ByState { cases, .. } => return &cases[self.memory.state],
+            Step::ByState { cases, .. } => return Some(&cases[self.memory.state]),
+            Step::End => return None,
+            _ => self.take_rarer(step, listener),
         }
-        &[]
+        Some(&[])
+    }
+
+    /// Out of line, so that a chaser that has none of these does not pay for them.
+    #[inline(never)]
+    fn take_rarer(&mut self, step: &Step, listener: &mut impl Listener) {
+        match step {
+            Step::Switch(edge) => self.cross(Some(*edge), listener),
+            Step::Enter(way) => self.cross(way.edges[self.memory.state], listener),
+            Step::Label(way) => self.labelled = way.edges[self.memory.state],
+            Step::Settle => self.cross(self.labelled, listener),
+            Step::ActBy(action, sum) => {
+                if let Some(amount) = self.work_out(sum) {
+                    listener.act(*action, amount);
+                }
+            }
+            Step::Let(slot, sum) => {
+                if let Some(value) = self.work_out(sum) {
+                    *self.memory.clock(*slot) = value;
+                }
+            }
+            Step::LetFlag(flag, condition) => {
+                let holds = condition.holds(&self.scope());
+                self.memory.set_flag(*flag, holds);
+            }
+            Step::CancelWaits => {
+                for flag in self.machine.wait_flags() {
+                    self.memory.set_flag(flag, false);
+                }
+            }
+            Step::LetPoint(point, to) => listener.move_point(*point, *to),
+            Step::CountDown(number) => self.memory.numbers[number.index()] -= self.dt,
+            Step::Measure(gauge) => {
+                if let Some(reading) = listener.measure(*gauge, &self.scope()) {
+                    self.senses[*gauge] = reading;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn work_out(&mut self, sum: &Sum) -> Option<f32> {
+        let value = sum.number.value(&self.scope());
+        if !value.is_finite() {
+            self.memory.spoilt.get_or_insert(Spoilt { sum: sum.id, is_infinite: value.is_infinite() });
+        }
+        value.is_finite().then_some(value)
+    }
+
+    fn cross(&mut self, edge: Option<EdgeId>, listener: &mut impl Listener) {
+        let Some(edge) = edge else { return };
+        let (states, to) = (&self.machine.states, self.machine.edges[edge].to);
+        self.descend(&states[self.memory.state].leave, listener);
+        self.memory.state = to;
+        self.memory.time_in_state = 0.0;
+        self.switches.push(edge);
+        self.descend(&states[to].enter, listener);
     }
 }

@@ -15,7 +15,7 @@ pub static PRESETS: Bundle = bundle!["presets":
     "guard_flicker",
     "sentry",
     "roamer",
-    "turret",
+    "turret", "soldier", "brute", "archer", "pacer",
     "faults/guard_mended",
     "faults/leashed_guard",
     "faults/leashed_guard_blind",

@@ -1,6 +1,7 @@
 //! Checked conditions and numbers, with every name already resolved to a slot.
 
-use super::ids::{FlagId, ParameterId, TermId, TimerId};
+use super::function::Function;
+use super::ids::{FlagId, GaugeId, NumberId, ParameterId, StateId, TermId, TimerId};
 use super::sense::{Sense, Shape, Topic};
 use crate::support::unit::Unit;
 
@@ -12,6 +13,10 @@ pub enum Slot {
     Timer(TimerId),
     Flag(FlagId),
     Term(TermId),
+    Number(NumberId),
+    Gauge(GaugeId),
+    /// Whether the chaser is in this state.
+    InState(StateId),
 }
 
 impl Slot {
@@ -44,6 +49,8 @@ pub enum Number {
     Read(Slot),
     Negative(Box<Number>),
     Arithmetic(Box<Number>, Operator, Box<Number>),
+    /// Of a function that is arithmetic.
+    Call(Function, Box<[Number]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -82,6 +89,24 @@ pub enum Relation {
     Unequal,
 }
 
+/// How a language writes a formula. The defaults are those of a preset.
+pub trait Dialect {
+    fn name(&self, slot: Slot) -> String;
+
+    fn literal(&self, value: f32) -> String {
+        value.to_string()
+    }
+
+    fn call(&self, function: Function, arguments: &[String]) -> String {
+        function.called(arguments)
+    }
+
+    /// And, or and not.
+    fn logic(&self) -> [&'static str; 3] {
+        [" and ", " or ", "not "]
+    }
+}
+
 /// Supplies the value in each slot.
 pub trait Readings {
     fn read(&self, slot: Slot) -> f32;
@@ -118,6 +143,9 @@ impl Number {
                     Operator::Divide => left / right,
                 }
             }
+            Self::Call(function, arguments) => {
+                function.apply(std::array::from_fn(|at| arguments.get(at).map_or(0.0, |own| own.value(readings))))
+            }
             Self::Literal(_) | Self::Read(_) => self.value(readings),
         }
     }
@@ -128,6 +156,7 @@ impl Number {
             Self::Read(slot) => vec![*slot],
             Self::Negative(inner) => inner.slots(),
             Self::Arithmetic(left, _, right) => [left.slots(), right.slots()].concat(),
+            Self::Call(_, arguments) => arguments.iter().flat_map(Self::slots).collect(),
         }
     }
 
@@ -142,15 +171,18 @@ impl Number {
     }
 
     /// Written out, in the notation that conditions and C# share.
-    pub fn spell(&self, name: &dyn Fn(Slot) -> String, literal: &dyn Fn(f32) -> String) -> String {
+    pub fn spell(&self, dialect: &dyn Dialect) -> String {
         let bracketed = |inner: &Self, needed: &dyn Fn(Operator) -> bool| match inner {
-            Self::Arithmetic(_, operator, _) if needed(*operator) => format!("({})", inner.spell(name, literal)),
-            Self::Negative(_) => format!("({})", inner.spell(name, literal)),
-            _ => inner.spell(name, literal),
+            Self::Arithmetic(_, operator, _) if needed(*operator) => format!("({})", inner.spell(dialect)),
+            Self::Negative(_) => format!("({})", inner.spell(dialect)),
+            _ => inner.spell(dialect),
         };
         match self {
-            Self::Literal(value) => literal(*value),
-            Self::Read(slot) => name(*slot),
+            Self::Literal(value) => dialect.literal(*value),
+            Self::Read(slot) => dialect.name(*slot),
+            Self::Call(function, arguments) => {
+                dialect.call(*function, &arguments.iter().map(|own| own.spell(dialect)).collect::<Vec<_>>())
+            }
             Self::Negative(inner) => format!("-{}", bracketed(inner, &|_| true)),
             Self::Arithmetic(left, operator, right) => format!(
                 "{} {} {}",
@@ -184,14 +216,9 @@ impl Condition {
         }
     }
 
-    /// Written out with a language's words for and, or and not, its names and its numbers.
-    pub fn spell(
-        &self,
-        [and, or, not]: [&str; 3],
-        name: &dyn Fn(Slot) -> String,
-        literal: &dyn Fn(f32) -> String,
-    ) -> String {
-        let spelt = |part: &Self| part.spell([and, or, not], name, literal);
+    pub fn spell(&self, dialect: &dyn Dialect) -> String {
+        let [and, or, not] = dialect.logic();
+        let spelt = |part: &Self| part.spell(dialect);
         let bracketed = |part: &Self| match part {
             Self::All(_) | Self::Any(_) => format!("({})", spelt(part)),
             _ => spelt(part),
@@ -202,9 +229,9 @@ impl Condition {
             Self::All(parts) => parts.iter().map(bracketed).collect::<Vec<_>>().join(and),
             Self::Any(parts) => parts.iter().map(bracketed).collect::<Vec<_>>().join(or),
             Self::Always(truth) => truth.to_string(),
-            Self::Read(slot) => name(*slot),
+            Self::Read(slot) => dialect.name(*slot),
             Self::Compare(Comparison { left, relation, right, .. }) => {
-                format!("{} {} {}", left.spell(name, literal), relation.symbol(), right.spell(name, literal))
+                format!("{} {} {}", left.spell(dialect), relation.symbol(), right.spell(dialect))
             }
         }
     }

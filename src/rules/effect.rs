@@ -3,19 +3,24 @@
 //! Everything else asks a declaration what kind of action it is, and never which one.
 
 use super::setting::Part;
-use super::target::Target;
+use super::target::{Aim, Target};
+use crate::support::unit::Unit;
 use serde::{Deserialize, Serialize};
 
-/// In `phrase` and `csharp`, `{}` stands for the target.
+/// In `phrase` and `csharp`, `{}` stands for the target or the amount.
 pub struct Declaration {
-    phrase: &'static str,
-    doc: &'static str,
+    pub phrase: &'static str,
+    pub doc: &'static str,
     kind: Kind,
     /// The settings that it reads.
     part: Option<Part>,
     /// A statement. It may name the pieces in `helpers.cs.txt`.
-    csharp: &'static str,
+    pub csharp: &'static str,
+    /// The first format that has it.
+    pub format: u32,
 }
+
+const USUAL: Declaration = Declaration { phrase: "", doc: "", kind: Kind::Turns, part: None, csharp: "", format: 1 };
 
 /// What an action achieves, which is how the checks know what a rule is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,46 +29,75 @@ pub enum Kind {
     Walks,
     /// Moves straight at its target.
     Steers,
+    /// Is at its target at once.
+    Leaps,
     Turns,
-    /// Stops or starts the legs, and keeps the destination.
+    /// Stops or starts the legs, or sets their pace.
     Brakes,
     /// Moves a place on to the next of its kind.
     Advances(Target),
     /// Moves a place to something that was noticed.
     Marks(Target),
     Attacks,
+    /// Tells its allies of its target.
+    Calls,
+    /// Changes its own health.
+    Vital,
 }
 
-/// What an [`Effect`] comes to.
-pub enum Meaning<'a> {
-    Action(Action),
-    Flag(&'a str, bool),
-    ResetTimer(&'a str),
+/// What an [`Effect`] that the body carries out comes to.
+pub enum Deed<'a> {
+    Plain(Action),
+    Aimed(fn(Target) -> Action, &'a Aim),
+    /// With the formula for its amount.
+    Measured(Action, Unit, &'a str),
 }
 
 macro_rules! actions {
     (
         with_target { $($aimed:ident { $($aimed_field:ident: $aimed_value:expr,)* })* }
+        with_amount { $($measured:ident($example:literal $unit:ident) { $($own_field:ident: $own_value:expr,)* })* }
         alone { $($plain:ident { $($field:ident: $value:expr,)* })* }
     ) => {
         /// Something that the body does.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Action { $($aimed(Target),)* $($plain,)* }
+        pub enum Action { $($aimed(Target),)* $($measured,)* $($plain,)* }
 
-        /// An action as a preset writes it, or a change to a flag or a timer.
+        /// A step as a preset writes it: an action, or something that the brain does by itself.
         #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        pub enum Effect { $($aimed(Target),)* $($plain,)* Set(String), Clear(String), Reset(String) }
+        #[serde(deny_unknown_fields)]
+        pub enum Effect {
+            $($aimed(Aim),)*
+            $($measured(String),)*
+            $($plain,)*
+            Set(String),
+            Clear(String),
+            Reset(String),
+            /// A variable's name, and the formula for its new value.
+            Let(String, String),
+            If {
+                when: String,
+                #[serde(default)]
+                then: Vec<Effect>,
+                #[serde(default, rename = "else", skip_serializing_if = "Vec::is_empty")]
+                otherwise: Vec<Effect>,
+            },
+            After {
+                seconds: String,
+                then: Vec<Effect>,
+            },
+            CancelWaits,
+            Switch(String),
+            Label(String),
+            EndTick,
+        }
 
         impl Action {
-            /// Each with every target.
-            pub fn all() -> Vec<Self> {
-                [$(&Target::ALL.map(Self::$aimed)[..],)* &[$(Self::$plain),*]].concat()
-            }
-
-            fn declaration(self) -> &'static Declaration {
+            pub fn declaration(self) -> &'static Declaration {
                 match self {
-                    $(Self::$aimed(_) => &Declaration { $($aimed_field: $aimed_value,)* },)*
-                    $(Self::$plain => &Declaration { $($field: $value,)* },)*
+                    $(Self::$aimed(_) => &Declaration { $($aimed_field: $aimed_value,)* ..USUAL },)*
+                    $(Self::$measured => &Declaration { $($own_field: $own_value,)* ..USUAL },)*
+                    $(Self::$plain => &Declaration { $($field: $value,)* ..USUAL },)*
                 }
             }
 
@@ -71,22 +105,37 @@ macro_rules! actions {
                 if let $(Self::$aimed(target))|* = self { Some(target) } else { None }
             }
 
-            pub fn written(self) -> Effect {
-                match self {
-                    $(Self::$aimed(target) => Effect::$aimed(target),)*
-                    $(Self::$plain => Effect::$plain,)*
-                }
+            /// That of its amount.
+            pub fn unit(self) -> Option<Unit> {
+                match self { $(Self::$measured => Some(Unit::$unit),)* _ => None }
             }
         }
 
         impl Effect {
-            pub fn meaning(&self) -> Meaning<'_> {
+            /// Each action once, with an example of its target or amount.
+            pub fn actions() -> Vec<Self> {
+                vec![$(Self::$aimed(Aim::Player),)* $(Self::$plain,)* $(Self::$measured($example.to_owned()),)*]
+            }
+
+            pub fn deed(&self) -> Option<Deed<'_>> {
                 match self {
-                    $(Self::$aimed(target) => Meaning::Action(Action::$aimed(*target)),)*
-                    $(Self::$plain => Meaning::Action(Action::$plain),)*
-                    Self::Set(flag) => Meaning::Flag(flag, true),
-                    Self::Clear(flag) => Meaning::Flag(flag, false),
-                    Self::Reset(timer) => Meaning::ResetTimer(timer),
+                    $(Self::$aimed(aim) => Some(Deed::Aimed(Action::$aimed, aim)),)*
+                    $(Self::$measured(amount) => Some(Deed::Measured(Action::$measured, Unit::$unit, amount)),)*
+                    $(Self::$plain => Some(Deed::Plain(Action::$plain)),)*
+                    _ => None,
+                }
+            }
+
+            pub fn aim_mut(&mut self) -> Option<&mut Aim> {
+                if let $(Self::$aimed(aim))|* = self { Some(aim) } else { None }
+            }
+
+            /// Its condition, amount or point, if that is written as a formula. No step has two.
+            pub fn formula_mut(&mut self) -> Option<&mut String> {
+                match self {
+                    $(Self::$aimed(Aim::At(formula)))|* | $(Self::$measured(formula))|* => Some(formula),
+                    Self::Let(_, formula) | Self::If { when: formula, .. } | Self::After { seconds: formula, .. } => Some(formula),
+                    _ => None,
                 }
             }
         }
@@ -99,22 +148,72 @@ actions! {
             phrase: "go to {}",
             doc: "Walks there by a path, until it is told otherwise",
             kind: Kind::Walks,
-            part: None,
             csharp: "GoTo({});",
         }
         HeadTo {
             phrase: "head straight for {}",
             doc: "Moves straight there for this tick, with no path and no run-up",
             kind: Kind::Steers,
-            part: None,
             csharp: "HeadTo({});",
         }
         Face {
             phrase: "face {}",
             doc: "Turns toward it for this tick",
             kind: Kind::Turns,
-            part: None,
             csharp: "facing = {};",
+        }
+        Warp {
+            phrase: "warp to {}",
+            doc: "Is there on the next tick, or on the nearest floor, and forgets its destination",
+            kind: Kind::Leaps,
+            csharp: "warpTo = {};\nStop();",
+            format: 2,
+        }
+        Shout {
+            phrase: "shout about {}",
+            doc: "Allies in range are alerted on the next tick, through walls too, and their alarm is that place",
+            kind: Kind::Calls,
+            part: Some(Part::Voice),
+            csharp: "Shout({});",
+            format: 2,
+        }
+    }
+    with_amount {
+        Turn("90" Degrees) {
+            phrase: "turn by {}",
+            doc: "Turns at once, clockwise. To keep turning, write a rate times dt",
+            kind: Kind::Turns,
+            csharp: "pendingTurn += {};",
+            format: 2,
+        }
+        SetSpeed("5" MetresPerSecond) {
+            phrase: "set its speed to {}",
+            doc: "That is its top speed in every state, until a rule sets another",
+            kind: Kind::Brakes,
+            csharp: "ownSpeed = Mathf.Max(0f, {});",
+            format: 2,
+        }
+        Hurt("10" Points) {
+            phrase: "hurt the player by {}",
+            doc: "Takes that much health from the player at once, wherever it is",
+            kind: Kind::Attacks,
+            csharp: "onHurt.Invoke({});",
+            format: 2,
+        }
+        Heal("10" Points) {
+            phrase: "heal by {}",
+            doc: "Gets that much health back, up to its full health",
+            kind: Kind::Vital,
+            part: Some(Part::Vitals),
+            csharp: "damageTaken = Mathf.Max(0f, damageTaken - ({}));",
+            format: 2,
+        }
+        Stun("1" Seconds) {
+            phrase: "be stunned for {}",
+            doc: "Does not move, turn, strike or fire for that long. Its rules go on",
+            kind: Kind::Vital,
+            csharp: "Stun({});",
+            format: 2,
         }
     }
     alone {
@@ -122,29 +221,26 @@ actions! {
             phrase: "remember where the player is",
             doc: "Moves the last-seen point to where the player is now",
             kind: Kind::Marks(Target::LastSeen),
-            part: None,
             csharp: "lastSeen = player.position;",
         }
         Halt {
             phrase: "halt",
             doc: "Slows to a stop, and keeps its path",
             kind: Kind::Brakes,
-            part: None,
             csharp: "agent.isStopped = true;",
         }
         Resume {
             phrase: "resume",
             doc: "Walks on after a halt",
             kind: Kind::Brakes,
-            part: None,
             csharp: "agent.isStopped = false;",
         }
         NextWaypoint {
             phrase: "take the next waypoint",
             doc: "Makes the next point of its route the waypoint. It still has to go there",
             kind: Kind::Advances(Target::Waypoint),
-            part: None,
-            csharp: "waypoint = (waypoint + 1) % Mathf.Max(1, route.Length);",
+            part: Some(Part::Route),
+            csharp: "Next$Order();",
         }
         PickSpot {
             phrase: "pick a roam spot",
@@ -159,6 +255,57 @@ actions! {
             kind: Kind::Attacks,
             part: Some(Part::Gun),
             csharp: "firing = true;",
+        }
+        Stop {
+            phrase: "stop",
+            doc: "Forgets its destination, and slows to a stop",
+            kind: Kind::Brakes,
+            csharp: "Stop();",
+            format: 2,
+        }
+        UsualSpeed {
+            phrase: "take its usual speed",
+            doc: "Goes back to its state's speed, or the motor's",
+            kind: Kind::Brakes,
+            csharp: "ownSpeed = null;",
+            format: 2,
+        }
+        LookAround {
+            phrase: "look round",
+            doc: "Sweeps its facing from side to side, for as long as it is told to on every tick",
+            kind: Kind::Turns,
+            part: Some(Part::Look),
+            csharp: "isLooking = true;",
+            format: 2,
+        }
+        FirstWaypoint {
+            phrase: "take the first waypoint",
+            doc: "Starts its route afresh. It still has to go there",
+            kind: Kind::Advances(Target::Waypoint),
+            csharp: "TakeWaypoint(0);",
+            format: 2,
+        }
+        NearestWaypoint {
+            phrase: "take the nearest waypoint",
+            doc: "Takes up its route at the nearest point. It still has to go there",
+            kind: Kind::Advances(Target::Waypoint),
+            csharp: "TakeWaypoint(Nearest());",
+            format: 2,
+        }
+        Strike {
+            phrase: "strike",
+            doc: "Winds up, if it is ready. The blow lands on a player who is then within its range and arc",
+            kind: Kind::Attacks,
+            part: Some(Part::Strike),
+            csharp: "Strike();",
+            format: 2,
+        }
+        Catch {
+            phrase: "catch the player",
+            doc: "Ends the round, wherever the player is",
+            kind: Kind::Attacks,
+            csharp: "onCatch.Invoke();",
+            format: 2,
         }
     }
 }
@@ -177,58 +324,110 @@ impl Action {
         self.kind() == Kind::Advances(target) || self.kind() == Kind::Marks(target)
     }
 
-    /// Whether it reads that part's settings, itself or for its target.
     pub fn needs(self, part: Part) -> bool {
-        self.declaration().part == Some(part) || self.target().and_then(Target::part) == Some(part)
+        self.declaration().part == Some(part)
     }
 
-    pub fn phrase(self) -> String {
+    /// `what` is its target or amount, in words.
+    pub fn phrase(self, what: &str) -> String {
         match self {
             Self::GoTo(Target::Home) => "go home".to_owned(),
-            _ => self.declaration().phrase.replace("{}", self.target().map_or("", Target::phrase)),
+            Self::HeadTo(Target::Forward) => "head straight on".to_owned(),
+            _ => self.declaration().phrase.replace("{}", what),
         }
     }
+}
 
-    pub fn csharp(self) -> String {
-        self.declaration().csharp.replace("{}", self.target().map_or("", Target::csharp))
+impl Deed<'_> {
+    /// One that aims at a formula stands for it by the chaser's own place.
+    pub fn action(&self) -> Action {
+        match *self {
+            Self::Plain(action) | Self::Measured(action, ..) => action,
+            Self::Aimed(action, aim) => action(aim.built_in().unwrap_or(Target::Here)),
+        }
     }
 }
 
 impl Effect {
-    /// Every effect that a preset with these flags and timers could have, the usual ones first.
-    pub fn choices<'a>(flags: impl Iterator<Item = &'a String>, timers: impl Iterator<Item = &'a String>) -> Vec<Self> {
-        let (rare, usual): (Vec<Action>, Vec<Action>) =
-            Action::all().into_iter().partition(|action| matches!(action.kind(), Kind::Steers | Kind::Turns));
-        let mut choices: Vec<Self> = usual.into_iter().map(Action::written).collect();
-        choices.extend(timers.cloned().map(Self::Reset));
-        choices.extend(flags.flat_map(|flag| [Self::Set(flag.clone()), Self::Clear(flag.clone())]));
-        choices.extend(rare.into_iter().map(Action::written));
-        choices
+    pub fn formula(&self) -> Option<String> {
+        match self {
+            Self::If { when: formula, .. } | Self::After { seconds: formula, .. } => Some(formula.clone()),
+            _ => self.clone().formula_mut().cloned(),
+        }
     }
 
-    /// The flag or timer that it changes.
+    /// The flag, timer or variable that it changes.
     pub fn name_mut(&mut self) -> Option<&mut String> {
-        if let Self::Set(name) | Self::Clear(name) | Self::Reset(name) = self { Some(name) } else { None }
+        match self {
+            Self::Set(name) | Self::Clear(name) | Self::Reset(name) | Self::Let(name, _) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The lists of steps inside it, each with its field's name.
+    pub fn arms(&self) -> Vec<(&'static str, &Vec<Self>)> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![("then", then), ("else", otherwise)],
+            Self::After { then, .. } => vec![("then", then)],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn arms_mut(&mut self) -> Vec<&mut Vec<Self>> {
+        match self {
+            Self::If { then, otherwise, .. } => vec![then, otherwise],
+            Self::After { then, .. } => vec![then],
+            _ => Vec::new(),
+        }
     }
 
     pub fn doc(&self) -> &'static str {
-        match self.meaning() {
-            Meaning::Action(action) if action.target() == Some(Target::LastSeen) => {
+        match (self, self.deed().map(|deed| deed.action())) {
+            (_, Some(action)) if action.target() == Some(Target::LastSeen) => {
                 "That point is its home until a rule does \"remember where the player is\""
             }
-            Meaning::Action(action) => action.declaration().doc,
-            Meaning::Flag(_, true) => "Turns the flag on",
-            Meaning::Flag(_, false) => "Turns the flag off",
-            Meaning::ResetTimer(_) => "Puts the timer back to 0",
+            (_, Some(action)) => action.declaration().doc,
+            (Self::Set(_), _) => "Turns the flag on",
+            (Self::Clear(_), _) => "Turns the flag off",
+            (Self::Reset(_), _) => "Puts the timer back to 0",
+            (Self::Let(..), _) => "Gives it a new value, which the steps after this one see",
+            (Self::If { .. }, _) => "Takes some steps while a condition holds, and others while it does not",
+            (Self::After { .. }, _) => {
+                "Takes some steps later. A wait under way is not begun again, and leaving its state cancels it"
+            }
+            (Self::CancelWaits, _) => "Drops every wait that is under way",
+            (Self::Switch(_), _) => "Enters that state, unless it is in it",
+            (Self::Label(_), _) => "Names what it is doing, for the timeline. The last label reached in a tick counts",
+            _ => "Skips the rest of this tick's steps. Waits go on",
+        }
+    }
+
+    /// With `{}` for its formula, and without the steps inside it.
+    pub fn wording(&self) -> String {
+        match (self, self.deed()) {
+            (_, Some(deed @ Deed::Aimed(_, aim))) => deed.action().phrase(aim.built_in().map_or("{}", Target::phrase)),
+            (_, Some(deed)) => deed.action().phrase("{}"),
+            (Self::Set(flag), _) => format!("set {flag}"),
+            (Self::Clear(flag), _) => format!("clear {flag}"),
+            (Self::Reset(timer), _) => format!("reset {timer}"),
+            (Self::Let(name, _), _) => format!("set {name} to {{}}"),
+            (Self::If { .. }, _) => "if {}".to_owned(),
+            (Self::After { .. }, _) => "after {}".to_owned(),
+            (Self::CancelWaits, _) => "cancel its waits".to_owned(),
+            (Self::Switch(state), _) => format!("switch to {state}"),
+            (Self::Label(label), _) => format!("call this {label}"),
+            _ => "end the tick".to_owned(),
         }
     }
 
     pub fn phrase(&self) -> String {
-        match self.meaning() {
-            Meaning::Action(action) => action.phrase(),
-            Meaning::Flag(flag, true) => format!("set {flag}"),
-            Meaning::Flag(flag, false) => format!("clear {flag}"),
-            Meaning::ResetTimer(timer) => format!("reset {timer}"),
+        let mut phrase = self.wording();
+        if let (Some(formula), Some(before)) = (self.formula(), phrase.strip_suffix("{}")) {
+            phrase = format!("{before}{formula}");
         }
+        for (field, steps) in self.arms().into_iter().filter(|(_, steps)| !steps.is_empty()) {
+            phrase += &format!(" {field} ({})", steps.iter().map(Self::phrase).collect::<Vec<_>>().join(", "));
+        }
+        phrase
     }
 }

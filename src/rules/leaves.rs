@@ -85,17 +85,13 @@ impl Bound<'_> {
     }
 }
 
-/// Whether a transition reads a sense about any of `topics`, itself or through the timers that it reads.
+/// Whether a transition reads a sense about any of `topics`, itself or through the timers and variables that it reads.
 pub fn edge_reads(machine: &Machine, edge: EdgeId, topics: &[Topic]) -> bool {
-    let mut slots = machine.slots_within(&machine.edges[edge].when);
-    for slot in slots.clone() {
-        if let Slot::Timer(timer) = slot {
-            let clock = &machine.timers[timer];
-            slots
-                .extend([&clock.runs, &clock.resets].into_iter().flat_map(|condition| machine.slots_within(condition)));
-        }
-    }
-    slots.into_iter().filter_map(Slot::sense).any(|sense| topics.contains(&sense.topic()))
+    machine.slots_behind(&machine.edges[edge].when).into_iter().any(|slot| match slot {
+        Slot::Sense(sense) => topics.contains(&sense.topic()),
+        Slot::Gauge(gauge) => topics.contains(&Topic::Player) && machine.gauges()[gauge].is_about_player(),
+        _ => false,
+    })
 }
 
 pub fn starts_chase(machine: &Machine, edge: EdgeId) -> bool {

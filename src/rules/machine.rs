@@ -1,33 +1,48 @@
 //! A preset after checking: its tree of steps, and lists of the same rules for whatever reasons about them.
 
-use super::condition::{Condition, Number, Slot};
+use super::condition::{Condition, Dialect, Number, Slot};
 use super::effect::Action;
-use super::ids::{EdgeId, ParameterId, StateId, TermId, TimerId};
+use super::function::Function;
+use super::gauge::{Argument, Gauge};
+use super::ids::{EdgeId, FlagId, GaugeId, NumberId, ParameterId, StateId, SumId, TermId, TestId, TimerId};
 use super::parse::quoted;
-use super::preset::{Preset, SwitchPlace, Transition};
+use super::preset::{Phase, Preset, SwitchPlace};
 use super::sense::{Sense, Shape};
-use super::setting::{Part, Setting};
-use super::step::{Branch, Step};
+use super::setting::{Order, Part, Setting};
+use super::step::{Branch, Step, flattened};
 use super::target::Target;
 use super::typing::Vocabulary;
 use crate::support::error::Result;
+use crate::support::unit::Unit;
 use index_vec::IndexVec;
 
 pub const MOST_STATES: usize = 64;
 pub const MOST_TIMERS: usize = 16;
 pub const MOST_FLAGS: usize = 32;
+pub const MOST_NUMBERS: usize = 24;
 pub const MOST_TERMS: usize = 64;
+/// In one tick.
+pub const MOST_SWITCHES: usize = 15;
 
 /// Parameter values are not in here: each chaser has its own, so that a slider needs no recompiling.
 #[derive(Clone, Debug)]
 pub struct Machine {
     /// The source, for names and wording. States, timers and flags keep their order.
     pub preset: Preset,
+    /// The oldest format that can say it.
+    pub least_format: u32,
     pub start: Vec<Step>,
     pub tick: Vec<Step>,
-    /// The terms that are true or false. Those that are numbers are written out where they are used.
+    /// Taken after `tick`, even if a step has ended that: the waits, and the label.
+    pub wrap_up: Vec<Step>,
+    /// The terms that are true or false. Those that are numbers or points are written out where they are used.
     pub terms: IndexVec<TermId, (String, Condition)>,
     pub timers: IndexVec<TimerId, CompiledTimer>,
+    /// The preset's own, then those that its waits and terms keep.
+    pub flags: IndexVec<FlagId, String>,
+    pub numbers: IndexVec<NumberId, KeptNumber>,
+    /// What each sum is for, as the designer wrote it.
+    pub sums: IndexVec<SumId, String>,
     pub states: IndexVec<StateId, CompiledState>,
     pub edges: IndexVec<EdgeId, Edge>,
     /// Under which its facing jumps instead of turning. Parameters alone decide it.
@@ -38,6 +53,14 @@ pub struct Machine {
     pub cone_sense: Option<Sense>,
     /// Those that any step gives, each once.
     pub actions: Vec<Action>,
+    /// Those that any step, gauge or sense names, each once.
+    pub targets: Vec<Target>,
+    /// What of format 2 it senses and keeps, for whoever shows that over time.
+    pub watched: Vec<Slot>,
+    /// The conditions of steps, meters and terms that look only now and then.
+    pub(super) tests: Vec<Condition>,
+    /// For a variable, what is read on the way to giving it a value.
+    pub(super) sources: Vec<(Slot, Vec<Slot>)>,
     /// In the order of [`Setting::ALL`].
     pub(super) settings: Vec<Number>,
     pub(super) vocabulary: Vocabulary,
@@ -51,31 +74,88 @@ pub struct CompiledTimer {
 }
 
 #[derive(Clone, Debug)]
+pub struct KeptNumber {
+    pub name: String,
+    pub unit: Unit,
+    pub face: Face,
+}
+
+/// What a number is to the designer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Face {
+    Variable,
+    Meter,
+    /// The time left of a wait that is under way while the flag is on.
+    Wait(FlagId),
+    /// A meter's or a term's own clock.
+    Hidden,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct CompiledState {
     pub speed: Option<Number>,
-    /// Its ways out, in the order in which they are tested.
+    /// Its ways out. The transitions are in the order in which they are tested.
     pub exits: Vec<EdgeId>,
     /// What it does: the first that holds.
     pub rules: Vec<Branch>,
+    pub enter: Vec<Step>,
+    pub leave: Vec<Step>,
     /// Whether the chaser is after the player in this state.
     pub pursues: bool,
 }
 
-/// A compiled transition.
+/// A way from one state to another: a transition, or a step that switches or labels.
 #[derive(Clone, Debug)]
 pub struct Edge {
     pub from: StateId,
     pub to: StateId,
-    pub place: SwitchPlace,
+    /// `None` for a step.
+    pub place: Option<SwitchPlace>,
+    /// For a step, all of its guards together.
     pub when: Condition,
+    /// `when`, as the designer wrote it.
+    pub text: String,
+    /// For a step, what each `if` around it must come to, from the outermost in.
+    pub guards: Vec<(TestId, Condition)>,
     /// What follows the switch.
     pub then: Vec<Step>,
 }
 
+impl Edge {
+    /// Whether the state that it leads to acts in the same tick.
+    pub fn is_before_acting(&self) -> bool {
+        self.place.is_some_and(|place| place.phase == Phase::Before)
+    }
+}
+
+impl Dialect for Machine {
+    fn name(&self, slot: Slot) -> String {
+        match slot {
+            Slot::Gauge(gauge) => self.spell_gauge(gauge),
+            Slot::InState(state) => Function::InState.called(&[quoted(self.state_name(state))]),
+            _ => quoted(&self.slot_name(slot)),
+        }
+    }
+}
+
 impl Machine {
+    /// Whether it runs as format 2: with a kit on its body, and more columns in its trace.
+    #[inline]
+    pub fn has_kit(&self) -> bool {
+        self.least_format.max(self.preset.format) > 1
+    }
+
     #[inline]
     pub fn setting(&self, setting: Setting) -> &Number {
         &self.settings[setting as usize]
+    }
+
+    pub fn gauges(&self) -> &IndexVec<GaugeId, Gauge> {
+        &self.vocabulary.gauges
+    }
+
+    pub fn route_order(&self) -> Order {
+        self.preset.route.as_ref().map_or(Order::Loop, |route| route.order)
     }
 
     /// A state's own top speed, or else the motor's.
@@ -93,9 +173,13 @@ impl Machine {
         self.senses.iter().copied().any(test)
     }
 
-    /// Whether any step needs that part's settings.
+    /// Whether that part's settings bear on what it does.
     pub fn needs(&self, part: Part) -> bool {
-        part == Part::Motor || self.actions.iter().any(|action| action.needs(part))
+        part == Part::Motor
+            || part == Part::Vitals && self.preset.has(part)
+            || self.actions.iter().any(|action| action.needs(part))
+            || self.targets.iter().any(|target| target.part() == Some(part))
+            || self.reads(|sense| sense.declaration().part == Some(part))
     }
 
     /// Whether any step goes to the target or faces it.
@@ -109,43 +193,73 @@ impl Machine {
         slots.filter(|slot| slot.shape() == Shape::Clock).collect()
     }
 
+    /// Each is on while a wait is under way.
+    pub fn wait_flags(&self) -> impl Iterator<Item = FlagId> {
+        self.numbers.iter().filter_map(|number| if let Face::Wait(flag) = number.face { Some(flag) } else { None })
+    }
+
+    pub fn state_names(&self) -> &IndexVec<StateId, String> {
+        &self.vocabulary.states
+    }
+
     pub fn state_name(&self, state: StateId) -> &str {
-        &self.preset.states[state].name
+        &self.vocabulary.states[state]
     }
 
-    /// The transition as it is written.
-    pub fn transition(&self, edge: EdgeId) -> &Transition {
-        let SwitchPlace { state, phase, position } = self.edges[edge].place;
-        &self.preset.states[state].transitions(phase)[position]
+    /// Checks a condition against this machine's names, as an editor does while it is typed. A call that the rules
+    /// make too reads as theirs. `None` if it asks what they do not.
+    pub fn condition(&self, text: &str) -> Result<Option<Condition>> {
+        let mut vocabulary = self.vocabulary.clone();
+        vocabulary.shares_gauges = true;
+        let condition = vocabulary.condition(text)?;
+        Ok((vocabulary.gauges.len() == self.gauges().len()).then_some(condition))
     }
 
-    /// Checks a condition against this machine's names, as an editor does while it is typed.
-    pub fn condition(&self, text: &str) -> Result<Condition> {
-        self.vocabulary.condition(text)
-    }
-
-    pub fn slot_name(&self, slot: Slot) -> &str {
+    pub fn slot_name(&self, slot: Slot) -> String {
         match slot {
-            Slot::Sense(sense) => sense.name(),
-            Slot::Parameter(index) => &self.preset.params[index].name,
-            Slot::Timer(index) => &self.preset.timers[index].name,
-            Slot::Flag(index) => &self.preset.flags[index],
-            Slot::Term(index) => &self.terms[index].0,
+            Slot::Sense(sense) => sense.name().to_owned(),
+            Slot::Parameter(parameter) => self.preset.params[parameter].name.clone(),
+            Slot::Timer(timer) => self.preset.timers[timer].name.clone(),
+            Slot::Flag(flag) => self.flags[flag].clone(),
+            Slot::Term(term) => self.terms[term].0.clone(),
+            Slot::Number(number) => self.numbers[number].name.clone(),
+            Slot::Gauge(gauge) if self.gauges()[gauge].function == Function::Input => {
+                self.gauges()[gauge].slots().into_iter().map(|switch| self.slot_name(switch)).collect()
+            }
+            Slot::Gauge(_) | Slot::InState(_) => self.name(slot),
         }
     }
 
-    pub fn spell_number(&self, number: &Number) -> String {
-        number.spell(&|slot| quoted(self.slot_name(slot)), &|value| value.to_string())
+    pub fn unit_of(&self, slot: Slot) -> Unit {
+        match slot {
+            Slot::Sense(sense) => sense.unit(),
+            Slot::Parameter(parameter) => self.preset.params[parameter].unit,
+            Slot::Timer(_) => Unit::Seconds,
+            Slot::Number(number) => self.numbers[number].unit,
+            Slot::Gauge(gauge) => self.gauges()[gauge].unit().unwrap_or(Unit::Count),
+            Slot::Flag(_) | Slot::Term(_) | Slot::InState(_) => Unit::Switch,
+        }
     }
 
-    /// Text that compiles back to `condition`.
-    pub fn spell(&self, condition: &Condition) -> String {
-        condition.spell([" and ", " or ", "not "], &|slot| quoted(self.slot_name(slot)), &|value| value.to_string())
+    fn spell_gauge(&self, gauge: GaugeId) -> String {
+        let Gauge { function, arguments } = &self.gauges()[gauge];
+        let spelt = |argument: &Argument| match argument {
+            Argument::Number(number) => number.spell(self),
+            Argument::Point(Target::Worked(inner)) => self.spell_gauge(*inner),
+            Argument::Point(Target::Point(point)) => quoted(&self.preset.points[point.index()]),
+            Argument::Point(target) => target.name().to_owned(),
+            Argument::Zone(zone) => quoted(zone),
+        };
+        function.called(&arguments.iter().map(spelt).collect::<Vec<_>>())
     }
 
     /// The slots that a condition reads, those inside its terms too.
     pub fn slots_within(&self, condition: &Condition) -> Vec<Slot> {
-        let mut slots = condition.slots();
+        self.opened(condition.slots())
+    }
+
+    /// The slots, and those that any terms among them read.
+    fn opened(&self, mut slots: Vec<Slot>) -> Vec<Slot> {
         for slot in slots.clone() {
             if let Slot::Term(index) = slot {
                 slots.extend(self.slots_within(&self.terms[index].1));
@@ -154,15 +268,45 @@ impl Machine {
         slots
     }
 
+    /// The slots that a condition reads, and all that flows into the variables among them.
+    pub fn slots_behind(&self, condition: &Condition) -> Vec<Slot> {
+        let mut slots = self.slots_within(condition);
+        let mut next = 0;
+        while let Some(&slot) = slots.get(next) {
+            for (_, sources) in self.sources.iter().filter(|(assigned, _)| *assigned == slot) {
+                for source in self.opened(sources.clone()) {
+                    slots.extend((!slots.contains(&source)).then_some(source));
+                }
+            }
+            next += 1;
+        }
+        slots
+    }
+
     /// Every condition that the brain tests, without the terms that they use. The transitions' come first.
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         let rules = self.states.iter().flat_map(|state| &state.rules).map(|rule| &rule.when);
         let timers = self.timers.iter().flat_map(|timer| [&timer.runs, &timer.resets]);
-        self.edges.iter().map(|edge| &edge.when).chain(rules).chain(timers)
+        self.edges.iter().map(|edge| &edge.when).chain(rules).chain(timers).chain(&self.tests)
     }
 
-    /// Every slot that those conditions read, through their terms too.
+    /// Every step, wherever it stands.
+    pub fn steps(&self) -> Vec<&Step> {
+        let doorsteps = self.states.iter().flat_map(|state| [&state.enter, &state.leave]);
+        [&self.start, &self.tick, &self.wrap_up].into_iter().chain(doorsteps).flat_map(|list| flattened(list)).collect()
+    }
+
+    /// Every slot that a condition, a sum or a gauge reads, through their terms too.
     pub fn slots_read(&self) -> Vec<Slot> {
-        self.conditions().flat_map(|condition| self.slots_within(condition)).collect()
+        let tested = self.conditions().flat_map(Condition::slots);
+        let worked = self.steps().into_iter().flat_map(Step::slots).chain(self.gauges().iter().flat_map(Gauge::slots));
+        self.opened(tested.chain(worked).collect())
+    }
+
+    /// What it senses that poses cannot give.
+    pub fn logged_slots(&self) -> impl Iterator<Item = Slot> {
+        let senses = self.senses.iter().filter(|sense| sense.declaration().is_logged).map(|sense| Slot::Sense(*sense));
+        let inputs = self.gauges().iter_enumerated().filter(|(_, gauge)| gauge.function == Function::Input);
+        senses.chain(inputs.map(|(id, _)| Slot::Gauge(id)))
     }
 }

@@ -7,6 +7,8 @@ pub mod condition;
 mod declared;
 pub mod edit;
 pub mod effect;
+pub mod function;
+pub mod gauge;
 mod ids;
 pub mod leaves;
 mod machine;
@@ -19,10 +21,10 @@ mod target;
 mod typing;
 
 pub use effect::{Action, Effect};
-pub use ids::{EdgeId, FlagId, ParameterId, StateId, TermId, TimerId};
-pub use machine::Machine;
+pub use ids::{EdgeId, FlagId, GaugeId, NumberId, ParameterId, PointId, StateId, TermId, TestId, TimerId};
+pub use machine::{Face, MOST_NUMBERS, Machine};
 
 pub use preset::{Parameter, Phase, Preset, State, SwitchPlace, Term, Timer};
 pub use sense::{Sense, Senses};
-pub use setting::{Part, Setting};
-pub use target::Target;
+pub use setting::{Order, Part, Setting};
+pub use target::{Aim, Target};

@@ -1,6 +1,7 @@
 //! The grammar of conditions: text to a tree, before any name is looked up.
 
 use super::condition::{Operator, Relation};
+use super::function::{Function, Kind};
 use crate::support::error::{Error, Result};
 use crate::support::text::narrow;
 use crate::support::{limits, words};
@@ -15,6 +16,7 @@ pub enum Syntax {
     Number(f32),
     Truth(bool),
     Name(String),
+    Call(String, Vec<Syntax>),
     Not(Box<Syntax>),
     Negative(Box<Syntax>),
     All(Vec<Syntax>),
@@ -52,18 +54,49 @@ pub fn quoted(name: &str) -> String {
     if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', "''")) }
 }
 
-pub fn names_in(text: &str) -> Vec<String> {
-    let name = |(token, _)| if let Token::Name(name) = token { Some(name) } else { None };
-    tokens(text).unwrap_or_default().into_iter().filter_map(name).collect()
+/// The names of values, and where each stands. Those of functions, zones and states are left out.
+fn value_names(text: &str) -> Vec<(String, Range<usize>)> {
+    names_of(text, |kind| !matches!(kind, Some(Kind::Zone | Kind::State)))
 }
 
-/// The text with every use of one name changed to another.
-pub fn renamed(text: &str, old: &str, new: &str) -> String {
-    let mut result = text.to_owned();
-    for (token, range) in tokens(text).unwrap_or_default().into_iter().rev() {
-        if matches!(&token, Token::Name(name) if name == old) {
-            result.replace_range(range, &quoted(new));
+/// The names that stand where `wanted` accepts what a function takes there. Outside a call it is given `None`.
+fn names_of(text: &str, wanted: impl Fn(Option<Kind>) -> bool) -> Vec<(String, Range<usize>)> {
+    let tokens = tokens(text).unwrap_or_default();
+    let (mut found, mut calls) = (Vec::new(), Vec::new());
+    let mut called = None;
+    for (position, (token, range)) in tokens.iter().enumerate() {
+        let is_called = tokens.get(position + 1).is_some_and(|(next, _)| *next == Token::Symbol("("));
+        match token {
+            Token::Name(name) if is_called => called = Function::named(name),
+            Token::Name(name) if wanted(calls.last().and_then(|takes: &&[(&str, Kind)]| Some(takes.first()?.1))) => {
+                found.push((name.clone(), range.clone()));
+            }
+            Token::Symbol("(") => calls.push(called.take().map_or(&[][..], |called| called.declaration().takes)),
+            Token::Symbol(",") => _ = calls.last_mut().map(|takes| takes.split_off_first()),
+            Token::Symbol(")") => _ = calls.pop(),
+            _ => {}
         }
+    }
+    found
+}
+
+pub fn names_in(text: &str) -> Vec<String> {
+    value_names(text).into_iter().map(|(name, _)| name).collect()
+}
+
+/// The text with every use of one value's name changed to another.
+pub fn renamed(text: &str, old: &str, new: &str) -> String {
+    replaced(text, value_names(text), old, new)
+}
+
+pub fn with_state_renamed(text: &str, old: &str, new: &str) -> String {
+    replaced(text, names_of(text, |kind| kind == Some(Kind::State)), old, new)
+}
+
+fn replaced(text: &str, names: Vec<(String, Range<usize>)>, old: &str, new: &str) -> String {
+    let mut result = text.to_owned();
+    for (_, range) in names.into_iter().rev().filter(|(name, _)| name == old) {
+        result.replace_range(range, &quoted(new));
     }
     result
 }
@@ -116,13 +149,12 @@ fn token_at(rest: &str, first: char) -> Result<(Token, usize)> {
     }
     let start: String = rest.chars().take(2).map(narrow).collect();
     let aliases = [("&&", "and"), ("||", "or"), ("!", "not"), ("≤", "<="), ("≥", ">="), ("≠", "!=")];
-    let symbols = Relation::ALL.map(Relation::symbol).into_iter().chain(["+", "-", "*", "/", "(", ")"]);
+    let symbols = Relation::ALL.map(Relation::symbol).into_iter().chain(["+", "-", "*", "/", "(", ")", ","]);
     let Some((spelt, symbol)) =
         symbols.map(|symbol| (symbol, symbol)).chain(aliases).find(|(spelt, _)| start.starts_with(spelt))
     else {
         let cure = match first {
             '=' => "Compare with ==, <= or >=",
-            ',' => "Write decimals with a point, such as 2.5",
             _ => "Use names, numbers, brackets, and, or, not, + - * / and comparisons",
         };
         return Err(Error::new(format!("A condition cannot hold \"{first}\"")).cure(cure));
@@ -146,6 +178,8 @@ impl Parser<'_> {
 
     fn unexpected(&self, cure: &str) -> Error {
         let whole = words::shorten(self.text);
+        let is_at_comma = self.tokens.get(self.next).is_some_and(|(token, _)| *token == Token::Symbol(","));
+        let cure = if is_at_comma { "Write decimals with a point, such as 2.5" } else { cure };
         Error::new(match self.tokens.get(self.next) {
             Some((_, range)) => {
                 format!("\"{}\" is out of place in \"{whole}\"", words::shorten(&self.text[range.clone()]))
@@ -223,6 +257,20 @@ impl Parser<'_> {
             _ => return Err(self.unexpected("A name or a number belongs there")),
         };
         self.next += 1;
-        Ok(syntax)
+        match syntax {
+            Syntax::Name(name) if self.take("(") => Ok(Syntax::Call(name, self.arguments()?)),
+            _ => Ok(syntax),
+        }
+    }
+
+    fn arguments(&mut self) -> Result<Vec<Syntax>> {
+        let mut arguments = Vec::new();
+        while !self.take(")") {
+            if !arguments.is_empty() && !self.take(",") {
+                return Err(self.unexpected("Put a comma between a function's values, and close its bracket with )"));
+            }
+            arguments.push(self.nested(Self::any)?);
+        }
+        Ok(arguments)
     }
 }

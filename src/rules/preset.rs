@@ -3,7 +3,8 @@
 use super::effect::Effect;
 use super::ids::{FlagId, ParameterId, StateId, TimerId};
 use super::sense::Sense;
-use super::setting::{Part, Setting};
+use super::setting::{Ahead, Ears, Eyes, Gun, Look, Motor, Part, Roam, Route, Setting, Strike, Texts, Vitals, Voice};
+use super::target::Target;
 use crate::support::error::{Result, unknown};
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
@@ -12,9 +13,9 @@ use index_vec::{IndexSlice, IndexVec};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Preset {
     pub format: u32,
@@ -31,6 +32,23 @@ pub struct Preset {
     pub roam: Option<Roam>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gun: Option<Gun>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub strike: Option<Strike>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub eyes: Option<Eyes>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ears: Option<Ears>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub voice: Option<Voice>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub look: Option<Look>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vitals: Option<Vitals>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
+    /// It catches only by a step that says so.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub harmless_touch: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub terms: Vec<Term>,
     #[serde(default, skip_serializing_if = "IndexSlice::is_empty")]
@@ -38,8 +56,18 @@ pub struct Preset {
     #[serde(default, skip_serializing_if = "IndexSlice::is_empty")]
     pub flags: IndexVec<FlagId, String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub numbers: Vec<Variable>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub meters: Vec<Meter>,
+    /// Each is the chaser's home until a step moves it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub on_start: Vec<Effect>,
-    /// The first is where the chaser starts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_tick: Vec<Effect>,
+    /// The first is where the chaser starts. With none, its labels stand for them.
+    #[serde(default, skip_serializing_if = "IndexSlice::is_empty")]
     pub states: IndexVec<StateId, State>,
 }
 
@@ -56,51 +84,56 @@ pub struct Parameter {
     /// What the value is multiplied by on its way to the engine: 0.5 for a script that takes half the cone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub engine_scale: Option<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub input: Option<Input>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub doc: String,
 }
 
-/// How the chaser moves. Each text is a number worked out from parameters.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A switch that stands for something that the game does elsewhere. With both times at 0, it is flipped only by hand.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub struct Motor {
-    pub speed: String,
-    pub acceleration: String,
-    pub turn_rate: String,
-    pub auto_brake: bool,
-    /// A condition under which the facing jumps instead of turning.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub snap_facing: Option<String>,
+pub struct Input {
+    /// Seconds for which it stays as it is set.
+    pub flips_after: f32,
+    /// Seconds for which it is then the other way, before it starts over. With 0, it stays so.
+    pub flips_back_after: f32,
 }
 
-/// The ray along the player's facing that gives the `Ahead` target.
+/// A number that steps give values to. It starts at 0.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Ahead {
-    pub range: String,
-    pub short_by: String,
+#[serde(deny_unknown_fields)]
+pub struct Variable {
+    pub name: String,
+    pub unit: Unit,
 }
 
-/// The area around home in which a roam spot is picked.
+/// A number from 0 to 1 that fills while a condition holds, and otherwise drains.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Roam {
-    pub radius: String,
+#[serde(deny_unknown_fields)]
+pub struct Meter {
+    pub name: String,
+    pub when: String,
+    /// Seconds from empty to full. It may change during play, as `notice_time / sight` does.
+    pub fill_time: String,
+    /// Seconds from full to empty.
+    pub drain_time: String,
+    /// Seconds before it starts to drain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub drains_after: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Gun {
-    pub pool_size: String,
-    pub bullet_speed: String,
-    pub damage: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Term {
     pub name: String,
     pub means: String,
+    /// Seconds between looks. In between, it keeps the last answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub every: Option<String>,
+    /// Seconds for which it must hold before it counts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub delay: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,11 +158,17 @@ pub struct State {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub speed: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_enter: Vec<Effect>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leave_before: Vec<Transition>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub act: Vec<Rule>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Effect>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leave_after: Vec<Transition>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_leave: Vec<Effect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,6 +213,10 @@ impl Preset {
         self.params.iter().find(|parameter| parameter.name == name)
     }
 
+    pub fn has_rules_of(&self, other: &Self) -> bool {
+        self.states == other.states && self.on_tick == other.on_tick
+    }
+
     pub fn values(&self) -> Vec<f32> {
         self.params.iter().map(|parameter| parameter.value).collect()
     }
@@ -196,59 +239,74 @@ impl Preset {
         preset
     }
 
+    fn part(&self, part: Part) -> Option<&dyn Texts> {
+        Some(match part {
+            Part::Motor => &self.motor,
+            Part::Ahead => self.ahead.as_ref()?,
+            Part::Roam => self.roam.as_ref()?,
+            Part::Gun => self.gun.as_ref()?,
+            Part::Strike => self.strike.as_ref()?,
+            Part::Eyes => self.eyes.as_ref()?,
+            Part::Ears => self.ears.as_ref()?,
+            Part::Voice => self.voice.as_ref()?,
+            Part::Look => self.look.as_ref()?,
+            Part::Vitals => self.vitals.as_ref()?,
+            Part::Route => self.route.as_ref()?,
+        })
+    }
+
     /// Whether the file writes that part out. One that it leaves out has the default settings.
     pub fn has(&self, part: Part) -> bool {
-        match part {
-            Part::Motor => true,
-            Part::Ahead => self.ahead.is_some(),
-            Part::Roam => self.roam.is_some(),
-            Part::Gun => self.gun.is_some(),
-        }
+        self.part(part).is_some()
     }
 
     /// As it is written, or its default.
     pub fn setting(&self, setting: Setting) -> String {
-        match setting {
-            Setting::Speed => self.motor.speed.clone(),
-            Setting::Acceleration => self.motor.acceleration.clone(),
-            Setting::TurnRate => self.motor.turn_rate.clone(),
-            Setting::AheadRange => self.ahead.clone().unwrap_or_default().range,
-            Setting::ShortBy => self.ahead.clone().unwrap_or_default().short_by,
-            Setting::RoamRadius => self.roam.clone().unwrap_or_default().radius,
-            Setting::PoolSize => self.gun.clone().unwrap_or_default().pool_size,
-            Setting::BulletSpeed => self.gun.clone().unwrap_or_default().bullet_speed,
-            Setting::Damage => self.gun.clone().unwrap_or_default().damage,
+        let written = self.part(setting.part()).and_then(|part| part.text(setting));
+        written.map_or(setting.default_text(), String::as_str).to_owned()
+    }
+
+    /// Writes its part out if that was left out, unless nothing changes.
+    pub(super) fn set_setting(&mut self, setting: Setting, text: String) {
+        if text == self.setting(setting) {
+            return;
+        }
+        let part: &mut dyn Texts = match setting.part() {
+            Part::Motor => &mut self.motor,
+            Part::Ahead => self.ahead.get_or_insert_default(),
+            Part::Roam => self.roam.get_or_insert_default(),
+            Part::Gun => self.gun.get_or_insert_default(),
+            Part::Strike => self.strike.get_or_insert_default(),
+            Part::Eyes => self.eyes.get_or_insert_default(),
+            Part::Ears => self.ears.get_or_insert_default(),
+            Part::Voice => self.voice.get_or_insert_default(),
+            Part::Look => self.look.get_or_insert_default(),
+            Part::Vitals => self.vitals.get_or_insert_default(),
+            Part::Route => self.route.get_or_insert_default(),
+        };
+        if let Some(own) = part.text_mut(setting) {
+            *own = text;
         }
     }
 
-    /// Writes its part out, if that was left out.
-    pub(super) fn setting_mut(&mut self, setting: Setting) -> &mut String {
-        match setting {
-            Setting::Speed => &mut self.motor.speed,
-            Setting::Acceleration => &mut self.motor.acceleration,
-            Setting::TurnRate => &mut self.motor.turn_rate,
-            Setting::AheadRange => &mut self.ahead.get_or_insert_default().range,
-            Setting::ShortBy => &mut self.ahead.get_or_insert_default().short_by,
-            Setting::RoamRadius => &mut self.roam.get_or_insert_default().radius,
-            Setting::PoolSize => &mut self.gun.get_or_insert_default().pool_size,
-            Setting::BulletSpeed => &mut self.gun.get_or_insert_default().bullet_speed,
-            Setting::Damage => &mut self.gun.get_or_insert_default().damage,
-        }
+    /// `None` for a switch that is a step, and so has no place among the transitions.
+    pub(super) fn transition_mut(&mut self, place: impl Into<Option<SwitchPlace>>) -> Option<&mut Transition> {
+        let place = place.into()?;
+        self.states.get_mut(place.state)?.transitions_mut(place.phase).get_mut(place.position)
     }
 
-    pub(super) fn transition_mut(&mut self, place: SwitchPlace) -> &mut Transition {
-        &mut self.states[place.state].transitions_mut(place.phase)[place.position]
-    }
-
-    /// Whether a condition could already use this name for something.
+    /// Whether the name is taken. A later built-in one is not, since it gives way.
     pub fn declares(&self, name: &str) -> bool {
-        self.declared_names().any(|declared| declared == name) || Sense::named(name).is_some()
+        self.declared_names().any(|declared| declared == name)
+            || Sense::named(name).is_some_and(|sense| sense.declaration().format == 1)
     }
 
     /// `wanted`, or the like of it that is free both for a condition and for an export.
     pub fn free_name(&self, wanted: &str) -> String {
         unused_name(wanted, |name| {
-            self.declares(name) || self.params.iter().any(|parameter| parameter.engine_key() == name)
+            self.declares(name)
+                || is_built_in(name)
+                || self.params.iter().any(|parameter| parameter.engine_key() == name)
         })
     }
 
@@ -267,13 +325,65 @@ impl Preset {
     pub fn declared_names(&self) -> impl Iterator<Item = &String> {
         let parameters = self.params.iter().map(|parameter| &parameter.name);
         let terms = self.terms.iter().map(|term| &term.name);
-        parameters.chain(terms).chain(self.timers.iter().map(|timer| &timer.name)).chain(&self.flags)
+        parameters.chain(terms).chain(self.variable_names())
     }
+
+    /// Whatever a step can give a value to.
+    pub fn variable_names(&self) -> impl Iterator<Item = &String> {
+        let timers = self.timers.iter().map(|timer| &timer.name);
+        let numbers = self.numbers.iter().map(|number| &number.name).chain(self.meters.iter().map(|meter| &meter.name));
+        timers.chain(&self.flags).chain(numbers).chain(&self.points)
+    }
+
+    /// Every list of steps that lies in no other, those for the start first.
+    pub(super) fn step_lists_mut(&mut self) -> Vec<&mut Vec<Effect>> {
+        let mut lists = vec![&mut self.on_start, &mut self.on_tick];
+        for State { on_enter, leave_before, act, steps, leave_after, on_leave, .. } in &mut self.states {
+            lists.extend([on_enter, steps, on_leave]);
+            lists.extend(leave_before.iter_mut().chain(leave_after).map(|transition| &mut transition.then));
+            lists.extend(act.iter_mut().map(|rule| &mut rule.then));
+        }
+        lists
+    }
+
+    /// Visits every step, each before those inside it.
+    pub(super) fn each_step(&mut self, mut visit: impl FnMut(&mut Effect)) {
+        let mut waiting: Vec<&mut Effect> = self.step_lists_mut().into_iter().flatten().rev().collect();
+        while let Some(step) = waiting.pop() {
+            visit(step);
+            waiting.extend(step.arms_mut().into_iter().flatten().rev());
+        }
+    }
+
+    /// Its states' names, or if it has none its labels.
+    pub fn lanes(&self) -> IndexVec<StateId, String> {
+        let mut names: IndexVec<StateId, String> = self.states.iter().map(|state| state.name.clone()).collect();
+        if names.is_empty() {
+            self.clone().each_step(|step| match step {
+                Effect::Label(label) if !names.contains(label) => _ = names.push(label.clone()),
+                _ => {}
+            });
+        }
+        if names.is_empty() { index_vec::index_vec!["active".to_owned()] } else { names }
+    }
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    Sense::named(name).is_some() || Target::ALL.iter().any(|target| target.name() == name)
 }
 
 impl Parameter {
     pub fn new(name: &str, value: f32, unit: Unit, range: (f32, f32), doc: &str) -> Self {
-        Self { name: name.to_owned(), value, unit, range, engine_name: None, engine_scale: None, doc: doc.to_owned() }
+        Self {
+            name: name.to_owned(),
+            value,
+            unit,
+            range,
+            engine_name: None,
+            engine_scale: None,
+            input: None,
+            doc: doc.to_owned(),
+        }
     }
 
     /// The lowest value with a meaning: 0, unless the slider itself reaches below.
@@ -325,36 +435,5 @@ impl Phase {
             Self::Before => "leave_before",
             Self::After => "leave_after",
         }
-    }
-}
-
-impl Default for Motor {
-    /// A NavMeshAgent's defaults.
-    fn default() -> Self {
-        Self {
-            speed: "3.5".into(),
-            acceleration: "8".into(),
-            turn_rate: "120".into(),
-            auto_brake: true,
-            snap_facing: None,
-        }
-    }
-}
-
-impl Default for Ahead {
-    fn default() -> Self {
-        Self { range: "20".into(), short_by: "0.5".into() }
-    }
-}
-
-impl Default for Roam {
-    fn default() -> Self {
-        Self { radius: "4".into() }
-    }
-}
-
-impl Default for Gun {
-    fn default() -> Self {
-        Self { pool_size: "3".into(), bullet_speed: "40".into(), damage: "10".into() }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Everything else asks a declaration what a sense is about and what shape it has, and never which sense it is.
 
-use super::setting::Setting;
+use super::ids::GaugeId;
+use super::setting::{Part, Setting};
 use super::target::Target;
 use crate::support::unit::Unit;
 use crate::support::words::spaced;
@@ -17,9 +18,36 @@ pub struct Declaration {
     pub topic: Topic,
     pub shape: Shape,
     pub words: Words,
-    /// An expression. It may name other senses, a `$SETTING`, and the pieces in `helpers.cs.txt`.
+    /// An expression. It may name other senses, a `$Setting`, and the pieces in `helpers.cs.txt`.
     pub csharp: &'static str,
+    /// The settings that it reads.
+    pub part: Option<Part>,
+    /// Another sense that it is worked out from.
+    pub leans_on: Option<Sense>,
+    /// Whether poses cannot give it, so that a trace must.
+    pub is_logged: bool,
+    /// The first format that has it.
+    pub format: u32,
 }
+
+const USUAL: Declaration = Declaration {
+    name: "",
+    unit: Unit::Scale,
+    span: Span::Unbounded,
+    doc: "",
+    topic: Topic::Player,
+    shape: Shape::None,
+    words: Words::amount(""),
+    csharp: "",
+    part: None,
+    leans_on: None,
+    is_logged: false,
+    format: 1,
+};
+
+/// A throw is a whole number below this, which a trace can hold exactly.
+pub const DICE_SIDES: f32 = 1.0e6;
+pub const MOST_GAUGES: usize = 32;
 
 /// The readings that a sense can give, from 0 up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,6 +76,17 @@ pub enum Topic {
     Event,
     /// What it remembers.
     Memory,
+    /// What it hears.
+    Sound,
+    /// Where its allies are.
+    Company,
+    Health,
+    /// A value that the level gives it.
+    Given,
+    /// The length of a tick.
+    Tick,
+    /// What its random amounts follow from.
+    Luck,
 }
 
 /// What a sense measures on the stage, and so how it is drawn.
@@ -111,7 +150,7 @@ macro_rules! senses {
             pub const ALL: [Self; [$(Self::$sense),*].len()] = [$(Self::$sense),*];
         }
 
-        static DECLARATIONS: [Declaration; Sense::ALL.len()] = [$(Declaration { $($field: $value,)* }),*];
+        static DECLARATIONS: [Declaration; Sense::ALL.len()] = [$(Declaration { $($field: $value,)* ..USUAL }),*];
     };
 }
 
@@ -178,9 +217,9 @@ senses! {
         span: Span::UpTo(1.0),
         doc: "A new path was asked for and has not arrived",
         topic: Topic::StalePath,
-        shape: Shape::None,
         words: Words::truth("its path is ready", "its new path has not arrived"),
         csharp: "agent.pathPending",
+        is_logged: true,
     }
     PathPartial {
         name: "path_partial",
@@ -188,9 +227,9 @@ senses! {
         span: Span::UpTo(1.0),
         doc: "The destination cannot be reached",
         topic: Topic::DeadEnd,
-        shape: Shape::None,
         words: Words::truth("its destination can be reached", "its destination cannot be reached"),
         csharp: "agent.pathStatus == NavMeshPathStatus.PathPartial",
+        is_logged: true,
     }
     Ammo {
         name: "ammo",
@@ -198,9 +237,9 @@ senses! {
         span: Span::UpToSetting(Setting::PoolSize),
         doc: "Bullets that are not in flight",
         topic: Topic::Pace,
-        shape: Shape::None,
         words: Words::amount("its ammo is {}"),
-        csharp: "Mathf.Max(0, (int)($POOL_SIZE) - bulletsInFlight)",
+        csharp: "Mathf.Max(0, (int)($PoolSize) - bulletsInFlight)",
+        is_logged: true,
     }
     WasHit {
         name: "was_hit",
@@ -208,9 +247,9 @@ senses! {
         span: Span::UpTo(1.0),
         doc: "A bullet hit the chaser on the last tick",
         topic: Topic::Event,
-        shape: Shape::None,
         words: Words::truth("it was not hit", "it was hit"),
         csharp: "hitSinceLastTick",
+        is_logged: true,
     }
     HomeDistance {
         name: "home_distance",
@@ -272,6 +311,174 @@ senses! {
         shape: Shape::Clock,
         words: Words::amount("it has been in this state for {}"),
         csharp: "timeInState",
+    }
+    Sight {
+        name: "sight",
+        unit: Unit::Scale,
+        span: Span::UpTo(1.0),
+        doc: "How well its eyes make out the player: 0 for not at all, and 1 when near and in the middle of its view",
+        topic: Topic::Player,
+        words: Words::amount("its sight of the player is {}"),
+        csharp: "Sight(toPlayer, gap)",
+        part: Some(Part::Eyes),
+        leans_on: Some(Sense::Visibility),
+        format: 2,
+    }
+    Visibility {
+        name: "visibility",
+        unit: Unit::Scale,
+        span: Span::Unbounded,
+        doc: "How visible the player is: usually 1, less when crouching or in shadow, more in light, and 0 in a hiding place",
+        topic: Topic::Player,
+        words: Words::amount("the player's visibility is {}"),
+        csharp: "playerVisibility",
+        is_logged: true,
+        format: 2,
+    }
+    PlayerHidden {
+        name: "player_hidden",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "The player is in a hiding place",
+        topic: Topic::Player,
+        words: Words::truth("the player is not hiding", "the player is hiding"),
+        csharp: "playerVisibility <= 0f",
+        is_logged: true,
+        format: 2,
+    }
+    PlayerCrouching {
+        name: "player_crouching",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "The player is crouching",
+        topic: Topic::Player,
+        words: Words::truth("the player is upright", "the player is crouching"),
+        csharp: "isPlayerCrouching",
+        is_logged: true,
+        format: 2,
+    }
+    Heard {
+        name: "heard",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "It heard a noise on this tick. The point called noise is where",
+        topic: Topic::Sound,
+        words: Words::truth("it hears nothing", "it heard a noise"),
+        csharp: "heardSinceLastTick",
+        part: Some(Part::Ears),
+        is_logged: true,
+        format: 2,
+    }
+    Alerted {
+        name: "alerted",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "An ally's shout reached it on this tick. The point called alarm is the place",
+        topic: Topic::Event,
+        words: Words::truth("no ally is shouting", "an ally shouted"),
+        csharp: "alertedSinceLastTick",
+        is_logged: true,
+        format: 2,
+    }
+    AllyDistance {
+        name: "ally_distance",
+        unit: Unit::Metres,
+        span: Span::Unbounded,
+        doc: "Straight to the nearest other chaser that is standing, and 1,000,000 with none",
+        topic: Topic::Company,
+        shape: Shape::Ring(Point::At(Target::Ally), Point::Chaser),
+        words: Words::amount("its nearest ally is {} away"),
+        csharp: "AllyDistance()",
+        format: 2,
+    }
+    Health {
+        name: "health",
+        unit: Unit::Points,
+        span: Span::Unbounded,
+        doc: "The damage that it can still take",
+        topic: Topic::Health,
+        words: Words::amount("its health is {}"),
+        csharp: "Mathf.Max(0f, ($FullHealth) - damageTaken)",
+        part: Some(Part::Vitals),
+        is_logged: true,
+        format: 2,
+    }
+    Stunned {
+        name: "stunned",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "It cannot move, turn, strike or fire",
+        topic: Topic::Health,
+        words: Words::truth("it is not stunned", "it is stunned"),
+        csharp: "stunLeft > 0f",
+        is_logged: true,
+        format: 2,
+    }
+    Striking {
+        name: "striking",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "It is winding up, and the blow has not landed",
+        topic: Topic::Pace,
+        words: Words::truth("it is not winding up", "it is winding up"),
+        csharp: "windUpLeft.HasValue",
+        part: Some(Part::Strike),
+        is_logged: true,
+        format: 2,
+    }
+    StrikeReady {
+        name: "strike_ready",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "It is not winding up, cooling down or stunned",
+        topic: Topic::Pace,
+        words: Words::truth("it is not ready to strike", "it is ready to strike"),
+        csharp: "CanStrike()",
+        part: Some(Part::Strike),
+        is_logged: true,
+        format: 2,
+    }
+    RouteDone {
+        name: "route_done",
+        unit: Unit::Switch,
+        span: Span::UpTo(1.0),
+        doc: "On a route that is walked once, it has asked for a waypoint after the last",
+        topic: Topic::Arrival,
+        words: Words::truth("its route goes on", "its route is done"),
+        csharp: "isRouteDone",
+        format: 2,
+    }
+    WaypointWait {
+        name: "waypoint_wait",
+        unit: Unit::Seconds,
+        span: Span::Unbounded,
+        doc: "Its waypoint's own wait, or else the route's usual one",
+        topic: Topic::Given,
+        words: Words::amount("its waypoint's wait is {}"),
+        csharp: "(waypoint < routeWaits.Length && routeWaits[waypoint] >= 0f ? routeWaits[waypoint] : $UsualWait)",
+        part: Some(Part::Route),
+        format: 2,
+    }
+    TickLength {
+        name: "dt",
+        unit: Unit::Seconds,
+        span: Span::Unbounded,
+        doc: "The length of this tick, by which a rate becomes an amount",
+        topic: Topic::Tick,
+        words: Words::amount("a tick is {}"),
+        csharp: "Time.deltaTime",
+        format: 2,
+    }
+    Dice {
+        name: "dice",
+        unit: Unit::Count,
+        span: Span::UpTo(DICE_SIDES),
+        doc: "This tick's throw, from which every random amount follows",
+        topic: Topic::Luck,
+        words: Words::amount("its dice show {}"),
+        csharp: "thrown",
+        is_logged: true,
+        format: 2,
     }
 }
 
@@ -356,9 +563,9 @@ impl Sense {
     }
 }
 
-/// One tick's readings. A sense that is true or false reads 1 or 0.
+/// One tick's readings, of its senses and then of its gauges. A sense that is true or false reads 1 or 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Senses([f32; Sense::ALL.len()]);
+pub struct Senses([f32; Sense::ALL.len()], [f32; MOST_GAUGES]);
 
 impl Senses {
     /// Whether any sense that passes `test` reads true.
@@ -386,5 +593,19 @@ impl Index<Sense> for Senses {
 impl IndexMut<Sense> for Senses {
     fn index_mut(&mut self, sense: Sense) -> &mut f32 {
         &mut self.0[sense as usize]
+    }
+}
+
+impl Index<GaugeId> for Senses {
+    type Output = f32;
+
+    fn index(&self, gauge: GaugeId) -> &f32 {
+        &self.1[gauge.index()]
+    }
+}
+
+impl IndexMut<GaugeId> for Senses {
+    fn index_mut(&mut self, gauge: GaugeId) -> &mut f32 {
+        &mut self.1[gauge.index()]
     }
 }

@@ -1,44 +1,108 @@
 //! The places that a chaser can go to, face and measure from.
 
+use super::ids::{GaugeId, PointId};
 use super::setting::Part;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Target {
-    Player,
-    Ahead,
-    Waypoint,
-    Spot,
-    Home,
-    LastSeen,
+struct Declaration {
+    /// As a formula spells it.
+    name: &'static str,
+    phrase: &'static str,
+    csharp: &'static str,
+    format: u32,
+}
+
+macro_rules! targets {
+    ($($target:ident $name:literal, $phrase:literal, $csharp:literal, format $format:literal;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Target {
+            $($target,)*
+            /// One that the preset declares.
+            Point(PointId),
+            /// One that a formula gives.
+            Worked(GaugeId),
+        }
+
+        /// A target as a preset writes it.
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(rename = "Target")]
+        pub enum Aim { $($target,)* At(String) }
+
+        impl Target {
+            /// Those that every chaser has.
+            pub const ALL: [Self; [$($name),*].len()] = [$(Self::$target),*];
+
+            fn declaration(self) -> &'static Declaration {
+                match self {
+                    $(Self::$target => &Declaration { name: $name, phrase: $phrase, csharp: $csharp, format: $format },)*
+                    _ => &Declaration { name: "", phrase: "its chosen point", csharp: "", format: 2 },
+                }
+            }
+
+            pub fn written(self) -> Option<Aim> {
+                match self { $(Self::$target => Some(Aim::$target),)* _ => None }
+            }
+        }
+
+        impl Aim {
+            /// Or else its formula.
+            pub fn built_in(&self) -> Result<Target, &str> {
+                match self { $(Self::$target => Ok(Target::$target),)* Self::At(formula) => Err(formula) }
+            }
+        }
+    };
+}
+
+targets! {
+    Player "player", "the player", "player.position", format 1;
+    Ahead "ahead", "where the player is heading", "Ahead()", format 1;
+    Waypoint "waypoint", "the waypoint", "Waypoint()", format 1;
+    Spot "spot", "the roam spot", "spot", format 1;
+    Home "home", "home", "home", format 1;
+    LastSeen "last_seen", "the last-seen point", "lastSeen", format 1;
+    Here "here", "where it stands", "transform.position", format 2;
+    Forward "forward", "straight ahead", "(transform.position + Facing())", format 2;
+    Noise "noise", "the last noise", "noise", format 2;
+    Alarm "alarm", "the place that an ally shouted", "alarm", format 2;
+    Ally "ally", "the nearest ally", "Ally()", format 2;
+    Lookout "lookout", "the way its waypoint faces", "Lookout()", format 2;
 }
 
 impl Target {
-    pub const ALL: [Self; 6] = [Self::Player, Self::Ahead, Self::Waypoint, Self::Spot, Self::Home, Self::LastSeen];
-
-    /// In a sentence, and in C#.
-    fn spellings(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Player => ("the player", "player.position"),
-            Self::Ahead => ("where the player is heading", "Ahead()"),
-            Self::Waypoint => ("the waypoint", "Waypoint()"),
-            Self::Spot => ("the roam spot", "spot"),
-            Self::Home => ("home", "home"),
-            Self::LastSeen => ("the last-seen point", "lastSeen"),
-        }
+    pub fn name(self) -> &'static str {
+        self.declaration().name
     }
 
     pub fn phrase(self) -> &'static str {
-        self.spellings().0
+        self.declaration().phrase
     }
 
     pub fn csharp(self) -> &'static str {
-        self.spellings().1
+        self.declaration().csharp
+    }
+
+    /// The first format that has it.
+    pub fn format(self) -> u32 {
+        self.declaration().format
     }
 
     /// The settings that place it.
     pub fn part(self) -> Option<Part> {
-        (self == Self::Ahead).then_some(Part::Ahead)
+        match self {
+            Self::Ahead => Some(Part::Ahead),
+            Self::Noise => Some(Part::Ears),
+            _ => None,
+        }
+    }
+
+    /// Whether poses cannot give it, so that a trace must.
+    pub fn is_logged(self) -> bool {
+        matches!(self, Self::Noise | Self::Alarm)
+    }
+
+    /// A trace's columns for one that is logged.
+    pub fn columns(self) -> [&'static str; 2] {
+        if self == Self::Noise { ["noise_x", "noise_z"] } else { ["alarm_x", "alarm_z"] }
     }
 
     /// For a place that is the chaser's home until an effect sets it: where that effect belongs.
@@ -48,5 +112,11 @@ impl Target {
             Self::LastSeen => Some("to the chase's action"),
             _ => None,
         }
+    }
+}
+
+impl Aim {
+    pub fn phrase(&self) -> &str {
+        self.built_in().map_or_else(|formula| formula, |target| target.phrase())
     }
 }

@@ -9,5 +9,5 @@ mod timeline;
 pub mod trace;
 
 pub use play::{Observer, Run};
-pub use script::{Script, TimedEdit};
+pub use script::{BotKeys, Script, TimedEdit};
 pub use timeline::{SAMPLED_TIMERS, Sample, Switch, Timeline};

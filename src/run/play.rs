@@ -50,7 +50,7 @@ impl Run {
             Some(log) => replay::advance(world, log.frame(world.tick + 1).as_ref()),
             None => {
                 world.touches_pass_walls = world.tick < self.script.walls_stop_touches_from;
-                world.advance(self.script.input_at(world.tick));
+                world.advance(self.script.input_at(world.tick), self.script.bot_keys.at(world.tick));
             }
         }
         self.decide(world);

@@ -1,7 +1,7 @@
 //! A run in one self-contained file, to attach to a bug report.
 
 use super::play::Run;
-use super::script::{Script, TimedEdit};
+use super::script::{BotKeys, Script, TimedEdit};
 use crate::support::error::{Error, Result, check_format};
 use crate::support::place::Place;
 use crate::support::{ron_layout, ron_text};
@@ -29,6 +29,9 @@ struct RecordingFile {
     format: u32,
     stage: StageFile,
     inputs: Vec<(u32, Input)>,
+    /// Only in format 2.
+    #[serde(default)]
+    bot_inputs: Vec<(u32, Input)>,
     /// Tick, name as `--set` spells it, and value.
     edits: Vec<(u32, String, f32)>,
     /// Only in format 2. In format 1 no wall stops a touch.
@@ -61,19 +64,20 @@ impl Recording {
             format: FORMAT,
             stage: StageFile::new(stage, |key, _| stage.chasers.iter().any(|chaser| chaser.preset == key)),
             inputs: Vec::new(),
+            bot_inputs: Vec::new(),
             edits: script.edits.iter().map(|edit| (edit.tick, stage.knob_name(&edit.knob), edit.value)).collect(),
             walls_stop_touches_from: Some(script.walls_stop_touches_from).filter(|tick| *tick > 0),
             hash: format!("{:016x}", self.hash),
             checks: STANDARD.encode(&self.checks),
         };
         // An hour of aiming is too many values to lay out as a tree, so they go in a line each.
-        let inputs: String =
-            script.inputs.iter().map(|input| format!("\n        {},", ron_layout::on_one_line(input))).collect();
-        ron_layout::write("Recording", &file).replacen(
-            "\n    inputs: []",
-            &format!("\n    inputs: [{inputs}\n    ]"),
-            1,
-        )
+        let mut text = ron_layout::write("Recording", &file);
+        for (field, inputs) in [("inputs", &script.inputs), ("bot_inputs", &script.bot_keys.inputs)] {
+            let lines: String =
+                inputs.iter().map(|input| format!("\n        {},", ron_layout::on_one_line(input))).collect();
+            text = text.replacen(&format!("\n    {field}: []"), &format!("\n    {field}: [{lines}\n    ]"), 1);
+        }
+        text
     }
 
     pub fn from_ron(text: &str) -> Result<Self> {
@@ -91,10 +95,15 @@ impl Recording {
             file.stage.into_stage(&mut crate::rules::bundled::preset).map_err(|error| error.at(&Place::of("stage")))?;
         let is_sound = |input: &Input| {
             let walk = if let Steer::WalkTo(point) = input.steer { Some(point) } else { None };
-            walk.into_iter().chain(input.aim).all(|point| point.abs().cmple(glam::Vec2::splat(1e6)).all())
+            walk.into_iter()
+                .chain(input.aim)
+                .chain(input.throw)
+                .all(|point| point.abs().cmple(glam::Vec2::splat(1e6)).all())
         };
-        if !file.inputs.is_sorted_by_key(|(tick, _)| *tick) || !file.inputs.iter().all(|(_, input)| is_sound(input)) {
-            return Err(damaged("inputs"));
+        for (field, inputs) in [("inputs", &file.inputs), ("bot_inputs", &file.bot_inputs)] {
+            if !inputs.is_sorted_by_key(|(tick, _)| *tick) || !inputs.iter().all(|(_, input)| is_sound(input)) {
+                return Err(damaged(field));
+            }
         }
         if !file.edits.is_sorted_by_key(|(tick, ..)| *tick)
             || file.edits.iter().any(|(_, name, _)| name == "round.tick_rate")
@@ -114,7 +123,8 @@ impl Recording {
             STANDARD.decode(&file.checks).ok().filter(|checks| !checks.is_empty()).ok_or_else(|| damaged("checks"))?;
         let walls_stop_touches_from =
             if file.format == 1 { checks.len() as u32 } else { file.walls_stop_touches_from.unwrap_or(0) };
-        let script = Script { inputs: file.inputs, edits, walls_stop_touches_from };
+        let bot_keys = BotKeys { inputs: file.bot_inputs, until: checks.len() as u32 - 1 };
+        let script = Script { inputs: file.inputs, bot_keys, edits, walls_stop_touches_from };
         Ok(Self { hash, checks, run: Run { setup: Setup::new(stage)?, script, log: None } })
     }
 }

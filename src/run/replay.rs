@@ -1,7 +1,8 @@
 //! Runs a preset's rules over the poses in a trace, and finds where they disagree with what the engine did.
 
 use super::roles::Roles;
-use super::trace::{Frame, Reader, Row};
+use super::trace::logged::{self, HALTED};
+use super::trace::{Frame, Reader, Row, position_of};
 use crate::rules::Target;
 use crate::support::error::{Error, Result};
 use crate::support::words;
@@ -32,18 +33,23 @@ pub struct Compared {
     pub rows: usize,
     pub states: usize,
     pub destinations: usize,
-    /// The header's names that mean nothing to us. One may be a misspelt destination.
-    pub ignored_columns: Vec<String>,
+    others: Arc<[(usize, String)]>,
+    /// For each of those, whether any row has a figure in it.
+    filled: Vec<bool>,
 }
 
 impl Compared {
     pub fn new(reader: &Reader) -> Self {
-        Self { ignored_columns: reader.header.ignored.clone(), ..Self::default() }
+        let others = reader.header.others.clone();
+        Self { filled: vec![false; others.len()], others, ..Self::default() }
     }
 
     pub fn add(&mut self, frame: &Frame) {
         for row in frame.chasers.iter().flatten() {
             self.rows += 1;
+            for (is_filled, figure) in self.filled.iter_mut().zip(&row.others) {
+                *is_filled |= !figure.is_nan();
+            }
             self.states += usize::from(row.state.is_some());
             self.destinations += usize::from(row.destination.is_some());
         }
@@ -53,10 +59,25 @@ impl Compared {
         self.states + self.destinations > 0
     }
 
+    /// The header's names that mean nothing to these chasers. One may be a misspelt destination.
+    pub fn ignored_columns(&self, setup: &Setup) -> Vec<String> {
+        let read: Vec<usize> =
+            needed_columns(setup).iter().filter_map(|name| position_of(&self.others, name)).collect();
+        let unread =
+            self.others.iter().enumerate().filter(|(position, (_, name))| !read.contains(position) && name != HALTED);
+        unread.map(|(_, (_, name))| name.clone()).collect()
+    }
+
+    /// What the chasers sense that poses cannot give, and that the trace does not either.
+    pub fn missing_columns(&self, setup: &Setup) -> Vec<String> {
+        let is_missing = |name: &String| position_of(&self.others, name).is_none_or(|position| !self.filled[position]);
+        needed_columns(setup).into_iter().filter(is_missing).collect()
+    }
+
     /// A sentence or two, so that "agrees" never claims more than was looked at.
-    pub fn describe(&self) -> String {
-        let Self { rows, states, destinations, ignored_columns } = self;
-        let compared = match (states, destinations) {
+    pub fn describe(&self, setup: &Setup) -> String {
+        let Self { rows, states, destinations, .. } = self;
+        let mut compared = match (states, destinations) {
             (0, 0) => "The trace holds no states or destinations to compare with.".to_owned(),
             (_, 0) => format!("Compared states only, on {states} of {rows} rows: the trace holds no destinations."),
             (0, _) => {
@@ -64,11 +85,33 @@ impl Compared {
             }
             _ => format!("Compared states on {states} of {rows} rows, and destinations on {destinations}."),
         };
-        if ignored_columns.is_empty() {
-            return compared;
+        let (ignored, missing) = (self.ignored_columns(setup), self.missing_columns(setup));
+        if !ignored.is_empty() {
+            compared += &format!(" Columns left out: {}.", words::shorten(&ignored.join(", ")));
         }
-        format!("{compared} Columns left out: {}.", words::shorten(&ignored_columns.join(", ")))
+        if !missing.is_empty() {
+            compared += &format!(
+                " The trace has no figures for {}, so those were worked out from its poses and may not be the game's.",
+                missing.join(", ")
+            );
+        }
+        compared
     }
+}
+
+/// The path's own columns are left aside, since a replay can follow the path by itself.
+fn needed_columns(setup: &Setup) -> Vec<String> {
+    let mut names: Vec<String> =
+        setup.machines.iter().flat_map(|machine| logged::columns(machine)).map(|(name, _)| name).collect();
+    names.retain(|name| name != HALTED && !name.starts_with("path_"));
+    names.sort();
+    names.dedup();
+    names
+}
+
+fn told(frame: Option<&Frame>, chaser: ChaserId, name: &str) -> Option<f32> {
+    let frame = frame.filter(|frame| !frame.others.is_empty())?;
+    frame.figure(chaser.index(), &logged::column_name(name))
 }
 
 /// The first tick at which a chaser's rules did not do what the trace says.
@@ -130,9 +173,9 @@ impl Log {
 
     /// With its rows in the order of the stage's chasers.
     pub fn frame(&self, tick: u32) -> Option<Frame> {
-        let Frame { time, player, chasers } = self.frames.get(tick as usize)?;
+        let Frame { time, player, chasers, others } = self.frames.get(tick as usize)?;
         let chasers = self.roles.iter().map(|role| chasers[(*role)?].clone()).collect();
-        Some(Frame { time: *time, player: *player, chasers })
+        Some(Frame { time: *time, player: *player, chasers, others: others.clone() })
     }
 
     pub(super) fn spawn(&self, setup: &Arc<Setup>, seed: u64) -> World {
@@ -167,6 +210,7 @@ pub fn spawn(setup: &Arc<Setup>, seed: u64, first: &Frame, second: Option<&Frame
     }
     world.dt = second.map_or(world.dt, |second| (second.time - first.time) as f32);
     world.logged_time = first.time;
+    world.start(|chaser, name| told(Some(first), chaser, name));
     world
 }
 
@@ -181,6 +225,7 @@ pub fn advance(world: &mut World, frame: Option<&Frame>) {
     let elapsed = frame.time - std::mem::replace(&mut world.logged_time, frame.time);
     world.dt = elapsed as f32;
     world.time += elapsed;
+    world.fade_noises();
     world.player.stride = frame.player.position - world.player.pose.position;
     world.player.pose = frame.player;
     for ((chaser, tuning), row) in world.chasers.iter_mut().zip(&world.tuning.chasers).zip(&frame.chasers) {
@@ -192,13 +237,16 @@ pub fn advance(world: &mut World, frame: Option<&Frame>) {
 
 pub fn decide(world: &mut World, frame: Option<&Frame>) {
     let row = |chaser: ChaserId| frame.and_then(|frame| frame.chasers[chaser.index()].as_ref());
-    world.decide_with(|id, chaser| {
-        row(id).map(|row| Readout {
-            remaining: row.remaining,
-            is_pending: row.is_pending.unwrap_or(chaser.body.agent.is_path_pending()),
-            is_partial: row.is_partial.unwrap_or(chaser.body.agent.is_path_partial()),
-        })
-    });
+    world.decide_with(
+        |id, chaser| {
+            row(id).map(|row| Readout {
+                remaining: row.remaining,
+                is_pending: row.is_pending.unwrap_or(chaser.body.agent.is_path_pending()),
+                is_partial: row.is_partial.unwrap_or(chaser.body.agent.is_path_partial()),
+            })
+        },
+        |chaser, name| told(frame, chaser, name),
+    );
     // An engine's random numbers are not ours, so take its spot whenever ours is new.
     for (id, chaser) in world.chasers.iter_mut_enumerated() {
         let body = &mut chaser.body;

@@ -3,7 +3,7 @@
 use super::play::{Observer, Run};
 use super::replay;
 use super::replay::Disagreement;
-use super::script::Script;
+use super::script::{BotKeys, Script};
 use crate::rules::{EdgeId, StateId};
 use crate::support::math;
 use crate::world::sim::{Event, World};
@@ -35,10 +35,15 @@ pub struct Timeline<O> {
     pub events: Vec<(u32, Event)>,
     /// For each chaser, a sample every `sample_every` ticks.
     pub samples: IndexVec<ChaserId, Vec<Sample>>,
+    /// For each chaser and each slot that its machine has watched, a reading with every sample.
+    pub readings: IndexVec<ChaserId, Vec<Vec<f32>>>,
+    /// How many samples' worth of memory those take on each tick.
+    readings_weight: usize,
     pub player_track: Vec<Vec2>,
     pub sample_every: u32,
     /// A byte of the running hash for each tick, which finds where two runs part.
     pub checks: Vec<u8>,
+    pub bot_keys: BotKeys,
     /// For a trace: where each spell of disagreement began, and its last tick.
     pub disagreements: Vec<(Disagreement, u32)>,
 }
@@ -90,7 +95,11 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         let chasers = head.chasers.len();
         // Made at once, since growing would copy each list a dozen times.
         let room = (run.planned_ticks(&head) as usize).min(MOST_SAMPLES / (chasers + 1)) + 1;
+        let readings: IndexVec<_, _> =
+            run.setup.machines.iter().map(|machine| vec![Vec::new(); machine.watched.len()]).collect();
         let mut timeline = Self {
+            readings_weight: readings.iter().map(Vec::len).sum::<usize>() * size_of::<f32>() / size_of::<Sample>(),
+            readings,
             run,
             head,
             observer: O::default(),
@@ -103,6 +112,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             player_track: Vec::with_capacity(room),
             sample_every: 1,
             checks: Vec::new(),
+            bot_keys: BotKeys::default(),
             disagreements: Vec::new(),
         };
         timeline.record();
@@ -137,6 +147,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         let (world, tick) = (&self.head, self.head.tick);
         self.observer.observe(world);
         self.checks.push(world.digest.0 as u8);
+        self.bot_keys.note(world);
         self.events.extend(world.events.iter().map(|event| (tick, *event)));
         for (lane, chaser) in self.lanes.iter_mut().zip(&world.chasers) {
             for edge in chaser.switches {
@@ -159,7 +170,13 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             for (index, samples) in self.samples.iter_mut_enumerated() {
                 samples.push(Sample::of(world, index));
             }
-            if self.player_track.len() * actors > MOST_SAMPLES {
+            for (index, series) in self.readings.iter_mut_enumerated().filter(|_| world.setup.has_kits) {
+                for (readings, slot) in series.iter_mut().zip(&world.setup.machines[index].watched) {
+                    readings.push(world.chasers[index].reading(*slot));
+                }
+            }
+            if self.player_track.len() * (actors + self.readings_weight) > MOST_SAMPLES {
+                self.readings.iter_mut().flatten().for_each(keep_every_other);
                 self.sample_every *= 2;
                 keep_every_other(&mut self.player_track);
                 self.samples.iter_mut().for_each(keep_every_other);
@@ -205,6 +222,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         let script = &mut self.run.script;
         change(script);
         script.walls_stop_touches_from = script.walls_stop_touches_from.min(tick.saturating_sub(1));
+        script.bot_keys.forget_from(tick);
         if tick > self.head.tick {
             return;
         }
@@ -214,6 +232,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         let end = world.tick;
         (self.head, self.observer) = (world, observer);
         self.checks.truncate(end as usize + 1);
+        self.bot_keys.forget_from(end);
         self.events.retain(|(tick, _)| *tick <= end);
         for lane in &mut self.lanes {
             lane.truncate(lane.partition_point(|switch| switch.tick <= end));
@@ -221,6 +240,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         self.switch_count = self.lanes.iter().map(Vec::len).sum();
         let kept = (end / self.sample_every) as usize + 1;
         self.player_track.truncate(kept);
+        self.readings.iter_mut().flatten().for_each(|readings| readings.truncate(kept));
         for samples in &mut self.samples {
             samples.truncate(kept);
         }

@@ -40,7 +40,7 @@ fn lay_out(value: &Expr<'_>, flat: &str, depth: usize, spread: bool, out: &mut S
             out.push_str(", ");
         }
         out.push_str(&flat[part.span.start..span_of(part.value).start]);
-        let a_row_each = matches!(part.key.as_deref(), Some("map" | "params" | "states" | "chasers"));
+        let a_row_each = matches!(part.key.as_deref(), Some("map" | "params" | "states" | "chasers" | "zones"));
         lay_out(part.value, flat, depth + 1, spread && a_row_each, out);
         if spread {
             out.push(',');

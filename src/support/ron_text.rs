@@ -3,14 +3,14 @@
 use super::error::{Error, Result, check_format, unknown};
 use super::ron_tree::line_of;
 use super::text::narrow;
-use super::{unique_keys, words};
+use super::{limits, unique_keys, words};
 use serde::de::DeserializeOwned;
 
 /// What a file says it is lies within this many characters of code.
 const OPENING_PIECES: usize = 1000;
 
 pub(super) fn options() -> ron::Options {
-    ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME)
+    ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME).with_recursion_limit(400)
 }
 
 /// Parses `text` and passes the value to `check`. An error from either is given its line.
@@ -136,6 +136,10 @@ fn explain(error: ron::error::SpannedError, text: &str) -> Error {
         Ron::ExpectedDifferentStructName { expected, found } => {
             Error::new(format!("This is a {found}, and a {expected} is needed here"))
                 .cure("Check that it is the right file")
+        }
+        Ron::ExceededRecursionLimit => {
+            Error::new(format!("This is nested past the limit of {}", limits::CONDITION_DEPTH))
+                .cure("Join conditions with \"and\"")
         }
         Ron::ExpectedComma => near(
             "A comma is missing, or a whole number has a fraction,",

@@ -8,10 +8,10 @@ use std::marker::PhantomData;
 /// How the error's message ends, by which a reader knows it.
 pub const GIVEN_TWICE: &str = "is given twice";
 
-struct UniqueKeys<Value>(PhantomData<Value>);
+struct UniqueKeys<Key, Value>(PhantomData<(Key, Value)>);
 
-impl<'de, Value: Deserialize<'de>> Visitor<'de> for UniqueKeys<Value> {
-    type Value = BTreeMap<String, Value>;
+impl<'de, Key: Deserialize<'de> + Ord + fmt::Display, Value: Deserialize<'de>> Visitor<'de> for UniqueKeys<Key, Value> {
+    type Value = BTreeMap<Key, Value>;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("a map")
@@ -19,7 +19,7 @@ impl<'de, Value: Deserialize<'de>> Visitor<'de> for UniqueKeys<Value> {
 
     fn visit_map<Entries: MapAccess<'de>>(self, mut entries: Entries) -> Result<Self::Value, Entries::Error> {
         let mut map = BTreeMap::new();
-        while let Some(key) = entries.next_key::<String>()? {
+        while let Some(key) = entries.next_key::<Key>()? {
             if map.contains_key(&key) {
                 return Err(Error::custom(format!("\"{key}\" {GIVEN_TWICE}")));
             }
@@ -30,8 +30,8 @@ impl<'de, Value: Deserialize<'de>> Visitor<'de> for UniqueKeys<Value> {
 }
 
 /// For `#[serde(deserialize_with)]`.
-pub fn map<'de, Source: Deserializer<'de>, Value: Deserialize<'de>>(
+pub fn map<'de, Source: Deserializer<'de>, Key: Deserialize<'de> + Ord + fmt::Display, Value: Deserialize<'de>>(
     source: Source,
-) -> Result<BTreeMap<String, Value>, Source::Error> {
+) -> Result<BTreeMap<Key, Value>, Source::Error> {
     source.deserialize_map(UniqueKeys(PhantomData))
 }

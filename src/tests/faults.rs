@@ -5,7 +5,7 @@ use crate::analysis::fix::FaultyPreset;
 use crate::analysis::monitor::{Monitor, search};
 use crate::analysis::{Cause, Finding, check, verify};
 use crate::rules::preset::{Rule, Transition};
-use crate::rules::{Effect, Machine, Preset, State, Target};
+use crate::rules::{Aim, Effect, Machine, Preset, State};
 use crate::support::job::Job;
 use crate::support::math::direction;
 use crate::world::stage::bundled;
@@ -251,7 +251,7 @@ fn guard_that_looks_about() -> Preset {
     preset.states.push(State {
         name: "search".to_owned(),
         leave_before: to("chase", "sees_player"),
-        act: vec![Rule { when: None, then: vec![Effect::GoTo(Target::LastSeen)] }],
+        act: vec![Rule { when: None, then: vec![Effect::GoTo(Aim::LastSeen)] }],
         leave_after: to("patrol", "time_in_state > 2"),
         ..State::default()
     });

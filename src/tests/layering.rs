@@ -161,8 +161,8 @@ fn few_files_know_any_one_sense_or_effect() {
         files.retain(|file| file != "rules::sense");
         assert!(files.len() < 3, "{sense:?} is known to its declaration and to {files:?}");
     }
-    let name = ["a".to_owned()];
-    for effect in Effect::choices(name.iter(), name.iter()) {
+
+    for effect in Effect::actions() {
         let written = format!("{effect:?}");
         let name = written.split('(').next().unwrap();
         let mut files = knowing(&modules, &[format!("Effect::{name}"), format!("Action::{name}")]);

@@ -2,6 +2,7 @@
 
 mod balance;
 mod crowds;
+mod enemies;
 mod faults;
 mod game;
 mod imports;
@@ -13,8 +14,11 @@ mod movement;
 #[cfg(feature = "gui")]
 mod parts;
 mod presets;
+mod random_steps;
 mod readers;
 mod runs;
+mod scripts;
+mod steps;
 
 #[cfg(feature = "gui")]
 pub mod session;
@@ -54,6 +58,25 @@ pub fn add(stage: &mut Stage, preset: &str, offset: (f32, f32), heading: f32) {
     stage.presets.entry(preset.to_owned()).or_insert_with(|| Arc::new(crate::rules::bundled::preset(preset).unwrap()));
     let name = format!("chaser{}", stage.chasers.len() + 1);
     stage.chasers.push(Chaser { heading, ..Chaser::new(&name, preset, stage.player.at + Vec2::from(offset)) });
+}
+
+/// Adds a chaser with a preset of these fields, facing north.
+pub fn add_written(stage: &mut Stage, fields: &str, offset: (f32, f32)) {
+    let key = format!("own{}", stage.chasers.len());
+    stage.presets.insert(key.clone(), Arc::new(written(fields).unwrap()));
+    add(stage, &key, offset, 0.0);
+}
+
+pub fn written(fields: &str) -> Result<Preset, crate::Error> {
+    Preset::from_ron(&format!("Preset(format: 2, name: \"Own\",\n{fields})"))
+}
+
+/// The states that a chaser passes through, each with the time at which it begins.
+pub fn story(run: &Run, chaser: usize) -> Vec<(String, f32)> {
+    let mut all: Vec<(String, f32)> =
+        ticks(run).map(|world| (state(&world, chaser).to_owned(), world.time as f32)).collect();
+    all.dedup_by(|later, earlier| later.0 == earlier.0);
+    all
 }
 
 pub fn paint(stage: &mut Stage, columns: std::ops::Range<i32>, rows: std::ops::Range<i32>, cell: Cell) {
@@ -101,8 +124,9 @@ pub fn random_grid(random: &mut Random, side: usize, blocks: usize, cell_size: f
 
 /// A valid machine that uses every part of the language, under names that are awkward in other languages.
 pub fn random_preset(random: &mut Random) -> Preset {
+    use crate::rules::Aim;
     use crate::rules::parse::quoted;
-    use crate::rules::preset::{Motor, Roam, Rule, Transition};
+    use crate::rules::preset::{Rule, Transition};
     use crate::rules::{Effect, Parameter, State, Target, Term, Timer};
     use crate::support::unit::Unit;
     let mut names = [
@@ -162,12 +186,12 @@ pub fn random_preset(random: &mut Random) -> Preset {
     };
     let effects = |random: &mut Random, most: usize| {
         let effect = |random: &mut Random| {
-            let target = Target::ALL[random.below(6)];
+            let target = Target::ALL[random.below(6)].written().unwrap();
             let moves = [
-                Effect::GoTo(target),
-                Effect::GoTo(target),
-                Effect::GoTo(Target::Player),
-                Effect::HeadTo(target),
+                Effect::GoTo(target.clone()),
+                Effect::GoTo(target.clone()),
+                Effect::GoTo(Aim::Player),
+                Effect::HeadTo(target.clone()),
                 Effect::Face(target),
             ];
             let others =
@@ -198,18 +222,17 @@ pub fn random_preset(random: &mut Random) -> Preset {
             .map(|_| Rule { when: (random.below(3) > 0).then(|| condition(random, 16)), then: effects(random, 3) })
             .collect(),
         leave_after: transitions(random),
-        doc: String::new(),
+        ..State::default()
     };
     Preset {
         format: 1,
         name: format!("{} {}", name(random), random.below(1_000_000)),
         doc: "Two\nlines, and a */".to_owned(),
         params: params.into(),
-        motor: Motor::default(),
-        ahead: None,
-        roam: Some(Roam { radius: "4".to_owned() }),
-        gun: None,
-        terms: vec![Term { name: term, means: condition(random, 15) }],
+
+        roam: Some(Default::default()),
+
+        terms: vec![Term { name: term, means: condition(random, 15), ..Term::default() }],
         timers: index_vec::index_vec![Timer {
             name: timer.clone(),
             during: (random.below(2) == 0).then(|| states[0].clone()),
@@ -217,7 +240,8 @@ pub fn random_preset(random: &mut Random) -> Preset {
             resets: Some(condition(random, 16)),
         }],
         flags: index_vec::index_vec![flag.clone()],
-        on_start: vec![Effect::PickSpot, Effect::GoTo(Target::Waypoint)],
+        on_start: vec![Effect::PickSpot, Effect::GoTo(Aim::Waypoint)],
         states: states.iter().map(|name| state(name, random)).collect(),
+        ..Preset::default()
     }
 }

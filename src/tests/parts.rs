@@ -35,7 +35,7 @@ fn a_document_makes_one_step_of_a_gesture_and_none_of_a_refused_change() {
     document.end_gesture();
     let (tuned, revision) = (document.stage().clone(), document.revision);
     assert!(document.apply(value(&document, "speed", f32::NAN)).is_err());
-    document.apply(Change::SearchState(id(7))).unwrap();
+    document.apply(Change::Recipe(id(7), crate::rules::edit::recipes::Recipe::Search)).unwrap();
     assert_eq!((document.stage(), document.revision, document.is_unsaved()), (&tuned, revision, true));
 
     assert_eq!(document.undo().as_deref(), Some("Change speed"));

@@ -51,7 +51,7 @@ fn a_mistake_gives_its_line_its_cause_and_a_suggestion() {
         ("runs: \"at_post\"", "runs: \"remaining\"", "number where true or false is needed"),
         ("speed: \"speed\"", "speed: \"view_range\"", "needs metres a second but has metres"),
         ("name: \"waited\"", "name: \"gap\"", "already the name"),
-        ("format: 1", "format: 2", "newer Chaselab"),
+        ("format: 1", "format: 3", "newer Chaselab"),
     ];
     for (old, new, wanted) in mistakes {
         let (text, line) = guard_with(old, new);
@@ -85,9 +85,9 @@ fn conditions_follow_the_usual_precedence_and_spell_back() {
         ("（１ ＜ ２） AND !false", true),
     ];
     for (text, wanted) in cases {
-        let condition = machine.condition(text).unwrap();
+        let condition = machine.condition(text).unwrap().unwrap();
         assert_eq!(condition.holds(&[][..]), wanted, "{text}");
-        assert_eq!(machine.condition(&machine.spell(&condition)).unwrap(), condition);
+        assert_eq!(machine.condition(&condition.spell(&machine)).unwrap(), Some(condition));
     }
 }
 

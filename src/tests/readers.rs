@@ -17,7 +17,14 @@ fn read_stage(name: &str, bytes: &[u8]) -> Result<Stage> {
 }
 
 fn read_trace(bytes: &[u8]) -> Result<Vec<Frame>> {
-    Log::read(trace::Reader::new("log.csv", std::io::Cursor::new(bytes.to_vec()))?).map(|log| log.frames)
+    Log::read(trace::Reader::new("log.csv", std::io::Cursor::new(bytes.to_vec()))?).map(|mut log| {
+        // A column that no rule reads makes no difference.
+        for frame in &mut log.frames {
+            frame.others = Default::default();
+            frame.chasers.iter_mut().flatten().for_each(|row| row.others = Default::default());
+        }
+        log.frames
+    })
 }
 
 fn sample(name: &str) -> String {

@@ -11,7 +11,7 @@ use crate::app::session::Session;
 use crate::app::settings::Settings;
 use crate::formats::export::Format;
 use crate::formats::load;
-use crate::rules::edit::search_state;
+use crate::rules::edit::recipes::Recipe;
 use crate::rules::{Machine, bundled};
 use crate::support::error::Result;
 use crate::world::sim::{Input, Steer};
@@ -115,7 +115,7 @@ fn taking_control_rewrites_the_future_and_a_replayed_player_is_called_out() {
     session.open(&path).unwrap();
     settle(&mut session);
     assert_eq!((session.playback.timeline.head().digest, session.playback.mismatch), (end, None));
-    fs::write(&path, fs::read_to_string(&path).unwrap().replace("Keys(1, 0)", "Keys(0, 1)")).unwrap();
+    fs::write(&path, fs::read_to_string(&path).unwrap().replacen("Keys(1, 0)", "Keys(0, 1)", 1)).unwrap();
     session.open(&path).unwrap();
     settle(&mut session);
     assert_eq!(session.playback.mismatch, Some(201));
@@ -423,7 +423,7 @@ fn the_frozen_results_open_whole_but_not_for_another_map_of_that_name() {
 fn a_search_state_brings_no_fault_to_any_chaser_and_lets_a_hidden_player_go() {
     for name in ["normal", "anticipater", "wander", "guard", "sentry", "turret", "faults/relentless"] {
         let machine = Machine::compile(&crate::rules::bundled::preset(name).unwrap()).unwrap();
-        let findings = check::preset(&search_state::added_to(&machine)).unwrap().findings;
+        let findings = check::preset(&Recipe::Search.added_to(&machine)).unwrap().findings;
         assert!(findings.iter().all(|finding| !finding.is_error()), "{name}: {findings:?}");
     }
     // The player steps into a thicket 8 m from a guard that cannot walk, and stays there.
@@ -435,7 +435,7 @@ fn a_search_state_brings_no_fault_to_any_chaser_and_lets_a_hidden_player_go() {
     let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {})).unwrap();
     settle(&mut session);
     assert!(session.jobs.insight.findings.iter().any(|finding| finding.cause == Cause::Unshakeable));
-    change(&mut session, Change::SearchState(id(0)));
+    change(&mut session, Change::Recipe(id(0), Recipe::Search));
     set(&mut session, "speed", 1.5);
     settle(&mut session);
     let mut states: Vec<String> = ticks(session.playback.run()).map(|world| state(&world, 0).to_owned()).collect();

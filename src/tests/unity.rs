@@ -1,10 +1,13 @@
 //! The exported C#, compiled against a stand-in for Unity and run beside the brain. And the exported GDScript.
 
+use crate::world::stage::Zone;
+
 use super::runs::{REFERENCE_TRACES, logged, whole};
 use super::*;
 use crate::formats::export;
 use crate::formats::export::Format;
 use crate::rules;
+use crate::rules::function::Function;
 use crate::rules::{Preset, Sense, Setting};
 use std::fmt::Write;
 use std::process::Command;
@@ -34,6 +37,36 @@ fn play(folder: &TempDir, arguments: &[&str]) -> String {
     output_of(Command::new("mono").current_dir(folder).arg("game.exe").args(arguments))
 }
 
+/// What a game would tell a format-2 chaser before a frame.
+fn news(world: &World) -> String {
+    let (chaser, player, rules) = (&world.chasers[0], &world.player, &world.tuning.player);
+    let Some(kit) = &chaser.body.kit else { return String::new() };
+    let mut lines = vec![
+        format!("set thrown {}", kit.dice),
+        format!("set playerVisibility {}", kit.news.visibility),
+        format!("set isPlayerCrouching {}", u8::from(kit.news.is_player_crouching)),
+    ];
+    let step =
+        (player.stride.length() > 0.05 * world.dt).then(|| (player.pose.position, player.stance.loudness(rules)));
+    let noises = world.noises.iter().filter(|noise| noise.age == 0.0).map(|noise| (noise.at, noise.loudness));
+    lines.extend(noises.chain(step).map(|(at, loudness)| format!("noise {} {} {loudness}", at.x, at.y)));
+    lines.extend(kit.news.is_alerted.then(|| format!("shout {} {}", kit.alarm.x, kit.alarm.y)));
+    lines.extend((chaser.senses[Sense::WasHit] != 0.0).then(|| format!("damage {}", rules.damage)));
+    for (position, ally) in world.chasers.iter().skip(1).enumerate() {
+        lines.push(format!("ally {position} {} {} {}", ally.position().x, ally.position().y, u8::from(!ally.is_down)));
+    }
+    for (gauge, asked) in world.setup.machines[0].gauges().iter_enumerated() {
+        let word = match asked.function {
+            Function::PathLength => "length",
+            Function::CanReach => "reachable",
+            Function::Input => "set isAlarmOn",
+            _ => continue,
+        };
+        lines.push(format!("{word} {}", chaser.senses[gauge]));
+    }
+    lines.join("\n") + "\n"
+}
+
 /// Returns how many switches the two agreed on.
 fn compare(folder: &TempDir, run: &Run) -> usize {
     let all: Vec<World> = ticks(run).take_while(|world| world.outcome.is_none() && !world.chasers[0].is_down).collect();
@@ -45,15 +78,29 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
     );
     for (row, cells) in stage.grid.rows().enumerate() {
         let mut column = 0;
-        for alike in cells.chunk_by(|a, b| a.blocks_sight() == b.blocks_sight()) {
+        for alike in cells.chunk_by(|a, b| a == b) {
             let (low, high) = (
                 stage.grid.point(column as f32, row as f32 + 1.0),
                 stage.grid.point((column + alike.len()) as f32, row as f32),
             );
-            input.extend(alike[0].blocks_sight().then(|| format!("wall {} {} {} {}\n", low.x, low.y, high.x, high.y)));
+            let layer = [Cell::Thicket, Cell::Fence, Cell::Wall].iter().position(|cell| *cell == alike[0]);
+            input.extend(layer.map(|layer| format!("wall {} {} {} {} {}\n", low.x, low.y, high.x, high.y, 1 << layer)));
             column += alike.len();
         }
     }
+    for Zone { name, at, size, .. } in &stage.zones {
+        writeln!(input, "zone {} {} {} {} {}", name.replace(' ', "_"), at.x, at.y, size.x, size.y).unwrap();
+    }
+    let stops: Vec<_> =
+        (0..stage.route_of(id(0)).len()).map(|waypoint| all[0].surroundings(id(0)).stop(waypoint)).collect();
+    writeln!(input, "waits{}", stops.iter().map(|stop| format!(" {}", stop.wait.unwrap_or(-1.0))).collect::<String>())
+        .unwrap();
+    writeln!(
+        input,
+        "facings{}",
+        stops.iter().map(|stop| format!(" {}", stop.facing.unwrap_or(999.0))).collect::<String>()
+    )
+    .unwrap();
     let in_flight = |world: &World| world.chasers[0].body.gun.bullets.iter().filter(|bullet| bullet.is_flying).count();
     for world in &all {
         let (chaser, player) = (&world.chasers[0], world.player.pose);
@@ -75,6 +122,7 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
             pick.x,
             pick.y,
         ]);
+        input += &news(world);
         writeln!(input, "tick{}", numbers.map(|number| format!(" {number}")).collect::<String>()).unwrap();
     }
     std::fs::write(folder.path().join("input.txt"), input).unwrap();
@@ -82,17 +130,40 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
     let (output, mut shots) = (play(folder, &["decide", script.trim_end_matches(".cs")]), 0);
     assert_eq!(output.lines().count(), all.len());
     for (line, world) in output.lines().zip(&all) {
-        let (theirs, chaser): (Vec<f32>, _) =
+        let (mut theirs, chaser): (Vec<f32>, _) =
             (line.split_whitespace().map(|word| word.parse().unwrap()).collect(), &world.chasers[0]);
-        shots += usize::from(chaser.body.is_firing && in_flight(world) < world.surroundings(id(0)).pool_size());
-        let ours = [chaser.memory.state.index() as f32, chaser.body.agent.is_halted.into(), shots as f32]
-            .into_iter()
-            .chain(chaser.body.destination().into_iter().flat_map(|point| point.to_array()));
-        let ours: Vec<f32> = ours.collect();
+        let (kit, heading) = (chaser.body.kit(), theirs.remove(0));
+        if let Some(next) = all
+            .get(world.tick as usize + 1)
+            .filter(|_| heading >= 0.0 && machine.has_kit() && kit.orders.warp.is_none())
+        {
+            let apart = (heading - next.chasers[0].heading() + 180.0).rem_euclid(360.0) - 180.0;
+            assert!(apart.abs() < 0.5, "{script} at tick {} faces {apart} degrees off", world.tick);
+        }
+        shots += usize::from(
+            chaser.body.is_firing && !kit.is_stunned() && in_flight(world) < world.surroundings(id(0)).pool_size(),
+        );
+        let range = world.surroundings(id(0)).setting(Setting::ShoutRange);
+        let is_in_earshot = world
+            .chasers
+            .iter()
+            .skip(1)
+            .any(|ally| !ally.is_down && ally.position().distance(chaser.position()) <= range);
+        let mut ours = vec![
+            chaser.memory.state.index() as f32,
+            chaser.body.agent.is_halted.into(),
+            shots as f32,
+            chaser.top_speed(&world.tuning.chasers[0]) - if kit.is_stunned() { 0.0 } else { chaser.bonus_speed },
+            kit.orders.hurt.unwrap_or(0.0),
+            kit.orders.catches.into(),
+            (kit.orders.shout.is_some() && is_in_earshot).into(),
+        ];
+        ours.extend(chaser.body.destination().into_iter().flat_map(|point| point.to_array()));
         assert!(
             ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(a, b)| (a - b).abs() < 0.02),
-            "{script} at tick {}: {theirs:?}, and the brain {ours:?}",
-            world.tick
+            "{script} at tick {}: {theirs:?}, and the brain {ours:?}\n{}",
+            world.tick,
+            machine.preset.to_ron()
         );
     }
     all.iter().map(|world| world.chasers[0].switches.len()).sum()
@@ -100,7 +171,7 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
 
 fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
     let mut stage = with(
-        stage(name).with_only(id(0)),
+        if preset.format == 1 { stage(name).with_only(id(0)) } else { stage(name) },
         &[
             ("round.catch", 0.0),
             ("round.seconds", seconds),
@@ -122,8 +193,10 @@ fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
         rules::bundled::PRESETS.names().map(|name| crate::rules::bundled::preset(name).unwrap()).collect();
     let folder = compiled(&presets, true);
     for preset in &presets {
-        let switches: usize =
-            ["garden", "meadow"].into_iter().map(|name| compare(&folder, &on_stage(name, preset, 50.0))).sum();
+        let switches: usize = if preset.format == 1 { ["garden", "meadow"] } else { ["depot", "crypt"] }
+            .into_iter()
+            .map(|name| compare(&folder, &on_stage(name, preset, 50.0)))
+            .sum();
         assert!(switches > 0 || preset.states.len() == 1, "{}", preset.name);
     }
 }
@@ -136,6 +209,20 @@ fn random_machines_with_awkward_names_decide_in_csharp_as_they_do_here() {
     presets.push(preset_of_contextual_keywords());
     let folder = compiled(&presets, false);
     let lively = presets.iter().filter(|preset| compare(&folder, &on_stage("garden", preset, 25.0)) > 3).count();
+    assert!(lively > 15, "{lively}");
+}
+
+#[test]
+#[ignore = "needs mcs and mono"]
+fn every_step_sense_and_function_of_format_2_decides_in_csharp_as_it_does_here() {
+    let mut random = Random::new(12, 0);
+    let mut presets: Vec<Preset> = (0..40).map(|_| super::random_steps::random_steps(&mut random)).collect();
+    for name in ["goblin_archer", "night_nurse", "wild_boar", "hover_drone"] {
+        presets.push(load::preset(&fixture(&format!("scripts/{name}/by_hand.ron"))).unwrap());
+    }
+    presets.push(super::steps::guard_with_every_recipe());
+    let folder = compiled(&presets, false);
+    let lively = presets.iter().filter(|preset| compare(&folder, &on_stage("depot", preset, 25.0)) > 3).count();
     assert!(lively > 15, "{lively}");
 }
 

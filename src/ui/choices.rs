@@ -1,4 +1,4 @@
-//! The choices that several views offer: who plays, which preset, and a search state.
+//! The choices that several views offer: who plays, which preset, and a recipe.
 
 use super::commands::{Commands, WindowCommand};
 use super::widgets;
@@ -6,7 +6,7 @@ use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::rules::bundled::PRESETS;
-use crate::rules::edit::search_state;
+use crate::rules::edit::recipes::Recipe;
 use crate::rules::{Machine, Preset, bundled};
 use crate::support::files;
 use crate::support::words::title;
@@ -108,8 +108,17 @@ impl Source {
     }
 }
 
-pub fn search_state_button(ui: &mut Ui, chaser: ChaserId, machine: &Machine, commands: &mut Commands) {
-    let button = ui.add_enabled(search_state::can_be_added(machine), Button::new("Add a search state"));
-    let button = button.on_hover_text(search_state::SUMMARY).on_disabled_hover_text("It has no state that chases");
-    commands.send_if(button.clicked(), WindowCommand::AddSearchState(chaser));
+pub fn recipe_button(
+    ui: &mut Ui,
+    label: &str,
+    recipe: Recipe,
+    chaser: ChaserId,
+    machine: &Machine,
+    commands: &mut Commands,
+) {
+    let obstacle = recipe.obstacle(machine);
+    let button =
+        ui.add_enabled(obstacle.is_none(), Button::new(label)).accessible_name(format!("Add {}", recipe.name()));
+    let button = button.on_hover_text(recipe.summary()).on_disabled_hover_text(obstacle.unwrap_or_default());
+    commands.send_if(button.clicked(), WindowCommand::AddRecipe(chaser, recipe));
 }

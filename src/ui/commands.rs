@@ -10,6 +10,7 @@ use crate::app::playback::PlaybackCommand;
 use crate::app::settings::Preference;
 use crate::formats::export::Format;
 use crate::rules::edit::Edit;
+use crate::rules::edit::recipes::Recipe;
 use crate::world::stage::ChaserId;
 use crate::world::stage::edit::LevelEdit;
 use egui::{Id, Ui};
@@ -24,7 +25,7 @@ pub enum WindowCommand {
     Show(View),
     /// For the Rules view's box of this id, which shows the error itself.
     Typed(Id, ChaserId, Edit),
-    AddSearchState(ChaserId),
+    AddRecipe(ChaserId, Recipe),
     /// Asks for a path, by the system's dialog if there is one.
     Ask(Purpose),
     AskByTyping(Purpose),

@@ -34,8 +34,8 @@ impl App {
                 let result = self.session.apply(Command::Change(Change::Rules(chaser, edit)));
                 self.rules.drafts.settle(field, result.err(), self.session.document.revision);
             }
-            WindowCommand::AddSearchState(chaser) => {
-                self.session.apply(Command::Change(Change::SearchState(chaser)))?;
+            WindowCommand::AddRecipe(chaser, recipe) => {
+                self.session.apply(Command::Change(Change::Recipe(chaser, recipe)))?;
                 self.view = View::Rules;
                 self.rules.reveal_last_state();
             }

@@ -221,7 +221,7 @@ impl Tally {
         };
         let measure = |(index, tally): (ChaserId, &ChaserTally)| {
             Metric::ALL.map(|metric| match metric {
-                Metric::Caught => f32::from(matches!(end.outcome, Some(Outcome::Caught { chaser } | Outcome::ShotDown { chaser }) if chaser == index)),
+                Metric::Caught => f32::from(end.outcome.and_then(Outcome::winner) == Some(index)),
                 Metric::Survival | Metric::Score => f32::NAN,
                 Metric::Chased => tally.chased as f32,
                 Metric::ChaseLength => tally.chased as f32 / tally.chases,

@@ -1,12 +1,12 @@
 //! One tick of one brain, thought through again to see what each of its tests saw.
 
-use super::wording::{fact, headline, in_symbols};
+use super::wording::{deed, fact, headline, in_symbols};
 use crate::rules::brain::{Listener, Memory, Scope, Switches};
 use crate::rules::condition::Condition;
 use crate::rules::leaves::{Leaf, leaves, pick_leaves};
 use crate::rules::sense::Shape;
 use crate::rules::step::Branch;
-use crate::rules::{EdgeId, Machine, Senses, TermId, brain};
+use crate::rules::{Action, EdgeId, Face, Machine, Senses, TermId, TestId, brain};
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 
@@ -18,11 +18,11 @@ pub struct Moment<'a> {
     pub values: &'a [f32],
     pub senses: Senses,
     pub switches: Switches,
-    /// The memory at the tick's start, and at its end.
+    /// The memory at the tick's start, as its terms saw it, and at its end.
     before: Memory,
+    sensed: Memory,
     after: Memory,
-    tested: Tested,
-    terms: u64,
+    seen: Seen,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,22 +47,57 @@ pub struct Clause {
     pub changed: bool,
 }
 
-/// The transitions that were up for testing, each with the memory that it saw.
+/// What a tick's tests saw, and what it did.
 #[derive(Clone, Default)]
-struct Tested(Vec<(EdgeId, Memory)>);
+struct Seen {
+    /// The transitions that were up for testing.
+    transitions: Vec<(EdgeId, Memory)>,
+    tests: Vec<(TestId, Memory)>,
+    actions: Vec<(Action, f32)>,
+    terms: u64,
+}
 
-impl Listener for Tested {
+impl Listener for Seen {
+    fn act(&mut self, action: Action, amount: f32) {
+        self.actions.push((action, amount));
+    }
+
     fn choose(&mut self, branches: &[Branch], scope: &Scope<'_>) {
-        self.0.extend(branches.iter().filter_map(Branch::edge).map(|edge| (edge, *scope.memory)));
+        self.transitions.extend(branches.iter().filter_map(Branch::edge).map(|edge| (edge, *scope.memory)));
+        self.tests.extend(branches.first().and_then(|branch| branch.test).map(|test| (test, *scope.memory)));
+    }
+
+    fn finish(&mut self, scope: &Scope<'_>) {
+        self.terms = scope.terms;
+    }
+}
+
+/// A single test, with the memory that it was made on.
+#[derive(Clone, Copy)]
+struct Tested<'a, 'b> {
+    leaf: Leaf<'a>,
+    scope: Scope<'b>,
+}
+
+impl Tested<'_, '_> {
+    fn holds(&self) -> bool {
+        self.leaf.test.holds(&self.scope)
     }
 }
 
 impl<'a> Moment<'a> {
-    pub fn new(machine: &'a Machine, values: &'a [f32], senses: Senses, before: Memory, dt: f32) -> Self {
-        let (mut after, mut tested) = (before, Tested::default());
-        let switches = brain::tick(machine, values, &senses, &mut after, dt, &mut tested);
-        let terms = Scope::new(machine, values, &senses, &before).terms;
-        Self { machine, values, senses, switches, before, after, tested, terms }
+    pub fn new(machine: &'a Machine, values: &'a [f32], mut senses: Senses, before: Memory, dt: f32) -> Self {
+        let (mut after, mut seen) = (before, Seen::default());
+        let switches = brain::tick(machine, values, &mut senses, &mut after, dt, &mut seen);
+        // Only the terms move their own flags and clocks, so those stay as the terms left them.
+        let mut sensed = before;
+        for flag in machine.flags.indices().skip(machine.preset.flags.len()) {
+            sensed.flags = sensed.flags & !(1 << flag.raw()) | after.flags & 1 << flag.raw();
+        }
+        for (id, _) in machine.numbers.iter_enumerated().filter(|(_, number)| number.face == Face::Hidden) {
+            sensed.numbers[id.index()] = after.numbers[id.index()];
+        }
+        Self { machine, values, senses, switches, before, sensed, after, seen }
     }
 
     pub fn of(world: &'a World, id: ChaserId) -> Self {
@@ -78,87 +113,140 @@ impl<'a> Moment<'a> {
 
     /// What a condition would read at the end of the tick.
     pub fn scope(&self) -> Scope<'_> {
-        self.scope_at(None, None)
+        self.scope_on(&self.after)
     }
 
-    /// What a transition read, if it was tested. Terms are worked out at the start of the tick, whoever reads them.
-    fn scope_at(&self, edge: Option<EdgeId>, term: Option<TermId>) -> Scope<'_> {
-        let seen = self.tested.0.iter().find(|(tested, _)| Some(*tested) == edge).map(|(_, memory)| memory);
-        let memory = if term.is_some() { &self.before } else { seen.unwrap_or(&self.after) };
-        Scope { values: self.values, senses: &self.senses, memory, terms: self.terms }
+    fn scope_on<'b>(&'b self, memory: &'b Memory) -> Scope<'b> {
+        Scope { values: self.values, senses: &self.senses, memory, terms: self.seen.terms }
     }
 
-    fn holds(&self, leaf: &Leaf<'_>, edge: Option<EdgeId>) -> bool {
-        leaf.test.holds(&self.scope_at(edge, leaf.term))
+    /// What it told its body to do, in order.
+    pub fn deeds(&self) -> Vec<String> {
+        let mut deeds: Vec<String> =
+            self.seen.actions.iter().map(|(action, amount)| deed(self.machine, *action, *amount)).collect();
+        deeds.dedup();
+        deeds
+    }
+
+    /// The conditions that must all hold for an edge, each with the memory that it saw, or else with the last.
+    fn guards(&self, id: EdgeId) -> Vec<(&'a Condition, &Memory)> {
+        let edge = &self.machine.edges[id];
+        if edge.guards.is_empty() {
+            let seen = self.seen.transitions.iter().find(|(tested, _)| *tested == id);
+            return vec![(&edge.when, seen.map_or(&self.after, |(_, memory)| memory))];
+        }
+        let seen = |test: TestId| {
+            self.seen.tests.iter().find(|(own, _)| *own == test).map_or(&self.after, |(_, memory)| memory)
+        };
+        edge.guards.iter().map(|(test, guard)| (guard, seen(*test))).collect()
+    }
+
+    fn tested<'b>(&'b self, leaf: Leaf<'a>, memory: &'b Memory) -> Tested<'a, 'b> {
+        Tested { leaf, scope: self.scope_within(memory, leaf.term) }
+    }
+
+    /// Terms are worked out at the start of the tick, whoever reads them.
+    fn scope_within<'b>(&'b self, memory: &'b Memory, term: Option<TermId>) -> Scope<'b> {
+        self.scope_on(if term.is_some() { &self.sensed } else { memory })
     }
 
     /// Those that fired, then the other ways out of the states that were tested.
     pub fn verdicts(&self, previous: Option<&Moment<'_>>) -> Vec<Verdict> {
-        let mut verdicts: Vec<Verdict> = self.tested.0.iter().map(|(edge, _)| self.verdict(*edge, previous)).collect();
+        let edges = &self.machine.edges;
+        let mut tested: Vec<EdgeId> = self.seen.transitions.iter().map(|(edge, _)| *edge).collect();
+        let steps = self.machine.states[self.before.state].exits.iter().chain(&self.switches);
+        for &edge in steps.filter(|edge| edges[**edge].place.is_none()) {
+            tested.extend((!tested.contains(&edge)).then_some(edge));
+        }
+        let mut verdicts: Vec<Verdict> = tested.into_iter().map(|edge| self.verdict(edge, previous)).collect();
         verdicts.sort_by_key(|verdict| !verdict.fired);
         verdicts
     }
 
+    fn leaves_of(&self, edge: EdgeId) -> Vec<Tested<'a, '_>> {
+        let each = |(guard, memory)| leaves(self.machine, guard).into_iter().map(move |leaf| self.tested(leaf, memory));
+        self.guards(edge).into_iter().flat_map(each).collect()
+    }
+
     pub fn verdict(&self, edge: EdgeId, previous: Option<&Moment<'_>>) -> Verdict {
-        let (machine, at) = (self.machine, Some(edge));
-        let when = &machine.edges[edge].when;
+        let machine = self.machine;
         let fired = self.switches.contains(&edge);
-        let changed =
-            |leaf: &Leaf<'_>| previous.is_some_and(|previous| previous.holds(leaf, at) != self.holds(leaf, at));
-        let mut reasons = self.reasons(when, at);
-        reasons.sort_by_key(|leaf| !changed(leaf));
+        let earlier = previous.map(|previous| previous.leaves_of(edge)).unwrap_or_default();
+        let changed = |now: &Tested<'_, '_>| {
+            earlier.iter().find(|then| then.leaf.test == now.leaf.test).is_some_and(|then| then.holds() != now.holds())
+        };
+        let mut reasons = self.reasons_of(edge);
+        reasons.sort_by_key(|tested| !changed(tested));
         let because = if fired {
-            self.facts(&reasons, at).join("; ")
-        } else if when.holds(&self.scope_at(at, None)) {
+            self.facts(&reasons).join("; ")
+        } else if !self.guards(edge).iter().all(|(guard, memory)| guard.holds(&self.scope_on(memory))) {
+            // The clauses list them all.
+            self.facts(&reasons).into_iter().take(MOST_HINDRANCES).collect::<Vec<_>>().join("; ")
+        } else if machine.edges[edge].place.is_some() {
             "its rule holds, but one above it fired first".to_owned()
         } else {
-            // The clauses list them all.
-            self.facts(&reasons, at).into_iter().take(MOST_HINDRANCES).collect::<Vec<_>>().join("; ")
+            "its rule holds, but another step decided the state".to_owned()
         };
         let mut clauses = Vec::new();
-        for leaf in &leaves(machine, when) {
-            let (text, margin) = in_symbols(machine, leaf, &self.scope_at(at, leaf.term));
-            let helps = self.holds(leaf, at) == leaf.wanted;
-            let is_reason = reasons.iter().any(|reason| reason.test == leaf.test);
-            clauses.push(Clause { text, margin, helps, matters: helps || is_reason, changed: changed(leaf) });
+        for tested in &self.leaves_of(edge) {
+            let (text, margin) = in_symbols(machine, &tested.leaf, &tested.scope);
+            let helps = tested.holds() == tested.leaf.wanted;
+            let is_reason = reasons.iter().any(|reason| reason.leaf.test == tested.leaf.test);
+            clauses.push(Clause { text, margin, helps, matters: helps || is_reason, changed: changed(tested) });
         }
         clauses.sort_by_key(|clause| (!clause.changed, !clause.matters, clause.helps != fired));
         Verdict { edge, fired, sentence: format!("{}: {because}.", headline(machine, edge, fired)), clauses }
     }
 
-    /// The leaves that make a condition come out as it does, where `edge` was tested or else at the end of the tick.
-    pub fn reasons(&self, condition: &'a Condition, edge: Option<EdgeId>) -> Vec<Leaf<'a>> {
-        pick_leaves(self.machine, condition, &|part, whole, term| {
-            let scope = self.scope_at(edge, term);
+    /// The tests that make a condition come out as it does.
+    fn reasons_on<'b>(&'b self, condition: &'a Condition, memory: &'b Memory) -> Vec<Tested<'a, 'b>> {
+        let picked = pick_leaves(self.machine, condition, &|part, whole, term| {
+            let scope = self.scope_within(memory, term);
             part.holds(&scope) == whole.holds(&scope)
-        })
+        });
+        picked.into_iter().map(|leaf| self.tested(leaf, memory)).collect()
     }
 
-    /// Why a condition comes out as it does, as part of a sentence.
+    /// Those of the guards that failed, or of all if none did.
+    fn reasons_of(&self, edge: EdgeId) -> Vec<Tested<'a, '_>> {
+        let (held, failed): (Vec<_>, Vec<_>) =
+            self.guards(edge).into_iter().partition(|(guard, memory)| guard.holds(&self.scope_on(memory)));
+        // The innermost guard is the one that stands beside the switch.
+        let deciding = if failed.is_empty() { held.into_iter().rev().collect() } else { failed };
+        deciding.into_iter().flat_map(|(guard, memory)| self.reasons_on(guard, memory)).collect()
+    }
+
+    /// The leaves that make an edge's condition come out as it did.
+    pub fn reasons(&self, edge: EdgeId) -> Vec<Leaf<'a>> {
+        self.reasons_of(edge).into_iter().map(|tested| tested.leaf).collect()
+    }
+
+    /// Why a condition comes out as it does at the end of the tick, as part of a sentence.
     pub fn because(&self, condition: &'a Condition) -> String {
-        self.facts(&self.reasons(condition, None), None).join("; ")
+        self.facts(&self.reasons_on(condition, &self.after)).join("; ")
     }
 
-    /// Why a transition's condition came out as it did, as part of a sentence.
+    /// Why an edge's condition came out as it did, as part of a sentence.
     pub fn because_of_edge(&self, edge: EdgeId) -> String {
-        self.facts(&self.reasons(&self.machine.edges[edge].when, Some(edge)), Some(edge)).join("; ")
+        self.facts(&self.reasons_of(edge)).join("; ")
     }
 
     /// A cone that holds the player and a clear ray are told as one fact.
-    fn facts(&self, reasons: &[Leaf<'_>], edge: Option<EdgeId>) -> Vec<String> {
-        let is_within = |leaf: &Leaf<'_>| {
-            let is_met = self.holds(leaf, edge) == leaf.wanted;
-            leaf.reads(Shape::Cone) && leaf.bound().is_some_and(|bound| bound.relation.wants_less() == is_met)
+    fn facts(&self, reasons: &[Tested<'_, '_>]) -> Vec<String> {
+        let is_within = |tested: &Tested<'_, '_>| {
+            let is_met = tested.holds() == tested.leaf.wanted;
+            tested.leaf.reads(Shape::Cone)
+                && tested.leaf.bound().is_some_and(|bound| bound.relation.wants_less() == is_met)
         };
         let in_view = self.senses.has_sight()
             && reasons.iter().any(is_within)
-            && reasons.iter().any(|leaf| leaf.reads(Shape::Ray));
+            && reasons.iter().any(|tested| tested.leaf.reads(Shape::Ray));
         let mut facts: Vec<String> = Vec::new();
-        for leaf in reasons {
-            let fact = if in_view && (is_within(leaf) || leaf.reads(Shape::Ray)) {
+        for tested in reasons {
+            let fact = if in_view && (is_within(tested) || tested.leaf.reads(Shape::Ray)) {
                 "the player is in view".to_owned()
             } else {
-                fact(self.machine, leaf, &self.scope_at(edge, leaf.term))
+                fact(self.machine, &tested.leaf, &tested.scope)
             };
             if !facts.contains(&fact) {
                 facts.push(fact);

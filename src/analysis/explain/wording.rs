@@ -1,10 +1,13 @@
 //! Transitions, numbers and single tests, in the designer's words. Each sense brings its own.
 
 use crate::rules::brain::Scope;
-use crate::rules::condition::{Condition, Number, Readings, Relation, Slot};
+use crate::rules::condition::{Condition, Dialect, Number, Readings, Relation, Slot};
+use crate::rules::function::{Kind, filled};
+use crate::rules::gauge::{Argument, Gauge};
 use crate::rules::leaves::{Leaf, ends_chase, gives_up, starts_chase};
 use crate::rules::sense::Topic;
-use crate::rules::{EdgeId, Machine};
+use crate::rules::{Action, EdgeId, Face, Machine, Target};
+use crate::support::unit::Unit;
 use crate::support::words;
 use crate::support::words::{capitalised, distinct, spaced};
 
@@ -29,9 +32,57 @@ pub fn edge_name(machine: &Machine, edge: EdgeId) -> String {
     format!("{} to {}", machine.state_name(edge.from), machine.state_name(edge.to))
 }
 
+/// Formulas with spaces in their names, and gauges in words.
+struct Plain<'a>(&'a Machine);
+
+impl Dialect for Plain<'_> {
+    fn name(&self, slot: Slot) -> String {
+        slot_words(self.0, slot, true)
+    }
+}
+
+/// A name with spaces, or what a gauge measures. One that is true or false is told as `holds` has it.
+pub fn slot_words(machine: &Machine, slot: Slot, holds: bool) -> String {
+    let Slot::Gauge(gauge) = slot else { return spaced(&machine.slot_name(slot)) };
+    let Gauge { function, arguments } = &machine.gauges()[gauge];
+    let in_words = |(argument, takes): (&Argument, &(&str, Kind))| match (argument, takes.1) {
+        (Argument::Number(Number::Literal(value)), Kind::Number(unit)) => unit.show(*value),
+        (Argument::Number(number), _) => number.spell(&Plain(machine)),
+        (Argument::Point(target), _) => target_words(machine, *target),
+        (Argument::Zone(zone), _) => spaced(zone),
+    };
+    let arguments: Vec<String> = arguments.iter().zip(function.declaration().takes).map(in_words).collect();
+    filled(function.declaration().words[usize::from(holds)], &arguments)
+}
+
+pub fn target_words(machine: &Machine, target: Target) -> String {
+    match target {
+        Target::Point(point) => spaced(&machine.preset.points[point.index()]),
+        Target::Worked(gauge) => slot_words(machine, Slot::Gauge(gauge), true),
+        _ => target.phrase().to_owned(),
+    }
+}
+
+pub(super) fn deed(machine: &Machine, action: Action, amount: f32) -> String {
+    let what =
+        action.target().map(|target| target_words(machine, target)).or(action.unit().map(|unit| unit.show(amount)));
+    action.phrase(&what.unwrap_or_default())
+}
+
+/// Something that is true or false and is no sense, as it stands.
+fn truth_words(machine: &Machine, slot: Slot, holds: bool) -> String {
+    let not = if holds { "" } else { "not " };
+    match slot {
+        Slot::Gauge(_) => slot_words(machine, slot, holds),
+        Slot::InState(state) => format!("it is {not}in {}", spaced(machine.state_name(state))),
+        Slot::Flag(flag) if machine.wait_flags().any(|own| own == flag) => format!("its wait is {not}under way"),
+        _ => format!("{} is {}", slot_words(machine, slot, holds), if holds { "on" } else { "off" }),
+    }
+}
+
 /// A number in the designer's names, such as "view angle / 2". A bare number has none.
 pub fn name_of(machine: &Machine, number: &Number) -> Option<String> {
-    let spelt = number.spell(&|slot| spaced(machine.slot_name(slot)), &|value| value.to_string());
+    let spelt = number.spell(&Plain(machine));
     (!number.slots().is_empty()).then(|| spelt.replace(" * ", " × "))
 }
 
@@ -56,11 +107,26 @@ pub(super) fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> Str
     };
     let value = scope.read(bound.slot);
     let limit = bound.limit.value(scope);
+    if let Slot::Number(number) = bound.slot {
+        match machine.numbers[number].face {
+            Face::Wait(_) if value <= 0.0 => return "its wait is over".to_owned(),
+            Face::Wait(_) => return format!("{} s of its wait is left", words::number(value)),
+            Face::Meter if value >= 1.0 || value <= 0.0 => {
+                return format!(
+                    "its {} is {}",
+                    slot_words(machine, bound.slot, true),
+                    if value > 0.0 { "full" } else { "empty" }
+                );
+            }
+            _ => {}
+        }
+    }
     let side = match bound.relation {
         _ if value == limit => "exactly at",
         Relation::Equal | Relation::Unequal => "not",
         _ if value > limit => "past",
-        _ if bound.slot.topic() == Some(Topic::Pace) => "short of",
+        _ if bound.slot.topic() == Some(Topic::Pace) || matches!(bound.slot, Slot::Number(_)) => "short of",
+        _ if bound.unit == Unit::Count => "below",
         _ => "within",
     };
     let is_high = value > limit;
@@ -69,8 +135,9 @@ pub(super) fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> Str
     let limit = format!("{limit}{}", bound.unit.suffix());
     let subject = match bound.slot {
         Slot::Sense(sense) => sense.fact(is_high, &value),
-        Slot::Timer(_) => format!("the \"{}\" timer is at {value}", spaced(machine.slot_name(bound.slot))),
-        other => format!("its {} is {value}", spaced(machine.slot_name(other))),
+        Slot::Timer(_) => format!("the \"{}\" timer is at {value}", spaced(&machine.slot_name(bound.slot))),
+        Slot::Gauge(_) => format!("{} is {value}", slot_words(machine, bound.slot, true)),
+        other => format!("its {} is {value}", spaced(&machine.slot_name(other))),
     };
     match (name_of(machine, bound.limit), bound.limit) {
         (Some(name), Number::Read(_)) => format!("{subject}, {side} the {name} of {limit}"),
@@ -87,9 +154,7 @@ pub(super) fn in_symbols(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) 
         Condition::Read(Slot::Sense(sense)) => {
             return (format!("{} is {}", spaced(sense.name()), sense.reading(holds)), None);
         }
-        Condition::Read(slot) => {
-            return (format!("{} is {}", spaced(machine.slot_name(*slot)), if holds { "on" } else { "off" }), None);
-        }
+        Condition::Read(slot) => return (truth_words(machine, *slot, holds), None),
         _ => return (capitalised(&holds.to_string()), None),
     };
     let left = test.left.value(scope);

@@ -47,6 +47,7 @@ struct Examination {
 pub fn with_preset(run: &Run, chaser: ChaserId, preset: &Preset) -> Result<Run> {
     let (mut stage, mut script) = (run.setup.stage.clone(), run.script.clone());
     stage.give_preset(chaser, "the cured preset", Arc::new(preset.clone()));
+    script.bot_keys = Default::default();
     script.edits.retain(|edit| !matches!(edit.knob, Knob::Chaser(edited, _) if edited == chaser));
     Ok(Run { setup: run.setup.varied(stage)?, script, log: run.log.clone() })
 }
@@ -69,12 +70,12 @@ impl FaultyPreset<'_> {
         let mut findings = self.rules_findings(preset, job)?;
         let (in_the_open, mut switches) = search::try_in_the_open(preset)?;
         findings.extend(in_the_open);
-        if let Some(senses) = held {
+        if let Some(mut senses) = held {
             let machine = Machine::compile(preset)?;
             let values = preset.values();
-            let mut memory = brain::start(&machine, &values, &mut ());
+            let mut memory = brain::start(&machine, &values, &mut senses, &mut ());
             for _ in 0..600 {
-                switches += brain::tick(&machine, &values, &senses, &mut memory, 1.0 / 60.0, &mut ()).len();
+                switches += brain::tick(&machine, &values, &mut senses, &mut memory, 1.0 / 60.0, &mut ()).len();
             }
         }
         if let Some((run, chaser)) = self.scene {

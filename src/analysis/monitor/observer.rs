@@ -3,6 +3,7 @@
 use super::cycles::{Past, held_flicker, moving_cycle};
 use super::progress::ProgressTracker;
 use super::sight::{BlindChase, sight_through_wall};
+use crate::analysis::bad_sum::bad_sum;
 use crate::analysis::finding::{Cause, Finding};
 use crate::analysis::verify::cycle::FAST_SECONDS;
 use crate::rules::EdgeId;
@@ -51,6 +52,12 @@ impl Observer for Monitor {
         for (index, chaser) in world.chasers.iter_enumerated().filter(|(_, chaser)| !chaser.is_down) {
             for edge in chaser.switches {
                 self.on_switch(world, index, edge);
+            }
+            if chaser.body.kit.is_some()
+                && let Some(spoilt) = chaser.memory.spoilt
+                && (chaser.remembered.spoilt.is_none() || world.tick == 0)
+            {
+                self.report(world, index, bad_sum(&world.setup.machines[index], spoilt), 0.0);
             }
             let mut fault = self.chasers[index].progress.on_tick(world, index);
             if looks {

@@ -1,6 +1,7 @@
 //! Watches whether one chaser gets anywhere: stuck, circling, skipping waypoints or changing its mind.
 
 use super::stuck::diagnose;
+use crate::analysis::explain::target_words;
 use crate::analysis::finding::{Cause, Finding, Severity};
 use crate::rules::Target;
 use crate::rules::sense::Topic;
@@ -99,7 +100,7 @@ impl ProgressTracker {
         let target = world.chasers[index].body.target.filter(|target| is_thrash && *target != Target::Waypoint)?;
         let message = format!(
             "Its destination ({}) jumps {} m a second while the player stays put, with no change of state. It keeps turning round and gets nowhere.",
-            target.phrase(),
+            target_words(&world.setup.machines[index], target),
             rounded(speed, 0),
         );
         Some(Finding { first: Some((tick, time)), ..Finding::new(Cause::Thrash, Severity::Warning, message) })
@@ -116,8 +117,7 @@ impl ProgressTracker {
         } else {
             destination.distance(chaser.position())
         };
-        let Some((_, tick, time)) =
-            self.nearest.filter(|(least, ..)| left > least - 0.1 && !chaser.body.agent.is_halted)
+        let Some((_, tick, time)) = self.nearest.filter(|(least, ..)| left > least - 0.1 && !chaser.body.is_halted())
         else {
             self.nearest = Some((left, world.tick, world.time));
             return None;

@@ -4,7 +4,7 @@
 //! at the stage's own tick rate and path delay, at two others, and with the player backing away.
 
 use super::observer::Monitor;
-use crate::analysis::finding::{Finding, Severity};
+use crate::analysis::finding::{Cause, Finding, Severity};
 use crate::analysis::overlay::thresholds::reach;
 use crate::analysis::probe::Probe;
 use crate::rules::{Machine, Preset};
@@ -123,10 +123,11 @@ pub fn try_in_the_open(preset: &Preset) -> Result<(Vec<Finding>, usize)> {
     let (field, probes) = open_field(preset)?;
     let mut found: Vec<Finding> = Vec::new();
     let mut switches: usize = 0;
-    for probe in probes.into_iter().filter(|_| !field.machines[0].edges.is_empty()) {
+    let machine = &field.machines[0];
+    for probe in probes.into_iter().filter(|_| !(machine.edges.is_empty() && machine.sums.is_empty())) {
         let monitor = play(&probe, &field);
         switches += monitor.switches(ALONE);
-        for finding in monitor.findings.into_iter().filter(Finding::is_cycle_error) {
+        for finding in monitor.findings.into_iter().filter(|own| own.is_cycle_error() || own.cause == Cause::BadSum) {
             if found.iter().all(|known| known.cause != finding.cause) {
                 let away = rounded(probe.player.distance(field.stage.chasers[0].at), 1);
                 let message =

@@ -21,7 +21,7 @@ pub(super) fn sight_through_wall(world: &World, index: ChaserId, edge: EdgeId) -
     let direction = (world.player.pose.position - chaser.position()).normalize_or_zero();
     let reach = chaser.player_distance - world.tuning.player.radius;
     let hit = grid.cast(chaser.position(), direction, reach, |cell| cell == Cell::Fence)?;
-    let reasons = Moment::of(world, index).reasons(&machine.edges[edge].when, Some(edge));
+    let reasons = Moment::of(world, index).reasons(edge);
     reasons.iter().find(|leaf| leaf.reads(Shape::Ray))?;
     let at = chaser.position() + direction * (hit.distance + 0.01);
     let message = format!(
@@ -60,7 +60,7 @@ impl BlindChase {
         let moment = Moment::of(world, index);
         let exits = &machine.states[world.chasers[index].memory.state].exits;
         let shut = exits.iter().map(|&edge| {
-            format!("\"{}\" stays shut because {}", machine.transition(edge).when, moment.because_of_edge(edge))
+            format!("\"{}\" stays shut because {}", machine.edges[edge].text, moment.because_of_edge(edge))
         });
         let why = if exits.is_empty() {
             "The state has no exit".to_owned()

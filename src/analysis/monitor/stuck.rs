@@ -3,7 +3,7 @@
 //! The brain is asked twice with its senses held: as they are, and as they would be on arrival. If it moves on as they
 //! are, it is only waiting. If it would on arrival, it cannot arrive. If it would not even then, a rule holds it.
 
-use crate::analysis::explain::Moment;
+use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::Cause;
 use crate::analysis::verify::steady_state::{Deeds, SteadyState};
 use crate::rules::condition::Slot;
@@ -35,7 +35,7 @@ pub(super) fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: 
     let name = if target == Target::Waypoint {
         format!("waypoint {}", chaser.body.waypoint + 1)
     } else {
-        target.phrase().to_owned()
+        target_words(machine, target)
     };
     let mut arrived = chaser.senses;
     for sense in
@@ -98,7 +98,7 @@ pub(super) fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: 
             .map(|bound| bound.unit.show(bound.limit.value(steady.values)));
         message += &format!(
             " Releasing that takes \"{}\"{}, and this leg is {} m.",
-            machine.spell(release),
+            release.spell(machine),
             needs.map(|needs| format!(", which needs {needs}")).unwrap_or_default(),
             rounded(leg, 1),
         );

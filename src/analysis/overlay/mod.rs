@@ -1,6 +1,7 @@
 //! What a chaser senses and intends, as shapes that carry a meaning and no colour.
 
 mod of_chaser;
+mod of_kit;
 mod shapes;
 pub mod thresholds;
 

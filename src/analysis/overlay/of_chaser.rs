@@ -1,5 +1,6 @@
 //! One chaser's shapes at one tick. A threshold is drawn in the shape that its sense declares.
 
+use super::of_kit;
 use super::shapes::{Layer, Overlay, Shape};
 use super::thresholds::Threshold;
 use crate::analysis::verify::Band;
@@ -10,6 +11,7 @@ use crate::world::stage::ChaserId;
 
 use crate::rules::Target;
 use crate::rules::condition::Slot;
+use crate::rules::function::Function;
 use crate::rules::leaves::leaves;
 use crate::support::math;
 use crate::support::words::number;
@@ -56,7 +58,7 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
         let is_cones_range =
             thresholds.iter().any(|other| matches!(&other.cone, Some((Some(range), _)) if *range == threshold.limit));
         // A ring for arriving would only hide the point that it is round.
-        let is_about_chase = matches!(threshold.slot.topic(), Some(Topic::Player | Topic::Leash));
+        let is_about_chase = matches!(threshold.slot.topic(), Some(Topic::Player | Topic::Leash | Topic::Company));
         match (threshold.slot.shape(), &threshold.cone) {
             (_, Some((range, needs_sight))) => {
                 parameters.extend(range.iter().flat_map(Number::parameters));
@@ -76,6 +78,14 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
             (sense::Shape::Ring(centre, _), _) if is_about_chase && !(is_cones_range && centre == Point::Chaser) => {
                 let centre = if let Point::At(target) = centre { chaser.body.point_of(target, &around) } else { at };
                 add(Layer::Rings, Shape::Ring { centre, threshold: threshold.clone() }, parameters);
+            }
+            _ if let Slot::Gauge(gauge) = threshold.slot
+                && machine.gauges()[gauge].function == Function::DistanceTo
+                && threshold.value > 1.5 =>
+            {
+                for centre in machine.gauges()[gauge].points().map(|target| chaser.body.point_of(target, &around)) {
+                    add(Layer::Rings, Shape::Ring { centre, threshold: threshold.clone() }, parameters.clone());
+                }
             }
             (sense::Shape::Clock, _) if is_counting(world, index, threshold) => {
                 let name = machine.slot_name(threshold.slot).to_owned();
@@ -112,7 +122,7 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
         add(Layer::Path, shape, machine.setting(Setting::Speed).parameters());
     }
     if machine.aims_at(Target::LastSeen) && chaser.body.last_seen != chaser.body.home {
-        add(Layer::Path, Shape::LastSeen(chaser.body.last_seen), Vec::new());
+        add(Layer::Path, Shape::Mark(chaser.body.last_seen, "last seen".to_owned()), Vec::new());
     }
     if machine.needs(Part::Roam) {
         let shape = Shape::Roam {
@@ -129,6 +139,16 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
             Shape::Pool { ready: chaser.body.gun.ammo(size), size },
             machine.setting(Setting::PoolSize).parameters(),
         );
+    }
+    if let Some(other) = world.hindrance(index) {
+        add(Layer::Path, Shape::Probe { outline: vec![at, world.chasers[other].position()], holds: false }, Vec::new());
+    }
+    if machine.has_kit() {
+        let rim = |half: f32, reach: f32, needs_sight: bool| {
+            let half = half.min(180.0);
+            fan(-half, half, reach.min(widest), needs_sight).map(|(direction, reach)| at + direction * reach).collect()
+        };
+        overlays.extend(of_kit::overlays(world, index, &rim));
     }
     overlays
 }

@@ -20,6 +20,8 @@ pub enum Layer {
     Trails,
     Bullets,
     Bands,
+    Sounds,
+    Strikes,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +69,43 @@ pub enum Shape {
         radius: f32,
         spot: Vec2,
     },
-    LastSeen(Vec2),
+    /// A place that it keeps in mind, with its name.
+    Mark(Vec2, String),
+    /// How far it hears or is heard. The dashed one is what is left through a wall.
+    Earshot {
+        radius: f32,
+        through_walls: Option<f32>,
+        label: String,
+    },
+    /// A noise as far as this chaser could hear it, and how far it has died away, from 0 to 1.
+    Ripple {
+        centre: Vec2,
+        radius: f32,
+        faded: f32,
+    },
+    /// A shout, with the allies that it reached.
+    Shout {
+        radius: f32,
+        reached: Vec<Vec2>,
+        faded: f32,
+    },
+    /// Where a blow would land. It fills from 0 to 1 during the wind-up.
+    Arc {
+        rim: Vec<Vec2>,
+        filled: f32,
+        label: String,
+    },
+    Meter {
+        name: String,
+        level: f32,
+    },
+    /// The outline of something that a gauge asks about, and whether the answer is yes.
+    Probe {
+        outline: Vec<Vec2>,
+        holds: bool,
+    },
+    /// A few words beside it.
+    Note(String),
     Timer {
         name: String,
         seconds: f32,
@@ -84,7 +122,7 @@ pub enum Shape {
 }
 
 impl Layer {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 14] = [
         Self::Rings,
         Self::Cones,
         Self::Sight,
@@ -97,6 +135,8 @@ impl Layer {
         Self::Trails,
         Self::Bullets,
         Self::Bands,
+        Self::Sounds,
+        Self::Strikes,
     ];
 
     /// Its name, and how to read it.
@@ -113,7 +153,14 @@ impl Layer {
             Self::Route => ("Routes", "The patrol route along its real paths. The filled number is next"),
             Self::Path => ("Paths", "The path being walked, and its destination. Dashes mean that it cannot get there"),
             Self::Roam => ("Roam areas", "Where it may pick a spot, and the spot that it picked"),
-            Self::Timers => ("Timers", "Each arc fills as a timer nears its threshold"),
+            Self::Timers => {
+                ("Timers, meters", "Each arc fills as a timer nears its threshold. A meter is a bar over the head")
+            }
+            Self::Sounds => (
+                "Noise, shouts",
+                "How far it hears, dashed for through a wall. A ripple is a noise, and lines join a shout to who heard it",
+            ),
+            Self::Strikes => ("Strikes", "Where a blow would land. It fills during the wind-up"),
             Self::Badges => ("State badges", "Its name and its state"),
             Self::Trails => ("Trails", "Where everyone was in the last three seconds"),
             Self::Bullets => ("Bullet pools", "A filled dot is a bullet ready, and a hollow one is in flight"),

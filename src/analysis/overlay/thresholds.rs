@@ -4,7 +4,7 @@ use crate::analysis::explain::named_value;
 use crate::rules::condition::{Condition, Number, Slot};
 use crate::rules::leaves::{Leaf, ends_chase, leaves, starts_chase};
 use crate::rules::sense::Shape;
-use crate::rules::{EdgeId, Machine, ParameterId};
+use crate::rules::{EdgeId, Machine, ParameterId, Setting};
 use crate::support::unit::Unit;
 use crate::support::words::number;
 
@@ -106,5 +106,12 @@ fn tested_with<'a>(machine: &'a Machine, within: &'a Condition, test: &Condition
 /// The farthest distance, in metres, that any rule cares about.
 pub fn reach(machine: &Machine, values: &[f32]) -> f32 {
     let is_span = |threshold: &&Threshold| threshold.unit == Unit::Metres && threshold.slot.shape() != Shape::Path;
-    thresholds(machine, values).iter().filter(is_span).map(|threshold| threshold.value).fold(0.0, f32::max)
+    let ranges = [Setting::ViewRange, Setting::HearingRange].into_iter().filter(|range| machine.needs(range.part()));
+    let sensed = ranges.map(|range| machine.setting(range).value(values)).filter(|range| range.is_finite());
+    thresholds(machine, values)
+        .iter()
+        .filter(is_span)
+        .map(|threshold| threshold.value)
+        .chain(sensed)
+        .fold(0.0, f32::max)
 }

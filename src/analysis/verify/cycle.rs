@@ -114,7 +114,7 @@ impl Cycle {
 
     /// Its transitions with their rules, as the designer wrote them.
     pub fn rules(&self, machine: &Machine) -> String {
-        let rule = |edge: &EdgeId| format!("{} when \"{}\"", edge_name(machine, *edge), machine.transition(*edge).when);
+        let rule = |edge: &EdgeId| format!("{} when \"{}\"", edge_name(machine, *edge), machine.edges[*edge].text);
         self.edges.iter().map(rule).collect::<Vec<_>>().join(", and ")
     }
 }

@@ -72,17 +72,13 @@ impl StateSpace<'_> {
             None if ever(when, true) => "another transition always fires first".to_owned(),
             None => "its parts are never true together".to_owned(),
         };
-        format!(
-            "The exit from {} (\"{}\") never fires: {reason}.",
-            edge_name(machine, edge),
-            machine.transition(edge).when
-        )
+        format!("The exit from {} (\"{}\") never fires: {reason}.", edge_name(machine, edge), machine.edges[edge].text)
     }
 
     fn why_never(&self, leaf: Leaf<'_>, state: StateId) -> String {
         let machine = self.steady.machine;
         let Some((Slot::Timer(timer), limit)) = leaf.bound().map(|bound| (bound.slot, bound.limit)) else {
-            return format!("\"{}\" is never {}", machine.spell(leaf.test), leaf.wanted);
+            return format!("\"{}\" is never {}", leaf.test.spell(machine), leaf.wanted);
         };
         let cause = if machine.states[state].rules.iter().any(|rule| rule.assigns(Slot::Timer(timer))) {
             format!("an action of {} keeps resetting it", machine.state_name(state))

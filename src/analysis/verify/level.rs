@@ -3,9 +3,11 @@
 use crate::analysis::finding::{Cause, Finding, Severity};
 use crate::rules::Target;
 use crate::rules::effect::Kind;
+use crate::rules::gauge::Gauge;
 use crate::rules::sense::Topic;
 use crate::support::words::number;
 use crate::world::sim::Setup;
+use crate::world::stage::Chaser;
 use glam::Vec2;
 
 const MOST_GAPS: usize = 40;
@@ -60,6 +62,14 @@ pub fn misplaced(setup: &Setup) -> Vec<Finding> {
             let walker = Some((chaser.name.as_str(), chaser.at))
                 .filter(|_| !machine.reads(|sense| sense.topic() == Topic::DeadEnd));
             look_at(format!("Waypoint {}", index + 1), *at, walker);
+        }
+    }
+    for chaser in stage.distinct_chasers() {
+        let mut wanted: Vec<&str> = setup.machines[chaser].gauges().iter().filter_map(Gauge::zone).collect();
+        wanted.dedup();
+        for zone in wanted.into_iter().filter(|name| stage.zones.iter().all(|zone| zone.name != *name)) {
+            let Chaser { name, at, .. } = &stage.chasers[chaser];
+            problems.push(problem(*at, format!("The rules of {name} ask for a zone called \"{zone}\", and the stage has none. Place one, and give it that name.")));
         }
     }
     problems

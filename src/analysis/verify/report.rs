@@ -3,7 +3,8 @@
 use super::state_space::StateSpace;
 use super::switching::Band;
 use super::unused::{unset_targets, unused_parameters};
-use crate::analysis::finding::Finding;
+use crate::analysis::bad_sum::bad_sum;
+use crate::analysis::finding::{Finding, Severity};
 use crate::rules::{Machine, Senses};
 use crate::support::job::Job;
 
@@ -26,6 +27,9 @@ pub fn check(machine: &Machine, values: &[f32], player_radius: f32, job: &Job) -
     if space.is_complete {
         findings.extend(space.dead_ends());
     }
+    // A gauge's reading here is made up, so only a run can show that such a sum goes wrong.
+    let severity = if machine.gauges().is_empty() { Severity::Error } else { Severity::Warning };
+    findings.extend(space.spoilt.map(|spoilt| Finding { severity, ..bad_sum(machine, spoilt) }));
     findings.extend(space.margins());
     findings.extend(space.stale_timers());
     findings.extend(unused_parameters(machine));

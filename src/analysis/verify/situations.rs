@@ -5,14 +5,18 @@
 //! axis, and situations that no placing of the points could give are left out.
 
 use super::steady_state::{comparisons, cuts};
+use crate::analysis::explain::slot_words;
 use crate::rules::condition::{Comparison, Slot};
-use crate::rules::sense::{Shape, Span};
+use crate::rules::sense::{Shape, Span, Topic};
 use crate::rules::{Machine, Sense, Senses};
 use crate::support::random::Random;
+use crate::support::unit::Unit;
 use crate::support::words::number;
 
 /// With more combinations than this, a seeded sample stands in for them.
 const MOST_SITUATIONS: usize = 4096;
+
+pub const DT: f32 = 1.0 / 60.0;
 
 pub struct Situations {
     pub axes: Vec<Axis>,
@@ -23,7 +27,11 @@ pub struct Situations {
 }
 
 pub struct Axis {
-    pub sense: Sense,
+    /// A sense, or every gauge that asks one question.
+    pub slots: Vec<Slot>,
+    pub unit: Unit,
+    /// What a gauge measures, for a low reading and for a high one.
+    pub words: [String; 2],
     /// Low and high ends. Both are the same for a count or a switch.
     pub spans: Vec<(f32, f32)>,
 }
@@ -40,10 +48,19 @@ impl Situations {
         let tests = comparisons(machine);
         let mut axes = Vec::new();
         for sense in Sense::ALL {
-            let is_own_axis =
-                machine.senses.contains(&sense) && !sense.shape().is_range() && sense.shape() != Shape::Clock;
+            let is_own_axis = machine.senses.contains(&sense)
+                && !sense.shape().is_range()
+                && sense.shape() != Shape::Clock
+                && !matches!(sense.topic(), Topic::Tick | Topic::Luck);
             if is_own_axis || sense.shape() == Shape::RANGE {
-                axes.push(Axis::new(sense, machine, &tests, values, player_radius));
+                axes.push(Axis::new(vec![Slot::Sense(sense)], machine, &tests, values, player_radius));
+            }
+        }
+        let gauges = machine.gauges();
+        for (id, gauge) in gauges.iter_enumerated().filter(|(_, gauge)| gauge.unit().is_some()) {
+            let alike: Vec<Slot> = gauges.indices().filter(|other| gauges[*other] == *gauge).map(Slot::Gauge).collect();
+            if alike[0] == Slot::Gauge(id) {
+                axes.push(Axis::new(alike, machine, &tests, values, player_radius));
             }
         }
         let count = axes.iter().fold(1_usize, |count, axis| count.saturating_mul(axis.spans.len()));
@@ -65,7 +82,11 @@ impl Situations {
 
     /// The stretch that a situation has of the sense with this shape, if there is such an axis.
     pub fn span(&self, choice: &[usize], shape: Shape) -> Option<(f32, f32)> {
-        self.axes.iter().zip(choice).find(|(axis, _)| axis.sense.shape() == shape).map(|(axis, span)| axis.spans[*span])
+        self.axes
+            .iter()
+            .zip(choice)
+            .find(|(axis, _)| axis.slots[0].shape() == shape)
+            .map(|(axis, span)| axis.spans[*span])
     }
 
     /// `None` if no real placing gives it: no side of a triangle is longer than the other two together.
@@ -79,9 +100,19 @@ impl Situations {
         let mut senses = Senses::default();
         for (axis, span) in self.axes.iter().zip(&choice) {
             let (low, high) = axis.spans[*span];
-            senses[axis.sense] = if high.is_finite() { low.midpoint(high) } else { low * 1.25 + 1.0 };
+            let reading = if high.is_finite() { low.midpoint(high) } else { low * 1.25 + 1.0 };
+            for slot in &axis.slots {
+                match *slot {
+                    Slot::Gauge(gauge) => senses[gauge] = reading,
+                    Slot::Sense(sense) => senses[sense] = reading,
+                    _ => {}
+                }
+            }
         }
-        let range = senses[self.axes[0].sense];
+        for sense in Sense::about(Topic::Tick) {
+            senses[sense] = DT;
+        }
+        let range = self.axes[0].slots[0].sense().map_or(0.0, |sense| senses[sense]);
         for sense in Sense::ALL.into_iter().filter(|sense| sense.shape().is_range()) {
             senses[sense] = range - sense.shape().shortfall(self.player_radius);
         }
@@ -119,17 +150,19 @@ impl Situations {
 }
 
 impl Axis {
-    fn new(sense: Sense, machine: &Machine, tests: &[&Comparison], values: &[f32], player_radius: f32) -> Self {
+    fn new(slots: Vec<Slot>, machine: &Machine, tests: &[&Comparison], values: &[f32], player_radius: f32) -> Self {
+        let (own, unit) = (slots[0], machine.unit_of(slots[0]));
         let cuts = cuts(tests, values, |slot, amount| match slot.shape() {
-            shape if shape.is_range() && sense.shape().is_range() => Some(amount - shape.shortfall(player_radius)),
-            _ => (slot == Slot::Sense(sense)).then_some(amount),
+            shape if shape.is_range() && own.shape().is_range() => Some(amount - shape.shortfall(player_radius)),
+            _ => slots.contains(&slot).then_some(amount),
         });
-        let top = match sense.declaration().span {
+        let of_gauge = if unit == Unit::Switch { Span::UpTo(1.0) } else { Span::Unbounded };
+        let top = match own.sense().map_or(of_gauge, |sense| sense.declaration().span) {
             Span::Unbounded => f32::INFINITY,
             Span::UpTo(top) => top,
             Span::UpToSetting(setting) => machine.setting(setting).value(values).max(0.0),
         };
-        let spans = if sense.unit().is_whole() {
+        let spans = if unit.is_whole() {
             let near_cuts = cuts.into_iter().flat_map(|cut| [cut.ceil() - 1.0, cut.floor(), cut.floor() + 1.0]);
             let mut counts: Vec<f32> =
                 near_cuts.chain([0.0, top]).map(|count| count.min(top.floor()).max(0.0)).collect();
@@ -139,30 +172,36 @@ impl Axis {
         } else {
             let inner = cuts.into_iter().filter(|cut| *cut > 0.0 && *cut < top);
             let ends: Vec<f32> = [0.0].into_iter().chain(inner).chain([top]).collect();
-            ends.windows(2).map(|pair| (pair[0], pair[1])).collect()
+            // A graded sense often reads exactly 0, and rules ask for just that.
+            let none = (unit == Unit::Scale).then_some((0.0, 0.0));
+            none.into_iter().chain(ends.windows(2).map(|pair| (pair[0], pair[1]))).collect()
         };
-        Self { sense, spans }
+        Self { words: [false, true].map(|holds| slot_words(machine, own, holds)), slots, unit, spans }
     }
 
     /// `None` if the spans from `first` to `last` are all of them.
     fn describe(&self, first: usize, last: usize) -> Option<String> {
         let low = number(self.spans[first].0);
         let high = number(self.spans[last].1);
-        let unit = self.sense.unit().suffix();
+        let unit = self.unit.suffix();
         let amount = match (first == 0, last + 1 == self.spans.len()) {
             (true, true) => return None,
             (true, false) => format!("within {high}{unit}"),
             (false, true) => format!("over {low}{unit}"),
             (false, false) => format!("{low} to {high}{unit}"),
         };
-        Some(self.sense.place(first > 0, &amount))
+        Some(match (self.slots[0].sense(), self.unit) {
+            (Some(sense), _) => sense.place(first > 0, &amount),
+            (None, Unit::Switch) => format!("while {}", self.words[usize::from(first > 0)]),
+            (None, _) => format!("with {} {amount}", self.words[0]),
+        })
     }
 }
 
 /// Each three axes that are the distances between three points.
 fn triangles(axes: &[Axis]) -> Vec<[usize; 3]> {
     let ends =
-        |axis: usize| if let Shape::Ring(from, to) = axes[axis].sense.shape() { vec![from, to] } else { Vec::new() };
+        |axis: usize| if let Shape::Ring(from, to) = axes[axis].slots[0].shape() { vec![from, to] } else { Vec::new() };
     let mut found = Vec::new();
     for third in 0..axes.len() {
         for second in 0..third {

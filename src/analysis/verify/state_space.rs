@@ -5,20 +5,19 @@
 //! the transitions that fire and the timers that are spent on entry. Past a budget of trials it stops, and says so.
 
 use super::cycle::{Cycle, faulty_cycle};
-use super::situations::Situations;
+use super::situations::{DT, Situations};
 use super::steady_state::{SteadyState, SteadyTick};
 use crate::analysis::finding::Cause;
-use crate::rules::brain::Memory;
+use crate::rules::brain::{Memory, Spoilt};
 use crate::rules::condition::Slot;
 use crate::rules::leaves::{Leaf, ends_chase, leaves};
-use crate::rules::{EdgeId, Machine, Phase, StateId, TimerId, brain};
+use crate::rules::sense::Topic;
+use crate::rules::{EdgeId, Machine, StateId, TimerId, brain};
 use crate::support::job::Job;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Memories times situations. It keeps the check quick enough to follow a slider.
 const MOST_TRIALS: usize = 120_000;
-
-pub(super) const DT: f32 = 1.0 / 60.0;
 
 /// Everything that the machine does from every memory that it can reach.
 pub(super) struct StateSpace<'a> {
@@ -33,21 +32,27 @@ pub(super) struct StateSpace<'a> {
     pub chase_ends: bool,
     /// For a timer found spent on entry: the edge, and a situation and memory that show it.
     pub stale: BTreeMap<TimerId, (EdgeId, usize, Memory)>,
+    pub spoilt: Option<Spoilt>,
     pub job: &'a Job,
 }
 
 impl<'a> StateSpace<'a> {
     pub(super) fn new(machine: &'a Machine, values: &'a [f32], player_radius: f32, job: &'a Job) -> Self {
         let situations = Situations::of(machine, values, player_radius);
+        let mut first = situations.all.first().map(|situation| situation.senses).unwrap_or_default();
+        let memories = vec![brain::start(machine, values, &mut first, &mut ())];
+        // Numbers, answers about the stage and random amounts are sampled, so nothing can be said never to happen.
+        let is_exact = machine.numbers.is_empty() && !is_left_to_the_stage(machine, machine.slots_read());
         let mut space = Self {
             steady: SteadyState::new(machine, values, DT),
-            is_complete: situations.is_complete,
+            is_complete: situations.is_complete && is_exact,
             situations,
-            memories: vec![brain::start(machine, values, &mut ())],
+            memories,
             cycles: Vec::new(),
             fired: BTreeSet::new(),
             chase_ends: false,
             stale: BTreeMap::new(),
+            spoilt: None,
             job,
         };
         let timed_exits = timed_exits(machine, values);
@@ -55,7 +60,8 @@ impl<'a> StateSpace<'a> {
         let mut ticks = Vec::new();
         let mut next = 0;
         let count = space.situations.all.len();
-        while let Some(&memory) = space.memories.get(next).filter(|_| next * count < MOST_TRIALS && !job.is_cancelled())
+        while let Some(&memory) =
+            space.memories.get(next).filter(|_| next * count * cost(machine) < MOST_TRIALS && !job.is_cancelled())
         {
             for situation in (0..count).take_while(|_| !job.is_cancelled()) {
                 space.steady.hold(space.situations.all[situation].senses, memory, &mut ticks);
@@ -71,21 +77,21 @@ impl<'a> StateSpace<'a> {
         space
     }
 
-    /// How many times it held a situation from a memory.
+    /// How many times it held a situation from a memory, weighed by what each costs.
     pub(super) fn trials(&self) -> usize {
-        self.memories.len() * self.situations.all.len()
+        self.memories.len() * self.situations.all.len() * cost(self.steady.machine)
     }
 
     fn note(&mut self, situation: usize, ticks: &[SteadyTick], timed_exits: &[(StateId, TimerId, f32)]) {
         let machine = self.steady.machine;
         for (index, tick) in ticks.iter().enumerate() {
+            self.spoilt = self.spoilt.or(tick.after.spoilt);
             for edge in tick.switches {
                 self.fired.insert(edge);
                 self.chase_ends =
                     self.chase_ends || ends_chase(machine, edge) && !self.situations.all[situation].senses.has_event();
                 // The timer as the new state's first tick leaves it.
-                let first_tick =
-                    if machine.edges[edge].place.phase == Phase::Before { Some(tick) } else { ticks.get(index + 1) };
+                let first_tick = if machine.edges[edge].is_before_acting() { Some(tick) } else { ticks.get(index + 1) };
                 let from = machine.edges[edge].from;
                 let to = machine.edges[edge].to;
                 for &(_, timer, limit) in timed_exits.iter().filter(|(state, ..)| *state == to && to != from) {
@@ -95,13 +101,32 @@ impl<'a> StateSpace<'a> {
                 }
             }
         }
-        if let Some(cycle) = faulty_cycle(&self.steady, ticks) {
+        let is_certain = |cycle: &Cycle| {
+            !cycle
+                .edges
+                .iter()
+                .any(|edge| is_left_to_the_stage(machine, machine.slots_behind(&machine.edges[*edge].when)))
+        };
+        if let Some(cycle) = faulty_cycle(&self.steady, ticks).filter(is_certain) {
             match self.cycles.iter_mut().find(|(known, _)| known.edges == cycle.edges && known.cause == cycle.cause) {
                 Some((_, situations)) => _ = situations.insert(situation),
                 None => self.cycles.push((cycle, BTreeSet::from([situation]))),
             }
         }
     }
+}
+
+/// Numbers are leapt along less far than clocks, so a trial takes more ticks.
+fn cost(machine: &Machine) -> usize {
+    if machine.numbers.is_empty() { 1 } else { 4 }
+}
+
+/// Whether any is a gauge or the dice. Those do not hold still, and a gauge may be tied to the senses.
+fn is_left_to_the_stage(machine: &Machine, slots: Vec<Slot>) -> bool {
+    slots.into_iter().any(|slot| match slot {
+        Slot::Gauge(_) => machine.logged_slots().all(|input| input != slot),
+        _ => slot.topic() == Some(Topic::Luck),
+    })
 }
 
 /// Each state's own timers that must pass some time before it is left: the state, the timer and that time.

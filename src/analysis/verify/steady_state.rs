@@ -3,13 +3,14 @@
 //! A clock matters only where it crosses a threshold that some rule compares it with. So a quiet stretch is leapt over to
 //! just before the next crossing, and a clock past its last threshold is held. Two memories with the same state and flags,
 //! and each clock between the same thresholds, decide alike: they are in one zone, as in a timed automaton.
+//! A number that moves at a steady rate, as a meter does, is leapt along too. That is a guess, where for a clock it is exact.
 
 use crate::rules::brain::{Listener, Memory, Scope, Switches};
 use crate::rules::condition::{Comparison, Condition, Readings, Slot};
 use crate::rules::effect::Kind;
 use crate::rules::leaves::leaves;
 use crate::rules::sense::Topic;
-use crate::rules::{Action, Machine, Sense, Senses, StateId, brain};
+use crate::rules::{Action, MOST_NUMBERS, Machine, Sense, Senses, StateId, Target, brain};
 
 /// Enough switches to tell a cycle from a chain, for a machine of two states. Each further state adds two.
 const SWITCHES_TO_SEE: usize = 6;
@@ -23,6 +24,7 @@ pub struct SteadyState<'a> {
     pub dt: f32,
     /// Each with its thresholds in rising order.
     clocks: Vec<(Slot, Vec<f32>)>,
+    numbers: Vec<(Slot, Vec<f32>)>,
     events: Vec<Sense>,
 }
 
@@ -44,6 +46,12 @@ pub fn comparisons(machine: &Machine) -> Vec<&Comparison> {
 /// The values at which comparisons flip as one quantity changes. `reading` gives a slot's value from that quantity,
 /// and `None` for a slot that has nothing to do with it.
 pub fn cuts(tests: &[&Comparison], values: &[f32], reading: impl Fn(Slot, f32) -> Option<f32>) -> Vec<f32> {
+    let mut found = signed_cuts(tests, values, reading);
+    found.retain(|cut| *cut >= 0.0);
+    found
+}
+
+fn signed_cuts(tests: &[&Comparison], values: &[f32], reading: impl Fn(Slot, f32) -> Option<f32>) -> Vec<f32> {
     struct Trial<'a>(&'a dyn Fn(Slot) -> f32);
     impl Readings for Trial<'_> {
         fn read(&self, slot: Slot) -> f32 {
@@ -70,7 +78,7 @@ pub fn cuts(tests: &[&Comparison], values: &[f32], reading: impl Fn(Slot, f32) -
             found.extend([0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0]);
         }
     }
-    found.retain(|cut| *cut >= 0.0 && cut.is_finite());
+    found.retain(|cut| cut.is_finite());
     found.sort_by(f32::total_cmp);
     found.dedup_by(|a, b| *a - *b < 1e-3);
     found
@@ -87,11 +95,13 @@ pub struct Deeds {
 }
 
 impl Listener for Deeds {
-    fn act(&mut self, action: Action) {
+    fn act(&mut self, action: Action, _: f32) {
         match (action.kind(), action.target()) {
             (Kind::Attacks, _) => self.attacks = true,
             (Kind::Advances(_), _) => self.moves_on = true,
-            (Kind::Walks, Some(target)) => self.walks |= 1 << target as u32,
+            (Kind::Walks, Some(target)) => {
+                self.walks |= 1 << Target::ALL.iter().position(|own| *own == target).unwrap_or(Target::ALL.len())
+            }
             _ => {}
         }
     }
@@ -123,11 +133,15 @@ impl<'a> SteadyState<'a> {
         for clock in machine.clocks() {
             clocks.push((clock, cuts(&tests, values, |slot, amount| (slot == clock).then_some(amount))));
         }
-        Self { machine, values, dt, clocks, events: Sense::about(Topic::Event).collect() }
+        let slots = machine.numbers.indices().map(Slot::Number);
+        let numbers = slots
+            .map(|number| (number, signed_cuts(&tests, values, |slot, amount| (slot == number).then_some(amount))))
+            .collect();
+        Self { machine, values, dt, clocks, numbers, events: Sense::about(Topic::Event).collect() }
     }
 
     pub fn tick(&self, senses: &Senses, memory: &mut Memory) -> Switches {
-        brain::tick(self.machine, self.values, senses, memory, self.dt, &mut ())
+        brain::tick(self.machine, self.values, &mut { *senses }, memory, self.dt, &mut ())
     }
 
     pub fn scope<'b>(&'b self, senses: &'b Senses, memory: &'b Memory) -> Scope<'b> {
@@ -135,13 +149,21 @@ impl<'a> SteadyState<'a> {
     }
 
     /// What of a memory can change a decision: the state, the flags, and which thresholds each clock has passed.
-    pub fn zone(&self, mut memory: Memory) -> (StateId, u32, u128) {
+    pub fn zone(&self, mut memory: Memory) -> (StateId, u32, u128, u128) {
         let mut passed = 0;
         for (clock, cuts) in &self.clocks {
             let seconds = *memory.clock(*clock);
             passed = passed << 7 | cuts.partition_point(|cut| *cut < seconds).min(127) as u128;
         }
-        (memory.state, memory.flags, passed)
+        let mut reached = 0;
+        for (number, cuts) in &self.numbers {
+            let value = *memory.clock(*number);
+            // Being on a threshold is a case of its own, as it is for a meter that is full.
+            reached = reached << 5
+                | (cuts.partition_point(|cut| *cut < value) + cuts.partition_point(|cut| *cut <= value)).min(31)
+                    as u128;
+        }
+        (memory.state, memory.flags, passed, reached)
     }
 
     /// Fills `ticks` until the brain settles, repeats itself or has shown a cycle.
@@ -149,11 +171,12 @@ impl<'a> SteadyState<'a> {
         let mut time = 0.0;
         let mut switch_count = 0;
         let mut last_change = None;
+        let mut rates = [0.0; MOST_NUMBERS];
         ticks.clear();
         while ticks.len() < MOST_TICKS && switch_count < SWITCHES_TO_SEE + 2 * self.machine.states.len() {
             let mut before = memory;
             let mut deeds = Deeds::default();
-            let switches = brain::tick(self.machine, self.values, &senses, &mut memory, self.dt, &mut deeds);
+            let switches = brain::tick(self.machine, self.values, &mut senses, &mut memory, self.dt, &mut deeds);
             ticks.push(SteadyTick { time, before, switches, deeds, after: memory });
             time += self.dt;
             switch_count += switches.len();
@@ -173,6 +196,15 @@ impl<'a> SteadyState<'a> {
                     None => *new = new.min(old),
                 }
             }
+            for ((number, cuts), last_rate) in self.numbers.iter().zip(&mut rates) {
+                let (old, new) = (*before.clock(*number), *memory.clock(*number));
+                let rate = (new - old) / self.dt;
+                // A number is leapt along only once it has moved alike on two ticks, as one that was just set has not.
+                is_quiet &= rate == 0.0 || (rate - *last_rate).abs() <= 0.01 * rate.abs();
+                *last_rate = rate;
+                let ahead = cuts.iter().filter(|cut| rate != 0.0 && (**cut - old) / rate >= -self.dt);
+                until_cut = ahead.map(|cut| (cut - new) / rate).fold(until_cut, f32::min);
+            }
             if !is_quiet {
                 if switches.is_empty() && last_change.replace(memory) == Some(memory) {
                     return;
@@ -182,6 +214,9 @@ impl<'a> SteadyState<'a> {
             } else if until_cut > 2.0 * self.dt {
                 let leap = until_cut - self.dt;
                 time += leap;
+                for ((number, _), rate) in self.numbers.iter().zip(rates) {
+                    *memory.clock(*number) += rate * leap;
+                }
                 for (clock, _) in &self.clocks {
                     if *memory.clock(*clock) > *before.clock(*clock) {
                         *memory.clock(*clock) += leap;

@@ -1,8 +1,8 @@
 //! Switches that come too easily: cycles, thresholds with no margin, and timers that are spent on entry.
 
 use super::cycle::Cycle;
-use super::situations::{Axis, Situation};
-use super::state_space::{DT, StateSpace};
+use super::situations::{Axis, DT, Situation};
+use super::state_space::StateSpace;
 use super::steady_state::SteadyState;
 use crate::analysis::explain::Moment;
 use crate::analysis::finding::{Cause, Finding, Severity};
@@ -86,10 +86,11 @@ impl StateSpace<'_> {
     /// Finds two neighbouring situations between which the chase goes on and off at once.
     pub(super) fn margins(&self) -> Option<Finding> {
         let (mut places, mut at_fault) = (Vec::new(), BTreeSet::new());
-        for (index, Axis { sense, spans }) in self.situations.axes.iter().enumerate() {
-            if !matches!(sense.topic(), Topic::Player | Topic::Leash) {
+        for (index, Axis { slots, spans, .. }) in self.situations.axes.iter().enumerate() {
+            let Some(sense) = slots[0].sense().filter(|sense| matches!(sense.topic(), Topic::Player | Topic::Leash))
+            else {
                 continue;
-            }
+            };
             for lower in self.situations.all.iter().take_while(|_| !self.job.is_cancelled()) {
                 let place = match sense.unit() {
                     Unit::Switch => format!("the edge of its {}", spaced(sense.name())),
@@ -135,7 +136,7 @@ impl StateSpace<'_> {
                 moment.because_of_edge(*edge),
             );
             let finding = Finding::new(Cause::StaleTimer, Severity::Warning, message);
-            findings.push(finding.about(machine.slot_name(Slot::Timer(*timer))).on_edges(vec![*edge]));
+            findings.push(finding.about(&machine.slot_name(Slot::Timer(*timer))).on_edges(vec![*edge]));
         }
         findings
     }

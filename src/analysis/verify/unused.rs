@@ -2,7 +2,7 @@
 
 use crate::analysis::finding::{Cause, Finding, Severity};
 use crate::rules::condition::Slot;
-use crate::rules::{Action, Machine, Parameter, ParameterId, Part, Setting, Target};
+use crate::rules::{Effect, Machine, Parameter, ParameterId, Part, Setting, Target};
 use crate::world::stage::stage_parameters;
 
 /// The parameters that some rule or setting in use reads.
@@ -33,14 +33,17 @@ pub(super) fn unused_parameters(machine: &Machine) -> Vec<Finding> {
 pub(super) fn unset_targets(machine: &Machine) -> Vec<Finding> {
     let mut findings = Vec::new();
     for target in Target::ALL.into_iter().rev() {
-        let setter = Action::all().into_iter().find(|action| action.sets(target));
+        let setter = Effect::actions()
+            .iter()
+            .filter_map(|effect| Some(effect.deed()?.action()))
+            .find(|action| action.sets(target));
         let Some((setter, place)) = setter.zip(target.where_to_set()) else { continue };
-        let is_used = machine.aims_at(target) || machine.reads(|sense| sense.shape().is_distance_to(target));
+        let is_used = machine.targets.contains(&target);
         if is_used && !machine.actions.iter().any(|action| action.sets(target)) {
             let message = format!(
                 "No rule sets {}, so it stays where the chaser started. Add the effect \"{}\" {place}.",
                 target.phrase(),
-                setter.phrase()
+                setter.phrase("")
             );
             findings.push(Finding::new(Cause::UnsetTarget, Severity::Warning, message).about(target.phrase()));
         }

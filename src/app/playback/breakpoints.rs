@@ -28,7 +28,10 @@ impl Breakpoints {
         let findings = timeline.observer.findings.iter().filter(|_| self.finding).filter_map(|finding| finding.first);
         // By hand a finding is recognised some ticks after its first, which the cursor has passed by then.
         let known_before = timeline.observer.newest_finding_tick().filter(|_| self.finding && is_by_hand);
-        let catches = timeline.events.iter().filter(|(_, event)| self.catch && matches!(event, Event::Touch { .. }));
+        let catches = timeline
+            .events
+            .iter()
+            .filter(|(_, event)| self.catch && matches!(event, Event::Touch { .. } | Event::Blow { .. }));
         let findings = findings.map(|(tick, _)| tick).chain(known_before).map(|tick| (tick, "a finding"));
         let all = switches
             .map(|switch| (switch.tick, "a switch"))

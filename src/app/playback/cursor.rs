@@ -126,7 +126,9 @@ impl Playback {
     }
 
     pub fn recording(&self) -> Recording {
-        Recording { run: self.run().clone(), checks: self.timeline.checks.clone(), hash: self.timeline.head().digest.0 }
+        let mut run = self.run().clone();
+        run.script.bot_keys = self.timeline.bot_keys.clone();
+        Recording { run, checks: self.timeline.checks.clone(), hash: self.timeline.head().digest.0 }
     }
 
     pub fn is_playing(&self) -> bool {

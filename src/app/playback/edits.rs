@@ -90,7 +90,7 @@ impl Playback {
         }
         let is_same_clock = old.setup.stage.round.tick_rate == setup.stage.round.tick_rate;
         script.inputs.retain(|_| is_same_clock);
-        script.walls_stop_touches_from = 0;
+        script.forget_recording();
         self.is_replayed_blind = script.first_hand_tick().is_some();
         self.hand_end = self.hand_end.filter(|_| is_same_clock);
         let run = Run { setup, script, log };

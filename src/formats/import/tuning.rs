@@ -17,13 +17,20 @@ impl Imported {
         if !new.popups.is_empty() {
             stage.popups.clone_from(&new.popups);
         }
+        if !new.zones.is_empty() {
+            stage.zones.clone_from(&new.zones);
+        }
         if !new.goals.is_empty() {
             stage.goals.clone_from(&new.goals);
         }
         for placed in new.chasers.iter().filter(|_| self.has_own_chasers || old.chasers.is_empty()) {
             match stage.chasers.iter_mut().find(|known| known.name == placed.name) {
                 Some(known) if placed.route.is_empty() => known.at = placed.at,
-                Some(known) => (known.at, known.route) = (placed.at, placed.route.clone()),
+                Some(known) => {
+                    (known.at, known.route) = (placed.at, placed.route.clone());
+                    known.stops.extend(&placed.stops);
+                    known.stops.retain(|number, _| *number <= placed.route.len());
+                }
                 None => {
                     stage.chasers.push(placed.clone());
                     stage.presets.entry(placed.preset.clone()).or_insert_with(|| new.presets[&placed.preset].clone());
@@ -70,7 +77,7 @@ pub fn merge_stages(new: &Stage, old: &Stage) -> (Stage, Vec<String>) {
     for (id, chaser) in new.chasers.iter_enumerated() {
         let Some(kept) = stage.chasers.position(|kept| kept.name == chaser.name) else { continue };
         take_if_untouched(&mut stage.chasers[kept].heading, chaser.heading, 0.0);
-        if stage.preset_of(kept).states != new.preset_of(id).states {
+        if !stage.preset_of(kept).has_rules_of(new.preset_of(id)) {
             let [own, other] = [stage.preset_of(kept), new.preset_of(id)].map(|preset| &preset.name);
             notes.push(format!("{} keeps the rules that it had ({own}), and not the input's ({other}).", chaser.name));
         }

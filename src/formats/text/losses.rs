@@ -33,6 +33,8 @@ pub fn losses(stage: &Stage) -> Vec<String> {
         ),
         (player.heading != 180.0 || stage.chasers.iter().any(|chaser| chaser.heading != 0.0), "Headings are left out"),
         (!stage.expect.is_empty(), "Expectations are left out"),
+        (!stage.zones.is_empty(), "Zones are left out"),
+        (stage.chasers.iter().any(|chaser| !chaser.stops.is_empty()), "Waypoints' waits and facings are left out"),
         (stage.seed != 1, "The seed is left out"),
         (
             stage

@@ -1,7 +1,9 @@
 //! What differs between two versions of a preset, as a plain list for a programmer.
 
 use crate::rules::effect::Effect;
-use crate::rules::preset::{Phase, Preset, Rule, State, Timer, Transition};
+use crate::rules::preset::{Meter, Phase, Preset, Rule, State, Term, Timer, Transition};
+use crate::rules::setting::Part;
+use crate::support::words::spaced;
 
 pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
     let mut list = Vec::new();
@@ -67,36 +69,50 @@ fn statements(preset: &Preset) -> Vec<(String, String)> {
     let braking = if motor.auto_brake { "brakes" } else { "does not brake" };
     let snapping = motor.snap_facing.as_ref().map(|when| format!(", snaps its facing when {when}")).unwrap_or_default();
     let mut all = vec![
-        (
-            "Motor".to_owned(),
-            format!(
-                "speed {}, acceleration {}, turn rate {}, {braking}{snapping}",
-                motor.speed, motor.acceleration, motor.turn_rate
-            ),
-        ),
+        ("The motor".to_owned(), format!("{braking}{snapping}")),
         ("At the start".to_owned(), effects(&preset.on_start)),
     ];
-    all.extend(
-        preset
-            .ahead
-            .iter()
-            .map(|ahead| ("Look-ahead".to_owned(), format!("range {}, short by {}", ahead.range, ahead.short_by))),
-    );
-    all.extend(preset.roam.iter().map(|roam| ("Roam radius".to_owned(), roam.radius.clone())));
-    all.extend(preset.gun.iter().map(|gun| {
-        ("Gun".to_owned(), format!("pool {}, speed {}, damage {}", gun.pool_size, gun.bullet_speed, gun.damage))
-    }));
-    all.extend(preset.terms.iter().map(|term| (format!("Term {}", term.name), term.means.clone())));
+    let optional =
+        |word: &str, text: &Option<String>| text.as_ref().map(|text| format!("{word} {text}")).unwrap_or_default();
+    for part in Part::ALL.into_iter().filter(|part| preset.has(*part)) {
+        let settings = part.settings().map(|setting| format!("{} {}", spaced(setting.name()), preset.setting(setting)));
+        all.push((part.title().to_owned(), settings.collect::<Vec<_>>().join(", ")));
+    }
+    all.extend(preset.route.iter().map(|route| ("Route order".to_owned(), route.order.label().to_owned())));
+    all.extend(preset.harmless_touch.then(|| ("Its touch".to_owned(), "does not catch".to_owned())));
+    all.extend((!preset.on_tick.is_empty()).then(|| ("On every tick".to_owned(), effects(&preset.on_tick))));
+    all.extend(preset.numbers.iter().map(|number| (format!("Number {}", number.name), number.unit.name().to_owned())));
+    for Meter { name, when, fill_time, drain_time, drains_after } in &preset.meters {
+        let after = optional(" after", drains_after);
+        all.push((
+            format!("Meter {name}"),
+            format!("fills in {fill_time} while {when}, and drains in {drain_time}{after}"),
+        ));
+    }
+    for Term { name, means, every, delay } in &preset.terms {
+        all.push((
+            format!("Term {name}"),
+            format!("{means}{}{}", optional(", looked at every", every), optional(", after a delay of", delay)),
+        ));
+    }
     all.extend(preset.timers.iter().map(|Timer { name, during, runs, resets }| {
-        let part =
-            |word: &str, text: &Option<String>| text.as_ref().map(|text| format!("{word} {text}")).unwrap_or_default();
         (
             format!("Timer {name}"),
-            format!("counts{}{}{}", part(" during", during), part(" while", runs), part(", and resets when", resets)),
+            format!(
+                "counts{}{}{}",
+                optional(" during", during),
+                optional(" while", runs),
+                optional(", and resets when", resets)
+            ),
         )
     }));
     for state in &preset.states {
         let State { name, speed, act, .. } = state;
+        for (when, steps) in
+            [("On entering", &state.on_enter), ("While in", &state.steps), ("On leaving", &state.on_leave)]
+        {
+            all.extend((!steps.is_empty()).then(|| (format!("{when} {name}"), effects(steps))));
+        }
         all.push((
             format!("State {name}"),
             speed.as_ref().map_or("usual speed".to_owned(), |speed| format!("speed {speed}")),

@@ -1,15 +1,18 @@
 //! The edits that a designer makes by hand. The editor only names them, and they are made here.
 
 use super::names::{rename, rename_state};
+use super::steps::{NEVER, StepList};
 use crate::rules::effect::Effect;
 use crate::rules::ids::{ParameterId, StateId, TimerId};
-use crate::rules::preset::{Parameter, Phase, Preset, Rule, State, SwitchPlace, Term, Timer, Transition};
-use crate::rules::setting::Setting;
+use crate::rules::machine::Machine;
+use crate::rules::parse::names_in;
+use crate::rules::preset::is_built_in;
+use crate::rules::preset::{
+    Input, Meter, Parameter, Phase, Preset, Rule, State, SwitchPlace, Term, Timer, Transition, Variable,
+};
+use crate::rules::setting::{Order, Setting};
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
-
-/// The condition of a rule that has none yet.
-pub const NEVER: &str = "false";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
@@ -20,17 +23,21 @@ pub enum Edit {
     Remove(List, usize),
     /// Swaps an entry with the one after it.
     MoveDown(List, usize),
-    AddEffect(EffectList, Effect),
-    RemoveEffect(EffectList, usize),
+    AddStep(StepList, Effect),
     AddParameter(Parameter),
     SetUnit(ParameterId, Unit),
     SetRange(ParameterId, (f32, f32)),
     SetEngineScale(ParameterId, f32),
     SetAutoBrake(bool),
+    SetHarmlessTouch(bool),
+    SetOrder(Order),
+    SetInput(ParameterId, Option<Input>),
+    /// By its position among the numbers.
+    SetNumberUnit(usize, Unit),
 }
 
 /// A piece of text in a preset.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Field {
     Name,
     Doc,
@@ -39,6 +46,11 @@ pub enum Field {
     NameOf(List, usize),
     /// Of a term, by its position among all of them.
     Meaning(usize),
+    Every(usize),
+    Delay(usize),
+    Meter(usize, MeterField),
+    /// A step's formula, or its label.
+    Step(StepList, usize),
     During(TimerId),
     Runs(TimerId),
     Resets(TimerId),
@@ -51,21 +63,26 @@ pub enum Field {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MeterField {
+    When,
+    FillTime,
+    DrainTime,
+    DrainsAfter,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum List {
     States,
     Terms,
     Flags,
     Timers,
+    Numbers,
+    Meters,
+    Points,
+    Steps(StepList),
     Parameters,
     Actions(StateId),
     Switches(StateId, Phase),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum EffectList {
-    Start,
-    Action(StateId, usize),
-    Switch(SwitchPlace),
 }
 
 impl Edit {
@@ -77,12 +94,12 @@ impl Edit {
             Self::Add(list) => list.add(&mut preset)?,
             Self::Remove(list, position) => list.remove(&mut preset, position)?,
             Self::MoveDown(list, position) => list.entries(&mut preset)?.move_down(position)?,
-            Self::AddEffect(list, effect) => list.effects(&mut preset)?.push(effect),
-            Self::RemoveEffect(list, position) => list.effects(&mut preset)?.delete(position)?,
+            Self::AddStep(list, step) => list.steps(&mut preset)?.push(step),
             Self::AddParameter(parameter) => _ = preset.params.push(parameter),
             Self::SetUnit(parameter, unit) => {
                 let parameter = preset.params.get_mut(parameter)?;
                 parameter.unit = unit;
+                parameter.input.take_if(|_| unit != Unit::Switch);
                 if unit.is_whole() {
                     parameter.value = parameter.value.round().min(if unit == Unit::Switch { 1.0 } else { f32::MAX });
                 }
@@ -92,6 +109,13 @@ impl Edit {
                 preset.params.get_mut(parameter)?.engine_scale = Some(scale).filter(|scale| *scale != 1.0);
             }
             Self::SetAutoBrake(brakes) => preset.motor.auto_brake = brakes,
+            Self::SetHarmlessTouch(is_harmless) => preset.harmless_touch = is_harmless,
+            Self::SetOrder(order) => {
+                preset.route.get_or_insert_default().order = order;
+                preset.route.take_if(|route| *route == Default::default());
+            }
+            Self::SetInput(parameter, input) => preset.params.get_mut(parameter)?.input = input,
+            Self::SetNumberUnit(position, unit) => preset.numbers.get_mut(position)?.unit = unit,
         }
         Some(preset)
     }
@@ -103,24 +127,34 @@ impl Edit {
     }
 }
 
-fn transition(preset: &mut Preset, place: SwitchPlace) -> Option<&mut Transition> {
-    preset.states.get_mut(place.state)?.transitions_mut(place.phase).get_mut(place.position)
-}
-
 impl Field {
     fn write(self, preset: &mut Preset, text: String) -> Option<()> {
         let optional = Some(text.clone()).filter(|text| !text.is_empty());
         match self {
             Self::Name => preset.name = text,
             Self::Doc => preset.doc = text,
-            // A part is written out only once it is changed.
-            Self::Setting(setting) if preset.setting(setting) == text => {}
-            Self::Setting(setting) => *preset.setting_mut(setting) = text,
+            Self::Setting(setting) => preset.set_setting(setting, text),
             Self::NameOf(list, position) => {
                 let old = list.names(preset).get(position)?.to_string();
                 if list == List::States { rename_state(preset, &old, &text) } else { rename(preset, &old, &text) }
             }
             Self::Meaning(position) => preset.terms.get_mut(position)?.means = text,
+            Self::Every(position) => preset.terms.get_mut(position)?.every = optional,
+            Self::Delay(position) => preset.terms.get_mut(position)?.delay = optional,
+            Self::Meter(position, field) => {
+                let meter = preset.meters.get_mut(position)?;
+                match field {
+                    MeterField::When => meter.when = text,
+                    MeterField::FillTime => meter.fill_time = text,
+                    MeterField::DrainTime => meter.drain_time = text,
+                    MeterField::DrainsAfter => meter.drains_after = optional,
+                }
+            }
+            Self::Step(list, position) => match list.steps(preset)?.get_mut(position)? {
+                Effect::Label(label) => *label = text,
+                Effect::If { when, .. } => *when = optional.unwrap_or(NEVER.to_owned()),
+                step => *step.formula_mut()? = text,
+            },
             Self::During(timer) => preset.timers.get_mut(timer)?.during = optional,
             Self::Runs(timer) => preset.timers.get_mut(timer)?.runs = optional,
             Self::Resets(timer) => preset.timers.get_mut(timer)?.resets = optional,
@@ -133,8 +167,8 @@ impl Field {
             Self::ActionCondition(state, position) => {
                 preset.states.get_mut(state)?.act.get_mut(position)?.when = optional
             }
-            Self::SwitchCondition(place) => transition(preset, place)?.when = optional.unwrap_or(NEVER.to_owned()),
-            Self::SwitchTarget(place) => transition(preset, place)?.to = text,
+            Self::SwitchCondition(place) => preset.transition_mut(place)?.when = optional.unwrap_or(NEVER.to_owned()),
+            Self::SwitchTarget(place) => preset.transition_mut(place)?.to = text,
         }
         Some(())
     }
@@ -158,23 +192,26 @@ impl<T> Entries for Vec<T> {
 
 impl List {
     /// Empty for a list whose entries have no names.
-    pub fn names(self, preset: &Preset) -> Vec<&str> {
+    pub fn names<'a>(&self, preset: &'a Preset) -> Vec<&'a str> {
         match self {
             Self::States => preset.states.iter().map(|state| state.name.as_str()).collect(),
             Self::Terms => preset.terms.iter().map(|term| term.name.as_str()).collect(),
             Self::Flags => preset.flags.iter().map(String::as_str).collect(),
             Self::Timers => preset.timers.iter().map(|timer| timer.name.as_str()).collect(),
             Self::Parameters => preset.params.iter().map(|parameter| parameter.name.as_str()).collect(),
-            Self::Actions(_) | Self::Switches(..) => Vec::new(),
+            Self::Numbers => preset.numbers.iter().map(|number| number.name.as_str()).collect(),
+            Self::Meters => preset.meters.iter().map(|meter| meter.name.as_str()).collect(),
+            Self::Points => preset.points.iter().map(String::as_str).collect(),
+            Self::Steps(_) | Self::Actions(_) | Self::Switches(..) => Vec::new(),
         }
     }
 
     /// Where a new entry goes. An action goes above any that always holds, or it would never be reached.
-    pub fn next_position(self, preset: &Preset) -> Option<usize> {
-        Some(match self {
+    pub fn next_position(&self, preset: &Preset) -> Option<usize> {
+        Some(match *self {
             Self::Actions(state) => preset.states.get(state)?.act.iter().take_while(|rule| rule.when.is_some()).count(),
             Self::Switches(state, phase) => preset.states.get(state)?.transitions(phase).len(),
-            named => named.names(preset).len(),
+            _ => self.names(preset).len(),
         })
     }
 
@@ -185,6 +222,10 @@ impl List {
             Self::Flags => &mut preset.flags.raw,
             Self::Timers => &mut preset.timers.raw,
             Self::Parameters => &mut preset.params.raw,
+            Self::Numbers => &mut preset.numbers,
+            Self::Meters => &mut preset.meters,
+            Self::Points => &mut preset.points,
+            Self::Steps(list) => list.steps(preset)?,
             Self::Actions(state) => &mut preset.states.get_mut(state)?.act,
             Self::Switches(state, phase) => preset.states.get_mut(state)?.transitions_mut(phase),
         })
@@ -201,9 +242,11 @@ impl List {
                     ..State::default()
                 });
             }
-            Self::Terms => {
-                preset.terms.push(Term { name: preset.free_name("new_term"), means: "distance < 5".to_owned() })
-            }
+            Self::Terms => preset.terms.push(Term {
+                name: preset.free_name("new_term"),
+                means: "distance < 5".to_owned(),
+                ..Term::default()
+            }),
             Self::Flags => _ = preset.flags.push(preset.free_name("new_flag")),
             Self::Timers => {
                 preset.timers.push(Timer {
@@ -213,6 +256,16 @@ impl List {
                     resets: None,
                 });
             }
+            Self::Numbers => preset.numbers.push(Variable { name: preset.free_name("new_number"), unit: Unit::Count }),
+            Self::Meters => preset.meters.push(Meter {
+                name: preset.free_name("new_meter"),
+                when: "distance < 5".to_owned(),
+                fill_time: "1".to_owned(),
+                drain_time: "3".to_owned(),
+                drains_after: None,
+            }),
+            Self::Points => preset.points.push(preset.free_name("new_point")),
+            Self::Steps(_) => return None,
             Self::Parameters => _ = preset.add_parameter("new_range", 5.0, Unit::Metres, ""),
             Self::Actions(state) => {
                 let rules = &mut preset.states[state].act;
@@ -232,7 +285,7 @@ impl List {
         Some(())
     }
 
-    /// A state takes the transitions into it along. Its timers are left to count in every state.
+    /// A state takes the switches into it along. Its timers are left to count in every state.
     fn remove(self, preset: &mut Preset, position: usize) -> Option<()> {
         if self == Self::States {
             let name = preset.states.get(position)?.name.clone();
@@ -243,17 +296,30 @@ impl List {
             for timer in &mut preset.timers {
                 timer.during.take_if(|during| *during == name);
             }
+            let drop_switches = |steps: &mut Vec<Effect>| steps.retain(|step| *step != Effect::Switch(name.clone()));
+            preset.step_lists_mut().into_iter().for_each(drop_switches);
+            preset.each_step(|step| step.arms_mut().into_iter().for_each(drop_switches));
         }
         self.entries(preset)?.delete(position)
     }
 }
 
-impl EffectList {
-    fn effects(self, preset: &mut Preset) -> Option<&mut Vec<Effect>> {
-        Some(match self {
-            Self::Start => &mut preset.on_start,
-            Self::Action(state, position) => &mut preset.states.get_mut(state)?.act.get_mut(position)?.then,
-            Self::Switch(place) => &mut transition(preset, place)?.then,
-        })
-    }
+/// If text for a field lacks only one name: a parameter of that name, in the unit that fits.
+pub fn missing_parameter(preset: &Preset, field: &Field, text: &str) -> Option<Parameter> {
+    let name = names_in(text).into_iter().find(|name| !preset.declares(name) && !is_built_in(name))?;
+    let guesses = [
+        (Unit::Seconds, 3.0),
+        (Unit::Metres, 5.0),
+        (Unit::Degrees, 45.0),
+        (Unit::MetresPerSecond, 4.0),
+        (Unit::DegreesPerSecond, 10.0),
+        (Unit::Count, 1.0),
+        (Unit::Switch, 1.0),
+    ];
+    guesses.into_iter().find_map(|(unit, value)| {
+        let mut grown = preset.clone();
+        grown.add_parameter(&name, value, unit, "");
+        Machine::compile(&Edit::Write(field.clone(), text.to_owned()).applied_to(&grown)?).ok()?;
+        grown.params.pop()
+    })
 }

@@ -4,7 +4,10 @@ mod changes;
 pub mod cures;
 mod editor;
 pub mod names;
-pub mod search_state;
+pub mod recipes;
+mod search_state;
+mod steps;
 
 pub use changes::changes;
-pub use editor::{Edit, EffectList, Field, List, NEVER};
+pub use editor::{Edit, Field, List, MeterField, missing_parameter};
+pub use steps::{NEVER, Root, StepList};

@@ -7,16 +7,9 @@ use crate::rules::machine::Machine;
 use crate::rules::preset::{Preset, Rule, State, Timer, Transition};
 use crate::rules::sense::{Shape, arrival_conditions};
 use crate::rules::step::Branch;
-use crate::rules::target::Target;
+use crate::rules::target::Aim;
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
-
-pub const SUMMARY: &str = "It starts a chase only with a line of sight. Once that has been broken for a while, it goes \
-    to where it last saw the player, waits there, and gives up.";
-
-pub fn can_be_added(machine: &Machine) -> bool {
-    machine.states.iter().any(|state| state.pursues)
-}
 
 pub fn added_to(machine: &Machine) -> Preset {
     let mut preset = machine.preset.clone();
@@ -24,11 +17,11 @@ pub fn added_to(machine: &Machine) -> Preset {
     let name = unused_name("search", |name| preset.states.iter().any(|state| state.name == name));
     let mut search = State {
         name: name.clone(),
-        act: vec![Rule { when: None, then: vec![Effect::Resume, Effect::GoTo(Target::LastSeen)] }],
+        act: vec![Rule { when: None, then: vec![Effect::Resume, Effect::GoTo(Aim::LastSeen)] }],
         ..State::default()
     };
     for edge in machine.edges.iter().filter(|edge| !pursues(edge.from) && pursues(edge.to)) {
-        let entry = preset.transition_mut(edge.place);
+        let Some(entry) = preset.transition_mut(edge.place) else { continue };
         // Or nearness through a wall would start the chase again as soon as the search is over.
         if !needs_sight(machine, &edge.when) {
             entry.when = with_sight(&edge.when, &entry.when);
@@ -53,6 +46,9 @@ pub fn added_to(machine: &Machine) -> Preset {
             then: [&[Effect::Remember], rule.then.as_slice()].concat(),
         });
         state.act = remembering.chain(state.act.iter().cloned()).collect();
+        if state.act.is_empty() {
+            state.act.push(Rule { when: Some("line_of_sight".to_owned()), then: vec![Effect::Remember] });
+        }
         let mut lost = Transition { to: name.clone(), when: format!("{hidden_for} >= {memory}"), then: Vec::new() };
         lost.reset(&hidden_for);
         state.leave_after.insert(0, lost);
@@ -74,7 +70,10 @@ pub fn added_to(machine: &Machine) -> Preset {
         search.leave_after.push(Transition {
             to: machine.state_name(to).to_owned(),
             when: format!("{searched_for} >= {time}"),
-            then: old_exit.map(|edge| machine.transition(edge).then.clone()).unwrap_or_default(),
+            then: old_exit
+                .and_then(|edge| preset.transition_mut(machine.edges[edge].place))
+                .map(|exit| exit.then.clone())
+                .unwrap_or_default(),
         });
     }
     preset.states.push(search);

@@ -3,7 +3,8 @@
 use super::lines::split;
 use crate::support::error::{Error, Result};
 use crate::support::text::narrowed;
-use crate::support::words;
+use crate::support::{spreadsheet, words};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Column {
@@ -35,13 +36,17 @@ const NAMES: [&[&str]; 11] = [
     &["path_partial"],
 ];
 const REQUIRED: usize = 6;
-/// The rest are read where an engine logs them, and never written.
+/// The rest are read where an engine logs them, and written only for a format-2 preset that reads them.
 const WRITTEN: usize = 9;
 
 impl Column {
     pub fn name(self) -> &'static str {
         NAMES[self as usize][0]
     }
+}
+
+pub fn is_known(name: &str) -> bool {
+    NAMES.iter().copied().flatten().any(|known| words::loosely(known) == words::loosely(name))
 }
 
 /// The header that we write.
@@ -55,7 +60,8 @@ pub struct Header {
     /// How many fields it has without any empty ones at its end, and with them.
     pub width: usize,
     pub fields: usize,
-    pub ignored: Vec<String>,
+    /// The other columns, with their positions. A preset may read them as senses.
+    pub others: Arc<[(usize, String)]>,
 }
 
 impl Header {
@@ -84,7 +90,7 @@ impl Header {
                 positions,
                 width: fields.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1),
                 fields: fields.len(),
-                ignored: unknown.map(|(_, name)| name.clone()).collect(),
+                others: unknown.map(|(at, name)| (at, spreadsheet::from_spreadsheet_text(name).to_owned())).collect(),
             }));
         }
         Ok(None)

@@ -3,9 +3,10 @@
 mod frame;
 mod header;
 mod lines;
+pub mod logged;
 mod read;
 mod write;
 
-pub use frame::{Frame, Row};
+pub use frame::{Frame, Row, position_of};
 pub use read::Reader;
 pub use write::Writer;

@@ -4,6 +4,8 @@ use super::frame::{Frame, Row};
 use super::header;
 use super::header::{Column, Header};
 use super::lines::{Lines, split};
+use super::logged::HALTED;
+use crate::rules::Sense;
 use crate::support::error::{Error, Result};
 use crate::support::text::narrowed;
 use crate::support::{files, limits, spreadsheet, words};
@@ -70,6 +72,25 @@ impl Fields<'_> {
             }
         }
         Ok(())
+    }
+
+    /// In a format-2 trace, a column that is named for a sense must hold a figure. Any other may hold anything.
+    fn others(&self) -> Result<Box<[f32]>> {
+        let figure = |(at, name): &(usize, String)| {
+            let text = self.1.get(*at).map(|text| narrowed(text).replace(',', ".").to_lowercase()).unwrap_or_default();
+            let figure = text.parse::<f32>().ok().or(text.parse::<bool>().ok().map(f32::from));
+            let is_sense = || {
+                Sense::named(name).is_some_and(|sense| sense.declaration().is_logged && sense.declaration().format > 1)
+            };
+            match figure.filter(|figure| figure.abs() <= limits::VALUE) {
+                None if !text.is_empty() && self.0.others.iter().any(|(_, name)| name == HALTED) && is_sense() => {
+                    let cause = format!("The {name} is \"{}\", which is not a usable number", words::shorten(&text));
+                    Err(Error::new(cause).cure("Write an ordinary number, or 1 and 0 for true and false"))
+                }
+                figure => Ok(figure.unwrap_or(f32::NAN)),
+            }
+        };
+        self.0.others.iter().map(figure).collect()
     }
 
     fn destination(&self) -> Result<Option<Vec2>> {
@@ -150,6 +171,7 @@ impl Reader {
             is_partial: fields.truth(Column::Partial),
             state,
             destination,
+            others: fields.others()?,
         };
         Ok(Some((fields.required(Column::Time)?, agent, row)))
     }
@@ -210,7 +232,7 @@ impl Reader {
             let error = Error::new(format!("Time {time} has no row for \"{PLAYER}\""));
             return Err(error.cure("Log the player on every tick").on_line(first_line));
         };
-        Ok(Some(Frame { time, player: player.pose, chasers }))
+        Ok(Some(Frame { time, player: player.pose, chasers, others: self.header.others.clone() }))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Writes a run as a trace, a tick at a time.
 
 use super::header;
+use super::logged::{self, Logged};
 use crate::rules::StateId;
 use crate::support::error::Result;
 use crate::support::inputs::Content;
@@ -17,6 +18,8 @@ pub struct Writer {
     file: Saving,
     /// Each chaser's name and its states' names, ready for CSV.
     names: IndexVec<ChaserId, (String, IndexVec<StateId, String>)>,
+    /// For each chaser, what it has for each of the columns after the usual.
+    logged: IndexVec<ChaserId, Vec<Option<Logged>>>,
     buffer: Vec<u8>,
 }
 
@@ -32,11 +35,21 @@ fn field(text: &str) -> String {
 impl Writer {
     pub fn create(path: &Path, world: &World) -> Result<Self> {
         let mut file = Saving::start(path, Content::Other)?;
-        file.write(format!("{}\n", header::written()).as_bytes())?;
+        let own: Vec<_> = world.setup.machines.iter().map(|machine| logged::columns(machine)).collect();
+        let mut columns: Vec<&String> = Vec::new();
+        for (name, _) in own.iter().flatten() {
+            columns.extend((!columns.contains(&name)).then_some(name));
+        }
+        let more: String = columns.iter().map(|name| format!(",{}", field(name))).collect();
+        file.write(format!("{}{more}\n", header::written()).as_bytes())?;
+        let row = |own: &Vec<(String, Logged)>| {
+            columns.iter().map(|name| Some(own.iter().find(|(own, _)| own == *name)?.1)).collect()
+        };
+        let logged = own.iter().map(row).collect();
         let names = (world.setup.stage.chasers.iter().zip(&world.setup.machines)).map(|(chaser, machine)| {
-            (field(&chaser.name), machine.preset.states.iter().map(|state| field(&state.name)).collect())
+            (field(&chaser.name), machine.state_names().iter().map(|name| field(name)).collect())
         });
-        Ok(Self { file, names: names.collect(), buffer: Vec::new() })
+        Ok(Self { file, names: names.collect(), logged, buffer: Vec::new() })
     }
 
     /// Writes a tick, with a row for each chaser that `took_part`.
@@ -49,7 +62,13 @@ impl Writer {
         out.clear();
         // Rust prints the shortest digits that read back exactly, and writing to memory cannot fail.
         let time = time.to_string();
-        let _ = writeln!(out, "{time},player,{},{},{heading},,,,", position.x, position.y);
+        let _ = writeln!(
+            out,
+            "{time},player,{},{},{heading},,,,{}",
+            position.x,
+            position.y,
+            ",".repeat(self.logged.first().map_or(0, Vec::len))
+        );
         for (index, chaser) in world.chasers.iter_enumerated().filter(|(index, _)| took_part(*index)) {
             let (name, states) = &self.names[index];
             let at = chaser.position();
@@ -59,9 +78,14 @@ impl Writer {
                 remaining => write!(out, "{remaining}"),
             };
             let _ = match (chaser.body.destination(), &states[chaser.memory.state]) {
-                (Some(point), state) => writeln!(out, ",{state},{},{}", point.x, point.y),
-                (None, state) => writeln!(out, ",{state},,"),
+                (Some(point), state) => write!(out, ",{state},{},{}", point.x, point.y),
+                (None, state) => write!(out, ",{state},,"),
             };
+            for logged in &self.logged[index] {
+                out.push(b',');
+                let _ = logged.map(|logged| write!(out, "{}", logged.value(world, index)));
+            }
+            out.push(b'\n');
         }
         self.file.write(out)
     }

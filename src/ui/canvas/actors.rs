@@ -2,9 +2,10 @@
 
 use super::scene::Scene;
 use crate::support::math::direction;
+use crate::support::words::spaced;
 use crate::ui::theme::{FLAME, INK, WOOL};
-use crate::world::sim::{BurstKind, Gun, SheepState, World};
-use crate::world::stage::{ChaserId, Stage};
+use crate::world::sim::{BurstKind, Gun, Lure, SheepState, World, full_health};
+use crate::world::stage::{ChaserId, Stage, Zone, ZoneKind};
 use egui::{Color32, Pos2, Rect, Shape, Stroke, vec2};
 use glam::Vec2;
 
@@ -20,6 +21,9 @@ impl Scene {
     }
 
     pub(super) fn places(&self, stage: &Stage) {
+        for zone in &stage.zones {
+            self.zone(zone);
+        }
         let colour = self.palette.goal;
         for goal in &stage.goals {
             let area = self.area(goal.at - goal.size / 2.0, goal.at + goal.size / 2.0);
@@ -48,6 +52,29 @@ impl Scene {
                 colour.gamma_multiply(0.08),
                 Stroke::new(1.0, colour.gamma_multiply(0.35)),
             );
+        }
+    }
+
+    fn zone(&self, zone: &Zone) {
+        let palette = self.palette;
+        let (fill, ink) = match zone.kind {
+            ZoneKind::Trigger => (palette.weak.gamma_multiply(0.06), palette.weak),
+            ZoneKind::Shadow => (Color32::from_black_alpha(90), palette.weak),
+            ZoneKind::Light => (FLAME.gamma_multiply(0.16), palette.goal),
+            ZoneKind::Hiding => (palette.good.gamma_multiply(0.18), palette.good),
+        };
+        let (low, high) = (zone.at - zone.size / 2.0, zone.at + zone.size / 2.0);
+        let area = self.area(low, high);
+        self.painter.rect_filled(area, 3, fill);
+        if matches!(zone.kind, ZoneKind::Trigger | ZoneKind::Hiding) {
+            let corners = [low, Vec2::new(high.x, low.y), high, Vec2::new(low.x, high.y), low];
+            self.line(corners, Stroke::new(1.0, ink.gamma_multiply(0.7)), true);
+        }
+        let name = self.painter.layout_no_wrap(spaced(&zone.name).to_uppercase(), egui::FontId::proportional(9.5), ink);
+        let place = egui::Align2::CENTER_TOP.anchor_size(area.center_top() + vec2(0.0, 3.0), name.size());
+        if name.size().x < area.width() && self.rect.contains_rect(place) {
+            self.painter.galley(place.min, name, ink);
+            self.reserve(place);
         }
     }
 
@@ -176,7 +203,11 @@ impl Scene {
             self.health(
                 chaser.position(),
                 round.chaser_radius,
-                if chaser.is_down { 1.0 } else { 1.0 - chaser.damage_taken / round.chaser_health },
+                if chaser.is_down {
+                    1.0
+                } else {
+                    1.0 - chaser.damage_taken / full_health(&world.surroundings(ChaserId::new(index)), &world.tuning)
+                },
             );
             self.bullets(&chaser.body.gun);
         }
@@ -184,6 +215,15 @@ impl Scene {
             self.barrel(player.pose.position, rules.radius, player.aim, self.palette.player);
         }
         self.shepherd(player.pose.position, rules.radius, player.pose.heading);
+        let (at, size) = (self.at(player.pose.position), self.body(rules.radius));
+        // The harder it is to see, the darker it is drawn.
+        let visibility = player.stance.visibility(rules, &world.setup.stage.zones, player.pose.position);
+        self.painter.circle_filled(at, size, self.palette.well.gamma_multiply(0.75 * (1.0 - visibility).max(0.0)));
+        for Lure { from, to, flown } in &world.lures {
+            let lift = vec2(0.0, -60.0 * flown * (1.0 - flown));
+            self.painter.circle_stroke(self.at(*to), 4.0, (1.0, self.palette.weak));
+            self.painter.circle(self.at(from.lerp(*to, *flown)) + lift, 3.0, self.palette.player, (1.0, INK));
+        }
         self.health(player.pose.position, rules.radius, 1.0 - player.damage_taken / rules.health);
         self.bullets(&player.gun);
         for burst in &world.bursts {

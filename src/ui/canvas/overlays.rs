@@ -9,7 +9,7 @@ use crate::ui::icons::Icon;
 use crate::ui::theme::FLAME;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
-use egui::{Color32, Mesh, Stroke, vec2};
+use egui::{Color32, Mesh, Rect, Stroke, StrokeKind, vec2};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,7 +75,7 @@ impl Scene {
         let wash =
             |colour: Color32| colour.gamma_multiply(opacity * if emphasis == Emphasis::Lit { 0.1 } else { 0.06 });
         let state = palette.state(&world.setup.machines[chaser], own.memory.state);
-        let size = self.body(world.tuning.round.chaser_radius);
+        let (at, size) = (own.position(), self.body(world.tuning.round.chaser_radius));
         match shape {
             Shape::Ring { centre, threshold } => {
                 let colour = palette.role(threshold.role);
@@ -127,7 +127,7 @@ impl Scene {
                 );
                 self.painter.circle_filled(self.at(*spot), 3.0, stroke(palette.calm[1]).color);
             }
-            Shape::LastSeen(point) => {
+            Shape::Mark(point, _) => {
                 Icon::Follow.paint(&self.painter, self.at(*point), 6.0, stroke(palette.text).color)
             }
             Shape::Timer { seconds, limit, .. } if *seconds > 0.0 || emphasis == Emphasis::Lit => {
@@ -144,7 +144,50 @@ impl Scene {
                 *timers_drawn += 1.0;
             }
             Shape::Pool { ready, size } => self.pool(own.position(), world.tuning.round.chaser_radius, *ready, *size),
-            Shape::Sight { .. } | Shape::Timer { .. } | Shape::Route { .. } => {}
+            Shape::Earshot { radius, through_walls, .. } => {
+                self.circle(at, *radius, stroke(palette.calm[2].gamma_multiply(0.8)), false);
+                if let Some(radius) = through_walls {
+                    self.circle(at, *radius, Stroke::new(1.0, palette.calm[2].gamma_multiply(0.45 * opacity)), true);
+                }
+            }
+            Shape::Ripple { centre, radius, faded } if opacity == 1.0 => {
+                let colour = palette.calm[2].gamma_multiply(0.7 * (1.0 - faded));
+                self.circle(*centre, radius * (0.15 + 0.85 * faded.sqrt()), Stroke::new(1.2, colour), false);
+            }
+            // Everyone's shout shows as strongly, since it is news to the others.
+            Shape::Shout { radius, reached, faded } if *faded < 1.0 || emphasis == Emphasis::Lit => {
+                let strength = if emphasis == Emphasis::Lit { 1.0 } else { 1.0 - faded };
+                let voice = Stroke::new(2.0, palette.pursuing[1].gamma_multiply(strength));
+                self.circle(at, *radius, voice, true);
+                for ally in reached.iter().filter(|_| *faded < 1.0) {
+                    self.line([at, *ally], voice, false);
+                }
+            }
+            Shape::Arc { rim, filled, .. } => {
+                let colour = palette.pursuing[1];
+                self.strip(rim.iter().map(|point| (at, *point)), wash(colour));
+                self.strip(rim.iter().map(|point| (at, at.lerp(*point, *filled))), colour.gamma_multiply(0.45));
+                self.line(rim.iter().copied(), stroke(colour), false);
+            }
+            Shape::Meter { level, .. } => {
+                let bar = Rect::from_center_size(self.at(at) - vec2(0.0, size + 6.0), vec2(26.0, 5.0));
+                let colour = palette.pursuing[1].lerp_to_gamma(palette.pursuing[0], level.min(1.0));
+                self.painter.rect(bar, 2, palette.well, (1.0, palette.weak), StrokeKind::Outside);
+                self.painter.rect_filled(bar.with_max_x(bar.min.x + bar.width() * level.min(1.0)), 2, colour);
+            }
+            Shape::Probe { outline, holds } => {
+                self.line(
+                    outline.iter().copied(),
+                    stroke(if *holds { palette.pursuing[0] } else { palette.weak }),
+                    !holds,
+                );
+            }
+            Shape::Sight { .. }
+            | Shape::Timer { .. }
+            | Shape::Route { .. }
+            | Shape::Ripple { .. }
+            | Shape::Shout { .. }
+            | Shape::Note(_) => {}
         }
     }
 
@@ -176,7 +219,7 @@ impl Scene {
                     around(*centre, threshold.value),
                 );
             }
-            Shape::Cone { apex, rim, role, label } => {
+            Shape::Cone { apex, rim, role, label } if !label.is_empty() => {
                 let mut far: Vec<Vec2> = rim.clone();
                 far.sort_by_key(|point| -(point.distance(*apex) * 2.0).round() as i32);
                 self.label(
@@ -201,7 +244,21 @@ impl Scene {
             Shape::Roam { centre, radius, .. } => {
                 self.label(&format!("roam radius {} m", rounded(*radius, 2)), palette.calm[1], around(*centre, *radius))
             }
-            Shape::LastSeen(point) => self.name_tag(*point, 0.1, "last seen", palette.weak),
+            Shape::Mark(point, name) => self.name_tag(*point, 0.1, name, palette.weak),
+            Shape::Earshot { radius, label, .. } => self.label(label, palette.calm[2], around(at, *radius)),
+            Shape::Shout { radius, faded, .. } if *faded < 1.0 => {
+                self.label("shouts", palette.pursuing[1], around(at, *radius))
+            }
+            Shape::Arc { rim, label, .. } => {
+                self.label(label, palette.pursuing[1], around(at, rim[0].distance(at) + 14.0 / self.camera.zoom))
+            }
+            Shape::Meter { name, level } => self.name_tag(
+                at,
+                world.tuning.round.chaser_radius,
+                &format!("{name} {:.0}%", level * 100.0),
+                palette.text,
+            ),
+            Shape::Note(text) => self.name_tag(at, world.tuning.round.chaser_radius, text, palette.text),
             Shape::Timer { name, seconds, limit } if *seconds > 0.0 && seconds <= limit => {
                 self.name_tag(
                     at,

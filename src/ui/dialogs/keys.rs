@@ -7,9 +7,12 @@ use crate::ui::widgets;
 use egui::{RichText, Ui};
 
 /// What is not a command of the table.
-const GESTURES: [(KeyGroup, &str, &str); 12] = [
+const GESTURES: [(KeyGroup, &str, &str); 15] = [
     (KeyGroup::Playing, "Take the player over", "WASD or arrows"),
     (KeyGroup::Playing, "Walk to a place", "Click the ground"),
+    (KeyGroup::Playing, "Run", "Hold Shift"),
+    (KeyGroup::Playing, "Crouch, or stand up", "Q"),
+    (KeyGroup::Playing, "Throw a lure at the pointer", "E"),
     (KeyGroup::Playing, "Change a range", "Drag its ring"),
     (KeyGroup::Time, "Zoom the timeline", "The wheel"),
     (KeyGroup::Time, "Loop a range", "Shift and drag"),

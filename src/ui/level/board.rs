@@ -11,7 +11,7 @@ use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
 use crate::ui::widgets;
 use crate::world::stage::edit::{LevelEdit, NewThing, Thing};
-use crate::world::stage::{Cell, Grid, edit};
+use crate::world::stage::{Cell, Grid, ZoneKind, edit};
 use egui::{Key, PointerButton, StrokeKind, Ui};
 use glam::{IVec2, Vec2};
 
@@ -125,6 +125,7 @@ fn handle_things(
     let is_under = |(thing, at): &(Thing, Vec2)| {
         at.distance(point) <= reach
             || matches!(thing, Thing::Goal(index) if stage.goals[*index].distance_to(point) == 0.0)
+            || matches!(thing, Thing::Zone(index) if stage.zones[*index].holds(point))
     };
     let under = edit::things(stage).into_iter().find(is_under).map(|(thing, _)| thing);
     let turning = state
@@ -145,6 +146,7 @@ fn handle_things(
                         NewThing::Chaser(view.selected.map_or("guard", |model| &stage.chasers[model].preset).to_owned())
                     }
                     Tool::Goal => NewThing::Goal,
+                    Tool::Zone => NewThing::Zone(stage.zones.last().map_or(ZoneKind::Shadow, |zone| zone.kind)),
                     Tool::Popup => NewThing::Popup,
                     _ => NewThing::Waypoint(state.route_owner(view.selected)),
                 };

@@ -2,11 +2,12 @@
 
 use super::state::{LevelView, State};
 use crate::support::math::direction;
+use crate::support::unit::Unit;
 use crate::ui::canvas::Scene;
 use crate::ui::icons::Icon;
 use crate::world::sim::Setup;
 use crate::world::stage::edit::Thing;
-use crate::world::stage::{Stage, edit};
+use crate::world::stage::{Stage, Stop, edit};
 use egui::{Stroke, vec2};
 use glam::Vec2;
 
@@ -19,6 +20,16 @@ pub(super) fn paint(scene: &Scene, view: LevelView<'_>, state: &mut State) {
     {
         let colour = palette.calm[0].gamma_multiply(if owner == Some(index) { 1.0 } else { 0.5 });
         scene.route(&chaser.route, state.routes.legs(scene, nav, &chaser.route, true), None, colour, true);
+        for (waypoint, at) in chaser.route.iter().enumerate() {
+            let Stop { wait, facing } = chaser.stop(waypoint);
+            if let Some(heading) = facing {
+                let along = vec2(direction(heading).x, -direction(heading).y);
+                scene.painter.arrow(scene.at(*at) + along * 8.0, along * 16.0, Stroke::new(1.5, colour));
+            }
+            if let Some(seconds) = wait {
+                scene.name_tag(*at, 0.1, &format!("waits {}", Unit::Seconds.show(seconds)), colour);
+            }
+        }
     }
     let walked: Vec<Vec2> = [stage.player.at].into_iter().chain(stage.player.route.iter().copied()).collect();
     scene.route(&stage.player.route, state.routes.legs(scene, nav, &walked, false), None, palette.player, true);

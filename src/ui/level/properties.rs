@@ -5,13 +5,14 @@ use crate::analysis::Finding;
 use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::support::unit::Unit;
+use crate::support::words::title;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::icons::Icon;
 use crate::ui::theme::Palette;
 use crate::ui::{choices, widgets};
 use crate::world::stage::edit::{LevelEdit, Thing};
-use crate::world::stage::{ChaserId, Stage, edit};
+use crate::world::stage::{ChaserId, Stage, Stop, Zone, ZoneKind, edit};
 use egui::{TextEdit, Ui};
 use glam::Vec2;
 
@@ -53,6 +54,7 @@ fn name_of(stage: &Stage, thing: Thing) -> String {
         Thing::Chaser(index) => owner(Some(index)).to_owned(),
         Thing::Popup(index) => format!("Pop-up point {}", index + 1),
         Thing::Goal(index) => format!("Goal {}", index + 1),
+        Thing::Zone(index) => format!("Zone {}: {}", index + 1, stage.zones.get(index).map_or("", |zone| &zone.name)),
         Thing::Waypoint(chaser, index) => format!("{}: waypoint {}", owner(chaser), index + 1),
     }
 }
@@ -152,6 +154,8 @@ fn selection(ui: &mut Ui, shelf: Shelf<'_>, state: &mut State, thing: Thing, at:
                 commands.send(LevelEdit::ResizeGoal(index, size.into()));
             }
         }
+        Thing::Zone(index) => zone(ui, index, &stage.zones[index], commands),
+        Thing::Waypoint(Some(chaser), index) => stop(ui, chaser, index, stage.chasers[chaser].stop(index), commands),
         _ => {}
     }
     ui.horizontal(|ui| {
@@ -167,4 +171,41 @@ fn selection(ui: &mut Ui, shelf: Shelf<'_>, state: &mut State, thing: Thing, at:
             commands.send(state.delete(thing));
         }
     });
+}
+
+fn zone(ui: &mut Ui, index: usize, old: &Zone, commands: &mut Commands) {
+    let mut new = old.clone();
+    new.size = numbers(ui, "Size", old.size.to_array(), Unit::Metres, 0.05).map_or(old.size, Vec2::from);
+    new.name = text(ui, "Name", "Name of the zone", &old.name).unwrap_or(new.name);
+    ui.horizontal(|ui| {
+        widgets::column(ui, 70.0, "Kind");
+        let kinds = ZoneKind::ALL.map(|kind| (kind, title(kind.words().0)));
+        if let Some(kind) = widgets::choice(ui, "Kind of zone", 142.0, &title(old.kind.words().0), kinds) {
+            new.kind = kind;
+            // A name that only says its kind follows it.
+            if old.name == old.kind.words().0 {
+                kind.words().0.clone_into(&mut new.name);
+            }
+        }
+    });
+    widgets::note(ui, old.kind.words().1);
+    commands.send_if(new != *old, LevelEdit::SetZone(index, new));
+}
+
+fn stop(ui: &mut Ui, chaser: ChaserId, waypoint: usize, old: Stop, commands: &mut Commands) {
+    let mut new = old;
+    for (label, value, first, unit) in
+        [("Own wait", &mut new.wait, 2.0, Unit::Seconds), ("Own facing", &mut new.facing, 0.0, Unit::Degrees)]
+    {
+        ui.horizontal(|ui| {
+            let (mut has_own, mut amount) = (value.is_some(), value.unwrap_or(first));
+            ui.add_sized([100.0, 22.0], egui::Checkbox::new(&mut has_own, label));
+            if has_own {
+                widgets::number_box(ui, &mut amount, unit, 0.1, &format!("{label} of the waypoint"));
+            }
+            *value = has_own.then_some(if unit == Unit::Degrees { amount.rem_euclid(360.0) } else { amount.max(0.0) });
+        });
+    }
+    widgets::note(ui, "Its rules read these as waypoint_wait and lookout.");
+    commands.send_if(new != old, LevelEdit::SetStop(chaser, waypoint, new));
 }

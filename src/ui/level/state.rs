@@ -47,6 +47,7 @@ pub(super) enum Tool {
     Chaser,
     Popup,
     Goal,
+    Zone,
     Route,
 }
 
@@ -111,6 +112,9 @@ impl Tool {
                 ("Pop-up point", "Click to place a point where sheep appear. A chaser with no route patrols these.")
             }
             Self::Goal => ("Goal", "Click to place a goal."),
+            Self::Zone => {
+                ("Zone", "Click to place a zone: shadow, light, a hiding place, or a box that rules ask for by name.")
+            }
             Self::Route => ("Route", "Click the player or a chaser, then click the points of its route in order."),
         }
     }

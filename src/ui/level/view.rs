@@ -37,7 +37,7 @@ fn tools(ui: &mut Ui, state: &mut State, commands: &mut Commands) {
             .clicked();
         let groups: [(&str, &[Tool]); 3] = [
             ("Arrange", &[Tool::Select]),
-            ("Place", &[Tool::Chaser, Tool::Route, Tool::Popup, Tool::Goal]),
+            ("Place", &[Tool::Chaser, Tool::Route, Tool::Popup, Tool::Goal, Tool::Zone]),
             ("Paint", &[Tool::Brush, Tool::Line, Tool::Rectangle, Tool::Fill]),
         ];
         for (title, tools) in groups {

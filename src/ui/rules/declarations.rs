@@ -1,10 +1,12 @@
-//! The parts of a preset that its states refer to: terms, timers, flags, parameters and the body.
+//! The parts of a preset that its states refer to: terms, variables, parameters and the body.
 
 use super::form::{BUTTONS, Entry, Form, lead_in};
-use crate::rules::edit::{Edit, EffectList, Field, List};
-use crate::rules::{Parameter, ParameterId, Part, Preset, Term, TimerId};
+use super::steps;
+use crate::rules::edit::{Edit, Field, List, MeterField, Root};
+use crate::rules::preset::{Input, Meter};
+use crate::rules::{Order, Parameter, ParameterId, Part, Preset, Term, TimerId};
 use crate::support::unit::Unit;
-use crate::support::words::title;
+use crate::support::words::{spaced, title};
 use crate::ui::widgets;
 use egui::Ui;
 
@@ -24,9 +26,9 @@ fn cards(
             widgets::card(ui, |ui| {
                 form.row(ui, |ui, form| {
                     let name = &format!("Name of {kind} {}", position + 1);
-                    let entry = Entry { name, field: Field::NameOf(list, position), text, hint: "name" };
+                    let entry = Entry { name, field: Field::NameOf(list.clone(), position), text, hint: "name" };
                     form.words(ui, entry, ui.available_width() - BUTTONS);
-                    form.reorder_buttons(ui, text, list, position, names.len());
+                    form.reorder_buttons(ui, text, list.clone(), position, names.len());
                 });
                 details(ui, form, position);
             })
@@ -41,22 +43,111 @@ fn prose(ui: &mut Ui, form: &mut Form<'_>, entry: Entry<'_>) {
 pub fn terms(ui: &mut Ui, form: &mut Form<'_>) {
     let about = "A term names a condition, so that rules can share it. It may use the terms above it.";
     cards(ui, form, List::Terms, "term", about, |ui, form, position| {
-        let Term { name, means } = &form.preset.terms[position];
+        let Term { name, means, every, delay } = &form.preset.terms[position];
         form.row(ui, |ui, form| {
             lead_in(ui, "means");
             let name = &format!("Meaning of {name}");
             form.condition(ui, Entry { name, field: Field::Meaning(position), text: means, hint: "a condition" }, 0.0);
         });
+        formula(
+            ui,
+            form,
+            "every",
+            &format!("Interval of {name}"),
+            Field::Every(position),
+            every.as_deref(),
+            "tick. Or seconds between looks",
+        );
+        formula(
+            ui,
+            form,
+            "delay",
+            &format!("Delay of {name}"),
+            Field::Delay(position),
+            delay.as_deref(),
+            "none. Or seconds that it must hold",
+        );
     });
-    ui.add_space(12.0);
-    let about = "A flag is on or off. Effects set and clear it, and conditions read it by name.";
-    cards(ui, form, List::Flags, "flag", about, |_, _, _| {});
-    if ui.button("Add a flag").clicked() {
-        form.add(List::Flags, |number| format!("Name of flag {number}"));
+}
+
+fn formula(ui: &mut Ui, form: &mut Form<'_>, word: &str, name: &str, field: Field, text: Option<&str>, hint: &str) {
+    form.row(ui, |ui, form| {
+        lead_in(ui, word);
+        form.condition(ui, Entry { name, field, text: text.unwrap_or_default(), hint }, 0.0);
+    });
+}
+
+/// A heading for one kind of variable, with the button that adds one.
+fn section(ui: &mut Ui, form: &mut Form<'_>, list: List, kind: &str) {
+    ui.add_space(4.0);
+    ui.horizontal(|ui| {
+        widgets::heading(ui, &format!("{kind}s"));
+        if widgets::right_aligned(ui, |ui| ui.button(format!("Add a {kind}"))).clicked() {
+            form.add(list, |number| format!("Name of {kind} {number}"));
+        }
+    });
+}
+
+pub fn variables(ui: &mut Ui, form: &mut Form<'_>) {
+    section(ui, form, List::Timers, "timer");
+    timers(ui, form);
+    section(ui, form, List::Meters, "meter");
+    let about = "A meter goes from 0 to 1. It fills while its condition holds, and otherwise drains.";
+    cards(ui, form, List::Meters, "meter", about, |ui, form, position| {
+        let Meter { name, when, fill_time, drain_time, drains_after } = &form.preset.meters[position];
+        let rows = [
+            ("while", MeterField::When, Some(when), "a condition"),
+            ("fills in", MeterField::FillTime, Some(fill_time), "seconds"),
+            ("drains", MeterField::DrainTime, Some(drain_time), "seconds"),
+            ("after", MeterField::DrainsAfter, drains_after.as_ref(), "no delay"),
+        ];
+        for (word, field, text, hint) in rows {
+            formula(
+                ui,
+                form,
+                word,
+                &format!("{name} {word}"),
+                Field::Meter(position, field),
+                text.map(String::as_str),
+                hint,
+            );
+        }
+    });
+    section(ui, form, List::Flags, "flag");
+    cards(ui, form, List::Flags, "flag", "A flag is on or off. Steps set and clear it.", |_, _, _| {});
+    section(ui, form, List::Numbers, "number");
+    cards(ui, form, List::Numbers, "number", "A number starts at 0. Steps give it a value.", |ui, form, position| {
+        let number = &form.preset.numbers[position];
+        let units =
+            Unit::ALL.into_iter().filter(|unit| *unit != Unit::Switch).map(|unit| (unit, unit.name().to_owned()));
+        if let Some(unit) = widgets::choice(ui, &format!("Unit of {}", number.name), 156.0, number.unit.name(), units) {
+            form.edit(Edit::SetNumberUnit(position, unit));
+        }
+    });
+    section(ui, form, List::Points, "point");
+    cards(ui, form, List::Points, "point", "A point starts at its home. Steps move it.", |_, _, _| {});
+}
+
+fn input(ui: &mut Ui, form: &mut Form<'_>, id: ParameterId, name: &str, old: Option<Input>) {
+    let (mut is_input, mut new) = (old.is_some(), old.unwrap_or_default());
+    let about = "It stands for something that the game does elsewhere. Flip it by hand in Tune, or give it times";
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut is_input, "An input").accessible_name(format!("{name} is an input")).on_hover_text(about);
+        for (word, seconds) in [("flips after", &mut new.flips_after), ("back after", &mut new.flips_back_after)]
+            .into_iter()
+            .filter(|_| is_input)
+        {
+            widgets::note(ui, word);
+            widgets::number_box(ui, seconds, Unit::Seconds, 0.05, &format!("{name} {word}"));
+            *seconds = seconds.max(0.0);
+        }
+    });
+    if is_input.then_some(new) != old {
+        form.edit(Edit::SetInput(id, is_input.then_some(new)));
     }
 }
 
-pub fn timers(ui: &mut Ui, form: &mut Form<'_>) {
+fn timers(ui: &mut Ui, form: &mut Form<'_>) {
     const EVERY_STATE: &str = "every state";
     let about = "A timer counts seconds. It keeps its value between states unless something resets it.";
     cards(ui, form, List::Timers, "timer", about, |ui, form, position| {
@@ -74,11 +165,7 @@ pub fn timers(ui: &mut Ui, form: &mut Form<'_>) {
         for (word, field, text, hint) in
             [("runs", Field::Runs(id), &timer.runs, "always"), ("resets", Field::Resets(id), &timer.resets, "never")]
         {
-            form.row(ui, |ui, form| {
-                lead_in(ui, word);
-                let name = &format!("When {} {word}", timer.name);
-                form.condition(ui, Entry { name, field, text: text.as_deref().unwrap_or_default(), hint }, 0.0);
-            });
+            formula(ui, form, word, &format!("When {} {word}", timer.name), field, text.as_deref(), hint);
         }
     });
 }
@@ -105,6 +192,9 @@ pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, tuned: &Preset) {
                 form.edit(Edit::SetRange(id, ends));
             }
         });
+        if *unit == Unit::Switch {
+            input(ui, form, id, name, tuned.params[id].input);
+        }
         let name = &format!("Help for {name}");
         prose(ui, form, Entry { name, field: Field::Help(id), text: doc, hint: "What it does, for its tooltip" });
     });
@@ -119,19 +209,35 @@ pub fn body(ui: &mut Ui, form: &mut Form<'_>) {
         form,
         Entry { name: "What the preset does", field: Field::Doc, text: &preset.doc, hint: "A line on what it does" },
     );
-    form.effects(ui, "the start", "first", EffectList::Start, &preset.on_start);
+    steps::show(ui, form, "the start", "first", Root::Start, &preset.on_start);
+    let mut catches = !preset.harmless_touch;
+    if ui.checkbox(&mut catches, "Its touch catches the player").changed() {
+        form.edit(Edit::SetHarmlessTouch(!catches));
+    }
     // A part appears once a rule needs it.
     for part in Part::ALL.into_iter().filter(|part| preset.has(*part) || machine.needs(*part)) {
         widgets::heading(ui, part.title());
         for setting in part.settings() {
             form.row(ui, |ui, form| {
                 let (name, text) = (&title(setting.name()), &preset.setting(setting));
-                widgets::column(ui, 110.0, name);
+                widgets::column(ui, 122.0, name).on_hover_text(setting.doc());
+                let name = &format!("{}: {}", part.title(), spaced(setting.name()));
                 form.condition(
                     ui,
                     Entry { name, field: Field::Setting(setting), text, hint: "a number or a parameter" },
                     0.0,
                 );
+            });
+        }
+        if part == Part::Route {
+            ui.horizontal(|ui| {
+                widgets::column(ui, 122.0, "Order");
+                let orders = Order::ALL.map(|order| (order, order.label().to_owned()));
+                if let Some(order) =
+                    widgets::choice(ui, "Order of the route", 170.0, machine.route_order().label(), orders)
+                {
+                    form.edit(Edit::SetOrder(order));
+                }
             });
         }
         let mut brakes = preset.motor.auto_brake;

@@ -3,12 +3,12 @@
 use super::drafts::{Draft, Drafts};
 use crate::analysis::explain::Moment;
 use crate::app::change::Change;
-use crate::rules::edit::names::{completions, missing_parameter};
-use crate::rules::edit::{Edit, EffectList, Field, List};
-use crate::rules::{Effect, Preset};
+use crate::rules::Preset;
+use crate::rules::edit::names::completions;
+use crate::rules::edit::{Edit, Field, List, missing_parameter};
 use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::icons::Icon;
-use crate::ui::{focus, widgets};
+use crate::ui::widgets;
 use crate::world::stage::{ChaserId, Knob};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Id, Key, RichText, TextEdit, TextStyle, Ui};
@@ -26,7 +26,7 @@ pub struct Form<'a> {
     /// Whether a box has sent its text in this frame. The next waits, so that each learns how its own was taken.
     has_typed: bool,
     /// The boxes of the row being laid out, and whether each holds a condition.
-    row: Vec<(Id, bool)>,
+    row: Vec<(Id, Field, bool)>,
 }
 
 /// A box for one piece of a preset's text.
@@ -59,10 +59,16 @@ impl<'a> Form<'a> {
         self.commands.send(Change::Value { knob: Knob::Chaser(self.chaser, name.to_owned()), value, for_all: true });
     }
 
+    /// Gives the keyboard to a box that is about to appear.
+    pub fn focus(&mut self, name: &str) {
+        self.drafts.wants_focus = Some(Id::unique(name));
+    }
+
     /// Adds to a list, and gives the keyboard to the new entry's box. `box_name` is given its number, from 1.
     pub fn add(&mut self, list: List, box_name: impl FnOnce(usize) -> String) {
-        self.drafts.wants_focus =
-            list.next_position(self.preset).map(|position| Id::unique(box_name(position + 1).as_str()));
+        if let Some(position) = list.next_position(self.preset) {
+            self.focus(&box_name(position + 1));
+        }
         self.edit(Edit::Add(list));
     }
 
@@ -78,11 +84,11 @@ impl<'a> Form<'a> {
     /// A row of boxes, with their completions and problems beneath it.
     pub fn row(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui, &mut Self)) {
         ui.horizontal_top(|ui| contents(ui, self));
-        for (id, is_condition) in std::mem::take(&mut self.row) {
+        for (id, field, is_condition) in std::mem::take(&mut self.row) {
             let Some(Draft { text, problem: Some(problem), .. }) = self.drafts.get(id).cloned() else { continue };
             let (start, names) = self.completions(&text);
             if !is_condition || names.is_empty() {
-                self.problem(ui, &text, problem, is_condition);
+                self.problem(ui, &field, &text, problem, is_condition);
                 continue;
             }
             ui.horizontal_wrapped(|ui| {
@@ -98,10 +104,10 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn problem(&mut self, ui: &mut Ui, text: &str, problem: String, is_condition: bool) {
+    fn problem(&mut self, ui: &mut Ui, field: &Field, text: &str, problem: String, is_condition: bool) {
         let error =
             |ui: &mut Ui, text: String| ui.label(RichText::new(text).small().color(ui.visuals().error_fg_color));
-        let Some(parameter) = missing_parameter(self.preset, text).filter(|_| is_condition) else {
+        let Some(parameter) = missing_parameter(self.preset, field, text).filter(|_| is_condition) else {
             error(ui, problem);
             return;
         };
@@ -154,7 +160,7 @@ impl<'a> Form<'a> {
         } else if has_enter {
             response.surrender_focus();
         }
-        self.row.push((id, is_condition));
+        self.row.push((id, field.clone(), is_condition));
         if response.changed() || completed.is_some() || is_retried {
             self.drafts.put(id, text.clone(), current);
             self.has_typed = true;
@@ -179,7 +185,7 @@ impl<'a> Form<'a> {
     /// A condition or a setting, and its truth at the cursor. It leaves `room` points free at its right.
     pub fn condition(&mut self, ui: &mut Ui, entry: Entry<'_>, room: f32) {
         let is_broken = self.drafts.get(Id::unique(entry.name)).is_some_and(|draft| draft.problem.is_some());
-        let condition = self.moment.machine.condition(entry.text).ok().filter(|_| !is_broken);
+        let condition = self.moment.machine.condition(entry.text).ok().flatten().filter(|_| !is_broken);
         self.text_box(ui, entry, ui.available_width() - room - 20.0, true);
         match condition.map(|condition| condition.holds(&self.moment.scope())) {
             Some(holds) => _ = widgets::truth_icon(ui, holds).on_hover_text(format!("It is {holds} at the cursor")),
@@ -191,8 +197,16 @@ impl<'a> Form<'a> {
     pub fn reorder_buttons(&mut self, ui: &mut Ui, name: &str, list: List, position: usize, count: usize) {
         ui.spacing_mut().item_spacing.x = 0.0;
         let buttons = [
-            (Icon::Up, format!("Move {name} up"), position.checked_sub(1).map(|above| Edit::MoveDown(list, above))),
-            (Icon::Down, format!("Move {name} down"), (position + 1 < count).then_some(Edit::MoveDown(list, position))),
+            (
+                Icon::Up,
+                format!("Move {name} up"),
+                position.checked_sub(1).map(|above| Edit::MoveDown(list.clone(), above)),
+            ),
+            (
+                Icon::Down,
+                format!("Move {name} down"),
+                (position + 1 < count).then_some(Edit::MoveDown(list.clone(), position)),
+            ),
             (Icon::Cross, format!("Delete {name}"), Some(Edit::Remove(list, position))),
         ];
         for (icon, label, edit) in buttons {
@@ -202,44 +216,9 @@ impl<'a> Form<'a> {
             }
         }
     }
-
-    /// A list of effects, each a button that removes it, and a menu that adds one.
-    pub fn effects(&mut self, ui: &mut Ui, name: &str, lead: &str, list: EffectList, effects: &[Effect]) {
-        let chips = |ui: &mut Ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            if effects.is_empty() && lead == "do" {
-                widgets::note(ui, "nothing");
-            }
-            for (position, effect) in effects.iter().enumerate() {
-                let button =
-                    Button::new(RichText::new(effect.phrase()).size(12.5)).right_text(RichText::new("×").weak());
-                let button = ui.add(button).accessible_name(format!("Remove effect {} of {name}", position + 1));
-                if button.on_hover_text(format!("{}.\nClick to remove it.", effect.doc())).clicked() {
-                    self.edit(Edit::RemoveEffect(list, position));
-                }
-            }
-            let menu = widgets::menu(ui, RichText::new("+ effect").size(12.5).weak(), |ui| {
-                egui::ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
-                    for effect in
-                        Effect::choices(self.preset.flags.iter(), self.preset.timers.iter().map(|timer| &timer.name))
-                    {
-                        if ui.button(effect.phrase()).on_hover_text(effect.doc()).clicked() {
-                            self.edit(Edit::AddEffect(list, effect));
-                        }
-                    }
-                    focus::keep_in_view(ui);
-                });
-            });
-            menu.accessible_name(format!("Add an effect to {name}"));
-        };
-        ui.horizontal_top(|ui| {
-            widgets::column(ui, if lead == "and" { 24.0 } else { LEAD }, RichText::new(lead).size(12.5).weak());
-            ui.vertical(|ui| ui.horizontal_wrapped(chips));
-        });
-    }
 }
 
-const LEAD: f32 = 44.0;
+pub const LEAD: f32 = 44.0;
 
 /// The word at the left of a row.
 pub fn lead_in(ui: &mut Ui, text: &str) {

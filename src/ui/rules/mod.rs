@@ -5,6 +5,7 @@ mod drafts;
 mod form;
 mod reference;
 mod states;
+mod steps;
 mod view;
 
 pub use view::{State, show};

@@ -4,8 +4,12 @@ use crate::analysis::explain::Moment;
 use crate::app::playback::Playback;
 use crate::rules::brain::Scope;
 use crate::rules::condition::{Readings, Slot};
-use crate::rules::{Sense, StateId, Target};
+use crate::rules::edit::recipes::Recipe;
+use crate::rules::function::{Declaration, Function};
+use crate::rules::{Face, Sense, StateId, Target};
+use crate::support::limits;
 use crate::support::unit::Unit;
+use crate::support::words::capitalised;
 use crate::ui::commands::Commands;
 use crate::ui::diagram::Counts;
 use crate::ui::run_view::RunView;
@@ -20,10 +24,19 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, counts: &mut Counts, commands: &mut C
     let (moment, machine) = (Moment::of(world, chaser), &world.setup.machines[chaser]);
     widgets::heading(ui, "States");
     diagram::show(ui, run.playback, chaser, counts);
-    if !machine.aims_at(Target::LastSeen) {
-        choices::search_state_button(ui, chaser, machine, commands);
-    }
+
     unvisited_states(ui, run.playback, chaser);
+    let missing: Vec<Recipe> = Recipe::ALL.into_iter().filter(|recipe| !recipe.is_in(machine)).collect();
+    if !missing.is_empty() {
+        widgets::heading(ui, "Add with one click");
+    }
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = egui::vec2(4.0, 4.0);
+        for recipe in missing {
+            let label = capitalised(recipe.name().trim_start_matches("a "));
+            choices::recipe_button(ui, &label, recipe, chaser, machine, commands);
+        }
+    });
     findings::list(ui, run, Some(chaser), commands);
 
     widgets::heading(ui, "Words for conditions");
@@ -31,19 +44,49 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, counts: &mut Counts, commands: &mut C
     ui.spacing_mut().interact_size.y = 16.0;
     ui.spacing_mut().item_spacing.y = 2.0;
     let preset = &machine.preset;
-    let terms =
-        machine.terms.indices().map(|term| (Slot::Term(term), Unit::Switch, machine.spell(&machine.terms[term].1)));
+    let terms = machine.terms.indices().map(|term| {
+        (
+            Slot::Term(term),
+            Unit::Switch,
+            preset
+                .terms
+                .iter()
+                .find(|own| own.name == machine.terms[term].0)
+                .map_or(String::new(), |own| own.means.clone()),
+        )
+    });
     let timers =
         preset.timers.indices().map(|timer| (Slot::Timer(timer), Unit::Seconds, "One of its timers".to_owned()));
     let flags = preset.flags.indices().map(|flag| (Slot::Flag(flag), Unit::Switch, "One of its flags".to_owned()));
+    let kept =
+        machine.numbers.iter_enumerated().filter(|(_, number)| matches!(number.face, Face::Variable | Face::Meter));
+    let numbers = kept.map(|(id, number)| (Slot::Number(id), number.unit, "One of its numbers or meters".to_owned()));
     let senses = world.chasers[chaser].every_sense(&world.surroundings(chaser));
     let scope = Scope { senses: &senses, ..moment.scope() };
-    let senses = Sense::ALL.map(|sense| (Slot::Sense(sense), sense.unit(), sense.declaration().doc.to_owned()));
-    for (slot, unit, about) in terms.chain(timers).chain(flags).chain(senses) {
-        row(ui, machine.slot_name(slot), scope.read(slot), unit, &about);
+    let is_shown = |sense: &Sense| preset.declared_names().all(|name| name != sense.name());
+    let senses = Sense::ALL
+        .into_iter()
+        .filter(is_shown)
+        .map(|sense| (Slot::Sense(sense), sense.unit(), sense.declaration().doc.to_owned()));
+    for (slot, unit, about) in terms.chain(timers).chain(flags).chain(numbers).chain(senses) {
+        // A format-1 chaser is told nothing of what came later, until a rule asks.
+        let is_known = machine.has_kit() || slot.sense().is_none_or(|sense| sense.declaration().format == 1);
+        row(ui, &machine.slot_name(slot), is_known.then(|| (scope.read(slot), unit)), &about);
     }
     for (parameter, value) in preset.params.iter().zip(moment.values) {
-        row(ui, &parameter.name, *value, parameter.unit, &format!("A slider. {}", parameter.doc));
+        row(ui, &parameter.name, Some((*value, parameter.unit)), &format!("A slider. {}", parameter.doc));
+    }
+    widgets::heading(ui, "Points");
+    for point in &preset.points {
+        row(ui, point, None, "One of its points");
+    }
+    for target in Target::ALL {
+        row(ui, target.name(), None, &capitalised(target.phrase()));
+    }
+    widgets::heading(ui, "Functions");
+    for function in Function::callable() {
+        let Declaration { name, doc, .. } = function.declaration();
+        row(ui, &format!("{name}( )"), None, &format!("{}\n{doc}", function.example()));
     }
 }
 
@@ -62,11 +105,15 @@ fn unvisited_states(ui: &mut Ui, playback: &Playback, chaser: ChaserId) {
     }
 }
 
-fn row(ui: &mut Ui, name: &str, value: f32, unit: Unit, about: &str) {
-    let reading = match unit {
-        Unit::Switch => (value != 0.0).to_string(),
-        unit if unit.is_whole() => unit.show(value),
-        unit => format!("{value:.1}{}", unit.suffix()),
+fn row(ui: &mut Ui, name: &str, value: Option<(f32, Unit)>, about: &str) {
+    let reading = match value {
+        None => String::new(),
+        Some((value, Unit::Switch)) => (value != 0.0).to_string(),
+        Some((limits::VALUE, Unit::Metres)) => "none".to_owned(),
+        Some((value, unit)) if unit.is_whole() => unit.show(value),
+        Some((value, Unit::Scale)) => format!("{value:.2}"),
+        Some((value @ 0.001..0.1, unit)) => format!("{value:.3}{}", unit.suffix()),
+        Some((value, unit)) => format!("{value:.1}{}", unit.suffix()),
     };
     ui.horizontal(|ui| {
         ui.add(Label::new(RichText::new(name).monospace()).truncate()).on_hover_text(about);

@@ -1,20 +1,55 @@
 //! A card for each state, laid out in the order in which a tick goes through it.
 
 use super::form::{BUTTONS, Entry, Form, lead_in};
-use crate::rules::edit::{Edit, EffectList, Field, List, NEVER};
-use crate::rules::{Phase, Setting, State, StateId, SwitchPlace};
+use super::steps;
+use crate::rules::edit::{Edit, Field, List, NEVER, Root};
+use crate::rules::{Effect, Phase, Setting, State, StateId, SwitchPlace};
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
 use egui::{Button, RichText, Sense, Ui, vec2};
 
 pub fn show(ui: &mut Ui, form: &mut Form<'_>, current: StateId) {
+    let preset = form.preset;
+
+    // Most presets have none, so an empty list stays folded away.
+    let is_revealed = ui.data(|data| data.get_temp(egui::Id::unique("every tick")).unwrap_or(false));
+    if is_revealed || !preset.on_tick.is_empty() {
+        widgets::card(ui, |ui| {
+            widgets::heading(
+                ui,
+                if preset.states.is_empty() { "On every tick" } else { "On every tick, before its state acts" },
+            );
+            steps::show(ui, form, "every tick", "", Root::Tick, &preset.on_tick);
+        });
+    } else if ui.add(Button::new(RichText::new("+ steps for every tick").size(12.5).weak())).clicked() {
+        ui.data_mut(|data| data.insert_temp(egui::Id::unique("every tick"), true));
+    }
     for (id, state) in form.preset.states.iter_enumerated() {
         ui.push_id(id.index(), |ui| {
             widgets::card(ui, |ui| {
                 form.row(ui, |ui, form| title_row(ui, form, id, current));
+                let is_open = ui.data(|data| data.get_temp(steps_id(id)).unwrap_or(false));
+                let own_steps = |ui: &mut Ui, form: &mut Form<'_>, title: &str, root: Root, effects: &[Effect]| {
+                    if is_open || !effects.is_empty() {
+                        widgets::heading(ui, title);
+                        ui.push_id(title, |ui| {
+                            steps::show(
+                                ui,
+                                form,
+                                &format!("{} {}", title.to_lowercase(), state.name),
+                                "",
+                                root,
+                                effects,
+                            )
+                        });
+                    }
+                };
+                own_steps(ui, form, "On entering", Root::Enter(id), &state.on_enter);
                 transitions(ui, form, id, Phase::Before);
                 actions(ui, form, id, state);
+                own_steps(ui, form, "Each tick", Root::Steps(id), &state.steps);
                 transitions(ui, form, id, Phase::After);
+                own_steps(ui, form, "On leaving", Root::Leave(id), &state.on_leave);
                 if let Some(text) = &state.speed {
                     form.row(ui, |ui, form| {
                         lead_in(ui, "speed");
@@ -27,10 +62,15 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, current: StateId) {
                     });
                 }
                 ui.add_space(2.0);
-                ui.horizontal(|ui| add_buttons(ui, form, id, state));
+                ui.horizontal_wrapped(|ui| add_buttons(ui, form, id, state));
             })
         });
     }
+}
+
+/// Of whether its empty lists of steps are on show.
+fn steps_id(state: StateId) -> egui::Id {
+    egui::Id::unique(("steps", state.index()))
 }
 
 fn title_row(ui: &mut Ui, form: &mut Form<'_>, id: StateId, current: StateId) {
@@ -66,7 +106,7 @@ fn actions(ui: &mut Ui, form: &mut Form<'_>, id: StateId, state: &State) {
             );
             form.reorder_buttons(ui, &action, List::Actions(id), position, state.act.len());
         });
-        form.effects(ui, &action, "do", EffectList::Action(id, position), &rule.then);
+        steps::show(ui, form, &action, "do", Root::Action(id, position), &rule.then);
         if is_shadowed {
             ui.colored_label(Palette::of(ui).warning, "Never used, since a line above always fits. Move it up.");
         }
@@ -107,6 +147,9 @@ fn add_buttons(ui: &mut Ui, form: &mut Form<'_>, id: StateId, state: &State) {
     if state.speed.is_none() && is_clicked("+ own speed", "Add a speed to", "A speed for this state alone") {
         form.edit(Edit::Write(Field::OwnSpeed(id), form.preset.setting(Setting::Speed)));
     }
+    if is_clicked("+ steps", "Show the steps of", "Steps with if and else: on entering, on each tick, and on leaving") {
+        ui.data_mut(|data| *data.get_temp_mut_or(steps_id(id), false) ^= true);
+    }
 }
 
 fn word_for(phase: Phase) -> &'static str {
@@ -142,7 +185,7 @@ fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase) {
             if let Some(to) = widgets::choice(ui, &format!("Target of {switch}"), 110.0, &transition.to, options) {
                 form.edit(Edit::Write(Field::SwitchTarget(place), to));
             }
-            form.effects(ui, &switch, "and", EffectList::Switch(place), &transition.then);
+            steps::show(ui, form, &switch, "and", Root::Switch(place), &transition.then);
         });
     }
 }

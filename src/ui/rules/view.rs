@@ -32,7 +32,7 @@ enum Tab {
     #[default]
     States,
     Terms,
-    Timers,
+    Variables,
     Parameters,
     Body,
 }
@@ -41,10 +41,10 @@ impl Tab {
     fn about(self) -> &'static str {
         match self {
             Self::States => "What it does, and when it switches",
-            Self::Terms => "Names for conditions that several rules share, and flags",
-            Self::Timers => "Clocks that its rules can read",
+            Self::Terms => "Names for conditions that several rules share",
+            Self::Variables => "Timers, meters, flags, numbers and points",
             Self::Parameters => "The numbers that get sliders",
-            Self::Body => "Its name, how it moves, and its gun",
+            Self::Body => "Its name, its first steps, and its motor, eyes, ears, weapons and route",
         }
     }
 
@@ -53,9 +53,9 @@ impl Tab {
         match self {
             Self::States => Some((List::States, "state")),
             Self::Terms => Some((List::Terms, "term")),
-            Self::Timers => Some((List::Timers, "timer")),
+
             Self::Parameters => Some((List::Parameters, "parameter")),
-            Self::Body => None,
+            Self::Variables | Self::Body => None,
         }
     }
 }
@@ -107,7 +107,7 @@ fn editor(ui: &mut Ui, shelf: Shelf<'_>, revision: u64, run: RunView<'_>, state:
     });
     let mut adds = false;
     ui.horizontal(|ui| {
-        for tab in [Tab::States, Tab::Terms, Tab::Timers, Tab::Parameters, Tab::Body] {
+        for tab in [Tab::States, Tab::Terms, Tab::Variables, Tab::Parameters, Tab::Body] {
             ui.selectable_value(&mut state.tab, tab, format!("{tab:?}")).on_hover_text(tab.about());
         }
         if let Some((_, kind)) = state.tab.list() {
@@ -126,7 +126,7 @@ fn editor(ui: &mut Ui, shelf: Shelf<'_>, revision: u64, run: RunView<'_>, state:
             }
         }
         Tab::Terms => declarations::terms(ui, &mut form),
-        Tab::Timers => declarations::timers(ui, &mut form),
+        Tab::Variables => declarations::variables(ui, &mut form),
         Tab::Parameters => declarations::parameters(ui, &mut form, &stage.tuned_preset(chaser)),
         Tab::Body => declarations::body(ui, &mut form),
     });

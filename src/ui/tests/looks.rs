@@ -83,7 +83,7 @@ impl Window {
         }
         self.app().view = View::Rules;
         self.settle();
-        for tab in ["Terms", "Timers", "Parameters", "Body", "States"] {
+        for tab in ["Terms", "Variables", "Parameters", "Body", "States"] {
             self.click_button(tab);
             stop(self, tab);
         }

@@ -88,16 +88,38 @@ fn a_value_changes_by_slider_by_typing_and_by_its_ring_and_resets() {
 }
 
 #[test]
+fn a_recipe_and_a_nested_step_are_added_and_undone() {
+    let mut window = Window::on("yard");
+    window.press(Modifiers::NONE, Key::Space);
+    window.click("Rules");
+    window.click("Add a recipe");
+    window.click("Add hearing");
+    window.click("Add a step to action 1 of chase");
+    window.click("if…");
+    window.type_into("Text of step 3 of action 1 of chase", "distance < 2");
+    window.click("Add a step to the then of step 3 of action 1 of chase");
+    window.click("strike");
+    let preset = window.app().session.stage().preset_of(crate::tests::id(0)).clone();
+    assert_eq!((preset.format, preset.states[2].name.as_str()), (2, "investigate"));
+    assert_eq!(preset.states[1].act[0].then[2].phrase(), "if distance < 2 then (strike)");
+    for _ in 0..4 {
+        window.press(Modifiers::COMMAND, Key::Z);
+    }
+    assert_eq!(window.app().session.stage().preset_of(crate::tests::id(0)).format, 1);
+}
+
+#[test]
 fn a_search_state_is_added_to_the_guard_seen_to_run_and_saved() {
     let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::on("faults/stale_timer"));
     window.press(Modifiers::NONE, Key::Space);
     window.click("Rules");
-    window.click("Add an effect to action 1 of chase");
+    window.click("Add a step to action 1 of chase");
     window.click("remember where the player is");
     window.click("Add a state");
     window.type_into("Name of state 3", "search");
-    window.click("Add an effect to action 1 of search");
-    window.click("go to the last-seen point");
+    window.click("Add a step to action 1 of search");
+    window.click("go to…");
+    window.click("the last-seen point");
     window.click("Add a switch after search");
 
     let before = window.app().session.stage().clone();

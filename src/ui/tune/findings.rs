@@ -5,6 +5,7 @@ use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::jobs::Coverage;
 use crate::app::playback::{PlaybackCommand, Preview};
+use crate::rules::edit::recipes::Recipe;
 use crate::support::words::{counted, rounded};
 use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
@@ -110,7 +111,7 @@ fn details(ui: &mut Ui, run: RunView<'_>, finding: &Finding, offers_rules: bool,
             if matches!(finding.cause, Cause::Unshakeable | Cause::NoWayOut)
                 && let Some(machine) = run.playback.world.setup.machines.get(chaser)
             {
-                choices::search_state_button(ui, chaser, machine, commands);
+                choices::recipe_button(ui, "Add a search state", Recipe::Search, chaser, machine, commands);
             }
             commands.send_if(offers_rules && ui.button("Open its rules").clicked(), View::Rules);
         });

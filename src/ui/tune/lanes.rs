@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use crate::analysis::monitor::Monitor;
 use crate::app::command::Command;
-use crate::rules::{Phase, StateId};
+use crate::rules::StateId;
 use crate::run::{Switch, Timeline};
 use crate::support::words::rounded;
 use crate::ui::commands::Commands;
@@ -130,7 +130,7 @@ fn paint_ruler(painter: &Painter, palette: &Palette, timeline: &Timeline<Monitor
         match event {
             Event::Delivery { .. } => _ = painter.circle(at(*tick), 3.5, WOOL, (1.0, palette.goal)),
             Event::Scatter { .. } => _ = painter.circle_stroke(at(*tick), 3.5, (1.2, palette.weak)),
-            Event::Touch { .. } | Event::Kill(_) => {
+            Event::Touch { .. } | Event::Kill(_) | Event::Blow { .. } => {
                 Icon::Cross.paint(painter, at(*tick) - vec2(2.0, 0.0), 5.5, palette.pursuing[0])
             }
         }
@@ -159,7 +159,7 @@ fn paint_lane(
     let switches = timeline.lanes[chaser].as_slice();
     // A switch after acting stands in the middle of its tick, so that both of one tick's show.
     let moment = |switch: &Switch| {
-        f64::from(switch.tick) + if machine.edges[switch.edge].place.phase == Phase::After { 0.5 } else { 0.0 }
+        f64::from(switch.tick) + if !machine.edges[switch.edge].is_before_acting() { 0.5 } else { 0.0 }
     };
     let passed = |x: f32| switches.partition_point(|switch| moment(switch) <= axis.tick(x) + 1e-3);
     let state_after =

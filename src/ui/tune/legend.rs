@@ -92,6 +92,15 @@ fn swatch(ui: &Ui, layer: Layer, at: egui::Pos2) {
                 painter.circle(at + vec2(x, 0.0), 2.5, if x < 0.0 { FLAME } else { palette.panel }, (1.0, FLAME));
             }
         }
+        Layer::Sounds => {
+            for radius in [2.5, 6.0] {
+                painter.circle_stroke(at, radius, line(palette.calm[2]));
+            }
+        }
+        Layer::Strikes => {
+            let fan = [(-6.0, 0.0), (4.0, -5.5), (6.0, 0.0), (4.0, 5.5)].map(|(x, y)| at + vec2(x, y));
+            painter.add(Shape::convex_polygon(fan.into(), palette.pursuing[1].gamma_multiply(0.6), Stroke::NONE));
+        }
         Layer::Bands => {
             _ = painter.rect_filled(Rect::from_center_size(at, vec2(13.0, 10.0)), 2, palette.error.gamma_multiply(0.5))
         }

@@ -5,7 +5,7 @@ use crate::analysis::{Probe, overlay};
 use crate::rules::ParameterId;
 use crate::ui::canvas::{Emphasis, Routes, Scene};
 use crate::ui::run_view::RunView;
-use crate::world::sim::{Outcome, World};
+use crate::world::sim::{Outcome, Stance, World};
 use crate::world::stage::ChaserId;
 use egui::{Rect, Stroke, vec2};
 use glam::Vec2;
@@ -111,7 +111,10 @@ pub(super) fn paint(
     for (rank, chaser) in others.into_iter().take(MOST_WITH_OVERLAYS).enumerate() {
         let mut overlays = overlays_of(view, chaser, if is_crowd { 6 } else { 24 });
         if is_crowd && rank >= MOST_WITH_RANGES {
-            overlays.retain(|overlay| !matches!(overlay.layer, Layer::Rings | Layer::Cones | Layer::Sight));
+            overlays.retain(|overlay| {
+                !matches!(overlay.layer, Layer::Rings | Layer::Cones | Layer::Sight | Layer::Strikes)
+                    && !matches!(overlay.shape, Shape::Earshot { .. })
+            });
         }
         draw(chaser, &overlays, Emphasis::Faint(if is_crowd { 0.16 } else { 0.3 }));
     }
@@ -156,10 +159,7 @@ fn paint_words(scene: &Scene, view: PictureView<'_>, own: &[Overlay], world: &Wo
     for at in named.iter().map(|chaser| world.chasers[*chaser].position()).chain([world.player.pose.position]) {
         scene.reserve(Rect::from_center_size(scene.at(at), vec2(2.0, 2.0) * scene.body(radius)));
     }
-    let catcher = match world.outcome {
-        Some(Outcome::Caught { chaser } | Outcome::ShotDown { chaser }) => Some(chaser),
-        _ => None,
-    };
+    let catcher = world.outcome.and_then(Outcome::winner);
     if let Some(chaser) = catcher {
         let at = world.chasers[chaser].position();
         scene.painter.circle_stroke(scene.at(at), scene.body(radius) + 6.0, (2.5, scene.palette.pursuing[0]));
@@ -169,6 +169,10 @@ fn paint_words(scene: &Scene, view: PictureView<'_>, own: &[Overlay], world: &Wo
             &format!("{} got the player", world.setup.stage.chasers[chaser].name),
             scene.palette.strong,
         );
+    }
+    if shows_badges && world.player.stance != Stance::Upright {
+        let stance = if world.player.stance == Stance::Running { "running" } else { "crouching" };
+        scene.name_tag(world.player.pose.position, world.tuning.player.radius, stance, scene.palette.player);
     }
     for &chaser in named.iter().filter(|chaser| shows_badges && catcher != Some(**chaser)) {
         let machine = &world.setup.machines[chaser];

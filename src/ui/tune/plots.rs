@@ -1,13 +1,14 @@
-//! The selected chaser's distance, angle, timers or speed against its thresholds, on the lanes' time axis.
+//! The selected chaser's distance, angle, timers, speed or any of its readings against its thresholds, on the lanes' time axis.
 
 use super::axis::{Axis, GUTTER};
+use crate::analysis::explain::slot_words;
 use crate::analysis::monitor::Monitor;
 use crate::analysis::overlay::thresholds::{Role, Threshold};
 use crate::rules::condition::Slot;
 use crate::rules::{Timer, sense};
 use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
-use crate::support::words::{rounded, spaced};
+use crate::support::words::{capitalised, rounded, spaced};
 use crate::ui::run_view::RunView;
 use crate::ui::theme::Palette;
 use crate::ui::widgets;
@@ -42,18 +43,14 @@ enum Quantity {
     Angle,
     Timers,
     Speed,
+    /// By its position among those that the machine has watched.
+    Watched(usize),
 }
 
 /// At most two points for each of `columns`: its least and its greatest, so that no spike is lost.
-fn thinned(
-    samples: &[Sample],
-    first_tick: u32,
-    stride: u32,
-    columns: usize,
-    read: impl Fn(&Sample) -> f32,
-) -> Vec<[f64; 2]> {
+fn thinned<T>(samples: &[T], first_tick: u32, stride: u32, columns: usize, read: impl Fn(&T) -> f32) -> Vec<[f64; 2]> {
     let size = samples.len().div_ceil(columns.max(1)).max(1);
-    let extremes = |(index, column): (usize, &[Sample])| {
+    let extremes = |(index, column): (usize, &[T])| {
         let (least, most) = column
             .iter()
             .map(&read)
@@ -88,11 +85,17 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
     let timeline = &playback.timeline;
     let machine = &*playback.world.setup.machines[chaser];
     let mut gutter = ui.new_child(UiBuilder::new().max_rect(rect.with_max_x(rect.min.x + GUTTER - 8.0)));
-    let options = [Quantity::Distance, Quantity::Angle, Quantity::Timers, Quantity::Speed]
+    let usual = [Quantity::Distance, Quantity::Angle, Quantity::Timers, Quantity::Speed]
         .map(|quantity| (quantity, format!("{quantity:?}")));
-    state.quantity =
-        widgets::choice(&mut gutter, "What to plot", GUTTER - 12.0, &format!("{:?}", state.quantity), options)
-            .unwrap_or(state.quantity);
+    let watched = machine
+        .watched
+        .iter()
+        .enumerate()
+        .map(|(index, slot)| (Quantity::Watched(index), capitalised(&slot_words(machine, *slot, true))));
+    let options: Vec<(Quantity, String)> = usual.into_iter().chain(watched).collect();
+    let (current, shown) =
+        options.iter().find(|(quantity, _)| *quantity == state.quantity).unwrap_or(&options[0]).clone();
+    state.quantity = widgets::choice(&mut gutter, "What to plot", GUTTER - 12.0, &shown, options).unwrap_or(current);
 
     let ticks = axis.ticks.0 as u32..(axis.ticks.1 as u32 + 2).min(timeline.head().tick + 1);
     let (samples, first_tick, stride) = if timeline.sample_every > 1 && ticks.len() as u32 <= MOST_EXACT_TICKS {
@@ -109,7 +112,7 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
     let curve = |read: &dyn Fn(&Sample) -> f32| thinned(samples, first_tick, stride, area.width() as usize / 2, read);
     let now = Sample::of(&playback.world, chaser);
     let ghost = playback.ghost.as_ref().filter(|ghost| chaser < ghost.timeline.samples.len());
-    let has_ghost = ghost.is_some() && state.quantity != Quantity::Timers;
+    let has_ghost = ghost.is_some() && !matches!(state.quantity, Quantity::Timers | Quantity::Watched(_));
     let one = |read: fn(&Sample) -> f32| {
         let of_ghost = ghost.map(|ghost| {
             let (samples, first_tick, stride) =
@@ -123,6 +126,15 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
         Quantity::Distance => (Unit::Metres, one(|sample| sample.distance)),
         Quantity::Angle => (Unit::Degrees, one(|sample| sample.angle)),
         Quantity::Speed => (Unit::MetresPerSecond, one(|sample| sample.speed)),
+        Quantity::Watched(index) => {
+            let (all, stride, slot) =
+                (&timeline.readings[chaser][index], timeline.sample_every, machine.watched[index]);
+            let first = ticks.start / stride;
+            let kept = all.get(first as usize..all.len().min(ticks.end.div_ceil(stride) as usize)).unwrap_or_default();
+            let points = thinned(kept, first * stride, stride, area.width() as usize / 2, |reading| *reading);
+            let unit = Some(machine.unit_of(slot)).filter(|unit| *unit != Unit::Scale).unwrap_or(Unit::Count);
+            (unit, vec![(String::new(), palette.text, points, playback.world.chasers[chaser].reading(slot))])
+        }
         Quantity::Timers => {
             let colours = [palette.text, palette.calm[2], palette.calm[1], palette.goal];
             let timer = |(index, timer): (usize, &Timer)| {
@@ -138,6 +150,7 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
         }
         (Quantity::Angle, sense::Shape::Cone) => Some(threshold.value),
         (Quantity::Timers, _) if matches!(threshold.slot, Slot::Timer(_)) => Some(threshold.value),
+        (Quantity::Watched(index), _) if machine.watched[index] == threshold.slot => Some(threshold.value),
         _ => None,
     };
     let levels: Vec<(f32, &Threshold)> =
@@ -151,6 +164,7 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
     let highest = curves.iter().flat_map(|curve| &curve.2).map(|point| point[1] as f32).fold(0.0, f32::max);
     let top = levels.iter().map(|(level, _)| *level).fold(highest, f32::max).max(1.0) * 1.12;
 
+    let bottom = curves.iter().flat_map(|curve| &curve.2).map(|point| point[1] as f32).fold(0.0, f32::min);
     gutter.spacing_mut().item_spacing.y = 0.0;
     for (name, colour, _, value) in &curves {
         gutter.add(
@@ -193,7 +207,7 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
         .min_size(vec2(1.0, 1.0));
     plot.show(&mut ui.new_child(UiBuilder::new().max_rect(area)), |plot| {
         plot.set_plot_bounds_x(axis.ticks.0..=axis.ticks.1);
-        plot.set_plot_bounds_y(0.0..=f64::from(top));
+        plot.set_plot_bounds_y(f64::from(bottom)..=f64::from(top));
         for (index, (level, threshold)) in levels.iter().enumerate() {
             let style = if threshold.role == Role::Leave { LineStyle::dashed_dense() } else { LineStyle::Solid };
             plot.hline(HLine::new("", *level).color(colour_of(index)).style(style));
@@ -205,7 +219,7 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
     let scale = if is_empty {
         "This preset has no timer.".to_owned()
     } else {
-        format!("0 to {}{}", rounded(top, 0), unit.suffix())
+        format!("{} to {}{}", rounded(bottom, 0), rounded(top, 0), unit.suffix())
     };
     let mut entries: Vec<Entry> = (levels.iter().enumerate().rev())
         .map(|(index, (_, threshold))| (threshold.label(machine), colour_of(index), threshold.role == Role::Leave))

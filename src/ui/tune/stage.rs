@@ -8,6 +8,7 @@ use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::playback::{Playback, PlaybackCommand};
 use crate::rules::ParameterId;
+use crate::support::math::direction;
 use crate::ui::canvas::{Canvas, Routes};
 use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::run_view::RunView;
@@ -26,6 +27,9 @@ pub struct State {
     /// must not move the centre that the drag is measured from.
     held_ring: Option<(ParameterId, Vec2)>,
     walk_to: Option<Vec2>,
+    is_crouching: bool,
+    /// The last throw, and its tick. It is held until a tick has taken it.
+    throw: Option<(Vec2, u32)>,
     /// Where the last frame's notes floated.
     covered: Vec<Rect>,
 }
@@ -106,10 +110,7 @@ pub fn show(ui: &mut Ui, view: PictureView<'_>, controls: Controls, state: &mut 
             (None, None) => {}
         }
     }
-    commands.0.extend(
-        steer(ui, playback, state, &response, pointer.filter(|_| is_armed), has_keys, is_deliberate)
-            .map(WindowCommand::from),
-    );
+    commands.0.extend(steer(ui, playback, state, &response, pointer, has_keys, is_deliberate).map(WindowCommand::from));
     state.covered = floating::show(ui, playback, state.is_following, rect, commands);
     state.canvas.corner = state.covered[0].size() + vec2(4.0, 4.0);
 }
@@ -144,22 +145,38 @@ fn drag_ring(
     Some(Change::Value { knob: Knob::Chaser(chaser, declared.name.clone()), value, for_all })
 }
 
+/// A key that is held down repeats, which must not count as pressing it again.
+fn is_first_press(input: &egui::InputState, wanted: Key) -> bool {
+    input
+        .events
+        .iter()
+        .any(|event| matches!(event, egui::Event::Key { key, pressed: true, repeat: false, .. } if *key == wanted))
+}
+
 fn steer(
     ui: &Ui,
     playback: &Playback,
     state: &mut State,
     response: &Response,
-    aim: Option<Vec2>,
+    pointer: Option<Vec2>,
     has_keys: bool,
     is_deliberate: bool,
 ) -> Option<PlaybackCommand> {
-    let held = |keys: [Key; 2]| {
-        i8::from(
-            has_keys
-                && ui.input(|input| {
-                    !input.modifiers.command && !input.modifiers.shift && keys.iter().any(|key| input.key_down(*key))
-                }),
-        )
+    let world = &playback.world;
+    let aim = pointer.filter(|_| world.tuning.player.armed != 0.0 && playback.is_playing());
+    let modifiers = ui.input(|input| input.modifiers);
+    let has_keys = has_keys && !modifiers.command;
+    let [crouches, throws] = [Key::Q, Key::E].map(|key| has_keys && ui.input(|input| is_first_press(input, key)));
+    state.is_crouching = (state.is_crouching && playback.is_by_hand()) != crouches;
+    state.throw = state.throw.filter(|(_, tick)| *tick == world.tick);
+    if throws {
+        let pose = world.player.pose;
+        let point = pointer.unwrap_or(pose.position + direction(pose.heading) * world.tuning.player.throw_range);
+        state.throw = Some(((point * 10.0).round() / 10.0, world.tick));
+    }
+    // Shift with a letter runs. With an arrow it steps through time.
+    let held = |[letter, arrow]: [Key; 2]| {
+        i8::from(has_keys && ui.input(|input| input.key_down(letter) || !modifiers.shift && input.key_down(arrow)))
     };
     let keys = (
         held([Key::D, Key::ArrowRight]) - held([Key::A, Key::ArrowLeft]),
@@ -173,8 +190,10 @@ fn steer(
     state.walk_to = state.walk_to.filter(|_| keys == (0, 0) && (is_deliberate || playback.is_by_hand()));
     let steer = state.walk_to.map_or(Steer::Keys(keys.0, keys.1), Steer::WalkTo);
     let aim = aim.map(|aim| (aim * 10.0).round() / 10.0);
-    let is_deliberate = is_deliberate || keys != (0, 0) || fire;
+    let is_deliberate = is_deliberate || keys != (0, 0) || fire || crouches || throws;
     // Letting go of the keys is an input too, but only while the person plays.
     let is_playing = playback.is_by_hand() && playback.is_playing();
-    (is_deliberate || is_playing).then_some(PlaybackCommand::Steer { input: Input { steer, aim, fire }, is_deliberate })
+    let (run, throw) = (has_keys && modifiers.shift && steer != Steer::Keys(0, 0), state.throw.map(|(point, _)| point));
+    let input = Input { steer, aim, fire, crouch: state.is_crouching, run, throw };
+    (is_deliberate || is_playing).then_some(PlaybackCommand::Steer { input, is_deliberate })
 }

@@ -35,7 +35,7 @@ enum Tab {
     Round,
 }
 
-const GROUPS: [&str; 5] = ["Senses", "Timers", "Movement", "Gun", "In this stage"];
+const GROUPS: [&str; 8] = ["Inputs", "Senses", "Timers", "Movement", "Strike", "Gun", "Health", "In this stage"];
 
 #[derive(Clone, Copy)]
 pub struct ValuesView<'a> {
@@ -71,6 +71,9 @@ pub fn show(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, commands: &mut
             (Tab::Player, _) => {
                 choices::control(ui, document.stage().player.control, commands);
                 for index in 0..PlayerRules::parameters().len() {
+                    if index == PlayerRules::FIRST_OF_STEALTH {
+                        widgets::heading(ui, "Stealth");
+                    }
                     slider(ui, document, &Knob::Player(index), &[], false, commands);
                 }
             }
@@ -127,7 +130,10 @@ fn groups(machine: &Machine) -> IndexVec<ParameterId, &'static str> {
         let is_for_arriving =
             own.peek().is_some() && own.all(|threshold| threshold.slot.topic() == Some(Topic::Arrival));
         groups.push(match parameter.unit {
+            _ if parameter.input.is_some() => "Inputs",
             _ if of_gun.contains(&id) => "Gun",
+            _ if machine.parameters_of(Part::Strike).contains(&id) => "Strike",
+            Unit::Points => "Health",
             Unit::Seconds => "Timers",
             Unit::MetresPerSecond | Unit::MetresPerSecondSquared | Unit::DegreesPerSecond | Unit::Switch => "Movement",
             _ if of_roaming.contains(&id) || is_for_arriving => "Movement",
@@ -170,7 +176,7 @@ fn chaser_values(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, chaser: C
     let groups = groups(machine);
     let own = machine.preset.params.iter_enumerated().map(|(id, parameter)| (groups[id], Some(id), &parameter.name));
     let shared = stage_parameters().iter().filter(|parameter| machine.preset.parameter(&parameter.name).is_none());
-    let all: Vec<_> = own.chain(shared.map(|parameter| (GROUPS[4], None, &parameter.name))).collect();
+    let all: Vec<_> = own.chain(shared.map(|parameter| (GROUPS[7], None, &parameter.name))).collect();
     for group in GROUPS.into_iter().filter(|group| all.iter().any(|entry| entry.0 == *group)) {
         widgets::heading(ui, group);
         for (_, index, name) in all.iter().filter(|entry| entry.0 == group) {

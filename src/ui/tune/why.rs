@@ -24,8 +24,9 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Cou
             return;
         }
         let previous = (world.tick > 0).then(|| Moment::of(&playback.previous, chaser));
-        let verdicts = Moment::of(world, chaser).verdicts(previous.as_ref());
-        if verdicts.is_empty() {
+        let moment = Moment::of(world, chaser);
+        let verdicts = moment.verdicts(previous.as_ref());
+        if verdicts.is_empty() && !moment.machine.preset.states.is_empty() {
             widgets::note(
                 ui,
                 "This state has no way out, so there is nothing to decide. Select another chaser, or add a state in the Rules view.",
@@ -43,6 +44,15 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Cou
         let is_blind = world.is_pursuing(chaser) && world.is_player_hidden_from(chaser);
         for verdict in &verdicts {
             widgets::card(ui, |ui| card(ui, verdict, sequel.take().filter(|_| verdict.fired)));
+        }
+        if moment.machine.has_kit() && !moment.deeds().is_empty() {
+            widgets::note(ui, format!("Its steps on this tick: {}.", moment.deeds().join(", ")));
+        }
+        if let Some(other) = world.hindrance(chaser) {
+            widgets::note(
+                ui,
+                format!("{} is in its way, so it steers round or waits.", world.setup.stage.chasers[other].name),
+            );
         }
         if is_blind && world.chasers[chaser].body.target == Some(Target::Player) {
             widgets::note(

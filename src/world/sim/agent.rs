@@ -23,6 +23,7 @@ pub struct Drive {
     pub speed: f32,
     pub acceleration: f32,
     pub brakes: bool,
+    pub stopping_distance: f32,
 }
 
 /// What an agent tells its script about its path.
@@ -93,9 +94,13 @@ impl Agent {
         let mut desired = Vec2::ZERO;
         if let Some(path) = self.path.as_ref().filter(|_| !self.is_halted) {
             let mut speed = drive.speed;
-            if drive.brakes {
+            // It brakes for a hair inside the stopping distance, so that a rule that tests for it holds in the end.
+            let short_by = (drive.stopping_distance - 0.01).max(0.0);
+            if short_by > 0.0 && path.remaining(self.position) <= drive.stopping_distance {
+                speed = 0.0;
+            } else if drive.brakes {
                 // The fastest from which steps that shrink by `change` add up to no more than what is left.
-                let remaining = path.remaining(self.position);
+                let remaining = path.remaining(self.position) - short_by;
                 let stoppable = (2.0 * drive.acceleration * remaining + change * change / 4.0).sqrt() - change / 2.0;
                 speed = speed.min(stoppable).min(remaining / dt);
             }

@@ -2,14 +2,18 @@
 
 use super::agent::{Agent, Drive};
 use super::guns::Gun;
+use super::kit::Kit;
 use super::pose::Pose;
 use super::setup::{ChaserTuning, Motor};
 use super::surroundings::Surroundings;
-use crate::rules::{Action, Setting, Target};
+use crate::rules::{Action, Order, Setting, Target};
+use crate::support::limits;
 use crate::support::math;
-use crate::support::random::Random;
+use crate::support::random::{Random, roll};
 use crate::world::nav::{Demand, Nav};
+use crate::world::stage::Cell;
 use glam::Vec2;
+use std::sync::LazyLock;
 
 #[derive(Clone, Debug)]
 pub struct Body {
@@ -31,7 +35,8 @@ pub struct Body {
     pub was_hit: bool,
     /// How far it moved in the last tick.
     pub stride: Vec2,
-    random: Random,
+    pub kit: Option<Box<Kit>>,
+    pub random: Random,
 }
 
 impl Body {
@@ -50,8 +55,29 @@ impl Body {
             gun: Gun::default(),
             was_hit: false,
             stride: Vec2::ZERO,
+            kit: None,
             random,
         }
+    }
+
+    /// A body with none reads as one that has been told nothing.
+    pub fn kit(&self) -> &Kit {
+        static BARE: LazyLock<Kit> = LazyLock::new(Kit::default);
+        self.kit.as_deref().unwrap_or_else(|| &BARE)
+    }
+
+    pub fn kit_mut(&mut self) -> &mut Kit {
+        self.kit.get_or_insert_default()
+    }
+
+    /// With the turns that it has been told to make in this tick.
+    pub fn facing_now(&self) -> f32 {
+        math::turned(self.agent.heading, self.kit().orders.turn)
+    }
+
+    /// Whether it keeps its destination and does not move.
+    pub fn is_halted(&self) -> bool {
+        self.agent.is_halted || self.kit.as_ref().is_some_and(|kit| kit.is_stunned() || kit.own_speed == Some(0.0))
     }
 
     /// Forgets whatever lasts for one tick.
@@ -65,7 +91,7 @@ impl Body {
 
     /// Apart from the brain's loop, or the compiler loads what every kind of action needs before the first is read.
     #[inline(never)]
-    pub fn carry_out(&mut self, action: Action, around: &Surroundings<'_>) {
+    pub fn carry_out(&mut self, action: Action, amount: f32, around: &Surroundings<'_>) {
         match action {
             Action::GoTo(target) => self.walk_to(target, around),
             Action::HeadTo(target) => {
@@ -76,9 +102,98 @@ impl Body {
             Action::Remember => self.last_seen = around.player.position,
             Action::Halt => self.agent.is_halted = true,
             Action::Resume => self.agent.is_halted = false,
-            Action::NextWaypoint => self.waypoint = (self.waypoint + 1) % around.route.len().max(1),
+            Action::NextWaypoint => self.take_next_waypoint(around),
             Action::PickSpot => self.pick_spot(around),
             Action::Fire => self.is_firing = true,
+            Action::Warp(target) => {
+                self.kit_mut().orders.warp = Some(self.point_of(target, around));
+                self.stop();
+            }
+            Action::Shout(target) => self.kit_mut().orders.shout = Some(self.point_of(target, around)),
+            Action::Turn => self.kit_mut().orders.turn += amount % 360.0,
+            Action::SetSpeed => self.kit_mut().own_speed = Some(amount.clamp(0.0, limits::VALUE)),
+            Action::UsualSpeed => self.kit_mut().own_speed = None,
+            Action::Hurt => *self.kit_mut().orders.hurt.get_or_insert(0.0) += amount.clamp(0.0, limits::VALUE),
+            Action::Heal => self.kit_mut().orders.heal += amount.clamp(0.0, limits::VALUE),
+            Action::Stun => self.kit_mut().stun(amount),
+            Action::Stop => self.stop(),
+            Action::LookAround => self.kit_mut().orders.looks_round = true,
+            Action::FirstWaypoint => self.take_waypoint(0),
+            Action::NearestWaypoint => {
+                let away = |waypoint: &usize| self.position().distance(around.route[*waypoint]);
+                self.take_waypoint((0..around.route.len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0));
+            }
+            Action::Strike if self.kit().can_strike() => {
+                self.kit_mut().wind_up_left = Some(around.setting(Setting::WindUp))
+            }
+            Action::Strike => {}
+            Action::Catch => self.kit_mut().orders.catches = true,
+        }
+    }
+
+    fn stop(&mut self) {
+        self.agent.forget_destination();
+        (self.target, self.heading_to) = (None, None);
+    }
+
+    fn take_waypoint(&mut self, waypoint: usize) {
+        self.waypoint = waypoint;
+        (self.kit_mut().is_walking_back, self.kit_mut().is_route_done) = (false, false);
+    }
+
+    fn take_next_waypoint(&mut self, around: &Surroundings<'_>) {
+        let (now, count) = (self.waypoint, around.route.len().max(1));
+        self.waypoint = match around.machine.route_order() {
+            Order::Loop => (now + 1) % count,
+            Order::Once => {
+                self.kit_mut().is_route_done = now + 1 == count;
+                (now + 1).min(count - 1)
+            }
+            Order::PingPong => {
+                let kit = self.kit_mut();
+                kit.is_walking_back = now > 0 && (kit.is_walking_back || now + 1 == count);
+                if kit.is_walking_back { now - 1 } else { (now + 1) % count }
+            }
+            // Any but the one that it has.
+            Order::Random => (now + 1 + (roll(self.kit().dice, 0.0) * (count - 1) as f32) as usize) % count,
+        };
+    }
+
+    /// Lets a tick's time pass for its kit. A blow that is due falls on the poses that the tick's decision sees.
+    pub fn pass_time(&mut self, around: &Surroundings<'_>, dt: f32) {
+        if self.kit_mut().pass(dt) {
+            let offset = around.player.position - self.position();
+            let hits = offset.length() <= around.setting(Setting::StrikeRange)
+                && math::angle_to(self.agent.heading, offset) <= around.setting(Setting::StrikeArc) / 2.0
+                && !around.grid.separates(self.position(), around.player.position, Cell::blocks_walking);
+            let kit = self.kit_mut();
+            kit.orders.hurt = hits.then(|| around.setting(Setting::StrikeDamage));
+            (kit.blow, kit.cooldown_left) = (Some((0.0, hits)), around.setting(Setting::Cooldown));
+        }
+    }
+
+    /// Makes the turns and the warp that it was told to, before it moves.
+    pub fn use_kit(&mut self, around: &Surroundings<'_>, dt: f32) {
+        let (heading, position) = (self.facing_now(), self.position());
+        let Some(kit) = &mut self.kit else { return };
+        if let Some(point) = kit.orders.warp {
+            self.agent.position = around.nav.ground.snap(point);
+            self.agent.velocity = Vec2::ZERO;
+            self.agent.path = None;
+        }
+        kit.sweep = kit.orders.looks_round.then(|| kit.sweep.unwrap_or((heading, 0.0)));
+        if kit.is_stunned() {
+            self.is_firing = false;
+            self.facing = Some(position);
+            return;
+        }
+        self.agent.heading = heading;
+        if let Some((middle, swept)) = &mut kit.sweep {
+            let width = around.setting(Setting::LookAngle).max(1e-3);
+            *swept = (*swept + around.setting(Setting::LookRate) * dt) % (2.0 * width);
+            // To the right, across to the left, and back.
+            let aside = width / 2.0 - ((*swept + width / 2.0) % (2.0 * width) - width).abs();
+            self.facing = Some(self.agent.position + math::direction(*middle + aside));
         }
     }
 
@@ -109,6 +224,22 @@ impl Body {
             Target::Spot => self.spot,
             Target::Home => self.home,
             Target::LastSeen => self.last_seen,
+            _ => self.later_point(target, around),
+        }
+    }
+
+    #[inline(never)]
+    fn later_point(&self, target: Target, around: &Surroundings<'_>) -> Vec2 {
+        let (kit, at) = (self.kit(), self.position());
+        match target {
+            Target::Forward => at + math::direction(self.facing_now()),
+            Target::Noise => kit.noise,
+            Target::Alarm => kit.alarm,
+            Target::Ally => kit.news.ally.unwrap_or(at),
+            Target::Lookout => at + math::direction(around.stop(self.waypoint).facing.unwrap_or(self.facing_now())),
+            Target::Point(point) => kit.points[point.index()],
+            Target::Worked(gauge) => kit.worked[gauge.index()],
+            _ => at,
         }
     }
 
@@ -148,9 +279,9 @@ impl Body {
         if let Some(point) = self.heading_to {
             return self.agent.head_to(point, if self.agent.is_halted { 0.0 } else { speed }, dt);
         }
-        let Motor { acceleration, brakes, .. } = tuning.motor;
+        let Motor { acceleration, brakes, stopping_distance, .. } = tuning.motor;
         self.agent.serve_path(nav, tuning.path_delay);
-        self.agent.steer(Drive { speed, acceleration, brakes }, dt);
+        self.agent.steer(Drive { speed, acceleration, brakes, stopping_distance }, dt);
     }
 
     #[inline(always)]

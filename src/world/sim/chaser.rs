@@ -2,12 +2,17 @@
 
 use super::agent::Readout;
 use super::body::Body;
-use super::perception::Perception;
+use super::gauges::{Answer, answer};
+use super::kit::{Kit, Orders};
+use super::perception::{Perception, take_reading};
 use super::pose::Pose;
 use super::setup::ChaserTuning;
 use super::surroundings::Surroundings;
-use crate::rules::brain::{Listener, Memory, Switches};
-use crate::rules::{Action, Machine, Sense, Senses, brain};
+use crate::rules::brain::{Listener, Memory, Scope, Switches};
+use crate::rules::condition::{Readings, Slot};
+use crate::rules::function::Function;
+use crate::rules::{Action, GaugeId, Machine, PointId, Sense, Senses, Target, brain};
+use crate::support::limits;
 use crate::support::random::Random;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
@@ -34,27 +39,52 @@ pub struct Chaser {
 }
 
 /// Carries out each action as the brain comes to it.
-struct Obeying<'a>(&'a mut Body, &'a Surroundings<'a>);
+struct Obeying<'a>(&'a mut Body, &'a Surroundings<'a>, Told<'a>);
+
+/// A trace's figure under a name, which takes the place of our own.
+pub type Told<'a> = &'a dyn Fn(&str) -> Option<f32>;
 
 impl Listener for Obeying<'_> {
     #[inline(always)]
-    fn act(&mut self, action: Action) {
-        self.0.carry_out(action, self.1);
+    fn act(&mut self, action: Action, amount: f32) {
+        self.0.carry_out(action, amount, self.1);
+    }
+
+    fn measure(&mut self, gauge: GaugeId, scope: &Scope<'_>) -> Option<f32> {
+        let Self(body, around, told) = self;
+        let asked = &around.machine.gauges()[gauge];
+        match answer(asked, body, around, scope) {
+            Answer::Number(own) if asked.function == Function::Input => {
+                told(&around.machine.slot_name(Slot::Gauge(gauge))).or(Some(own))
+            }
+            Answer::Number(reading) => Some(reading),
+            Answer::Point(point) => {
+                body.kit_mut().worked[gauge.index()] =
+                    point.clamp(Vec2::splat(-limits::VALUE), Vec2::splat(limits::VALUE));
+                None
+            }
+        }
+    }
+
+    fn move_point(&mut self, point: PointId, to: Target) {
+        self.0.kit_mut().points[point.index()] = self.0.point_of(to, self.1);
     }
 }
 
 impl Chaser {
-    pub fn new(pose: Pose, random: Random, around: &Surroundings<'_>) -> Self {
+    /// [`Chaser::start`] comes next.
+    pub fn new(pose: Pose, random: Random, machine: &Machine) -> Self {
         let mut body = Body::new(pose, random);
-        let memory = brain::start(around.machine, around.values(), &mut Obeying(&mut body, around));
-        body.agent.serve_path(around.nav, around.tuning.path_delay);
+        body.kit = machine
+            .has_kit()
+            .then(|| Box::new(Kit::new(pose.position, machine.preset.points.len(), machine.gauges().len())));
         Self {
             body,
             senses: Senses::default(),
             player_distance: 0.0,
             path: Readout::default(),
-            remembered: memory,
-            memory,
+            remembered: Memory::default(),
+            memory: Memory::default(),
             switches: Switches::new(),
             damage_taken: 0.0,
             is_down: false,
@@ -62,6 +92,18 @@ impl Chaser {
             hindered_by: None,
             bonus_speed: 0.0,
         }
+    }
+
+    /// Takes the steps for the start of a round.
+    pub fn start(&mut self, around: &Surroundings<'_>, told: Told<'_>) {
+        if self.body.kit.is_some() {
+            self.player_distance = self.position().distance(around.player.position);
+            self.sense_with_kit(around, told);
+        }
+        let body = &mut Obeying(&mut self.body, around, told);
+        self.memory = brain::start(around.machine, around.values(), &mut self.senses, body);
+        self.remembered = self.memory;
+        self.body.agent.serve_path(around.nav, around.tuning.path_delay);
     }
 
     pub fn position(&self) -> Vec2 {
@@ -78,7 +120,17 @@ impl Chaser {
 
     #[inline]
     pub fn top_speed(&self, tuning: &ChaserTuning) -> f32 {
-        tuning.motor.speeds[self.memory.state] + self.bonus_speed
+        let usual = tuning.motor.speeds[self.memory.state];
+        match &self.body.kit {
+            Some(kit) if kit.is_stunned() => 0.0,
+            Some(kit) => kit.own_speed.unwrap_or(usual) + self.bonus_speed,
+            None => usual + self.bonus_speed,
+        }
+    }
+
+    /// A sense, a gauge or a variable as this tick left it.
+    pub fn reading(&self, slot: Slot) -> f32 {
+        Scope { values: &[], senses: &self.senses, memory: &self.memory, terms: 0 }.read(slot)
     }
 
     /// This tick's senses, those that no rule reads too.
@@ -94,17 +146,41 @@ impl Chaser {
 
     /// `path` is passed in since a trace brings its own.
     #[inline(always)]
-    pub fn decide(&mut self, around: &Surroundings<'_>, path: Readout, dt: f32) {
+    pub fn decide(&mut self, around: &Surroundings<'_>, path: Readout, told: Told<'_>, dt: f32) {
         self.player_distance = self.position().distance(around.player.position);
         self.path = path;
-        let perception = Perception { body: &self.body, around, player_distance: self.player_distance, path };
-        for &sense in &around.machine.senses {
-            self.senses[sense] = perception.measure(sense);
+        if self.body.kit.is_some() {
+            self.sense_with_kit(around, told);
+        } else {
+            let perception = Perception { body: &self.body, around, player_distance: self.player_distance, path };
+            for &sense in &around.machine.senses {
+                self.senses[sense] = perception.measure(sense);
+            }
         }
         self.remembered = self.memory;
         self.body.begin_tick();
-        let body = &mut Obeying(&mut self.body, around);
-        self.switches = brain::tick(around.machine, around.values(), &self.senses, &mut self.memory, dt, body);
+        let body = &mut Obeying(&mut self.body, around, told);
+        self.switches = brain::tick(around.machine, around.values(), &mut self.senses, &mut self.memory, dt, body);
+    }
+
+    /// From the last sense to the first, since one may lean on a later one.
+    #[inline(never)]
+    fn sense_with_kit(&mut self, around: &Surroundings<'_>, told: Told<'_>) {
+        for target in around.machine.targets.iter().filter(|target| target.is_logged()) {
+            if let [Some(x), Some(z)] = target.columns().map(told) {
+                let kit = self.body.kit_mut();
+                *(if *target == Target::Noise { &mut kit.noise } else { &mut kit.alarm }) = Vec2::new(x, z);
+            }
+        }
+        for &sense in around.machine.senses.iter().rev() {
+            let logged = sense.declaration().is_logged.then(|| told(sense.name())).flatten();
+            if let Some(reading) = logged {
+                take_reading(&mut self.body, sense, reading);
+            }
+            let perception =
+                Perception { body: &self.body, around, player_distance: self.player_distance, path: self.path };
+            self.senses[sense] = logged.unwrap_or_else(|| perception.measure(sense));
+        }
     }
 
     /// For a tick in which it takes no decision.
@@ -112,5 +188,8 @@ impl Chaser {
         self.switches.clear();
         self.remembered = self.memory;
         self.body.is_firing = false;
+        if let Some(kit) = &mut self.body.kit {
+            kit.orders = Orders::default();
+        }
     }
 }

@@ -97,7 +97,15 @@ impl Flock {
             agent.serve_path(nav, 0);
             *is_walking = agent.remaining() > if *is_walking { rules.follow_stop } else { rules.follow_start };
             if *is_walking {
-                agent.steer(Drive { speed, acceleration: speed * rules.sheep_acceleration, brakes: false }, dt);
+                agent.steer(
+                    Drive {
+                        speed,
+                        acceleration: speed * rules.sheep_acceleration,
+                        brakes: false,
+                        stopping_distance: 0.0,
+                    },
+                    dt,
+                );
                 agent.travel(nav, dt);
                 agent.heading = math::turned_toward(agent.heading, agent.velocity, 720.0 * dt);
             } else {

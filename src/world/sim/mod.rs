@@ -4,23 +4,30 @@ mod agent;
 mod barriers;
 mod body;
 mod bot;
+mod briefing;
 pub mod chaser;
 mod crowd;
 mod flock;
+mod gauges;
 mod guns;
+mod kit;
 mod perception;
 mod player;
 mod pose;
 mod setup;
+mod stealth;
 mod surroundings;
 mod tick;
 mod world;
 
 pub use agent::Readout;
 
+pub use briefing::full_health;
 pub use flock::SheepState;
 pub use guns::{Actor, BurstKind, Gun};
 pub use player::{Input, Steer};
 pub use pose::Pose;
 pub use setup::Setup;
+pub use stealth::{Lure, Noise, Stance};
+
 pub use world::{Event, Outcome, World};

@@ -3,8 +3,8 @@
 use super::agent::Readout;
 use super::body::Body;
 use super::surroundings::Surroundings;
-use crate::rules::{Sense, Target};
-use crate::support::math;
+use crate::rules::{Sense, Setting, Target};
+use crate::support::{limits, math};
 
 /// What a chaser has to go on in one tick.
 pub struct Perception<'a> {
@@ -38,6 +38,60 @@ impl Perception<'_> {
             Sense::PlayerHomeDistance => player.distance(body.home),
             // The brain reads its own clock.
             Sense::TimeInState => 0.0,
+            _ => self.measure_with_kit(sense),
         }
+    }
+
+    #[inline(never)]
+    fn measure_with_kit(&self, sense: Sense) -> f32 {
+        let Self { body, around, .. } = *self;
+        let (kit, news) = (body.kit(), body.kit().news);
+        match sense {
+            Sense::Sight => self.sight(),
+            Sense::Visibility => news.visibility,
+            Sense::PlayerHidden => (news.visibility <= 0.0).into(),
+            Sense::PlayerCrouching => news.is_player_crouching.into(),
+            Sense::Heard => news.has_heard.into(),
+            Sense::Alerted => news.is_alerted.into(),
+            Sense::AllyDistance => news.ally.map_or(limits::VALUE, |ally| ally.distance(body.position())),
+            Sense::Health => news.health,
+            Sense::Stunned => kit.is_stunned().into(),
+            Sense::Striking => kit.wind_up_left.is_some().into(),
+            Sense::StrikeReady => kit.can_strike().into(),
+            Sense::RouteDone => kit.is_route_done.into(),
+            Sense::WaypointWait => around.stop(body.waypoint).wait.unwrap_or(around.setting(Setting::UsualWait)),
+            Sense::TickLength => news.dt,
+            Sense::Dice => kit.dice,
+            _ => 0.0,
+        }
+    }
+
+    /// Full when near and in the middle of the cone. It fades in a straight line toward the far end, and toward the edge.
+    fn sight(&self) -> f32 {
+        let Self { body, around, player_distance, .. } = *self;
+        let visibility = body.kit().news.visibility;
+        let (gap, reach) = (player_distance - around.player_radius, around.setting(Setting::ViewRange) * visibility);
+        if gap > reach || visibility <= 0.0 {
+            return 0.0;
+        }
+        let angle = math::angle_to(body.agent.heading, around.player.position - body.position());
+        let edge = around.setting(Setting::ViewAngle) / 2.0;
+        if angle > edge || around.sight_blocker(body.position()).is_some() {
+            return 0.0;
+        }
+        let lost = 1.0 - around.setting(Setting::Faintest).min(1.0);
+        let fade = |value: f32, full: f32, end: f32| {
+            if value <= full { 1.0 } else { 1.0 - lost * (value - full) / (end - full) }
+        };
+        fade(gap, around.setting(Setting::NearRange), reach) * fade(angle, around.setting(Setting::Focus) / 2.0, edge)
+    }
+}
+
+/// Puts a trace's reading where the senses that follow from it, and the body, will find it.
+pub fn take_reading(body: &mut Body, sense: Sense, reading: f32) {
+    match sense {
+        Sense::Visibility => body.kit_mut().news.visibility = reading,
+        Sense::Dice => body.kit_mut().dice = reading,
+        _ => {}
     }
 }

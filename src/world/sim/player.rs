@@ -2,6 +2,7 @@
 
 use super::guns::Gun;
 use super::pose::Pose;
+use super::stealth::Stance;
 
 use crate::support::math;
 use crate::world::nav::{Demand, Nav, Patch, Path};
@@ -18,6 +19,13 @@ pub struct Input {
     pub aim: Option<Vec2>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fire: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub crouch: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub run: bool,
+    /// Where a lure is thrown, on the first tick that asks for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub throw: Option<Vec2>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +45,9 @@ pub struct Player {
     pub aim: f32,
     pub gun: Gun,
     pub damage_taken: f32,
+    pub stance: Stance,
+    /// Where it was told to throw on the last tick.
+    pub thrown_at: Option<Vec2>,
     /// How far it moved in the last tick.
     pub stride: Vec2,
     /// The path of a click or of a scripted route.
@@ -58,8 +69,8 @@ pub fn key_direction((right, up): (i8, i8)) -> Vec2 {
 }
 
 impl Player {
-    pub fn new(pose: Pose) -> Self {
-        Self { pose, aim: pose.heading, ..Self::default() }
+    pub fn new(pose: Pose, stance: Stance) -> Self {
+        Self { pose, stance, aim: pose.heading, ..Self::default() }
     }
 
     /// Moves in one of eight directions. Returns whether it met a wall.

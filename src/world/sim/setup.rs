@@ -17,6 +17,8 @@ pub struct Setup {
     pub nav: Arc<LazyNav>,
     /// One for each chaser.
     pub machines: IndexVec<ChaserId, Arc<Machine>>,
+    /// Whether any of them is of format 2.
+    pub has_kits: bool,
 }
 
 /// Every tunable number as it stands at some tick.
@@ -45,6 +47,7 @@ pub struct Motor {
     /// `None` if its facing snaps.
     pub turn_rate: Option<f32>,
     pub brakes: bool,
+    pub stopping_distance: f32,
 }
 
 impl Motor {
@@ -55,6 +58,7 @@ impl Motor {
             acceleration: value(machine.setting(Setting::Acceleration)),
             turn_rate: (!machine.snaps_facing.holds(values)).then(|| value(machine.setting(Setting::TurnRate))),
             brakes: machine.preset.motor.auto_brake,
+            stopping_distance: value(machine.setting(Setting::StoppingDistance)),
         }
     }
 }
@@ -90,7 +94,8 @@ impl Setup {
             }
         }
         let machines = stage.chasers.iter().map(|chaser| compiled[chaser.preset.as_str()].clone()).collect();
-        Ok(Arc::new(Self { stage, nav, machines }))
+        let has_kits = compiled.values().any(|machine| machine.has_kit());
+        Ok(Arc::new(Self { stage, nav, machines, has_kits }))
     }
 }
 

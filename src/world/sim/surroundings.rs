@@ -5,11 +5,13 @@ use super::setup::{ChaserTuning, Setup, Tuning, clamped_setting};
 use crate::rules::{Machine, Setting};
 use crate::support::math;
 use crate::world::nav::Nav;
-use crate::world::stage::{Cell, ChaserId, Grid, Hit};
+use crate::world::stage::{Cell, ChaserId, Grid, Hit, Stage, Stop};
 use glam::Vec2;
 
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
+    pub stage: &'a Stage,
+    pub chaser: ChaserId,
     pub grid: &'a Grid,
     pub nav: &'a Nav,
     pub machine: &'a Machine,
@@ -24,6 +26,8 @@ impl<'a> Surroundings<'a> {
     #[inline]
     pub fn of(setup: &'a Setup, tuning: &'a Tuning, player: Pose, chaser: ChaserId) -> Self {
         Self {
+            stage: &setup.stage,
+            chaser,
             grid: &setup.stage.grid,
             nav: &setup.nav,
             machine: &setup.machines[chaser],
@@ -38,6 +42,10 @@ impl<'a> Surroundings<'a> {
     #[inline]
     pub fn setting(&self, setting: Setting) -> f32 {
         clamped_setting(self.machine.setting(setting).value(self.values()))
+    }
+
+    pub fn stop(&self, waypoint: usize) -> Stop {
+        self.stage.chasers[self.chaser].stop(waypoint)
     }
 
     pub fn pool_size(&self) -> usize {

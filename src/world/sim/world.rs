@@ -3,12 +3,14 @@
 use super::agent::Readout;
 use super::barriers::Barriers;
 use super::bot::Bot;
+use super::briefing::Briefing;
 use super::chaser::Chaser;
 use super::flock::Flock;
 use super::guns::{Actor, Burst};
-use super::player::Player;
+use super::player::{Input, Player};
 use super::pose::Pose;
 use super::setup::{Setup, Tuning};
+use super::stealth::{Lure, Noise, Stance};
 use super::surroundings::Surroundings;
 use crate::support::digest::Digest;
 use crate::support::math;
@@ -32,6 +34,9 @@ pub struct World {
     pub chasers: IndexVec<ChaserId, Chaser>,
     pub flock: Flock,
     pub bursts: Vec<Burst>,
+    /// Kept only where a chaser could hear them.
+    pub noises: Vec<Noise>,
+    pub lures: Vec<Lure>,
     pub score: u64,
     /// What happened on the way to this tick.
     pub events: Vec<Event>,
@@ -41,15 +46,28 @@ pub struct World {
     pub digest: Digest,
     /// For the ticks of a format-1 recording, which were played that way.
     pub touches_pass_walls: bool,
+    /// What the bot did on the way to this tick, if it was playing.
+    pub bot_input: Option<Input>,
     pub(super) bot: Option<Box<Bot>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
-    Touch { chaser: ChaserId },
-    Delivery { sheep: usize },
-    Scatter { chaser: ChaserId, sheep: usize },
+    Touch {
+        chaser: ChaserId,
+    },
+    Delivery {
+        sheep: usize,
+    },
+    Scatter {
+        chaser: ChaserId,
+        sheep: usize,
+    },
     Kill(Actor),
+    /// A strike or a step took some of the player's health.
+    Blow {
+        chaser: ChaserId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +77,9 @@ pub enum Outcome {
         chaser: ChaserId,
     },
     ShotDown {
+        chaser: ChaserId,
+    },
+    StruckDown {
         chaser: ChaserId,
     },
     /// The goal was reached on a stage with no sheep.
@@ -78,7 +99,15 @@ fn chaser_stream(name: &str) -> u64 {
 
 impl Outcome {
     pub fn is_loss(self) -> bool {
-        matches!(self, Self::Caught { .. } | Self::ShotDown { .. })
+        self.winner().is_some()
+    }
+
+    /// The chaser that got the player.
+    pub fn winner(self) -> Option<ChaserId> {
+        match self {
+            Self::Caught { chaser } | Self::ShotDown { chaser } | Self::StruckDown { chaser } => Some(chaser),
+            _ => None,
+        }
     }
 }
 
@@ -89,35 +118,77 @@ impl World {
         let pose =
             |at: Vec2, heading: f32| Pose { position: setup.nav.ground.snap(at), heading: math::turned(heading, 0.0) };
         let chasers: Vec<Pose> = stage.chasers.iter().map(|chaser| pose(chaser.at, chaser.heading)).collect();
-        Self::spawn_at(setup, seed, pose(stage.player.at, stage.player.heading), &chasers)
+        let mut world = Self::spawn_at(setup, seed, pose(stage.player.at, stage.player.heading), &chasers);
+        world.start(|_, _| None);
+        world
     }
 
+    /// [`World::start`] comes next.
     pub fn spawn_at(setup: &Arc<Setup>, seed: u64, player: Pose, chasers: &[Pose]) -> Self {
         let tuning = Tuning::of(setup);
         let mut spawned = IndexVec::with_capacity(chasers.len());
         for ((id, chaser), pose) in setup.stage.chasers.iter_enumerated().zip(chasers) {
             let random = Random::new(seed, chaser_stream(&chaser.name));
-            spawned.push(Chaser::new(*pose, random, &Surroundings::of(setup, &tuning, player, id)));
+            spawned.push(Chaser::new(*pose, random, &setup.machines[id]));
         }
         let control = setup.stage.player.control;
+        let stance = if tuning.player.crouching == 0.0 { Stance::Upright } else { Stance::Crouching };
         Self {
             setup: setup.clone(),
             tick: 0,
             time: 0.0,
             logged_time: 0.0,
             dt: (1.0 / f64::from(tuning.round.tick_rate)) as f32,
-            player: Player::new(player),
+            player: Player::new(player, stance),
             chasers: spawned,
             flock: Flock::new(Random::new(seed, FLOCK_STREAM)),
             bursts: Vec::new(),
+            noises: Vec::new(),
+            lures: Vec::new(),
             score: 0,
             events: Vec::new(),
             outcome: None,
             digest: Digest::EMPTY,
             touches_pass_walls: false,
+            bot_input: None,
             bot: control.is_bot().then(|| Box::new(Bot::new(control, Random::new(seed, BOT_STREAM)))),
             tuning: Arc::new(tuning),
         }
+    }
+
+    /// Lets every chaser take the steps for the start of a round.
+    pub fn start(&mut self, told: impl Fn(ChaserId, &str) -> Option<f32>) {
+        self.brief();
+        for (id, chaser) in self.chasers.iter_mut_enumerated() {
+            chaser.start(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), &|name| told(id, name));
+        }
+    }
+
+    /// The start and the first tick share one briefing.
+    fn brief(&mut self) {
+        const SECONDS_A_STEP: f64 = 0.35;
+        if !self.setup.has_kits {
+            return;
+        }
+        let Player { pose, stance, stride, .. } = self.player;
+        let mut noises: Vec<Noise> = self.noises.iter().filter(|noise| noise.age == 0.0).copied().collect();
+        if stride.length() > 0.05 * self.dt {
+            let step = Noise { at: pose.position, loudness: stance.loudness(&self.tuning.player), age: 0.0 };
+            noises.push(step);
+            // It is heard on every tick, and drawn once for each footfall.
+            self.noises.extend((self.time % SECONDS_A_STEP < f64::from(self.dt)).then_some(step));
+        }
+        let briefing = Briefing { setup: &self.setup, tuning: &self.tuning, player: pose, stance, noises, dt: self.dt };
+        briefing.give(&mut self.chasers, self.tick == 0);
+    }
+
+    /// Lets the noises of the last tick die away.
+    #[inline]
+    pub fn fade_noises(&mut self) {
+        self.noises.retain_mut(|noise| {
+            noise.age += self.dt;
+            noise.age < Noise::SECONDS
+        });
     }
 
     pub fn surroundings(&self, chaser: ChaserId) -> Surroundings<'_> {
@@ -128,6 +199,14 @@ impl World {
         self.chasers[chaser].pursues(&self.setup.machines[chaser])
     }
 
+    /// The chaser that has been in its way within the last moment, if one has.
+    pub fn hindrance(&self, chaser: ChaserId) -> Option<ChaserId> {
+        self.chasers[chaser]
+            .hindered_by
+            .filter(|(_, tick)| (self.tick - tick) as f32 * self.dt < 0.2)
+            .map(|(other, _)| other)
+    }
+
     pub fn describe_outcome(&self) -> String {
         let name = |chaser: ChaserId| &self.setup.stage.chasers[chaser].name;
         match self.outcome {
@@ -135,6 +214,7 @@ impl World {
             Some(Outcome::TimeUp) => "Time is up".to_owned(),
             Some(Outcome::Caught { chaser }) => format!("Caught by {}", name(chaser)),
             Some(Outcome::ShotDown { chaser }) => format!("Shot down by {}", name(chaser)),
+            Some(Outcome::StruckDown { chaser }) => format!("Struck down by {}", name(chaser)),
             Some(Outcome::Escaped) => "Reached the goal".to_owned(),
             Some(Outcome::Cleared) => "Every chaser is down".to_owned(),
         }
@@ -159,19 +239,29 @@ impl World {
 
     /// Lets every chaser sense and decide, unless the round is over.
     pub fn decide(&mut self) {
-        self.decide_with(|_, chaser| Some(chaser.body.agent.readout()));
+        self.decide_with(|_, chaser| Some(chaser.body.agent.readout()), |_, _| None);
     }
 
-    /// [`World::decide`] with each chaser's readout supplied. A chaser with none sits the tick out.
+    /// [`World::decide`] with each chaser's readout and logged senses supplied. A chaser with none sits the tick out.
     #[inline]
-    pub fn decide_with(&mut self, readout: impl Fn(ChaserId, &Chaser) -> Option<Readout>) {
+    pub fn decide_with(
+        &mut self,
+        readout: impl Fn(ChaserId, &Chaser) -> Option<Readout>,
+        told: impl Fn(ChaserId, &str) -> Option<f32>,
+    ) {
+        if self.setup.has_kits && self.tick > 0 {
+            self.brief();
+        }
         self.digest.add_point(self.player.pose.position);
         self.digest.add(self.score ^ u64::from(self.player.damage_taken.to_bits()) << 32);
         for (index, chaser) in self.chasers.iter_mut_enumerated() {
             match readout(index, chaser).filter(|_| self.outcome.is_none() && !chaser.is_down) {
-                Some(path) => {
-                    chaser.decide(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, index), path, self.dt)
-                }
+                Some(path) => chaser.decide(
+                    &Surroundings::of(&self.setup, &self.tuning, self.player.pose, index),
+                    path,
+                    &|name| told(index, name),
+                    self.dt,
+                ),
                 None => chaser.rest(),
             }
             self.digest.add_point(chaser.position());

@@ -8,7 +8,7 @@ pub static STAGES: Bundle = bundle!["stages":
     "flicker",
     "yard",
     "meadow",
-    "arena",
+    "arena", "depot", "crypt",
     "faults/both_hold",
     "faults/both_hold_fixed",
     "faults/inside_tick",

@@ -2,7 +2,8 @@
 
 use super::chaser_id::ChaserId;
 use super::grid::{Cell, Grid};
-use super::model::{Chaser, Control, Goal, Stage};
+use super::model::{Chaser, Control, Goal, Stage, Stop};
+use super::zone::{Zone, ZoneKind};
 use crate::support::error::Result;
 use crate::support::words::unused_name;
 use glam::{IVec2, Vec2};
@@ -16,6 +17,7 @@ pub enum Thing {
     Chaser(ChaserId),
     Popup(usize),
     Goal(usize),
+    Zone(usize),
     /// A point of a chaser's route, or with no chaser of the player's.
     Waypoint(Option<ChaserId>, usize),
 }
@@ -26,6 +28,7 @@ pub enum NewThing {
     Chaser(String),
     Popup,
     Goal,
+    Zone(ZoneKind),
     /// At the end of a chaser's route, or with no chaser of the player's.
     Waypoint(Option<ChaserId>),
 }
@@ -47,6 +50,9 @@ pub enum LevelEdit {
     Delete(Thing),
     RenameChaser(ChaserId, String),
     ResizeGoal(usize, Vec2),
+    SetZone(usize, Zone),
+    /// Of a chaser's waypoint, by its position.
+    SetStop(ChaserId, usize, Stop),
     ClearRoute(Option<ChaserId>),
 }
 
@@ -66,6 +72,9 @@ impl LevelEdit {
             Self::Place(NewThing::Popup, _) => "Place a pop-up point",
             Self::Place(NewThing::Goal, _) => "Place a goal",
             Self::Place(NewThing::Waypoint(_), _) => "Place a waypoint",
+            Self::Place(NewThing::Zone(_), _) => "Place a zone",
+            Self::SetZone(..) => "Change a zone",
+            Self::SetStop(..) => "Change a waypoint",
             Self::Move(..) => "Move",
             Self::Turn(..) => "Turn",
             Self::Delete(_) => "Delete",
@@ -104,7 +113,19 @@ impl LevelEdit {
             Self::ResizeGoal(index, size) => {
                 set(stage.goals.get_mut(index).map(|goal| &mut goal.size), size.max(Vec2::splat(0.1)));
             }
-            Self::ClearRoute(owner) => set(route_mut(stage, owner), Vec::new()),
+            Self::SetZone(index, zone) => {
+                set(stage.zones.get_mut(index), Zone { size: zone.size.max(Vec2::splat(0.1)), ..zone })
+            }
+            Self::SetStop(id, waypoint, stop) => {
+                if let Some(chaser) = stage.chasers.get_mut(id).filter(|chaser| waypoint < chaser.route.len()) {
+                    chaser.stops.insert(waypoint + 1, stop);
+                    chaser.stops.retain(|_, stop| *stop != Stop::default());
+                }
+            }
+            Self::ClearRoute(owner) => {
+                set(route_mut(stage, owner), Vec::new());
+                set(owner.and_then(|id| stage.chasers.get_mut(id)).map(|chaser| &mut chaser.stops), Default::default());
+            }
         }
         Ok(())
     }
@@ -117,6 +138,7 @@ impl NewThing {
             Self::Chaser(_) => Thing::Chaser(stage.chasers.next_idx()),
             Self::Popup => Thing::Popup(stage.popups.len()),
             Self::Goal => Thing::Goal(stage.goals.len()),
+            Self::Zone(_) => Thing::Zone(stage.zones.len()),
             Self::Waypoint(owner) => Thing::Waypoint(owner, route(stage, owner).len()),
         }
     }
@@ -132,6 +154,9 @@ impl NewThing {
             }
             Self::Popup => stage.popups.push(at),
             Self::Goal => stage.goals.push(Goal { at, size: Vec2::splat(2.5) }),
+            Self::Zone(kind) => {
+                stage.zones.push(Zone { name: kind.words().0.to_owned(), kind, at, size: Vec2::splat(3.0) })
+            }
             Self::Waypoint(owner) => {
                 if owner.is_none() && stage.player.route.is_empty() {
                     stage.player.control = Control::Route;
@@ -237,6 +262,7 @@ pub fn things(stage: &Stage) -> Vec<(Thing, Vec2)> {
         all.extend(route(stage, owner).iter().enumerate().map(|(index, at)| (Thing::Waypoint(owner, index), *at)));
     }
     all.extend(stage.goals.iter().enumerate().map(|(index, goal)| (Thing::Goal(index), goal.at)));
+    all.extend(stage.zones.iter().enumerate().map(|(index, zone)| (Thing::Zone(index), zone.at)));
     all
 }
 
@@ -247,6 +273,7 @@ impl Thing {
             Self::Chaser(index) => stage.chasers.get_mut(index).map(|chaser| &mut chaser.at),
             Self::Popup(index) => stage.popups.get_mut(index),
             Self::Goal(index) => stage.goals.get_mut(index).map(|goal| &mut goal.at),
+            Self::Zone(index) => stage.zones.get_mut(index).map(|zone| &mut zone.at),
             Self::Waypoint(owner, index) => route_mut(stage, owner)?.get_mut(index),
         }
     }
@@ -270,7 +297,14 @@ impl Thing {
             Self::Chaser(index) => _ = stage.chasers.remove(index),
             Self::Popup(index) => _ = stage.popups.remove(index),
             Self::Goal(index) => _ = stage.goals.remove(index),
-            Self::Waypoint(owner, index) => _ = route_mut(stage, owner).map(|route| route.remove(index)),
+            Self::Zone(index) => _ = stage.zones.remove(index),
+            Self::Waypoint(owner, index) => {
+                _ = route_mut(stage, owner).map(|route| route.remove(index));
+                if let Some(Chaser { stops, .. }) = owner.map(|id| &mut stage.chasers[id]) {
+                    let kept = stops.iter().filter(|(number, _)| **number != index + 1);
+                    *stops = kept.map(|(number, stop)| (number - usize::from(*number > index), *stop)).collect();
+                }
+            }
         }
     }
 }

@@ -9,9 +9,11 @@ mod model;
 pub mod native;
 pub mod validate;
 mod values;
+mod zone;
 
 pub use chaser_id::ChaserId;
 pub use grid::{Cell, Grid, Hit};
 pub use knob::Knob;
-pub use model::{Chaser, Control, Expectation, Goal, Stage};
+pub use model::{Chaser, Control, Expectation, Goal, Stage, Stop};
 pub use values::{PlayerRules, RoundRules, stage_parameters};
+pub use zone::{Zone, ZoneKind};

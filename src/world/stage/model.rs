@@ -3,6 +3,7 @@
 use super::chaser_id::ChaserId;
 use super::grid::Grid;
 use super::values::{PlayerRules, RoundRules, stage_parameters};
+use super::zone::Zone;
 use crate::rules::edit::Edit;
 use crate::rules::{Preset, bundled};
 use crate::support::error::Result;
@@ -28,6 +29,7 @@ pub struct Stage {
     /// Where sheep appear. They are also the route of whoever has none.
     pub popups: Vec<Vec2>,
     pub goals: Vec<Goal>,
+    pub zones: Vec<Zone>,
     pub chasers: IndexVec<ChaserId, Chaser>,
     /// By the name that chasers use. A loaded stage holds all that they need.
     pub presets: BTreeMap<String, Arc<Preset>>,
@@ -85,6 +87,20 @@ pub struct Chaser {
     pub set: BTreeMap<String, f32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub route: Vec<Vec2>,
+    /// By the waypoint's number, from 1.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "unique_keys::map")]
+    pub stops: BTreeMap<usize, Stop>,
+}
+
+/// What is particular to one waypoint. The chaser's rules read it as `waypoint_wait` and `lookout`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Stop {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wait: Option<f32>,
+    /// A heading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub facing: Option<f32>,
 }
 
 /// Something that `check` holds the stage to.
@@ -124,6 +140,7 @@ impl Stage {
             },
             popups: Vec::new(),
             goals: Vec::new(),
+            zones: Vec::new(),
             chasers: IndexVec::new(),
             presets: BTreeMap::new(),
             expect: Vec::new(),
@@ -203,7 +220,7 @@ impl Stage {
                 |name: &String| preset.params.iter().chain(stage_parameters()).any(|known| known.name == *name);
             chaser.set.retain(|name, _| is_known(name));
         }
-        self.presets.insert(key.to_owned(), Arc::new(preset));
+        self.presets.insert(key.to_owned(), Arc::new(preset.in_least_format()));
     }
 
     /// Edits a chaser's preset. Everyone's own value for a parameter follows it to a new name.
@@ -239,13 +256,18 @@ impl Stage {
         for point in self.points_mut() {
             *point = origin + (*point - origin) * factor;
         }
+        for zone in &mut self.zones {
+            zone.size *= factor;
+        }
         self.keep_on_map();
     }
 
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec2> {
         let chasers = self.chasers.iter_mut().flat_map(|chaser| chaser.route.iter_mut().chain([&mut chaser.at]));
         let player = self.player.route.iter_mut().chain([&mut self.player.at]);
-        chasers.chain(player).chain(&mut self.popups).chain(self.goals.iter_mut().map(|goal| &mut goal.at))
+        let boxes =
+            self.goals.iter_mut().map(|goal| &mut goal.at).chain(self.zones.iter_mut().map(|zone| &mut zone.at));
+        chasers.chain(player).chain(&mut self.popups).chain(boxes)
     }
 
     /// The stage with one chaser alone on it.
@@ -265,7 +287,13 @@ impl Chaser {
             heading: 0.0,
             set: BTreeMap::new(),
             route: Vec::new(),
+            stops: BTreeMap::new(),
         }
+    }
+
+    /// By its position in the route.
+    pub fn stop(&self, waypoint: usize) -> Stop {
+        self.stops.get(&(waypoint + 1)).copied().unwrap_or_default()
     }
 }
 

@@ -4,7 +4,8 @@ use super::chaser_id::ChaserId;
 use super::grid::{Cell, Grid};
 use super::model::{Chaser, Expectation, Goal, Player, Stage, is_default};
 use super::values::RoundRules;
-use crate::rules::{Machine, Preset};
+use super::zone::Zone;
+use crate::rules::Preset;
 use crate::support::error::{Error, Result, check_format};
 use crate::support::place::Place;
 use crate::support::text::narrow;
@@ -42,6 +43,8 @@ pub struct StageFile {
     popups: Vec<Vec2>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     goals: Vec<Goal>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    zones: Vec<Zone>,
     #[serde(default)]
     chasers: IndexVec<ChaserId, Chaser>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -70,14 +73,32 @@ pub fn read(text: &str, find: &mut dyn FnMut(&str) -> Result<Preset>) -> Result<
 impl StageFile {
     /// The file for `stage`, holding the presets for which `holds` is true.
     pub fn new(stage: &Stage, holds: impl Fn(&str, &Preset) -> bool) -> Self {
-        let Stage { name, doc, seed, grid, clearance, round, player, popups, goals, chasers, mut presets, expect } =
-            stage.clone();
+        let Stage {
+            name,
+            doc,
+            seed,
+            grid,
+            clearance,
+            round,
+            player,
+            popups,
+            goals,
+            zones,
+            chasers,
+            mut presets,
+            expect,
+        } = stage.clone();
         presets.retain(|key, preset| holds(key, preset));
         let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
         let (cell_size, origin) = (grid.cell_size, grid.origin);
+        let is_new = round.avoidance != 0.0
+            || player.rules.has_stealth_values()
+            || !zones.is_empty()
+            || chasers.iter().any(|chaser| !chaser.stops.is_empty())
+            || stage.presets.values().any(|preset| preset.format > 1);
         Self {
             // One that uses nothing new still opens in an older Chaselab.
-            format: if round.avoidance == 0.0 { 1 } else { FORMAT },
+            format: if is_new { FORMAT } else { 1 },
             name,
             doc,
             seed,
@@ -89,6 +110,7 @@ impl StageFile {
             player,
             popups,
             goals,
+            zones,
             chasers,
             expect,
             presets,
@@ -113,6 +135,7 @@ impl StageFile {
             player,
             popups,
             goals,
+            zones,
             chasers,
             expect,
             mut presets,
@@ -121,8 +144,9 @@ impl StageFile {
         let mut grid = read_map(&map).map_err(|error| error.at(&Place::of("map")))?;
         grid.cell_size = cell_size;
         grid.origin = origin;
-        for (key, preset) in &presets {
-            Machine::compile(preset).map_err(|error| error.at(&Place::of("presets").field(key)))?;
+        for (key, preset) in &mut presets {
+            *preset =
+                Arc::new(Preset::clone(preset).checked().map_err(|error| error.at(&Place::of("presets").field(key)))?);
         }
         for (index, chaser) in chasers.iter().enumerate() {
             if !presets.contains_key(&chaser.preset) {
@@ -132,7 +156,8 @@ impl StageFile {
             }
         }
         let grid = Arc::new(grid);
-        let stage = Stage { name, doc, seed, grid, clearance, round, player, popups, goals, chasers, presets, expect };
+        let stage =
+            Stage { name, doc, seed, grid, clearance, round, player, popups, goals, zones, chasers, presets, expect };
         stage.validate().map(|()| stage)
     }
 }

@@ -1,7 +1,7 @@
 //! Refuses a stage that cannot be run. Errors carry their place in the native file.
 
 use super::knob::Knob;
-use super::model::{Expectation, Stage};
+use super::model::{Chaser, Expectation, Stage, Stop};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::limits;
 use crate::support::place::Place;
@@ -29,6 +29,7 @@ impl Stage {
             let side = |length| Unit::Metres.check("A goal's size", length, 0.001, limits::VALUE);
             side(goal.size.x).and(side(goal.size.y)).map_err(|error| error.at(&Place::of("goals").item(index)))?;
         }
+        self.check_zones()?;
         self.check_expectations()?;
         self.check_chasers()
     }
@@ -59,6 +60,15 @@ impl Stage {
         self.check_points(route, &place.field("route"))
     }
 
+    fn check_zones(&self) -> Result<()> {
+        self.check_points(&self.zones.iter().map(|zone| zone.at).collect::<Vec<_>>(), &Place::of("zones"))?;
+        for (index, zone) in self.zones.iter().enumerate() {
+            let side = |length| Unit::Metres.check("A zone's size", length, 0.001, limits::VALUE);
+            side(zone.size.x).and(side(zone.size.y)).map_err(|error| error.at(&Place::of("zones").item(index)))?;
+        }
+        Ok(())
+    }
+
     fn check_expectations(&self) -> Result<()> {
         for (index, expectation) in self.expect.iter().enumerate() {
             let is_sound = match expectation {
@@ -87,6 +97,7 @@ impl Stage {
                     .at(&place.field("name")));
             }
             self.check_actor(chaser.at, chaser.heading, &chaser.route, &place)?;
+            check_stops(chaser).map_err(|error| error.at(&place.field("stops")))?;
             if !self.presets.contains_key(&chaser.preset) {
                 return Err(unknown("preset", &chaser.preset, self.presets.keys()).at(&place.field("preset")));
             }
@@ -100,6 +111,18 @@ impl Stage {
         }
         Ok(())
     }
+}
+
+fn check_stops(chaser: &Chaser) -> Result<()> {
+    for (number, Stop { wait, facing }) in &chaser.stops {
+        if !(1..=chaser.route.len()).contains(number) {
+            let cause = format!("There is a stop for waypoint {number}, and its own route has {}", chaser.route.len());
+            return Err(Error::new(cause).cure("Number the waypoints from 1"));
+        }
+        Unit::Seconds.check("A wait", wait.unwrap_or(0.0), 0.0, limits::VALUE)?;
+        Unit::Degrees.check("A facing", facing.unwrap_or(0.0), -limits::VALUE, limits::VALUE)?;
+    }
+    Ok(())
 }
 
 pub fn too_many_chasers() -> Error {

@@ -58,6 +58,30 @@ rules!(PlayerRules {
     pool_size = 3.0 Count, (1.0, 12.0), "How many of its bullets can be in flight";
     bullet_speed = 40.0 MetresPerSecond, (1.0, 80.0), "How fast its bullets fly";
     damage = 10.0 Points, (0.0, 100.0), "The health that its bullets take";
+    #[serde(skip_serializing_if = "is_usual::<0>")]
+    crouching = 0.0 Switch, (0.0, 1.0), "It crouches whenever nobody is at the keys";
+    #[serde(skip_serializing_if = "is_usual::<50>")]
+    crouch_speed = 0.5 Scale, (0.0, 1.0), "Its speed when crouching, in times its own";
+    #[serde(skip_serializing_if = "is_usual::<150>")]
+    run_speed = 1.5 Scale, (1.0, 3.0), "Its speed when running, in times its own";
+    #[serde(skip_serializing_if = "is_usual::<100>")]
+    step_noise = 1.0 Scale, (0.0, 3.0), "How far its steps carry, in times a chaser's hearing range";
+    #[serde(skip_serializing_if = "is_usual::<25>")]
+    crouch_noise = 0.25 Scale, (0.0, 3.0), "How far its steps carry when crouching";
+    #[serde(skip_serializing_if = "is_usual::<200>")]
+    run_noise = 2.0 Scale, (0.0, 5.0), "How far its steps carry when running";
+    #[serde(skip_serializing_if = "is_usual::<300>")]
+    shot_noise = 3.0 Scale, (0.0, 10.0), "How far its shots carry";
+    #[serde(skip_serializing_if = "is_usual::<150>")]
+    lure_noise = 1.5 Scale, (0.0, 5.0), "How far a thrown lure carries as it lands";
+    #[serde(skip_serializing_if = "is_usual::<1000>")]
+    throw_range = 10.0 Metres, (0.0, 30.0), "How far it can throw a lure";
+    #[serde(skip_serializing_if = "is_usual::<50>")]
+    crouch_visibility = 0.5 Scale, (0.0, 1.0), "From how far it is seen when crouching, in times a chaser's view range";
+    #[serde(skip_serializing_if = "is_usual::<50>")]
+    shadow_visibility = 0.5 Scale, (0.0, 1.0), "From how far it is seen in shadow";
+    #[serde(skip_serializing_if = "is_usual::<150>")]
+    light_visibility = 1.5 Scale, (1.0, 3.0), "From how far it is seen in light";
 });
 
 rules!(RoundRules {
@@ -75,13 +99,26 @@ rules!(RoundRules {
     chaser_radius = 0.25 Metres, (0.05, 1.0), "A chaser's size to touches and bullets";
     chaser_health = 100.0 Points, (1.0, 500.0), "The damage that a chaser can take";
     muzzle_gap = 1.0 Metres, (0.0, 3.0), "How far beyond the muzzle a bullet starts";
-    #[serde(skip_serializing_if = "is_off")]
+    #[serde(skip_serializing_if = "is_usual::<0>")]
     avoidance = 0.0 Switch, (0.0, 1.0), "Chasers are solid: they steer round one another, and can jam in a door";
 });
 
-/// What format 1 does not know is left out while it is off.
-fn is_off(switch: &f32) -> bool {
-    *switch == 0.0
+/// What format 1 does not know is left out while it has its default, which is given in hundredths.
+fn is_usual<const HUNDREDTHS: u16>(value: &f32) -> bool {
+    *value == f32::from(HUNDREDTHS) / 100.0
+}
+
+impl PlayerRules {
+    /// Those of stealth come last, and format 1 has none of them.
+    pub const FIRST_OF_STEALTH: usize = 10;
+
+    pub fn has_stealth_values(&self) -> bool {
+        Self::parameters()
+            .iter()
+            .enumerate()
+            .skip(Self::FIRST_OF_STEALTH)
+            .any(|(index, own)| self.get(index) != own.value)
+    }
 }
 
 /// The few of these values that have limits of their own.

@@ -2,27 +2,28 @@
 
 use super::gizmos::gizmos;
 use super::layout::indented;
-use super::pieces::Pieces;
+
 use super::spelling::{Spelling, float, string};
 use crate::formats::export::names::one_line;
-use crate::rules::condition::Condition;
+use crate::rules::condition::{Condition, Slot};
+use crate::rules::step::Step;
 use crate::rules::{Machine, Setting};
 use crate::support::unit::Unit;
 use crate::support::words::loosely;
 
 struct Class<'a> {
     spelling: Spelling<'a>,
-    pieces: Pieces,
     code: String,
 }
 
 pub fn generate(machine: &Machine) -> String {
-    let mut class = Class { spelling: Spelling::new(machine), pieces: Pieces::needed_by(machine), code: String::new() };
+    let mut class = Class { spelling: Spelling::new(machine), code: String::new() };
     class.head();
     class.tuning();
     class.members();
     class.start();
     class.update();
+    class.brain();
     class.section("method", "\n");
     class.line(format!("void OnDrawGizmosSelected()\n{{\n{}\n}}\n}}", gizmos(&class.spelling)));
     indented(&class.code)
@@ -36,7 +37,7 @@ impl Class<'_> {
 
     /// The pieces of one section that this class needs, each followed by `gap`.
     fn section(&mut self, name: &str, gap: &str) {
-        for piece in self.pieces.section(name) {
+        for piece in self.spelling.pieces.section(name) {
             self.code += &format!("{}\n{gap}", self.spelling.filled(piece));
         }
     }
@@ -48,6 +49,9 @@ impl Class<'_> {
             one_line(&preset.name)
         ));
         self.section("using", "");
+        if self.spelling.machine.has_kit() {
+            self.line("#pragma warning disable 162, 414 // Its rules may keep a value that they never read, or end a frame early.");
+        }
         self.line("");
         if !preset.doc.is_empty() {
             self.line(format!("// {}", one_line(&preset.doc)));
@@ -56,7 +60,7 @@ impl Class<'_> {
         self.line(format!("public class {} : MonoBehaviour\n{{", self.spelling.class));
         self.line(format!("public enum State {{ {} }}\n", self.spelling.states.raw.join(", ")));
         self.line(format!("public const string PresetName = {};", string(&preset.name)));
-        let names: Vec<String> = preset.states.iter().map(|state| string(&state.name)).collect();
+        let names: Vec<String> = self.spelling.machine.state_names().iter().map(|name| string(name)).collect();
         self.line(format!("static readonly string[] StateNames = {{ {} }};\n", names.join(", ")));
         self.section("scene", "");
     }
@@ -91,6 +95,21 @@ impl Class<'_> {
         self.section("member", "");
         self.code.extend(self.spelling.timers.iter().map(|timer| format!("float {timer};\n")));
         self.code.extend(self.spelling.flags.iter().map(|flag| format!("bool {flag};\n")));
+        let Spelling { machine, terms, numbers, points, gauges, label, .. } = &self.spelling;
+        let read = machine.slots_read();
+        self.code.extend(
+            terms
+                .indices()
+                .filter(|term| read.contains(&Slot::Term(*term)))
+                .map(|term| format!("bool {};\n", terms[term])),
+        );
+        self.code.extend(numbers.iter().map(|number| format!("float {number} = 0f;\n")));
+        self.code.extend(points.iter().map(|point| format!("Vector3 {point};\n")));
+        for (gauge, name) in machine.gauges().iter().zip(gauges) {
+            let kind = gauge.unit().map_or("Vector3", |unit| if unit == Unit::Switch { "bool" } else { "float" });
+            self.code += &format!("{kind} {name};\n");
+        }
+        self.code.extend(machine.wrap_up.contains(&Step::Settle).then(|| format!("State {label} = 0;\n")));
     }
 
     fn start(&mut self) {
@@ -98,6 +117,8 @@ impl Class<'_> {
         self.line("\nvoid Start()\n{\nagent = GetComponent<NavMeshAgent>();");
         self.line(format!("agent.autoBraking = {};", machine.preset.motor.auto_brake));
         self.section("start", "");
+        self.code.extend(self.spelling.points.iter().map(|point| format!("{point} = home;\n")));
+        self.code.extend(machine.has_kit().then_some("Sense();\n"));
         self.line(self.spelling.steps(&machine.start) + "}");
     }
 
@@ -105,12 +126,17 @@ impl Class<'_> {
         let machine = self.spelling.machine;
         self.line("\nvoid Update()\n{");
         self.section("frame", "");
-        self.line("");
-        self.section("sense", "");
+        self.line("Sense();");
         self.section("sensed", "");
-        self.line(self.spelling.steps(&machine.tick));
+        self.line("Decide();");
+        self.line(self.spelling.steps(&machine.wrap_up));
         self.section("decided", "\n");
         let mut speed = String::new();
+        for (piece, code) in
+            [("stunLeft", "stunLeft > 0f ? 0f : "), ("ownSpeed", "ownSpeed.HasValue ? ownSpeed.Value : ")]
+        {
+            speed.extend(self.spelling.pieces.has(piece).then_some(code));
+        }
         for (state, name) in machine.states.iter().zip(&self.spelling.states) {
             if let Some(own) = &state.speed {
                 speed += &format!("state == State.{name} ? {} : ", self.spelling.number(own));
@@ -123,6 +149,24 @@ impl Class<'_> {
         self.line(format!("agent.speed = {speed}{};", self.spelling.setting(Setting::Speed)));
         self.line(format!("agent.acceleration = {};", self.spelling.setting(Setting::Acceleration)));
         self.line(format!("agent.angularSpeed = {snapping}{};", self.spelling.setting(Setting::TurnRate)));
+        if machine.has_kit() {
+            self.line(format!("agent.stoppingDistance = {};", self.spelling.setting(Setting::StoppingDistance)));
+        }
         self.line("Move();\n}\n");
+    }
+
+    fn brain(&mut self) {
+        let machine = self.spelling.machine;
+        self.line("// Senses are measured on the ground plane, once a frame.\nvoid Sense()\n{");
+        self.section("sense", "");
+        self.line(format!("}}\n\nvoid Decide()\n{{\n{}}}\n", self.spelling.steps(&machine.tick)));
+        if !machine.edges.is_empty() || machine.wrap_up.contains(&Step::Settle) {
+            let leave = self.spelling.by_state("", &machine.states.iter().map(|state| state.leave.clone()).collect());
+            let enter = self.spelling.by_state("", &machine.states.iter().map(|state| state.enter.clone()).collect());
+            self.line(format!("void Enter(State next)\n{{\n{leave}state = next;\ntimeInState = 0f;\n{enter}}}\n"));
+        }
+        if self.code.contains("IsOrdinary(") {
+            self.line("static bool IsOrdinary(float sum)\n{\nreturn !float.IsNaN(sum) && !float.IsInfinity(sum);\n}\n");
+        }
     }
 }

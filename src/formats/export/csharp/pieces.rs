@@ -5,7 +5,7 @@
 
 use crate::formats::export::names::camel;
 use crate::rules::condition::Slot;
-use crate::rules::{Machine, Sense};
+use crate::rules::{Machine, Part, Sense, Target};
 use crate::support::unit::Unit;
 
 const HELPERS: &str = include_str!("../unity/helpers.cs.txt");
@@ -29,15 +29,12 @@ fn all() -> Vec<Piece> {
         let (name, reading) = (camel(sense.name()), sense.declaration().csharp);
         let kind = if sense.unit() == Unit::Switch { "bool" } else { "float" };
         // One that is spelt as its own name is a member already.
-        let code = if name == reading { String::new() } else { format!("{kind} {name} = {reading};") };
-        pieces.push(Piece { section: "sense", names: vec![name], code });
+        if name != reading {
+            pieces.push(Piece { section: "member", names: vec![name.clone()], code: format!("{kind} {name};") });
+            pieces.push(Piece { section: "sense", code: format!("{name} = {reading};"), names: vec![name] });
+        }
     }
     pieces
-}
-
-/// Every name that a piece answers to, none of which a preset may take.
-pub(super) fn names() -> Vec<String> {
-    all().into_iter().flat_map(|piece| piece.names).collect()
 }
 
 /// The identifiers in some code, less its comments, strings and what follows a dot.
@@ -45,7 +42,7 @@ fn identifiers(code: &str) -> impl Iterator<Item = &str> {
     let lines = code.lines().filter_map(|line| line.split("//").next());
     let words = lines
         .flat_map(|line| line.split('"').step_by(2))
-        .flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && letter != '.'));
+        .flat_map(|code| code.split(|letter: char| !letter.is_alphanumeric() && letter != '.' && letter != '$'));
     words.filter_map(|word| word.split('.').next())
 }
 
@@ -54,9 +51,15 @@ pub(super) struct Pieces(Vec<Piece>);
 
 impl Pieces {
     pub fn needed_by(machine: &Machine) -> Self {
-        let mut waiting: Vec<String> = machine.actions.iter().map(|action| action.csharp()).collect();
+        let order = format!("{:?}", machine.route_order());
+        let mut waiting: Vec<String> =
+            machine.actions.iter().map(|action| action.declaration().csharp.replace("$Order", &order)).collect();
         waiting.extend(machine.slots_read().into_iter().filter_map(Slot::sense).map(|sense| camel(sense.name())));
-        waiting.extend((!machine.edges.is_empty()).then(|| "Enter".to_owned()));
+        waiting.extend(machine.targets.iter().map(|target| target.csharp().to_owned()).filter(|_| machine.has_kit()));
+        waiting.extend(machine.actions.iter().filter_map(|action| Some(action.target()?.csharp().to_owned())));
+        waiting.extend(machine.gauges().iter().map(|gauge| gauge.function.declaration().csharp.to_owned()));
+        waiting.extend((!machine.preset.points.is_empty()).then(|| Target::Home.csharp().to_owned()));
+        waiting.extend(machine.needs(Part::Vitals).then(|| "damageTaken".to_owned()));
         let mut pieces: Vec<(Piece, bool)> =
             all().into_iter().map(|piece| (piece.clone(), piece.names.is_empty())).collect();
         while let Some(code) = waiting.pop() {
@@ -74,6 +77,15 @@ impl Pieces {
                 .map(|(piece, _)| piece)
                 .collect(),
         )
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.iter().any(|piece| piece.names.iter().any(|own| own == name))
+    }
+
+    /// Every name that its code uses, none of which a preset may take.
+    pub fn names(&self) -> Vec<&str> {
+        self.0.iter().flat_map(|piece| identifiers(&piece.code)).collect()
     }
 
     pub fn section(&self, section: &str) -> Vec<&str> {

@@ -1,9 +1,13 @@
 //! Names, values and conditions, as C# spells them.
 
-use super::pieces;
+use super::pieces::Pieces;
 use crate::formats::export::names::{Names, camel, class_name, pascal};
-use crate::rules::condition::{Condition, Number, Slot};
-use crate::rules::{FlagId, Machine, ParameterId, Setting, StateId, TermId, TimerId};
+use crate::rules::condition::{Condition, Dialect, Number, Slot};
+use crate::rules::function::{Function, filled};
+use crate::rules::gauge::{Argument, Gauge};
+use crate::rules::{
+    FlagId, GaugeId, Machine, NumberId, ParameterId, PointId, Setting, StateId, Target, TermId, TimerId,
+};
 use crate::support::unit::Unit;
 use index_vec::IndexVec;
 
@@ -21,7 +25,9 @@ headingTo facing next point from hit direction attempt offset candidate step wan
 StateNames PresetName CurrentState StateName Destination Start Update Move Flat NextWaypoint OnHit \
 OnBulletGone OnDrawGizmosSelected Vector2 Vector3 Quaternion Mathf Time Physics Random Gizmos Color NavMesh \
 NavMeshAgent NavMeshHit NavMeshPathStatus Transform LayerMask RaycastHit UnityEvent QueryTriggerInteraction \
-Range Tooltip Header";
+Range Tooltip Header route firing bulletsInFlight home waypoint spot lastSeen hitSinceLastTick toPlayer Enter GoTo HeadTo \
+CanSee Ahead Waypoint PickSpot distance gap angle lineOfSight remaining pathPending pathPartial ammo wasHit homeDistance \
+waypointDistance spotDistance lastSeenDistance playerHomeDistance timeInState Sense Decide IsOrdinary";
 
 /// Keywords only in some places. A field may have such a name, and keeps it, behind an `@`.
 const CONTEXTUAL_KEYWORDS: &str = "add alias allows and args ascending async await by descending dynamic equals \
@@ -50,13 +56,22 @@ pub(super) struct Spelling<'a> {
     pub timers: IndexVec<TimerId, String>,
     pub flags: IndexVec<FlagId, String>,
     pub terms: IndexVec<TermId, String>,
+    pub numbers: IndexVec<NumberId, String>,
+    pub points: IndexVec<PointId, String>,
+    pub gauges: IndexVec<GaugeId, String>,
+    /// Holds the last label reached.
+    pub label: String,
+    pub pieces: Pieces,
 }
 
 impl<'a> Spelling<'a> {
     pub fn new(machine: &'a Machine) -> Self {
         let preset = &machine.preset;
         let class = format!("{}Chaser", class_name(&preset.name));
-        let mut members = Names::reserving(&format!("{RESERVED} {} {class}", pieces::names().join(" ")));
+        let pieces = Pieces::needed_by(machine);
+        let mut taken = pieces.names();
+        taken.retain(|name| !CONTEXTUAL_KEYWORDS.split(' ').any(|keyword| keyword == *name));
+        let mut members = Names::reserving(&format!("{RESERVED} {} {class}", taken.join(" ")));
         let mut states = Names::reserving("");
         let mut member = |name: &str, is_engines: bool| {
             let wanted = if is_engines && members.is_usable(name) { name.to_owned() } else { camel(name) };
@@ -66,11 +81,20 @@ impl<'a> Spelling<'a> {
         Self {
             machine,
             class,
-            states: preset.states.iter().map(|state| states.take(&pascal(&state.name))).collect(),
+            states: machine.state_names().iter().map(|name| states.take(&pascal(name))).collect(),
             parameters: preset.params.iter().map(|own| member(own.engine_key(), own.engine_name.is_some())).collect(),
             timers: preset.timers.iter().map(|timer| member(&timer.name, false)).collect(),
-            flags: preset.flags.iter().map(|flag| member(flag, false)).collect(),
+            flags: machine.flags.iter().map(|flag| member(flag, false)).collect(),
             terms: machine.terms.iter().map(|(name, _)| member(name, false)).collect(),
+            numbers: machine.numbers.iter().map(|number| member(&number.name, false)).collect(),
+            points: preset.points.iter().map(|point| member(point, false)).collect(),
+            gauges: machine
+                .gauges()
+                .indices()
+                .map(|gauge| member(&format!("{} now", machine.slot_name(Slot::Gauge(gauge))), false))
+                .collect(),
+            label: member("label", false),
+            pieces,
         }
     }
 
@@ -85,11 +109,31 @@ impl<'a> Spelling<'a> {
             Slot::Timer(timer) => self.timers[timer].clone(),
             Slot::Flag(flag) => self.flags[flag].clone(),
             Slot::Term(term) => self.terms[term].clone(),
+            Slot::Number(number) => self.numbers[number].clone(),
+            Slot::Gauge(gauge) => self.gauges[gauge].clone(),
+            Slot::InState(state) => format!("(state == State.{})", self.states[state]),
         }
     }
 
+    pub fn target(&self, target: Target) -> String {
+        match target {
+            Target::Point(point) => self.points[point].clone(),
+            Target::Worked(gauge) => self.gauges[gauge].clone(),
+            _ => target.csharp().to_owned(),
+        }
+    }
+
+    pub fn gauge(&self, gauge: &Gauge) -> String {
+        let spelt = |argument: &Argument| match argument {
+            Argument::Number(number) => self.number(number),
+            Argument::Point(target) => self.target(*target),
+            Argument::Zone(zone) => string(zone),
+        };
+        self.call(gauge.function, &gauge.arguments.iter().map(spelt).collect::<Vec<_>>())
+    }
+
     pub fn number(&self, number: &Number) -> String {
-        number.spell(&|slot| self.slot(slot), &float)
+        number.spell(self)
     }
 
     pub fn setting(&self, setting: Setting) -> String {
@@ -97,15 +141,41 @@ impl<'a> Spelling<'a> {
     }
 
     pub fn condition(&self, condition: &Condition) -> String {
-        condition.spell([" && ", " || ", "!"], &|slot| self.slot(slot), &float)
+        condition.spell(self)
     }
 
-    /// Hand-written code with each `$SETTING` filled in.
+    /// Hand-written code with each `$Setting` filled in. Where a stun bears on another piece, it does so only if both are there.
     pub fn filled(&self, code: &str) -> String {
-        let mut code = code.to_owned();
+        let mut code = code.replace("$Order", &format!("{:?}", self.machine.route_order()));
+        if self.pieces.has("stunLeft") {
+            code = code.replace("$CanMove", "stunLeft <= 0f");
+        }
+        code = code.replace(" && $CanMove", "").replace("if ($CanMove) ", "");
+        code = code.replace(
+            "$SpoilStrike",
+            if self.pieces.has("windUpLeft") { "if (lasting > 0f) windUpLeft = null;" } else { "" },
+        );
         for setting in Setting::ALL {
-            code = code.replace(&format!("${}", setting.name().to_uppercase()), &self.setting(setting));
+            code = code.replace(&format!("${setting:?}"), &self.setting(setting));
         }
         code
+    }
+}
+
+impl Dialect for Spelling<'_> {
+    fn name(&self, slot: Slot) -> String {
+        self.slot(slot)
+    }
+
+    fn literal(&self, value: f32) -> String {
+        float(value)
+    }
+
+    fn call(&self, function: Function, arguments: &[String]) -> String {
+        filled(function.declaration().csharp, arguments)
+    }
+
+    fn logic(&self) -> [&'static str; 3] {
+        [" && ", " || ", "!"]
     }
 }

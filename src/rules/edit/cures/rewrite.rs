@@ -6,7 +6,7 @@ use crate::rules::ids::EdgeId;
 use crate::rules::leaves::{Leaf, ends_chase, leaves, starts_chase};
 use crate::rules::machine::Machine;
 use crate::rules::parse::quoted;
-use crate::rules::preset::{Preset, Timer};
+use crate::rules::preset::{Preset, Timer, Transition};
 use crate::rules::sense::{Sense, Shape, Topic};
 use crate::support::unit::Unit;
 use crate::support::words::number;
@@ -21,6 +21,10 @@ pub struct Rewriter<'a> {
 impl Rewriter<'_> {
     /// Each inner list is one idea, in growing strengths.
     pub fn candidates(&self) -> Vec<Vec<Candidate>> {
+        // A switch that is a step has no one condition to rewrite.
+        if self.edges.iter().any(|edge| self.machine.edges[*edge].place.is_none()) {
+            return Vec::new();
+        }
         vec![
             [1.0, 3.0, 6.0].into_iter().filter_map(|metres| self.inside_leash(metres)).collect(),
             self.linger().into_iter().collect(),
@@ -50,8 +54,8 @@ impl Rewriter<'_> {
 
     fn require(&self, preset: &mut Preset, edge: EdgeId, more: &str) {
         let needs_brackets = matches!(self.machine.edges[edge].when, Condition::Any(_));
-        let when = &mut preset.transition_mut(self.machine.edges[edge].place).when;
-        *when = if needs_brackets && *when == self.machine.transition(edge).when {
+        let Some(Transition { when, .. }) = preset.transition_mut(self.machine.edges[edge].place) else { return };
+        *when = if needs_brackets && *when == self.machine.edges[edge].text {
             format!("({when}) and {more}")
         } else {
             format!("{when} and {more}")
@@ -59,7 +63,7 @@ impl Rewriter<'_> {
     }
 
     fn negated(&self, condition: &Condition) -> String {
-        self.machine.spell(&Condition::Not(Box::new(condition.clone())))
+        Condition::Not(Box::new(condition.clone())).spell(self.machine)
     }
 
     /// Where the chase winds down through other states, the last of them holds on. The chase itself then ends as before.
@@ -118,9 +122,9 @@ impl Rewriter<'_> {
             let outer = ranges.iter().filter(is_outer).min_by_key(|leaf| leaf.term.is_some());
             let Some((leaf, bound)) = outer.and_then(|leaf| Some((leaf, leaf.bound()?))) else { continue };
             let further =
-                format!("{} > {} + {name}", self.machine.slot_name(bound.slot), self.machine.spell_number(bound.limit));
-            let spelt = self.machine.spell(leaf.test);
-            let when = &mut preset.transition_mut(self.machine.edges[exit].place).when;
+                format!("{} > {} + {name}", self.machine.slot_name(bound.slot), bound.limit.spell(self.machine));
+            let spelt = leaf.test.spell(self.machine);
+            let when = &mut preset.transition_mut(self.machine.edges[exit].place)?.when;
             if leaf.wanted && leaf.term.is_none() && when.contains(&spelt) {
                 *when = when.replace(&spelt, &further);
             } else {
@@ -146,7 +150,7 @@ impl Rewriter<'_> {
             Unit::Metres,
             "How far inside the leash a player must be to be taken up",
         );
-        let inside = format!("{} - {margin}", machine.spell_number(leash.limit));
+        let inside = format!("{} - {margin}", leash.limit.spell(machine));
         // Whatever is measured from the leash's own centre: the player, and the chaser.
         let Shape::Ring(centre, _) = leash.slot.shape() else { return None };
         let from_centre =
@@ -172,7 +176,7 @@ impl Rewriter<'_> {
             let name = preset.free_name("lost_for");
             let reasons: Vec<Condition> =
                 self.entries(exit).into_iter().map(|entry| machine.edges[entry].when.clone()).collect();
-            let resets = reasons.iter().map(|reason| machine.spell(reason)).collect::<Vec<_>>().join(" or ");
+            let resets = reasons.iter().map(|reason| reason.spell(machine)).collect::<Vec<_>>().join(" or ");
             let during = Some(machine.state_name(machine.edges[exit].from).to_owned());
             preset.timers.push(Timer {
                 name: name.clone(),
@@ -182,7 +186,7 @@ impl Rewriter<'_> {
             });
             self.require(&mut preset, exit, &format!("{} >= {time}", quoted(&name)));
             for entry in machine.edges.indices().filter(|edge| machine.edges[*edge].to == machine.edges[exit].from) {
-                preset.transition_mut(self.machine.edges[entry].place).reset(&name);
+                preset.transition_mut(self.machine.edges[entry].place)?.reset(&name);
             }
         }
         (!exits.is_empty()).then(|| Candidate {
@@ -198,7 +202,7 @@ impl Rewriter<'_> {
             let is_at_fault = self.edges.iter().any(|faulty| machine.edges[*faulty].to == edge.to);
             for (id, timer) in machine.timers.iter_enumerated() {
                 if is_at_fault && timer.during == Some(edge.to) {
-                    preset.transition_mut(edge.place).reset(&machine.preset.timers[id].name);
+                    preset.transition_mut(edge.place)?.reset(&machine.preset.timers[id].name);
                 }
             }
         }

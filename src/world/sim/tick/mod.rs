@@ -1,5 +1,6 @@
-//! The step from one tick to the next: the player moves, guns fire, chasers move, bullets fly, and sheep follow.
+//! The step from one tick to the next: blows land, the player moves, guns fire, chasers move, bullets fly, and sheep follow.
 
+mod deeds;
 mod herding;
 mod movement;
 mod shooting;
@@ -10,13 +11,22 @@ use crate::world::stage::Control;
 
 impl World {
     /// Moves everything on by one tick. [`World::decide`] comes next.
-    pub fn advance(&mut self, input: Input) {
+    ///
+    /// A bot presses the keys that are `recorded` for it, so that a recording outlives any change to bots.
+    pub fn advance(&mut self, input: Input, recorded: Option<Input>) {
         self.events.clear();
+        self.fade_noises();
         self.tick += 1;
         self.time = f64::from(self.tick) / f64::from(self.tuning.round.tick_rate);
         let is_playing = input.steer != Steer::Auto || self.setup.stage.player.control != Control::Lap;
         let could_escape = is_playing && !self.has_sheep() && !self.is_in_goal();
-        let shot = self.move_player(input);
+        if self.setup.has_kits {
+            self.take_deeds();
+        }
+        if input.throw.is_some() || !self.lures.is_empty() {
+            self.throw_lures(input.throw);
+        }
+        let shot = self.move_player(input, recorded);
         let has_shooting = shot || self.has_shooting();
         if has_shooting {
             self.fire_guns(shot);

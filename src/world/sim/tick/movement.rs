@@ -5,21 +5,30 @@ use crate::world::sim::barriers::Barriers;
 use crate::world::sim::bot::Outlook;
 use crate::world::sim::crowd::Crowd;
 use crate::world::sim::player::{Input, Steer};
+use crate::world::sim::stealth::Stance;
 use crate::world::sim::world::{Event, Outcome, World};
 use crate::world::stage::Control;
 use glam::Vec2;
 
 impl World {
     /// Returns whether the player pulls the trigger.
-    pub(super) fn move_player(&mut self, mut input: Input) -> bool {
+    pub(super) fn move_player(&mut self, mut input: Input, recorded: Option<Input>) -> bool {
         let from = self.player.pose.position;
-        let (player_speed, has_sheep) = (self.player_speed(), self.has_sheep());
+        let crouches = input.crouch || input.steer == Steer::Auto && self.tuning.player.crouching != 0.0;
+        self.player.stance = match (input.run, crouches) {
+            (true, _) => Stance::Running,
+            (_, true) => Stance::Crouching,
+            _ => Stance::Upright,
+        };
+        let (player_speed, has_sheep) =
+            (self.player_speed() * self.player.stance.speed(&self.tuning.player), self.has_sheep());
         let metres = player_speed * self.dt;
         let dt = self.dt;
-        let rules = self.tuning.player;
+        let rules = &self.tuning.player;
         let playing_bot = self.bot.as_mut().filter(|_| input.steer == Steer::Auto);
         let (stage, nav) = (&self.setup.stage, &*self.setup.nav);
         let mut keys = (0, 0);
+        self.bot_input = None;
         match (input.steer, playing_bot) {
             (_, Some(bot)) => {
                 let outlook = Outlook {
@@ -36,6 +45,10 @@ impl World {
                 keys = bot.steer(&outlook, dt);
                 input.aim = if rules.armed == 0.0 { None } else { bot.shot(&outlook, dt) };
                 input.fire = input.aim.is_some();
+                if let Some(Input { steer: Steer::Keys(right, up), aim, fire, .. }) = recorded {
+                    (keys, input.aim, input.fire) = ((right, up), aim, fire);
+                }
+                self.bot_input = Some(Input { steer: Steer::Keys(keys.0, keys.1), ..input });
                 let met_wall = self.player.press_keys(nav, keys, metres);
                 bot.moved(nav, self.player.pose.position, met_wall);
                 self.player.path = None;
@@ -56,6 +69,7 @@ impl World {
 
         let player = &mut self.player;
         player.stride = player.pose.position - from;
+        player.thrown_at = input.throw;
         let travel =
             if keys == (0, 0) { player.stride } else { Vec2::new(keys.0.signum().into(), keys.1.signum().into()) };
         if travel != Vec2::ZERO {
@@ -108,7 +122,7 @@ impl World {
             if touches && !chaser.is_touching {
                 self.events.push(Event::Touch { chaser: index });
             }
-            if touches && round.catch != 0.0 {
+            if touches && round.catch != 0.0 && !setup.machines[index].preset.harmless_touch {
                 self.outcome.get_or_insert(Outcome::Caught { chaser: index });
             }
             chaser.is_touching = touches;

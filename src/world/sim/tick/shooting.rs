@@ -3,8 +3,10 @@
 use crate::rules::Setting;
 use crate::support::math;
 use crate::world::sim::barriers::Barriers;
+use crate::world::sim::briefing::full_health;
 use crate::world::sim::guns::Gun;
 use crate::world::sim::pose::Pose;
+use crate::world::sim::stealth::Noise;
 use crate::world::sim::surroundings::Surroundings;
 use crate::world::sim::world::{Event, Outcome, World};
 
@@ -39,11 +41,21 @@ impl World {
                     at: pose.position + direction * radius * 1.6,
                     age: 0.0,
                 });
+                return true;
             }
+            false
         };
         if player_fires {
             let pose = Pose { heading: self.player.aim, ..self.player.pose };
-            fire(&mut self.player.gun, pose, rules.radius, rules.pool_size as usize, rules.bullet_speed, rules.damage);
+            let has_fired = fire(
+                &mut self.player.gun,
+                pose,
+                rules.radius,
+                rules.pool_size as usize,
+                rules.bullet_speed,
+                rules.damage,
+            );
+            self.noises.extend(has_fired.then_some(Noise { at: pose.position, loudness: rules.shot_noise, age: 0.0 }));
         }
         for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| chaser.body.is_firing) {
             let around = Surroundings::of(&self.setup, &self.tuning, self.player.pose, index);
@@ -80,24 +92,36 @@ impl World {
         }
     }
 
-    fn land(&mut self, Impact { at, shooter, victim, damage }: Impact) {
-        self.bursts.push(Burst { kind: BurstKind::Hit, at, age: 0.0 });
-        let Some(victim) = victim else { return };
+    /// Returns whether this is what brings the victim down.
+    pub(super) fn wound(&mut self, victim: Actor, damage: f32) -> bool {
         let (taken, health, centre) = match victim {
             Actor::Player => (&mut self.player.damage_taken, self.tuning.player.health, self.player.pose.position),
             Actor::Chaser(index) => {
-                let chaser = &mut self.chasers[index];
+                let (chaser, around) =
+                    (&mut self.chasers[index], Surroundings::of(&self.setup, &self.tuning, self.player.pose, index));
                 chaser.body.was_hit = true;
-                (&mut chaser.damage_taken, self.tuning.round.chaser_health, chaser.body.agent.position)
+                if let Some(kit) = &mut chaser.body.kit {
+                    kit.stun(around.setting(Setting::StunTime));
+                }
+                (&mut chaser.damage_taken, full_health(&around, &self.tuning), chaser.body.agent.position)
             }
         };
         let was_alive = *taken == 0.0 || *taken < health;
         *taken += damage;
-        if !was_alive || *taken < health {
+        let falls = was_alive && *taken >= health;
+        if falls {
+            self.bursts.push(Burst { kind: BurstKind::Kill, at: centre, age: 0.0 });
+            self.events.push(Event::Kill(victim));
+        }
+        falls
+    }
+
+    fn land(&mut self, Impact { at, shooter, victim, damage }: Impact) {
+        self.bursts.push(Burst { kind: BurstKind::Hit, at, age: 0.0 });
+        let Some(victim) = victim else { return };
+        if !self.wound(victim, damage) {
             return;
         }
-        self.bursts.push(Burst { kind: BurstKind::Kill, at: centre, age: 0.0 });
-        self.events.push(Event::Kill(victim));
         match (victim, shooter) {
             (Actor::Player, Actor::Chaser(chaser)) if self.tuning.round.catch != 0.0 => {
                 self.outcome.get_or_insert(Outcome::ShotDown { chaser });

@@ -1,0 +1,20 @@
+//! A sum that overflows, divides by zero or gives no number. The brain notes it, in a run or under held senses.
+
+use super::finding::{Cause, Finding, Severity};
+use crate::rules::Machine;
+use crate::rules::brain::Spoilt;
+
+pub fn bad_sum(machine: &Machine, Spoilt { sum, is_infinite }: Spoilt) -> Finding {
+    let (what, cure) = match is_infinite {
+        true => (
+            "divides by zero, or grows too large to hold",
+            "Keep the divisor above 0 with max, or cap the result with min",
+        ),
+        false => ("gives no number, as 0 / 0 does", "Keep the divisor above 0 with max"),
+    };
+    let message = format!(
+        "The sum in \"{}\" {what}. Chaselab skips the step when it does, and a game would go on with a spoilt value. {cure}.",
+        machine.sums[sum]
+    );
+    Finding::new(Cause::BadSum, Severity::Error, message)
+}

@@ -1,0 +1,223 @@
+//! Lays a preset's parts out as one tree, and takes stock of what the tree uses.
+//!
+//! The order of a tick is fixed: inputs and terms, the transitions tested before acting, the clocks and meters, the steps
+//! for every tick, the state's actions and steps, the transitions tested after acting, and last the waits and the label.
+
+use super::compiler::Compiler;
+use super::states::Shares;
+use super::steps::{Site, When};
+use crate::rules::condition::{Condition, Number, Slot};
+use crate::rules::declared::check_counts;
+use crate::rules::gauge::Gauge;
+use crate::rules::ids::StateId;
+use crate::rules::machine::{CompiledState, Face, MOST_SWITCHES, Machine};
+use crate::rules::preset::{FORMAT, Preset};
+use crate::rules::sense::{Point, Sense, Shape, Topic};
+use crate::rules::setting::{Order, Part, Setting};
+use crate::rules::step::{Step, flattened};
+use crate::support::error::{Error, Result, check_format};
+use crate::support::place::Place;
+use crate::support::ron_text;
+use index_vec::IndexVec;
+
+impl Preset {
+    /// Reads and checks a preset.
+    pub fn from_ron(text: &str) -> Result<Self> {
+        ron_text::read(text, FORMAT, Self::checked)
+    }
+
+    /// One that uses more than its format says is given the format that it needs.
+    pub fn checked(self) -> Result<Self> {
+        let format = self.format.max(Machine::compile(&self)?.least_format);
+        Ok(Self { format, ..self })
+    }
+
+    /// After an edit: in the oldest format that can say it, so that an older Chaselab opens it if it can.
+    pub fn in_least_format(self) -> Self {
+        let format = Machine::compile(&self).map_or(self.format, |machine| machine.least_format);
+        Self { format, ..self }
+    }
+}
+
+impl Machine {
+    pub fn compile(preset: &Preset) -> Result<Self> {
+        check_format(preset.format, FORMAT)?;
+        check_counts(preset)?;
+        let mut compiler = Compiler::new(preset)?;
+        let mut sensing: Vec<Step> = compiler.vocabulary.gauges.indices().map(Step::Measure).collect();
+        let terms = compiler.terms(&mut sensing)?;
+        let on_tick = compiler.steps(&preset.on_tick, &Site::new(None, When::Tick), &Place::of("on_tick"))?;
+        let mut start = compiler.steps(&preset.on_start, &Site::default(), &Place::of("on_start"))?;
+        let (mut states, mut shares) = (IndexVec::<StateId, CompiledState>::new(), IndexVec::new());
+        for id in compiler.vocabulary.states.indices() {
+            let (state, own) = compiler.state(id)?;
+            states.push(state);
+            shares.push(own);
+        }
+        let (snaps_facing, settings) = (compiler.snaps_facing()?, compiler.settings()?);
+        let timers = compiler.timers()?;
+
+        let mut tick = sensing.clone();
+        let by_state = |about: &'static str, case: &dyn Fn(StateId, &Shares) -> Vec<Step>| {
+            let cases: IndexVec<StateId, Vec<Step>> = shares.iter_enumerated().map(|(id, own)| case(id, own)).collect();
+            cases.iter().any(|steps| !steps.is_empty()).then_some(Step::ByState { about, cases })
+        };
+        tick.extend(by_state("Switches that are tested before acting.", &|_, own| own.before.clone()));
+        tick.extend(
+            Sense::ALL.map(Slot::Sense).into_iter().filter(|slot| slot.shape() == Shape::Clock).map(Step::Count),
+        );
+        for (timer, steps) in &timers {
+            match timer.during {
+                None => tick.extend(steps.clone()),
+                Some(during) => {
+                    tick.extend(by_state("", &|id, _| if id == during { steps.clone() } else { Vec::new() }))
+                }
+            }
+        }
+        compiler.meters(&mut tick)?;
+        tick.extend(on_tick);
+        tick.extend(by_state("What each state does. The first rule that holds wins.", &|_, own| own.act.clone()));
+        let about = "Switches that are tested after acting. The new state acts on the next frame.";
+        tick.extend(by_state(about, &|_, own| own.after.clone()));
+        let mut wrap_up = compiler.waits;
+        wrap_up.extend((!compiler.labelled.is_empty()).then_some(Step::Settle));
+
+        for (id, edge) in compiler.edges.iter_enumerated() {
+            states[edge.from].exits.push(id);
+        }
+        for (flag, state) in compiler.wait_flags {
+            if let Some(state) = state {
+                states[state].leave.push(Step::Assign(Slot::Flag(flag), 0.0));
+            }
+        }
+        start.extend(states[StateId::default()].enter.clone());
+        if flattened(&start).into_iter().any(|step| !step.slots().is_empty() || matches!(step, Step::Measure(_))) {
+            start = [sensing, start].concat();
+        }
+        if most_switches(&tick) + most_switches(&wrap_up) > MOST_SWITCHES {
+            let cause = format!("One tick could switch state more often than the limit of {MOST_SWITCHES} times");
+            return Err(Error::new(cause).cure("Join some of its ifs with else").at(&Place::of("on_tick")));
+        }
+        let mut machine = Self {
+            preset: preset.clone(),
+            least_format: if compiler.has_new_steps || compiler.vocabulary.has_calls { 2 } else { 1 },
+            timers: timers.into_iter().map(|(timer, _)| timer).collect(),
+            flags: compiler.flags,
+            numbers: compiler.numbers,
+            sums: compiler.sums,
+            edges: compiler.edges,
+            tests: compiler.tests,
+            sources: compiler.sources,
+            vocabulary: compiler.vocabulary,
+            senses: Vec::new(),
+            cone_sense: None,
+            actions: Vec::new(),
+            targets: Vec::new(),
+            watched: Vec::new(),
+            start,
+            tick,
+            wrap_up,
+            terms,
+            states,
+            snaps_facing,
+            settings,
+        };
+        machine.take_stock();
+        Ok(machine)
+    }
+
+    fn take_stock(&mut self) {
+        let mut read = self.slots_read();
+        read.extend(self.terms.iter().flat_map(|(_, means)| means.slots()));
+        let mut senses: Vec<Sense> = read.into_iter().filter_map(Slot::sense).collect();
+        senses.extend(senses.clone().into_iter().filter_map(|sense| sense.declaration().leans_on));
+        senses.extend(Sense::about(Topic::Luck).filter(|_| self.route_order() == Order::Random));
+        self.senses = Sense::ALL.into_iter().filter(|sense| senses.contains(sense)).collect();
+        self.cone_sense = self.senses.iter().copied().find(|sense| sense.shape() == Shape::Cone);
+
+        let (mut actions, mut targets) = (Vec::new(), Vec::new());
+        for step in self.steps() {
+            match step {
+                Step::Act(action) | Step::ActBy(action, _) if !actions.contains(action) => actions.push(*action),
+                Step::LetPoint(_, target) => targets.push(*target),
+                _ => {}
+            }
+        }
+        targets.extend(
+            actions.iter().filter_map(|action| action.target()).chain(self.gauges().iter().flat_map(Gauge::points)),
+        );
+        for sense in &self.senses {
+            if let Shape::Ring(Point::At(target), _) = sense.shape() {
+                targets.push(target);
+            }
+        }
+        for target in targets {
+            self.targets.extend((!self.targets.contains(&target)).then_some(target));
+        }
+        self.actions = actions;
+
+        let preset = &self.preset;
+        let has_new_fields = preset.harmless_touch
+            || !(preset.on_tick.is_empty()
+                && preset.points.is_empty()
+                && self.numbers.is_empty()
+                && self.gauges().is_empty())
+            || preset.setting(Setting::StoppingDistance) != Setting::StoppingDistance.default_text();
+        let formats = (self.senses.iter().map(|sense| sense.declaration().format))
+            .chain(self.actions.iter().map(|action| action.declaration().format))
+            .chain(self.targets.iter().map(|target| target.format()))
+            .chain(Part::ALL.into_iter().filter(|part| preset.has(*part)).map(Part::format))
+            .chain(has_new_fields.then_some(2));
+        self.least_format = formats.fold(self.least_format, u32::max);
+        let is_watched =
+            |sense: &&Sense| sense.declaration().format > 1 && !matches!(sense.topic(), Topic::Tick | Topic::Luck);
+        let numbers =
+            self.numbers.iter_enumerated().filter(|(_, number)| matches!(number.face, Face::Variable | Face::Meter));
+        let gauges = self.gauges().iter_enumerated().filter(|(_, gauge)| gauge.unit().is_some());
+        self.watched = (numbers.map(|(id, _)| Slot::Number(id)))
+            .chain(self.senses.iter().filter(is_watched).map(|sense| Slot::Sense(*sense)))
+            .chain(gauges.map(|(id, _)| Slot::Gauge(id)))
+            .chain(preset.flags.indices().filter(|_| self.has_kit()).map(Slot::Flag))
+            .collect();
+        // In format 1 a flag is taken for no sense, whatever sets it.
+        if self.least_format == 1 {
+            self.sources.retain(|(slot, _)| matches!(slot, Slot::Timer(_)));
+        }
+    }
+}
+
+impl Compiler<'_> {
+    fn snaps_facing(&mut self) -> Result<Condition> {
+        let place = Place::of("motor").field("snap_facing");
+        let snaps = self.condition(self.preset.motor.snap_facing.as_ref(), false, &mut Vec::new(), &place)?;
+        if snaps.slots().iter().any(|slot| slot.parameter().is_none()) {
+            return Err(Error::new("snap_facing changes during play").cure("Use only parameters in it").at(&place));
+        }
+        Ok(snaps)
+    }
+
+    fn settings(&mut self) -> Result<Vec<Number>> {
+        let mut numbers = Vec::new();
+        for setting in Setting::ALL {
+            let number = self.vocabulary.setting(&self.preset.setting(setting), setting.unit());
+            numbers.push(number.map_err(|error| error.at(&setting.place()))?);
+        }
+        Ok(numbers)
+    }
+}
+
+/// On any one way through the steps.
+fn most_switches(steps: &[Step]) -> usize {
+    let mut most = 0;
+    for step in steps.iter().rev() {
+        let with_rest =
+            |inner: &Vec<Step>| most_switches(inner) + if inner.last() == Some(&Step::End) { 0 } else { most };
+        most = match step {
+            Step::Switch(_) | Step::Enter(_) | Step::Settle => most + 1,
+            Step::If(branches) => branches.iter().map(|branch| with_rest(&branch.then)).fold(most, usize::max),
+            Step::ByState { cases, .. } => cases.iter().map(with_rest).fold(most, usize::max),
+            _ => most,
+        };
+    }
+    most
+}

@@ -1,0 +1,98 @@
+//! One state: its transitions, its rules and its steps.
+
+use super::compiler::Compiler;
+use super::steps::{Site, When};
+use crate::rules::effect::{Action, Kind};
+use crate::rules::ids::StateId;
+use crate::rules::machine::{CompiledState, Edge};
+use crate::rules::preset::{Phase, SwitchPlace};
+use crate::rules::step::{self, Branch, Step, first_of};
+use crate::rules::target::Target;
+use crate::support::error::{Error, Result};
+use crate::support::place::Place;
+use crate::support::unit::Unit;
+
+/// A state's share of each part of a tick.
+#[derive(Default)]
+pub struct Shares {
+    pub before: Vec<Step>,
+    pub act: Vec<Step>,
+    pub after: Vec<Step>,
+}
+
+impl Compiler<'_> {
+    /// Its exits are filled in once every step has been read.
+    pub fn state(&mut self, id: StateId) -> Result<(CompiledState, Shares)> {
+        let Some(state) = self.preset.states.get(id) else {
+            let beside =
+                self.labelled.iter().filter(|(label, _)| *label == id).flat_map(|(_, actions)| actions.clone());
+            let pursues = self.pursues(id, &beside.collect::<Vec<_>>());
+            return Ok((CompiledState { pursues, ..CompiledState::default() }, Shares::default()));
+        };
+        let place = Place::of("states").item(id.index());
+        if state.name.trim().is_empty() || self.state_named(&state.name, &place)? != id {
+            let error = Error::new(format!("The state name \"{}\" is empty or used twice", state.name));
+            return Err(error.cure("Give each state a name of its own").at(&place.field("name")));
+        }
+        let (before, after) =
+            (self.transitions(id, Phase::Before, &place)?, self.transitions(id, Phase::After, &place)?);
+        let (mut act, mut rules, mut earlier) = (Vec::new(), Vec::new(), Vec::new());
+        let (site, test) = (Site::new(Some(id), When::Tick), self.new_test());
+        for (index, rule) in state.act.iter().enumerate() {
+            let place = place.field("act").item(index);
+            let when = self.condition(rule.when.as_ref(), true, &mut act, &place.field("when"))?;
+            let site = site.within(test, &earlier, rule.when.as_deref().map(|text| (&when, text)));
+            let then = self.steps(&rule.then, &site, &place.field("then"))?;
+            earlier.push((when.clone(), rule.when.as_deref().unwrap_or("true")));
+            rules.push(Branch { when, then, test: Some(test) });
+        }
+        act.extend(first_of(&rules));
+        if act.last() != Some(&Step::End) {
+            act.extend(self.steps(&state.steps, &site, &place.field("steps"))?);
+        }
+        let enter = self.steps(&state.on_enter, &Site::new(Some(id), When::Once), &place.field("on_enter"))?;
+        let leave = self.steps(&state.on_leave, &Site::new(None, When::Once), &place.field("on_leave"))?;
+        self.has_new_steps |= [&state.steps, &state.on_enter, &state.on_leave].iter().any(|list| !list.is_empty());
+        let speed = state.speed.as_ref().map(|text| self.vocabulary.setting(text, Unit::MetresPerSecond));
+        let speed = speed.transpose().map_err(|error| error.at(&place.field("speed")))?;
+        let ruled = rules.iter().flat_map(|rule| step::actions(&rule.then));
+        let actions: Vec<Action> = ruled.chain(step::actions(&act)).chain(step::actions(&enter)).collect();
+        let compiled =
+            CompiledState { speed, exits: Vec::new(), pursues: self.pursues(id, &actions), rules, enter, leave };
+        Ok((compiled, Shares { before, act, after }))
+    }
+
+    fn transitions(&mut self, from: StateId, phase: Phase, place: &Place) -> Result<Vec<Step>> {
+        let (mut steps, mut branches) = (Vec::new(), Vec::new());
+        for (position, transition) in self.preset.states[from].transitions(phase).iter().enumerate() {
+            let place = place.field(phase.field()).item(position);
+            let to = self.state_named(&transition.to, &place.field("to"))?;
+            let when = self.condition(Some(&transition.when), true, &mut steps, &place.field("when"))?;
+            let then = self.steps(&transition.then, &Site::new(Some(to), When::Once), &place.field("then"))?;
+            let edge = self.edges.push(Edge {
+                from,
+                to,
+                place: Some(SwitchPlace { state: from, phase, position }),
+                when: when.clone(),
+                text: transition.when.clone(),
+                guards: Vec::new(),
+                then: then.clone(),
+            });
+            branches.push(Branch::new(when, [vec![Step::Switch(edge)], then].concat()));
+        }
+        steps.extend((!branches.is_empty()).then_some(Step::If(branches)));
+        Ok(steps)
+    }
+
+    /// A state pursues when it attacks, or moves by where the player is and by nothing else.
+    fn pursues(&self, state: StateId, actions: &[Action]) -> bool {
+        let is_player = |goal: &Target| match goal {
+            Target::Worked(gauge) => self.vocabulary.gauges[*gauge].is_about_player(),
+            _ => *goal == Target::Player,
+        };
+        let goals: Vec<Target> = actions.iter().copied().filter_map(Action::goal).collect();
+        self.vocabulary.states[state] == "chase"
+            || actions.iter().any(|action| action.kind() == Kind::Attacks)
+            || goals.contains(&Target::Player) && goals.iter().all(|goal| is_player(goal) || *goal == Target::LastSeen)
+    }
+}

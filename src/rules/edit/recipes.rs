@@ -1,0 +1,225 @@
+//! Ready-made additions to any chaser.
+//!
+//! A recipe is a piece of a preset, under `presets/recipes`. Its state `calm` stands for each of the chaser's states that
+//! does not pursue, and `chase` for each that does. Whatever else it declares is added, under a name that is free.
+
+use super::names::{rename, rename_state};
+use super::search_state;
+
+use crate::rules::ids::{EdgeId, StateId};
+use crate::rules::leaves::{edge_reads, ends_chase, starts_chase};
+use crate::rules::machine::{Edge, Machine};
+use crate::rules::parse::{names_in, quoted};
+use crate::rules::preset::{FORMAT, Preset, State, Transition, is_built_in};
+use crate::rules::sense::Topic;
+use crate::rules::setting::{Part, Setting};
+use crate::rules::step;
+use crate::rules::target::Target;
+use crate::support::bundle::{Bundle, bundle};
+use crate::support::ron_text;
+use crate::support::words::unused_name;
+use std::sync::LazyLock;
+
+/// In the order of [`Recipe::ALL`], after the search state.
+static TEXTS: Bundle =
+    bundle!["presets/recipes": "hearing", "suspicion", "shout", "strike", "distance", "flee", "leash"];
+static PIECES: LazyLock<Vec<Preset>> = LazyLock::new(|| {
+    let search = Preset {
+        name: "a search state".to_owned(),
+        doc: "It starts a chase only with a line of sight. Once that has been broken for a while, it goes to where it \
+            last saw the player, waits there, and gives up."
+            .to_owned(),
+        ..Preset::default()
+    };
+    let others = TEXTS.0.iter().map(|(_, text)| ron_text::read(text, FORMAT, Ok).unwrap_or_default());
+    [search].into_iter().chain(others).collect()
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipe {
+    Search,
+    Hearing,
+    Suspicion,
+    Shout,
+    Strike,
+    KeepDistance,
+    Flee,
+    Leash,
+}
+
+impl Recipe {
+    pub const ALL: [Self; 8] = [
+        Self::Search,
+        Self::Hearing,
+        Self::Suspicion,
+        Self::Shout,
+        Self::Strike,
+        Self::KeepDistance,
+        Self::Flee,
+        Self::Leash,
+    ];
+
+    /// What follows "Add".
+    pub fn name(self) -> &'static str {
+        &PIECES[self as usize].name
+    }
+
+    pub fn summary(self) -> &'static str {
+        &PIECES[self as usize].doc
+    }
+
+    pub fn is_in(self, machine: &Machine) -> bool {
+        let goes_to = |target| machine.actions.iter().any(|action| action.goal() == Some(target));
+        match self {
+            Self::Search => goes_to(Target::LastSeen),
+            Self::Hearing => machine.needs(Part::Ears),
+            Self::Suspicion => !machine.preset.meters.is_empty(),
+            Self::Shout => machine.needs(Part::Voice),
+            Self::Strike => machine.needs(Part::Strike),
+            Self::KeepDistance => machine.preset.parameter("near_range").is_some(),
+            Self::Flee => machine.reads(|sense| sense.declaration().part == Some(Part::Vitals)),
+            Self::Leash => machine.reads(|sense| sense.topic() == Topic::Leash),
+        }
+    }
+
+    /// Why it cannot be added, if it cannot.
+    pub fn obstacle(self, machine: &Machine) -> Option<String> {
+        let has = |pursues: bool| machine.states.iter().any(|state| state.pursues == pursues);
+        let mut entries = machine.edges.indices().filter(|edge| starts_chase(machine, *edge)).peekable();
+        let has_listed_entries = entries.peek().is_some() && entries.all(|edge| machine.edges[edge].place.is_some());
+        let hides = |name: &&String| {
+            let text = TEXTS.0.get((self as usize).wrapping_sub(1)).map_or("", |(_, text)| text);
+            is_built_in(name) && text.split('"').skip(1).step_by(2).any(|formula| names_in(formula).contains(name))
+        };
+        Some(match self {
+            _ if machine.preset.states.is_empty() => "It has no states".to_owned(),
+            _ if self != Self::Hearing && !has(true) => "It has no state that chases".to_owned(),
+            Self::Hearing | Self::Shout if !has(false) => "It has no calm state".to_owned(),
+            Self::Suspicion | Self::Leash if !has_listed_entries => {
+                "It has no transition that starts a chase".to_owned()
+            }
+            _ => format!("Rename its {}, which hides the built-in one", machine.preset.declared_names().find(hides)?),
+        })
+    }
+
+    pub fn added_to(self, machine: &Machine) -> Preset {
+        if self == Self::Search {
+            return search_state::added_to(machine);
+        }
+        let (mut preset, mut piece) =
+            (machine.preset.clone(), with_free_names(&PIECES[self as usize], &machine.preset));
+        let entries =
+            || machine.edges.iter_enumerated().filter(|(id, _)| starts_chase(machine, *id)).map(|(_, edge)| edge);
+        match self {
+            Self::Hearing | Self::Shout => {
+                for errand in piece.states.iter_mut().filter(|state| !is_stand_in(&state.name)) {
+                    errand.leave_before = ways_to_notice(machine);
+                }
+            }
+            Self::Suspicion => put_suspicion_between(machine, entries().collect(), &mut preset, &mut piece),
+            Self::Leash => {
+                for edge in entries() {
+                    if let Some(Transition { when, .. }) = preset.transition_mut(edge.place) {
+                        *when = format!("({when}) and {}", quoted(&piece.terms[0].name));
+                    }
+                }
+            }
+            _ => {}
+        }
+        merge(machine, &mut preset, piece, matches!(self, Self::Flee | Self::Leash));
+        preset
+    }
+}
+
+fn is_stand_in(name: &str) -> bool {
+    ["calm", "chase"].contains(&name)
+}
+
+fn with_free_names(piece: &Preset, preset: &Preset) -> Preset {
+    let mut free = piece.clone();
+    for name in piece.declared_names() {
+        rename(&mut free, name, &preset.free_name(name));
+    }
+    for State { name, .. } in piece.states.iter().filter(|state| !is_stand_in(&state.name)) {
+        rename_state(&mut free, name, &unused_name(name, |name| preset.states.iter().any(|state| state.name == name)));
+    }
+    free
+}
+
+fn first_state(machine: &Machine, pursues: bool) -> StateId {
+    machine.states.position(|state| state.pursues == pursues).unwrap_or_default()
+}
+
+/// The transitions by which its first calm state reacts to the player. A new calm state needs them too.
+fn ways_to_notice(machine: &Machine) -> Vec<Transition> {
+    let mut preset = machine.preset.clone();
+    let exits = machine.states[first_state(machine, false)].exits.iter().copied();
+    let noticing = exits
+        .filter(|edge| starts_chase(machine, *edge) || edge_reads(machine, *edge, &[Topic::Player, Topic::Health]));
+    noticing.filter_map(|edge| preset.transition_mut(machine.edges[edge].place).cloned()).collect()
+}
+
+/// A chaser that is searching is already sure, so it still goes straight to the chase.
+fn put_suspicion_between(machine: &Machine, entries: Vec<&Edge>, preset: &mut Preset, piece: &mut Preset) {
+    let is_searching = |state: StateId| {
+        let mut actions = machine.states[state].rules.iter().flat_map(|rule| step::actions(&rule.then));
+        actions.any(|action| action.goal() == Some(Target::LastSeen))
+    };
+    let (mut reasons, suspicious) = (Vec::new(), &mut piece.states[0]);
+    for edge in entries.into_iter().filter(|edge| !is_searching(edge.from)) {
+        let Some(entry) = preset.transition_mut(edge.place) else { continue };
+        reasons.extend((!reasons.contains(&entry.when)).then(|| entry.when.clone()));
+        suspicious.leave_after[0].to = std::mem::replace(&mut entry.to, suspicious.name.clone());
+        suspicious.leave_after[0].then = std::mem::take(&mut entry.then);
+    }
+    if !reasons.is_empty() {
+        piece.terms[0].means = reasons.join(" or ");
+    }
+}
+
+/// With `is_urgent`, the piece's transitions are tested before a state's own.
+fn merge(machine: &Machine, preset: &mut Preset, mut piece: Preset, is_urgent: bool) {
+    // It takes up its calm life again as it does after a chase.
+    let old_exit = machine
+        .edges
+        .indices()
+        .find(|edge| ends_chase(machine, *edge) && machine.edges[*edge].to == first_state(machine, false));
+    let resumption =
+        old_exit.and_then(|edge| preset.transition_mut(machine.edges[edge].place)).map(|exit| exit.then.clone());
+    for transition in piece.states.iter_mut().flat_map(|state| &mut state.leave_after) {
+        if transition.to == "calm" {
+            transition.to = machine.state_name(first_state(machine, false)).to_owned();
+            transition.then.extend(resumption.clone().unwrap_or_default());
+        }
+    }
+    for setting in Setting::ALL.into_iter().filter(|setting| piece.setting(*setting) != setting.default_text()) {
+        preset.set_setting(setting, piece.setting(setting));
+    }
+    preset.harmless_touch |= piece.harmless_touch;
+    preset.params.extend(piece.params);
+    preset.terms.extend(piece.terms);
+    preset.timers.extend(piece.timers);
+    preset.meters.extend(piece.meters);
+    for part in piece.states {
+        if !is_stand_in(&part.name) {
+            preset.states.push(part);
+            continue;
+        }
+        for id in machine.states.indices().filter(|id| machine.states[*id].pursues == (part.name == "chase")) {
+            // A state that it entered because of the player, its health or its leash is not left for a noise.
+            let leads_here = |edge: &EdgeId| machine.edges[*edge].to == id && id != first_state(machine, false);
+            let is_busy = (machine.edges.indices().filter(leads_here))
+                .any(|edge| edge_reads(machine, edge, &[Topic::Player, Topic::Health, Topic::Leash]));
+            let state = &mut preset.states[id];
+            let position = if is_urgent { 0 } else { state.leave_before.len() };
+            if is_urgent || !is_busy {
+                state.leave_before.splice(position..position, part.leave_before.clone());
+            }
+            state.on_enter.extend(part.on_enter.clone());
+            state.steps.extend(part.steps.clone());
+            state.on_leave.extend(
+                part.on_leave.iter().filter(|step| !state.on_leave.contains(step)).cloned().collect::<Vec<_>>(),
+            );
+        }
+    }
+}

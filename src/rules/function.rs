@@ -1,0 +1,271 @@
+//! The functions that a formula can call. Each is declared here once.
+//!
+//! Arithmetic is worked out by the brain. A function that needs the stage is a gauge, which `world::sim::gauges` answers.
+
+use crate::support::random::roll;
+use crate::support::unit::Unit;
+
+/// In `words` and `csharp`, `{0}` stands for the first argument.
+pub struct Declaration {
+    pub name: &'static str,
+    pub takes: &'static [(&'static str, Kind)],
+    pub gives: Kind,
+    pub doc: &'static str,
+    /// For a low or false answer, then for a high or true one.
+    pub words: [&'static str; 2],
+    /// An expression. It may name the pieces in `helpers.cs.txt`.
+    pub csharp: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Number(Unit),
+    /// A number in any unit, as long as the function's others are in it too.
+    Alike,
+    Point,
+    /// The name of one of the stage's zones.
+    Zone,
+    State,
+}
+
+macro_rules! functions {
+    ($($function:ident { $($field:ident: $value:expr,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Function { $($function,)* }
+
+        impl Function {
+            pub const ALL: [Self; [$(Self::$function),*].len()] = [$(Self::$function),*];
+        }
+
+        static DECLARATIONS: [Declaration; Function::ALL.len()] = [$(Declaration { $($field: $value,)* }),*];
+    };
+}
+
+functions! {
+    Min {
+        name: "min",
+        takes: &[("a", Kind::Alike), ("b", Kind::Alike)],
+        gives: Kind::Alike,
+        doc: "The lower of two numbers",
+        words: ["min({0}, {1})", "min({0}, {1})"],
+        csharp: "Mathf.Min({0}, {1})",
+    }
+    Max {
+        name: "max",
+        takes: &[("a", Kind::Alike), ("b", Kind::Alike)],
+        gives: Kind::Alike,
+        doc: "The higher of two numbers",
+        words: ["max({0}, {1})", "max({0}, {1})"],
+        csharp: "Mathf.Max({0}, {1})",
+    }
+    Abs {
+        name: "abs",
+        takes: &[("number", Kind::Alike)],
+        gives: Kind::Alike,
+        doc: "A number without its sign",
+        words: ["abs({0})", "abs({0})"],
+        csharp: "Mathf.Abs({0})",
+    }
+    Floor {
+        name: "floor",
+        takes: &[("number", Kind::Alike)],
+        gives: Kind::Alike,
+        doc: "The whole number at or below it",
+        words: ["floor({0})", "floor({0})"],
+        csharp: "Mathf.Floor({0})",
+    }
+    Random {
+        name: "random",
+        takes: &[("low", Kind::Alike), ("high", Kind::Alike)],
+        gives: Kind::Alike,
+        doc: "A seeded amount between two numbers, new on each tick",
+        words: ["random({0}, {1})", "random({0}, {1})"],
+        csharp: "Between({0}, {1}, {2}, {3})",
+    }
+    Chance {
+        name: "chance",
+        takes: &[("share", Kind::Number(Unit::Scale))],
+        gives: Kind::Number(Unit::Switch),
+        doc: "True on that share of the ticks on which it is asked, from 0 to 1",
+        words: ["", ""],
+        csharp: "",
+    }
+    InState {
+        name: "in_state",
+        takes: &[("state", Kind::State)],
+        gives: Kind::Number(Unit::Switch),
+        doc: "It is in that state, or under that label",
+        words: ["", ""],
+        csharp: "",
+    }
+    DistanceTo {
+        name: "distance_to",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Number(Unit::Metres),
+        doc: "Straight from the chaser to a point",
+        words: ["the distance to {0}", "the distance to {0}"],
+        csharp: "Flat({0} - transform.position).magnitude",
+    }
+    DistanceBetween {
+        name: "distance_between",
+        takes: &[("point", Kind::Point), ("other", Kind::Point)],
+        gives: Kind::Number(Unit::Metres),
+        doc: "Straight from one point to another",
+        words: ["the distance from {0} to {1}", "the distance from {0} to {1}"],
+        csharp: "Flat({0} - {1}).magnitude",
+    }
+    AngleTo {
+        name: "angle_to",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Number(Unit::Degrees),
+        doc: "Between its facing and a point, from 0 to 180",
+        words: ["the angle to {0}", "the angle to {0}"],
+        csharp: "Vector3.Angle(Facing(), Flat({0} - transform.position))",
+    }
+    PathLength {
+        name: "path_length",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Number(Unit::Metres),
+        doc: "The length of the path that it would take, without taking it",
+        words: ["the path to {0}", "the path to {0}"],
+        csharp: "PathLength({0})",
+    }
+    CanReach {
+        name: "can_reach",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Number(Unit::Switch),
+        doc: "A path leads all the way there",
+        words: ["no path leads to {0}", "a path leads to {0}"],
+        csharp: "CanReach({0})",
+    }
+    WallAhead {
+        name: "wall_ahead",
+        takes: &[("metres", Kind::Number(Unit::Metres))],
+        gives: Kind::Number(Unit::Switch),
+        doc: "A ray along its facing meets a wall or a fence within that distance",
+        words: ["no wall is within {0} ahead", "a wall is within {0} ahead"],
+        csharp: "WallAhead({0})",
+    }
+    InBox {
+        name: "in_box",
+        takes: &[("back", Kind::Number(Unit::Metres)), ("front", Kind::Number(Unit::Metres)), ("width", Kind::Number(Unit::Metres))],
+        gives: Kind::Number(Unit::Switch),
+        doc: "The player touches a box that turns with the chaser, and reaches that far behind it and in front",
+        words: ["the player is outside its box", "the player is in its box"],
+        csharp: "InBox({0}, {1}, {2})",
+    }
+    Inside {
+        name: "inside",
+        takes: &[("point", Kind::Point), ("zone", Kind::Zone)],
+        gives: Kind::Number(Unit::Switch),
+        doc: "A point lies in one of the stage's zones of that name",
+        words: ["{0} is outside {1}", "{0} is inside {1}"],
+        csharp: "Inside({0}, {1})",
+    }
+    Place {
+        name: "place",
+        takes: &[("zone", Kind::Zone)],
+        gives: Kind::Point,
+        doc: "The middle of the nearest zone of that name, or home if there is none",
+        words: ["the place {0}", "the place {0}"],
+        csharp: "Place({0})",
+    }
+    Around {
+        name: "around",
+        takes: &[("point", Kind::Point), ("radius", Kind::Number(Unit::Metres))],
+        gives: Kind::Point,
+        doc: "A seeded random point within that distance of another, new on each tick",
+        words: ["a point within {1} of {0}", "a point within {1} of {0}"],
+        csharp: "Around({0}, {1}, {2}, {3})",
+    }
+    AwayFrom {
+        name: "away_from",
+        takes: &[("point", Kind::Point), ("metres", Kind::Number(Unit::Metres))],
+        gives: Kind::Point,
+        doc: "That far from the chaser, directly away from a point",
+        words: ["a point {1} away from {0}", "a point {1} away from {0}"],
+        csharp: "(transform.position + Flat(transform.position - {0}).normalized * ({1}))",
+    }
+    AheadOfPlayer {
+        name: "ahead_of_player",
+        takes: &[("metres", Kind::Number(Unit::Metres))],
+        gives: Kind::Point,
+        doc: "That far along the player's facing",
+        words: ["a point {0} ahead of the player", "a point {0} ahead of the player"],
+        csharp: "(player.position + Flat(player.forward).normalized * ({0}))",
+    }
+    InFront {
+        name: "in_front",
+        takes: &[("metres", Kind::Number(Unit::Metres)), ("degrees", Kind::Number(Unit::Degrees))],
+        gives: Kind::Point,
+        doc: "That far from the chaser, that many degrees clockwise from its facing",
+        words: ["a point {0} from it, {1} off its facing", "a point {0} from it, {1} off its facing"],
+        csharp: "(transform.position + Quaternion.Euler(0f, {1}, 0f) * Facing() * ({0}))",
+    }
+    Input {
+        name: "",
+        takes: &[("switch", Kind::Number(Unit::Switch))],
+        gives: Kind::Number(Unit::Switch),
+        doc: "",
+        words: ["{0} is off", "{0} is on"],
+        csharp: "{0}",
+    }
+}
+
+impl Function {
+    pub fn declaration(self) -> &'static Declaration {
+        &DECLARATIONS[self as usize]
+    }
+
+    /// Those that a formula can name.
+    pub fn callable() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|function| *function != Self::Input)
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::callable().find(|function| function.declaration().name == name)
+    }
+
+    pub fn is_arithmetic(self) -> bool {
+        self.declaration().gives == Kind::Alike
+    }
+
+    /// Such a function gets two more arguments: the tick's dice, and a number that no other call has.
+    pub fn is_random(self) -> bool {
+        matches!(self, Self::Random | Self::Around)
+    }
+
+    /// "around(point, radius)".
+    pub fn example(self) -> String {
+        self.called(&self.declaration().takes.iter().map(|(name, _)| (*name).to_owned()).collect::<Vec<_>>())
+    }
+
+    /// As a formula writes it.
+    pub fn called(self, arguments: &[String]) -> String {
+        let Declaration { name, takes, .. } = self.declaration();
+        if name.is_empty() { arguments.concat() } else { format!("{name}({})", arguments[..takes.len()].join(", ")) }
+    }
+
+    /// The result of one that is arithmetic. Each is written as Unity's is, so that they agree on what is not a number.
+    pub fn apply(self, [first, second, dice, site]: [f32; 4]) -> f32 {
+        match self {
+            Self::Min if first < second => first,
+            Self::Max if first > second => first,
+            Self::Abs => first.abs(),
+            Self::Floor => first.floor(),
+            Self::Random => first + (second - first) * roll(dice, site),
+            _ => second,
+        }
+    }
+}
+
+/// A declaration's text with its arguments filled in.
+pub fn filled(template: &str, arguments: &[String]) -> String {
+    let mut pieces = template.split('{');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for (position, rest) in pieces.filter_map(|piece| piece.split_once('}')) {
+        text += position.parse().ok().and_then(|position: usize| arguments.get(position)).map_or("", String::as_str);
+        text += rest;
+    }
+    text
+}

@@ -1,0 +1,104 @@
+//! What format-2 chasers are told before they decide: noises, shouts, their allies, and how visible the player is.
+//!
+//! It needs only poses, so that a replay can do it too for whatever its trace leaves out.
+
+use super::chaser::Chaser;
+use super::kit::News;
+use super::pose::Pose;
+use super::setup::{Setup, Tuning};
+use super::stealth::{Noise, Stance};
+use super::surroundings::Surroundings;
+use crate::rules::sense::{DICE_SIDES, Topic};
+use crate::rules::{Part, Setting, Target};
+use crate::world::stage::{Cell, ChaserId};
+use glam::Vec2;
+use index_vec::IndexVec;
+
+pub struct Briefing<'a> {
+    pub setup: &'a Setup,
+    pub tuning: &'a Tuning,
+    pub player: Pose,
+    pub stance: Stance,
+    /// Those of this tick. The loudest to a chaser is the one that it places.
+    pub noises: Vec<Noise>,
+    pub dt: f32,
+}
+
+impl Briefing<'_> {
+    pub fn give(&self, chasers: &mut IndexVec<ChaserId, Chaser>, is_first: bool) {
+        let Self { setup, tuning, player, stance, dt, .. } = *self;
+        let visibility = stance.visibility(&tuning.player, &setup.stage.zones, player.position);
+        let mut shouts = Vec::new();
+        for (id, chaser) in chasers.iter_mut_enumerated() {
+            if let Some((kit, place)) =
+                chaser.body.kit.as_mut().and_then(|kit| kit.orders.shout.map(|place| (kit, place)))
+            {
+                (kit.shouted, kit.reached) = (Some(0.0), Vec::new());
+                let range = Surroundings::of(setup, tuning, player, id).setting(Setting::ShoutRange);
+                shouts.push((id, chaser.body.agent.position, range, place));
+            }
+        }
+        for id in chasers.indices() {
+            if chasers[id].body.kit.is_none() || chasers[id].is_down {
+                continue;
+            }
+            let (around, at) = (Surroundings::of(setup, tuning, player, id), chasers[id].position());
+            let mut alarm = None;
+            for &(shouter, from, range, place) in &shouts {
+                if shouter != id && from.distance(at) <= range {
+                    alarm = Some(place);
+                    chasers[shouter].body.kit_mut().reached.push(at);
+                }
+            }
+            let ally = around.machine.targets.contains(&Target::Ally).then(|| nearest_ally(chasers, id)).flatten();
+            let noise = self.loudest_noise(&around, at);
+            let Chaser { body, damage_taken, .. } = &mut chasers[id];
+            if !is_first {
+                body.pass_time(&around, dt);
+            }
+            if around.machine.reads(|sense| sense.topic() == Topic::Luck) {
+                body.kit_mut().dice = body.random.below(DICE_SIDES as usize) as f32;
+            }
+            let kit = body.kit_mut();
+            (kit.noise, kit.alarm) = (noise.unwrap_or(kit.noise), alarm.unwrap_or(kit.alarm));
+            kit.news = News {
+                dt,
+                visibility,
+                is_player_crouching: stance == Stance::Crouching,
+                has_heard: noise.is_some(),
+                is_alerted: alarm.is_some(),
+                health: (full_health(&around, tuning) - *damage_taken).max(0.0),
+                ally,
+            };
+        }
+    }
+
+    fn loudest_noise(&self, around: &Surroundings<'_>, at: Vec2) -> Option<Vec2> {
+        let mut loudest: Option<(f32, Vec2)> = None;
+        for noise in &self.noises {
+            let (distance, mut reach) = (at.distance(noise.at), around.setting(Setting::HearingRange) * noise.loudness);
+            if distance <= reach && around.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
+                reach *= around.setting(Setting::Muffle).min(1.0);
+            }
+            if distance <= reach && reach > 0.0 && loudest.is_none_or(|(margin, _)| reach - distance > margin) {
+                loudest = Some((reach - distance, noise.at));
+            }
+        }
+        loudest.map(|(_, place)| place)
+    }
+}
+
+/// Its preset's, if that gives one, or else the round's.
+pub fn full_health(around: &Surroundings<'_>, tuning: &Tuning) -> f32 {
+    if around.machine.preset.has(Part::Vitals) {
+        around.setting(Setting::FullHealth)
+    } else {
+        tuning.round.chaser_health
+    }
+}
+
+fn nearest_ally(chasers: &IndexVec<ChaserId, Chaser>, own: ChaserId) -> Option<Vec2> {
+    let at = chasers[own].position();
+    let others = chasers.iter_enumerated().filter(|(id, other)| *id != own && !other.is_down);
+    others.map(|(_, other)| other.position()).min_by(|a, b| at.distance_squared(*a).total_cmp(&at.distance_squared(*b)))
+}
