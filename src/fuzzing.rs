@@ -1,20 +1,40 @@
 //! The way in for `cargo fuzz`, which is the only build that has this module.
 
-use crate::formats::load;
+use crate::analysis::monitor::Monitor;
+use crate::formats::{export, load};
 use crate::rules::{Machine, Preset, bundled};
+use crate::run::Run;
 use crate::run::replay::Log;
 use crate::run::trace;
+use crate::support::error::Result;
 use crate::support::text::Text;
-use std::sync::LazyLock;
+use crate::world::sim::Setup;
+use crate::world::stage::{Chaser, Grid, Stage};
+use glam::Vec2;
+use std::sync::{Arc, LazyLock};
 
-static GUARD: LazyLock<Option<Machine>> = LazyLock::new(|| Machine::compile(&bundled::get("guard")?).ok());
+static SOLDIER: LazyLock<Option<Machine>> = LazyLock::new(|| Machine::compile(&bundled::get("soldier")?).ok());
+
+/// Whatever is accepted must also run, and be exported.
+fn play(preset: Preset) -> Result<()> {
+    let mut stage = Stage::new("Field", Grid::new(20, 20)?, Vec2::new(2.0, -2.0));
+    export::files_for(export::Format::Unity, &preset, &preset)?;
+    stage.presets.insert("own".to_owned(), Arc::new(preset));
+    stage.chasers.push(Chaser::new("chaser", "own", Vec2::new(6.0, -6.0)));
+    stage.round.seconds = 0.5;
+    let run = Run::new(Setup::new(stage)?);
+    run.play(run.start(), &mut Monitor::default());
+    Ok(())
+}
 
 /// Any answer will do, but not a panic or a hang.
 pub fn read(bytes: &[u8]) {
     let _ = trace::Reader::new("a.csv", std::io::Cursor::new(bytes.to_vec())).and_then(Log::read);
     if let Ok(Text { content, .. }) = Text::decode(bytes) {
         let _ = load::stage_from_text("absent/a".as_ref(), &content);
-        let _ = Preset::from_ron(&content);
-        let _ = GUARD.as_ref().map(|guard| guard.condition(&content));
+        if let Ok(preset) = Preset::from_ron(&content) {
+            let _ = play(preset);
+        }
+        let _ = SOLDIER.as_ref().map(|guard| guard.condition(&content));
     }
 }

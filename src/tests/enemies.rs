@@ -178,7 +178,14 @@ fn lively(name: &str) -> Run {
 #[test]
 fn any_runs_trace_replays_to_the_same_decisions() {
     for name in ["depot", "crypt"] {
-        let (run, folder) = (lively(name), tempfile::tempdir().unwrap());
+        let (mut run, folder) = (lively(name), tempfile::tempdir().unwrap());
+        // Off again and again, so that the soldiers lose the player and search.
+        let corners =
+            [(45.0, -29.0), (3.0, -3.0), (45.0, -12.0), (3.0, -21.0)].map(|point| Steer::WalkTo(point.into()));
+        run.script.inputs.truncate(2);
+        run.script.inputs.extend(
+            (0..4).map(|leg| (200 + 500 * leg, Input { steer: corners[leg as usize], run: true, ..Input::default() })),
+        );
         let path = folder.path().join("a.csv");
         let mut writer = trace::Writer::create(&path, &run.start()).unwrap();
         let all: Vec<World> = ticks(&run).filter(|world| world.outcome.is_none()).collect();

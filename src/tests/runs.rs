@@ -173,3 +173,22 @@ fn the_frozen_sample_of_each_format_opens_whole() {
     );
     assert!(ticks(&recording.run).all(|world| recording.matches(&world)));
 }
+
+#[test]
+fn the_frozen_samples_of_format_2_open_whole_and_play_as_they_did() {
+    let loaded = stage(fixture("frozen/stage_2_stealth.ron"));
+    assert_eq!(
+        (loaded.zones.len(), loaded.chasers[0].stops[&2].facing, loaded.player.rules.throw_range),
+        (4, Some(180.0), 9.0)
+    );
+    let recording =
+        Recording::from_ron(&std::fs::read_to_string(fixture("frozen/recording_2_stealth.chase")).unwrap()).unwrap();
+    let held = &recording.run.setup.stage;
+    assert_eq!(
+        (held.preset_of(id(0)), &held.zones, &held.player),
+        (loaded.preset_of(id(0)), &loaded.zones, &loaded.player)
+    );
+    assert!(
+        recording.run.script.bot_keys.inputs.len() > 3 && ticks(&recording.run).all(|world| recording.matches(&world))
+    );
+}

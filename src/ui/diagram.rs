@@ -47,8 +47,10 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Cou
     let palette = Palette::of(ui);
     counts.update(playback, chaser);
     let states = machine.states.len();
-    let (rect, response) = ui
-        .allocate_exact_size(vec2(ui.available_width(), [30.0, 54.0, 104.0, 132.0][states.min(4) - 1]), Sense::hover());
+    let (rect, response) = ui.allocate_exact_size(
+        vec2(ui.available_width(), [30.0, 54.0, 104.0, 132.0, 160.0][states.min(5) - 1]),
+        Sense::hover(),
+    );
     response.on_hover_text("Its states. Each arrow shows how often it has fired so far");
     let painter = ui.painter_at(rect);
     let pill_width = (rect.width() * 0.32).min(90.0);
@@ -81,7 +83,10 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Cou
             |point: &egui::Pos2| !pill(from).expand(2.0).contains(*point) && !pill(to).expand(3.0).contains(*point);
         let points: Vec<_> = (0..=60).map(|step| curve.sample(step as f32 / 60.0)).filter(is_outside).collect();
         let [.., before, tip] = points[..] else { continue };
-        let colour = if is_firing { palette.strong } else { palette.weak };
+        // Among many states, an arrow that has not fired stays in the background.
+        let is_faint = states > 4 && count == 0;
+        let colour =
+            if is_firing { palette.strong } else { palette.weak.gamma_multiply(if is_faint { 0.35 } else { 1.0 }) };
         let along = (tip - before).normalized();
         painter.line(points, Stroke::new(if is_firing { 2.2 } else { 1.1 }, colour));
         painter.add(Shape::convex_polygon(
@@ -89,6 +94,9 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Cou
             colour,
             Stroke::NONE,
         ));
+        if is_faint {
+            continue;
+        }
         // Beside a slanting arrow, which is too short to be written on.
         let lift = if aside.x.abs() > 0.1 { 11.0 } else { 0.0 };
         let text = painter.layout_no_wrap(format!("{count}×"), FontId::proportional(11.5), palette.text);

@@ -156,7 +156,10 @@ pub fn drop_down<R>(ui: &mut Ui, name: &str, width: f32, shown: &str, list: impl
 pub fn menu(ui: &mut Ui, label: impl Into<egui::WidgetText>, entries: impl FnOnce(&mut Ui)) -> Response {
     let list = |ui: &mut Ui| {
         entries(ui);
-        focus::finish_list(ui);
+        // Enter on an entry with a list of its own opens that list.
+        if egui::containers::menu::MenuState::from_ui(ui, |state, _| state.open_item.is_none()) {
+            focus::finish_list(ui);
+        }
     };
     ui.menu_button(label.into(), list).response
 }

@@ -153,9 +153,7 @@ impl Layer {
             Self::Route => ("Routes", "The patrol route along its real paths. The filled number is next"),
             Self::Path => ("Paths", "The path being walked, and its destination. Dashes mean that it cannot get there"),
             Self::Roam => ("Roam areas", "Where it may pick a spot, and the spot that it picked"),
-            Self::Timers => {
-                ("Timers, meters", "Each arc fills as a timer nears its threshold. A meter is a bar over the head")
-            }
+            Self::Timers => ("Timers", "Each arc fills as a timer nears its threshold. A meter is a bar over the head"),
             Self::Sounds => (
                 "Noise, shouts",
                 "How far it hears, dashed for through a wall. A ripple is a noise, and lines join a shout to who heard it",

@@ -71,7 +71,7 @@ impl Recipe {
     pub fn is_in(self, machine: &Machine) -> bool {
         let goes_to = |target| machine.actions.iter().any(|action| action.goal() == Some(target));
         match self {
-            Self::Search => goes_to(Target::LastSeen),
+            Self::Search => goes_to(Target::LastSeen) || machine.state_names().iter().any(|name| name == "search"),
             Self::Hearing => machine.needs(Part::Ears),
             Self::Suspicion => !machine.preset.meters.is_empty(),
             Self::Shout => machine.needs(Part::Voice),

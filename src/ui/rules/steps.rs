@@ -125,6 +125,7 @@ impl Steps<'_> {
     fn menu_called(self, ui: &mut Ui, form: &mut Form<'_>, label: &str) {
         let mut picked = None;
         let menu = widgets::menu(ui, small(label).weak(), |ui| {
+            ui.set_min_width(220.0);
             egui::ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
                 let [changes, flow] = self.list.choices(form.preset);
                 for (title, effects) in [("Choose and wait", flow), ("Act", Effect::actions()), ("Remember", changes)] {

@@ -92,7 +92,7 @@ fn a_recipe_and_a_nested_step_are_added_and_undone() {
     let mut window = Window::on("yard");
     window.press(Modifiers::NONE, Key::Space);
     window.click("Rules");
-    window.click("Add a recipe");
+
     window.click("Add hearing");
     window.click("Add a step to action 1 of chase");
     window.click("if…");
@@ -119,7 +119,8 @@ fn a_search_state_is_added_to_the_guard_seen_to_run_and_saved() {
     window.type_into("Name of state 3", "search");
     window.click("Add a step to action 1 of search");
     window.click("go to…");
-    window.click("the last-seen point");
+    window.0.get_by_label("the last-seen point").click();
+    window.settle();
     window.click("Add a switch after search");
 
     let before = window.app().session.stage().clone();

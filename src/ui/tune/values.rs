@@ -129,6 +129,8 @@ fn groups(machine: &Machine) -> IndexVec<ParameterId, &'static str> {
         let mut own = thresholds.iter().filter(|threshold| threshold.limit.parameters().contains(&id)).peekable();
         let is_for_arriving =
             own.peek().is_some() && own.all(|threshold| threshold.slot.topic() == Some(Topic::Arrival));
+        let is_for_speed =
+            machine.states.iter().flat_map(|state| &state.speed).any(|speed| speed.parameters().contains(&id));
         groups.push(match parameter.unit {
             _ if parameter.input.is_some() => "Inputs",
             _ if of_gun.contains(&id) => "Gun",
@@ -136,7 +138,7 @@ fn groups(machine: &Machine) -> IndexVec<ParameterId, &'static str> {
             Unit::Points => "Health",
             Unit::Seconds => "Timers",
             Unit::MetresPerSecond | Unit::MetresPerSecondSquared | Unit::DegreesPerSecond | Unit::Switch => "Movement",
-            _ if of_roaming.contains(&id) || is_for_arriving => "Movement",
+            _ if of_roaming.contains(&id) || is_for_arriving || is_for_speed => "Movement",
             _ => "Senses",
         });
     }
