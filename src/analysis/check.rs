@@ -3,98 +3,97 @@
 use super::balance::batch;
 use super::balance::batch::{Batch, Seeds};
 use super::balance::metrics::Metric;
-use super::finding::{Cause, Finding, Severity};
+use super::finding::{Cause, Finding, Severity, merge};
 use super::monitor::{Monitor, search};
 use super::verify;
-use super::verify::level;
+use super::verify::{Quarry, Verdict, level};
 use crate::rules::{Machine, Preset};
 use crate::run::Run;
 use crate::support::error::Result;
 use crate::support::job::Job;
+use crate::support::pool;
 use crate::support::words::{counted, number, rounded};
 use crate::world::sim::Setup;
-use crate::world::stage::{ChaserId, Expectation, PlayerRules};
+use crate::world::stage::{ChaserId, Expectation};
 use std::sync::Arc;
 
-/// Spots searched on a stage, shared among its chasers.
-const SPOTS: usize = 600;
-const MOST_CHASERS_SEARCHED: usize = 12;
+/// Spots searched on a stage, shared among its chasers, and the fewest that any one gets.
+pub const SPOTS: usize = 600;
+const FEWEST_SPOTS: usize = 40;
+/// Besides one of each tuning, since the same rules can go wrong in one corner and not in another.
+const FIRST_CHASERS_SEARCHED: usize = 12;
 pub const EXPECTATION_ROUNDS: usize = 200;
+
+/// What `proved` covers.
+pub const PROOF: &str = "No flicker or loop exists for any senses held still, from any memory, at 60 ticks a second. \
+    Movement was only tried, and so were cycles that change what it senses, as taking the next waypoint does.";
 
 #[derive(Clone, Debug, Default)]
 pub struct Checked {
     pub findings: Vec<Finding>,
+    /// What the check of the rules could not settle.
+    pub open: Vec<String>,
     /// What was tried. A pass says this much, and no more.
     pub scope: String,
 }
 
-/// Adds findings whose fault is not on the list yet. One seen in a run replaces the same one foreseen from the rules.
-pub fn merge(list: &mut Vec<Finding>, more: impl IntoIterator<Item = Finding>) {
-    for finding in more {
-        let is_same = |known: &&mut Finding| known.chaser == finding.chaser && known.cause == finding.cause;
-        match list.iter_mut().find(is_same) {
-            Some(known) if known.first.is_none() && finding.first.is_some() => {
-                *known = Finding {
-                    message: known.message.clone(),
-                    severity: known.severity.min(finding.severity),
-                    ..finding
-                };
-            }
-            Some(_) => {}
-            None => list.push(finding),
-        }
+impl Checked {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::of(&self.findings, &self.open)
     }
-    list.sort_by_key(|finding| finding.severity);
 }
 
-pub fn preset(preset: &Preset) -> Result<Checked> {
-    let report =
-        verify::check(&Machine::compile(preset)?, &preset.values(), PlayerRules::default().radius, &Job::default());
-    let mut findings = report.findings;
-    let is_foreseen = |found: &Finding| {
-        findings.iter().any(|known| known.is_cycle_error() && known.cause.kind() == found.cause.kind())
-    };
-    let in_the_open: Vec<Finding> =
-        search::try_in_the_open(preset)?.0.into_iter().filter(|found| !is_foreseen(found)).collect();
-    merge(&mut findings, in_the_open);
-    let share = if report.is_complete { "every one of" } else { "a sample of" };
-    let scope = format!(
-        "{share} {} of its senses held still, and standing players on open ground",
-        counted(report.situations, "combination", "combinations")
-    );
-    Ok(Checked { findings, scope })
+pub fn preset(preset: &Preset, job: &Job) -> Result<Checked> {
+    let verify::Report { mut findings, open, .. } =
+        verify::check(&Machine::compile(preset)?, &preset.values(), Quarry::default(), job);
+    merge(&mut findings, search::try_in_the_open(preset, job)?.findings);
+    Ok(Checked { findings, open, scope: "its rules, and standing and moving players on open ground".to_owned() })
 }
 
 /// What each chaser's rules and values show. Chasers that are tuned alike are checked once, under the first.
-pub fn rules_of_cast(setup: &Setup) -> Vec<Finding> {
-    let (stage, mut findings) = (&setup.stage, Vec::new());
-    for chaser in stage.distinct_chasers() {
-        let values = stage.tuned_preset(chaser).values();
-        let report = verify::check(&setup.machines[chaser], &values, stage.player.rules.radius, &Job::default());
-        findings.extend(report.findings.into_iter().map(|finding| finding.of_chaser(chaser)));
+pub fn rules_of_cast(setup: &Setup, job: &Job) -> Checked {
+    let (stage, mut checked) = (&setup.stage, Checked::default());
+    let chasers = stage.distinct_chasers();
+    let reports = pool::map(chasers.len(), |position| {
+        verify::check(
+            &setup.machines[chasers[position]],
+            &stage.tuned_preset(chasers[position]).values(),
+            Quarry::of(stage),
+            job,
+        )
+    });
+    for (chaser, report) in chasers.into_iter().zip(reports) {
+        checked.findings.extend(report.findings.into_iter().map(|finding| finding.of_chaser(chaser)));
+        checked.open.extend(report.open.iter().map(|doubt| format!("{}: {doubt}", stage.chasers[chaser].name)));
     }
-    findings
+    checked
 }
 
 pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
     let setup = &run.setup;
-    let mut findings = rules_of_cast(setup);
+    let Checked { mut findings, open, .. } = rules_of_cast(setup, job);
     findings.extend(level::misplaced(setup));
     let mut monitor = Monitor::default();
     run.play(run.start(), &mut monitor);
     merge(&mut findings, monitor.findings);
 
-    let searched: Vec<ChaserId> = setup
-        .machines
-        .indices()
-        .filter(|chaser| !setup.machines[*chaser].edges.is_empty())
-        .take(MOST_CHASERS_SEARCHED)
-        .collect();
+    let is_worth_it = |chaser: &ChaserId| search::is_worth_searching(&setup.machines[*chaser]);
+    let mut searched: Vec<ChaserId> =
+        setup.machines.indices().filter(is_worth_it).take(FIRST_CHASERS_SEARCHED).collect();
+    searched.extend(setup.stage.distinct_chasers().into_iter().filter(is_worth_it));
+    searched.sort_unstable();
+    searched.dedup();
     let mut spots = 0;
-    for &chaser in &searched {
-        let search = search::search(setup, chaser, SPOTS / searched.len(), job)?;
+    for (position, &chaser) in searched.iter().enumerate().take_while(|_| !job.is_cancelled()) {
+        job.begin_part(&setup.stage.chasers[chaser].name, position, searched.len());
+        let search = search::search(setup, chaser, (SPOTS / searched.len()).max(FEWEST_SPOTS), &[], job)?;
         spots += search.spots_tried;
         merge(&mut findings, search.findings);
+    }
+    for finding in findings.iter_mut().filter(|finding| finding.first.is_none()) {
+        if let Some(placed) = finding.chaser.and_then(|chaser| search::place_witness(setup, chaser, finding, job)) {
+            *finding = placed;
+        }
     }
     let unmet = expectations(setup, &findings, job)?.into_iter().filter(|(holds, _)| !holds);
     findings.extend(unmet.map(|(_, message)| Finding::new(Cause::Unmet, Severity::Error, message)).collect::<Vec<_>>());
@@ -105,7 +104,7 @@ pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
         counted(searched.len(), "chaser", "chasers"),
         counted(setup.stage.expect.len(), "expectation", "expectations"),
     );
-    Ok(Checked { findings, scope })
+    Ok(Checked { findings, open, scope })
 }
 
 /// For each of the stage's expectations, whether it holds and what was measured.

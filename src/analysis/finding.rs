@@ -2,6 +2,7 @@
 
 use super::probe::Probe;
 use crate::rules::EdgeId;
+use crate::run::Witness;
 use crate::run::replay::Disagreement;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
@@ -27,6 +28,8 @@ pub struct Finding {
     pub at: Option<Vec2>,
     /// The made-up run in which it was seen, if that was not the stage's own.
     pub probe: Option<Probe>,
+    /// For one found in the rules: senses under which the real brain shows it.
+    pub witness: Option<Arc<Witness>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +48,15 @@ pub enum Cause {
     Jitter,
     /// Fast switching brought on by small moves of the player.
     Chatter,
+    /// Fast switching that timers only just slow down.
+    Swap,
+    /// Inside one state.
+    Wavers,
+    /// At one range, as the player moves steadily.
+    Twitch,
+    /// A chase that an event began is ended at once.
+    Dropped,
+    BetweenShots,
     YoYo,
     OwnMove,
     SlowCycle,
@@ -53,6 +65,18 @@ pub enum Cause {
     NoWayOut,
     NoExit,
     Unshakeable,
+    Renewed,
+    Deaf,
+    NeverLands,
+    NeverResumes,
+    StaleDestination,
+    Stranded,
+    NeverStarts,
+    OffRoute,
+    FacesWall,
+    CutOff,
+    Frozen,
+    FallsShort,
     NoWayIn,
     DeadRule,
     Parked,
@@ -81,6 +105,11 @@ impl Cause {
             Self::Leash => ("flicker", "leash", "Flicker at the leash"),
             Self::Jitter => ("flicker", "own_move", "Flicker from its own move"),
             Self::Chatter => ("flicker", "no_margin", "Flicker on a threshold"),
+            Self::Swap => ("flicker", "quick_swap", "Quick swapping"),
+            Self::Wavers => ("flicker", "inside_state", "Flicker inside a state"),
+            Self::Twitch => ("flicker", "twitch", "Twitching at one range"),
+            Self::Dropped => ("flicker", "dropped_chase", "Drops the chase at once"),
+            Self::BetweenShots => ("flicker", "between_attacks", "A chase between attacks"),
             Self::YoYo => ("loop", "leash", "Yo-yo at the leash"),
             Self::OwnMove => ("loop", "own_move", "Breaks its own chase"),
             Self::SlowCycle => ("loop", "slow_cycle", "Slow loop"),
@@ -89,6 +118,18 @@ impl Cause {
             Self::NoWayOut => ("endless_chase", "no_way_out", "No way out of the chase"),
             Self::NoExit => ("stuck", "no_way_out", "No way out"),
             Self::Unshakeable => ("endless_chase", "unshakeable", "Cannot be shaken off"),
+            Self::Renewed => ("endless_chase", "renewed_leash", "A leash that keeps being renewed"),
+            Self::Deaf => ("stuck", "never_notices_again", "Never notices the player again"),
+            Self::NeverLands => ("missed_strike", "never_lands", "A wind-up that never lands"),
+            Self::NeverResumes => ("stuck", "never_resumes", "Halted for good"),
+            Self::StaleDestination => ("stuck", "stale_destination", "Keeps an old destination"),
+            Self::Stranded => ("stuck", "stranded", "Stranded after a chase"),
+            Self::NeverStarts => ("stuck", "never_starts_route", "Never starts its route"),
+            Self::OffRoute => ("stuck", "never_resumes_route", "Never takes up its route again"),
+            Self::FacesWall => ("stuck", "faces_wall", "Calms down facing a wall"),
+            Self::CutOff => ("stuck", "no_path_to_player", "No path to the player"),
+            Self::Frozen => ("stuck", "attacks_once", "Freezes after an attack"),
+            Self::FallsShort => ("loop", "falls_short", "Gives up before it gets there"),
             Self::NoWayIn => ("unreachable_state", "no_way_in", "No way in"),
             Self::DeadRule => ("dead_rule", "dead_rule", "A switch that never fires"),
             Self::Parked => ("stuck", "parked", "Parked at a waypoint"),
@@ -129,8 +170,16 @@ impl Cause {
         matches!(self.kind(), "flicker" | "loop")
     }
 
+    /// Whether it stands for ever, for want of an order.
+    pub fn is_stall(self) -> bool {
+        use Cause::{FacesWall, NeverResumes, NeverStarts, OffRoute, StaleDestination, Stranded};
+        matches!(self, NeverResumes | StaleDestination | Stranded | NeverStarts | OffRoute | FacesWall)
+    }
+
     pub fn may_have_cure(self) -> bool {
-        self.is_cycle() || matches!(self, Self::NoMargin | Self::StaleTimer)
+        self.is_cycle()
+            || self.is_stall()
+            || matches!(self, Self::NoMargin | Self::StaleTimer | Self::Circling | Self::Skipped | Self::NeverLands)
     }
 }
 
@@ -156,6 +205,7 @@ impl Finding {
             count: 1,
             at: None,
             probe: None,
+            witness: None,
         }
     }
 
@@ -181,6 +231,25 @@ impl Finding {
         Self { chaser: Some(chaser), ..self }
     }
 
+    /// Whether another finding is this one's fault again, seen elsewhere or from another side.
+    pub fn explains(&self, other: &Self) -> bool {
+        let is_echo = other.cause.is_cycle() || matches!(other.cause, Cause::NoMargin | Cause::StaleTimer);
+        let is_within = |own: &Self, other: &Self| own.edges.iter().all(|edge| other.edges.contains(edge));
+        let shares_rules = match self.edges.is_empty() || other.edges.is_empty() {
+            true => self.edges == other.edges && self.subject == other.subject,
+            false => is_within(self, other) || is_within(other, self),
+        };
+        let is_one_trap = |a: &Self, b: &Self| match a.cause {
+            Cause::NoWayOut => b.cause.kind() == "endless_chase",
+            Cause::NoExit | Cause::Deaf | Cause::DeadRule => b.cause.is_stall() && a.subject == b.subject,
+            _ => false,
+        };
+        self.chaser == other.chaser
+            && (self.cause == other.cause
+                || self.cause.is_cycle() && is_echo && shares_rules && (self.is_error() || !other.is_error())
+                || is_one_trap(self, other))
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -188,6 +257,34 @@ impl Finding {
     pub fn is_cycle_error(&self) -> bool {
         self.is_error() && self.cause.is_cycle()
     }
+}
+
+/// Adds findings whose fault is not on the list yet. One seen in a run lends its time and place to the same one foreseen.
+pub fn merge(list: &mut Vec<Finding>, more: impl IntoIterator<Item = Finding>) {
+    for finding in more {
+        match list.iter_mut().find(|known| known.explains(&finding)) {
+            Some(known)
+                if known.first.is_none() && finding.first.is_some() && known.cause.kind() == finding.cause.kind() =>
+            {
+                let Finding { first, count, at, probe, .. } = finding;
+                *known = Finding {
+                    severity: known.severity.min(finding.severity),
+                    first,
+                    count,
+                    at,
+                    probe,
+                    ..known.clone()
+                };
+            }
+            Some(known) if finding.severity < known.severity && known.cause == finding.cause => *known = finding,
+            Some(_) => {}
+            None => {
+                list.retain(|known| !finding.explains(known));
+                list.push(finding);
+            }
+        }
+    }
+    list.sort_by_key(|finding| finding.severity);
 }
 
 impl From<&Disagreement> for Finding {

@@ -11,5 +11,5 @@ pub mod overlay;
 mod probe;
 pub mod verify;
 
-pub use finding::{Cause, Finding, Severity};
-pub use probe::Probe;
+pub use finding::{Cause, Finding, Severity, merge};
+pub use probe::{Act, Probe};

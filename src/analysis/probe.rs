@@ -1,54 +1,150 @@
-//! A made-up player, who stands or backs away.
+//! A made-up player, who does one simple thing to one chaser.
 
+use crate::rules::leaves::edge_reads;
+use crate::rules::sense::Topic;
+use crate::run::{Observer, Run, Script};
+use crate::support::error::Result;
 use crate::support::words::rounded;
-use crate::world::stage::{Control, Stage};
+use crate::world::sim::{Input, Setup, Steer, World};
+use crate::world::stage::{ChaserId, Control, Stage};
 use glam::Vec2;
 
 const SECONDS: f32 = 45.0;
+/// For which one who has left stays away.
+const SECONDS_AWAY: f64 = 30.0;
+const SECONDS_A_SHOT: f64 = 2.0;
+/// Metres a second. Anything slower is hardly a walk.
+const STROLL: f32 = 1.2;
+
+/// The one chaser of a made-up run.
+pub const ALONE: ChaserId = ChaserId::from_raw_unchecked(0);
 
 /// How to play a made-up run again.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Probe {
     pub player: Vec2,
-    pub backs_away: bool,
+    pub act: Act,
     /// A tick rate and a path delay, in place of the stage's own.
     pub conditions: Option<(f32, f32)>,
 }
 
+/// All but the first four wait until the chaser has taken notice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Act {
+    Stand,
+    Approach(Vec2),
+    Shoot,
+    /// Shoots until it has hit once, for this share of the chaser's health.
+    Wound(f32),
+    BackAway(Vec2),
+    /// Leads it there, at its own speed.
+    Lead(Vec2),
+    Hide(Vec2),
+    /// Outruns it, stays there a good while, and comes back.
+    Leave(Vec2),
+}
+
 impl Probe {
-    /// `stage` with this probe's player. The chasers stay as they are.
-    pub fn applied_to(&self, stage: &Stage) -> Stage {
-        let mut stage = stage.clone();
-        stage.player.at = self.player;
-        stage.player.control = Control::Idle;
-        stage.player.rules.spin = 0.0;
-        stage.round.seconds = SECONDS;
-        stage.round.most_sheep = 0.0;
-        stage.round.catch = 1.0;
-        stage.goals.clear();
-        if let Some(chaser) = stage.chasers.first().filter(|_| self.backs_away) {
-            let (low, high) = stage.grid.bounds();
-            stage.player.route =
-                vec![(self.player + (self.player - chaser.at).normalize_or_zero() * 15.0).clamp(low, high)];
-            stage.player.control = Control::Route;
+    pub fn standing(player: Vec2) -> Self {
+        Self { player, act: Act::Stand, conditions: None }
+    }
+
+    /// `alone`, which has one chaser, with this probe's player.
+    pub fn stage(&self, alone: &Setup) -> Stage {
+        let mut stage = alone.stage.clone();
+        let (machine, values) = (&alone.machines[ALONE], stage.tuned_preset(ALONE).values());
+        let speeds = machine.states.indices().map(|state| machine.speed_in(state).value(values.as_slice()));
+        let pace = speeds.fold(1.0, f32::max).min(100.0);
+        (stage.player.at, stage.player.control) = (self.player, Control::Idle);
+        let (rules, round) = (&mut stage.player.rules, &mut stage.round);
+        // Only a catch ends it, so that a fight can be watched to its end.
+        (rules.spin, rules.health) = (0.0, crate::support::limits::VALUE);
+        (round.seconds, round.most_sheep, round.catch, round.avoidance) = (SECONDS, 0.0, 1.0, 0.0);
+        match self.act {
+            Act::Stand => {}
+            Act::Approach(_) | Act::BackAway(_) => rules.speed = STROLL.min(0.5 * pace),
+            Act::Lead(_) => rules.speed = pace,
+            Act::Hide(_) => rules.speed = rules.speed.max(1.5 * pace),
+            Act::Leave(_) => {
+                (rules.speed, round.seconds) = (rules.speed.max(2.5 * pace), SECONDS + SECONDS_AWAY as f32)
+            }
+            Act::Shoot | Act::Wound(_) => {
+                let health = machine.setting(crate::rules::Setting::FullHealth).value(values.as_slice());
+                let health = if machine.preset.has(crate::rules::Part::Vitals) { health } else { round.chaser_health };
+                // Steady fire brings it near its end, and no nearer.
+                let share = if let Act::Wound(share) = self.act { share } else { 0.04 };
+                (rules.armed, rules.damage) = (1.0, (health * share).clamp(0.0, crate::support::limits::VALUE));
+            }
         }
+        stage.goals.clear();
         if let Some((tick_rate, path_delay)) = self.conditions {
             stage.round.tick_rate = tick_rate;
-            for chaser in &mut stage.chasers {
-                chaser.set.insert("path_delay".to_owned(), path_delay);
-            }
+            stage.chasers[ALONE].set.insert("path_delay".to_owned(), path_delay);
         }
         stage
     }
 
-    pub fn describe(&self) -> String {
-        let x = rounded(self.player.x, 1);
-        let z = rounded(self.player.y, 1);
-        let how = if self.backs_away { "backing away from" } else { "standing at" };
-        let conditions = self
-            .conditions
-            .map(|(rate, delay)| format!(", at {rate} Hz with a path delay of {delay} ticks"))
-            .unwrap_or_default();
-        format!("With the player {how} ({x}, {z}){conditions}")
+    /// Returns what the player did, and whether the chaser took notice.
+    pub fn play(&self, alone: &Setup, observer: &mut impl Observer) -> Result<(Script, bool)> {
+        let mut run = Run::new(alone.varied(self.stage(alone))?);
+        let (mut world, mut noticed) = (run.start(), None);
+        observer.observe(&world);
+        while world.outcome.is_none() {
+            noticed = noticed.or_else(|| has_noticed(&world).then_some(world.time));
+            if self.act != Act::Stand {
+                let input = self.input(&world, noticed.map(|since| world.time - since));
+                let is_new = run.script.inputs.last().map_or(Input::default(), |(_, last)| *last) != input;
+                run.script.inputs.extend(is_new.then_some((world.tick, input)));
+            }
+            run.step(&mut world);
+            observer.observe(&world);
+        }
+        // So that it is not taken for a round that a person is still playing.
+        run.script.inputs.extend((self.act != Act::Stand).then_some((world.tick, Input::default())));
+        Ok((run.script, noticed.is_some()))
     }
+
+    fn input(&self, world: &World, noticed_for: Option<f64>) -> Input {
+        let walk = |to: Vec2| Input { steer: Steer::WalkTo(to), ..Input::default() };
+        match (self.act, noticed_for) {
+            (Act::Wound(_), _) if world.chasers[ALONE].damage_taken > 0.0 => Input::default(),
+            (Act::Shoot | Act::Wound(_), _) if world.time % SECONDS_A_SHOT < f64::from(world.dt) => {
+                Input { aim: Some(world.chasers[ALONE].position()), fire: true, ..Input::default() }
+            }
+            (Act::Leave(_), Some(seconds)) if seconds > SECONDS_AWAY => walk(self.player),
+            (Act::Approach(to), _) | (Act::BackAway(to) | Act::Lead(to), Some(_)) => walk(to),
+            // The chaser is given time to come off its route, unless it is about to catch.
+            (Act::Hide(to) | Act::Leave(to), Some(seconds))
+                if seconds > 1.0 || world.chasers[ALONE].player_distance < 3.0 || world.player.path.is_some() =>
+            {
+                walk(to)
+            }
+            _ => Input::default(),
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        let point = |at: Vec2| format!("({}, {})", rounded(at.x, 1), rounded(at.y, 1));
+        let from = point(self.player);
+        let what = match self.act {
+            Act::Stand => format!("standing at {from}"),
+            Act::Approach(_) => format!("walking up slowly from {from}"),
+            Act::Shoot => format!("shooting from {from}"),
+            Act::Wound(_) => format!("wounding it from {from}"),
+            Act::BackAway(_) => format!("backing away slowly from {from}"),
+            Act::Lead(to) => format!("leading it from {from} to {}", point(to)),
+            Act::Hide(to) => format!("running from {from} to hide at {}", point(to)),
+            Act::Leave(to) => format!("running off from {from} to {}, and coming back later", point(to)),
+        };
+        let conditions =
+            self.conditions.map(|(rate, delay)| format!(", at {rate} Hz with a path delay of {delay} ticks"));
+        format!("With the player {what}{}", conditions.unwrap_or_default())
+    }
+}
+
+fn has_noticed(world: &World) -> bool {
+    let (chaser, machine) = (&world.chasers[ALONE], &world.setup.machines[ALONE]);
+    chaser.pursues(machine)
+        || world.tick > 0 && chaser.body.target == Some(crate::rules::Target::Player)
+        || chaser.switches.iter().any(|edge| edge_reads(machine, *edge, &[Topic::Player, Topic::Sound]))
 }

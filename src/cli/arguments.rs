@@ -173,6 +173,9 @@ pub struct Export {
 pub struct Check {
     #[arg(required = true, value_name = "PRESET|STAGE")]
     pub targets: Vec<PathBuf>,
+    /// Exit 1 unless the verdict is "proved"
+    #[arg(long)]
+    pub strict: bool,
     #[command(flatten)]
     pub output: Json,
     #[command(flatten)]

@@ -3,9 +3,10 @@
 use super::changes::assignment;
 use super::output::{Verdict, finding_json, finding_text};
 use super::{arguments, output, play};
-use crate::analysis::check;
 use crate::analysis::check::Checked;
-use crate::analysis::fix::{Cure, FaultyPreset};
+use crate::analysis::fix::{Cure, FaultyPreset, with_preset};
+use crate::analysis::monitor::search;
+use crate::analysis::{Finding, check, verify};
 use crate::app::open;
 use crate::app::open::Opened;
 use crate::formats::{load, save};
@@ -40,7 +41,7 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
     let check_all = |job: &Job| {
         let check = |(subject, name): (&Subject, &std::path::PathBuf)| {
             match subject {
-                Subject::Preset(preset) => check::preset(preset),
+                Subject::Preset(preset) => check::preset(preset, job),
                 Subject::Run(run) => check::stage(run, job),
             }
             .map_err(|error| error.in_file(name.display()))
@@ -53,6 +54,7 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
     let mut scopes = Vec::new();
     let mut text = String::new();
     let mut errors = 0;
+    let (mut verdict, mut open) = (verify::Verdict::Proved, Vec::new());
     for ((subject, name), checked) in subjects.iter().zip(&arguments.targets).zip(results) {
         let name = name.display().to_string();
         let stage: Option<&Stage> = if let Subject::Run(run) = subject { Some(&run.setup.stage) } else { None };
@@ -70,11 +72,22 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
                 json["file"] = json!(name);
             }
         }
-        text += &format!("Checked: {}.\n\n", checked.scope);
-        scopes.push(json!({ "file": name, "scope": checked.scope }));
+        let own = if was_cancelled { checked.verdict().max(verify::Verdict::Unknown) } else { checked.verdict() };
+        let meaning = match own {
+            verify::Verdict::Proved => check::PROOF.to_owned(),
+            verify::Verdict::Found => "The flicker or loop above was played on the real brain.".to_owned(),
+            verify::Verdict::Unknown if was_cancelled => "The check was stopped before its end.".to_owned(),
+            verify::Verdict::Unknown => checked.open.join(" "),
+        };
+        text += &format!("Verdict: {}. {meaning}\nChecked: {}.\n\n", own.name(), checked.scope);
+        scopes.push(json!({ "file": name, "scope": checked.scope, "verdict": own.name(), "meaning": meaning }));
+        verdict = verdict.max(own);
+        open.extend(checked.open);
     }
-    output::print(arguments.output.json, json!({ "findings": findings, "checked": scopes }), text)?;
-    Ok(Verdict::good_if(errors == 0 && !was_cancelled))
+    let json = json!({ "findings": findings, "verdict": verdict.name(), "open": open, "checked": scopes });
+    output::print(arguments.output.json, json, text)?;
+    let is_too_unsure = arguments.strict && (verdict != verify::Verdict::Proved || !open.is_empty());
+    Ok(Verdict::good_if(errors == 0 && !was_cancelled && !is_too_unsure))
 }
 
 pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
@@ -94,17 +107,37 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
     let run = arguments.stage.as_ref().map(scene).transpose()?;
     saving::check(&arguments.out, Content::Preset)?;
     let faulty = FaultyPreset { preset: &preset, scene: run.as_ref().map(|run| (run, first)), also: None };
-    let faults = faulty.faults()?;
-    let cures = if faults.is_empty() { Vec::new() } else { output::with_progress(None, |job| faulty.cures(job))?.0 };
+    // The cures were tried on part of the search, and the first that is written must pass all of it.
+    let errors_of = |preset: &Preset, job: &Job| -> Result<Vec<Finding>> {
+        let mut findings = check::preset(preset, job)?.findings;
+        if let Some(run) = &run {
+            let found =
+                search::search(&with_preset(run, first, preset)?.setup, first, check::SPOTS, &[], job)?.findings;
+            findings.extend(found.into_iter().filter(Finding::is_cycle_error));
+        }
+        Ok(findings.into_iter().filter(Finding::is_error).collect())
+    };
+    let find_cures = |job: &Job| {
+        let (faults, mut cures) = faulty.cures(job)?;
+        let mut others = if faults.is_empty() { errors_of(&preset, job)? } else { Vec::new() };
+        let position = arguments.cure.wrapping_sub(1);
+        while let Some(cure) = cures.get(position) {
+            others = errors_of(&cure.preset, job)?;
+            if others.is_empty() {
+                break;
+            }
+            cures.remove(position);
+        }
+        Ok((faults, cures, others))
+    };
+    let ((faults, cures, others), was_cancelled) = output::with_progress(None, find_cures)?;
     let chosen = cures.get(arguments.cure.wrapping_sub(1));
     if chosen.is_none() && !cures.is_empty() {
         return Err(Error::new(format!("There is no cure {}", arguments.cure))
             .cure(format!("Choose from 1 to {}", cures.len())));
     }
     let result = chosen.map(|cure| &cure.preset).or(faults.is_empty().then_some(&preset));
-    let others = result.map(check::preset).transpose()?.map_or(Vec::new(), |checked| checked.findings);
-    let others: Vec<_> = others.into_iter().filter(|finding| finding.is_error()).collect();
-    let result = result.filter(|_| others.is_empty());
+    let result = result.filter(|_| others.is_empty() && !was_cancelled);
     if let Some(result) = result {
         output::note_copies([&save::preset(&arguments.out, result, Some(&arguments.preset))?]);
     }
@@ -113,9 +146,10 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
     for (index, cure) in cures.iter().enumerate() {
         let detail = cure.detail.replace('\n', "\n    ");
         text += &format!(
-            "Cure {}: {}. Switches go from {} to {}.\n    {detail}\n",
+            "Cure {}: {}. {}. Switches go from {} to {}.\n    {detail}\n",
             index + 1,
             cure.title,
+            cure.cost,
             cure.switches_before,
             cure.switches_after
         );
@@ -127,7 +161,7 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
         }
         (None, _) => "No small change passes the check, so nothing was written.".to_owned(),
     };
-    let cure = |cure: &Cure| json!({ "title": cure.title, "detail": cure.detail, "switches_before": cure.switches_before, "switches_after": cure.switches_after });
+    let cure = |cure: &Cure| json!({ "title": cure.title, "detail": cure.detail, "cost": cure.cost, "switches_before": cure.switches_before, "switches_after": cure.switches_after });
     let json = json!({
         "findings": faults.iter().chain(&others).map(|fault| finding_json(fault, None)).collect::<Vec<_>>(),
         "cures": cures.iter().map(cure).collect::<Vec<_>>(),

@@ -32,8 +32,13 @@ pub enum Kind {
     /// Is at its target at once.
     Leaps,
     Turns,
-    /// Stops or starts the legs, or sets their pace.
-    Brakes,
+    /// Stands, and keeps its destination.
+    Halts,
+    Resumes,
+    /// Forgets its destination.
+    Stops,
+    /// Sets its top speed, or with no amount takes the usual one.
+    Paces,
     /// Moves a place on to the next of its kind.
     Advances(Target),
     /// Moves a place to something that was noticed.
@@ -189,7 +194,7 @@ actions! {
         SetSpeed("5" MetresPerSecond) {
             phrase: "set its speed to {}",
             doc: "That is its top speed in every state, until a rule sets another",
-            kind: Kind::Brakes,
+            kind: Kind::Paces,
             csharp: "ownSpeed = Mathf.Max(0f, {});",
             format: 2,
         }
@@ -226,13 +231,13 @@ actions! {
         Halt {
             phrase: "halt",
             doc: "Slows to a stop, and keeps its path",
-            kind: Kind::Brakes,
+            kind: Kind::Halts,
             csharp: "agent.isStopped = true;",
         }
         Resume {
             phrase: "resume",
             doc: "Walks on after a halt",
-            kind: Kind::Brakes,
+            kind: Kind::Resumes,
             csharp: "agent.isStopped = false;",
         }
         NextWaypoint {
@@ -259,14 +264,14 @@ actions! {
         Stop {
             phrase: "stop",
             doc: "Forgets its destination, and slows to a stop",
-            kind: Kind::Brakes,
+            kind: Kind::Stops,
             csharp: "Stop();",
             format: 2,
         }
         UsualSpeed {
             phrase: "take its usual speed",
             doc: "Goes back to its state's speed, or the motor's",
-            kind: Kind::Brakes,
+            kind: Kind::Paces,
             csharp: "ownSpeed = null;",
             format: 2,
         }

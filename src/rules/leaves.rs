@@ -106,9 +106,41 @@ pub fn ends_chase(machine: &Machine, edge: EdgeId) -> bool {
 
 /// Whether a transition ends a chase because the player got away. Tiring on a timer, or stopping to strike, is not that.
 pub fn gives_up(machine: &Machine, edge: EdgeId) -> bool {
-    let bounds: Vec<Bound<'_>> =
-        leaves(machine, &machine.edges[edge].when).iter().filter_map(Leaf::bound).filter(Bound::is_on_range).collect();
-    let strikes = !bounds.is_empty() && bounds.iter().all(|bound| bound.relation.wants_less());
+    ends_chase(machine, edge)
+        && !needs_player(machine, edge)
+        && edge_reads(machine, edge, &[Topic::Player, Topic::Leash, Topic::DeadEnd])
+}
 
-    ends_chase(machine, edge) && !strikes && edge_reads(machine, edge, &[Topic::Player, Topic::Leash, Topic::DeadEnd])
+/// Whether a transition cannot fire with the player far off and hidden.
+pub fn needs_player(machine: &Machine, edge: EdgeId) -> bool {
+    truth_with_player(machine, &machine.edges[edge].when, false) == Some(false)
+}
+
+/// Whether it cannot with the player right in front.
+pub fn needs_absence(machine: &Machine, edge: EdgeId) -> bool {
+    truth_with_player(machine, &machine.edges[edge].when, true) == Some(false)
+}
+
+/// `None` if where the player is does not settle it. Only the direction of each test counts, and no parameter's value.
+fn truth_with_player(machine: &Machine, condition: &Condition, is_here: bool) -> Option<bool> {
+    let truth = |part: &Condition| truth_with_player(machine, part, is_here);
+    let settled_by = |parts: &[Condition], decisive: bool| match parts.iter().any(|part| truth(part) == Some(decisive))
+    {
+        true => Some(decisive),
+        false => parts.iter().all(|part| truth(part).is_some()).then_some(!decisive),
+    };
+    let is_high = |slot: Slot| machine.reading_with_player(slot, is_here).map(|reading| reading >= 1.0);
+    match condition {
+        Condition::Always(_) => None,
+        Condition::Not(inner) => truth(inner).map(|holds| !holds),
+        Condition::All(parts) => settled_by(parts, false),
+        Condition::Any(parts) => settled_by(parts, true),
+        Condition::Read(Slot::Term(term)) => truth(&machine.terms[*term].1),
+        Condition::Read(slot) => is_high(*slot),
+        Condition::Compare(_) => {
+            let bound = Leaf { test: condition, wanted: true, term: None }.bound()?;
+            let is_ordering = !matches!(bound.relation, Relation::Equal | Relation::Unequal);
+            is_high(bound.slot).filter(|_| is_ordering).map(|is_high| is_high != bound.relation.wants_less())
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::gauge::{Argument, Gauge};
 use super::ids::{EdgeId, FlagId, GaugeId, NumberId, ParameterId, StateId, SumId, TermId, TestId, TimerId};
 use super::parse::quoted;
 use super::preset::{Phase, Preset, SwitchPlace};
-use super::sense::{Sense, Shape};
+use super::sense::{Point, Sense, Senses, Shape};
 use super::setting::{Order, Part, Setting};
 use super::step::{Branch, Step, flattened};
 use super::target::Target;
@@ -102,6 +102,7 @@ pub struct CompiledState {
     pub leave: Vec<Step>,
     /// Whether the chaser is after the player in this state.
     pub pursues: bool,
+    pub attacks: bool,
 }
 
 /// A way from one state to another: a transition, or a step that switches or labels.
@@ -185,6 +186,51 @@ impl Machine {
     /// Whether any step goes to the target or faces it.
     pub fn aims_at(&self, target: Target) -> bool {
         self.actions.iter().any(|action| action.target() == Some(target))
+    }
+
+    /// What a slot reads with the player right in front of the chaser, or else far off and hidden, if that settles it.
+    pub fn reading_with_player(&self, slot: Slot, is_here: bool) -> Option<f32> {
+        let like = |shape: Shape| {
+            Sense::shaped(shape).map(Slot::Sense).and_then(|like| self.reading_with_player(like, is_here))
+        };
+        match slot {
+            Slot::Sense(sense) => {
+                Some(sense.declaration().with_player[usize::from(is_here)]).filter(|own| !own.is_nan())
+            }
+            Slot::Gauge(gauge) if self.gauges()[gauge].is_about_player() => match self.gauges()[gauge].function {
+                Function::DistanceTo | Function::PathLength => like(Shape::RANGE),
+                Function::AngleTo => like(Shape::Cone),
+                Function::InBox => Some(is_here.into()),
+                Function::DistanceBetween if !is_here => like(Shape::RANGE),
+                Function::Inside if !is_here => Some(0.0),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// `senses`, with the player put there.
+    pub fn senses_with_player(&self, mut senses: Senses, is_here: bool) -> Senses {
+        for sense in Sense::ALL {
+            senses[sense] = self.reading_with_player(Slot::Sense(sense), is_here).unwrap_or(senses[sense]);
+            // A player who is beside the chaser is as far from any place as the chaser is.
+            if let (Shape::Ring(centre @ Point::At(_), Point::At(Target::Player)), true) = (sense.shape(), is_here) {
+                senses[sense] = senses.of_shape(Shape::Ring(centre, Point::Chaser));
+            }
+        }
+        for gauge in self.gauges().indices() {
+            senses[gauge] = self.reading_with_player(Slot::Gauge(gauge), is_here).unwrap_or(senses[gauge]);
+        }
+        senses
+    }
+
+    /// `senses`, with the player standing quietly a few steps behind the chaser.
+    pub fn senses_from_behind(&self, senses: Senses) -> Senses {
+        let mut behind = self.senses_with_player(senses, false);
+        for sense in Sense::ALL.into_iter().filter(|sense| !matches!(sense.shape(), Shape::Cone | Shape::None)) {
+            behind[sense] = senses[sense] + if sense.shape().is_range() { 3.0 } else { 0.0 };
+        }
+        behind
     }
 
     /// Everything that counts seconds: its timers, and then the time in the state.

@@ -5,6 +5,7 @@
 use super::ids::GaugeId;
 use super::setting::{Part, Setting};
 use super::target::Target;
+use crate::support::random::roll;
 use crate::support::unit::Unit;
 use crate::support::words::spaced;
 use std::ops::{Index, IndexMut};
@@ -26,6 +27,10 @@ pub struct Declaration {
     pub leans_on: Option<Sense>,
     /// Whether poses cannot give it, so that a trace must.
     pub is_logged: bool,
+    /// What it reads at an ordinary moment.
+    pub usual: f32,
+    /// What it reads with the player far off and hidden, and with the player right in front. NaN where that does not say.
+    pub with_player: [f32; 2],
     /// The first format that has it.
     pub format: u32,
 }
@@ -42,6 +47,8 @@ const USUAL: Declaration = Declaration {
     part: None,
     leans_on: None,
     is_logged: false,
+    usual: 0.0,
+    with_player: [f32::NAN; 2],
     format: 1,
 };
 
@@ -154,6 +161,7 @@ macro_rules! senses {
     };
 }
 
+const FAR: f32 = 1.0e4;
 const PLAYER: Point = Point::At(Target::Player);
 const HOME: Point = Point::At(Target::Home);
 
@@ -167,6 +175,7 @@ senses! {
         shape: Shape::Ring(Point::Chaser, PLAYER),
         words: Words::amount("the player is {} away").placed("the player is {}", "the player is {} away"),
         csharp: "toPlayer.magnitude",
+        with_player: [FAR, 0.5],
     }
     Gap {
         name: "gap",
@@ -177,6 +186,7 @@ senses! {
         shape: Shape::Ring(Point::Chaser, Point::PlayerSurface),
         words: Words::amount("the gap to the player is {}"),
         csharp: "distance - playerRadius",
+        with_player: [FAR, 0.25],
     }
     Angle {
         name: "angle",
@@ -188,6 +198,7 @@ senses! {
         words: Words::amount("the player is {} off its facing")
             .placed("in the cone ({} of its facing)", "{} off its facing"),
         csharp: "Vector3.Angle(Flat(transform.forward), toPlayer)",
+        with_player: [180.0, 0.0],
     }
     LineOfSight {
         name: "line_of_sight",
@@ -200,6 +211,8 @@ senses! {
             .placed("hidden", "in line of sight")
             .read_as("blocked", "clear"),
         csharp: "CanSee(toPlayer, gap)",
+        usual: 1.0,
+        with_player: [0.0, 1.0],
     }
     Remaining {
         name: "remaining",
@@ -240,6 +253,7 @@ senses! {
         words: Words::amount("its ammo is {}"),
         csharp: "Mathf.Max(0, (int)($PoolSize) - bulletsInFlight)",
         is_logged: true,
+        usual: 1.0,
     }
     WasHit {
         name: "was_hit",
@@ -250,6 +264,7 @@ senses! {
         words: Words::truth("it was not hit", "it was hit"),
         csharp: "hitSinceLastTick",
         is_logged: true,
+        with_player: [0.0, f32::NAN],
     }
     HomeDistance {
         name: "home_distance",
@@ -301,6 +316,7 @@ senses! {
         shape: Shape::Ring(HOME, PLAYER),
         words: Words::amount("the player is {} from its home").placed("{} from its home", "{} from its home"),
         csharp: "Flat(home - player.position).magnitude",
+        with_player: [FAR, f32::NAN],
     }
     TimeInState {
         name: "time_in_state",
@@ -323,6 +339,7 @@ senses! {
         part: Some(Part::Eyes),
         leans_on: Some(Sense::Visibility),
         format: 2,
+        with_player: [0.0, 1.0],
     }
     Visibility {
         name: "visibility",
@@ -334,6 +351,7 @@ senses! {
         csharp: "playerVisibility",
         is_logged: true,
         format: 2,
+        usual: 1.0,
     }
     PlayerHidden {
         name: "player_hidden",
@@ -368,6 +386,7 @@ senses! {
         part: Some(Part::Ears),
         is_logged: true,
         format: 2,
+        with_player: [0.0, 1.0],
     }
     Alerted {
         name: "alerted",
@@ -379,6 +398,7 @@ senses! {
         csharp: "alertedSinceLastTick",
         is_logged: true,
         format: 2,
+        with_player: [0.0, f32::NAN],
     }
     AllyDistance {
         name: "ally_distance",
@@ -402,6 +422,7 @@ senses! {
         part: Some(Part::Vitals),
         is_logged: true,
         format: 2,
+        usual: 100.0,
     }
     Stunned {
         name: "stunned",
@@ -437,6 +458,7 @@ senses! {
         part: Some(Part::Strike),
         is_logged: true,
         format: 2,
+        usual: 1.0,
     }
     RouteDone {
         name: "route_done",
@@ -458,6 +480,7 @@ senses! {
         csharp: "(waypoint < routeWaits.Length && routeWaits[waypoint] >= 0f ? routeWaits[waypoint] : $UsualWait)",
         part: Some(Part::Route),
         format: 2,
+        usual: 1.0,
     }
     TickLength {
         name: "dt",
@@ -486,6 +509,9 @@ senses! {
 pub fn arrival_conditions(metres: f32) -> [String; 2] {
     [format!("not path_pending and remaining < {metres}"), format!("remaining >= {metres}")]
 }
+
+/// The condition under which a chaser has got to the last-seen point, or as near as it can.
+pub const AT_LAST_SEEN: &str = "(last_seen_distance < 0.6 or path_partial)";
 
 impl Topic {
     /// The senses that tell of it, for advice on which to use.
@@ -539,6 +565,10 @@ impl Sense {
         Self::ALL.into_iter().find(|sense| sense.name() == name)
     }
 
+    pub fn shaped(shape: Shape) -> Option<Self> {
+        Self::ALL.into_iter().find(|sense| sense.shape() == shape)
+    }
+
     pub fn about(topic: Topic) -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().filter(move |sense| sense.topic() == topic)
     }
@@ -571,6 +601,24 @@ impl Senses {
     /// Whether any sense that passes `test` reads true.
     pub fn any(&self, test: impl Fn(Sense) -> bool) -> bool {
         Sense::ALL.into_iter().any(|sense| test(sense) && self[sense] != 0.0)
+    }
+
+    /// The reading of the sense with this shape.
+    pub fn of_shape(&self, shape: Shape) -> f32 {
+        Sense::shaped(shape).map_or(0.0, |sense| self[sense])
+    }
+
+    /// These readings once they have been held for some ticks. An event lasts one, and the dice are thrown on each.
+    pub fn held_for(mut self, ticks: u32, dt: f32) -> Self {
+        for (reading, Declaration { topic, .. }) in self.0.iter_mut().zip(&DECLARATIONS) {
+            match topic {
+                Topic::Event if ticks > 0 => *reading = 0.0,
+                Topic::Luck => *reading = (roll((ticks % 1_000_000) as f32, 0.0) * DICE_SIDES).floor(),
+                Topic::Tick => *reading = dt,
+                _ => {}
+            }
+        }
+        self
     }
 
     pub fn has_event(&self) -> bool {

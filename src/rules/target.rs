@@ -14,7 +14,7 @@ struct Declaration {
 
 macro_rules! targets {
     ($($target:ident $name:literal, $phrase:literal, $csharp:literal, format $format:literal;)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Target {
             $($target,)*
             /// One that the preset declares.
@@ -93,6 +93,11 @@ impl Target {
             Self::Noise => Some(Part::Ears),
             _ => None,
         }
+    }
+
+    /// The player, for any place that is a trace of the player.
+    pub fn meaning(self) -> Self {
+        if matches!(self, Self::Ahead | Self::LastSeen | Self::Noise | Self::Alarm) { Self::Player } else { self }
     }
 
     /// Whether poses cannot give it, so that a trace must.

@@ -7,7 +7,9 @@ pub mod roles;
 mod script;
 mod timeline;
 pub mod trace;
+mod witness;
 
 pub use play::{Observer, Run};
 pub use script::{BotKeys, Script, TimedEdit};
 pub use timeline::{SAMPLED_TIMERS, Sample, Switch, Timeline};
+pub use witness::Witness;

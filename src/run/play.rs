@@ -3,6 +3,7 @@
 use super::replay;
 use super::replay::Log;
 use super::script::Script;
+use super::witness::Witness;
 use crate::world::sim::{Setup, World};
 use std::sync::Arc;
 
@@ -48,6 +49,7 @@ impl Run {
         }
         match &self.log {
             Some(log) => replay::advance(world, log.frame(world.tick + 1).as_ref()),
+            None if self.script.witness.is_some() => Witness::advance(world),
             None => {
                 world.touches_pass_walls = world.tick < self.script.walls_stop_touches_from;
                 world.advance(self.script.input_at(world.tick), self.script.bot_keys.at(world.tick));
@@ -64,6 +66,7 @@ impl Run {
         }
         match &self.log {
             Some(log) => replay::decide(world, log.frame(tick).as_ref()),
+            None if let Some((chaser, witness)) = &self.script.witness => witness.decide(world, *chaser),
             None => world.decide(),
         }
     }

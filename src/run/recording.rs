@@ -124,7 +124,7 @@ impl Recording {
         let walls_stop_touches_from =
             if file.format == 1 { checks.len() as u32 } else { file.walls_stop_touches_from.unwrap_or(0) };
         let bot_keys = BotKeys { inputs: file.bot_inputs, until: checks.len() as u32 - 1 };
-        let script = Script { inputs: file.inputs, bot_keys, edits, walls_stop_touches_from };
+        let script = Script { witness: None, inputs: file.inputs, bot_keys, edits, walls_stop_touches_from };
         Ok(Self { hash, checks, run: Run { setup: Setup::new(stage)?, script, log: None } })
     }
 }

@@ -1,7 +1,9 @@
 //! What a person did during a run.
 
+use super::witness::Witness;
 use crate::world::sim::{Input, Steer, World};
-use crate::world::stage::Knob;
+use crate::world::stage::{ChaserId, Knob};
+use std::sync::Arc;
 
 /// Both lists are in order of tick.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,6 +15,8 @@ pub struct Script {
     pub bot_keys: BotKeys,
     /// Before this tick a touch reaches through a wall, as it did when format-1 recordings were made.
     pub walls_stop_touches_from: u32,
+    /// Senses that one chaser is given, in place of any play.
+    pub witness: Option<(ChaserId, Arc<Witness>)>,
 }
 
 /// A value that changes just before the decisions of a tick.

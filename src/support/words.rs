@@ -85,3 +85,15 @@ mod tests {
         assert_ne!(a, b);
     }
 }
+
+/// "a, b and c". A long list is cut short.
+pub fn listed(mut words: Vec<String>) -> String {
+    if words.len() > 6 {
+        let more = words.len() - 5;
+        words.splice(5.., [format!("{more} more")]);
+    }
+    match words.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => words.concat(),
+    }
+}

@@ -3,6 +3,7 @@
 use super::*;
 use crate::analysis::fix::FaultyPreset;
 use crate::analysis::monitor::{Monitor, search};
+use crate::analysis::verify::Quarry;
 use crate::analysis::{Cause, Finding, check, verify};
 use crate::rules::preset::{Rule, Transition};
 use crate::rules::{Aim, Effect, Machine, Preset, State};
@@ -44,6 +45,11 @@ faults! {
     skipped: Skipped, "remaining was stale", true;
     circling: Circling, "depends on the tick rate", true;
     unreachable: Unreachable, "The path is partial", true;
+    wind_up: NeverLands, "4 strikes in a row missed", true;
+    between_shots: BetweenShots, "in chase for one tick between every two attacks", true;
+    jam: Jam, "is in its way", true;
+    flee_steps: Twitch, "both switches come at 5 m", true;
+    meter: BothHold, "flips on every tick", true;
     thrash: Thrash, "with no change of state", false;
     see_through: SeesThrough, "blocks walking only", false;
     unused_slider: Unused, "hearing_range", false;
@@ -53,7 +59,7 @@ faults! {
 fn the_sound_presets_and_stages_have_no_error() {
     for name in ["normal", "anticipater", "wander", "guard", "sentry", "roamer", "turret"] {
         assert!(
-            !check::preset(&crate::rules::bundled::preset(name).unwrap())
+            !check::preset(&crate::rules::bundled::preset(name).unwrap(), &Job::default())
                 .unwrap()
                 .findings
                 .iter()
@@ -71,7 +77,7 @@ fn machine(states: &str) -> Preset {
 }
 
 fn causes(preset: &Preset) -> Vec<Cause> {
-    check::preset(preset).unwrap().findings.iter().map(|finding| finding.cause).collect()
+    check::preset(preset, &Job::default()).unwrap().findings.iter().map(|finding| finding.cause).collect()
 }
 
 #[test]
@@ -118,7 +124,7 @@ fn a_ring_of_three_states_a_blip_and_a_chase_with_no_exit_are_found() {
     assert!(causes(&ring).contains(&Cause::BothHold));
     let mut blip = crate::rules::bundled::preset("faults/guard_mended").unwrap();
     blip.set("stop_distance", 6.0).unwrap();
-    assert!(check::preset(&blip).unwrap().findings[0].message.contains("straight back every 3"));
+    assert!(check::preset(&blip, &Job::default()).unwrap().findings[0].message.contains("straight back every 3"));
     let endless = machine(
         r#"(name: "idle", leave_before: [(to: "chase", when: "gap < 9")]), (name: "chase", act: [(then: [GoTo(Player)])])"#,
     );
@@ -175,7 +181,8 @@ fn the_verdict_from_the_rules_agrees_with_simulation() {
         choose("lose_time", 0.0, 0.5, 6);
         choose("search_range", 6.1, 1.0, 8);
         choose("lose_scale", 0.4, 0.4, 5);
-        let foreseen = verify::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), 0.25, &Job::default());
+        let foreseen =
+            verify::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), Quarry::default(), &Job::default());
         assert_eq!(foreseen, flickers_in_simulation(&preset), "{} {:?}", preset.name, preset.values());
         verdicts[usize::from(foreseen)] += 1;
     }
@@ -202,7 +209,7 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
         (crate::rules::bundled::preset("faults/leashed_guard_blind").unwrap(), &["inside the leash"]),
     ];
     for (preset, wanted) in cases {
-        let cures = FaultyPreset { preset: &preset, scene: None, also: None }.cures(&Job::default()).unwrap();
+        let cures = FaultyPreset { preset: &preset, scene: None, also: None }.cures(&Job::default()).unwrap().1;
         let titles: Vec<&str> = cures.iter().map(|cure| cure.title.as_str()).collect();
         assert!(
             titles[0].contains(wanted[0])
@@ -212,7 +219,7 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
         for cure in cures {
             assert!(
                 cure.switches_after < cure.switches_before
-                    && !check::preset(&cure.preset).unwrap().findings.iter().any(Finding::is_error),
+                    && !check::preset(&cure.preset, &Job::default()).unwrap().findings.iter().any(Finding::is_error),
                 "{cure:?}"
             );
         }
@@ -222,18 +229,17 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
 #[test]
 fn each_hot_spot_of_the_search_plays_back_as_a_flicker() {
     let setup = Setup::new(stage("flicker")).unwrap();
-    let search = search::search(&setup, id(0), 120, &Job::default()).unwrap();
+    let search = search::search(&setup, id(0), 120, &[], &Job::default()).unwrap();
     assert!(search.hot_spots.len() > 10 && search.hot_spots.len() < search.spots_tried);
-    assert!(
-        search
-            .hot_spots
-            .iter()
-            .all(|(probe, _)| search::play(probe, &setup).findings.iter().any(Finding::is_cycle_error))
-    );
+    assert!(search.hot_spots.iter().all(|(probe, _)| {
+        let mut monitor = Monitor::default();
+        probe.play(&setup, &mut monitor).unwrap();
+        monitor.findings.iter().any(Finding::is_cycle_error)
+    }));
     let stretches = verify::flickering_stretches(
         &setup.machines[0],
         &setup.stage.tuned_preset(id(0)).values(),
-        0.25,
+        Quarry::default(),
         &Job::default(),
     )
     .unwrap();
@@ -262,7 +268,11 @@ fn guard_that_looks_about() -> Preset {
 fn a_last_seen_point_that_nothing_sets_is_found() {
     let mut preset = guard_that_looks_about();
     let is_found = |preset: &Preset| {
-        check::preset(preset).unwrap().findings.iter().any(|finding| finding.cause == Cause::UnsetTarget)
+        check::preset(preset, &Job::default())
+            .unwrap()
+            .findings
+            .iter()
+            .any(|finding| finding.cause == Cause::UnsetTarget)
     };
     assert!(is_found(&preset));
     preset.states[1].act[0].then.push(Effect::Remember);
@@ -273,7 +283,7 @@ fn a_last_seen_point_that_nothing_sets_is_found() {
 fn a_cycle_through_a_search_is_told_by_its_states_and_cured_where_the_search_ends() {
     let preset = guard_that_looks_about();
     let faulty = FaultyPreset { preset: &preset, scene: None, also: None };
-    assert!(faulty.faults().unwrap()[0].message.contains("from patrol to chase to search and back"));
-    let cure = faulty.cures(&Job::default()).unwrap().into_iter().find(|cure| cure.changes_rules).unwrap();
+    assert!(faulty.cures(&Job::default()).unwrap().0[0].message.contains("from patrol to chase to search and back"));
+    let cure = faulty.cures(&Job::default()).unwrap().1.into_iter().find(|cure| cure.changes_rules).unwrap();
     assert!(cure.title.starts_with("Stay in search") && cure.preset.states[1] == preset.states[1]);
 }

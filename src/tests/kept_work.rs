@@ -146,7 +146,7 @@ fn a_trace_of_fewer_chasers_changes_nothing_in_the_stage_and_a_probe_leaves_it()
     let timeline = &session.playback.timeline;
     assert!(!session.document.is_unsaved() && timeline.disagreements.is_empty());
     assert!(timeline.lanes[0].is_empty() && timeline.lanes[1].len() > 1);
-    let probe = Probe { player: yard.player.at, backs_away: false, conditions: None };
+    let probe = Probe::standing(yard.player.at);
     session.apply(Command::PlayProbe(id(1), probe)).unwrap();
     assert!(session.playback.run().log.is_none());
 }

@@ -14,10 +14,12 @@ mod movement;
 #[cfg(feature = "gui")]
 mod parts;
 mod presets;
+mod proofs;
 mod random_steps;
 mod readers;
 mod runs;
 mod scripts;
+mod stalls;
 mod steps;
 
 #[cfg(feature = "gui")]

@@ -423,7 +423,7 @@ fn the_frozen_results_open_whole_but_not_for_another_map_of_that_name() {
 fn a_search_state_brings_no_fault_to_any_chaser_and_lets_a_hidden_player_go() {
     for name in ["normal", "anticipater", "wander", "guard", "sentry", "turret", "faults/relentless"] {
         let machine = Machine::compile(&crate::rules::bundled::preset(name).unwrap()).unwrap();
-        let findings = check::preset(&Recipe::Search.added_to(&machine)).unwrap().findings;
+        let findings = check::preset(&Recipe::Search.added_to(&machine), &Default::default()).unwrap().findings;
         assert!(findings.iter().all(|finding| !finding.is_error()), "{name}: {findings:?}");
     }
     // The player steps into a thicket 8 m from a guard that cannot walk, and stays there.

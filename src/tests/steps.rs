@@ -207,7 +207,7 @@ pub fn guard_with_every_recipe() -> Preset {
 #[test]
 fn recipes_go_on_any_chaser_that_has_room_and_bring_no_error() {
     let errors = |preset: &Preset| {
-        let report = crate::analysis::check::preset(preset).unwrap();
+        let report = crate::analysis::check::preset(preset, &Default::default()).unwrap();
         report
             .findings
             .into_iter()

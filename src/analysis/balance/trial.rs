@@ -94,7 +94,7 @@ pub fn rules_flicker(setup: &Setup) -> bool {
     let stage = &setup.stage;
     stage.distinct_chasers().into_iter().any(|chaser| {
         let values = stage.tuned_preset(chaser).values();
-        verify::flickers(&setup.machines[chaser], &values, stage.player.rules.radius, &Job::default())
+        verify::flickers(&setup.machines[chaser], &values, verify::Quarry::of(stage), &Job::default())
     })
 }
 

@@ -5,7 +5,7 @@ use crate::rules::brain::{Listener, Memory, Scope, Switches};
 use crate::rules::condition::Condition;
 use crate::rules::leaves::{Leaf, leaves, pick_leaves};
 use crate::rules::sense::Shape;
-use crate::rules::step::Branch;
+use crate::rules::step::{self, Branch, Step};
 use crate::rules::{Action, EdgeId, Face, Machine, Senses, TermId, TestId, brain};
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
@@ -53,6 +53,8 @@ struct Seen {
     /// The transitions that were up for testing.
     transitions: Vec<(EdgeId, Memory)>,
     tests: Vec<(TestId, Memory)>,
+    /// For each `if`, by its address, the branch that was taken.
+    choices: Vec<(usize, Option<usize>, Memory)>,
     actions: Vec<(Action, f32)>,
     terms: u64,
 }
@@ -64,6 +66,11 @@ impl Listener for Seen {
 
     fn choose(&mut self, branches: &[Branch], scope: &Scope<'_>) {
         self.transitions.extend(branches.iter().filter_map(Branch::edge).map(|edge| (edge, *scope.memory)));
+        self.choices.push((
+            branches.as_ptr().addr(),
+            branches.iter().position(|branch| branch.when.holds(scope)),
+            *scope.memory,
+        ));
         self.tests.extend(branches.first().and_then(|branch| branch.test).map(|test| (test, *scope.memory)));
     }
 
@@ -126,6 +133,43 @@ impl<'a> Moment<'a> {
             self.seen.actions.iter().map(|(action, amount)| deed(self.machine, *action, *amount)).collect();
         deeds.dedup();
         deeds
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = Action> {
+        self.seen.actions.iter().map(|(action, _)| *action)
+    }
+
+    /// Why this tick and another gave different orders, in two sentences, with the rules that decided.
+    pub fn contrast(&self, other: &Self) -> (String, Vec<&'a Condition>) {
+        let steps = self.machine.steps();
+        let parting = self.seen.choices.iter().find_map(|(address, taken, memory)| {
+            let (_, theirs, their_memory) =
+                other.seen.choices.iter().find(|(own, theirs, _)| own == address && theirs != taken)?;
+            let branches = steps.iter().find_map(|step| match step {
+                Step::If(branches) if branches.as_ptr().addr() == *address => Some(branches),
+                _ => None,
+            })?;
+            let gives_orders = branches.iter().any(|branch| step::actions(&branch.then).next().is_some());
+            gives_orders.then_some((branches, [(*taken, memory), (*theirs, their_memory)]))
+        });
+        let Some((branches, sides)) = parting else { return Default::default() };
+        let rule_of = |taken: Option<usize>| {
+            taken.map(|own| &branches[own].when).filter(|when| **when != Condition::Always(true))
+        };
+        let (mut story, mut rules) = (Vec::new(), Vec::new());
+        for (side, (moment, opening)) in
+            [(self, "It is told to"), (other, "Then it is told to")].into_iter().enumerate()
+        {
+            let Some(rule) = rule_of(sides[side].0).or(rule_of(sides[1 - side].0)) else { continue };
+            let deeds =
+                Some(moment.deeds().join(", ")).filter(|deeds| !deeds.is_empty()).unwrap_or("do nothing".to_owned());
+            story.push(format!(
+                "{opening} {deeds}, because {}.",
+                moment.facts(&moment.reasons_on(rule, sides[side].1)).join("; ")
+            ));
+            rules.push(rule);
+        }
+        (story.join(" "), rules)
     }
 
     /// The conditions that must all hold for an edge, each with the memory that it saw, or else with the last.

@@ -1,28 +1,39 @@
 //! Tries the changes that `rules::edit::cures` proposes, and keeps those that work.
 //!
-//! Each is first put to the rule check, which is quick, and then played on open ground and in the run that showed the
-//! fault. It must end the fault, bring no new one, and leave a chaser that still chases.
+//! The quick tests come first: it must keep the chaser's purpose, and pass the check of the rules. Then it is played on open
+//! ground, in the run that showed the fault, and against a search of that run's stage. It must end the fault and bring no
+//! new one. Those that pass are ranked by how little else changes.
 
-use crate::analysis::finding::{Cause, Finding};
+use crate::analysis::finding::{Cause, Finding, merge};
 use crate::analysis::monitor::{Monitor, search};
-use crate::analysis::verify;
+use crate::analysis::overlay::thresholds::reach;
+use crate::analysis::probe::Probe;
+use crate::analysis::verify::{self, Purpose, Quarry, Report};
 use crate::rules::condition::Slot;
 use crate::rules::edit::changes;
-use crate::rules::edit::cures::{Candidate, Rewriter, value_changes};
-use crate::rules::{EdgeId, Machine, ParameterId, Preset, Senses, brain};
-use crate::run::Run;
+use crate::rules::edit::cures::{Candidate, Rewriter, stall_cures, value_changes, waiting_for_path};
+use crate::rules::{EdgeId, Machine, ParameterId, Part, Preset, brain};
+use crate::run::{Run, Witness};
 use crate::support::error::Result;
 use crate::support::job::Job;
 use crate::support::pool;
-use crate::world::stage::{ChaserId, Knob, PlayerRules};
+use crate::support::words::capitalised;
+use crate::world::stage::{ChaserId, Knob};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+/// Searched for each cure, besides those at which the fault showed.
+const SPOTS: usize = 60;
+/// A changed rule needs a programmer, where a changed value needs only an export.
+const COST_OF_A_RULE: f32 = 0.15;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cure {
     pub title: String,
     /// Exactly what changes.
     pub detail: String,
+    /// What else the chaser does differently, as a sentence.
+    pub cost: String,
     pub preset: Preset,
     pub changes_rules: bool,
     pub switches_before: usize,
@@ -34,13 +45,17 @@ pub struct FaultyPreset<'a> {
     pub preset: &'a Preset,
     /// The run, and which of its chasers has the preset.
     pub scene: Option<(&'a Run, ChaserId)>,
-    /// A warning to be rid of, besides every flicker and loop.
+    /// What to be rid of, besides every flicker and loop. With none, every error that may have a cure.
     pub also: Option<Cause>,
 }
 
+#[derive(Default)]
 struct Examination {
     findings: Vec<Finding>,
+    is_open: bool,
     switches: usize,
+    /// The made-up players that showed a fault.
+    probes: Vec<Probe>,
 }
 
 /// The same run with another preset for one chaser, from its first tick.
@@ -54,76 +69,107 @@ pub fn with_preset(run: &Run, chaser: ChaserId, preset: &Preset) -> Result<Run> 
 
 impl FaultyPreset<'_> {
     fn is_fault(&self, finding: &Finding) -> bool {
-        finding.is_cycle_error() || Some(finding.cause) == self.also
+        finding.is_cycle_error()
+            || self.also.map_or(finding.is_error() && finding.cause.may_have_cure(), |also| also == finding.cause)
     }
 
-    fn radius(&self) -> f32 {
-        self.scene.map_or(PlayerRules::default().radius, |(run, _)| run.setup.stage.player.rules.radius)
+    fn quarry(&self) -> Quarry {
+        self.scene.map_or(Quarry::default(), |(run, _)| Quarry::of(&run.setup.stage))
     }
 
-    fn rules_findings(&self, preset: &Preset, job: &Job) -> Result<Vec<Finding>> {
-        Ok(verify::check(&Machine::compile(preset)?, &preset.values(), self.radius(), job).findings)
+    fn check_rules(&self, preset: &Preset, job: &Job) -> Result<Report> {
+        Ok(verify::check(&Machine::compile(preset)?, &preset.values(), self.quarry(), job))
     }
 
-    /// `held` are senses that make the faulty preset flicker. With no scene, ten seconds of them count too.
-    fn examine(&self, preset: &Preset, held: Option<Senses>, job: &Job) -> Result<Examination> {
-        let mut findings = self.rules_findings(preset, job)?;
-        let (in_the_open, mut switches) = search::try_in_the_open(preset)?;
-        findings.extend(in_the_open);
-        if let Some(mut senses) = held {
-            let machine = Machine::compile(preset)?;
-            let values = preset.values();
-            let mut memory = brain::start(&machine, &values, &mut senses, &mut ());
-            for _ in 0..600 {
-                switches += brain::tick(&machine, &values, &mut senses, &mut memory, 1.0 / 60.0, &mut ()).len();
-            }
-        }
-        if let Some((run, chaser)) = self.scene {
-            let (run, mut monitor) = (with_preset(run, chaser, preset)?, Monitor::default());
+    /// It stops early once `is_hopeless` says so of a finding.
+    fn examine(
+        &self,
+        preset: &Preset,
+        known: &[Probe],
+        is_hopeless: &dyn Fn(&Finding) -> bool,
+        job: &Job,
+    ) -> Result<Examination> {
+        let Report { findings, open, .. } = self.check_rules(preset, job)?;
+        let mut all = Examination { findings, is_open: !open.is_empty(), ..Examination::default() };
+        let unowned = |finding: Finding| Finding { chaser: None, ..finding };
+        let scene =
+            self.scene.map(|(run, chaser)| with_preset(run, chaser, preset).map(|run| (run, chaser))).transpose()?;
+        if let Some((run, chaser)) = &scene {
+            let mut monitor = Monitor::default();
             run.play(run.start(), &mut monitor);
-            switches = monitor.switches(chaser);
-            findings.extend(
-                monitor
-                    .findings
-                    .into_iter()
-                    .filter(|finding| finding.chaser == Some(chaser) && finding.cause.is_cycle()),
+            all.switches = monitor.switches(*chaser);
+            merge(
+                &mut all.findings,
+                monitor.findings.into_iter().filter(|own| own.chaser == Some(*chaser)).map(unowned),
             );
         }
-        Ok(Examination { findings, switches })
+        if !all.findings.iter().any(is_hopeless) {
+            let in_the_open = search::try_in_the_open(preset, job)?;
+            all.switches = if scene.is_some() { all.switches } else { in_the_open.switches };
+            merge(&mut all.findings, in_the_open.findings);
+        }
+        if let Some((run, chaser)) = scene.filter(|_| !all.findings.iter().any(is_hopeless)) {
+            let search = search::search(&run.setup, chaser, SPOTS, known, job)?;
+            all.probes = search.findings.iter().filter_map(|finding| finding.probe).collect();
+            merge(&mut all.findings, search.findings.into_iter().map(unowned));
+        }
+        Ok(all)
     }
 
-    /// The faults that cures must remove.
-    pub fn faults(&self) -> Result<Vec<Finding>> {
-        Ok(self
-            .examine(self.preset, None, &Job::default())?
-            .findings
-            .into_iter()
-            .filter(|finding| self.is_fault(finding))
-            .collect())
-    }
+    /// The faults that cures must remove, and the cures, best first.
+    pub fn cures(&self, job: &Job) -> Result<(Vec<Finding>, Vec<Cure>)> {
+        let (machine, values) = (Machine::compile(self.preset)?, self.preset.values());
+        let before = self.examine(self.preset, &[], &|_| false, job)?;
+        let faults: Vec<Finding> = before.findings.iter().filter(|finding| self.is_fault(finding)).cloned().collect();
+        let witness = faults.iter().find_map(|fault| fault.witness.clone()).filter(|_| self.scene.is_none());
+        let reach = reach(&machine, &values);
+        let judge = Judge {
+            faulty: self,
+            before,
+            purpose: Purpose::of(&machine, &values, self.quarry(), reach),
+            reach,
+            witness,
+            job,
+        };
 
-    /// Best first: a changed value before a changed rule, and a small change before a large one.
-    pub fn cures(&self, job: &Job) -> Result<Vec<Cure>> {
-        let machine = Machine::compile(self.preset)?;
-        let held = verify::check(&machine, &self.preset.values(), self.radius(), job).flickers_under;
-        let judge = Judge { faulty: self, before: self.examine(self.preset, held, job)?, held, job };
-        let faults = judge.before.findings.iter().filter(|finding| self.is_fault(finding));
-        let edges: BTreeSet<EdgeId> = faults.flat_map(|finding| finding.edges.clone()).collect();
-
-        let slots = edges.iter().flat_map(|edge| machine.slots_within(&machine.edges[*edge].when));
-        let parameters = Vec::from_iter(slots.filter_map(Slot::parameter).collect::<BTreeSet<_>>());
-        let mut by_value: Vec<(f32, Cure)> =
+        let of_cycles = faults.iter().filter(|fault| !fault.cause.is_stall());
+        let edges: BTreeSet<EdgeId> = of_cycles.clone().flat_map(|fault| fault.edges.clone()).collect();
+        let mut slots: Vec<Slot> =
+            edges.iter().flat_map(|edge| machine.slots_behind(&machine.edges[*edge].when)).collect();
+        if of_cycles.clone().any(|fault| fault.edges.is_empty()) {
+            slots.extend(machine.slots_read());
+        }
+        let mut parameters: BTreeSet<ParameterId> = slots.into_iter().filter_map(Slot::parameter).collect();
+        if faults.iter().any(|fault| fault.cause == Cause::NeverLands) {
+            parameters.extend(machine.parameters_of(Part::Strike));
+        }
+        let parameters = Vec::from_iter(parameters);
+        let mut found: Vec<(f32, Cure)> =
             pool::map(parameters.len(), |index| judge.best_value(parameters[index])).into_iter().flatten().collect();
-        by_value.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        found.truncate(2);
 
-        let ideas = Rewriter { machine: &machine, edges: &edges }.candidates();
+        let mut ideas =
+            if edges.is_empty() { Vec::new() } else { Rewriter { machine: &machine, edges: &edges }.candidates() };
+        for fault in &faults {
+            let state = machine
+                .state_names()
+                .position(|name| Some(name) == fault.subject.as_ref())
+                .filter(|_| fault.cause.is_stall());
+            let own = state.into_iter().flat_map(|state| stall_cures(&machine, state));
+            ideas.extend(
+                own.chain(waiting_for_path(&machine).filter(|_| fault.cause == Cause::Skipped)).map(|idea| vec![idea]),
+            );
+        }
         let by_rule = pool::map(ideas.len(), |index| {
             ideas[index]
                 .iter()
-                .filter(|candidate| judge.rules_pass(&candidate.preset))
-                .find_map(|candidate| judge.confirm(candidate, true))
+                .filter(|idea| judge.passes_quickly(idea))
+                .find_map(|idea| judge.confirm(idea, COST_OF_A_RULE))
         });
-        Ok(by_value.into_iter().take(2).map(|(_, cure)| cure).chain(by_rule.into_iter().flatten()).collect())
+        found.extend(by_rule.into_iter().flatten());
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok((faults, found.into_iter().map(|(_, cure)| cure).collect()))
     }
 }
 
@@ -131,56 +177,97 @@ impl FaultyPreset<'_> {
 struct Judge<'a> {
     faulty: &'a FaultyPreset<'a>,
     before: Examination,
-    held: Option<Senses>,
+    purpose: Purpose,
+    reach: f32,
+    /// With no scene, the switches under these senses are counted too.
+    witness: Option<Arc<Witness>>,
     job: &'a Job,
 }
 
 impl Judge<'_> {
-    /// A warning that was there already may stay.
+    /// A finding that was there already may stay.
     fn is_old(&self, finding: &Finding) -> bool {
         !self.faulty.is_fault(finding) && self.before.findings.iter().any(|old| old.cause == finding.cause)
     }
 
-    /// Nothing new may come to light but a lack of margin, which a flicker hides.
+    /// Nothing new may come to light but what a flicker hides: a lack of margin, a stale timer, and how a chase that lasts goes on.
     fn is_bearable(&self, finding: &Finding) -> bool {
-        self.is_old(finding) || finding.cause == Cause::NoMargin && !self.faulty.is_fault(finding)
+        self.is_old(finding)
+            || matches!(finding.cause, Cause::NoMargin | Cause::StaleTimer | Cause::CutOff | Cause::Unshakeable)
+                && !self.faulty.is_fault(finding)
     }
 
-    fn all_rules_findings(&self, preset: &Preset, test: fn(&Self, &Finding) -> bool) -> bool {
-        let Ok(findings) = self.faulty.rules_findings(preset, self.job) else { return false };
-        !self.job.is_cancelled() && findings.iter().all(|finding| test(self, finding))
+    fn rules_pass(&self, preset: &Preset, test: fn(&Self, &Finding) -> bool) -> bool {
+        let passes = |report: Report| {
+            report.findings.iter().all(|own| test(self, own)) && (report.open.is_empty() || self.before.is_open)
+        };
+        !self.job.is_cancelled() && self.faulty.check_rules(preset, self.job).is_ok_and(passes)
     }
 
-    fn rules_pass(&self, preset: &Preset) -> bool {
-        !self.job.is_cancelled() && self.all_rules_findings(preset, Self::is_bearable)
+    fn purpose_of(&self, preset: &Preset) -> Option<Purpose> {
+        Some(Purpose::of(&Machine::compile(preset).ok()?, &preset.values(), self.faulty.quarry(), self.reach))
     }
 
-    /// The nearest value of one parameter that cures it, with the size of that change.
+    fn keeps_purpose(&self, Candidate { preset, spares_beyond, .. }: &Candidate) -> bool {
+        self.purpose_of(preset).is_some_and(|cured| self.purpose.is_kept_by(&cured, *spares_beyond))
+    }
+
+    fn passes_quickly(&self, candidate: &Candidate) -> bool {
+        self.rules_pass(&candidate.preset, Self::is_bearable) && self.keeps_purpose(candidate)
+    }
+
+    /// The nearest value of one parameter that cures it.
     fn best_value(&self, parameter: ParameterId) -> Option<(f32, Cure)> {
-        let passing = value_changes(self.faulty.preset, parameter).filter(|change| {
-            self.rules_pass(&change.candidate.preset) && self.all_rules_findings(&change.one_step_short, Self::is_old)
+        // A direction is dropped if a small, a middling and a large change all fail, or once one has spoilt its purpose.
+        let mut is_spoilt = [false, true].map(|is_raise| {
+            let own: Vec<_> =
+                value_changes(self.faulty.preset, parameter).filter(|change| (change.size > 0.0) == is_raise).collect();
+            let mut samples = [own.len() / 16, own.len() / 4, own.len().saturating_sub(1)]
+                .into_iter()
+                .filter_map(|position| own.get(position));
+            !samples.any(|change| self.rules_pass(&change.candidate.preset, Self::is_bearable))
         });
-        // Each full examination plays several rounds, so try further and further out.
+        let passing = value_changes(self.faulty.preset, parameter).filter(|change| {
+            let is_spoilt = &mut is_spoilt[usize::from(change.size > 0.0)];
+            let passes = !*is_spoilt
+                && self.rules_pass(&change.candidate.preset, Self::is_bearable)
+                && self.rules_pass(&change.one_step_short, Self::is_old);
+            *is_spoilt |= passes && !self.keeps_purpose(&change.candidate);
+            passes && !*is_spoilt
+        });
+        // Each full examination plays many rounds, so try further and further out.
         let spread = passing.enumerate().filter(|(count, _)| (count + 1).is_power_of_two());
-        spread.take(5).find_map(|(_, change)| Some((change.size, self.confirm(&change.candidate, false)?)))
+        spread.take(6).find_map(|(_, change)| self.confirm(&change.candidate, 0.1 * change.size.abs()))
     }
 
-    fn confirm(&self, Candidate { title, preset }: &Candidate, changes_rules: bool) -> Option<Cure> {
-        let after = self.faulty.examine(preset, self.held, self.job).ok()?;
+    fn switches_under_witness(&self, preset: &Preset) -> Option<usize> {
+        let (witness, machine, values) = (self.witness.as_ref()?, Machine::compile(preset).ok()?, preset.values());
+        let mut memory = brain::start(&machine, &values, &mut witness.senses_at(0), &mut ());
+        let tick = |tick: u32| {
+            brain::tick(&machine, &values, &mut witness.senses_at(tick), &mut memory, witness.dt, &mut ()).len()
+        };
+        Some((0..(witness.seconds() / witness.dt) as u32).map(tick).sum())
+    }
+
+    /// With its rank. `effort` is what the change counts for by itself.
+    fn confirm(&self, Candidate { title, preset, cost, .. }: &Candidate, effort: f32) -> Option<(f32, Cure)> {
+        let preset = &preset.clone().checked().ok()?;
+        let after =
+            self.faulty.examine(preset, &self.before.probes, &|finding| !self.is_bearable(finding), self.job).ok()?;
         if self.job.is_cancelled() || !after.findings.iter().all(|finding| self.is_bearable(finding)) {
             return None;
         }
-        // A chaser that no longer chases at all is no cure.
-        let still_chases = after.switches > 0
-            || self.before.switches == 0
-            || self.faulty.scene.is_some() && search::try_in_the_open(preset).is_ok_and(|(_, switches)| switches > 0);
-        still_chases.then(|| Cure {
+        let (size, measured) = self.purpose.cost_of(&self.purpose_of(preset)?);
+        let cost = cost.clone().or(measured);
+        let cure = Cure {
             title: title.clone(),
             detail: changes(self.faulty.preset, preset).join("\n"),
+            cost: capitalised(cost.as_deref().unwrap_or("no other change was measured")),
             preset: preset.clone(),
-            changes_rules,
-            switches_before: self.before.switches,
-            switches_after: after.switches,
-        })
+            changes_rules: !preset.has_rules_of(self.faulty.preset),
+            switches_before: self.before.switches + self.switches_under_witness(self.faulty.preset).unwrap_or(0),
+            switches_after: after.switches + self.switches_under_witness(preset).unwrap_or(0),
+        };
+        Some((size + effort, cure))
     }
 }

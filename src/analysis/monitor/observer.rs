@@ -1,11 +1,15 @@
 //! Is shown a run tick by tick, hands each chaser to the detectors, and keeps what they find.
 
-use super::cycles::{Past, held_flicker, moving_cycle};
+use super::cycles::{Past, Recent};
+use super::gait::GaitWatch;
 use super::progress::ProgressTracker;
-use super::sight::{BlindChase, sight_through_wall};
+use super::sight::{BlindChase, Leash, sight_through_wall};
+use super::stall::StallWatch;
+use super::strikes::StrikeWatch;
+use super::trail::Mark;
 use crate::analysis::bad_sum::bad_sum;
 use crate::analysis::finding::{Cause, Finding};
-use crate::analysis::verify::cycle::FAST_SECONDS;
+use crate::analysis::verify::lap::FAST_SECONDS;
 use crate::rules::EdgeId;
 use crate::rules::leaves::starts_chase;
 use crate::run::Observer;
@@ -38,6 +42,10 @@ struct History {
     flickering: Option<(usize, Vec<EdgeId>, f64)>,
     blind_chase: BlindChase,
     progress: ProgressTracker,
+    gait: GaitWatch,
+    stall: StallWatch,
+    strikes: StrikeWatch,
+    leash: Leash,
 }
 
 impl Observer for Monitor {
@@ -59,12 +67,16 @@ impl Observer for Monitor {
             {
                 self.report(world, index, bad_sum(&world.setup.machines[index], spoilt), 0.0);
             }
-            let mut fault = self.chasers[index].progress.on_tick(world, index);
+            let history = &mut self.chasers[index];
+            let mut fault = history.progress.on_tick(world, index);
+            if let Some(finding) = history.gait.on_tick(world, index, self.walked) {
+                fault = Some(finding);
+            }
+            if chaser.body.kit.is_some() {
+                fault = history.strikes.on_tick(world, index, self.walked).or(fault);
+            }
             if looks {
-                if let Some(finding) = self.chasers[index].blind_chase.look(world, index) {
-                    self.report(world, index, finding, 1.0);
-                }
-                fault = fault.or(self.chasers[index].progress.look(world, index, self.walked));
+                self.look(world, index);
             }
             if let Some(finding) = fault {
                 self.report(world, index, finding, 8.0);
@@ -88,9 +100,28 @@ impl Monitor {
         self.chasers.get(chaser).map_or(0.0, |history| history.blind_chase.longest)
     }
 
+    #[inline(never)]
+    fn look(&mut self, world: &World, index: ChaserId) {
+        let History { blind_chase, progress, stall, leash, .. } = &mut self.chasers[index];
+        if let Some(finding) = stall.look(world, index).or_else(|| leash.look(world, index)) {
+            self.report(world, index, finding, 8.0);
+            return;
+        }
+        let (blind, stuck) = (blind_chase.look(world, index), progress.look(world, index, self.walked));
+        // A destination that two rules flip between has been told of already.
+        let stuck = stuck.filter(|stuck| {
+            stuck.cause != Cause::Thrash
+                || self.findings.iter().all(|known| known.chaser != Some(index) || known.cause != Cause::Wavers)
+        });
+        for (finding, gap) in [(blind, 1.0), (stuck, 8.0)] {
+            finding.map(|finding| self.report(world, index, finding, gap));
+        }
+    }
+
     /// Adds a finding, or counts it again if `gap` seconds have passed since it was last seen.
     fn report(&mut self, world: &World, chaser: ChaserId, finding: Finding, gap: f64) -> usize {
-        let known = self.findings.iter().position(|known| known.chaser == Some(chaser) && known.cause == finding.cause);
+        let finding = finding.of_chaser(chaser);
+        let known = self.findings.iter().position(|known| known.explains(&finding));
         if let Some(milder) =
             known.map(|index| &mut self.findings[index]).filter(|known| finding.severity < known.severity)
         {
@@ -100,7 +131,7 @@ impl Monitor {
         let index = known.unwrap_or_else(|| {
             let first = finding.first.or(Some((world.tick, world.time)));
             let at = finding.at.or(Some(world.chasers[chaser].position()));
-            self.findings.push(Finding { first, at, ..finding.of_chaser(chaser) });
+            self.findings.push(Finding { first, at, ..finding });
             self.last_seen.push(world.time);
             self.newest_finding_tick = Some(world.tick);
             self.findings.len() - 1
@@ -114,15 +145,11 @@ impl Monitor {
         let machine = &*world.setup.machines[index];
         let history = &mut self.chasers[index];
         history.switches += 1;
-        history.progress.on_switch();
-        history.recent.truncate(15);
-        history.recent.push_front(Past {
-            tick: world.tick,
-            time: world.time,
-            edge,
-            walked: self.walked,
-            at: world.chasers[index].position(),
-        });
+        history.progress.on_switch(world, index, edge);
+        history.stall.on_switch(machine, edge);
+        history.recent.truncate(23);
+        let had_event = world.chasers[index].senses.has_event();
+        history.recent.push_front(Past { edge, mark: Mark::now(world, index, self.walked), had_event });
         if let Some((finding, edges, last)) = &mut history.flickering
             && edges.contains(&edge)
             && world.time - *last <= f64::from(FAST_SECONDS)
@@ -134,11 +161,12 @@ impl Monitor {
         // A switch whose rules clash is not blamed on movement as well.
         let clashes = |known: &Finding| {
             known.chaser == Some(index)
-                && matches!(known.cause, Cause::BothHold | Cause::WithinTick)
+                && matches!(known.cause, Cause::BothHold | Cause::WithinTick | Cause::Swap)
                 && known.edges.contains(&edge)
         };
-        let by_movement = || moving_cycle(world, index, &history.recent).filter(|_| !self.findings.iter().any(clashes));
-        if let Some((finding, gap)) = held_flicker(world, index, &history.recent).or_else(by_movement) {
+        let recent = Recent::new(world, index, &history.recent);
+        let by_movement = || recent.moving_cycle().filter(|_| !self.findings.iter().any(clashes));
+        if let Some((finding, gap)) = recent.held_flicker().or_else(by_movement) {
             let edges = finding.edges.clone();
             self.chasers[index].flickering = Some((self.report(world, index, finding, gap), edges, world.time));
         }

@@ -1,10 +1,11 @@
 //! Watches whether one chaser gets anywhere: stuck, circling, skipping waypoints or changing its mind.
 
 use super::stuck::diagnose;
-use crate::analysis::explain::target_words;
+use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::{Cause, Finding, Severity};
-use crate::rules::Target;
-use crate::rules::sense::Topic;
+use crate::rules::leaves::starts_chase;
+use crate::rules::sense::{Shape, Topic};
+use crate::rules::{EdgeId, Target};
 use crate::support::words::{number, rounded};
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
@@ -25,6 +26,8 @@ pub struct ProgressTracker {
     /// The tick on which it did.
     asked_on: u32,
     is_stuck: bool,
+    /// What `remaining` read when a switch trusted it too soon, since it took this waypoint.
+    stale_reading: Option<f32>,
     /// Since when its path to a waypoint has been partial.
     partial_since: Option<(u32, f64)>,
     /// How far the destination has jumped since `jumps_since`: a tick, a time and the player's metres walked.
@@ -33,7 +36,16 @@ pub struct ProgressTracker {
 }
 
 impl ProgressTracker {
-    pub fn on_switch(&mut self) {
+    pub fn on_switch(&mut self, world: &World, index: ChaserId, edge: EdgeId) {
+        let (chaser, machine) = (&world.chasers[index], &world.setup.machines[index]);
+        let is_stale =
+            chaser.path.is_pending && chaser.body.target == Some(Target::Waypoint) && chaser.body.agent.path.is_some();
+        if is_stale
+            && Moment::of(world, index).reasons(edge).iter().any(|leaf| leaf.reads(Shape::Path))
+            && !starts_chase(machine, edge)
+        {
+            self.stale_reading = Some(chaser.path.remaining);
+        }
         self.nearest = None;
         self.is_stuck = false;
         self.jumped = 0.0;
@@ -56,11 +68,11 @@ impl ProgressTracker {
         }
         let left = std::mem::replace(&mut self.waypoint, chaser.body.waypoint);
         // Before its first path it has set out for nowhere, so it has skipped nothing.
-        if left != chaser.body.waypoint && chaser.path.is_pending && chaser.body.agent.path.is_some() {
-            skipped(world, index, left)
-        } else {
-            None
+        if left == chaser.body.waypoint {
+            return None;
         }
+        let is_stale = chaser.path.is_pending && chaser.body.agent.path.is_some();
+        skipped(world, index, left, self.stale_reading.take().or(is_stale.then_some(chaser.path.remaining))?)
     }
 
     pub fn look(&mut self, world: &World, index: ChaserId, walked: f32) -> Option<Finding> {
@@ -131,7 +143,7 @@ impl ProgressTracker {
     }
 }
 
-fn skipped(world: &World, index: ChaserId, waypoint: usize) -> Option<Finding> {
+fn skipped(world: &World, index: ChaserId, waypoint: usize, remaining: f32) -> Option<Finding> {
     let chaser = &world.chasers[index];
     let point = *world.setup.stage.route_of(index).get(waypoint)?;
     let away = chaser.position().distance(point);
@@ -139,9 +151,9 @@ fn skipped(world: &World, index: ChaserId, waypoint: usize) -> Option<Finding> {
         "It skipped waypoint {} from {} m away. Its new path had not arrived, so remaining was stale and still read {} m. Wait for \"not {}\" before trusting it.",
         waypoint + 1,
         rounded(away, 1),
-        number(chaser.path.remaining),
+        number(remaining),
         Topic::StalePath.names(),
     );
-    (away > chaser.path.remaining + 1.0)
+    (away > remaining + 1.0)
         .then(|| Finding { at: Some(point), ..Finding::new(Cause::Skipped, Severity::Error, message) })
 }

@@ -1,18 +1,19 @@
-//! Looks for faults in made-up runs: one chaser alone, against a player who stands or backs away.
+//! Looks for faults in made-up runs: one chaser alone, against each kind of player.
 //!
-//! The stage is sampled on a lattice, as far as the chaser could notice a player from its route. Each place is played
-//! at the stage's own tick rate and path delay, at two others, and with the player backing away.
+//! The stage is sampled on a lattice, as far as the chaser could notice a player from its route. A player stands at each
+//! place, at the stage's own tick rate and path delay and at two others. From a few of the places where that is noticed,
+//! players back away, hide, leave and come back, and lead the chaser off. From a few others they walk up, and shoot.
 
 use super::observer::Monitor;
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::finding::{Cause, Finding, Severity, merge};
 use crate::analysis::overlay::thresholds::reach;
-use crate::analysis::probe::Probe;
+use crate::analysis::probe::{ALONE, Act, Probe};
+use crate::rules::sense::Topic;
 use crate::rules::{Machine, Preset};
-use crate::run::Run;
 use crate::support::error::Result;
 use crate::support::job::Job;
-use crate::support::pool;
-use crate::support::words::rounded;
+use crate::support::{math, pool};
+use crate::world::nav::{Demand, Path};
 use crate::world::sim::Setup;
 use crate::world::stage::{Chaser, ChaserId, Grid, Stage};
 use glam::Vec2;
@@ -20,9 +21,8 @@ use std::sync::Arc;
 
 /// Faults can hide at one tick rate or path delay and show at another.
 const OTHER_CONDITIONS: [(f32, f32); 2] = [(30.0, 2.0), (120.0, 0.0)];
-
-/// The one chaser of a made-up run.
-const ALONE: ChaserId = ChaserId::from_raw_unchecked(0);
+/// Moving players start from one place in this many.
+const SPOTS_A_WALK: usize = 30;
 
 #[derive(Clone, Debug, Default)]
 pub struct Search {
@@ -33,74 +33,174 @@ pub struct Search {
     pub hot_spots: Vec<(Probe, f32)>,
     /// One for each cause.
     pub findings: Vec<Finding>,
+    /// In the runs with a standing player.
+    pub switches: usize,
 }
 
-/// Tries about `spots` places on the stage against one of its chasers.
-pub fn search(setup: &Setup, chaser: ChaserId, spots: usize, job: &Job) -> Result<Search> {
-    let alone = setup.varied(setup.stage.with_only(chaser))?;
-    let ground = &setup.nav.ground;
-    let machine = &setup.machines[chaser];
-    if machine.edges.is_empty() {
-        return Ok(Search::default());
-    }
-    // Only where the chaser could notice a player from its home or its route.
-    let margin = reach(machine, &alone.stage.tuned_preset(ALONE).values()) + 4.0;
-    let haunts = alone.stage.route_of(ALONE).iter().copied().chain([alone.stage.chasers[0].at]);
-    let (map_low, map_high) = setup.stage.grid.bounds();
+struct Trial {
+    probe: Probe,
+    monitor: Monitor,
+    was_noticed: bool,
+}
+
+/// Whether a player can make any difference to it.
+pub fn is_worth_searching(machine: &Machine) -> bool {
+    !machine.edges.is_empty()
+        || machine.reads(|sense| matches!(sense.topic(), Topic::Player | Topic::Sound | Topic::Event))
+        || machine.gauges().iter().any(|gauge| gauge.is_about_player())
+}
+
+/// About `count` places on the floor, within `margin` of the chaser's home and route. With the metres between them.
+fn lattice(alone: &Setup, margin: f32, count: usize) -> (Vec<Vec2>, f32) {
+    let haunts = alone.stage.route_of(ALONE).iter().copied().chain([alone.stage.chasers[ALONE].at]);
+    let (map_low, map_high) = alone.stage.grid.bounds();
     let low = (haunts.clone().fold(Vec2::MAX, Vec2::min) - margin).max(map_low);
     let size = (haunts.fold(Vec2::MIN, Vec2::max) + margin).min(map_high) - low;
-    let spacing = (size.x * size.y / spots as f32).sqrt().max(0.5);
+    let spacing = (size.x * size.y / count as f32).sqrt().max(0.5);
     let counts = (size / spacing).ceil().as_uvec2();
-    let lattice = (0..counts.x * counts.y)
+    let points = (0..counts.x * counts.y)
         .map(|index| low + (Vec2::new((index % counts.x) as f32, (index / counts.x) as f32) + 0.5) * spacing);
-    let places: Vec<Vec2> = lattice
-        .filter_map(|point| ground.nearest(point, None).filter(|near| near.distance(point) < spacing / 2.0))
-        .collect();
-
-    job.expect(places.len());
-    let results = pool::map(places.len(), |place| {
-        let player = places[place];
-        let standing = Probe { player, backs_away: false, conditions: None };
-        let others = OTHER_CONDITIONS.map(|conditions| Probe { conditions: Some(conditions), ..standing });
-        let probes = [standing, others[0], others[1], Probe { backs_away: true, ..standing }];
-        let results =
-            probes.map(|probe| (probe, if job.is_cancelled() { Vec::new() } else { play(&probe, &alone).findings }));
-        job.finish_one();
-        results
-    });
-
-    let mut search = Search { spacing, spots_tried: places.len(), ..Search::default() };
-    for place in &results {
-        let hot: Vec<Probe> = place[..3]
-            .iter()
-            .filter(|(_, findings)| findings.iter().any(Finding::is_cycle_error))
-            .map(|(probe, _)| *probe)
-            .collect();
-        search.hot_spots.extend(hot.first().map(|probe| (*probe, hot.len() as f32 / 3.0)));
-    }
-    // The stage's own conditions first, so that a finding is told in the plainest run that shows it.
-    for (probe, findings) in
-        [0, 3, 1, 2].into_iter().flat_map(|variant| results.iter().map(move |place| &place[variant]))
-    {
-        for finding in findings.iter().filter(|finding| finding.is_error()) {
-            if search.findings.iter().all(|known| known.cause != finding.cause) {
-                let severity = if probe.conditions.is_none() && finding.cause.is_cycle() {
-                    Severity::Error
-                } else {
-                    Severity::Warning
-                };
-                let message = format!("{}: {}", probe.describe(), finding.message).into();
-                search
-                    .findings
-                    .push(Finding { severity, message, probe: Some(*probe), ..finding.clone() }.of_chaser(chaser));
-            }
-        }
-    }
-    Ok(search)
+    let on_floor =
+        |point: Vec2| alone.nav.ground.nearest(point, None).filter(|near| near.distance(point) < spacing / 2.0);
+    (points.filter_map(on_floor).collect(), spacing)
 }
 
-/// An empty field with one chaser on it, and standing players at every distance that its rules care about.
-pub fn open_field(preset: &Preset) -> Result<(Arc<Setup>, Vec<Probe>)> {
+fn reach_of(alone: &Setup) -> f32 {
+    reach(&alone.machines[ALONE], &alone.stage.tuned_preset(ALONE).values())
+}
+
+/// Tries about `spots` places on the stage against one of its chasers, and the probes in `also`.
+pub fn search(setup: &Setup, chaser: ChaserId, spots: usize, also: &[Probe], job: &Job) -> Result<Search> {
+    if !is_worth_searching(&setup.machines[chaser]) {
+        return Ok(Search::default());
+    }
+    let alone = setup.varied(setup.stage.with_only(chaser))?;
+    let (places, spacing) = lattice(&alone, reach_of(&alone) + 4.0, spots);
+    let mut search = search_at(&alone, &places, &OTHER_CONDITIONS, also, job);
+    search.findings.iter_mut().for_each(|finding| finding.chaser = Some(chaser));
+    Ok(Search { spacing, ..search })
+}
+
+fn search_at(alone: &Setup, places: &[Vec2], conditions: &[(f32, f32)], also: &[Probe], job: &Job) -> Search {
+    let play_all = |probes: Vec<Probe>| {
+        job.expect(probes.len());
+        pool::map(probes.len(), |position| {
+            let (probe, mut monitor) = (probes[position], Monitor::default());
+            let was_noticed = !job.is_cancelled() && probe.play(alone, &mut monitor).is_ok_and(|(_, noticed)| noticed);
+            job.finish_one();
+            Trial { probe, monitor, was_noticed }
+        })
+    };
+    let variants = [None].into_iter().chain(conditions.iter().copied().map(Some));
+    let each_place = |conditions| places.iter().map(move |place| Probe { conditions, ..Probe::standing(*place) });
+    let standing = play_all(variants.flat_map(each_place).collect());
+    let (usual, varied) = standing.split_at(places.len());
+    let moving = play_all([also, &moving_probes(alone, usual)].concat());
+
+    let mut search = Search { spots_tried: places.len(), ..Search::default() };
+    for place in 0..places.len() {
+        let trials = standing.iter().skip(place).step_by(places.len());
+        let hot: Vec<&Trial> =
+            trials.filter(|trial| trial.monitor.findings.iter().any(Finding::is_cycle_error)).collect();
+        search
+            .hot_spots
+            .extend(hot.first().map(|trial| (trial.probe, hot.len() as f32 / (1 + conditions.len()) as f32)));
+        search.switches += usual[place].monitor.switches(ALONE);
+    }
+    // The stage's own conditions first, so that a finding is told in the plainest run that shows it.
+    for Trial { probe, monitor, .. } in usual.iter().chain(&moving).chain(varied) {
+        merge(&mut search.findings, monitor.findings.iter().filter_map(|finding| as_found_by(finding, *probe)));
+    }
+    search
+}
+
+/// A made-up player proves less than the designer's own, so some faults count for less and some for nothing.
+fn as_found_by(finding: &Finding, probe: Probe) -> Option<Finding> {
+    let (cause, severity) = match finding.cause {
+        // Nearly everything that stops at a range does so in steps behind a slow walker. Only a change of state is easy to see.
+        Cause::Twitch if finding.edges.is_empty() => (Cause::NoMargin, Severity::Warning),
+        Cause::Twitch => (Cause::Twitch, Severity::Warning),
+        Cause::Unshakeable if !matches!(probe.act, Act::Hide(_)) => return None,
+        Cause::Chatter | Cause::Thrash | Cause::SeesThrough => return None,
+        Cause::Unreachable if !finding.is_error() => return None,
+        cause if probe.conditions.is_none() && (cause.is_cycle() || cause.is_stall() || cause == Cause::BadSum) => {
+            (cause, finding.severity)
+        }
+        cause => (cause, Severity::Warning),
+    };
+    let message = format!("{}: {}", probe.describe(), finding.message).into();
+    Some(Finding { cause, severity, message, probe: Some(probe), ..finding.clone() })
+}
+
+fn moving_probes(alone: &Setup, standing: &[Trial]) -> Vec<Probe> {
+    let (ground, home) = (&alone.nav.ground, alone.nav.ground.snap(alone.stage.chasers[ALONE].at));
+    let (machine, reach) = (&alone.machines[ALONE], reach_of(alone));
+    let count = (standing.len() / SPOTS_A_WALK).max(6);
+    let some = |places: Vec<Vec2>, count: usize| {
+        let step = places.len().div_ceil(count).max(1);
+        places.into_iter().skip(step / 2).step_by(step).collect::<Vec<_>>()
+    };
+    let is_joined = |place: &Vec2| ground.island(*place) == ground.island(home);
+    let places_where = |was_noticed: bool| {
+        let trials = standing.iter().filter(|trial| trial.was_noticed == was_noticed);
+        trials
+            .map(|trial| trial.probe.player)
+            .filter(|place| is_joined(place) && place.distance(home) > 1.5)
+            .collect::<Vec<_>>()
+    };
+    let (noticed, unnoticed) = (places_where(true), places_where(false));
+    // A leash and a sense together reach twice as far as either.
+    let mut ends = lattice(alone, 2.0 * reach + 10.0, 150).0;
+    ends.retain(is_joined);
+    let best = |score: &dyn Fn(Vec2) -> Option<f32>| {
+        ends.iter().filter_map(|end| Some((score(*end)?, *end))).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, end)| end)
+    };
+    let mut probes = Vec::new();
+    let mut add =
+        |player: Vec2, act: Option<Act>| probes.extend(act.map(|act| Probe { act, ..Probe::standing(player) }));
+    for place in some(noticed.clone(), count) {
+        let is_onward = |end: Vec2| (end - place).dot(place - home) > 0.0;
+        let furthest = best(&|end| Some(end.distance(home) + if is_onward(end) { 1000.0 } else { 0.0 }));
+        add(place, furthest.map(Act::BackAway));
+        add(place, furthest.map(Act::Leave));
+        add(place, hiding_place(alone, place, &ends).map(Act::Hide));
+    }
+    let mut beyond: Vec<Vec2> = ends.iter().copied().filter(|end| end.distance(home) > 0.9 * reach).collect();
+    beyond.sort_by(|a, b| a.distance(home).total_cmp(&b.distance(home)));
+    for end in some(beyond, 2 * count) {
+        let bait = noticed.iter().min_by(|a, b| a.distance(end).total_cmp(&b.distance(end)));
+        bait.into_iter().for_each(|bait| add(*bait, Some(Act::Lead(end))));
+    }
+    let feels_hits = machine.reads(|sense| matches!(sense.topic(), Topic::Event | Topic::Health));
+    for place in some(unnoticed, count).into_iter().chain(some(noticed, count / 2)) {
+        add(place, Some(Act::Approach(home)));
+        add(place, feels_hits.then_some(Act::Shoot));
+        for share in [0.55, 0.85] {
+            add(place, machine.reads(|sense| sense.topic() == Topic::Health).then_some(Act::Wound(share)));
+        }
+    }
+    probes
+}
+
+/// Of some places out of sight, the one that stays hidden for the most of the way there.
+fn hiding_place(alone: &Setup, from: Vec2, ends: &[Vec2]) -> Option<Vec2> {
+    const MOST_TRIED: usize = 10;
+    let is_hidden = |eye: Vec2, end: Vec2| alone.stage.grid.sight_blocker(eye, end, 0.0).is_some();
+    let mut hidden: Vec<Vec2> = ends.iter().copied().filter(|end| is_hidden(from, *end)).collect();
+    hidden.sort_by(|a, b| a.distance(from).total_cmp(&b.distance(from)));
+    let blind_metres = |end: &Vec2| {
+        let (mut path, mut at) = (Path::new(&alone.nav, from, *end, Demand::Own), from);
+        let mut step = |_: &usize| {
+            at = path.walk(at, 1.0);
+            is_hidden(at, *end)
+        };
+        (0..30).filter(&mut step).count()
+    };
+    hidden.into_iter().step_by(2).take(MOST_TRIED).max_by_key(blind_metres)
+}
+
+/// An empty field with one chaser on it.
+pub fn open_field(preset: &Preset) -> Result<Arc<Setup>> {
     let span = reach(&Machine::compile(preset)?, &preset.values()).clamp(4.0, 150.0);
     let mut grid = Grid::new(64, 64)?;
     grid.cell_size = (span / 16.0).max(0.5);
@@ -110,41 +210,59 @@ pub fn open_field(preset: &Preset) -> Result<(Arc<Setup>, Vec<Probe>)> {
     stage
         .chasers
         .push(Chaser { route: vec![home + Vec2::Y * span * 0.6, home], ..Chaser::new("chaser", "preset", home) });
-    let standing = |tick: i32| Probe {
-        player: home + Vec2::new(0.04, 0.1 * tick as f32 + 0.05) * span,
-        backs_away: false,
-        conditions: None,
+    Setup::new(stage)
+}
+
+/// What shows on an empty field, with players at every distance that the rules care about.
+pub fn try_in_the_open(preset: &Preset, job: &Job) -> Result<Search> {
+    let field = open_field(preset)?;
+    let (machine, home) = (&field.machines[ALONE], field.stage.chasers[ALONE].at);
+    if !is_worth_searching(machine) && machine.sums.is_empty() {
+        return Ok(Search::default());
+    }
+    let span = reach_of(&field).clamp(4.0, 150.0);
+    let places: Vec<Vec2> = (2..=16).map(|step| home + Vec2::new(0.04, 0.1 * step as f32 + 0.05) * span).collect();
+    let mut search = search_at(&field, &places, &[], &[], job);
+    // The route is made up too, so nothing is said of how it is walked.
+    let is_about_rules = |cause: Cause| {
+        cause.kind() != "stuck" && cause != Cause::Skipped
+            || cause.is_stall() && !matches!(cause, Cause::NeverStarts | Cause::OffRoute)
     };
-    Ok((Setup::new(stage)?, (2..=16).map(standing).collect()))
+    search.findings.retain(|finding| is_about_rules(finding.cause));
+    for finding in &mut search.findings {
+        let (lead, rest) = finding.message.split_once(": ").unwrap_or_default();
+        let Some(Probe { player, act, .. }) = finding.probe else { continue };
+        let doing = lead
+            .trim_start_matches("With the player ")
+            .split(' ')
+            .take_while(|word| !matches!(*word, "at" | "from"))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let word = if act == Act::Stand { "" } else { "from " };
+        let message = format!(
+            "On open ground, with the player {doing} {word}{} m from its home: {rest}",
+            crate::support::words::rounded(player.distance(home), 1)
+        );
+        *finding =
+            Finding { message: message.into(), chaser: None, first: None, at: None, probe: None, ..finding.clone() };
+    }
+    Ok(search)
 }
 
-/// The flickers and loops that show on an empty field, one for each cause, and how many switches were made in all.
-pub fn try_in_the_open(preset: &Preset) -> Result<(Vec<Finding>, usize)> {
-    let (field, probes) = open_field(preset)?;
-    let mut found: Vec<Finding> = Vec::new();
-    let mut switches: usize = 0;
-    let machine = &field.machines[0];
-    for probe in probes.into_iter().filter(|_| !(machine.edges.is_empty() && machine.sums.is_empty())) {
-        let monitor = play(&probe, &field);
-        switches += monitor.switches(ALONE);
-        for finding in monitor.findings.into_iter().filter(|own| own.is_cycle_error() || own.cause == Cause::BadSum) {
-            if found.iter().all(|known| known.cause != finding.cause) {
-                let away = rounded(probe.player.distance(field.stage.chasers[0].at), 1);
-                let message =
-                    format!("On open ground, with the player standing {away} m from its home: {}", finding.message)
-                        .into();
-                found.push(Finding { message, chaser: None, first: None, at: None, ..finding });
-            }
-        }
-    }
-    Ok((found, switches))
-}
-
-/// `alone` has one chaser.
-pub fn play(probe: &Probe, alone: &Setup) -> Monitor {
-    let mut monitor = Monitor::default();
-    if let Ok(run) = alone.varied(probe.applied_to(&alone.stage)).map(Run::new) {
-        run.play(run.start(), &mut monitor);
-    }
-    monitor
+/// The finding as it shows on the stage, if a player can be put where its witness wants one.
+pub fn place_witness(setup: &Setup, chaser: ChaserId, finding: &Finding, job: &Job) -> Option<Finding> {
+    let (alone, senses) = (setup.varied(setup.stage.with_only(chaser)).ok()?, finding.witness.as_ref()?.last_senses());
+    let (own, range) = (&alone.stage.chasers[ALONE], senses.of_shape(crate::rules::sense::Shape::RANGE));
+    let aside = senses.of_shape(crate::rules::sense::Shape::Cone);
+    let bearings = [aside, -aside].into_iter().chain((1..12).map(|step| 30.0 * step as f32));
+    let exact = bearings.map(|bearing| own.at + math::direction(own.heading + bearing) * range);
+    let places =
+        exact.filter(|place| alone.nav.ground.is_walkable(*place)).chain(lattice(&alone, reach_of(&alone) + 4.0, 60).0);
+    places.take_while(|_| !job.is_cancelled()).find_map(|place| {
+        let (probe, mut monitor) = (Probe::standing(place), Monitor::default());
+        probe.play(&alone, &mut monitor).ok()?;
+        let seen =
+            monitor.findings.into_iter().map(|seen| seen.of_chaser(chaser)).find(|seen| finding.explains(seen))?;
+        Some(Finding { first: seen.first, at: seen.at, probe: Some(probe), ..finding.clone() })
+    })
 }

@@ -1,15 +1,20 @@
-//! Faults of sight: a chase that needs none, and a look through a wall that should have stopped it.
+//! Chases that should end and do not, and a look through a wall that should have stopped it.
 
 use crate::analysis::explain::Moment;
 use crate::analysis::finding::{Cause, Finding, Severity};
-use crate::rules::EdgeId;
+use crate::rules::condition::Slot;
+use crate::rules::leaves::{Leaf, edge_reads, ends_chase, leaves, starts_chase};
 use crate::rules::sense::Shape;
-use crate::support::words::{rounded, spaced};
+use crate::rules::sense::Topic;
+use crate::rules::{EdgeId, Machine};
+use crate::support::words::{number, rounded, spaced};
 use crate::world::sim::World;
 use crate::world::stage::{Cell, ChaserId};
 
 /// A chase that goes on for this long without a glimpse of the player cannot be shaken off.
 const BLIND_CHASE_SECONDS: f64 = 20.0;
+/// Or for this long, if it takes sight to start a chase and nothing that could end one asks for it.
+const HEEDLESS_SECONDS: f64 = 5.0;
 
 pub(super) fn sight_through_wall(world: &World, index: ChaserId, edge: EdgeId) -> Option<Finding> {
     let machine = &*world.setup.machines[index];
@@ -54,7 +59,12 @@ impl BlindChase {
         }
         let since = *self.since.get_or_insert((world.tick, world.time));
         self.longest = self.longest.max(world.time - since.1);
-        if world.time - since.1 < BLIND_CHASE_SECONDS {
+        let seconds = if world.time - since.1 >= HEEDLESS_SECONDS && ignores_hiding(machine) {
+            HEEDLESS_SECONDS
+        } else {
+            BLIND_CHASE_SECONDS
+        };
+        if world.time - since.1 < seconds {
             return None;
         }
         let moment = Moment::of(world, index);
@@ -67,9 +77,73 @@ impl BlindChase {
         } else {
             format!("The exit {}", shut.collect::<Vec<_>>().join(", and "))
         };
-        let message =
-            format!("It has chased for {BLIND_CHASE_SECONDS} s with a wall between it and the player. {why}.");
+        let message = format!("It has chased for {seconds} s with a wall between it and the player. {why}.");
         let finding = Finding::new(Cause::Unshakeable, Severity::Warning, message).on_edges(exits.clone());
         Some(Finding { first: Some(since), ..finding })
+    }
+}
+
+fn ignores_hiding(machine: &Machine) -> bool {
+    let slots = |edge: EdgeId| machine.slots_behind(&machine.edges[edge].when);
+    let is_sight = |slot: &Slot| {
+        slot.shape() == Shape::Ray || slot.sense().is_some_and(|sense| sense.declaration().leans_on.is_some())
+    };
+    let exits = machine.edges.indices().filter(|edge| machine.states[machine.edges[*edge].from].pursues);
+    machine.edges.indices().filter(|edge| starts_chase(machine, *edge)).all(|edge| slots(edge).iter().any(is_sight))
+        && exits
+            .filter(|edge| ends_chase(machine, *edge))
+            .flat_map(slots)
+            .all(|slot| !is_sight(&slot) && slot.shape() != Shape::Clock)
+}
+
+/// Times a chase against an exit that should end it after a set time, whatever the player does.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Leash {
+    since: Option<(u32, f64)>,
+    /// When the chase was last seen under way, and the whole seconds of it that have been looked into.
+    last: f64,
+    checked: u32,
+}
+
+impl Leash {
+    pub fn look(&mut self, world: &World, index: ChaserId) -> Option<Finding> {
+        let (machine, chaser) = (&*world.setup.machines[index], &world.chasers[index]);
+        if !world.is_pursuing(index) {
+            // A pause to strike does not end a chase.
+            self.since.take_if(|_| chaser.player_distance > 3.0 || world.time - self.last > 3.0);
+            return None;
+        }
+        let since = *self.since.get_or_insert((world.tick, world.time));
+        let seconds = (world.time - since.1) as u32;
+        self.last = world.time;
+        if std::mem::replace(&mut self.checked, seconds) == seconds || !seconds.is_multiple_of(5) || seconds < 10 {
+            return None;
+        }
+        let exits = machine.states[chaser.memory.state].exits.iter().copied().filter(|edge| ends_chase(machine, *edge));
+        let mut timed = exits.filter(|edge| !edge_reads(machine, *edge, &[Topic::Player, Topic::Sound]));
+        let (edge, clock, limit) = timed.find_map(|edge| {
+            let [leaf]: [Leaf<'_>; 1] = leaves(machine, &machine.edges[edge].when).try_into().ok()?;
+            let bound =
+                leaf.bound().filter(|bound| bound.slot.shape() == Shape::Clock && !bound.relation.wants_less())?;
+            let limit = bound.limit.value(world.tuning.chasers[index].values.as_slice());
+            (limit >= 2.0 && seconds as f32 > 2.0 * limit).then_some((edge, bound.slot, limit))
+        })?;
+        let renewal = match clock {
+            Slot::Timer(timer) if let Some(resets) = &machine.preset.timers[timer].resets => {
+                format!("\"{resets}\" keeps resetting it")
+            }
+            Slot::Timer(_) => "a rule keeps resetting it".to_owned(),
+            _ => "every switch away and back starts it afresh".to_owned(),
+        };
+        let message = format!(
+            "It should give up after {} s, and has chased for {seconds} s. The exit \"{}\" waits on {}, and {renewal}.",
+            number(limit),
+            machine.edges[edge].text,
+            machine.slot_name(clock)
+        );
+        Some(Finding {
+            first: Some(since),
+            ..Finding::new(Cause::Renewed, Severity::Warning, message).on_edges(vec![edge])
+        })
     }
 }

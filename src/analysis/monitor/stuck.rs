@@ -5,7 +5,7 @@
 
 use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::Cause;
-use crate::analysis::verify::steady_state::{Deeds, SteadyState};
+use crate::analysis::verify::held::{Mind, Model};
 use crate::rules::condition::Slot;
 use crate::rules::effect::Kind;
 use crate::rules::leaves::leaves;
@@ -22,16 +22,19 @@ pub(super) fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: 
     let chaser = &world.chasers[index];
     let machine = &*world.setup.machines[index];
     let route = world.setup.stage.route_of(index);
-    let steady = SteadyState::new(machine, &world.tuning.chasers[index].values, world.dt);
+    let steady = Model::new(machine, &world.tuning.chasers[index].values, world.dt);
     let moves_on = |senses: Senses| {
-        let mut ticks = Vec::new();
-        steady.hold(senses, chaser.memory, &mut ticks);
-        Deeds::of(&ticks).moves_on || ticks.iter().any(|tick| !tick.switches.is_empty())
+        let ticks = steady.hold(senses, Mind { memory: chaser.memory, ..Mind::default() }, 8);
+        ticks.iter().any(|tick| tick.deeds.moves_on || !tick.switches.is_empty())
     };
     if moves_on(chaser.senses) {
         return None;
     }
     let target = chaser.body.target?;
+    // One that steers for a waypoint that it has left behind is looked into as a stall.
+    if target == Target::Waypoint && route.get(chaser.body.waypoint).is_some_and(|point| *point != destination) {
+        return None;
+    }
     let name = if target == Target::Waypoint {
         format!("waypoint {}", chaser.body.waypoint + 1)
     } else {

@@ -107,11 +107,17 @@ fn tested_with<'a>(machine: &'a Machine, within: &'a Condition, test: &Condition
 pub fn reach(machine: &Machine, values: &[f32]) -> f32 {
     let is_span = |threshold: &&Threshold| threshold.unit == Unit::Metres && threshold.slot.shape() != Shape::Path;
     let ranges = [Setting::ViewRange, Setting::HearingRange].into_iter().filter(|range| machine.needs(range.part()));
+    // A limit that moves, as one on a sum of senses does, is no threshold.
+    let parameters =
+        machine.conditions().flat_map(|condition| machine.slots_within(condition)).filter_map(Slot::parameter);
+    let tested =
+        parameters.filter(|own| machine.preset.params[*own].unit == Unit::Metres).map(|own| values[own.index()]);
     let sensed = ranges.map(|range| machine.setting(range).value(values)).filter(|range| range.is_finite());
     thresholds(machine, values)
         .iter()
         .filter(is_span)
         .map(|threshold| threshold.value)
         .chain(sensed)
+        .chain(tested)
         .fold(0.0, f32::max)
 }

@@ -1,17 +1,34 @@
 //! What is wrong with the rules or the level, found without playing a round.
+//!
+//! `graph` lists the moves that a machine can make, `cores` narrows them down to those that could go round under senses
+//! held still, `orbits` plays the real brain there from every memory, and `witness` finds the way in from the start.
 
-pub mod cycle;
+mod axes;
+pub mod conduct;
+mod cores;
 mod dead_ends;
+pub mod flickers;
+mod graph;
+pub mod held;
+pub mod lap;
 pub mod level;
+mod moves;
+mod orbits;
+mod placing;
+mod purpose;
 mod report;
-mod situations;
 mod sliders;
-mod state_space;
-pub mod steady_state;
+mod study;
 mod switching;
+mod ties;
+mod tour;
 mod unused;
+mod variables;
+mod whereabouts;
+mod witness;
 
-pub use report::{Report, check};
+pub use purpose::Purpose;
+pub use report::{Report, Verdict, check, flickers};
 pub use sliders::{Stretches, flickering_stretches};
-pub use state_space::flickers;
-pub use switching::Band;
+pub use ties::Quarry;
+pub use whereabouts::Band;

@@ -1,45 +1,84 @@
-//! What is wrong with a machine whatever the stage: found by holding each combination of senses still.
+//! What is wrong with a machine whatever the stage, and how sure that is.
 
-use super::state_space::StateSpace;
-use super::switching::Band;
+use super::study::study;
+use super::ties::Quarry;
 use super::unused::{unset_targets, unused_parameters};
+use super::whereabouts::Band;
 use crate::analysis::bad_sum::bad_sum;
-use crate::analysis::finding::{Finding, Severity};
-use crate::rules::{Machine, Senses};
+use crate::analysis::finding::{Finding, Severity, merge};
+use crate::rules::Machine;
 use crate::support::job::Job;
+
+/// Whether the rules can flicker or loop. The order is that in which several verdicts give way to one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// Not under any senses held still, from any memory.
+    Proved,
+    Unknown,
+    /// The real brain has done so.
+    Found,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
     pub findings: Vec<Finding>,
     /// Where the player makes it flicker.
     pub bands: Vec<Band>,
-    /// One set of senses under which it does.
-    pub flickers_under: Option<Senses>,
-    pub situations: usize,
-    /// False if there were too many situations or memories to try them all.
-    pub is_complete: bool,
+    /// What could be neither found nor ruled out, a sentence for each.
+    pub open: Vec<String>,
 }
 
-/// If `job` is cancelled it stops soon, with a report that is not complete.
-pub fn check(machine: &Machine, values: &[f32], player_radius: f32, job: &Job) -> Report {
-    let space = StateSpace::new(machine, values, player_radius, job);
-    let mut findings = space.cycles();
-    if space.is_complete {
-        findings.extend(space.dead_ends());
+impl Verdict {
+    pub fn of(findings: &[Finding], open: &[String]) -> Self {
+        match findings
+            .iter()
+            .any(|finding| finding.cause.is_cycle() && (finding.is_error() || finding.witness.is_some()))
+        {
+            true => Self::Found,
+            false if open.is_empty() => Self::Proved,
+            false => Self::Unknown,
+        }
     }
-    // A gauge's reading here is made up, so only a run can show that such a sum goes wrong.
-    let severity = if machine.gauges().is_empty() { Severity::Error } else { Severity::Warning };
-    findings.extend(space.spoilt.map(|spoilt| Finding { severity, ..bad_sum(machine, spoilt) }));
-    findings.extend(space.margins());
-    findings.extend(space.stale_timers());
-    findings.extend(unused_parameters(machine));
-    findings.extend(unset_targets(machine));
-    let example = space.cycles.first().and_then(|(_, situations)| situations.first());
-    Report {
-        findings,
-        flickers_under: example.map(|index| space.situations.all[*index].senses),
-        bands: space.bands(),
-        situations: space.situations.all.len(),
-        is_complete: space.is_complete,
+
+    pub fn name(self) -> &'static str {
+        ["proved", "unknown", "found"][self as usize]
     }
+}
+
+/// If `job` is cancelled it stops soon, and says that much is left open.
+pub fn check(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> Report {
+    study(machine, values, quarry, job, |study| {
+        let flickers = study.flickers();
+        let (mut findings, mut open) = (flickers.findings, flickers.open);
+        if study.graph.is_whole && !job.is_cancelled() {
+            findings.extend(study.dead_ends());
+        }
+        // A gauge's reading here is made up, so only a run can show that such a sum goes wrong.
+        let severity = if machine.gauges().is_empty() { Severity::Error } else { Severity::Warning };
+        findings.extend(study.tour().spoilt.map(|spoilt| Finding { severity, ..bad_sum(machine, spoilt) }));
+        merge(&mut findings, study.margins());
+        for stale in study.stale_timers() {
+            let is_told = findings.iter().any(|known| known.explains(&stale));
+            findings.extend((!is_told).then_some(stale));
+        }
+        findings.extend(unused_parameters(machine));
+        findings.extend(unset_targets(machine));
+        if job.is_cancelled() {
+            open = vec!["The check was stopped before its end.".to_owned()];
+        }
+        Report { findings, bands: flickers.bands, open }
+    })
+}
+
+/// Whether these values make the machine flicker, and nothing more. With how much work that took.
+pub(super) fn flickers_for(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> (bool, usize) {
+    study(machine, values, quarry, job, |study| {
+        let mut suspects =
+            study.sweep.suspects.iter().filter(|suspect| suspect.lap.severity == Severity::Error).take(12);
+        (suspects.any(|suspect| study.judge(suspect).is_ok()), study.sweep.work)
+    })
+}
+
+pub fn flickers(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> bool {
+    flickers_for(machine, values, quarry, job).0
 }

@@ -3,7 +3,8 @@
 //! Each slider is tried at evenly spaced values, with the others as they are. Where two neighbours differ, the border
 //! between them is found by bisection. A stretch narrower than one step can be missed.
 
-use super::state_space::{StateSpace, flickers};
+use super::report::{flickers, flickers_for};
+use super::ties::Quarry;
 use crate::rules::condition::Slot;
 use crate::rules::{Machine, ParameterId};
 use crate::support::job::Job;
@@ -13,7 +14,7 @@ use std::collections::BTreeSet;
 const STEPS: usize = 24;
 const BISECTIONS: usize = 5;
 /// Over all sliders. More would keep a core busy for many minutes after every edit.
-const MOST_TRIALS: usize = 20_000_000;
+const MOST_WORK: usize = 20_000_000;
 
 /// Low and high ends, in rising order.
 pub type Stretches = Vec<(f32, f32)>;
@@ -22,11 +23,11 @@ pub type Stretches = Vec<(f32, f32)>;
 pub fn flickering_stretches(
     machine: &Machine,
     values: &[f32],
-    player_radius: f32,
+    quarry: Quarry,
     job: &Job,
 ) -> Option<IndexVec<ParameterId, Stretches>> {
     let read: BTreeSet<ParameterId> = machine.slots_read().into_iter().filter_map(Slot::parameter).collect();
-    if StateSpace::new(machine, values, player_radius, job).trials() * read.len() * STEPS > MOST_TRIALS {
+    if flickers_for(machine, values, quarry, job).1 * read.len() * STEPS > MOST_WORK {
         return None;
     }
     let mut all: IndexVec<ParameterId, Stretches> = vec![Vec::new(); values.len()].into();
@@ -34,7 +35,7 @@ pub fn flickering_stretches(
         let mut varied = values.to_vec();
         all[parameter] = stretches(machine.preset.params[parameter].range, |value| {
             varied[parameter.index()] = value;
-            !job.is_cancelled() && flickers(machine, &varied, player_radius, job)
+            !job.is_cancelled() && flickers(machine, &varied, quarry, job)
         });
     }
     Some(all)

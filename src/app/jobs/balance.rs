@@ -137,7 +137,7 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
         }
         Request::Batch => {
             let batch = batch::play(setup, seeds, job)?;
-            let expectations = check::judge(setup, &check::rules_of_cast(setup), &batch)?;
+            let expectations = check::judge(setup, &check::rules_of_cast(setup, job).findings, &batch)?;
             Answer::Batch(batch, expectations)
         }
         Request::Sweep(dials) => Answer::Sweep(sweep::grid(setup, dials, seeds, job)?),

@@ -5,11 +5,12 @@ use crate::analysis::fix::{Cure, FaultyPreset};
 use crate::analysis::monitor::search;
 use crate::analysis::monitor::search::Search;
 use crate::analysis::verify::{Stretches, level};
-use crate::analysis::{Cause, Finding, check, verify};
+use crate::analysis::{Cause, Finding, merge, verify};
 use crate::app::document::Document;
 use crate::app::playback::Playback;
 use crate::app::task::{Latest, Waker};
 use crate::rules::ParameterId;
+use crate::run::Run;
 use crate::support::job::Job;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
@@ -46,6 +47,8 @@ pub struct Insight {
     level: Latest<u64, LevelProblems>,
     marks: Latest<(u64, ChaserId), (ChaserId, Marks)>,
     cures: Latest<(u64, u64, ChaserId, Cause), Vec<Cure>>,
+    /// The findings of the rules, as they show on this level with a player put in the right place.
+    placed: Latest<(u64, Vec<FindingKey>), Vec<Finding>>,
     pub wants_search: bool,
     search: Latest<(u64, ChaserId), (ChaserId, Search)>,
 }
@@ -61,6 +64,13 @@ impl Insight {
             Some(chaser) => self.rules.of(chaser).map_or(Coverage::Checking, Reading::coverage),
             None => self.rules.readings.iter().map(Reading::coverage).min().unwrap_or(Coverage::Complete),
         }
+    }
+
+    /// What the check left open, in one chaser's rules or in anyone's.
+    pub fn open_questions(&self, chaser: Option<ChaserId>) -> impl Iterator<Item = &String> {
+        let readings =
+            self.rules.readings.iter().filter(move |reading| chaser.is_none_or(|own| reading.chasers.contains(&own)));
+        readings.flat_map(|reading| &reading.report).flat_map(|report| &report.open)
     }
 
     /// How many other chasers have the same rules and values.
@@ -105,7 +115,7 @@ impl Insight {
     }
 
     pub fn is_working(&self) -> bool {
-        let jobs = [self.level.job(), self.marks.job(), self.cures.job(), self.search.job()];
+        let jobs = [self.level.job(), self.marks.job(), self.cures.job(), self.search.job(), self.placed.job()];
         jobs.iter().any(Option::is_some) || self.coverage(None) == Coverage::Checking
     }
 
@@ -122,8 +132,8 @@ impl Insight {
         match selection.chaser {
             Some(chaser) => self.marks.ask((revision, chaser), wake, |_| {
                 let (machine, values) = (setup.machines[chaser].clone(), setup.stage.tuned_preset(chaser).values());
-                let radius = setup.stage.player.rules.radius;
-                move |job: &Job| (chaser, verify::flickering_stretches(&machine, &values, radius, job))
+                let quarry = verify::Quarry::of(&setup.stage);
+                move |job: &Job| (chaser, verify::flickering_stretches(&machine, &values, quarry, job))
             }),
             None => self.marks = Latest::default(),
         }
@@ -131,12 +141,36 @@ impl Insight {
             Some(chaser) => self.search.ask((revision, chaser), wake, |answer| {
                 *answer = None;
                 let setup = setup.clone();
-                move |job: &Job| (chaser, search::search(&setup, chaser, SPOTS, job).unwrap_or_default())
+                move |job: &Job| (chaser, search::search(&setup, chaser, SPOTS, &[], job).unwrap_or_default())
             }),
             None => self.search = Latest::default(),
         }
+        self.ask_for_places(document, wake);
         self.gather(playback, selection.chaser);
         self.ask_for_cures(document, playback, selection, wake);
+    }
+
+    fn ask_for_places(&mut self, document: &Document, wake: &Waker) {
+        let (setup, cast) = (document.setup(), document.stage().chasers.len());
+        let checked = self
+            .rules
+            .readings
+            .iter()
+            .filter(|reading| reading.coverage() > Coverage::Unchecked && reading.chasers[0] < cast);
+        let witnessed: Vec<(ChaserId, &Finding)> = (checked.flat_map(|reading| {
+            reading.report.iter().flat_map(|report| &report.findings).map(|finding| (reading.chasers[0], finding))
+        }))
+        .filter(|(_, finding)| finding.witness.is_some())
+        .collect();
+        let keys = witnessed.iter().map(|(chaser, finding)| (Some(*chaser), finding.cause)).collect();
+        self.placed.ask((document.revision, keys), wake, |answer| {
+            *answer = None;
+            let (setup, owned): (_, Vec<Finding>) =
+                (setup.clone(), witnessed.iter().map(|(chaser, own)| (*own).clone().of_chaser(*chaser)).collect());
+            move |job: &Job| {
+                owned.iter().filter_map(|own| search::place_witness(&setup, own.chaser?, own, job)).collect()
+            }
+        });
     }
 
     fn ask_for_cures(&mut self, document: &Document, playback: &Playback, selection: Selection, wake: &Waker) {
@@ -150,7 +184,10 @@ impl Insight {
         self.cures.ask((document.revision, playback.generation, chaser, cause), wake, |answer| {
             *answer = None;
             let preset = document.stage().tuned_preset(chaser);
-            let mut run = playback.run().clone();
+            // A witness has no movement to judge a cure by.
+            let mut run = Some(playback.run().clone())
+                .filter(|run| run.script.witness.is_none())
+                .unwrap_or_else(|| Run::new(document.setup().clone()));
             // Each cure is tried on the run, so a round of hours is cut to what has been played.
             let mut stage = run.setup.stage.clone();
             stage.round.seconds = stage.round.seconds.min(playback.timeline.head().time.max(30.0) as f32 + 1.0);
@@ -159,6 +196,7 @@ impl Insight {
                 FaultyPreset { preset: &preset, scene: Some((&run, chaser)), also: Some(cause) }
                     .cures(job)
                     .unwrap_or_default()
+                    .1
             }
         });
     }
@@ -170,7 +208,12 @@ impl Insight {
         };
         let timeline = &playback.timeline;
         let disagreements = timeline.disagreements.iter().map(|(disagreement, _)| Finding::from(disagreement)).take(50);
-        let searched = self.search.answer.iter().flat_map(|(_, search)| &search.findings);
+        let searched = self
+            .search
+            .answer
+            .iter()
+            .flat_map(|(_, search)| &search.findings)
+            .chain(self.placed.answer.iter().flatten());
         let seen: Vec<Finding> =
             disagreements.chain(timeline.observer.findings.iter().take(200).chain(searched).cloned()).collect();
 
@@ -179,10 +222,10 @@ impl Insight {
         // The list of all is cut short, and a chaser's own must not be.
         let own =
             seen.iter().chain(timeline.observer.findings.iter().skip(200)).filter(|finding| finding.chaser == selected);
-        check::merge(&mut self.own_findings, own.cloned());
+        merge(&mut self.own_findings, own.cloned());
 
         self.findings = self.rules.readings.iter().flat_map(|reading| of_rules(reading, reading.chasers[0])).collect();
         self.findings.extend(self.level.answer.iter().flat_map(|problems| &problems.misplaced).take(20).cloned());
-        check::merge(&mut self.findings, seen);
+        merge(&mut self.findings, seen);
     }
 }

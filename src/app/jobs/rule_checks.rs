@@ -2,25 +2,22 @@
 
 use crate::analysis::overlay::thresholds::{Threshold, thresholds};
 use crate::analysis::verify;
-use crate::analysis::verify::Report;
+use crate::analysis::verify::{Quarry, Report};
 use crate::app::task::{Task, Waker};
 use crate::rules::Machine;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 use index_vec::IndexVec;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 /// Differently tuned chasers whose rules are checked, besides the selected one.
 const MOST_CHECKED: usize = 16;
-/// Most checks end within this, and so show in the very frame of their edit.
-const PATIENCE: Duration = Duration::from_millis(3);
 
 /// One machine with one set of values, which several chasers may share.
 pub struct Reading {
     machine: Arc<Machine>,
     values: Vec<f32>,
-    radius: f32,
+    quarry: Quarry,
     pub thresholds: Vec<Threshold>,
     /// Until the check is done, the one from before the edit, so that the list of findings does not blink.
     pub report: Option<Arc<Report>>,
@@ -42,8 +39,8 @@ pub enum Coverage {
     Checking,
     /// There are too many differently tuned chasers to check each until it is selected.
     Unchecked,
-    /// The rules are too large to try every combination of senses.
-    Sampled,
+    /// The check left something open.
+    Unknown,
     Complete,
 }
 
@@ -58,8 +55,8 @@ impl Reading {
     pub fn coverage(&self) -> Coverage {
         match (&self.check, &self.report) {
             (Check::Running(_), _) => Coverage::Checking,
-            (Check::Done, Some(report)) if report.is_complete => Coverage::Complete,
-            (Check::Done, Some(_)) => Coverage::Sampled,
+            (Check::Done, Some(report)) if report.open.is_empty() => Coverage::Complete,
+            (Check::Done, Some(_)) => Coverage::Unknown,
             _ => Coverage::Unchecked,
         }
     }
@@ -69,8 +66,8 @@ impl Reading {
     }
 
     fn start(&mut self, wake: &Waker) {
-        let (machine, values, radius) = (self.machine.clone(), self.values.clone(), self.radius);
-        self.check = Check::Running(Task::start(wake, move |job| verify::check(&machine, &values, radius, job)));
+        let (machine, values, quarry) = (self.machine.clone(), self.values.clone(), self.quarry);
+        self.check = Check::Running(Task::start(wake, move |job| verify::check(&machine, &values, quarry, job)));
     }
 }
 
@@ -81,12 +78,11 @@ impl RuleChecks {
 
     pub fn update(&mut self, world: &World, selected: Option<ChaserId>, wake: &Waker) {
         self.regroup(world);
-        let mut deadline = Instant::now();
+
         for (position, reading) in self.readings.iter_mut().enumerate() {
             if matches!(reading.check, Check::Waiting) {
                 if position < MOST_CHECKED || selected.is_some_and(|chaser| reading.chasers.contains(&chaser)) {
                     reading.start(wake);
-                    deadline = Instant::now() + PATIENCE;
                 } else {
                     reading.report = None;
                 }
@@ -94,7 +90,7 @@ impl RuleChecks {
         }
         for reading in &mut self.readings {
             if let Check::Running(task) = &reading.check
-                && let Some(report) = task.wait_for(deadline.saturating_duration_since(Instant::now()))
+                && let Some(report) = task.poll()
             {
                 reading.report = report.ok().map(Arc::new);
                 reading.check = Check::Done;
@@ -108,10 +104,10 @@ impl RuleChecks {
         let earlier: Vec<(Arc<Machine>, Option<Arc<Report>>)> =
             self.readings.iter().map(|old| (old.machine.clone(), old.report.clone())).collect();
         let (mut old, earlier_of) = (std::mem::take(&mut self.readings), std::mem::take(&mut self.reading_of));
-        let radius = world.tuning.player.radius;
+        let quarry = Quarry::on(&world.setup.stage, &world.tuning.player);
         for ((chaser, machine), tuning) in world.setup.machines.iter_enumerated().zip(&world.tuning.chasers) {
             let fits = |reading: &Reading| {
-                reading.is_of(machine) && reading.values == tuning.values && reading.radius == radius
+                reading.is_of(machine) && reading.values == tuning.values && reading.quarry == quarry
             };
             let position = self.readings.iter().position(fits).unwrap_or(self.readings.len());
             if position == self.readings.len() {
@@ -123,7 +119,7 @@ impl RuleChecks {
                         Reading {
                             machine: machine.clone(),
                             values: tuning.values.clone(),
-                            radius,
+                            quarry,
                             thresholds: thresholds(machine, &tuning.values),
                             report: before.and_then(|(_, report)| report.clone()),
                             check: Check::Waiting,

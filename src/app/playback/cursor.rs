@@ -101,7 +101,7 @@ impl Playback {
 
     /// `own` is the open stage's setup.
     pub fn show_preview(&mut self, preview: Preview, own: &Setup) -> Result<()> {
-        self.show(Run::new(preview.setup(own)?));
+        self.show(preview.run(own)?);
         self.preview = Some(preview);
         Ok(())
     }

@@ -43,8 +43,8 @@ impl Playback {
 
     /// Follows the open stage from `old` to `setup`.
     pub fn follow(&mut self, setup: &Arc<Setup>, old: &Stage) -> Result<()> {
-        // A replay is of other values, so there is no following it.
-        if matches!(self.preview, Some(Preview::Replay(..))) {
+        // A replay is of other values and a witness of other rules, so there is no following them.
+        if matches!(self.preview, Some(Preview::Replay(..) | Preview::Witness(..))) {
             self.restart(setup.clone());
             return Ok(());
         }
@@ -91,7 +91,7 @@ impl Playback {
         let is_same_clock = old.setup.stage.round.tick_rate == setup.stage.round.tick_rate;
         script.inputs.retain(|_| is_same_clock);
         script.forget_recording();
-        self.is_replayed_blind = script.first_hand_tick().is_some();
+        self.is_replayed_blind = script.first_hand_tick().is_some() && self.preview.is_none();
         self.hand_end = self.hand_end.filter(|_| is_same_clock);
         let run = Run { setup, script, log };
         let (cursor, horizon) = (run.tick_at(self.run().time_of(self.wanted)), self.horizon_of(&run));

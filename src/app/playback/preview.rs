@@ -1,6 +1,7 @@
 //! A run that is shown in place of the stage's own, and changes nothing in it.
 
-use crate::analysis::Probe;
+use crate::analysis::{Act, Probe};
+use crate::run::{Run, Script, Witness};
 use crate::support::error::Result;
 use crate::world::sim::Setup;
 use crate::world::stage::ChaserId;
@@ -10,6 +11,8 @@ use std::sync::Arc;
 pub enum Preview {
     /// A made-up player against one chaser.
     Probe(ChaserId, Probe),
+    /// One chaser under the senses that a check found, where no player could be placed to give them.
+    Witness(ChaserId, Arc<Witness>),
     /// A round that was measured with other values, under its result's name.
     Replay(String, Arc<Setup>),
 }
@@ -17,17 +20,35 @@ pub enum Preview {
 impl Preview {
     /// What it plays, when the open stage's setup is `own`.
     pub(super) fn setup(&self, own: &Setup) -> Result<Arc<Setup>> {
-        let (chaser, probe) = match self {
+        let mut stage = match self {
             Self::Replay(_, setup) => return Ok(setup.clone()),
-            Self::Probe(chaser, probe) => (*chaser, probe),
+            Self::Witness(_, witness) => {
+                let mut stage = own.stage.clone();
+                (stage.round.seconds, stage.round.tick_rate) = (witness.seconds(), (1.0 / witness.dt).round());
+                stage
+            }
+            Self::Probe(chaser, probe) => {
+                let mut stage = probe.stage(&*own.varied(own.stage.with_only(*chaser))?);
+                // The others stay in the cast, so that every id holds, and cannot end the round.
+                let alone = stage.chasers[0].clone();
+                (stage.chasers, stage.presets) = (own.stage.chasers.clone(), own.stage.presets.clone());
+                stage.chasers[*chaser] = alone;
+                stage.round.catch = f32::from(stage.chasers.len() == 1);
+                stage
+            }
         };
-        let mut stage = probe.applied_to(&own.stage.with_only(chaser));
-        // The others stay in the cast, so that every id holds, and cannot end the round.
-        let alone = stage.chasers[0].clone();
-        (stage.chasers, stage.presets) = (own.stage.chasers.clone(), own.stage.presets.clone());
-        stage.chasers[chaser] = alone;
-        stage.round.catch = f32::from(stage.chasers.len() == 1);
         stage.keep_on_map();
         own.varied(stage)
+    }
+
+    pub(super) fn run(&self, own: &Setup) -> Result<Run> {
+        let script = match self {
+            Self::Witness(chaser, witness) => Script { witness: Some((*chaser, witness.clone())), ..Script::default() },
+            Self::Probe(chaser, probe) if probe.act != Act::Stand => {
+                probe.play(&*own.varied(own.stage.with_only(*chaser))?, &mut ())?.0
+            }
+            _ => Script::default(),
+        };
+        Ok(Run { script, ..Run::new(self.setup(own)?) })
     }
 }

@@ -134,6 +134,12 @@ impl Session {
             self.apply(Command::Select(chaser))?;
             if let Some(probe) = finding.probe {
                 self.apply(Command::PlayProbe(chaser, probe))?;
+            } else if let Some(witness) =
+                finding.witness.clone().filter(|_| finding.first.is_none() && self.playback.run().log.is_none())
+            {
+                let (setup, first) = (self.document.setup().clone(), witness.first_tick);
+                self.playback.show_preview(Preview::Witness(chaser, witness), &setup)?;
+                self.playback.seek(first);
             }
         }
         self.playback.pause();

@@ -93,6 +93,9 @@ impl Session {
         if self.playback.run().log.is_some() {
             return Err(Error::new("A trace is already a record of its run").cure("Share the trace with its stage"));
         }
+        if self.playback.run().script.witness.is_some() {
+            return Err(Error::new("A test of the rules alone has no play to record").cure("Share the stage instead"));
+        }
         let written = saving::write(path, Content::Recording, self.playback.recording().to_ron(), OldFile::Replace)?;
         self.settings.remember(path);
         Ok(written)

@@ -2,7 +2,7 @@
 
 use crate::rules::condition::{Condition, Number, Slot};
 use crate::rules::declared::vocabulary;
-use crate::rules::effect::Action;
+
 use crate::rules::ids::{EdgeId, FlagId, GaugeId, NumberId, StateId, SumId, TestId};
 use crate::rules::machine::{Edge, Face, KeptNumber, MOST_FLAGS, MOST_NUMBERS};
 use crate::rules::preset::Preset;
@@ -28,7 +28,7 @@ pub struct Compiler<'a> {
     /// Each wait's flag, with the state whose end cancels it.
     pub wait_flags: Vec<(FlagId, Option<StateId>)>,
     /// For each label, what is done beside it.
-    pub labelled: Vec<(StateId, Vec<Action>)>,
+    pub labelled: Vec<(StateId, Vec<Step>)>,
     pub next_test: TestId,
     pub step_count: usize,
     /// Whether it has met a kind of step that format 1 lacks.

@@ -14,7 +14,8 @@ use crate::rules::machine::{CompiledState, Face, MOST_SWITCHES, Machine};
 use crate::rules::preset::{FORMAT, Preset};
 use crate::rules::sense::{Point, Sense, Shape, Topic};
 use crate::rules::setting::{Order, Part, Setting};
-use crate::rules::step::{Step, flattened};
+use crate::rules::step::{Step, actions, flattened};
+use crate::rules::target::Target;
 use crate::support::error::{Error, Result, check_format};
 use crate::support::place::Place;
 use crate::support::ron_text;
@@ -84,6 +85,12 @@ impl Machine {
 
         for (id, edge) in compiler.edges.iter_enumerated() {
             states[edge.from].exits.push(id);
+        }
+        // A state that gives no order of its own goes on with the one that it was entered with.
+        for edge in &compiler.edges {
+            let is_idle = shares[edge.to].act.is_empty() && !preset.states.is_empty();
+            states[edge.to].pursues |=
+                is_idle && actions(&edge.then).any(|action| action.goal() == Some(Target::Player));
         }
         for (flag, state) in compiler.wait_flags {
             if let Some(state) = state {

@@ -3,6 +3,7 @@
 use super::compiler::Compiler;
 use super::steps::{Site, When};
 use crate::rules::effect::{Action, Kind};
+use crate::rules::function::Function;
 use crate::rules::ids::StateId;
 use crate::rules::machine::{CompiledState, Edge};
 use crate::rules::preset::{Phase, SwitchPlace};
@@ -24,10 +25,8 @@ impl Compiler<'_> {
     /// Its exits are filled in once every step has been read.
     pub fn state(&mut self, id: StateId) -> Result<(CompiledState, Shares)> {
         let Some(state) = self.preset.states.get(id) else {
-            let beside =
-                self.labelled.iter().filter(|(label, _)| *label == id).flat_map(|(_, actions)| actions.clone());
-            let pursues = self.pursues(id, &beside.collect::<Vec<_>>());
-            return Ok((CompiledState { pursues, ..CompiledState::default() }, Shares::default()));
+            let beside = self.labelled.iter().filter(|(label, _)| *label == id).flat_map(|(_, steps)| steps.clone());
+            return Ok((self.judged(&beside.collect::<Vec<_>>()), Shares::default()));
         };
         let place = Place::of("states").item(id.index());
         if state.name.trim().is_empty() || self.state_named(&state.name, &place)? != id {
@@ -55,10 +54,9 @@ impl Compiler<'_> {
         self.has_new_steps |= [&state.steps, &state.on_enter, &state.on_leave].iter().any(|list| !list.is_empty());
         let speed = state.speed.as_ref().map(|text| self.vocabulary.setting(text, Unit::MetresPerSecond));
         let speed = speed.transpose().map_err(|error| error.at(&place.field("speed")))?;
-        let ruled = rules.iter().flat_map(|rule| step::actions(&rule.then));
-        let actions: Vec<Action> = ruled.chain(step::actions(&act)).chain(step::actions(&enter)).collect();
-        let compiled =
-            CompiledState { speed, exits: Vec::new(), pursues: self.pursues(id, &actions), rules, enter, leave };
+        let ruled = rules.iter().flat_map(|rule| rule.then.clone());
+        let judged = self.judged(&ruled.chain(act.clone()).chain(enter.clone()).collect::<Vec<_>>());
+        let compiled = CompiledState { speed, rules, enter, leave, ..judged };
         Ok((compiled, Shares { before, act, after }))
     }
 
@@ -84,15 +82,22 @@ impl Compiler<'_> {
         Ok(steps)
     }
 
-    /// A state pursues when it attacks, or moves by where the player is and by nothing else.
-    fn pursues(&self, state: StateId, actions: &[Action]) -> bool {
-        let is_player = |goal: &Target| match goal {
-            Target::Worked(gauge) => self.vocabulary.gauges[*gauge].is_about_player(),
+    /// A state pursues when it attacks, or moves by where the player is now and by nothing else.
+    fn judged(&self, steps: &[Step]) -> CompiledState {
+        let (all, actions) = (step::flattened(steps), step::actions(steps).collect::<Vec<Action>>());
+        let is_live = |goal: &Target| match *goal {
+            Target::Point(point) => all.contains(&&Step::LetPoint(point, Target::Player)),
+            Target::LastSeen => actions.iter().any(|action| action.sets(Target::LastSeen)),
+            Target::Worked(gauge) => self.vocabulary.gauges[gauge].function == Function::AheadOfPlayer,
             _ => *goal == Target::Player,
         };
+        let is_player = |goal: &Target| match goal {
+            Target::Worked(gauge) => self.vocabulary.gauges[*gauge].is_about_player(),
+            _ => is_live(goal) || goal.meaning() == Target::Player,
+        };
         let goals: Vec<Target> = actions.iter().copied().filter_map(Action::goal).collect();
-        self.vocabulary.states[state] == "chase"
-            || actions.iter().any(|action| action.kind() == Kind::Attacks)
-            || goals.contains(&Target::Player) && goals.iter().all(|goal| is_player(goal) || *goal == Target::LastSeen)
+        let attacks = actions.iter().any(|action| action.kind() == Kind::Attacks);
+        let pursues = attacks || goals.iter().any(is_live) && goals.iter().all(is_player);
+        CompiledState { pursues, attacks, ..CompiledState::default() }
     }
 }

@@ -7,7 +7,7 @@ use crate::rules::declared::{MOST_RULES, at_most};
 use crate::rules::effect::{Deed, Effect};
 use crate::rules::ids::{NumberId, PointId, StateId, TestId};
 use crate::rules::machine::{Edge, Face};
-use crate::rules::step::{self, Branch, Step, Way};
+use crate::rules::step::{Branch, Step, Way};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::limits;
 use crate::support::place::Place;
@@ -88,7 +88,7 @@ impl Compiler<'_> {
         }
         for step in &steps {
             if let Step::Label(way) = step {
-                self.labelled.push((way.to, step::actions(&steps).collect()));
+                self.labelled.push((way.to, steps.clone()));
             }
         }
         // The rest of a state's steps are not for the state that it has just entered.

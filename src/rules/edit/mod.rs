@@ -4,6 +4,7 @@ mod changes;
 pub mod cures;
 mod editor;
 pub mod names;
+mod orders;
 pub mod recipes;
 mod search_state;
 mod steps;

@@ -200,6 +200,7 @@ fn merge(machine: &Machine, preset: &mut Preset, mut piece: Preset, is_urgent: b
     preset.terms.extend(piece.terms);
     preset.timers.extend(piece.timers);
     preset.meters.extend(piece.meters);
+    preset.flags.extend(piece.flags);
     for part in piece.states {
         if !is_stand_in(&part.name) {
             preset.states.push(part);

@@ -1,7 +1,8 @@
 //! Gives any chaser a search state, so that a player can shake it off by breaking its line of sight.
 
+use super::orders::{REMEMBER, walk_to};
 use crate::rules::condition::{Condition, Slot};
-use crate::rules::effect::Effect;
+
 use crate::rules::ids::StateId;
 use crate::rules::machine::Machine;
 use crate::rules::preset::{Preset, Rule, State, Timer, Transition};
@@ -15,11 +16,8 @@ pub fn added_to(machine: &Machine) -> Preset {
     let mut preset = machine.preset.clone();
     let pursues = |state: StateId| machine.states[state].pursues;
     let name = unused_name("search", |name| preset.states.iter().any(|state| state.name == name));
-    let mut search = State {
-        name: name.clone(),
-        act: vec![Rule { when: None, then: vec![Effect::Resume, Effect::GoTo(Aim::LastSeen)] }],
-        ..State::default()
-    };
+    let mut search =
+        State { name: name.clone(), act: vec![Rule { when: None, then: walk_to(Aim::LastSeen) }], ..State::default() };
     for edge in machine.edges.iter().filter(|edge| !pursues(edge.from) && pursues(edge.to)) {
         let Some(entry) = preset.transition_mut(edge.place) else { continue };
         // Or nearness through a wall would start the chase again as soon as the search is over.
@@ -43,11 +41,11 @@ pub fn added_to(machine: &Machine) -> Preset {
         let state = &mut preset.states[chase];
         let remembering = state.act.iter().zip(&machine.states[chase].rules).map(|(rule, Branch { when, .. })| Rule {
             when: Some(rule.when.as_ref().map_or("line_of_sight".to_owned(), |text| with_sight(when, text))),
-            then: [&[Effect::Remember], rule.then.as_slice()].concat(),
+            then: [&[REMEMBER], rule.then.as_slice()].concat(),
         });
         state.act = remembering.chain(state.act.iter().cloned()).collect();
         if state.act.is_empty() {
-            state.act.push(Rule { when: Some("line_of_sight".to_owned()), then: vec![Effect::Remember] });
+            state.act.push(Rule { when: Some("line_of_sight".to_owned()), then: vec![REMEMBER] });
         }
         let mut lost = Transition { to: name.clone(), when: format!("{hidden_for} >= {memory}"), then: Vec::new() };
         lost.reset(&hidden_for);

@@ -32,7 +32,8 @@ fn from_the_first_screen_a_flicker_is_explained_fixed_and_saved_in_five_clicks()
     window.click("Save");
     let saved = load::preset(&folder.path().join("flickering_guard.ron")).unwrap();
     assert!(
-        saved.parameter("stop_distance").unwrap().value == 21.0 && check::preset(&saved).unwrap().findings.is_empty()
+        saved.parameter("stop_distance").unwrap().value == 21.0
+            && check::preset(&saved, &Default::default()).unwrap().findings.is_empty()
     );
     (0..2).for_each(|_| window.press(Modifiers::COMMAND, Key::Z));
     assert!(window.shows("error: Flicker"));

@@ -1,5 +1,6 @@
 //! What was found, why, and the cures for it.
 
+use crate::analysis::check::PROOF;
 use crate::analysis::{Cause, Finding, Probe};
 use crate::app::change::Change;
 use crate::app::command::Command;
@@ -28,10 +29,12 @@ pub fn list(ui: &mut Ui, run: RunView<'_>, only: Option<ChaserId>, commands: &mu
     if findings.is_empty() {
         ui.horizontal(|ui| {
             widgets::truth_icon(ui, coverage == Coverage::Complete);
-            widgets::note(
-                ui,
-                if coverage == Coverage::Complete { "None in the rules or in this run." } else { "None so far." },
-            );
+            match coverage {
+                Coverage::Complete => {
+                    widgets::note(ui, "None in the rules or in this run.").on_hover_text(format!("Proved. {PROOF}"))
+                }
+                _ => widgets::note(ui, "None so far."),
+            };
         });
     }
     let is_listed = |(index, finding): &(usize, &Finding)| *index < MOST_LISTED || finding.chaser == run.selected;
@@ -49,8 +52,9 @@ pub fn list(ui: &mut Ui, run: RunView<'_>, only: Option<ChaserId>, commands: &mu
         widgets::note(ui, format!("{} more. Select a chaser to see its own.", findings.len() - listed.len()));
     }
     match coverage {
-        Coverage::Sampled => {
-            _ = widgets::note(ui, "Rules this large are only sampled, so a fault may have been missed.")
+        Coverage::Unknown => {
+            let open: Vec<&str> = run.insight.open_questions(only).take(2).map(String::as_str).collect();
+            widgets::note(ui, format!("Not proved. {}", open.join(" ")));
         }
         Coverage::Unchecked => _ = widgets::note(ui, "Some chasers' rules are checked only when they are selected."),
         Coverage::Checking | Coverage::Complete => {}
@@ -62,11 +66,16 @@ fn row(ui: &mut Ui, run: RunView<'_>, finding: &Finding, is_open: bool, commands
     let chasers = &run.playback.world.setup.stage.chasers;
     let who = finding.chaser.and_then(|chaser| chasers.get(chaser)).map_or("The level", |chaser| &chaser.name);
     // A fault in the rules is everyone's who has them.
-    let who = match finding.chaser.filter(|_| finding.first.is_none()).map(|chaser| run.insight.others_like(chaser)) {
+    let who = match finding
+        .chaser
+        .filter(|_| finding.first.is_none() || finding.witness.is_some() && finding.probe.is_some())
+        .map(|chaser| run.insight.others_like(chaser))
+    {
         Some(others @ 1..) => format!("{who} and {others} like it"),
         _ => who.to_owned(),
     };
     let when = match (finding.first, finding.probe) {
+        (_, Some(_)) if finding.witness.is_some() => ", in its rules".to_owned(),
         (_, Some(_)) => ", found by the search".to_owned(),
         (Some((_, time)), _) if finding.count > 1 => {
             format!(", from {} s, {} times", rounded(time as f32, 1), finding.count)
@@ -117,7 +126,7 @@ fn details(ui: &mut Ui, run: RunView<'_>, finding: &Finding, offers_rules: bool,
         });
         return;
     }
-    widgets::heading(ui, "Cures, each tried on this run");
+    widgets::heading(ui, "Cures, each tried on this stage");
     let Some(cures) = run.insight.cures() else {
         widgets::note(ui, "Trying cures…");
         return;
@@ -139,12 +148,11 @@ fn details(ui: &mut Ui, run: RunView<'_>, finding: &Finding, offers_rules: bool,
                     let kind = if cure.changes_rules { "Changes a rule" } else { "Changes a value" };
                     ui.add(Label::new(widgets::prose(&cure.title).size(12.5).color(Palette::of(ui).strong)).wrap())
                         .on_hover_text(format!("{kind}.\n{}", cure.detail));
-                    let effect = match (cure.switches_before, cure.switches_after) {
-                        (before, after) if before == after => "For runs other than this".to_owned(),
-                        (_, 0) => "It never chases in this run".to_owned(),
+                    let switches = match (cure.switches_before, cure.switches_after) {
+                        (before, after) if before == after => "As many switches in this run".to_owned(),
                         (before, after) => format!("{before} switches become {after}"),
                     };
-                    ui.label(RichText::new(effect).small().weak());
+                    ui.add(Label::new(RichText::new(&cure.cost).small().weak()).wrap()).on_hover_text(switches);
                 });
             });
             let is_pinned = run.playback.ghost.as_ref().is_some_and(|ghost| ghost.label == cure.title);

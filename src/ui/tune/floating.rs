@@ -122,6 +122,9 @@ fn banners(playback: &Playback) -> Vec<(String, Vec<Action>)> {
         banners.push((format!("A replay of {name}.{over}"), vec![("Back to the stage", Command::Restart)]));
     } else if let Some(Preview::Probe(_, probe)) = playback.preview {
         banners.push((format!("A test run. {}.", probe.describe()), vec![("Back to the stage", Command::Restart)]));
+    } else if let Some(Preview::Witness(..)) = playback.preview {
+        let text = "A test of its rules alone. No standing player sets this off here, so its senses are given, and nobody walks.";
+        banners.push((text.to_owned(), vec![("Back to the stage", Command::Restart)]));
     } else if let Some(log) = &playback.run().log {
         let verdict = match (log.compared.is_anything(), playback.timeline.disagreements.is_empty()) {
             (false, _) => "",

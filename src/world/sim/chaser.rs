@@ -71,6 +71,15 @@ impl Listener for Obeying<'_> {
     }
 }
 
+/// Obeys, and leaves the readings as they are.
+struct Deaf<'a>(Obeying<'a>);
+
+impl Listener for Deaf<'_> {
+    fn act(&mut self, action: Action, amount: f32) {
+        self.0.act(action, amount);
+    }
+}
+
 impl Chaser {
     /// [`Chaser::start`] comes next.
     pub fn new(pose: Pose, random: Random, machine: &Machine) -> Self {
@@ -160,6 +169,18 @@ impl Chaser {
         self.remembered = self.memory;
         self.body.begin_tick();
         let body = &mut Obeying(&mut self.body, around, told);
+        self.switches = brain::tick(around.machine, around.values(), &mut self.senses, &mut self.memory, dt, body);
+    }
+
+    /// Decides on senses that are given and not measured. With `start`, it first starts afresh on those.
+    pub fn decide_on(&mut self, around: &Surroundings<'_>, start: Option<Senses>, senses: Senses, dt: f32) {
+        if let Some(mut start) = start {
+            self.memory = brain::start(around.machine, around.values(), &mut start, &mut ());
+        }
+        (self.senses, self.remembered) = (senses, self.memory);
+        self.player_distance = self.position().distance(around.player.position);
+        self.body.begin_tick();
+        let body = &mut Deaf(Obeying(&mut self.body, around, &|_| None));
         self.switches = brain::tick(around.machine, around.values(), &mut self.senses, &mut self.memory, dt, body);
     }
 

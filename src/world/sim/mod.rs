@@ -23,6 +23,7 @@ mod world;
 pub use agent::Readout;
 
 pub use briefing::full_health;
+pub use chaser::Chaser;
 pub use flock::SheepState;
 pub use guns::{Actor, BurstKind, Gun};
 pub use player::{Input, Steer};

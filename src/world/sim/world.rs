@@ -12,6 +12,7 @@ use super::pose::Pose;
 use super::setup::{Setup, Tuning};
 use super::stealth::{Lure, Noise, Stance};
 use super::surroundings::Surroundings;
+use crate::rules::Senses;
 use crate::support::digest::Digest;
 use crate::support::math;
 use crate::support::random::Random;
@@ -240,6 +241,12 @@ impl World {
     /// Lets every chaser sense and decide, unless the round is over.
     pub fn decide(&mut self) {
         self.decide_with(|_, chaser| Some(chaser.body.agent.readout()), |_, _| None);
+    }
+
+    /// Lets one chaser decide on senses that are given. The others sit the tick out.
+    pub fn decide_on(&mut self, chaser: ChaserId, start: Option<Senses>, senses: Senses) {
+        let around = Surroundings::of(&self.setup, &self.tuning, self.player.pose, chaser);
+        self.chasers[chaser].decide_on(&around, start, senses, self.dt);
     }
 
     /// [`World::decide`] with each chaser's readout and logged senses supplied. A chaser with none sits the tick out.

@@ -1,12 +1,13 @@
 //! Cures that rewrite the rules at fault.
 
 use super::candidate::Candidate;
-use crate::rules::condition::Condition;
+use crate::rules::condition::{Condition, Number};
+use crate::rules::effect::Effect;
 use crate::rules::ids::EdgeId;
-use crate::rules::leaves::{Leaf, ends_chase, leaves, starts_chase};
+use crate::rules::leaves::{Bound, Leaf, ends_chase, leaves, needs_player, starts_chase};
 use crate::rules::machine::Machine;
 use crate::rules::parse::quoted;
-use crate::rules::preset::{Preset, Timer, Transition};
+use crate::rules::preset::{Preset, Timer};
 use crate::rules::sense::{Sense, Shape, Topic};
 use crate::support::unit::Unit;
 use crate::support::words::number;
@@ -21,11 +22,11 @@ pub struct Rewriter<'a> {
 impl Rewriter<'_> {
     /// Each inner list is one idea, in growing strengths.
     pub fn candidates(&self) -> Vec<Vec<Candidate>> {
-        // A switch that is a step has no one condition to rewrite.
-        if self.edges.iter().any(|edge| self.machine.edges[*edge].place.is_none()) {
-            return Vec::new();
-        }
         vec![
+            self.leash_to_player().into_iter().collect(),
+            self.go_on_to_last_seen().into_iter().collect(),
+            self.walk_up().into_iter().collect(),
+            self.attack_again().into_iter().collect(),
             [1.0, 3.0, 6.0].into_iter().filter_map(|metres| self.inside_leash(metres)).collect(),
             self.linger().into_iter().collect(),
             self.leave_only_when_lost(),
@@ -35,31 +36,69 @@ impl Rewriter<'_> {
         ]
     }
 
-    /// The transitions that end the chase. In a cycle with no chase, those that lead back to an earlier state.
-    fn exits(&self) -> Vec<EdgeId> {
-        let of_chase: Vec<EdgeId> = self.edges.iter().copied().filter(|edge| ends_chase(self.machine, *edge)).collect();
-        let leads_back = |edge: &EdgeId| self.machine.edges[*edge].to < self.machine.edges[*edge].from;
-        if of_chase.is_empty() { self.edges.iter().copied().filter(leads_back).collect() } else { of_chase }
+    /// The transitions that end the chase. In a cycle with no such end, those that let go of the player, or else lead back.
+    pub(super) fn exits(&self) -> Vec<EdgeId> {
+        let machine = self.machine;
+        let tests: [&dyn Fn(EdgeId) -> bool; 3] = [
+            &|edge| ends_chase(machine, edge) && !needs_player(machine, edge),
+            &|edge| !needs_player(machine, edge) && self.edges.iter().any(|other| needs_player(machine, *other)),
+            &|edge| machine.edges[edge].to < machine.edges[edge].from,
+        ];
+        let passing =
+            |test: &dyn Fn(EdgeId) -> bool| self.edges.iter().copied().filter(|edge| test(*edge)).collect::<Vec<_>>();
+        tests.into_iter().map(passing).find(|exits| !exits.is_empty()).unwrap_or_default()
+    }
+
+    pub(super) fn all_entries(&self) -> impl Iterator<Item = EdgeId> {
+        self.machine.edges.indices().filter(|edge| starts_chase(self.machine, *edge))
+    }
+
+    /// An exit that asks how far the chaser has strayed, with that test.
+    pub(super) fn leash(&self) -> Option<(EdgeId, Bound<'_>)> {
+        self.exits().into_iter().find_map(|exit| {
+            let mut bounds =
+                leaves(self.machine, &self.machine.edges[exit].when).into_iter().filter_map(|leaf| leaf.bound());
+            Some((exit, bounds.find(|bound| bound.slot.topic() == Some(Topic::Leash) && !bound.relation.wants_less())?))
+        })
+    }
+
+    /// The condition of a transition, or of the `if` that a switching step stands in.
+    pub(super) fn text_of<'b>(&self, preset: &'b mut Preset, edge: EdgeId) -> Option<&'b mut String> {
+        let edge = &self.machine.edges[edge];
+        if edge.place.is_some() {
+            return preset.transition_mut(edge.place).map(|transition| &mut transition.when);
+        }
+        let name = self.machine.state_name(edge.to);
+        let switches = |step: &Effect| matches!(step, Effect::Switch(to) if to == name);
+        let own = preset.states.get_mut(edge.from).into_iter().flat_map(|state| &mut state.steps);
+        let mut waiting: Vec<&mut Effect> = own.chain(&mut preset.on_tick).rev().collect();
+        while let Some(step) = waiting.pop() {
+            match step {
+                Effect::If { when, then, .. } if then.iter().any(switches) => return Some(when),
+                Effect::If { then, otherwise, .. } => waiting.extend(then.iter_mut().chain(otherwise).rev()),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// The transitions at fault that lead into the state that `exit` leaves.
-    fn entries(&self, exit: EdgeId) -> Vec<EdgeId> {
+    pub(super) fn entries(&self, exit: EdgeId) -> Vec<EdgeId> {
         let machine = self.machine;
         self.edges
             .iter()
             .copied()
-            .filter(|edge| machine.edges[*edge].to == machine.edges[exit].from || starts_chase(machine, *edge))
+            .filter(|edge| {
+                machine.edges[*edge].to == machine.edges[exit].from
+                    || ends_chase(machine, exit) && starts_chase(machine, *edge)
+            })
             .collect()
     }
 
-    fn require(&self, preset: &mut Preset, edge: EdgeId, more: &str) {
-        let needs_brackets = matches!(self.machine.edges[edge].when, Condition::Any(_));
-        let Some(Transition { when, .. }) = preset.transition_mut(self.machine.edges[edge].place) else { return };
-        *when = if needs_brackets && *when == self.machine.edges[edge].text {
-            format!("({when}) and {more}")
-        } else {
-            format!("{when} and {more}")
-        };
+    pub(super) fn require(&self, preset: &mut Preset, edge: EdgeId, more: &str) {
+        let Some(when) = self.text_of(preset, edge) else { return };
+        let needs_brackets = matches!(self.machine.condition(when), Ok(Some(Condition::Any(_))));
+        *when = if needs_brackets { format!("({when}) and {more}") } else { format!("{when} and {more}") };
     }
 
     fn negated(&self, condition: &Condition) -> String {
@@ -75,7 +114,7 @@ impl Rewriter<'_> {
         let mut preset = machine.preset.clone();
         self.require(&mut preset, last, &self.negated(&entry.when));
         let state = machine.state_name(machine.edges[last].from);
-        Some(Candidate { title: format!("Stay in {state} until the player is clear of it"), preset })
+        Some(Candidate::new(format!("Stay in {state} until the player is clear of it"), preset))
     }
 
     fn leave_only_when_lost(&self) -> Vec<Candidate> {
@@ -92,7 +131,7 @@ impl Rewriter<'_> {
                     }
                 }
             }
-            (preset != machine.preset).then(|| Candidate { title: title.to_owned(), preset })
+            (preset != machine.preset).then(|| Candidate::new(title.to_owned(), preset))
         };
         let is_sight = |reason: &Condition| machine.slots_within(reason).iter().any(|slot| slot.shape() == Shape::Cone);
         [
@@ -116,15 +155,22 @@ impl Rewriter<'_> {
         let mut is_changed = false;
         for exit in self.exits() {
             let ranges = leaves(self.machine, &self.machine.edges[exit].when);
-            let is_outer = |leaf: &&Leaf<'_>| {
-                leaf.bound().is_some_and(|bound| bound.is_on_range() && !bound.relation.wants_less())
+            // A range that is too long, on either side of its comparison.
+            let beyond = |leaf: &Leaf<'_>| {
+                let Condition::Compare(test) = leaf.test else { return None };
+                let relation = if leaf.wanted { test.relation } else { test.relation.opposite() };
+                let (long, short) =
+                    if relation.wants_less() { (&test.right, &test.left) } else { (&test.left, &test.right) };
+                let is_range = matches!(long, Number::Read(slot) if slot.shape().is_range());
+                is_range.then(|| format!("{} > {} + {name}", long.spell(self.machine), short.spell(self.machine)))
             };
-            let outer = ranges.iter().filter(is_outer).min_by_key(|leaf| leaf.term.is_some());
-            let Some((leaf, bound)) = outer.and_then(|leaf| Some((leaf, leaf.bound()?))) else { continue };
-            let further =
-                format!("{} > {} + {name}", self.machine.slot_name(bound.slot), bound.limit.spell(self.machine));
+            let outer = ranges
+                .iter()
+                .filter_map(|leaf| Some((leaf, beyond(leaf)?)))
+                .min_by_key(|(leaf, _)| leaf.term.is_some());
+            let Some((leaf, further)) = outer else { continue };
             let spelt = leaf.test.spell(self.machine);
-            let when = &mut preset.transition_mut(self.machine.edges[exit].place)?.when;
+            let when = self.text_of(&mut preset, exit)?;
             if leaf.wanted && leaf.term.is_none() && when.contains(&spelt) {
                 *when = when.replace(&spelt, &further);
             } else {
@@ -132,17 +178,15 @@ impl Rewriter<'_> {
             }
             is_changed = true;
         }
-        is_changed.then(|| Candidate { title: format!("Give up only {} m further out", number(metres)), preset })
+        let exit = *self.exits().first().filter(|_| is_changed)?;
+        let from = self.machine.state_name(self.machine.edges[exit].from);
+        let verb = if ends_chase(self.machine, exit) { "Give up".to_owned() } else { format!("Leave {from}") };
+        Some(Candidate::new(format!("{verb} only {} m further out", number(metres)), preset))
     }
 
     fn inside_leash(&self, metres: f32) -> Option<Candidate> {
         let machine = self.machine;
-        let bounds = self
-            .exits()
-            .into_iter()
-            .flat_map(|exit| leaves(machine, &machine.edges[exit].when))
-            .filter_map(|leaf| leaf.bound());
-        let leash = bounds.into_iter().find(|bound| bound.slot.topic() == Some(Topic::Leash))?;
+        let (_, leash) = self.leash()?;
         let mut preset = machine.preset.clone();
         let margin = preset.add_parameter(
             "leash_margin",
@@ -157,10 +201,11 @@ impl Rewriter<'_> {
             Sense::ALL.into_iter().rev().filter(|sense| matches!(sense.shape(), Shape::Ring(own, _) if own == centre));
         let both_inside =
             from_centre.map(|sense| format!("{} < {inside}", sense.name())).collect::<Vec<_>>().join(" and ");
-        for entry in machine.edges.indices().filter(|edge| starts_chase(machine, *edge)) {
+        for entry in self.all_entries() {
             self.require(&mut preset, entry, &both_inside);
         }
-        Some(Candidate { title: "Take up only players inside the leash".to_owned(), preset })
+        let within = leash.limit.value(&preset.values()[..]) - metres;
+        Some(Candidate::new("Take up only players inside the leash".to_owned(), preset).sparing(within))
     }
 
     fn lose_timer(&self, seconds: f32) -> Option<Candidate> {
@@ -186,13 +231,20 @@ impl Rewriter<'_> {
             });
             self.require(&mut preset, exit, &format!("{} >= {time}", quoted(&name)));
             for entry in machine.edges.indices().filter(|edge| machine.edges[*edge].to == machine.edges[exit].from) {
-                preset.transition_mut(self.machine.edges[entry].place)?.reset(&name);
+                match preset.transition_mut(machine.edges[entry].place) {
+                    Some(transition) => transition.reset(&name),
+                    None => preset.states.get_mut(machine.edges[exit].from)?.on_enter.push(Effect::Reset(name.clone())),
+                }
             }
         }
-        (!exits.is_empty()).then(|| Candidate {
-            title: format!("Keep chasing for {} s after losing the player", number(seconds)),
-            preset,
-        })
+        let exit = *exits.first()?;
+        let what = match ends_chase(machine, exit) {
+            true => "Keep chasing".to_owned(),
+            false => format!("Stay in {}", machine.state_name(machine.edges[exit].from)),
+        };
+        Some(Candidate::new(format!("{what} for {} s after losing the player", number(seconds)), preset).costing(
+            format!("{} {} s later", if ends_chase(machine, exit) { "gives up" } else { "moves on" }, number(seconds)),
+        ))
     }
 
     fn reset_on_entry(&self) -> Option<Candidate> {
@@ -206,6 +258,6 @@ impl Rewriter<'_> {
                 }
             }
         }
-        (preset != machine.preset).then(|| Candidate { title: "Reset the timer on entry".to_owned(), preset })
+        (preset != machine.preset).then(|| Candidate::new("Reset the timer on entry".to_owned(), preset))
     }
 }

@@ -7,7 +7,7 @@ use crate::support::unit::Unit;
 use crate::support::words::spaced;
 
 pub struct ValueChange {
-    /// As a share of the slider. Taking a sense away changes a chaser more than widening its leash, so lowering counts double.
+    /// As a share of the slider, and negative for a lower value.
     pub size: f32,
     pub candidate: Candidate,
     /// A cure must pass here too, so that it has a margin.
@@ -40,9 +40,9 @@ pub fn value_changes(preset: &Preset, index: ParameterId) -> impl Iterator<Item 
             let title =
                 format!("{verb} {} to {}", spaced(&parameter.name), parameter.unit.show(preset.params[index].value));
 
-            let size = (value - parameter.value).abs() / span * if count > 0 { 1.0 } else { 2.0 };
+            let size = (value - parameter.value) / span;
             let one_step_short = with(value - step * count.signum() as f32);
-            ValueChange { size, candidate: Candidate { title, preset }, one_step_short }
+            ValueChange { size, candidate: Candidate::new(title, preset), one_step_short }
         })
     })
 }

@@ -186,8 +186,9 @@ impl Bot {
             Threat {
                 at: chaser.position(),
                 velocity: chaser.body.stride / outlook.dt,
-                closing: chaser
-                    .pursues(&outlook.setup.machines[index])
+                // The name counts too, since recordings do not all store the bot's keys.
+                closing: (chaser.pursues(&outlook.setup.machines[index])
+                    || !chaser.is_down && outlook.setup.machines[index].state_name(chaser.memory.state) == "chase")
                     .then(|| chaser.top_speed(&outlook.tuning.chasers[index])),
             }
         };

@@ -1,0 +1,262 @@
+//! Standing for ever.
+//!
+//! Once a chaser has stood for a while, its brain is asked with its senses held: as they are, with the player gone, and
+//! with the player just in front of it. If it would set off under the first two it is only waiting. Otherwise the fault is
+//! named by what it was meant to be doing.
+
+use crate::analysis::explain::{Moment, target_words};
+use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::verify::conduct::Conduct;
+use crate::analysis::verify::held::{HeldTick, Mind, Model};
+use crate::rules::effect::Kind;
+use crate::rules::leaves::{ends_chase, starts_chase};
+use crate::rules::sense::{Shape, Topic};
+use crate::rules::{EdgeId, Machine, Sense, Senses, Target};
+use crate::support::math;
+use crate::support::words::rounded;
+use crate::world::sim::{Chaser, World};
+use crate::world::stage::{Cell, ChaserId};
+use glam::Vec2;
+
+const SECONDS: f64 = 6.0;
+/// Within which it counts as standing, since a motor with no brake never quite stops.
+const METRES: f32 = 1.0;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct StallWatch {
+    /// Where it has stood, since which tick and time, and whether that has been looked into.
+    stand: Option<(Vec2, u32, f64, bool)>,
+    has_chased: bool,
+    has_switched: bool,
+    /// The last switch, if it has made one.
+    came_by: Option<EdgeId>,
+}
+
+struct Stall<'a> {
+    world: &'a World,
+    index: ChaserId,
+    chaser: &'a Chaser,
+    machine: &'a Machine,
+    model: Model<'a>,
+    watch: &'a StallWatch,
+}
+
+impl StallWatch {
+    pub fn on_switch(&mut self, machine: &Machine, edge: EdgeId) {
+        self.has_chased |= ends_chase(machine, edge);
+        (self.stand, self.has_switched, self.came_by) = (None, true, Some(edge));
+    }
+
+    pub fn look(&mut self, world: &World, index: ChaserId) -> Option<Finding> {
+        let chaser = &world.chasers[index];
+        let stand =
+            self.stand.filter(|(at, ..)| at.distance(chaser.position()) < METRES && !chaser.body.kit().is_stunned());
+        let (_, tick, time, is_done) =
+            self.stand.insert(stand.unwrap_or((chaser.position(), world.tick, world.time, false)));
+        let first = Some((*tick, *time));
+        let can_move = world.tuning.chasers[index].motor.speeds.iter().any(|speed| *speed >= 0.1);
+        if world.time - *time < SECONDS || !can_move || std::mem::replace(is_done, true) {
+            return None;
+        }
+        let machine = &*world.setup.machines[index];
+        let model = Model::new(machine, &world.tuning.chasers[index].values, world.dt);
+        let (cause, severity, message) = Stall { world, index, chaser, machine, model, watch: self }.diagnose()?;
+        let finding = Finding::new(cause, severity, message).about(machine.state_name(chaser.memory.state));
+        Some(Finding { first, ..finding.on_edges(self.came_by.into_iter().collect()) })
+    }
+}
+
+type Diagnosis = Option<(Cause, Severity, String)>;
+
+impl Stall<'_> {
+    fn hold(&self, senses: Senses) -> Vec<HeldTick> {
+        let conduct = Conduct::of(
+            self.chaser.body.target.filter(|_| self.chaser.body.destination().is_some()),
+            self.chaser.body.agent.is_halted,
+        );
+        self.model.hold(senses, Mind { memory: self.chaser.memory, conduct }, 24)
+    }
+
+    fn state(&self) -> &str {
+        self.machine.state_name(self.chaser.memory.state)
+    }
+
+    fn diagnose(&self) -> Diagnosis {
+        let (now, gone) =
+            (self.hold(self.chaser.senses), self.hold(self.machine.senses_with_player(self.chaser.senses, false)));
+        let sets_off = |tick: &HeldTick| {
+            let (before, after) = (tick.before.conduct, tick.after.conduct);
+            !after.is_halted
+                && (tick.deeds.moves_on
+                    || after.gait().is_some() && (after.gait(), after.place) != (before.gait(), before.place))
+        };
+        if now.iter().any(|tick| sets_off(tick) || tick.deeds.attacks) {
+            return None;
+        }
+        let is_settled = now.iter().all(|tick| tick.switches.is_empty());
+        if let Some(found) = is_settled.then(|| self.cut_off().or_else(|| self.frozen())).flatten() {
+            return Some(found);
+        }
+        if gone.iter().any(sets_off) || !is_settled {
+            return None;
+        }
+        let is_left_alone = gone.iter().all(|tick| tick.switches.is_empty()) && !self.chaser.pursues(self.machine);
+        self.halted(&now).or_else(|| is_left_alone.then(|| self.off_route().or_else(|| self.blind()))?)
+    }
+
+    fn cut_off(&self) -> Diagnosis {
+        let Chaser { path, body, player_distance, .. } = self.chaser;
+        (path.is_partial && body.target == Some(Target::Player) && !body.is_halted() && self.machine.states.len() > 1)
+            .then_some(())?;
+        let message = format!(
+            "No path leads to the player, so it stands {} m off in {} for as long as the player stays there. Leave on path_partial, or give it an attack that reaches.",
+            rounded(*player_distance, 1),
+            self.state()
+        );
+        Some((Cause::CutOff, Severity::Warning, message))
+    }
+
+    /// It is in an attack, beside the player, and would not attack even if it were ready and facing them.
+    fn frozen(&self) -> Diagnosis {
+        let is_beside = self.chaser.player_distance < 2.0 && !self.world.is_player_hidden_from(self.index);
+        (is_beside && self.machine.states[self.chaser.memory.state].attacks).then_some(())?;
+        let mut ready = self.machine.senses_with_player(self.chaser.senses, true);
+        for sense in Sense::about(Topic::Pace) {
+            ready[sense] = sense.declaration().usual;
+        }
+        let message = format!(
+            "It has attacked once, and now stands in {} for as long as the player stays put. {}",
+            self.state(),
+            self.exits()
+        );
+        let is_frozen = self.hold(ready).iter().all(|tick| !tick.deeds.attacks && tick.switches.is_empty());
+        (is_frozen && self.watch.has_switched).then_some((Cause::Frozen, Severity::Warning, message))
+    }
+
+    /// It is sent somewhere, and a halt from earlier still stands.
+    fn halted(&self, now: &[HeldTick]) -> Diagnosis {
+        let body = &self.chaser.body;
+        let target = body.target.filter(|_| body.is_halted() && now.iter().all(|tick| !tick.deeds.halts))?;
+        let away = body.destination().map(|point| point.distance(body.position())).filter(|away| *away > 1.5)?;
+        let on_entry = self
+            .watch
+            .came_by
+            .iter()
+            .flat_map(|edge| &self.machine.edges[*edge].then)
+            .chain(&self.machine.states[self.chaser.memory.state].enter);
+        let on_entry: Vec<_> = crate::rules::step::actions(&on_entry.cloned().collect::<Vec<_>>()).collect();
+        let is_sent =
+            now.iter().any(|tick| tick.deeds.sets_out) || on_entry.iter().any(|action| action.goal().is_some());
+        let near = self.hold(self.machine.senses_with_player(self.chaser.senses, true));
+        let is_meant = on_entry.iter().any(|action| action.kind() == Kind::Halts)
+            || !self.chaser.pursues(self.machine)
+                && !self.watch.has_switched
+                && near.iter().any(|tick| tick.after.conduct.gait().is_some());
+        let message = format!(
+            "In {} it is sent to {}, {} m away, and stands still for ever: it was halted earlier, and no rule resumes it. Resume on the way into {0}.",
+            self.state(),
+            target_words(self.machine, target),
+            rounded(away, 1)
+        );
+        (is_sent && !is_meant).then_some((Cause::NeverResumes, Severity::Error, message))
+    }
+
+    fn off_route(&self) -> Diagnosis {
+        let (body, route) = (&self.chaser.body, self.world.setup.stage.route_of(self.index));
+        let advances = |action: &crate::rules::Action| action.kind() == Kind::Advances(Target::Waypoint);
+        let waypoint = *route.get(body.waypoint).filter(|_| route.len() > 1 && !body.kit().is_route_done)?;
+        // One that is on its way there, or there already, is looked into as stuck.
+        let is_bound_there =
+            body.destination() == Some(waypoint) && !body.is_halted() || waypoint.distance(body.position()) < METRES;
+        (self.machine.actions.iter().any(advances) && !is_bound_there).then_some(())?;
+        let (state, number, away) = (self.state(), body.waypoint + 1, rounded(waypoint.distance(body.position()), 1));
+        let mut arrived = self.chaser.senses;
+        for slot in Sense::ALL
+            .into_iter()
+            .filter(|sense| sense.shape().is_distance_to(Target::Waypoint) || sense.shape() == Shape::Path)
+        {
+            arrived[slot] = 0.0;
+        }
+        let waits_to_arrive = self.hold(arrived).iter().any(|tick| tick.deeds.moves_on);
+        Some(match (waits_to_arrive, body.target) {
+            (true, _) if body.is_halted() => (
+                Cause::NeverResumes,
+                Severity::Error,
+                format!(
+                    "In {state} it waits to reach waypoint {number}, {away} m away, and stands still for ever: it was halted earlier, and no rule resumes it."
+                ),
+            ),
+            (true, target) => {
+                let stale = match target.filter(|_| body.destination().is_some()) {
+                    Some(Target::Waypoint) => {
+                        "it still steers for the last one. Go to the waypoint after taking the next".to_owned()
+                    }
+                    Some(old) => format!(
+                        "its destination is still where {} was. Go to the waypoint on the way into {state}",
+                        target_words(self.machine, old)
+                    ),
+                    None => format!("it has no destination. Go to the waypoint on the way into {state}"),
+                };
+                (
+                    Cause::StaleDestination,
+                    Severity::Error,
+                    format!("In {state} it waits to reach waypoint {number}, {away} m away, and never will: {stale}."),
+                )
+            }
+            (false, _) if self.watch.has_switched => (
+                Cause::OffRoute,
+                Severity::Warning,
+                format!("It has come to rest in {state}, and never takes up its route again. {}", self.exits()),
+            ),
+            (false, _) => (
+                Cause::NeverStarts,
+                Severity::Warning,
+                format!("It starts in {state}, and left alone it never walks its route. {}", self.exits()),
+            ),
+        })
+    }
+
+    fn exits(&self) -> String {
+        let moment = Moment::of(self.world, self.index);
+        let shut = self.machine.states[self.chaser.memory.state].exits.iter().take(3).map(|edge| {
+            format!("\"{}\" stays shut because {}", self.machine.edges[*edge].text, moment.because_of_edge(*edge))
+        });
+        match shut.collect::<Vec<_>>() {
+            shut if shut.is_empty() => "The state has no exit.".to_owned(),
+            shut => format!("The exit {}.", shut.join(", and ")),
+        }
+    }
+
+    /// After a chase it stands where it can notice nobody.
+    fn blind(&self) -> Diagnosis {
+        let (machine, at) = (self.machine, self.chaser.position());
+        self.watch.has_chased.then_some(())?;
+        let near = machine.senses_with_player(self.chaser.senses, true);
+        let notices = |senses: Senses| {
+            self.hold(senses)
+                .iter()
+                .any(|tick| !tick.switches.is_empty() || machine.states[tick.after.memory.state].pursues)
+        };
+        let entry = machine.states[self.chaser.memory.state].exits.iter().find(|edge| starts_chase(machine, **edge));
+        if let Some(entry) = entry.filter(|_| !notices(near)) {
+            let moment = Moment::new(machine, self.model.values, near, self.chaser.memory, self.world.dt);
+            let message = format!(
+                "It has stopped in {} for good, {} m from home. It would not even chase a player in front of it, because {}. Send it home when it gives up.",
+                self.state(),
+                rounded(at.distance(self.chaser.body.home), 1),
+                moment.because_of_edge(*entry)
+            );
+            return Some((Cause::Stranded, Severity::Error, message));
+        }
+        let turns = Moment::of(self.world, self.index).actions().any(|action| action.kind() == Kind::Turns);
+        let wall =
+            self.world.setup.stage.grid.cast(at, math::direction(self.chaser.heading()), 1.5, Cell::blocks_sight)?;
+        let behind = machine.senses_from_behind(near);
+        let message = format!(
+            "It calmed down facing a wall {} m away, and in {} it never turns, so it can no longer see anyone. Look round, or go home.",
+            rounded(wall.distance, 1),
+            self.state()
+        );
+        (!turns && !notices(behind)).then_some((Cause::FacesWall, Severity::Warning, message))
+    }
+}

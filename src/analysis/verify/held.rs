@@ -1,0 +1,212 @@
+//! Runs the real brain with its senses held still.
+//!
+//! A variable matters only where a comparison flips. So once two ticks have moved every variable alike and changed nothing
+//! else, the quiet stretch is leapt over, to just before the next flip.
+
+use super::conduct::{Conduct, Deeds, Orders, Places};
+use super::variables::{Mask, Variables};
+use crate::rules::brain::{Listener, Memory, Scope, Switches};
+use crate::rules::condition::Comparison;
+use crate::rules::sense::Topic;
+use crate::rules::{Action, Machine, PointId, Senses, StateId, Target, brain};
+use rustc_hash::FxHashMap;
+
+/// The rules are judged at 60 ticks a second.
+pub const DT: f32 = 1.0 / 60.0;
+/// With a chance in its rules, a brain is left to throw for this many ticks before it counts as settled.
+const TICKS_OF_LUCK: u32 = 300;
+
+/// A machine with one set of values.
+#[derive(Clone)]
+pub struct Model<'a> {
+    pub machine: &'a Machine,
+    pub values: &'a [f32],
+    pub dt: f32,
+    pub variables: Variables<'a>,
+    pub orders: Orders<'a>,
+    takes_chances: bool,
+}
+
+/// A memory, and the orders that still stand.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mind {
+    pub memory: Memory,
+    pub conduct: Conduct,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct HeldTick {
+    /// Counted from the start of the hold, with those that were leapt over.
+    pub index: u32,
+    pub before: Mind,
+    pub after: Mind,
+    pub switches: Switches,
+    pub deeds: Deeds,
+    /// The places that its rules found it to be at, where that is known.
+    pub arrived: Places,
+}
+
+/// What of a mind can make a difference from here on.
+pub type Essence = (StateId, u32, Conduct, Mask, Vec<u32>);
+
+pub struct Hold<'a> {
+    model: &'a Model<'a>,
+    senses: Senses,
+    pub mind: Mind,
+    pub index: u32,
+    /// By how much the last tick moved each variable, if it did nothing else.
+    rates: Vec<f32>,
+}
+
+struct Obeying<'a>(&'a Orders<'a>, &'a mut Conduct, Deeds);
+
+impl Listener for Obeying<'_> {
+    fn act(&mut self, action: Action, amount: f32) {
+        self.0.give(self.1, &mut self.2, action, amount);
+    }
+
+    fn move_point(&mut self, point: PointId, to: Target) {
+        self.0.move_point(self.1, &mut self.2, point, to);
+    }
+}
+
+impl<'a> Model<'a> {
+    pub fn new(machine: &'a Machine, values: &'a [f32], dt: f32) -> Self {
+        let mut tested = machine.conditions().flat_map(|condition| machine.slots_within(condition));
+        let takes_chances =
+            machine.reads(|sense| sense.topic() == Topic::Luck) && tested.any(|slot| slot.topic() == Some(Topic::Luck));
+        let (variables, orders) = (Variables::new(machine, values, dt), Orders::new(machine, values));
+        Self { machine, values, dt, variables, orders, takes_chances }
+    }
+
+    pub fn start(&self, senses: &Senses) -> Mind {
+        let mut conduct = Conduct::default();
+        let listener = &mut Obeying(&self.orders, &mut conduct, Deeds::default());
+        let memory = brain::start(self.machine, self.values, &mut senses.held_for(0, self.dt), listener);
+        Mind { memory, conduct }
+    }
+
+    /// Of the variables in `known` only.
+    pub fn essence(&self, Mind { memory, conduct }: &Mind, known: Mask) -> Essence {
+        let variables = &self.variables;
+        let values =
+            variables.among(known).map(|position| variables.all[position].essence(variables.get(memory, position)));
+        (memory.state, memory.flags, *conduct, known, values.collect())
+    }
+
+    /// The ticks until it settles, has gone round, or has made `most_switches`. A round is given three times.
+    pub fn hold(&self, senses: Senses, mind: Mind, most_switches: usize) -> Vec<HeldTick> {
+        const MOST_TICKS: usize = 1500;
+        let (mut hold, mut ticks, mut switches) = (Hold::new(self, senses, mind), Vec::new(), 0);
+        let mut seen: FxHashMap<Essence, usize> = FxHashMap::default();
+        while ticks.len() < MOST_TICKS && switches < most_switches {
+            let tick = hold.tick();
+            switches += tick.switches.len().max(usize::from(tick.before.conduct != tick.after.conduct));
+            ticks.push(tick);
+            if self.takes_chances && tick.index < TICKS_OF_LUCK {
+                continue;
+            }
+            // The first tick may have had an event.
+            if tick.index > 0
+                && !tick.is_quiet()
+                && let Some(earlier) = seen.insert(self.essence(&tick.after, Mask::MAX), ticks.len() - 1)
+            {
+                go_round_again(&mut ticks, earlier);
+                break;
+            }
+            if !hold.leap(&tick) {
+                break;
+            }
+        }
+        ticks
+    }
+}
+
+/// The last tick left things as the one at `earlier` did, so all between them comes again.
+pub fn go_round_again(ticks: &mut Vec<HeldTick>, earlier: usize) {
+    let (end, period) = (ticks.len(), ticks[ticks.len() - 1].index - ticks[earlier].index);
+    for position in earlier + 1..earlier + 1 + 3 * (end - earlier - 1) {
+        ticks.push(HeldTick { index: ticks[position].index.saturating_add(period), ..ticks[position] });
+    }
+}
+
+impl HeldTick {
+    /// Whether it did no more than let variables drift.
+    pub fn is_quiet(&self) -> bool {
+        let (before, after) = (&self.before.memory, &self.after.memory);
+        let is_reset = |(old, new): (&f32, &f32)| new != old && (*new == 0.0 || (new - old).abs() > 0.05);
+        self.switches.is_empty()
+            && before.flags == after.flags
+            && self.before.conduct == self.after.conduct
+            && !before.timers.iter().zip(&after.timers).chain(before.numbers.iter().zip(&after.numbers)).any(is_reset)
+    }
+}
+
+impl<'a> Hold<'a> {
+    pub fn new(model: &'a Model<'a>, senses: Senses, mind: Mind) -> Self {
+        Self { model, senses, mind, index: 0, rates: Vec::new() }
+    }
+
+    pub fn tick(&mut self) -> HeldTick {
+        let Model { machine, values, dt, orders, .. } = self.model;
+        let (before, index) = (self.mind, self.index);
+        self.mind.conduct.begin_tick();
+        let mut listener = Obeying(orders, &mut self.mind.conduct, Deeds::default());
+        let senses = &mut self.senses.held_for(index, *dt);
+        let switches = brain::tick(machine, values, senses, &mut self.mind.memory, *dt, &mut listener);
+        let deeds = listener.2;
+        self.index = index.saturating_add(1);
+        HeldTick { index, before, after: self.mind, switches, deeds, arrived: 0 }
+    }
+
+    /// Returns false if nothing will ever change again.
+    pub fn leap(&mut self, last: &HeldTick) -> bool {
+        const FAR: f32 = 600.0;
+        let Model { values, dt, variables, .. } = self.model;
+        let (before, after) = (&last.before.memory, self.mind.memory);
+        if !last.switches.is_empty() || before.flags != after.flags || last.before.conduct != self.mind.conduct {
+            self.rates.clear();
+            return true;
+        }
+        let mut is_steady = self.rates.len() == variables.all.len() && last.index > 0;
+        self.rates.resize(variables.all.len(), 0.0);
+        let mut later = after;
+        for (position, known) in self.rates.iter_mut().enumerate() {
+            let value = variables.get(&after, position);
+            let moved = value - variables.get(before, position);
+            // A large clock counts coarsely.
+            let rate =
+                if (moved.abs() - dt).abs() < 4.0 * f32::EPSILON * value.abs() { dt.copysign(moved) } else { moved };
+            is_steady &= (rate - *known).abs() <= 0.01 * rate.abs();
+            *known = rate;
+            variables.set(&mut later, position, value + rate * FAR);
+        }
+        if !is_steady {
+            return true;
+        }
+        let senses = self.senses.held_for(self.index, *dt);
+        let excess = |test: &Comparison, memory: &Memory| {
+            let scope = Scope { values, senses: &senses, memory, terms: 0 };
+            test.left.value(&scope) - test.right.value(&scope)
+        };
+        let mut until = f32::INFINITY;
+        for (_, test) in variables.tests.iter().filter(|(state, _)| state.is_none_or(|own| own == after.state)) {
+            let now = excess(test, &after);
+            let ticks = now * FAR / (now - excess(test, &later));
+            until = if ticks > -2.0 { until.min(ticks) } else { until };
+        }
+        let mut leap = (until - 2.0).floor();
+        for (position, rate) in self.rates.iter().enumerate().filter(|(_, rate)| until.is_finite() && **rate != 0.0) {
+            let (low, high) = variables.all[position].span;
+            let to_end = (if *rate > 0.0 { high } else { low } - variables.get(&after, position)) / rate;
+            leap = leap.min(to_end.floor());
+        }
+        if until.is_finite() && leap >= 1.0 {
+            for (position, rate) in self.rates.iter().enumerate() {
+                variables.set(&mut self.mind.memory, position, variables.get(&after, position) + rate * leap);
+            }
+            self.index = self.index.saturating_add(leap as u32);
+        }
+        until.is_finite()
+    }
+}

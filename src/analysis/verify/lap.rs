@@ -1,0 +1,223 @@
+//! Tells a cycle that is a fault from one that is by design, such as aim and fire, or tiring and resting.
+//!
+//! A lap runs from one change, of state or of gait, to the next just like it. It is a fault if it is quick, if one of its
+//! rules takes up the very player that another lets go, or if it breaks off what it is doing for just an instant. Names
+//! play no part.
+
+use super::conduct::{Gait, place_bit};
+use super::graph::is_real;
+use super::held::{HeldTick, Model};
+use crate::analysis::explain::edge_name;
+use crate::analysis::finding::{Cause, Severity};
+use crate::rules::leaves::{edge_reads, gives_up, needs_absence, needs_player};
+use crate::rules::sense::Topic;
+use crate::rules::{EdgeId, Machine, StateId, Target};
+use crate::support::words::number;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// A round trip this quick reads as a stutter.
+pub const FAST_SECONDS: f32 = 0.5;
+/// A stay of this many ticks or fewer is a blip.
+pub const BLIP_TICKS: u32 = 2;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lap {
+    /// In order, starting with the lowest. There are none in a lap inside one state.
+    pub edges: Vec<EdgeId>,
+    /// The state of its shortest stay.
+    pub state: StateId,
+    pub period: f32,
+    pub cause: Cause,
+    pub severity: Severity,
+    /// Positions among the ticks that showed it: of its last time round, and of all of them.
+    pub last: Range<usize>,
+    pub all: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Change {
+    position: usize,
+    index: u32,
+    edge: Option<EdgeId>,
+    state: StateId,
+    gait: Gait,
+}
+
+/// Those that go round at least twice in some held ticks.
+pub fn faulty_laps(model: &Model<'_>, ticks: &[HeldTick]) -> Vec<Lap> {
+    let machine = model.machine;
+    let (mut changes, mut latest) = (Vec::new(), FxHashMap::default());
+    let mut laps: Vec<Lap> = Vec::new();
+    // Each lap is judged once for each length that it has.
+    let mut judged: FxHashMap<(Option<EdgeId>, StateId, Gait, u32, usize), Option<Lap>> = FxHashMap::default();
+    for (position, tick) in ticks.iter().enumerate() {
+        let gait = tick.after.conduct.gait();
+        let mut edges: Vec<Option<EdgeId>> =
+            tick.switches.into_iter().filter(|edge| is_real(machine, *edge)).map(Some).collect();
+        edges.extend((edges.is_empty() && gait != tick.before.conduct.gait()).then_some(None));
+        for edge in edges {
+            let state = edge.map_or(tick.after.memory.state, |edge| machine.edges[edge].to);
+            changes.push(Change { position, index: tick.index, edge, state, gait });
+            let (start, count) = latest.entry((edge, state, gait)).or_insert((changes.len() - 1, 0));
+            let lap = &changes[std::mem::replace(start, changes.len() - 1)..];
+            *count += 1;
+            if *count < 3 {
+                continue;
+            }
+            let last = lap[0].position..position + 1;
+            let key = (edge, state, gait, tick.index - lap[0].index, lap.len());
+            let Some(found) = judged.entry(key).or_insert_with(|| judge(model, lap, &ticks[last.clone()])) else {
+                continue;
+            };
+            match laps.iter_mut().find(|known| known.is_like(found) && known.cause == found.cause) {
+                Some(known) => (known.all.end, known.last) = (last.end, last),
+                None => laps.push(Lap { all: last.clone(), last, ..found.clone() }),
+            }
+        }
+    }
+    laps
+}
+
+/// `changes` and `ticks` each end with their first again.
+fn judge(model: &Model<'_>, changes: &[Change], ticks: &[HeldTick]) -> Option<Lap> {
+    let machine = model.machine;
+    let mut edges: Vec<EdgeId> = changes[1..].iter().filter_map(|change| change.edge).collect();
+    // With any switch, a lap is taken from one, and its stays are those in states.
+    (edges.is_empty() || changes[0].edge.is_some()).then_some(())?;
+    let turns: Vec<&Change> = changes.iter().filter(|change| change.edge.is_some() || edges.is_empty()).collect();
+    let stays: Vec<(&Change, u32)> = turns.windows(2).map(|pair| (pair[0], pair[1].index - pair[0].index)).collect();
+    let (brief, shortest) = *stays.iter().min_by_key(|(_, length)| *length)?;
+    let longest = stays.iter().map(|(_, length)| *length).max()?;
+    let length: u32 = stays.iter().map(|(_, length)| length).sum();
+    let period = length as f32 * model.dt;
+    let is_tight = length as usize <= stays.len();
+    let is_fast = is_tight || period < FAST_SECONDS;
+    let attacks = ticks.iter().any(|tick| tick.deeds.attacks);
+    if walks_off(model, ticks) {
+        return None;
+    }
+
+    let any = |test: fn(&Machine, EdgeId) -> bool| edges.iter().any(|edge| test(machine, *edge));
+    let contradicts = any(gives_up) || any(needs_player) && any(needs_absence);
+    let pursuing: u32 = stays.iter().filter(|(stay, _)| machine.states[stay.state].pursues).map(|(_, own)| own).sum();
+    let is_mixed =
+        stays.iter().any(|(stay, _)| machine.states[stay.state].pursues != machine.states[brief.state].pursues);
+    let is_paced = edges.iter().any(|edge| {
+        let mut slots = machine.slots_within(&machine.edges[*edge].when).into_iter();
+        slots.any(|slot| slot.topic() == Some(Topic::Pace)) || !edge_reads(machine, *edge, &[Topic::Player])
+    });
+    let is_blip = shortest <= BLIP_TICKS;
+    let (cause, severity) = match () {
+        () if edges.is_empty() => {
+            let follows_player = changes.iter().any(|change| change.gait.is_some_and(|gait| gait.0 == Target::Player));
+            match () {
+                () if is_tight || is_fast && !attacks => (Cause::Wavers, Severity::Error),
+                () if is_blip && !attacks => {
+                    (Cause::Wavers, if follows_player { Severity::Error } else { Severity::Warning })
+                }
+                () => return None,
+            }
+        }
+        () if is_tight && (contradicts || !(attacks && is_paced)) => {
+            (tight_cause(machine, &edges, length), Severity::Error)
+        }
+        () if attacks => {
+            let is_between =
+                |(stay, length): &&(&Change, u32)| *length <= BLIP_TICKS && only_chases(machine, stay.state);
+            let (stay, _) = stays.iter().find(is_between).filter(|_| !is_tight)?;
+            return Some(lap(edges, stay.state, period, Cause::BetweenShots, Severity::Warning));
+        }
+        () if is_fast && (contradicts || longest as f32 * model.dt < FAST_SECONDS / 2.0) => {
+            (Cause::Swap, Severity::Error)
+        }
+        () if is_mixed && length - pursuing <= BLIP_TICKS => (Cause::Blip, Severity::Error),
+        () if contradicts && (is_mixed && pursuing <= BLIP_TICKS || !is_mixed && is_blip) => {
+            (Cause::Blip, Severity::Error)
+        }
+        () if contradicts => (Cause::SlowCycle, Severity::Warning),
+        () if is_blip && has_twitch(changes) => (Cause::Blip, Severity::Warning),
+        () => return None,
+    };
+    if let Some(lowest) = edges.iter().enumerate().min_by_key(|(_, edge)| **edge).map(|(position, _)| position) {
+        edges.rotate_left(lowest);
+    }
+    Some(lap(edges, brief.state, period, cause, severity))
+}
+
+fn lap(edges: Vec<EdgeId>, state: StateId, period: f32, cause: Cause, severity: Severity) -> Lap {
+    Lap { edges, state, period, cause, severity, last: 0..0, all: 0..0 }
+}
+
+/// Whether a state goes after the player and does not attack.
+pub fn only_chases(machine: &Machine, state: StateId) -> bool {
+    machine.states[state].pursues && !machine.states[state].attacks
+}
+
+/// Whether it has to be at some place, and yet walks elsewhere for a second or more.
+fn walks_off(model: &Model<'_>, ticks: &[HeldTick]) -> bool {
+    let arrived = ticks.iter().fold(0, |all, tick| all | tick.arrived);
+    let is_away = |HeldTick { after, .. }: &HeldTick| {
+        after.conduct.gait().is_some()
+            && after.conduct.place.is_some_and(|place| place_bit(place) & arrived == 0)
+            && model.machine.speed_in(after.memory.state).value(model.values) > 0.0
+    };
+    let away: u32 = ticks.windows(2).filter(|pair| is_away(&pair[0])).map(|pair| pair[1].index - pair[0].index).sum();
+    arrived != 0 && away as f32 * model.dt >= 1.0
+}
+
+/// Whether it takes up another gait for an instant, and then the one that it had.
+fn has_twitch(changes: &[Change]) -> bool {
+    let period = changes[changes.len() - 1].index - changes[0].index;
+    let later = changes[1..].iter().map(|change| (change.index.saturating_add(period), change.gait));
+    let mut gaits: Vec<(u32, Gait)> = changes.iter().map(|change| (change.index, change.gait)).chain(later).collect();
+    gaits.dedup_by_key(|(_, gait)| *gait);
+    gaits.windows(3).any(|three| three[0].1 == three[2].1 && three[2].0 - three[1].0 <= BLIP_TICKS)
+}
+
+fn tight_cause(machine: &Machine, edges: &[EdgeId], ticks: u32) -> Cause {
+    match ticks {
+        _ if is_leashed(machine, edges) => Cause::Leash,
+        0 | 1 => Cause::WithinTick,
+        _ => Cause::BothHold,
+    }
+}
+
+pub fn is_leashed(machine: &Machine, edges: &[EdgeId]) -> bool {
+    let is_leash = |edge: &EdgeId| {
+        let leaves = crate::rules::leaves::leaves(machine, &machine.edges[*edge].when);
+        let mut bounds = leaves.iter().filter_map(|leaf| leaf.bound());
+        bounds.any(|bound| bound.slot.topic() == Some(Topic::Leash) && !bound.relation.wants_less())
+    };
+    edges.iter().any(|edge| gives_up(machine, *edge) && is_leash(edge))
+}
+
+/// Transitions with their rules, as the designer wrote them.
+pub fn rules(machine: &Machine, edges: &[EdgeId]) -> String {
+    let rule = |edge: &EdgeId| format!("{} when \"{}\"", edge_name(machine, *edge), machine.edges[*edge].text);
+    edges.iter().map(rule).collect::<Vec<_>>().join(", and ")
+}
+
+impl Lap {
+    /// Whether the same rules go round in both.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_within = |own: &Self, other: &Self| own.edges.iter().all(|edge| other.edges.contains(edge));
+        is_within(self, other) && is_within(other, self) && (!self.edges.is_empty() || self.state == other.state)
+    }
+
+    /// What the chaser is seen to do.
+    pub fn effect(&self, model: &Model<'_>) -> String {
+        let (state, period) = (model.machine.state_name(self.state), number(self.period));
+        match self.cause {
+            Cause::WithinTick => "it switches twice in every tick, though its sampled state never changes".to_owned(),
+            Cause::Leash => {
+                "it shuttles at the leash, which is measured from home while its senses reach from its body".to_owned()
+            }
+            Cause::Blip => format!("it slips into {state} for an instant and straight back every {period} s"),
+            Cause::BetweenShots => format!("it is in {state} for one tick between every two attacks"),
+            Cause::SlowCycle => format!("it goes round every {period} s though nothing changes"),
+            _ if self.period > 4.5 * model.dt => format!("it flips back and forth every {period} s"),
+            _ => "it flips on every tick".to_owned(),
+        }
+    }
+}

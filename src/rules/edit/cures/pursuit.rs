@@ -1,0 +1,116 @@
+//! Cures that change how a chase is carried through, and leave alone when it starts.
+
+use super::candidate::Candidate;
+use super::rewrite::Rewriter;
+use crate::rules::edit::orders::{REMEMBER, walk_to};
+use crate::rules::effect::Effect;
+use crate::rules::ids::StateId;
+use crate::rules::leaves::{Leaf, ends_chase, leaves};
+use crate::rules::preset::{Preset, Rule};
+use crate::rules::sense::{AT_LAST_SEEN, Point, Sense, Shape, Topic};
+use crate::rules::target::{Aim, Target};
+use crate::support::unit::Unit;
+
+/// Makes a state take `steps` in place of its own while `when` holds, in the oldest format that can say so.
+fn take_first(preset: &mut Preset, state: StateId, when: String, steps: Vec<Effect>) -> Option<()> {
+    let state = preset.states.get_mut(state)?;
+    match state.steps.is_empty() {
+        true => state.act.insert(0, Rule { when: Some(when), then: steps }),
+        false => state.steps = vec![Effect::If { when, then: steps, otherwise: std::mem::take(&mut state.steps) }],
+    }
+    Some(())
+}
+
+impl Rewriter<'_> {
+    pub(super) fn go_on_to_last_seen(&self) -> Option<Candidate> {
+        let machine = self.machine;
+        let exit = self.exits().into_iter().find(|edge| ends_chase(machine, *edge))?;
+        let (state, lost) = (machine.edges[exit].from, machine.edges[exit].text.clone());
+        machine.slots_within(&machine.edges[exit].when).iter().find(|slot| slot.topic() == Some(Topic::Player))?;
+        let mut preset = machine.preset.clone();
+        let own = preset.states.get_mut(state)?;
+        own.act.iter_mut().for_each(|rule| rule.then.insert(0, REMEMBER));
+        own.steps.splice(0..0, (!own.steps.is_empty()).then_some(REMEMBER));
+        for entry in machine.edges.iter().filter(|edge| edge.to == state) {
+            preset.transition_mut(entry.place).into_iter().for_each(|entry| entry.then.push(REMEMBER));
+        }
+        take_first(&mut preset, state, lost, walk_to(Aim::LastSeen))?;
+        self.require(&mut preset, exit, AT_LAST_SEEN);
+        Some(
+            Candidate::new("Go on to where it last saw the player".to_owned(), preset)
+                .costing("gives up only when it gets there".to_owned()),
+        )
+    }
+
+    /// For a chaser that takes up a target from further off than it will keep one, and never goes nearer.
+    pub(super) fn walk_up(&self) -> Option<Candidate> {
+        let (machine, values) = (self.machine, self.machine.preset.values());
+        let exit = self.exits().into_iter().find(|edge| ends_chase(machine, *edge))?;
+        let (state, entry) = (machine.edges[exit].from, &machine.edges[*self.entries(exit).first()?]);
+        let range_of = |leaf: &Leaf<'_>| leaf.bound().is_some_and(|bound| bound.is_on_range());
+        let too_far = leaves(machine, &machine.edges[exit].when).into_iter().find(range_of)?.test.spell(machine);
+        let beside = machine.states[entry.from].rules.iter().map(|rule| &rule.when);
+        let ranges = [&entry.when].into_iter().chain(beside).flat_map(|when| leaves(machine, when)).filter(range_of);
+        let widest = ranges
+            .filter_map(|leaf| leaf.bound())
+            .max_by(|a, b| a.limit.value(&values[..]).total_cmp(&b.limit.value(&values[..])))?;
+        let mut preset = machine.preset.clone();
+        let margin = preset.add_parameter(
+            "leave_margin",
+            1.0,
+            Unit::Metres,
+            "How much further the player must get before it gives up",
+        );
+        let beyond = format!("{} > {} + {margin}", machine.slot_name(widest.slot), widest.limit.spell(machine));
+        let when = self.text_of(&mut preset, exit).filter(|when| when.contains(&too_far))?;
+        *when = when.replace(&too_far, &beyond);
+        take_first(&mut preset, state, too_far, walk_to(Aim::Player))?;
+        Some(
+            Candidate::new("Walk up to a target that is out of range".to_owned(), preset)
+                .costing("leaves its post to do so".to_owned()),
+        )
+    }
+
+    pub(super) fn leash_to_player(&self) -> Option<Candidate> {
+        let machine = self.machine;
+        let (exit, leash) = self.leash()?;
+        let Shape::Ring(centre, _) = leash.slot.shape() else { return None };
+        let (own, to_player) =
+            (leash.slot.sense()?.name(), Sense::shaped(Shape::Ring(centre, Point::At(Target::Player)))?.name());
+        let mut preset = machine.preset.clone();
+        let margin = preset.add_parameter(
+            "leash_margin",
+            1.0,
+            Unit::Metres,
+            "How far inside the leash a player must be to be taken up",
+        );
+        let when = self.text_of(&mut preset, exit).filter(|when| when.contains(own) && !when.contains(to_player))?;
+        *when = when.replace(own, to_player);
+        for entry in self.all_entries() {
+            self.require(&mut preset, entry, &format!("{to_player} < {} - {margin}", leash.limit.spell(machine)));
+        }
+        let within = leash.limit.value(&preset.values()[..]) - 1.0;
+        Some(Candidate::new("Measure the leash to the player".to_owned(), preset).sparing(within))
+    }
+
+    /// Where an attack ends in a state that only picks the attack again.
+    pub(super) fn attack_again(&self) -> Option<Candidate> {
+        let machine = self.machine;
+        let pick = self
+            .edges
+            .iter()
+            .map(|edge| &machine.edges[*edge])
+            .find(|edge| machine.states[edge.from].pursues && !machine.states[edge.from].attacks)?;
+        let end = &machine.edges[self.edges.iter().copied().find(|edge| machine.edges[*edge].to == pick.from)?];
+        let (mut preset, place) = (machine.preset.clone(), end.place?);
+        let mut again = preset.transition_mut(pick.place)?.clone();
+        again.when = format!("({}) and ({})", end.text, pick.text);
+        again.then.splice(0..0, preset.transition_mut(place)?.then.clone());
+        preset.states[place.state].transitions_mut(place.phase).insert(place.position, again);
+        machine
+            .states
+            .iter()
+            .any(|state| state.attacks)
+            .then(|| Candidate::new("Choose the attack again directly".to_owned(), preset))
+    }
+}

@@ -1,0 +1,102 @@
+//! Cures for a chaser that stands for ever, or skips its waypoints.
+
+use super::candidate::Candidate;
+use crate::rules::edit::orders::{LOOK_ROUND, RESUME, walk_to};
+use crate::rules::effect::{Effect, Kind};
+use crate::rules::ids::StateId;
+use crate::rules::machine::Machine;
+use crate::rules::preset::{Preset, Transition};
+use crate::rules::sense::{Sense, Shape, Topic};
+use crate::rules::target::{Aim, Target};
+use crate::support::unit::Unit;
+
+fn advances(effect: &Effect) -> bool {
+    effect.deed().is_some_and(|deed| deed.action().kind() == Kind::Advances(Target::Waypoint))
+}
+
+/// `state` is where it stands.
+pub fn stall_cures(machine: &Machine, state: StateId) -> Vec<Candidate> {
+    let name = machine.state_name(state);
+    let on_the_way_in = |title: &str, steps: Vec<Effect>| {
+        let mut preset = machine.preset.clone();
+        for edge in machine.edges.iter().filter(|edge| edge.to == state && edge.from != state) {
+            match preset.transition_mut(edge.place) {
+                Some(transition) => transition.then.extend(steps.clone()),
+                None => {
+                    preset.states.get_mut(state)?.on_enter =
+                        [&machine.preset.states[state].on_enter[..], &steps].concat()
+                }
+            }
+        }
+        Some(Candidate::new(format!("{title} on the way into {name}"), preset))
+    };
+    let looking = || {
+        let mut preset = machine.preset.clone();
+        preset.states.get_mut(state)?.steps.push(LOOK_ROUND);
+        Some(Candidate::new(format!("Look round in {name}"), preset))
+    };
+    let has_route = machine.actions.iter().any(|action| action.sets(Target::Waypoint));
+    let ideas = [
+        on_the_way_in("Resume", vec![RESUME]),
+        on_the_way_in("Go to the waypoint", walk_to(Aim::Waypoint)).filter(|_| has_route),
+        on_the_way_in("Go home", walk_to(Aim::Home)).filter(|_| !has_route),
+        Some(going_to_each_waypoint(&machine.preset)),
+        taking_up_route(machine, state),
+        looking(),
+    ];
+    ideas.into_iter().flatten().filter(|idea| idea.preset != machine.preset).collect()
+}
+
+fn going_to_each_waypoint(preset: &Preset) -> Candidate {
+    let mend = |steps: &mut Vec<Effect>| {
+        let walk = walk_to(Aim::Waypoint).split_off(1);
+        if let Some(last) = steps.iter().rposition(advances).filter(|last| !steps[*last..].contains(&walk[0])) {
+            steps.splice(last + 1..last + 1, walk);
+        }
+    };
+    let mut preset = preset.clone();
+    preset.step_lists_mut().into_iter().for_each(mend);
+    preset.each_step(|step| step.arms_mut().into_iter().for_each(mend));
+    Candidate::new("Go to each waypoint as it takes it".to_owned(), preset)
+}
+
+fn taking_up_route(machine: &Machine, state: StateId) -> Option<Candidate> {
+    let walks_route = |other: &StateId| {
+        let mut own =
+            Preset { states: machine.preset.states.get(*other).cloned().into_iter().collect(), ..Preset::default() };
+        let mut is_found = false;
+        own.each_step(|step| is_found |= advances(step));
+        is_found && *other != state
+    };
+    let to = machine.state_name(machine.states.indices().find(walks_route)?).to_owned();
+    let mut preset = machine.preset.clone();
+    let rest = preset.add_parameter("rest_time", 2.0, Unit::Seconds, "How long it stands before it takes up its route");
+    let (title, when) =
+        (format!("Go on to {to} after 2 s"), format!("{} >= {rest}", Sense::shaped(Shape::Clock)?.name()));
+    preset.states.get_mut(state)?.leave_after.push(Transition { to, when, then: walk_to(Aim::Waypoint) });
+    Some(Candidate::new(title, preset))
+}
+
+/// Makes every test for arrival wait until the path is there.
+pub fn waiting_for_path(machine: &Machine) -> Option<Candidate> {
+    let mut preset = machine.preset.clone();
+    let mend = |text: &mut String| {
+        let slots = machine.condition(text).ok().flatten().map(|own| machine.slots_within(&own)).unwrap_or_default();
+        if slots.iter().any(|slot| slot.shape() == Shape::Path)
+            && slots.iter().all(|slot| slot.topic() != Some(Topic::StalePath))
+        {
+            *text = format!("not {} and ({text})", Topic::StalePath.names());
+        }
+    };
+    for state in &mut preset.states {
+        state.leave_before.iter_mut().chain(&mut state.leave_after).for_each(|transition| mend(&mut transition.when));
+        state.act.iter_mut().filter_map(|rule| rule.when.as_mut()).for_each(mend);
+    }
+    preset.each_step(|step| {
+        if let Effect::If { when, .. } = step {
+            mend(when);
+        }
+    });
+    (preset != machine.preset)
+        .then(|| Candidate::new("Wait for the path before it counts as arrived".to_owned(), preset))
+}
