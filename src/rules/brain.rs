@@ -67,7 +67,7 @@ pub struct Scope<'a> {
 }
 
 impl Readings for Scope<'_> {
-    #[inline]
+    #[inline(always)]
     fn read(&self, slot: Slot) -> f32 {
         match slot {
             Slot::Sense(Sense::TimeInState) => self.memory.time_in_state,

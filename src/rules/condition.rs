@@ -201,6 +201,7 @@ impl Condition {
         match self {
             Self::Always(truth) => *truth,
             Self::Read(slot) => readings.read(*slot) != 0.0,
+            Self::Compare(test) => test.relation.holds(test.left.value(readings), test.right.value(readings)),
             _ => self.worked_out(readings),
         }
     }
@@ -208,8 +209,15 @@ impl Condition {
     fn worked_out(&self, readings: &(impl Readings + ?Sized)) -> bool {
         match self {
             Self::Not(inner) => !inner.holds(readings),
-            Self::All(parts) => parts.iter().all(|part| part.holds(readings)),
-            Self::Any(parts) => parts.iter().any(|part| part.holds(readings)),
+            Self::All(parts) | Self::Any(parts) => {
+                let decisive = matches!(self, Self::Any(_));
+                for part in parts {
+                    if part.holds(readings) == decisive {
+                        return decisive;
+                    }
+                }
+                !decisive
+            }
             Self::Compare(test) => test.relation.holds(test.left.value(readings), test.right.value(readings)),
             Self::Always(truth) => *truth,
             Self::Read(slot) => readings.read(*slot) != 0.0,
@@ -266,6 +274,7 @@ impl Operator {
 impl Relation {
     pub const ALL: [Self; 6] = [Self::AtMost, Self::AtLeast, Self::Equal, Self::Unequal, Self::Less, Self::Greater];
 
+    #[inline]
     pub fn holds(self, left: f32, right: f32) -> bool {
         match self {
             Self::Less => left < right,

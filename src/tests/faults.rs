@@ -205,8 +205,11 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
             &["Raise enough to 21 m", "only when the player is unseen", "further out", "Keep chasing"][..],
         ),
         (inverted, &["Raise lose scale to 1.1×"]),
-        (crate::rules::bundled::preset("faults/leashed_guard").unwrap(), &["inside the leash"]),
-        (crate::rules::bundled::preset("faults/leashed_guard_blind").unwrap(), &["inside the leash"]),
+        (crate::rules::bundled::preset("faults/leashed_guard").unwrap(), &["leash to the player", "inside the leash"]),
+        (
+            crate::rules::bundled::preset("faults/leashed_guard_blind").unwrap(),
+            &["leash to the player", "inside the leash"],
+        ),
     ];
     for (preset, wanted) in cases {
         let cures = FaultyPreset { preset: &preset, scene: None, also: None }.cures(&Job::default()).unwrap().1;
@@ -284,6 +287,12 @@ fn a_cycle_through_a_search_is_told_by_its_states_and_cured_where_the_search_end
     let preset = guard_that_looks_about();
     let faulty = FaultyPreset { preset: &preset, scene: None, also: None };
     assert!(faulty.cures(&Job::default()).unwrap().0[0].message.contains("from patrol to chase to search and back"));
-    let cure = faulty.cures(&Job::default()).unwrap().1.into_iter().find(|cure| cure.changes_rules).unwrap();
-    assert!(cure.title.starts_with("Stay in search") && cure.preset.states[1] == preset.states[1]);
+    let cure = faulty
+        .cures(&Job::default())
+        .unwrap()
+        .1
+        .into_iter()
+        .find(|cure| cure.title.starts_with("Stay in search"))
+        .unwrap();
+    assert!(cure.changes_rules && cure.preset.states[1] == preset.states[1]);
 }

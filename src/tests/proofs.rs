@@ -88,9 +88,9 @@ fn small_machine(random: &mut Random) -> String {
         ));
     }
     format!(
-        r#"flags: ["mood"], numbers: [(name: "tally", unit: Count)], timers: [(name: "clock", runs: "distance > {}")],
+        r#"flags: ["mood"], numbers: [(name: "tally", unit: Count)], timers: [(name: "clock", runs: "{}")],
         terms: [(name: "slow", means: "distance < 4", {}: "0.04")], states: [{}]"#,
-        2 * random.below(2),
+        ["true", "distance > 2"][random.below(2)],
         ["every", "delay"][random.below(2)],
         states.join(", ")
     )
@@ -205,7 +205,7 @@ fn renaming_every_state_changes_no_finding() {
 }
 
 /// 32 states on a ladder of ranges, angles and leashes, with 9 timers. With `overlap`, one rung holds both ways.
-pub fn ladder(overlap: bool) -> Preset {
+fn ladder(overlap: bool) -> Preset {
     let timers: Vec<String> = (0..9)
         .map(|timer| {
             format!(r#"(name: "t{timer}", runs: "angle < {}", resets: "distance > {}")"#, 170 - 5 * timer, 40 + timer)
@@ -246,11 +246,6 @@ fn a_flicker_in_a_thin_band_of_a_large_machine_is_found_and_its_twin_is_proved()
         found.message
     );
     assert_eq!(verdict(&ladder(false)), Verdict::Proved);
-    if let Ok(folder) = std::env::var("KEEP") {
-        for (name, overlap) in [("ladder", true), ("ladder_twin", false)] {
-            std::fs::write(format!("{folder}/{name}.ron"), ladder(overlap).to_ron()).unwrap();
-        }
-    }
 
     // The witness takes the real brain from its start into the flicker.
     let (witness, mut stage) = (found.witness.unwrap(), field());

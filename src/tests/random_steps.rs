@@ -119,7 +119,7 @@ fn random_steps_are_saved_checked_explained_and_played_without_a_hitch() {
         let mut stage = with(stage("depot"), &[("round.catch", 0.0), ("round.seconds", 8.0)]);
         stage.give_preset(id(0), "own", Arc::new(preset));
         let run = run(stage);
-        crate::analysis::check::rules_of_cast(&run.setup);
+        crate::analysis::check::rules_of_cast(&run.setup, &Default::default());
         for world in ticks(&run) {
             let chaser = &world.chasers[0];
             let moment = crate::analysis::explain::Moment::of(&world, id(0));

@@ -160,7 +160,10 @@ fn a_sum_that_goes_wrong_is_a_finding_and_the_chaser_goes_on() {
         let finding = timeline.observer.findings.iter().find(|finding| finding.cause == Cause::BadSum).unwrap();
         assert!(finding.message.contains(words) && finding.message.contains(formula), "{}", finding.message);
         assert!(timeline.head().chasers[0].player_distance < 1.0 && first_number(timeline.head()).is_finite());
-        assert_eq!(try_in_the_open(&written(&fields).unwrap()).unwrap().0[0].cause, Cause::BadSum);
+        assert_eq!(
+            try_in_the_open(&written(&fields).unwrap(), &Default::default()).unwrap().findings[0].cause,
+            Cause::BadSum
+        );
     }
 }
 

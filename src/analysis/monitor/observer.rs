@@ -72,7 +72,7 @@ impl Observer for Monitor {
             if let Some(finding) = history.gait.on_tick(world, index, self.walked) {
                 fault = Some(finding);
             }
-            if chaser.body.kit.is_some() {
+            if chaser.body.kit.is_some() && world.setup.machines[index].preset.harmless_touch {
                 fault = history.strikes.on_tick(world, index, self.walked).or(fault);
             }
             if looks {

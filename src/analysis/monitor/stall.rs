@@ -106,7 +106,11 @@ impl Stall<'_> {
 
     fn cut_off(&self) -> Diagnosis {
         let Chaser { path, body, player_distance, .. } = self.chaser;
-        (path.is_partial && body.target == Some(Target::Player) && !body.is_halted() && self.machine.states.len() > 1)
+        (path.is_partial
+            && !self.world.is_player_hidden_from(self.index)
+            && body.target == Some(Target::Player)
+            && !body.is_halted()
+            && self.machine.states.len() > 1)
             .then_some(())?;
         let message = format!(
             "No path leads to the player, so it stands {} m off in {} for as long as the player stays there. Leave on path_partial, or give it an attack that reaches.",

@@ -139,7 +139,8 @@ impl<'a> Sweeper<'a> {
         for link in part.iter().filter(|link| minds_every_move || link.from != link.to || link.is_visible) {
             for &(position, span) in &link.way.guard {
                 let (axis, own) = (&axes.all[position], region[position]);
-                let divides = |cut: &f32| axis.halves(*cut).iter().all(|half| axis.has_room(own.and(*half)));
+                let divides =
+                    |cut: &f32| cut.is_finite() && axis.halves(*cut).iter().all(|half| axis.has_room(own.and(*half)));
                 cuts[position].extend([span.low.next_down(), span.high].into_iter().filter(divides));
             }
         }

@@ -42,8 +42,9 @@ pub struct HeldTick {
     pub after: Mind,
     pub switches: Switches,
     pub deeds: Deeds,
-    /// The places that its rules found it to be at, where that is known.
+    /// The places that its rules found it to be at, and whether they found the player off its facing, where that is known.
     pub arrived: Places,
+    pub looks_away: bool,
 }
 
 /// What of a mind can make a difference from here on.
@@ -156,7 +157,7 @@ impl<'a> Hold<'a> {
         let switches = brain::tick(machine, values, senses, &mut self.mind.memory, *dt, &mut listener);
         let deeds = listener.2;
         self.index = index.saturating_add(1);
-        HeldTick { index, before, after: self.mind, switches, deeds, arrived: 0 }
+        HeldTick { index, before, after: self.mind, switches, deeds, arrived: 0, looks_away: false }
     }
 
     /// Returns false if nothing will ever change again.

@@ -11,7 +11,7 @@ use crate::analysis::explain::edge_name;
 use crate::analysis::finding::{Cause, Severity};
 use crate::rules::leaves::{edge_reads, gives_up, needs_absence, needs_player};
 use crate::rules::sense::Topic;
-use crate::rules::{EdgeId, Machine, StateId, Target};
+use crate::rules::{EdgeId, Machine, Setting, StateId, Target};
 use crate::support::words::number;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -94,7 +94,7 @@ fn judge(model: &Model<'_>, changes: &[Change], ticks: &[HeldTick]) -> Option<La
     let is_tight = length as usize <= stays.len();
     let is_fast = is_tight || period < FAST_SECONDS;
     let attacks = ticks.iter().any(|tick| tick.deeds.attacks);
-    if walks_off(model, ticks) {
+    if walks_off(model, ticks) || turns_round(model, ticks) {
         return None;
     }
 
@@ -164,6 +164,13 @@ fn walks_off(model: &Model<'_>, ticks: &[HeldTick]) -> bool {
     };
     let away: u32 = ticks.windows(2).filter(|pair| is_away(&pair[0])).map(|pair| pair[1].index - pair[0].index).sum();
     arrived != 0 && away as f32 * model.dt >= 1.0
+}
+
+/// Whether the player has to stay off its facing, though it faces them for long enough to turn right round.
+fn turns_round(model: &Model<'_>, ticks: &[HeldTick]) -> bool {
+    let facing = ticks.windows(2).filter(|pair| pair[0].deeds.faces_player).map(|pair| pair[1].index - pair[0].index);
+    let rate = model.machine.setting(Setting::TurnRate).value(model.values);
+    ticks.iter().any(|tick| tick.looks_away) && facing.sum::<u32>() as f32 * model.dt * rate >= 180.0
 }
 
 /// Whether it takes up another gait for an instant, and then the one that it had.

@@ -51,6 +51,8 @@ pub struct Move {
     /// The places that its tests found to be within some distance, and of those the ones that it has arrived at.
     pub near: Places,
     pub arrived: Places,
+    /// Whether they found the player to be off its facing.
+    pub looks_away: bool,
     /// The variables that its tests read as the last tick left them.
     pub reads: Mask,
     pub values: Vec<Value>,
@@ -159,8 +161,18 @@ impl<'a> Walker<'a> {
             values[position] = Value::Known(f32::from_bits(bits));
         }
         let (to, switches, deeds) = (outset.node, Switches::new(), Deeds::default());
-        let blank =
-            Move { guard: Vec::new(), to, switches, deeds, near: 0, arrived: 0, reads: 0, values, is_vague: false };
+        let blank = Move {
+            guard: Vec::new(),
+            to,
+            switches,
+            deeds,
+            near: 0,
+            arrived: 0,
+            looks_away: false,
+            reads: 0,
+            values,
+            is_vague: false,
+        };
         let outset = Outset { tracked: outset.tracked | TIME_IN_STATE, ..outset };
         let (mut trail, mut found) = (Vec::new(), Vec::new());
         for _ in 0..most {
@@ -368,6 +380,7 @@ impl Walk<'_> {
         let is_turned = matches!(function, Some(Function::WallAhead | Function::AngleTo | Function::InBox));
         self.made.near |=
             place.map_or(0, place_bit) | if is_turned || slot.shape() == Shape::Cone { FACING } else { 0 };
+        self.made.looks_away |= slot.shape() == Shape::Cone && !is_low;
         self.made.arrived |= place.filter(|_| place == goal && cut <= ARRIVAL_METRES).map_or(0, place_bit);
     }
 }

@@ -148,7 +148,7 @@ impl<'a> Core<'a> {
             for position in variables.among(!known | self.frozen) {
                 variables.set(&mut hold.mind.memory, position, variables.get(&tick.before.memory, position));
             }
-            (tick.after, tick.arrived) = (hold.mind, taken.way.arrived);
+            (tick.after, tick.arrived, tick.looks_away) = (hold.mind, taken.way.arrived, taken.way.looks_away);
             ticks.push(tick);
             if !tick.is_quiet() {
                 match seen.insert(self.model.essence(&hold.mind, known), (run, ticks.len() - 1)) {

@@ -2,6 +2,7 @@
 //!
 //! From the start, the senses of each move are held in turn. A memory joins the queue if it is in a new node, or has some
 //! variable in a zone that is new to its node. Combinations of zones are not sought, so a tour is small, and can miss some.
+//! New nodes go first, since the work is limited.
 
 use super::graph::MOST_WAYS;
 use super::held::{HeldTick, Mind};
@@ -10,13 +11,13 @@ use super::variables::Mask;
 use crate::rules::brain::Spoilt;
 use crate::rules::{EdgeId, Senses};
 use crate::support::job::Job;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
+use std::collections::{BTreeMap, VecDeque};
 
 /// In ticks played.
-const MOST_WORK: usize = 600_000;
+const MOST_WORK: usize = 100_000;
 /// With more moves from a node than this, its variables are followed less closely.
-const MOST_DETAILED_WAYS: usize = 96;
+const MOST_DETAILED_WAYS: usize = 32;
 
 pub struct Stop {
     pub mind: Mind,
@@ -59,16 +60,23 @@ impl Tour {
             first_senses,
         };
         let mut senses_at: FxHashMap<Node, Vec<Senses>> = FxHashMap::default();
-        let (mut seen, mut seen_firing) = (FxHashSet::default(), FxHashSet::default());
-        let zones = |mind: Mind| {
-            let zone =
-                move |position: usize| (position, variables.all[position].zone(variables.get(&mind.memory, position)));
-            (0..variables.all.len()).map(zone)
+        // For each node and each transition, a bit for each zone of each variable.
+        let (mut seen, mut seen_firing) =
+            (FxHashMap::<Node, Vec<u64>>::default(), FxHashMap::<EdgeId, Vec<u64>>::default());
+        let is_new = |seen: &mut Vec<u64>, mind: Mind| {
+            seen.resize(variables.all.len(), 0);
+            let mut is_new = false;
+            for (position, zones) in seen.iter_mut().enumerate() {
+                let zone = 1 << (variables.all[position].zone(variables.get(&mind.memory, position)) % 64);
+                is_new |= std::mem::replace(zones, *zones | zone) & zone == 0;
+            }
+            is_new
         };
-        let (mut next, mut work) = (0, 0);
-        while let Some(from) =
-            tour.stops.get(next).map(|stop| stop.mind).filter(|_| work < MOST_WORK && !job.is_cancelled())
+        let (mut waiting, mut work) = ([VecDeque::from([0]), VecDeque::new()], 0);
+        while let Some(next) =
+            waiting.iter_mut().find_map(VecDeque::pop_front).filter(|_| work < MOST_WORK && !job.is_cancelled())
         {
+            let from = tour.stops[next].mind;
             let node = node_of(walker, &from);
             for senses in senses_at.entry(node).or_insert_with(|| senses_for(walker, node)).iter() {
                 let ticks = model.hold(*senses, from, 3);
@@ -76,7 +84,10 @@ impl Tour {
                 for (position, tick) in ticks.iter().enumerate() {
                     let node = node_of(walker, &tick.after);
                     tour.spoilt = tour.spoilt.or(tick.after.memory.spoilt);
-                    if zones(tick.after).filter(|zone| seen.insert((node, *zone))).count() > 0 {
+                    let zones = seen.entry(node).or_default();
+                    let queue = usize::from(!zones.is_empty());
+                    if is_new(zones, tick.after) {
+                        waiting[queue].push_back(tour.stops.len());
                         tour.stops.push(Stop {
                             mind: tick.after,
                             came_by: Some((next, *senses, tick.index.saturating_add(1))),
@@ -86,14 +97,13 @@ impl Tour {
                     for edge in tick.switches {
                         let left =
                             next.filter(|_| !model.machine.edges[edge].is_before_acting()).unwrap_or(*tick).after;
-                        if zones(left).filter(|zone| seen_firing.insert((edge, *zone))).count() > 0 {
+                        if is_new(seen_firing.entry(edge).or_default(), left) {
                             let senses = senses.held_for(tick.index, model.dt);
                             tour.fired.entry(edge).or_default().push(Firing { senses, tick: *tick, next });
                         }
                     }
                 }
             }
-            next += 1;
         }
         tour
     }

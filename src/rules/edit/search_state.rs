@@ -6,7 +6,7 @@ use crate::rules::condition::{Condition, Slot};
 use crate::rules::ids::StateId;
 use crate::rules::machine::Machine;
 use crate::rules::preset::{Preset, Rule, State, Timer, Transition};
-use crate::rules::sense::{Shape, arrival_conditions};
+use crate::rules::sense::{Sense, Shape, arrival_conditions};
 use crate::rules::step::Branch;
 use crate::rules::target::Aim;
 use crate::support::unit::Unit;
@@ -31,21 +31,21 @@ pub fn added_to(machine: &Machine) -> Preset {
     let chases: Vec<StateId> = machine.states.indices().filter(|state| pursues(*state)).collect();
     if let (Some(first), true) = (chases.first(), search.leave_before.is_empty()) {
         let to = machine.state_name(*first).to_owned();
-        search.leave_before.push(Transition { to, when: "line_of_sight".to_owned(), then: Vec::new() });
+        search.leave_before.push(Transition { to, when: in_sight().to_owned(), then: Vec::new() });
     }
 
     let memory =
         preset.add_parameter("memory_time", 1.0, Unit::Seconds, "How long it keeps chasing with no line of sight");
     for chase in chases {
-        let hidden_for = add_timer(&mut preset, "hidden_for", machine.state_name(chase), None, "line_of_sight");
+        let hidden_for = add_timer(&mut preset, "hidden_for", machine.state_name(chase), None, in_sight());
         let state = &mut preset.states[chase];
         let remembering = state.act.iter().zip(&machine.states[chase].rules).map(|(rule, Branch { when, .. })| Rule {
-            when: Some(rule.when.as_ref().map_or("line_of_sight".to_owned(), |text| with_sight(when, text))),
+            when: Some(rule.when.as_ref().map_or(in_sight().to_owned(), |text| with_sight(when, text))),
             then: [&[REMEMBER], rule.then.as_slice()].concat(),
         });
         state.act = remembering.chain(state.act.iter().cloned()).collect();
         if state.act.is_empty() {
-            state.act.push(Rule { when: Some("line_of_sight".to_owned()), then: vec![REMEMBER] });
+            state.act.push(Rule { when: Some(in_sight().to_owned()), then: vec![REMEMBER] });
         }
         let mut lost = Transition { to: name.clone(), when: format!("{hidden_for} >= {memory}"), then: Vec::new() };
         lost.reset(&hidden_for);
@@ -91,8 +91,8 @@ fn needs_sight(machine: &Machine, condition: &Condition) -> bool {
 /// `text` is how `condition` is written.
 fn with_sight(condition: &Condition, text: &str) -> String {
     match condition {
-        Condition::Any(_) => format!("({text}) and line_of_sight"),
-        _ => format!("{text} and line_of_sight"),
+        Condition::Any(_) => format!("({text}) and {}", in_sight()),
+        _ => format!("{text} and {}", in_sight()),
     }
 }
 
@@ -106,4 +106,8 @@ fn add_timer(preset: &mut Preset, wanted: &str, during: &str, runs: Option<&str>
         resets: Some(resets.to_owned()),
     });
     name
+}
+
+fn in_sight() -> &'static str {
+    Sense::shaped(Shape::Ray).map_or("true", Sense::name)
 }

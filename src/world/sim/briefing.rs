@@ -77,7 +77,9 @@ impl Briefing<'_> {
         let mut loudest: Option<(f32, Vec2)> = None;
         for noise in &self.noises {
             let (distance, mut reach) = (at.distance(noise.at), around.setting(Setting::HearingRange) * noise.loudness);
-            if distance <= reach && around.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
+            // One noise that would be heard through a wall too needs no ray.
+            let is_sure = self.noises.len() == 1 && distance < reach * around.setting(Setting::Muffle).min(1.0);
+            if distance <= reach && !is_sure && around.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
                 reach *= around.setting(Setting::Muffle).min(1.0);
             }
             if distance <= reach && reach > 0.0 && loudest.is_none_or(|(margin, _)| reach - distance > margin) {

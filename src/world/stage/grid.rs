@@ -182,7 +182,15 @@ impl Grid {
     }
 
     /// Whether a cell that `blocks` lies between two points. A point that is in a wall is not behind it.
-    pub fn separates(&self, from: Vec2, to: Vec2, blocks: fn(Cell) -> bool) -> bool {
+    #[inline]
+    pub fn separates(&self, from: Vec2, to: Vec2, blocks: impl Fn(Cell) -> bool + Copy) -> bool {
+        // Most pairs that are asked about are side by side on open floor.
+        let (first, second) = (self.in_cells(from), self.in_cells(to));
+        let (low, high) = ((first.min(second) - 0.01).as_ivec2(), (first.max(second) + 0.01).as_ivec2());
+        let is_free = |row: i32| (low.x..=high.x).all(|column| !self.get(column, row).is_some_and(blocks));
+        if (high.as_vec2() - low.as_vec2()).max_element() < 3.0 && (low.y..=high.y).all(is_free) {
+            return false;
+        }
         let (direction, distance) = (to - from).normalize_and_length();
         let (column, row) = self.locate(to);
         !self.get(column, row).is_some_and(blocks) && self.cast(from, direction, distance - 1e-3, blocks).is_some()

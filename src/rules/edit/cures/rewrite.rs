@@ -114,7 +114,10 @@ impl Rewriter<'_> {
         let mut preset = machine.preset.clone();
         self.require(&mut preset, last, &self.negated(&entry.when));
         let state = machine.state_name(machine.edges[last].from);
-        Some(Candidate::new(format!("Stay in {state} until the player is clear of it"), preset))
+        Some(
+            Candidate::new(format!("Stay in {state} until the player is clear of it"), preset)
+                .costing(format!("stays in {state} while the player is near")),
+        )
     }
 
     fn leave_only_when_lost(&self) -> Vec<Candidate> {

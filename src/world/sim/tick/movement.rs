@@ -95,15 +95,15 @@ impl World {
             let own = &tuning.chasers[index];
             chaser.body.steer(&setup.nav, own, chaser.top_speed(own), dt);
         }
-        let crowd = (round.avoidance != 0.0).then(|| Crowd::of(&self.chasers, setup, round.chaser_radius, self.tick));
-        if let Some(crowd) = &crowd {
-            crowd.steer_round(&mut self.chasers, dt);
-            crowd.hold_back(&mut self.chasers, dt);
+        let mut crowd =
+            (round.avoidance != 0.0).then(|| Crowd::of(&self.chasers, setup, round.chaser_radius, self.tick, dt));
+        if let Some(crowd) = &mut crowd {
+            crowd.steer(&mut self.chasers, dt);
         }
         for chaser in self.chasers.iter_mut().filter(|chaser| !chaser.is_down) {
             chaser.body.travel(&setup.nav, dt);
         }
-        if let Some(crowd) = &crowd {
+        if let Some(crowd) = &mut crowd {
             crowd.push_apart(&mut self.chasers);
         }
         for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.is_down) {
