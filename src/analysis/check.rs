@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 /// Spots searched on a stage, shared among its chasers, and the fewest that any one gets.
 pub const SPOTS: usize = 600;
-const FEWEST_SPOTS: usize = 40;
+const FEWEST_SPOTS: usize = 150;
 /// Besides one of each tuning, since the same rules can go wrong in one corner and not in another.
 const FIRST_CHASERS_SEARCHED: usize = 12;
 pub const EXPECTATION_ROUNDS: usize = 200;
@@ -33,6 +33,8 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     /// What the check of the rules could not settle.
     pub open: Vec<String>,
+    /// That some rules were guessed from a script.
+    pub doubts: Vec<String>,
     /// What was tried. A pass says this much, and no more.
     pub scope: String,
 }
@@ -47,7 +49,12 @@ pub fn preset(preset: &Preset, job: &Job) -> Result<Checked> {
     let verify::Report { mut findings, open, .. } =
         verify::check(&Machine::compile(preset)?, &preset.values(), Quarry::default(), job);
     merge(&mut findings, search::try_in_the_open(preset, job)?.findings);
-    Ok(Checked { findings, open, scope: "its rules, and standing and moving players on open ground".to_owned() })
+    Ok(Checked {
+        findings,
+        open,
+        doubts: preset.doubt().into_iter().collect(),
+        scope: "its rules, and standing and moving players on open ground".to_owned(),
+    })
 }
 
 /// What each chaser's rules and values show. Chasers that are tuned alike are checked once, under the first.
@@ -64,6 +71,7 @@ pub fn rules_of_cast(setup: &Setup, job: &Job) -> Checked {
     });
     for (chaser, report) in chasers.into_iter().zip(reports) {
         checked.findings.extend(report.findings.into_iter().map(|finding| finding.of_chaser(chaser)));
+        checked.doubts.extend(stage.preset_of(chaser).doubt().filter(|doubt| !checked.doubts.contains(doubt)));
         checked.open.extend(report.open.iter().map(|doubt| format!("{}: {doubt}", stage.chasers[chaser].name)));
     }
     checked
@@ -71,7 +79,7 @@ pub fn rules_of_cast(setup: &Setup, job: &Job) -> Checked {
 
 pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
     let setup = &run.setup;
-    let Checked { mut findings, open, .. } = rules_of_cast(setup, job);
+    let Checked { mut findings, open, doubts, .. } = rules_of_cast(setup, job);
     findings.extend(level::misplaced(setup));
     let mut monitor = Monitor::default();
     run.play(run.start(), &mut monitor);
@@ -104,7 +112,7 @@ pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
         counted(searched.len(), "chaser", "chasers"),
         counted(setup.stage.expect.len(), "expectation", "expectations"),
     );
-    Ok(Checked { findings, open, scope })
+    Ok(Checked { findings, open, doubts, scope })
 }
 
 /// For each of the stage's expectations, whether it holds and what was measured.

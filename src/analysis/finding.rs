@@ -1,9 +1,11 @@
 //! A fault that was found, and how to get to it.
 
 use super::probe::Probe;
-use crate::rules::EdgeId;
+use crate::rules::leaves::{ends_chase, starts_chase};
+use crate::rules::{EdgeId, Machine};
 use crate::run::Witness;
 use crate::run::replay::Disagreement;
+use crate::support::words::listed;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 use std::sync::Arc;
@@ -221,6 +223,27 @@ impl Finding {
     /// The message in two: what happens, and any rules that it quotes.
     pub fn story_and_rules(&self) -> (&str, Option<&str>) {
         self.message.split_once(BEFORE_RULES).map_or((&self.message, None), |(story, rules)| (story, Some(rules)))
+    }
+
+    /// For a preset that was read from a script: says which lines make its switches, and that it rests on any guess.
+    pub fn in_script(self, machine: &Machine) -> Self {
+        let role = |edge: &EdgeId| {
+            let (line, to) = (machine.edges[*edge].line.as_ref()?, machine.state_name(machine.edges[*edge].to));
+            Some(match (starts_chase(machine, *edge), ends_chase(machine, *edge)) {
+                (true, _) => format!("{line} starts the chase"),
+                (_, true) => format!("{line} ends the chase"),
+                _ => format!("{line} switches to {to}"),
+            })
+        };
+        let mut roles: Vec<String> = Vec::new();
+        for role in self.edges.iter().filter_map(role) {
+            roles.extend((!roles.contains(&role)).then_some(role));
+        }
+        let lines = (!roles.is_empty()).then(|| format!("In the script, {}.", listed(roles)));
+        let (story, rules) = self.story_and_rules();
+        let story =
+            [Some(story.to_owned()), lines, machine.preset.doubt()].into_iter().flatten().collect::<Vec<_>>().join(" ");
+        Self { message: rules.map_or(story.clone(), |rules| format!("{story}{BEFORE_RULES}{rules}")).into(), ..self }
     }
 
     pub fn about(self, subject: &str) -> Self {

@@ -45,6 +45,9 @@ pub enum Command {
     /// Turn a Tiled, LDtk or PNG level, or a stage, into a stage file
     #[command(after_help = "Example: chaselab convert castle.tmx -o castle.ron --walls collisions")]
     Convert(Convert),
+    /// Read a Unity or Godot enemy script into a preset
+    #[command(after_help = "Example: chaselab import Assets/Guard.cs Assets/Guard.prefab -o guard.ron")]
+    Import(Import),
     /// Show the bundled stages and presets
     List(List),
 }
@@ -180,6 +183,20 @@ pub struct Check {
     pub output: Json,
     #[command(flatten)]
     pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// The enemy's script first, then any other scripts, prefab, scene and .meta files. Or a project's folder
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    #[arg(short, long = "output", value_name = "PRESET")]
+    pub out: PathBuf,
+    /// For a 2D script
+    #[arg(long, value_name = "PIXELS_A_METRE")]
+    pub scale: Option<f32>,
+    #[command(flatten)]
+    pub output: Json,
 }
 
 #[derive(Args)]

@@ -54,7 +54,7 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
     let mut scopes = Vec::new();
     let mut text = String::new();
     let mut errors = 0;
-    let (mut verdict, mut open) = (verify::Verdict::Proved, Vec::new());
+    let (mut verdict, mut open, mut is_guessed) = (verify::Verdict::Proved, Vec::new(), false);
     for ((subject, name), checked) in subjects.iter().zip(&arguments.targets).zip(results) {
         let name = name.display().to_string();
         let stage: Option<&Stage> = if let Subject::Run(run) = subject { Some(&run.setup.stage) } else { None };
@@ -79,14 +79,16 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
             verify::Verdict::Unknown if was_cancelled => "The check was stopped before its end.".to_owned(),
             verify::Verdict::Unknown => checked.open.join(" "),
         };
+        let meaning = [vec![meaning], checked.doubts.clone()].concat().join(" ");
         text += &format!("Verdict: {}. {meaning}\nChecked: {}.\n\n", own.name(), checked.scope);
         scopes.push(json!({ "file": name, "scope": checked.scope, "verdict": own.name(), "meaning": meaning }));
         verdict = verdict.max(own);
         open.extend(checked.open);
+        is_guessed |= !checked.doubts.is_empty();
     }
     let json = json!({ "findings": findings, "verdict": verdict.name(), "open": open, "checked": scopes });
     output::print(arguments.output.json, json, text)?;
-    let is_too_unsure = arguments.strict && (verdict != verify::Verdict::Proved || !open.is_empty());
+    let is_too_unsure = arguments.strict && (verdict != verify::Verdict::Proved || !open.is_empty() || is_guessed);
     Ok(Verdict::good_if(errors == 0 && !was_cancelled && !is_too_unsure))
 }
 

@@ -7,6 +7,7 @@ mod files;
 mod findings;
 mod output;
 mod play;
+mod script;
 #[cfg(feature = "gui")]
 mod window;
 
@@ -40,6 +41,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Some(Command::Replay(arguments)) => play::replay(&arguments),
         Some(Command::Export(arguments)) => files::export(&arguments),
         Some(Command::Convert(arguments)) => files::convert(&arguments),
+        Some(Command::Import(arguments)) => script::import(&arguments),
         Some(Command::List(arguments)) => files::list(&arguments),
         Some(Command::Check(arguments)) => findings::check(&arguments),
         Some(Command::Fix(arguments)) => findings::fix(&arguments),

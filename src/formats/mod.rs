@@ -4,4 +4,5 @@ pub mod export;
 pub mod import;
 pub mod load;
 pub mod save;
+pub mod script;
 pub mod text;

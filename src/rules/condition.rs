@@ -224,6 +224,23 @@ impl Condition {
         }
     }
 
+    /// Whether it holds, if what `of_test` knows of its single tests settles that.
+    pub fn truth(&self, of_test: &dyn Fn(&Self) -> Option<bool>) -> Option<bool> {
+        match self {
+            Self::Not(inner) => inner.truth(of_test).map(|holds| !holds),
+            Self::All(parts) | Self::Any(parts) => {
+                let (decisive, truths) =
+                    (matches!(self, Self::Any(_)), parts.iter().map(|part| part.truth(of_test)).collect::<Vec<_>>());
+                if truths.contains(&Some(decisive)) {
+                    Some(decisive)
+                } else {
+                    (!truths.contains(&None)).then_some(!decisive)
+                }
+            }
+            _ => of_test(self),
+        }
+    }
+
     pub fn spell(&self, dialect: &dyn Dialect) -> String {
         let [and, or, not] = dialect.logic();
         let spelt = |part: &Self| part.spell(dialect);

@@ -316,6 +316,11 @@ actions! {
 }
 
 impl Action {
+    /// The first that is declared with this kind.
+    pub fn of_kind(kind: Kind) -> Option<Self> {
+        Effect::actions().iter().filter_map(|effect| Some(effect.deed()?.action())).find(|action| action.kind() == kind)
+    }
+
     pub fn kind(self) -> Kind {
         self.declaration().kind
     }

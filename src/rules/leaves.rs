@@ -123,24 +123,14 @@ pub fn needs_absence(machine: &Machine, edge: EdgeId) -> bool {
 
 /// `None` if where the player is does not settle it. Only the direction of each test counts, and no parameter's value.
 fn truth_with_player(machine: &Machine, condition: &Condition, is_here: bool) -> Option<bool> {
-    let truth = |part: &Condition| truth_with_player(machine, part, is_here);
-    let settled_by = |parts: &[Condition], decisive: bool| match parts.iter().any(|part| truth(part) == Some(decisive))
-    {
-        true => Some(decisive),
-        false => parts.iter().all(|part| truth(part).is_some()).then_some(!decisive),
-    };
     let is_high = |slot: Slot| machine.reading_with_player(slot, is_here).map(|reading| reading >= 1.0);
-    match condition {
-        Condition::Always(_) => None,
-        Condition::Not(inner) => truth(inner).map(|holds| !holds),
-        Condition::All(parts) => settled_by(parts, false),
-        Condition::Any(parts) => settled_by(parts, true),
-        Condition::Read(Slot::Term(term)) => truth(&machine.terms[*term].1),
+    condition.truth(&|test| match test {
+        Condition::Read(Slot::Term(term)) => truth_with_player(machine, &machine.terms[*term].1, is_here),
         Condition::Read(slot) => is_high(*slot),
-        Condition::Compare(_) => {
-            let bound = Leaf { test: condition, wanted: true, term: None }.bound()?;
+        _ => {
+            let bound = Leaf { test, wanted: true, term: None }.bound()?;
             let is_ordering = !matches!(bound.relation, Relation::Equal | Relation::Unequal);
             is_high(bound.slot).filter(|_| is_ordering).map(|is_high| is_high != bound.relation.wants_less())
         }
-    }
+    })
 }

@@ -120,6 +120,8 @@ pub struct Edge {
     pub guards: Vec<(TestId, Condition)>,
     /// What follows the switch.
     pub then: Vec<Step>,
+    /// Where the script that it was read from makes it: "line 41".
+    pub line: Option<String>,
 }
 
 impl Edge {

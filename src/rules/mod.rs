@@ -16,6 +16,7 @@ pub mod parse;
 pub mod preset;
 pub mod sense;
 mod setting;
+pub mod source;
 pub mod step;
 mod target;
 mod typing;

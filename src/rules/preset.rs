@@ -4,6 +4,7 @@ use super::effect::Effect;
 use super::ids::{FlagId, ParameterId, StateId, TimerId};
 use super::sense::Sense;
 use super::setting::{Ahead, Ears, Eyes, Gun, Look, Motor, Part, Roam, Route, Setting, Strike, Texts, Vitals, Voice};
+use super::source::Source;
 use super::target::Target;
 use crate::support::error::{Result, unknown};
 use crate::support::unit::Unit;
@@ -69,6 +70,8 @@ pub struct Preset {
     /// The first is where the chaser starts. With none, its labels stand for them.
     #[serde(default, skip_serializing_if = "IndexSlice::is_empty")]
     pub states: IndexVec<StateId, State>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -215,6 +218,11 @@ impl Preset {
 
     pub fn has_rules_of(&self, other: &Self) -> bool {
         self.states == other.states && self.on_tick == other.on_tick
+    }
+
+    /// That its rules were partly guessed from a script, as a sentence.
+    pub fn doubt(&self) -> Option<String> {
+        self.source.as_ref()?.doubt()
     }
 
     pub fn values(&self) -> Vec<f32> {

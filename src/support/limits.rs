@@ -5,6 +5,7 @@ pub const CHASERS: usize = 1000;
 pub const ROUND_SECONDS: f32 = 4.0 * 3600.0;
 pub const TICK_RATE: f32 = 1000.0;
 pub const DOCUMENT_BYTES: u64 = 64 << 20;
+pub const SCRIPT_BYTES: u64 = 4 << 20;
 pub const TRACE_BYTES: u64 = 1 << 30;
 pub const CONDITION_DEPTH: usize = 32;
 /// Points in a route, pop-up points or goals.

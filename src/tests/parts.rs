@@ -2,6 +2,7 @@
 
 use super::runs::whole;
 use super::*;
+use crate::analysis::Cause;
 use crate::app::change::Change;
 use crate::app::document::Document;
 use crate::app::files::Files;
@@ -114,7 +115,12 @@ fn jobs_check_shared_rules_once_and_list_their_findings_for_each_chaser() {
         assert!(jobs.insight.own_findings.iter().all(|finding| finding.chaser == selection.chaser));
         jobs.insight.own_findings.iter().map(|finding| finding.cause).collect::<Vec<_>>()
     });
-    assert!(first.len() == 2 && first == second && jobs.insight.others_like(id(1)) == 2, "{first:?} {second:?}");
+    assert!(
+        first == [Cause::Blip, Cause::NoMargin, Cause::Unused, Cause::Unused]
+            && first == second
+            && jobs.insight.others_like(id(1)) == 2,
+        "{first:?} {second:?}"
+    );
     assert!(jobs.insight.coverage(None) > Coverage::Unchecked);
 }
 

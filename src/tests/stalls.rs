@@ -110,7 +110,7 @@ fn a_pursuit_that_hiding_cannot_end() {
 fn a_leash_that_each_strike_renews() {
     let text = r#"harmless_touch: true, timers: [(name: "hunted")], states: [
         (name: "a", leave_before: [(to: "b", when: "distance < 6 and hunted > 9", then: [Reset("hunted")])], steps: [GoTo(Home)]),
-        (name: "b", steps: [GoTo(Player), If(when: "distance < 1.4 and strike_ready", then: [Strike, {}])], leave_after: [(to: "a", when: "hunted > 6")])]"#;
+        (name: "b", steps: [GoTo(Player), If(when: "distance < 1.4", then: [Strike]), If(when: "striking", then: [{}])], leave_after: [(to: "a", when: "hunted > 6")])]"#;
     tell_apart(text, [r#"Reset("hunted")"#, ""], false, Cause::Renewed, "should give up after 6 s");
 }
 
@@ -181,7 +181,7 @@ fn every_differently_tuned_chaser_is_searched() {
 #[test]
 fn public_reports_are_found_with_their_causes() {
     let reports = [
-        ("dances_when_hurt", Cause::Jitter),
+        ("dances_when_hurt", Cause::NoMargin),
         ("flees_once", Cause::NoExit),
         ("freezes_after_a_hit", Cause::Frozen),
         ("move_task_never_ends", Cause::NoWayOut),

@@ -231,6 +231,7 @@ impl<'a> Moment<'a> {
         } else {
             "its rule holds, but another step decided the state".to_owned()
         };
+        let line = machine.edges[edge].line.as_ref().map(|line| format!(" ({line})")).unwrap_or_default();
         let mut clauses = Vec::new();
         for tested in &self.leaves_of(edge) {
             let (text, margin) = in_symbols(machine, &tested.leaf, &tested.scope);
@@ -239,7 +240,7 @@ impl<'a> Moment<'a> {
             clauses.push(Clause { text, margin, helps, matters: helps || is_reason, changed: changed(tested) });
         }
         clauses.sort_by_key(|clause| (!clause.changed, !clause.matters, clause.helps != fired));
-        Verdict { edge, fired, sentence: format!("{}: {because}.", headline(machine, edge, fired)), clauses }
+        Verdict { edge, fired, sentence: format!("{}{line}: {because}.", headline(machine, edge, fired)), clauses }
     }
 
     /// The tests that make a condition come out as it does.

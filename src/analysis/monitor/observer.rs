@@ -120,7 +120,7 @@ impl Monitor {
 
     /// Adds a finding, or counts it again if `gap` seconds have passed since it was last seen.
     fn report(&mut self, world: &World, chaser: ChaserId, finding: Finding, gap: f64) -> usize {
-        let finding = finding.of_chaser(chaser);
+        let finding = finding.of_chaser(chaser).in_script(&world.setup.machines[chaser]);
         let known = self.findings.iter().position(|known| known.explains(&finding));
         if let Some(milder) =
             known.map(|index| &mut self.findings[index]).filter(|known| finding.severity < known.severity)

@@ -13,8 +13,8 @@ use crate::world::stage::{Cell, ChaserId};
 
 /// A chase that goes on for this long without a glimpse of the player cannot be shaken off.
 const BLIND_CHASE_SECONDS: f64 = 20.0;
-/// Or for this long, if it takes sight to start a chase and nothing that could end one asks for it.
-const HEEDLESS_SECONDS: f64 = 5.0;
+/// Or for this long after a player who stands still, if it takes sight to start a chase and nothing that could end one asks for it.
+const HEEDLESS_SECONDS: f64 = 2.5;
 
 pub(super) fn sight_through_wall(world: &World, index: ChaserId, edge: EdgeId) -> Option<Finding> {
     let machine = &*world.setup.machines[index];
@@ -59,7 +59,10 @@ impl BlindChase {
         }
         let since = *self.since.get_or_insert((world.tick, world.time));
         self.longest = self.longest.max(world.time - since.1);
-        let seconds = if world.time - since.1 >= HEEDLESS_SECONDS && ignores_hiding(machine) {
+        let seconds = if world.time - since.1 >= HEEDLESS_SECONDS
+            && world.player.stride == glam::Vec2::ZERO
+            && ignores_hiding(machine)
+        {
             HEEDLESS_SECONDS
         } else {
             BLIND_CHASE_SECONDS

@@ -86,9 +86,8 @@ impl Stall<'_> {
             (self.hold(self.chaser.senses), self.hold(self.machine.senses_with_player(self.chaser.senses, false)));
         let sets_off = |tick: &HeldTick| {
             let (before, after) = (tick.before.conduct, tick.after.conduct);
-            !after.is_halted
-                && (tick.deeds.moves_on
-                    || after.gait().is_some() && (after.gait(), after.place) != (before.gait(), before.place))
+            tick.deeds.moves_on
+                || after.gait().is_some() && (after.gait(), after.place) != (before.gait(), before.place)
         };
         if now.iter().any(|tick| sets_off(tick) || tick.deeds.attacks) {
             return None;

@@ -46,7 +46,7 @@ pub struct Deeds {
     pub attacks: bool,
     pub sets_out: bool,
     pub halts: bool,
-    pub faces_player: bool,
+    pub faces: Places,
     /// Whether it took up another waypoint or spot.
     pub moves_on: bool,
     pub moved: Places,
@@ -100,7 +100,7 @@ impl<'a> Orders<'a> {
     pub fn matters(action: Action) -> bool {
         !matches!(action.kind(), Kind::Calls | Kind::Vital | Kind::Turns)
             || is_spin(action)
-            || action.target() == Some(Target::Player)
+            || action.kind() == Kind::Turns && action.target().map(Target::meaning) == Some(Target::Player)
     }
 
     pub fn give(&self, conduct: &mut Conduct, deeds: &mut Deeds, action: Action, amount: f32) {
@@ -128,7 +128,7 @@ impl<'a> Orders<'a> {
             (Kind::Advances(place), _) => (deeds.moves_on, deeds.moved) = (true, deeds.moved | place_bit(place)),
             (Kind::Marks(place), _) => deeds.moved |= place_bit(place),
             (Kind::Attacks, _) => deeds.attacks = true,
-            (Kind::Turns, Some(Target::Player)) => deeds.faces_player = true,
+            (Kind::Turns, Some(target)) if target.meaning() == Target::Player => deeds.faces |= place_bit(target),
             _ if is_spin(action) => deeds.moved |= FACING,
             _ => {}
         }

@@ -168,7 +168,9 @@ fn walks_off(model: &Model<'_>, ticks: &[HeldTick]) -> bool {
 
 /// Whether the player has to stay off its facing, though it faces them for long enough to turn right round.
 fn turns_round(model: &Model<'_>, ticks: &[HeldTick]) -> bool {
-    let facing = ticks.windows(2).filter(|pair| pair[0].deeds.faces_player).map(|pair| pair[1].index - pair[0].index);
+    let player = ticks.iter().fold(place_bit(Target::Player), |all, tick| all | tick.deeds.moved);
+    let facing =
+        ticks.windows(2).filter(|pair| pair[0].deeds.faces & player != 0).map(|pair| pair[1].index - pair[0].index);
     let rate = model.machine.setting(Setting::TurnRate).value(model.values);
     ticks.iter().any(|tick| tick.looks_away) && facing.sum::<u32>() as f32 * model.dt * rate >= 180.0
 }

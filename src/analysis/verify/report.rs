@@ -66,6 +66,7 @@ pub fn check(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> Re
         if job.is_cancelled() {
             open = vec!["The check was stopped before its end.".to_owned()];
         }
+        let findings = findings.into_iter().map(|finding| finding.in_script(machine)).collect();
         Report { findings, bands: flickers.bands, open }
     })
 }

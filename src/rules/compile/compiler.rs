@@ -29,6 +29,8 @@ pub struct Compiler<'a> {
     pub wait_flags: Vec<(FlagId, Option<StateId>)>,
     /// For each label, what is done beside it.
     pub labelled: Vec<(StateId, Vec<Step>)>,
+    /// Of the steps that switch or label and are still to come.
+    pub lines: std::vec::IntoIter<Option<String>>,
     pub next_test: TestId,
     pub step_count: usize,
     /// Whether it has met a kind of step that format 1 lacks.
@@ -52,6 +54,7 @@ impl<'a> Compiler<'a> {
             waits: Vec::new(),
             wait_flags: Vec::new(),
             labelled: Vec::new(),
+            lines: preset.source.as_ref().map(|source| source.lines(&preset.on_tick)).unwrap_or_default().into_iter(),
             next_test: TestId::default(),
             step_count: 0,
             has_new_steps: false,

@@ -47,7 +47,7 @@ impl Machine {
         let mut compiler = Compiler::new(preset)?;
         let mut sensing: Vec<Step> = compiler.vocabulary.gauges.indices().map(Step::Measure).collect();
         let terms = compiler.terms(&mut sensing)?;
-        let on_tick = compiler.steps(&preset.on_tick, &Site::new(None, When::Tick), &Place::of("on_tick"))?;
+        let every_tick = compiler.steps(&preset.on_tick, &Site::new(None, When::Tick), &Place::of("on_tick"))?;
         let mut start = compiler.steps(&preset.on_start, &Site::default(), &Place::of("on_start"))?;
         let (mut states, mut shares) = (IndexVec::<StateId, CompiledState>::new(), IndexVec::new());
         for id in compiler.vocabulary.states.indices() {
@@ -76,11 +76,11 @@ impl Machine {
             }
         }
         compiler.meters(&mut tick)?;
-        tick.extend(on_tick);
+        tick.extend(every_tick.clone());
         tick.extend(by_state("What each state does. The first rule that holds wins.", &|_, own| own.act.clone()));
         let about = "Switches that are tested after acting. The new state acts on the next frame.";
         tick.extend(by_state(about, &|_, own| own.after.clone()));
-        let mut wrap_up = compiler.waits;
+        let mut wrap_up = std::mem::take(&mut compiler.waits);
         wrap_up.extend((!compiler.labelled.is_empty()).then_some(Step::Settle));
 
         for (id, edge) in compiler.edges.iter_enumerated() {
@@ -91,6 +91,10 @@ impl Machine {
             let is_idle = shares[edge.to].act.is_empty() && !preset.states.is_empty();
             states[edge.to].pursues |=
                 is_idle && actions(&edge.then).any(|action| action.goal() == Some(Target::Player));
+        }
+        for (id, state) in states.iter_mut_enumerated().filter(|_| !preset.states.is_empty()) {
+            let own = compiler.judged(&super::states::steps_for(&every_tick, id));
+            (state.pursues, state.attacks) = (state.pursues || own.pursues, state.attacks || own.attacks);
         }
         for (flag, state) in compiler.wait_flags {
             if let Some(state) = state {
@@ -165,6 +169,7 @@ impl Machine {
 
         let preset = &self.preset;
         let has_new_fields = preset.harmless_touch
+            || preset.source.is_some()
             || !(preset.on_tick.is_empty()
                 && preset.points.is_empty()
                 && self.numbers.is_empty()

@@ -2,6 +2,7 @@
 
 use super::compiler::Compiler;
 use super::steps::{Site, When};
+use crate::rules::condition::{Condition, Slot};
 use crate::rules::effect::{Action, Kind};
 use crate::rules::function::Function;
 use crate::rules::ids::StateId;
@@ -75,6 +76,7 @@ impl Compiler<'_> {
                 text: transition.when.clone(),
                 guards: Vec::new(),
                 then: then.clone(),
+                line: None,
             });
             branches.push(Branch::new(when, [vec![Step::Switch(edge)], then].concat()));
         }
@@ -83,7 +85,7 @@ impl Compiler<'_> {
     }
 
     /// A state pursues when it attacks, or moves by where the player is now and by nothing else.
-    fn judged(&self, steps: &[Step]) -> CompiledState {
+    pub fn judged(&self, steps: &[Step]) -> CompiledState {
         let (all, actions) = (step::flattened(steps), step::actions(steps).collect::<Vec<Action>>());
         let is_live = |goal: &Target| match *goal {
             Target::Point(point) => all.contains(&&Step::LetPoint(point, Target::Player)),
@@ -100,4 +102,40 @@ impl Compiler<'_> {
         let pursues = attacks || goals.iter().any(is_live) && goals.iter().all(is_player);
         CompiledState { pursues, attacks, ..CompiledState::default() }
     }
+}
+
+/// Of the steps for every tick, those that stand under a test for this state, and the points that any of them sets.
+pub fn steps_for(steps: &[Step], state: StateId) -> Vec<Step> {
+    let (mut found, mut waiting) = (Vec::new(), vec![(steps, false)]);
+    while let Some((steps, is_own)) = waiting.pop() {
+        for step in steps {
+            let Step::If(branches) = step else {
+                found.extend((is_own || matches!(step, Step::LetPoint(..))).then(|| step.clone()));
+                continue;
+            };
+            let mut is_own = is_own;
+            for Branch { when, then, .. } in branches {
+                let truth = truth_in(when, state);
+                is_own |= when.slots().iter().any(|slot| matches!(slot, Slot::InState(_)));
+                // What stands beside a switch is done on the way out.
+                if truth != Some(false) && !then.iter().any(|step| matches!(step, Step::Enter(way) if way.to != state))
+                {
+                    waiting.push((then, is_own));
+                }
+                if truth == Some(true) {
+                    break;
+                }
+            }
+        }
+    }
+    found
+}
+
+/// `None` if the state alone does not settle it.
+fn truth_in(condition: &Condition, state: StateId) -> Option<bool> {
+    condition.truth(&|test| match test {
+        Condition::Always(truth) => Some(*truth),
+        Condition::Read(Slot::InState(own)) => Some(*own == state),
+        _ => None,
+    })
 }

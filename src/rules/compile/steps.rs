@@ -267,7 +267,7 @@ impl Compiler<'_> {
                 all.iter().map(|(.., text)| text.as_str()).collect::<Vec<_>>().join(" and "),
             ),
         };
-        let mut edges = IndexVec::new();
+        let (mut edges, line) = (IndexVec::new(), self.lines.next().flatten());
         for from in self.vocabulary.states.indices() {
             let can_be_in = from != to && site.moment != When::Once && site.state.is_none_or(|own| own == from);
             let edge = || Edge {
@@ -278,6 +278,7 @@ impl Compiler<'_> {
                 text: text.clone(),
                 guards: guards.clone(),
                 then: Vec::new(),
+                line: line.clone(),
             };
             edges.push(can_be_in.then(|| self.edges.push(edge())));
         }

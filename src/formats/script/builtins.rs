@@ -1,0 +1,415 @@
+//! What each of the engines' calls comes to, given what it is called on and with.
+
+use super::calls::{self, Meaning};
+use super::draft::Role;
+use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
+use super::reader::Reader;
+use super::syntax::Expression;
+use super::value::{Thing, Value, Vector, distance, mentions};
+use crate::rules::function::Function;
+use crate::rules::sense::{Point, Shape, Topic};
+use crate::rules::{Sense, Target};
+
+const ONE: Formula = Formula::Number(1.0);
+
+fn about(topic: Topic) -> Formula {
+    Sense::about(topic).next().map_or(Formula::Truth(false), Formula::Sense)
+}
+
+/// Whether a ball round the enemy reaches the player's surface.
+pub fn touches(radius: Formula) -> Formula {
+    formula::compare(shaped(Shape::Ring(Point::Chaser, Point::PlayerSurface)), "<=", radius)
+        .unwrap_or(Formula::Truth(false))
+}
+
+fn found_player(test: Formula) -> Value {
+    Value::Found(test, Box::new(Value::Thing(Thing::Player)))
+}
+
+fn angle(first: &Vector, second: &Vector) -> Option<Formula> {
+    match (first, second) {
+        (Vector::Forward(_), Vector::Between(HERE, to, _)) | (Vector::Between(HERE, to, _), Vector::Forward(_)) => {
+            Some(if *to == PLAYER { shaped(Shape::Cone) } else { Formula::Call(Function::AngleTo, vec![to.clone()]) })
+        }
+        _ => None,
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn tick() -> Formula {
+        about(Topic::Tick)
+    }
+
+    /// `written` are the arguments as the script has them, without the object.
+    pub fn builtin(&mut self, meaning: Meaning, arguments: &[Value], written: &'a [Expression]) -> Value {
+        if let Some(position) =
+            arguments.iter().position(|own| matches!(own, Value::Either(..))).filter(|_| self.works())
+            && let Value::Either(test, sides) = &arguments[position]
+        {
+            return self.branch(test.clone(), &mut |reader, holds| {
+                let mut own = arguments.to_vec();
+                own[position] = sides[usize::from(!holds)].clone();
+                reader.builtin(meaning, &own, written)
+            });
+        }
+        let known = self
+            .on_objects(meaning, arguments)
+            .or_else(|| self.on_amounts(meaning, arguments))
+            .or_else(|| self.sensed(meaning, arguments, written));
+        known.or_else(|| self.order(meaning, arguments, written)).unwrap_or(Value::Unknown(String::new()))
+    }
+
+    fn on_objects(&mut self, meaning: Meaning, arguments: &[Value]) -> Option<Value> {
+        use {Meaning as Is, Value::Thing as Object};
+        let own = |thing: &Thing| matches!(thing, Thing::Own | Thing::Script(_) | Thing::Agent);
+        Some(match (meaning, arguments) {
+            (Is::Same | Is::Collider | Is::Element, [Value::Found(test, element)]) => {
+                Value::either(test.clone(), (**element).clone(), Value::Null)
+            }
+            (Is::Same, []) => Value::Number(Formula::Call(Function::Random, vec![Formula::Number(0.0), ONE])),
+            (Is::Same, [Object(thing)]) if own(thing) => Object(Thing::Own),
+            (
+                Is::Same | Is::Collider | Is::Basis | Is::Element,
+                [first @ (Object(_) | Value::Number(_) | Value::Point(_))],
+            ) if !matches!(first, Object(Thing::Node(_))) || meaning == Is::Same => first.clone(),
+            (Is::Position, [Object(Thing::Other(name))]) if mentions(name, calls::PRESENTATION) => return None,
+            (Is::Position, [first @ (Object(_) | Value::Point(_))]) => Value::Point(self.point_of(first)),
+            (Is::Forward, [Object(thing)]) if own(thing) => Value::Vector(Vector::Forward(ONE)),
+            // Godot's forward is minus z in 3D, and x in 2D.
+            (Is::Flat, [Object(Thing::Own)]) => {
+                Value::Vector(Vector::Forward(Formula::Number(if self.cast.is_flat { 1.0 } else { -1.0 })))
+            }
+            (Is::Rotation, [Object(thing)]) if own(thing) => Value::Rotation(Vector::Forward(ONE)),
+            (Is::Velocity, [Object(thing)]) if own(thing) => {
+                self.known.get(super::reader::VELOCITY).map_or(Value::Vector(Vector::Velocity), |own| own.0.clone())
+            }
+            (Is::Component, [Object(thing), Value::Word(kind)]) if own(thing) => Object(self.thing_named("", kind)),
+            (Is::Component, [other, ..]) => other.clone(),
+            (Is::Find, [.., Value::Word(name)]) => Object(self.thing_named(name, name)),
+            (Is::Find, [.., Object(thing)]) => Object(thing.clone()),
+            (Is::FindAll, [.., Value::Word(name)]) if mentions(name, calls::PLAYER) => Object(Thing::Player),
+            (Is::FindAll, [.., Value::Word(name) | Object(Thing::Other(name))]) if mentions(name, calls::ROUTE) => {
+                Object(Thing::Route)
+            }
+            (Is::Tag, [Object(thing)]) => Value::Word(if *thing == Thing::Player { "Player" } else { "" }.to_owned()),
+            (Is::HasTag, [Object(Thing::Player), Value::Word(tag), ..]) => Value::truth(
+                mentions(tag, calls::PLAYER)
+                    || mentions(tag, calls::HURTS)
+                    || mentions(tag, "character health target")
+                    || mentions(tag, calls::KILLS),
+            ),
+            (Is::HasTag, [Object(thing), Value::Word(tag), ..]) if *thing != Thing::Own => {
+                Value::truth(mentions(tag, calls::WALLS))
+            }
+            (Is::HasTag, [Object(a), Object(b)]) => Value::truth(a == b),
+            (Is::HasTag, [Value::Null, ..]) => Value::truth(false),
+            (Is::Tag, [Value::Null]) => Value::Word(String::new()),
+            (
+                Is::Exists,
+                [first @ (Object(Thing::Player | Thing::Own | Thing::Agent | Thing::Waypoint) | Value::Null)],
+            ) => Value::Truth(self.truth_of(first)),
+            (Is::Count, [Object(Thing::Route)]) => Value::RouteLength,
+            (Is::Count, [Object(Thing::Player)]) => Value::number(1.0),
+            (Is::Count, [Value::Found(test, _)]) => Value::either(test.clone(), Value::number(1.0), Value::number(0.0)),
+            (Is::IsEmpty, [first @ (Value::Found(..) | Object(Thing::Route | Thing::Player))]) => {
+                Value::Truth(formula::not(self.truth_of(first)))
+            }
+            (Is::Nothing, _) => Value::Null,
+            _ => return None,
+        })
+    }
+
+    fn on_amounts(&mut self, meaning: Meaning, arguments: &[Value]) -> Option<Value> {
+        use Meaning as Is;
+        use Value::{Coordinate, Height, Number, Point, Vector as Arrow};
+        let call = |function: Function, numbers: &[&Formula]| {
+            Number(Formula::Call(function, numbers.iter().map(|own| (*own).clone()).collect()))
+        };
+        let squared = |length: Formula| Number(Formula::Squared(Box::new(length)));
+        let is_place = |own: &Value| matches!(own, Point(_) | Value::Thing(Thing::Waypoint));
+        Some(match (meaning, arguments) {
+            (Is::Distance | Is::SquaredDistance | Is::Direction, [from, to]) if is_place(from) && is_place(to) => {
+                let (from, to) = (self.point_of(from), self.point_of(to));
+                match meaning {
+                    Is::Distance => Number(distance(&from, &to)),
+                    Is::Direction => Arrow(Vector::Between(from, to, Some(ONE))),
+                    _ => squared(distance(&from, &to)),
+                }
+            }
+            (Is::Direction, [_, Value::Thing(Thing::Corner)]) | (Is::ToLocal, [_, Value::Thing(Thing::Corner)]) => {
+                Arrow(Vector::AlongPath(ONE))
+            }
+            (Is::ToLocal, [_, Point(to)]) => Arrow(Vector::Between(HERE, to.clone(), None)),
+            (Is::Length | Is::Count, [Arrow(own)]) => Number(own.length()?),
+            (Is::SquaredLength, [Arrow(own)]) => squared(own.length()?),
+            (Is::Normalised, [Arrow(own)]) if *own != Vector::Velocity => Arrow(own.with_length(ONE)),
+            (Is::Limited, [Arrow(own), Number(most)]) if *own != Vector::Velocity => {
+                Arrow(own.with_length(most.clone()))
+            }
+            (Is::Angle, [Arrow(first), Arrow(second)]) => Number(angle(first, second)?),
+            (Is::AngleInRadians, [Arrow(first), Arrow(second)]) => {
+                Number(Formula::Radians(Box::new(angle(first, second)?)))
+            }
+            (Is::Dot, [Arrow(first), Arrow(second)]) if [first, second].iter().all(|own| own.length() == Some(ONE)) => {
+                Number(Formula::Cosine(Box::new(angle(first, second)?)))
+            }
+            (Is::Flat, [own @ (Arrow(_) | Point(_) | Value::Thing(Thing::Corner))]) => {
+                Coordinate(Box::new(own.clone()))
+            }
+            (Is::Vertical, [own @ (Arrow(_) | Point(_))]) => {
+                if self.cast.is_flat {
+                    Coordinate(Box::new(own.clone()))
+                } else {
+                    Height
+                }
+            }
+            (Is::NewVector, [Coordinate(first), .., Coordinate(last)]) if first == last => (**first).clone(),
+            (Is::NewVector, [Coordinate(first), Coordinate(second), _]) if first == second && self.cast.is_flat => {
+                (**first).clone()
+            }
+            (Is::NewVector, [_, Coordinate(kept)]) if **kept == Arrow(Vector::Velocity) => {
+                self.is_side_on = true;
+                Arrow(Vector::Zero)
+            }
+            (
+                Is::NewVector,
+                [Number(Formula::Call(Function::Random, ends)), .., Number(Formula::Call(Function::Random, _))],
+            ) => {
+                self.guess("A random point in a square is taken for one in a circle".to_owned());
+                Arrow(Vector::Random(ends[1].clone()))
+            }
+            (Is::NewVector, [] | [Number(Formula::Number(0.0)), Number(Formula::Number(0.0))]) | (Is::Zero, []) => {
+                Arrow(Vector::Zero)
+            }
+            (Is::NewVector, [Number(Formula::Number(0.0)), _, Number(Formula::Number(0.0))]) => Arrow(Vector::Zero),
+            (Is::Up, []) if !self.cast.is_flat => Arrow(Vector::Up),
+            (Is::Forward, []) if !self.cast.is_flat => Arrow(Vector::Forward(ONE)),
+            (Is::Toward, [Point(HERE), to, Number(step)]) if is_place(to) => {
+                Value::Stride(Vector::Between(HERE, self.point_of(to), Some(step.clone())))
+            }
+            // Easing toward a velocity or a facing is taken for having it.
+            (Is::Toward | Is::Blend, [Arrow(_) | Value::Rotation(_), wanted @ (Arrow(_) | Value::Rotation(_)), ..]) => {
+                wanted.clone()
+            }
+            (Is::Toward | Is::Blend, [Coordinate(_), wanted @ (Coordinate(_) | Number(Formula::Number(0.0))), _]) => {
+                wanted.clone()
+            }
+            (Is::Looking, [Arrow(own), ..]) => Value::Rotation(own.clone()),
+            (Is::Min, [Number(a), Number(b)]) => call(Function::Min, &[a, b]),
+            (Is::Max, [Number(a), Number(b)]) => call(Function::Max, &[a, b]),
+            (Is::Abs, [Number(own @ Formula::Radians(_))]) => Number(own.clone()),
+            (Is::Abs, [Number(own)]) => call(Function::Abs, &[own]),
+            (Is::Floor, [Number(own)]) => call(Function::Floor, &[own]),
+            (Is::Clamp, [own @ Number(_)]) => {
+                return self.on_amounts(meaning, &[own.clone(), Value::number(0.0), Value::number(1.0)]);
+            }
+            (Is::Clamp, [Number(own), Number(low), Number(high)]) => {
+                call(Function::Min, &[high, &Formula::Call(Function::Max, vec![low.clone(), own.clone()])])
+            }
+            (Is::Power, [Number(own), Number(Formula::Number(2.0))]) => squared(own.clone()),
+            (Is::Root, [Number(Formula::Squared(own))]) => Number((**own).clone()),
+            (Is::Cosine, [Number(own)]) => Number(Formula::Cosine(Box::new(formula::degrees(own.clone())))),
+            (Is::ToRadians, [Number(own)]) => Number(Formula::Radians(Box::new(own.clone()))),
+            (Is::ToRadians, []) => Number(Formula::Radians(Box::new(ONE))),
+            (Is::ToDegrees, [Number(own)]) => Number(formula::degrees(own.clone())),
+            (Is::Random, [_, Value::RouteLength]) | (Is::Modulo, [Value::RouteIndex, ..]) => Value::RouteIndex,
+            (Is::Random, [Number(low), Number(high)]) => call(Function::Random, &[low, high]),
+            (Is::Chance, []) => call(Function::Random, &[&Formula::Number(0.0), &ONE]),
+            (Is::InsideCircle, []) => Arrow(Vector::Random(ONE)),
+            (Is::Tick, _) => Number(Self::tick()),
+            (Is::Clock, []) => Number(Formula::Now),
+            _ => return None,
+        })
+    }
+
+    fn sensed(&mut self, meaning: Meaning, arguments: &[Value], written: &'a [Expression]) -> Option<Value> {
+        use {Meaning as Is, Value::Thing as Object};
+        let is_for_walls = written
+            .last()
+            .is_some_and(|mask| mentions(&mask.words(), calls::WALLS) && !mentions(&mask.words(), calls::PLAYER));
+        Some(match (meaning, arguments) {
+            (Is::Touches | Is::Overlap, [Value::Point(HERE), Value::Number(radius), ..]) if !is_for_walls => {
+                if meaning == Is::Touches {
+                    Value::Truth(touches(radius.clone()))
+                } else {
+                    found_player(touches(radius.clone()))
+                }
+            }
+            (Is::Overlapping, [Object(Thing::Node(area)), ..]) => found_player(self.is_in_area(area)),
+            (Is::Line, [Value::Point(from), Value::Point(to), ..]) => {
+                self.ray(&Vector::Between(from.clone(), to.clone(), None), None, written, is_for_walls)?
+            }
+            (Is::Ray, [Value::Point(_), Value::Vector(along), others @ ..]) => {
+                let reach = others
+                    .iter()
+                    .find_map(|own| if let Value::Number(reach) = own { Some(reach.clone()) } else { None });
+                self.ray(along, reach.or(Some(Formula::Number(1000.0))), written, is_for_walls)?
+            }
+            (Is::Query, [_, Value::Vector(along)]) => {
+                self.ray(along, along.length().filter(|_| matches!(along, Vector::Between(.., Some(_)))), &[], false)?
+            }
+            (Is::IsColliding | Is::Collider, [Object(Thing::Node(ray))]) => {
+                let (Value::Vector(along), origin) = self.known.get(&format!("ray {ray}")).cloned()? else {
+                    return None;
+                };
+                self.origin.add(&origin);
+                let found = self.ray(
+                    &along,
+                    along.length().filter(|_| matches!(along, Vector::Between(.., Some(_)))),
+                    &[],
+                    false,
+                )?;
+                if meaning == Is::Collider {
+                    self.builtin(meaning, &[found], &[])
+                } else {
+                    Value::Truth(self.truth_of(&found))
+                }
+            }
+            (Is::OnFloor, _) => {
+                self.is_side_on |= self.cast.is_flat;
+                Value::truth(true)
+            }
+            (Is::OnWall, _) => {
+                Value::Truth(Formula::Call(Function::WallAhead, vec![Formula::Number(0.35 * self.cast.scale)]))
+            }
+            (Is::OnMesh, _) => Value::truth(true),
+            (Is::Sample, [point @ Value::Point(_), ..]) => {
+                self.fill(written, point.clone());
+                Value::truth(true)
+            }
+            (Is::Remaining, [Object(Thing::Agent)]) => Value::Number(shaped(Shape::Path)),
+            (Is::Pending, [Object(Thing::Agent)]) => Value::Truth(about(Topic::StalePath)),
+            (Is::Reachable, [Object(Thing::Agent)]) => Value::Truth(formula::not(about(Topic::DeadEnd))),
+            (Is::Finished, [Object(Thing::Agent)]) => {
+                let within = self.agent_setting(3);
+                Value::Truth(formula::and(
+                    formula::not(about(Topic::StalePath)),
+                    formula::compare(shaped(Shape::Path), "<=", within)?,
+                ))
+            }
+            (Is::Corner, [Object(Thing::Agent)]) => Object(Thing::Corner),
+            _ => return None,
+        })
+    }
+
+    /// Gives the `out` argument its value.
+    fn fill(&mut self, written: &'a [Expression], value: Value) -> bool {
+        let out = written.iter().find_map(|own| if let Expression::Out(name) = own { Some(name) } else { None });
+        let origin = self.origin.clone();
+        out.map(|name| self.scope().locals.insert(name.clone(), (value, origin))).is_some()
+    }
+
+    /// What a ray hits first. With no `reach` it goes as far as its vector does.
+    fn ray(
+        &mut self,
+        along: &Vector,
+        reach: Option<Formula>,
+        written: &'a [Expression],
+        is_for_walls: bool,
+    ) -> Option<Value> {
+        let (clear, wall) = (shaped(Shape::Ray), Value::Thing(Thing::Other("wall".to_owned())));
+        let is_to_player = matches!(along, Vector::Between(from, to, _) if [from, to].contains(&&PLAYER) && [from, to].contains(&&HERE));
+        let reach = reach
+            .filter(|reach| *reach != distance(&HERE, &PLAYER) && *reach != Formula::Number(1000.0) || !is_to_player);
+        let hits_player = match (along, reach) {
+            (Vector::Up, _) => return Some(Value::truth(true)),
+            (Vector::Forward(_), Some(reach)) if is_for_walls => {
+                return Some(Value::Found(Formula::Call(Function::WallAhead, vec![reach]), Box::new(wall)));
+            }
+            (Vector::Forward(_), Some(reach)) => {
+                self.guess("This ray ahead is taken to look only for the player".to_owned());
+                let found = found_player(formula::and(
+                    Formula::Call(Function::InBox, vec![Formula::Number(0.0), reach, Formula::Number(0.0)]),
+                    clear,
+                ));
+                self.fill(written, found.clone());
+                return Some(found);
+            }
+            (_, reach) if is_to_player => reach.map_or(Formula::Truth(true), touches),
+            _ => return None,
+        };
+        let blocked = formula::not(clear.clone());
+        let first = Box::new(Value::either(clear, Value::Thing(Thing::Player), wall.clone()));
+        let any = Value::Found(formula::or(blocked.clone(), hits_player.clone()), first.clone());
+        let mask = written.last().map(Expression::words).unwrap_or_default();
+        // A script that never asks what was hit must mean walls, or it would always hit the player.
+        let asks =
+            written.iter().any(|own| matches!(own, Expression::Out(_))) || written.is_empty() || self.cast.is_flat;
+        self.fill(written, if is_for_walls { wall.clone() } else { Value::Found(Formula::Truth(true), first) });
+        Some(match () {
+            () if is_for_walls => Value::Found(blocked, Box::new(wall)),
+            () if written.len() > 3
+                && mentions(&mask, "mask layer")
+                && (mentions(&mask, calls::PLAYER) || mentions(&mask, calls::QUARRY)) =>
+            {
+                self.guess(format!("{mask} is taken to hold the player and the walls"));
+                any
+            }
+            () if asks => any,
+            () => {
+                self.guess("This ray is taken to hit only walls".to_owned());
+                Value::Found(blocked, Box::new(wall))
+            }
+        })
+    }
+
+    /// Whether the player is in a trigger or an area, by its node's name.
+    pub fn is_in_area(&mut self, area: &str) -> Formula {
+        use super::scene::Reach;
+        let wanted = if area.is_empty() { "trigger_radius".to_owned() } else { format!("{area}_radius") };
+        let what = if area.is_empty() { "its trigger" } else { area };
+        let radius = match self.cast.scene.nodes.get(area).and_then(|node| node.reach) {
+            Some(Reach::Round(radius)) => Formula::Name(self.name(&wanted, &wanted, Role::Parameter(radius))),
+            rough => {
+                let usual = if mentions(area, calls::HURTS) { 1.0 } else { 5.0 } * self.cast.scale;
+                self.guess(format!(
+                    "The size of {what} is {}, so it is a ring with a slider",
+                    if rough.is_some() { "no ring round the enemy" } else { "not in the files given" }
+                ));
+                self.ask(
+                    &wanted,
+                    Role::Parameter(if let Some(Reach::Rough(half)) = rough { half } else { usual }),
+                    format!("How far does {what} reach?"),
+                )
+            }
+        };
+        touches(radius)
+    }
+
+    /// The agent's speed, acceleration, turn rate or stopping distance.
+    pub fn agent_setting(&mut self, position: usize) -> Formula {
+        let (name, key, usual) = [
+            ("speed", "Speed", 3.5),
+            ("acceleration", "Acceleration", 8.0),
+            ("angularSpeed", "AngularSpeed", 120.0),
+            ("stoppingDistance", "StoppingDistance", 0.0),
+        ][position];
+        if let Some(set) = self.draft.motor[position].clone() {
+            return set;
+        }
+        let mut nodes = self.cast.scene.nodes.values().filter(|node| node.kind.starts_with("NavigationAgent"));
+        let (saved, usual) = match self.cast.is_godot {
+            true => (
+                nodes.find_map(|node| node.values.get("target_desired_distance")),
+                if self.cast.is_flat { 10.0 } else { 1.0 },
+            ),
+            false => (self.cast.scene.agent.get(key), usual),
+        };
+        let value = saved.and_then(|text| super::scene::numbers(text).first().copied()).unwrap_or(usual);
+        let declared = self.name(&format!("agent {name}"), name, Role::Parameter(value));
+        self.draft.names[declared].engine_name = (!self.cast.is_godot).then(|| name.to_owned());
+        Formula::Name(declared)
+    }
+}
+
+/// Where a step along a vector is bound for.
+pub fn bound_for(along: &Vector) -> Option<Formula> {
+    match along {
+        Vector::Between(HERE, to, _) => Some(to.clone()),
+        Vector::Between(from, HERE, _) => {
+            Some(Formula::Call(Function::AwayFrom, vec![from.clone(), arithmetic(ONE, "*", Formula::Number(1000.0))]))
+        }
+        Vector::Forward(_) => Some(Formula::Place(Target::Forward)),
+        _ => None,
+    }
+}

@@ -1,0 +1,417 @@
+//! Expressions to values.
+
+use super::calls::{self, Meaning, meaning};
+use super::formula::{self, Formula, HERE, arithmetic};
+use super::reader::Reader;
+use super::syntax::{Expression, Line};
+use super::value::{Thing, Value, Vector, mentions};
+use crate::rules::Target;
+
+/// Among a value's lines, marks one that asks whether the route is at its end.
+pub const ROUTE_END: Line = (usize::MAX, 0);
+/// A formula with more parts than this is of no use in a preset.
+const MOST_PARTS: usize = 250;
+
+impl<'a> Reader<'a> {
+    pub fn evaluate(&mut self, expression: &'a Expression) -> Value {
+        if !self.works() {
+            return Value::Null;
+        }
+        let value = match expression {
+            Expression::Number(value) => Value::number(*value),
+            Expression::Truth(truth) => Value::truth(*truth),
+            Expression::Text(text) => Value::Word(text.clone()),
+            Expression::Null | Expression::Out(_) => Value::Null,
+            Expression::Name(name) => self.named(name),
+            Expression::Member(owner, name) => self.member(owner, name, None),
+            Expression::Call(function, arguments) => match &**function {
+                Expression::Member(owner, name) => self.member(owner, name, Some(arguments)),
+                Expression::Name(name) => self.bare_call(name, arguments),
+                _ => Value::Unknown(String::new()),
+            },
+            Expression::Index(list, index) => self.element(list, index),
+            Expression::Not(inner) => Value::Truth(formula::not(self.test(inner))),
+            Expression::Binary(left, operator @ ("&&" | "||"), right) => {
+                // The right side may call something, and only does if the left has not settled it.
+                let (first, is_and) = (self.test(left), *operator == "&&");
+                self.branch(first, &mut |reader, holds| {
+                    Value::Truth(if holds == is_and { reader.test(right) } else { Formula::Truth(holds) })
+                })
+            }
+            Expression::Binary(left, "is", right) => {
+                let owner = self.evaluate(left);
+                self.builtin(Meaning::HasTag, &[owner, Value::Word(right.words())], &[])
+            }
+            Expression::Binary(left, operator, right) => {
+                let (left, right) = (self.evaluate(left), self.evaluate(right));
+                self.combine(left, operator, right)
+            }
+            Expression::Choice(parts) => {
+                let test = self.test(&parts[0]);
+                self.branch(test, &mut |reader, holds| reader.evaluate(&parts[2 - usize::from(holds)]))
+            }
+            Expression::Assign(target, value) => self.assign(target, value),
+            Expression::Lambda(body) => Value::Lambda(body.clone()),
+            Expression::Wait(_) | Expression::Unread(_) => Value::Unknown(String::new()),
+        };
+        match value {
+            Value::Unknown(text) if text.is_empty() => Value::Unknown(expression.words()),
+            value if value.formulas().iter().map(|own| own.parts().len()).sum::<usize>() > MOST_PARTS => {
+                Value::Unknown(expression.words())
+            }
+            value => value,
+        }
+    }
+
+    /// A statement that is an expression. One that comes to something unknown was a call that may have done anything.
+    pub fn perform(&mut self, expression: &'a Expression) {
+        let value = self.evaluate(expression);
+        let (owner, name) = match expression {
+            Expression::Call(function, _) if let Expression::Member(owner, name) = &**function => {
+                (Some(owner), name.clone())
+            }
+            Expression::Assign(..) => return,
+            other => (None, other.words()),
+        };
+        let is_elsewhere = |owner: &Expression| {
+            let text = owner.words();
+            mentions(&text, calls::PRESENTATION)
+                || !mentions(&name, calls::MOVES) && !mentions(&text, "self transform agent body rb controller")
+        };
+        if matches!(value, Value::Unknown(_)) && !owner.is_some_and(|owner| is_elsewhere(owner)) {
+            self.leave_out(&expression.words());
+        }
+    }
+
+    fn named(&mut self, name: &str) -> Value {
+        let script = self.scope().script;
+        if let Some((value, origin)) = self.scope().locals.get(name).cloned() {
+            self.origin.add(&origin);
+            return value;
+        }
+        self.own_member(script, name).unwrap_or_else(|| match (name, meaning(name)) {
+            ("self" | "super", _) => Value::Thing(Thing::Script(script)),
+            ("PI", _) => Value::Number(Formula::Radians(Box::new(Formula::Number(180.0)))),
+            _ if self
+                .cast
+                .classes
+                .iter()
+                .flat_map(|class| &class.enums)
+                .any(|own| own.0.is_empty() && own.1.iter().any(|member| member == name)) =>
+            {
+                Value::Word(name.to_owned())
+            }
+            ("Input" | "Keyboard", _) => {
+                self.reads_input = true;
+                Value::Thing(Thing::Other(name.to_owned()))
+            }
+            (_, Some(meaning)) if name.starts_with(char::is_lowercase) => {
+                self.builtin(meaning, &[Value::Thing(Thing::Own)], &[])
+            }
+            _ => Value::Thing(Thing::Other(name.to_owned())),
+        })
+    }
+
+    /// A field, a property or a method of one of the scripts.
+    fn own_member(&mut self, script: usize, name: &str) -> Option<Value> {
+        let getter = format!("get_{name}");
+        let field = self.field(script, name);
+        if self.scope().method != getter
+            && (field.is_none() || self.method(script, &getter, None).is_some_and(|own| !own.1.is_public))
+            && let Some(value) = self.call_named(script, &getter, Vec::new())
+        {
+            return Some(value);
+        }
+        field
+            .map(|(key, field)| self.load(script, &key, field))
+            .or_else(|| self.method(script, name, None).map(|_| Value::Word(name.to_owned())))
+    }
+
+    fn values(&mut self, arguments: &'a [Expression]) -> Vec<Value> {
+        arguments.iter().map(|own| self.evaluate(own)).collect()
+    }
+
+    fn bare_call(&mut self, name: &str, arguments: &'a [Expression]) -> Value {
+        let scope = self.scope().clone();
+        if name == "super" {
+            return self.call_base(&scope.method, arguments);
+        } else if let Some(method) = self.method(scope.script, name, Some(arguments.len())) {
+            let values = self.values(arguments);
+            return self.call(scope.script, method, values);
+        }
+        let values = self.values(arguments);
+        match meaning(name) {
+            Some(meaning) if meaning.is_on_own() => {
+                self.builtin(meaning, &[&[Value::Thing(Thing::Own)], &values[..]].concat(), arguments)
+            }
+            Some(meaning) => self.builtin(meaning, &values, arguments),
+            None if name.starts_with("get_") && arguments.is_empty() || mentions(name, calls::PRESENTATION) => {
+                Value::Thing(Thing::Other(name.to_owned()))
+            }
+            None => Value::Unknown(String::new()),
+        }
+    }
+
+    fn call_base(&mut self, name: &str, arguments: &'a [Expression]) -> Value {
+        let (scope, values) = (self.scope().clone(), self.values(arguments));
+        match self.lineage(scope.class).nth(1).and_then(|base| self.method(base, name, Some(values.len()))) {
+            Some(method) => self.call(scope.script, method, values),
+            None => Value::Unknown(String::new()),
+        }
+    }
+
+    fn element(&mut self, list: &'a Expression, index: &'a Expression) -> Value {
+        let list = self.evaluate(list);
+        self.element_of(list, index)
+    }
+
+    pub fn element_of(&mut self, list: Value, index: &'a Expression) -> Value {
+        let script = self.scope().script;
+        match list {
+            Value::Found(_, element) if matches!(index, Expression::Text(key) if key == "position") => {
+                Value::Point(self.point_of(&element))
+            }
+            Value::Found(_, element) => *element,
+            Value::Thing(Thing::Player) => list,
+            Value::Thing(Thing::Route) => {
+                let counter = match index {
+                    Expression::Binary(counter, "%", _) => counter.words(),
+                    Expression::Assign(counter, _) => counter.words(),
+                    _ => index.words(),
+                };
+                match (self.field(script, &counter), self.evaluate(index)) {
+                    (Some((key, _)), _) => _ = self.facts.route_indices.insert(key),
+                    (_, Value::RouteIndex) => {}
+                    (_, Value::Number(Formula::Number(0.0))) if self.is_starting => {}
+                    _ => self.store_route_index(index),
+                }
+                Value::Thing(Thing::Waypoint)
+            }
+            _ => Value::Unknown(String::new()),
+        }
+    }
+
+    /// With no `arguments` it is a property.
+    fn member(&mut self, owner: &'a Expression, name: &str, arguments: Option<&'a [Expression]>) -> Value {
+        let text = owner.words();
+        let mut enums = self.cast.classes.iter().flat_map(|class| &class.enums);
+        if enums.any(|own| Some(own.0.as_str()) == text.rsplit('.').next() && own.1.iter().any(|member| member == name))
+        {
+            return Value::Word(name.to_owned());
+        }
+        if text == "super" {
+            return self.call_base(name, arguments.unwrap_or_default());
+        }
+        let owner_value = self.evaluate(owner);
+        let value = self.member_on(owner_value, name, arguments);
+        // Unity's `Normalize()` changes the vector itself.
+        if name == "Normalize" && arguments.is_some_and(<[_]>::is_empty) {
+            self.put(owner, value.clone(), false);
+        }
+        value
+    }
+
+    fn member_on(&mut self, owner: Value, name: &str, arguments: Option<&'a [Expression]>) -> Value {
+        let given = arguments.unwrap_or_default();
+        match (&owner, meaning(name)) {
+            (Value::Either(test, sides), _) => {
+                // Nothing can be asked of null, so the script has made sure that it is the other.
+                return match sides.iter().position(|side| *side == Value::Null) {
+                    Some(null) => self.member_on(sides[1 - null].clone(), name, arguments),
+                    None => self.branch(test.clone(), &mut |reader, holds| {
+                        reader.member_on(sides[usize::from(!holds)].clone(), name, arguments)
+                    }),
+                };
+            }
+            (Value::Thing(Thing::Script(script)), _)
+                if arguments.is_some() && self.method(*script, name, None).is_some() =>
+            {
+                let values = self.values(given);
+                return self.call_named(*script, name, values).unwrap_or(Value::Null);
+            }
+            (Value::Thing(Thing::Script(script)), _) if let Some(value) = self.own_member(*script, name) => {
+                return value;
+            }
+            (Value::Thing(Thing::Route | Thing::Other(_)), Some(Meaning::Element))
+                if name.to_lowercase().ends_with("child") && given.len() == 1 =>
+            {
+                return self.element_of(Value::Thing(Thing::Route), &given[0]);
+            }
+            (Value::Thing(Thing::Other(signal)), Some(Meaning::Connect))
+            | (Value::Unknown(signal), Some(Meaning::Connect)) => return self.connect(signal, given),
+            _ => {}
+        }
+        let values = self.values(given);
+        let is_static = matches!(&owner, Value::Thing(Thing::Other(class)) if calls::is_engine_class(class));
+        let known = match meaning(name) {
+            Some(meaning) if is_static && !meaning.is_on_own() => self.builtin(meaning, &values, given),
+            Some(meaning) => self.builtin(meaning, &[std::slice::from_ref(&owner), &values].concat(), given),
+            None if name == "create" && values.len() > 1 => self.combine(values[1].clone(), "-", values[0].clone()),
+            None => Value::Unknown(String::new()),
+        };
+        match (known, owner) {
+            (Value::Unknown(_), Value::Thing(thing)) => self.member_unknown(thing, name, arguments.map(|_| values)),
+            (known, _) => known,
+        }
+    }
+
+    /// What a member that no table knows most likely is, by its name.
+    fn member_unknown(&mut self, owner: Thing, name: &str, arguments: Option<Vec<Value>>) -> Value {
+        let called = match arguments.as_deref() {
+            Some([Value::Word(message), ..]) if mentions(name, "sendmessage call") => message.as_str(),
+            _ => name,
+        };
+        match (owner, &arguments) {
+            (Thing::Player, Some(arguments)) if mentions(called, calls::HURTS) => {
+                let amount = arguments
+                    .iter()
+                    .find(|own| matches!(own, Value::Number(_)))
+                    .map_or(Formula::Number(10.0), |own| self.number_of(own));
+                self.act(crate::rules::Action::Hurt, Some(amount));
+            }
+            (Thing::Player | Thing::Other(_), Some(_))
+                if mentions(called, calls::KILLS) && !mentions(called, "enem add count is") =>
+            {
+                self.act(crate::rules::Action::Catch, None)
+            }
+            (Thing::Node(node), None) => return Value::Thing(Thing::Other(format!("{node}.{name}"))),
+            (Thing::Other(_), None)
+                if mentions(name, calls::PLAYER) && !mentions(name, "is has can dead alive hid seen health in") =>
+            {
+                return if mentions(name, "pos") { Value::Point(formula::PLAYER) } else { Value::Thing(Thing::Player) };
+            }
+            (Thing::Other(owner), _) if mentions(name, "spacestate gettree getworld currentscene") => {
+                return Value::Thing(Thing::Other(owner));
+            }
+            _ => return Value::Unknown(String::new()),
+        }
+        Value::Null
+    }
+
+    pub fn combine(&mut self, left: Value, operator: &'static str, right: Value) -> Value {
+        use Value::{Coordinate, Height, Number, Point, RouteIndex, RouteLength};
+        let is_test = matches!(operator, "<" | "<=" | ">" | ">=" | "==" | "!=");
+        let unknown = Value::Unknown(String::new());
+        match (left, operator, right) {
+            _ if !self.works() => Value::Null,
+            (left, "??", right) => {
+                if left == Value::Null {
+                    right
+                } else {
+                    left
+                }
+            }
+            (_, "in", found @ Value::Found(..)) => found,
+            (Value::Either(test, sides), _, right) => {
+                let [yes, no] = sides.map(|side| self.combine(side, operator, right.clone()));
+                Value::either(test, yes, no)
+            }
+            (left, _, Value::Either(test, sides)) => {
+                let [yes, no] = sides.map(|side| self.combine(left.clone(), operator, side));
+                Value::either(test, yes, no)
+            }
+            // A test on the index is read as it stands in the middle of a long route.
+            (left, _, right)
+                if is_test && [&left, &right].iter().any(|own| matches!(own, RouteIndex | RouteLength)) =>
+            {
+                let size = |own: &Value| match own {
+                    RouteIndex => Formula::Number(50.0),
+                    Number(Formula::Number(number)) => Formula::Number(*number),
+                    _ => Formula::Number(100.0),
+                };
+                self.origin.lines.extend([&left, &right].contains(&&RouteIndex).then_some(ROUTE_END));
+                formula::compare(size(&left), operator, size(&right)).map_or(unknown, Value::Truth)
+            }
+            (RouteIndex, _, _) => RouteIndex,
+            (RouteLength, _, _) => RouteLength,
+            (left, "!=", right) => match self.combine(left, "==", right) {
+                Value::Truth(equal) => Value::Truth(formula::not(equal)),
+                other => other,
+            },
+            (Value::Truth(own), "==", other) | (other, "==", Value::Truth(own))
+                if matches!(own, Formula::Truth(_)) || matches!(other, Value::Truth(_)) =>
+            {
+                let other = self.truth_of(&other);
+                Value::Truth(formula::choose(own, other.clone(), formula::not(other)))
+            }
+            (Value::Null | Value::Vector(Vector::Zero), "==", other)
+            | (other, "==", Value::Null | Value::Vector(Vector::Zero)) => match other {
+                Value::Vector(Vector::Velocity) => unknown,
+                Value::Unknown(_) => Value::truth(false),
+                other => Value::Truth(formula::not(self.truth_of(&other))),
+            },
+            (Value::Word(a), "==", Value::Word(b)) => {
+                Value::truth(a == b || [a, b].iter().all(|own| mentions(own, calls::PLAYER)))
+            }
+            (Value::Thing(a), "==", Value::Thing(b)) => Value::truth(a == b),
+            (Point(a), "==", Point(b)) => Value::Truth(
+                formula::compare(super::value::distance(&a, &b), "<", Formula::Number(0.01 * self.cast.scale))
+                    .unwrap_or(Formula::Truth(false)),
+            ),
+            (Number(a), _, Number(b)) if is_test => self.compare(a, operator, b),
+            (Height, _, _) | (_, _, Height) => {
+                if is_test {
+                    unknown
+                } else {
+                    Height
+                }
+            }
+            (Number(a), "+" | "-" | "*" | "/" | "%", Number(b)) => Number(arithmetic(a, operator, b)),
+            (Value::Vector(own), "*", Number(factor)) | (Number(factor), "*", Value::Vector(own)) => {
+                own.times(factor).map_or(unknown, Value::Vector)
+            }
+            (Value::Vector(own), "/", Number(divisor)) if own.length().as_ref() == Some(&divisor) => {
+                Value::Vector(own.with_length(Formula::Number(1.0)))
+            }
+            (Value::Vector(Vector::Up), "*", _) => Value::Vector(Vector::Up),
+            (own @ (Value::Vector(_) | Point(_)), "+" | "-", Value::Vector(Vector::Up | Vector::Zero))
+            | (Value::Vector(Vector::Zero | Vector::Up), "+", own) => own,
+            (Value::Thing(Thing::Corner), "-", _) => Value::Vector(Vector::AlongPath(Formula::Number(1.0))),
+            (left @ Value::Thing(Thing::Waypoint), _, right @ Point(_)) => {
+                let point = self.point_of(&left);
+                self.combine(Point(point), operator, right)
+            }
+            (left @ Point(_), _, Value::Thing(Thing::Waypoint)) => {
+                self.combine(left, operator, Point(Formula::Place(Target::Waypoint)))
+            }
+            (Point(to), "-", Point(from)) => Value::Vector(Vector::Between(from, to, None)),
+            (Point(from), "+", Value::Vector(step)) | (Value::Vector(step), "+", Point(from)) => {
+                match step.length().is_some_and(|length| length.without(&Self::tick()).is_some()) && from == HERE {
+                    true => Value::Stride(step),
+                    false => step.from(&from).map_or(unknown, Point),
+                }
+            }
+            (from @ Point(_), "-", step @ Value::Vector(_)) => {
+                let back = self.combine(step, "*", Value::number(-1.0));
+                self.combine(from, "+", back)
+            }
+            (Coordinate(own), "*" | "/", factor @ Number(_)) | (factor @ Number(_), "*", Coordinate(own)) => {
+                Coordinate(Box::new(self.combine(*own, operator, factor)))
+            }
+            (Coordinate(a), "+" | "-", Coordinate(b)) => Coordinate(Box::new(self.combine(*a, operator, *b))),
+            (Coordinate(own), "+", Number(Formula::Call(crate::rules::function::Function::Random, ends))) => {
+                self.guess("A random point in a square is taken for one in a circle".to_owned());
+                Coordinate(Box::new(self.combine(*own, "+", Value::Vector(Vector::Random(ends[1].clone())))))
+            }
+            _ => unknown,
+        }
+    }
+
+    fn compare(&mut self, left: Formula, operator: &'static str, right: Formula) -> Value {
+        if let Some(test) = formula::compare(left.clone(), operator, right.clone()) {
+            return Value::Truth(test);
+        }
+        // No rule can take the arc cosine of a slider.
+        let mut fixed = |formula: Formula| match formula {
+            Formula::Name(name) if let super::draft::Role::Parameter(value) = self.draft.names[name].role => {
+                self.guess(format!(
+                    "{} is a cosine, so it is fixed at {value} and has no slider",
+                    self.draft.names[name].wanted
+                ));
+                Formula::Number(value)
+            }
+            other => other,
+        };
+        formula::compare(fixed(left), operator, fixed(right)).map_or(Value::Unknown(String::new()), Value::Truth)
+    }
+}

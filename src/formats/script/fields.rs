@@ -1,0 +1,360 @@
+//! A script's fields: which are sliders, which are variables, and which stand for the player, the agent or the route.
+
+use super::calls;
+use super::draft::{Deed, Role};
+use super::formula::{self, Formula, HERE};
+use super::reader::Reader;
+use super::syntax::{Expression, Field};
+use super::value::{Origin, Thing, Value, Vector, mentions};
+use crate::rules::{Action, Order, Target};
+
+const NUMBER_TYPES: [&str; 6] = ["float", "int", "double", "long", "uint", "short"];
+
+impl<'a> Reader<'a> {
+    /// With its key, which is the same for every class of one script.
+    pub fn field(&self, script: usize, name: &str) -> Option<(String, &'a Field)> {
+        let classes = self.cast.classes;
+        let field = self.lineage(script).flat_map(|class| &classes[class].fields).find(|field| field.name == name)?;
+        Some((format!("{script}.{name}"), field))
+    }
+
+    /// What a type, a tag or a node's name stands for.
+    pub fn thing_named(&mut self, name: &str, type_name: &str) -> Thing {
+        let both = format!("{name} {type_name}");
+        let last = name.rsplit('/').next().unwrap_or_default();
+        let kind = self
+            .cast
+            .scene
+            .nodes
+            .get(last)
+            .filter(|_| !last.is_empty())
+            .map_or(format!("{last} {type_name}"), |node| node.kind.clone());
+        let is_list = type_name.ends_with(']') || type_name.starts_with("List<") || type_name.starts_with("Array");
+        let script = self.cast.classes.iter().position(|class| !class.name.is_empty() && class.name == type_name);
+        match () {
+            () if mentions(&kind, "navmeshagent navigationagent navagent aipath") => Thing::Agent,
+            () if mentions(&kind, "timer area raycast") && self.cast.is_godot => Thing::Node(last.to_owned()),
+            () if is_list
+                && (mentions(type_name, "transform gameobject vector marker node") || mentions(name, calls::ROUTE))
+                && !mentions(name, "enem player target") =>
+            {
+                Thing::Route
+            }
+            () if mentions(&both, calls::PRESENTATION) || mentions(&both, "mask layer prefab") => Thing::Other(both),
+            () if mentions(&both, calls::PLAYER) => Thing::Player,
+            () if let Some(script) = script => {
+                self.facts
+                    .components
+                    .extend((!self.lineage(self.cast.main).any(|own| own == script)).then_some(script));
+                Thing::Script(script)
+            }
+            () if mentions(type_name, "rigidbody charactercontroller") => Thing::Own,
+            () => Thing::Other(both),
+        }
+    }
+
+    /// What it holds before any code has run.
+    fn initial(&mut self, script: usize, field: &'a Field) -> Value {
+        let saved = self
+            .cast
+            .scene
+            .fields
+            .get(&(self.cast.classes[script].file, field.name.clone()))
+            .filter(|_| field.is_shown);
+        let written = match field.initial.as_ref().filter(|_| self.works() && self.scopes.len() < 24) {
+            Some(expression) => {
+                self.scopes.push(super::reader::Scope { script, class: script, ..Default::default() });
+                let value = self.evaluate(expression);
+                self.scopes.pop();
+                value
+            }
+            None => Value::Null,
+        };
+        let mut enums = self.cast.classes.iter().flat_map(|class| &class.enums);
+        let members = enums
+            .find(|(name, _)| Some(name.as_str()) == field.type_name.rsplit('.').next())
+            .map(|(_, members)| members);
+        let saved_number = saved
+            .and_then(|text| {
+                text.parse::<f32>()
+                    .ok()
+                    .or([("true", 1.0), ("false", 0.0)].iter().find(|own| own.0 == text).map(|own| own.1))
+            })
+            .filter(|own| own.is_finite());
+        let type_name = field.type_name.as_str();
+        match (written, saved_number) {
+            (written, number) if let Some(members) = members.filter(|_| number.is_some() || written == Value::Null) => {
+                Value::Word(members.get(number.unwrap_or(0.0) as usize).cloned().unwrap_or_default())
+            }
+            (written, Some(number)) if type_name == "bool" || matches!(written, Value::Truth(_)) => {
+                Value::truth(number != 0.0)
+            }
+            (_, Some(number)) => Value::number(number),
+            (Value::Null, _) if type_name == "bool" => Value::truth(false),
+            (Value::Null, _) if NUMBER_TYPES.contains(&type_name) => Value::number(0.0),
+            (Value::Null, _) if type_name.starts_with("Vector") && !type_name.ends_with(']') => {
+                Value::Vector(Vector::Zero)
+            }
+            (Value::Null, _) if type_name.eq_ignore_ascii_case("string") => Value::Word(String::new()),
+            (written @ (Value::Null | Value::Unknown(_) | Value::Thing(Thing::Other(_))), _) => {
+                let is_set_outside = field.is_shown || written != Value::Null;
+                match self.thing_named(&field.name, type_name) {
+                    Thing::Other(_)
+                        if is_set_outside
+                            && mentions(&field.name, calls::QUARRY)
+                            && !mentions(&field.name, calls::PRESENTATION)
+                            && !mentions(&field.name, "mask layer prefab point") =>
+                    {
+                        Value::Thing(Thing::Player)
+                    }
+                    Thing::Other(_) if matches!(written, Value::Unknown(_)) && field.type_name.is_empty() => written,
+                    Thing::Other(_) | Thing::Player
+                        if !is_set_outside
+                            && self.facts.variables.contains_key(&format!("{script}.{}", field.name)) =>
+                    {
+                        Value::Null
+                    }
+                    thing => Value::Thing(thing),
+                }
+            }
+            (written, _) => written,
+        }
+    }
+
+    /// Gives every variable its first value.
+    pub fn start_variables(&mut self, script: usize) {
+        for field in self.lineage(script).flat_map(|class| &self.cast.classes[class].fields) {
+            let key = format!("{script}.{}", field.name);
+            if self.facts.variables.contains_key(&key) && !self.facts.route_indices.contains(&key) {
+                (self.line, self.origin) = (field.line, Origin { lines: [field.line].into(), ..Origin::default() });
+                let value = self.starting_value(script, field);
+                if ![Value::number(0.0), Value::truth(false), Value::Null, Value::Vector(Vector::Zero)].contains(&value)
+                {
+                    self.store(script, field, value.clone(), false);
+                }
+                self.known.insert(key, (value, self.origin.clone()));
+            }
+        }
+    }
+
+    /// A slider, for a field that a designer could tune.
+    fn starting_value(&mut self, script: usize, field: &'a Field) -> Value {
+        let is_variable = self.facts.variables.contains_key(&format!("{script}.{}", field.name));
+        let (value, key) = (self.initial(script, field), format!("{script}.{}=", field.name));
+        let role = match &value {
+            _ if field.is_constant || is_variable && !field.is_shown => return value,
+            Value::Number(Formula::Number(number)) if field.is_shown && !is_variable || *number != 0.0 => {
+                Role::Parameter(*number)
+            }
+            Value::Truth(Formula::Truth(is_on)) if field.is_shown && !is_variable => {
+                Role::Switch { is_on: *is_on, is_input: false }
+            }
+            _ => return value,
+        };
+        let wanted = if is_variable { format!("starting_{}", field.name) } else { field.name.clone() };
+        let name = self.name(&key, &wanted, role);
+        let declared = &mut self.draft.names[name];
+        (declared.engine_name, declared.range, declared.doc) =
+            (Some(field.name.clone()), field.range, field.tooltip.clone());
+        if matches!(value, Value::Truth(_)) {
+            Value::Truth(Formula::Name(name))
+        } else {
+            Value::Number(Formula::Name(name))
+        }
+    }
+
+    pub fn load(&mut self, script: usize, key: &str, field: &'a Field) -> Value {
+        self.origin.lines.insert(field.line);
+        if self.facts.route_indices.contains(key) {
+            return Value::RouteIndex;
+        } else if let Some((value, origin)) = self.known.get(key).or(self.settled.get(key)).cloned() {
+            self.origin.add(&origin);
+            return value;
+        }
+        let Some(role) = self.facts.variables.get(key).cloned() else {
+            let value = self.starting_value(script, field);
+            self.settled.insert(key.to_owned(), (value.clone(), Origin::default()));
+            return value;
+        };
+        let name = self.name(key, &field.name, role.clone());
+        match role {
+            Role::Flag => Value::Truth(Formula::Name(name)),
+            Role::Point => Value::Point(Formula::Name(name)),
+            Role::Choice(mut options) => {
+                if options.iter().any(|own| matches!(own, Value::Vector(Vector::Between(..) | Vector::Random(_)))) {
+                    self.guess(format!(
+                        "{} is a direction kept from an earlier tick, and is taken to be up to date",
+                        field.name
+                    ));
+                }
+                let is_word = options.iter().all(|own| matches!(own, Value::Word(_)));
+                let rest = match options.first() {
+                    Some(Value::Vector(_)) => Value::Vector(Vector::Zero),
+                    _ if is_word => options.pop().unwrap_or(Value::Null),
+                    _ => Value::Null,
+                };
+                let cases = options.into_iter().enumerate().rev();
+                cases.fold(rest, |rest, (position, own)| {
+                    Value::Either(Formula::Holds(name, position), Box::new([own, rest]))
+                })
+            }
+            _ => Value::Number(Formula::Name(name)),
+        }
+    }
+
+    /// `was_looked_up` is for an object that a call has just found, as it would at the start.
+    pub fn store(&mut self, script: usize, field: &'a Field, value: Value, was_looked_up: bool) {
+        let key = format!("{script}.{}", field.name);
+        self.origin.lines.insert(field.line);
+        let value = match value {
+            Value::Unknown(_) if field.type_name == "bool" || self.facts.variables.get(&key) == Some(&Role::Flag) => {
+                Value::Truth(self.truth_of(&value))
+            }
+            Value::Unknown(_) | Value::Thing(Thing::Other(_))
+                if self.is_starting && !NUMBER_TYPES.contains(&field.type_name.as_str()) =>
+            {
+                match self.thing_named(&field.name, &field.type_name) {
+                    Thing::Other(_)
+                        if mentions(&field.name, calls::QUARRY) && !field.type_name.starts_with("Vector") =>
+                    {
+                        Value::Thing(Thing::Player)
+                    }
+                    Thing::Other(_) => value,
+                    thing => Value::Thing(thing),
+                }
+            }
+            Value::Found(test, _) if field.type_name == "bool" => Value::Truth(test),
+            value => value,
+        };
+        let is_fixed = |formula: &&Formula| {
+            formula.parts().iter().all(|own| match own {
+                Formula::Name(name) => matches!(self.draft.names[*name].role, Role::Parameter(_) | Role::Switch { .. }),
+                Formula::Call(function, _) => !function.is_random(),
+                own => !matches!(own, Formula::Sense(_) | Formula::Place(_) | Formula::Holds(..) | Formula::Now),
+            })
+        };
+        let lasting = match &value {
+            Value::Point(at) if *at == HERE && self.is_starting => Some(Value::Point(Formula::Place(Target::Home))),
+            Value::Thing(thing) if self.is_starting && *thing != Thing::Waypoint || was_looked_up => {
+                Some(value.clone())
+            }
+            _ => (self.is_starting && self.depth == 0 && value.formulas().iter().all(is_fixed)).then(|| value.clone()),
+        };
+        if let Some(lasting) = lasting.filter(|_| !self.facts.variables.contains_key(&key)) {
+            self.settled.insert(key, (lasting, self.origin.clone()));
+            return;
+        }
+        self.each_case(&value, &mut |reader, case| reader.store_case(&key, field, case));
+        // What reads only senses stands for the rest of the tick.
+        let stands = |formula: &&Formula| {
+            formula.names().all(|name| matches!(self.draft.names[name].role, Role::Parameter(_) | Role::Switch { .. }))
+                && !formula.parts().iter().any(|own| {
+                    matches!(own, Formula::Now | Formula::Place(Target::Waypoint))
+                        || matches!(own, Formula::Call(function, _) if function.is_random())
+                })
+        };
+        let is_plain = !matches!(value, Value::Unknown(_))
+            && !matches!(value, Value::Either(..) if self.facts.variables.get(&key) == Some(&Role::Number));
+        if is_plain && (value.formulas().iter().all(stands) || matches!(value, Value::Vector(_))) {
+            self.known.insert(key, (value, self.origin.clone()));
+        } else {
+            self.known.remove(&key);
+        }
+    }
+
+    fn store_case(&mut self, key: &str, field: &Field, value: &Value) {
+        let known = self.facts.variables.get(key).cloned();
+        let mut role = match (value, known) {
+            (Value::Point(_), Some(Role::Choice(options))) if options.is_empty() => Role::Point,
+            (_, Some(role)) => role,
+            (Value::Truth(_), _) => Role::Flag,
+            (Value::Number(_) | Value::Height | Value::Coordinate(_), _) => Role::Number,
+            (Value::Unknown(_), _) if !field.type_name.starts_with("Vector") => Role::Number,
+            (Value::Point(_) | Value::Unknown(_), _) => Role::Point,
+            _ => Role::Choice(Vec::new()),
+        };
+        let name = self.name(key, &field.name, role.clone());
+        let deed = match &mut role {
+            Role::Flag => Deed::Let(name, self.truth_of(value)),
+            Role::Point if *value == Value::Vector(Vector::Zero) => Deed::Let(name, Formula::Place(Target::Home)),
+            Role::Point => Deed::Let(name, self.point_of(value)),
+            Role::Choice(_) if matches!(value, Value::Null | Value::Vector(Vector::Zero)) => Deed::Hold(name, None),
+            Role::Choice(options) => {
+                // Names are numbered afresh in each reading, so a value that holds one is known by its shape alone.
+                let position = options.iter().position(|own| own == value || matches!((own, value), (Value::Vector(a), Value::Vector(b)) if std::mem::discriminant(a) == std::mem::discriminant(b) && own.formulas().iter().take(2).eq(value.formulas().iter().take(2))));
+                options.extend((position.is_none() && options.len() < 64).then(|| value.clone()));
+                Deed::Hold(name, Some(position.unwrap_or(options.len() - 1)))
+            }
+            _ if *value == Value::Height => Deed::Let(name, Formula::Number(0.0)),
+            _ => {
+                let number = self.number_of(value);
+                self.draft
+                    .stamps
+                    .extend(number.parts().contains(&&Formula::Now).then_some(name).filter(|_| is_moment(&number)));
+                Deed::Let(name, number)
+            }
+        };
+        self.emit(deed);
+        self.draft.names[name].role = role.clone();
+        self.facts.variables.insert(key.to_owned(), role);
+    }
+
+    /// Moving an index on takes the next waypoint. How it does so tells the order of the route.
+    pub fn store_route_index(&mut self, value: &Expression) {
+        let text = value.words();
+        match value {
+            Expression::Number(_) if self.is_starting => return,
+            Expression::Number(0.0) => return self.act(Action::FirstWaypoint, None),
+            _ if mentions(&text, "rand") => self.draft.order = Order::Random,
+            Expression::Binary(_, "-", _) => self.draft.order = Order::PingPong,
+            Expression::Binary(_, "+", step) if !matches!(**step, Expression::Number(_)) => {
+                self.draft.order = Order::PingPong
+            }
+            _ if text.contains('+') || matches!(value, Expression::Choice(_)) => {}
+            _ if mentions(&text, "near close") => return self.act(Action::NearestWaypoint, None),
+            _ => self.guess(format!("{} is taken for the next waypoint", crate::support::words::shorten(&text))),
+        }
+        self.act(Action::NextWaypoint, None);
+    }
+
+    pub fn point_of(&mut self, value: &Value) -> Formula {
+        match value {
+            Value::Point(point) => point.clone(),
+            Value::Thing(Thing::Player) => formula::PLAYER,
+            Value::Thing(Thing::Waypoint) => Formula::Place(Target::Waypoint),
+            Value::Thing(Thing::Own | Thing::Agent | Thing::Script(_) | Thing::Node(_)) | Value::Null => HERE,
+            Value::Either(..) => {
+                let name = self.name(&format!("={:?}@", self.line), "chosen_point", Role::Point);
+                self.each_case(value, &mut |reader, case| {
+                    let point = reader.point_of(case);
+                    reader.emit(Deed::Let(name, point));
+                });
+                Formula::Name(name)
+            }
+            other => {
+                let text = match other {
+                    Value::Unknown(text) | Value::Thing(Thing::Other(text)) => {
+                        crate::support::words::shorten(text.split(' ').next().unwrap_or_default())
+                    }
+                    _ => "this point".to_owned(),
+                };
+                // An eye, a muzzle or a hand is a part of the enemy.
+                let is_part = mentions(&text, "eye head attack fire muzzle shoot sensor check origin cast");
+                self.guess(format!(
+                    "{text} could not be placed, and is taken for where the enemy {}",
+                    if is_part { "stands" } else { "started" }
+                ));
+                if is_part { HERE } else { Formula::Place(Target::Home) }
+            }
+        }
+    }
+}
+
+/// Whether a formula with the clock in it is a moment, and not a length of time.
+fn is_moment(number: &Formula) -> bool {
+    match number {
+        Formula::Binary(left, "+", right) => is_moment(left) || is_moment(right),
+        Formula::Binary(left, "-", right) => is_moment(left) && matches!(**right, Formula::Number(_)),
+        own => *own == Formula::Now,
+    }
+}

@@ -1,0 +1,102 @@
+//! Finds the files that belong with a script: its `.meta`, the classes that it names, and a prefab or scene that has it.
+
+use super::syntax::Class;
+use super::{csharp, gdscript};
+use crate::support::error::{Error, Result};
+use crate::support::text::Text;
+use crate::support::{files, limits};
+use std::path::{Path, PathBuf};
+
+const MOST_FILES: usize = 50_000;
+/// Folders that an engine fills by itself.
+const SKIPPED: [&str; 6] = ["Library", "Temp", "Packages", "obj", "addons", "Plugins"];
+
+pub struct File {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+pub fn is_script(path: &Path) -> bool {
+    matches!(files::extension(path).as_str(), "cs" | "gd")
+}
+
+pub fn is_scene(path: &Path) -> bool {
+    matches!(files::extension(path).as_str(), "prefab" | "unity" | "tscn")
+}
+
+impl File {
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = files::read(path, if is_scene(path) { limits::DOCUMENT_BYTES } else { limits::SCRIPT_BYTES })?;
+        Ok(Self {
+            path: path.to_owned(),
+            text: Text::decode(&bytes).map_err(|error| error.in_file(path.display()))?.content,
+        })
+    }
+
+    pub fn classes(&self, position: usize) -> Result<Vec<Class>> {
+        let lowered = match files::extension(&self.path).as_str() {
+            "gd" => gdscript::lower(&self.text, position, &files::stem(&self.path)),
+            _ => csharp::lower(&self.text, position),
+        };
+        lowered.map_err(|error| error.in_file(self.path.display()))
+    }
+}
+
+/// The scripts and scenes in a folder and those inside it, in the order of their paths.
+pub fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let is_own = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !name.starts_with('.') && !SKIPPED.contains(&&*name)
+    };
+    let entries: Vec<_> = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_own)
+        .flatten()
+        .take(MOST_FILES + 1)
+        .collect();
+    if entries.len() > MOST_FILES {
+        let error = Error::new(format!("This folder holds more files than the limit of {MOST_FILES}"));
+        return Err(error.cure("Give the script and its prefab or scene by name").in_file(folder.display()));
+    }
+    Ok(entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| is_script(path) || is_scene(path)).collect())
+}
+
+/// Those of the project that a script is in, or else of its own folder alone.
+pub fn files_near(script: &Path) -> Result<Vec<PathBuf>> {
+    let script = files::absolute(script);
+    let is_root = |folder: &&Path| {
+        folder.join("project.godot").is_file() || folder.file_name().is_some_and(|name| name == "Assets")
+    };
+    match script.ancestors().skip(1).find(is_root) {
+        Some(root) => files_under(root),
+        None => {
+            let mut beside: Vec<PathBuf> = files::folder_of(&script)
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.path())
+                .collect();
+            beside.retain(|path| is_script(path) || is_scene(path));
+            beside.sort();
+            Ok(beside)
+        }
+    }
+}
+
+pub fn guid(script: &Path, given: &[PathBuf]) -> Option<String> {
+    let beside = PathBuf::from(format!("{}.meta", script.display()));
+    let meta = given.iter().find(|path| path.file_name() == beside.file_name()).unwrap_or(&beside);
+    let text = File::read(meta).ok()?.text;
+    text.lines().find_map(|line| Some(line.strip_prefix("guid:")?.trim().to_owned())).filter(|guid| !guid.is_empty())
+}
+
+/// Whether a class extends what is in that file, or holds one as a part of itself.
+pub fn is_needed_by(class: &Class, path: &Path) -> bool {
+    let stem = crate::support::words::loosely(&files::stem(path));
+    let is_named = |name: &str| crate::support::words::loosely(&files::stem(Path::new(name))) == stem;
+    is_named(&class.base)
+        || class.fields.iter().any(|field| is_named(&field.type_name))
+            && super::value::mentions(&stem, "sight vision view sens detect fov eye state stat data config")
+}

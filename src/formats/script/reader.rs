@@ -1,0 +1,336 @@
+//! The state of one reading of the scripts: what is known so far, and the steps written so far.
+//!
+//! The scripts are walked once for the start and once for a tick, with formulas in place of values. Nothing is run. Which
+//! fields change during play is not known until they have been seen to, so the reading is made again until that settles.
+
+use super::calls;
+use super::draft::{Deed, Draft, Name, Role, Step};
+use super::formula::{Formula, NameId};
+use super::scene::Scene;
+use super::syntax::{Class, Line, Method, Statement};
+use super::value::{Origin, Value};
+use crate::rules::Action;
+use crate::support::error::Error;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Steps written and expressions worked out in one reading. Helpers that call helpers twice can double it at every level.
+const MOST_WORK: usize = 150_000;
+
+/// The key of the enemy's velocity, among what is known in a tick.
+pub const VELOCITY: &str = "velocity";
+
+/// What earlier readings found out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Facts {
+    /// The fields that change during play, each with its role.
+    pub variables: BTreeMap<String, Role>,
+    pub route_indices: BTreeSet<String>,
+    /// The scripts that are in use besides the enemy's own.
+    pub components: BTreeSet<usize>,
+    pub called: BTreeSet<Line>,
+    /// Whether a reading has found no more methods to be called than the one before it.
+    pub is_sure_of_calls: bool,
+    /// Whether it steers along a path by its own velocity.
+    pub drives_along_path: bool,
+}
+
+pub struct Cast<'a> {
+    pub classes: &'a [Class],
+    /// The enemy's class.
+    pub main: usize,
+    pub scene: &'a Scene,
+    pub is_godot: bool,
+    pub is_flat: bool,
+    /// Of the engine's units to a metre.
+    pub scale: f32,
+}
+
+/// A method under way.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// The script that it runs on, and the class that it is written in.
+    pub script: usize,
+    pub class: usize,
+    pub method: String,
+    pub line: Line,
+    pub locals: BTreeMap<String, (Value, Origin)>,
+}
+
+/// What is left to do: statements, or a loop to go round again.
+#[derive(Clone, Copy)]
+pub enum Rest<'a> {
+    Statements(&'a [Statement]),
+    Loop(&'a Statement),
+    /// Where `break` leads.
+    Exit,
+}
+
+/// A wait, and what follows it.
+pub struct Wait<'a> {
+    pub key: String,
+    pub flag: NameId,
+    pub left: NameId,
+    pub line: Line,
+    pub sequel: Sequel<'a>,
+}
+
+#[derive(Clone)]
+pub enum Sequel<'a> {
+    Resume(Vec<Rest<'a>>, Scope),
+    /// Of a script's method, again after some seconds if it repeats.
+    Call(usize, String, Option<Formula>),
+}
+
+pub struct Reader<'a> {
+    pub cast: &'a Cast<'a>,
+    pub facts: Facts,
+    pub called_before: BTreeSet<Line>,
+    pub draft: Draft,
+    pub out: Vec<Step>,
+    pub scopes: Vec<Scope>,
+    /// Fields that keep one value after the start, and what variables are known to hold at this point of the tick.
+    pub settled: BTreeMap<String, (Value, Origin)>,
+    pub known: BTreeMap<String, (Value, Origin)>,
+    /// Of the statement under way, and of the calls that led to it.
+    pub line: Line,
+    pub origin: Origin,
+    pub context: Origin,
+    pub is_starting: bool,
+    /// How many tests the statement under way stands in.
+    pub depth: usize,
+    pub waits: Vec<Wait<'a>>,
+    /// Each is a node, its signal and a method.
+    pub connections: Vec<[String; 3]>,
+    pub reads_input: bool,
+    pub is_side_on: bool,
+    pub failure: Option<Error>,
+    work: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(cast: &'a Cast<'a>, facts: Facts) -> Self {
+        Self {
+            cast,
+            called_before: facts.called.clone(),
+            facts,
+            draft: Draft::default(),
+            out: Vec::new(),
+            scopes: vec![Scope { script: cast.main, class: cast.main, ..Scope::default() }],
+            settled: BTreeMap::new(),
+            known: BTreeMap::new(),
+            line: (0, 1),
+            origin: Origin::default(),
+            context: Origin::default(),
+            is_starting: true,
+            depth: 0,
+            waits: Vec::new(),
+            connections: cast.scene.connections.clone(),
+            reads_input: false,
+            is_side_on: false,
+            failure: None,
+            work: 0,
+        }
+    }
+
+    pub fn scope(&mut self) -> &mut Scope {
+        let last = self.scopes.len() - 1;
+        &mut self.scopes[last]
+    }
+
+    pub fn fail(&mut self, cause: &str, cure: &str) {
+        self.failure.get_or_insert(Error::new(cause).cure(cure).on_line(self.line.1));
+    }
+
+    /// Counts a piece of work, and says whether to go on.
+    pub fn works(&mut self) -> bool {
+        self.work += 1;
+        if self.work > MOST_WORK {
+            self.fail("The script has too many ways through it to follow", "Import a smaller part of it");
+        }
+        self.failure.is_none()
+    }
+
+    /// A class and those that it extends, nearest first.
+    pub fn lineage(&self, class: usize) -> impl Iterator<Item = usize> + use<'a> {
+        let classes = self.cast.classes;
+        std::iter::successors(Some(class), move |own| {
+            classes.iter().position(|other| !other.name.is_empty() && other.name == classes[*own].base)
+        })
+        .take(classes.len())
+    }
+
+    pub fn method(&self, class: usize, name: &str, count: Option<usize>) -> Option<(usize, &'a Method)> {
+        let classes = self.cast.classes;
+        let all = self.lineage(class).flat_map(|own| classes[own].methods.iter().map(move |method| (own, method)));
+        all.filter(|(_, method)| method.name == name).min_by_key(|(_, method)| {
+            count.is_some_and(|count| method.parameters.len() < count) as usize * 2
+                + count.is_some_and(|count| method.parameters.len() > count) as usize
+        })
+    }
+
+    pub fn guess(&mut self, note: String) {
+        self.origin.guesses.insert((self.line, note));
+    }
+
+    pub fn emit(&mut self, deed: Deed) {
+        let mut origin = self.origin.clone();
+        origin.add(&self.context);
+        self.out.push(Step { deed, line: self.line, origin });
+    }
+
+    pub fn act(&mut self, action: Action, formula: Option<Formula>) {
+        self.emit(Deed::Act(action, formula));
+    }
+
+    /// A statement that may bear on a decision, and could not be read.
+    pub fn leave_out(&mut self, what: &str) {
+        self.guess(format!("{} could not be read, and is left out", crate::support::words::shorten(what)));
+        self.emit(Deed::Note);
+    }
+
+    /// The name with this key, which is declared if it is new.
+    pub fn name(&mut self, key: &str, wanted: &str, role: Role) -> NameId {
+        self.draft.names.iter().position(|own| own.key == key).unwrap_or_else(|| {
+            let (key, wanted) = (key.to_owned(), wanted.to_owned());
+            self.draft.names.push(Name {
+                key,
+                wanted,
+                role,
+                engine_name: None,
+                range: None,
+                doc: String::new(),
+                question: None,
+            });
+            self.draft.names.len() - 1
+        })
+    }
+
+    /// A parameter that only the designer can settle.
+    pub fn ask(&mut self, wanted: &str, role: Role, question: String) -> Formula {
+        let name = self.name(&format!("?{wanted}"), wanted, role);
+        self.draft.names[name].question = Some(question);
+        Formula::Name(name)
+    }
+
+    pub fn truth_of(&mut self, value: &Value) -> Formula {
+        match value {
+            Value::Truth(own) | Value::Found(own, _) => own.clone(),
+            Value::Null | Value::Vector(super::value::Vector::Zero) => Formula::Truth(false),
+            Value::Number(own) => {
+                super::formula::compare(own.clone(), "!=", Formula::Number(0.0)).unwrap_or(Formula::Truth(true))
+            }
+            Value::Either(test, sides) => {
+                super::formula::choose(test.clone(), self.truth_of(&sides[0]), self.truth_of(&sides[1]))
+            }
+            Value::Unknown(text) => {
+                let text = crate::support::words::shorten(text);
+                self.guess(format!("{text} could not be worked out, so it is a switch that you flip"));
+                // What is called alive or enabled usually is.
+                let is_on = super::value::mentions(&text, "alive enabled active canmove started playing running ready")
+                    && !super::value::mentions(&text, calls::PRESENTATION);
+                self.ask(&text, Role::Switch { is_on, is_input: true }, format!("When is {text} true?"))
+            }
+            _ => Formula::Truth(true),
+        }
+    }
+
+    pub fn number_of(&mut self, value: &Value) -> Formula {
+        match value {
+            Value::Number(own) => own.clone(),
+            Value::Either(..) => {
+                let name = self.name(&format!("={:?}", self.line), "amount", Role::Number);
+                self.each_case(value, &mut |reader, case| {
+                    let number = reader.number_of(case);
+                    reader.emit(Deed::Let(name, number));
+                });
+                Formula::Name(name)
+            }
+            other => {
+                let text = if let Value::Unknown(text) = other {
+                    crate::support::words::shorten(text)
+                } else {
+                    format!("the number on line {}", self.line.1)
+                };
+                self.guess(format!("{text} could not be worked out, so it is a slider that you set"));
+                self.ask(&text, Role::Parameter(1.0), format!("What is {text}?"))
+            }
+        }
+    }
+
+    /// Does `with` for each thing that a value can be, under the test for that.
+    pub fn each_case(&mut self, value: &Value, with: &mut dyn FnMut(&mut Self, &Value)) {
+        match value {
+            Value::Either(test, sides) => {
+                self.branch(test.clone(), &mut |reader, holds| {
+                    reader.each_case(&sides[usize::from(!holds)], with);
+                    Value::Null
+                });
+            }
+            _ => with(self, value),
+        }
+    }
+
+    /// Writes an `if`, with `side` reading each arm. What the arms leave differently then depends on the test.
+    pub fn branch(&mut self, test: Formula, side: &mut dyn FnMut(&mut Self, bool) -> Value) -> Value {
+        if let Formula::Truth(holds) = test {
+            let saved = self.context.clone();
+            self.context.add(&self.origin.clone());
+            let value = side(self, holds);
+            self.context = saved;
+            return value;
+        }
+        let (line, origin, outer) = (self.line, self.origin.clone(), std::mem::take(&mut self.out));
+        let before = (self.scope().locals.clone(), self.known.clone());
+        self.depth += 1;
+        let [yes, no] = [true, false].map(|holds| {
+            (self.scope().locals, self.known) = before.clone();
+            (self.line, self.origin) = (line, origin.clone());
+            let value = side(self, holds);
+            (value, std::mem::take(&mut self.out), self.scope().locals.clone(), self.known.clone(), self.origin.clone())
+        });
+        self.depth -= 1;
+        (self.out, self.line, self.origin) = (outer, line, origin.clone());
+
+        // If an arm changes what the test reads, the test's answer is kept in a flag.
+        let changed: Vec<NameId> =
+            [&yes.1, &no.1].iter().flat_map(|steps| super::draft::flattened(steps)).filter_map(Step::changed).collect();
+        let differs =
+            yes.0 != no.0 || yes.2.iter().any(|(name, own)| no.2.get(name).is_some_and(|other| other.0 != own.0));
+        let mut held = test.clone();
+        if differs && test.names().any(|name| changed.contains(&name)) {
+            let flag = self.name(&format!("={line:?}?"), &format!("held_on_line_{}", line.1), Role::Flag);
+            self.emit(Deed::Let(flag, test.clone()));
+            held = Formula::Name(flag);
+        }
+        let merged = |(own, mut from): (Value, Origin), other: &(Value, Origin)| {
+            from.add(&other.1);
+            if own != other.0 {
+                from.add(&origin);
+            }
+            (Value::either(held.clone(), own, other.0.clone()), from)
+        };
+        self.scope().locals = yes
+            .2
+            .into_iter()
+            .map(|(name, own)| (name.clone(), no.2.get(&name).map_or(own.clone(), |other| merged(own, other))))
+            .collect();
+        let is_kept = |own: &Value, other: &Value| {
+            own == other
+                || matches!(
+                    (own, other),
+                    (Value::Vector(_), Value::Vector(_) | Value::Either(..)) | (Value::Either(..), Value::Vector(_))
+                )
+        };
+        self.known = yes
+            .3
+            .into_iter()
+            .filter_map(|(name, own)| {
+                no.3.get(&name).filter(|other| is_kept(&own.0, &other.0)).map(|other| (name, merged(own, other)))
+            })
+            .collect();
+        self.emit(Deed::If(test, yes.1, no.1));
+        self.origin.add(&yes.4);
+        self.origin.add(&no.4);
+        Value::either(held, yes.0, no.0)
+    }
+}

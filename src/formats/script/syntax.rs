@@ -1,0 +1,240 @@
+//! The one small form that both languages are lowered to.
+
+use crate::support::error::{Error, Result};
+use tree_sitter::{Language, Node, Parser, Tree};
+
+/// Of the parser's own tree. Each level of an `else if` chain counts, so it is well above the limit on steps.
+const MOST_DEPTH: usize = 160;
+
+/// A position in the list of files, and a line of that file from 1.
+pub type Line = (usize, usize);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expression {
+    Number(f32),
+    Text(String),
+    Truth(bool),
+    Null,
+    Name(String),
+    Member(Box<Expression>, String),
+    /// A type argument comes first, as text.
+    Call(Box<Expression>, Vec<Expression>),
+    Index(Box<Expression>, Box<Expression>),
+    Not(Box<Expression>),
+    /// With C#'s spelling of the operator.
+    Binary(Box<Expression>, &'static str, Box<Expression>),
+    Choice(Box<[Expression; 3]>),
+    Assign(Box<Expression>, Box<Expression>),
+    /// An argument that the call fills in.
+    Out(String),
+    Lambda(Vec<Statement>),
+    Wait(Box<Expression>),
+    Unread(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statement {
+    pub line: Line,
+    pub last_line: usize,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Do(Expression),
+    Declare(String, Expression),
+    If(Expression, Vec<Statement>, Vec<Statement>),
+    /// What `break` leaves.
+    Block(Vec<Statement>),
+    While(Expression, Vec<Statement>),
+    Each(String, Expression, Vec<Statement>),
+    Return(Expression),
+    Break,
+    Continue,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Class {
+    pub name: String,
+    pub base: String,
+    pub file: usize,
+    pub fields: Vec<Field>,
+    pub methods: Vec<Method>,
+    /// Each with its members.
+    pub enums: Vec<(String, Vec<String>)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Field {
+    pub name: String,
+    pub type_name: String,
+    pub initial: Option<Expression>,
+    /// Whether the engine's editor shows it.
+    pub is_shown: bool,
+    pub is_constant: bool,
+    pub range: Option<(f32, f32)>,
+    pub tooltip: String,
+    pub line: Line,
+}
+
+/// A property's getter is `get_NAME`, and its setter `set_NAME`.
+#[derive(Clone, Debug)]
+pub struct Method {
+    pub name: String,
+    pub parameters: Vec<(String, Option<Expression>)>,
+    pub body: Vec<Statement>,
+    pub is_public: bool,
+    pub line: Line,
+}
+
+pub fn name(name: &str) -> Expression {
+    Expression::Name(name.to_owned())
+}
+
+pub fn call(function: &str, arguments: Vec<Expression>) -> Expression {
+    Expression::Call(Box::new(name(function)), arguments)
+}
+
+/// An operator that is not known makes the whole unread.
+pub fn binary(left: Expression, operator: &str, right: Expression) -> Expression {
+    let operator = match operator {
+        "and" | "&" => "&&",
+        "or" => "||",
+        other => other,
+    };
+    let known = ["+", "-", "*", "/", "%", "<", "<=", ">", ">=", "==", "!=", "&&", "||", "??", "is", "in"];
+    match known.into_iter().find(|known| *known == operator) {
+        Some(operator) => Expression::Binary(Box::new(left), operator, Box::new(right)),
+        None => Expression::Unread(format!("{} {operator} {}", left.words(), right.words())),
+    }
+}
+
+/// `operator` is `=`, or one such as `+=`.
+pub fn assignment(target: Expression, operator: &str, value: Expression) -> Expression {
+    let value = match operator.trim_end_matches('=') {
+        "" => value,
+        operator => binary(target.clone(), operator.replace('|', "||").as_str(), value),
+    };
+    Expression::Assign(Box::new(target), Box::new(value))
+}
+
+/// Arms from the first to the last, each with its line and its test. One with no test takes all that is left.
+pub fn chain(arms: Vec<(Line, Option<Expression>, Vec<Statement>)>) -> Vec<Statement> {
+    let (tested, rest): (Vec<_>, Vec<_>) = arms.into_iter().partition(|arm| arm.1.is_some());
+    let mut otherwise = rest.into_iter().next().map(|arm| arm.2).unwrap_or_default();
+    for (line, test, body) in tested.into_iter().rev() {
+        otherwise = vec![Statement {
+            line,
+            last_line: line.1,
+            kind: Kind::If(test.unwrap_or(Expression::Null), body, otherwise),
+        }];
+    }
+    otherwise
+}
+
+impl Expression {
+    /// Enough of it to know it by.
+    pub fn words(&self) -> String {
+        match self {
+            Self::Number(value) => value.to_string(),
+            Self::Truth(truth) => truth.to_string(),
+            Self::Name(text) | Self::Text(text) | Self::Out(text) | Self::Unread(text) => text.clone(),
+            Self::Member(owner, name) => format!("{}.{name}", owner.words()),
+            Self::Call(function, arguments) => {
+                format!("{}({})", function.words(), arguments.iter().map(Self::words).collect::<Vec<_>>().join(", "))
+            }
+            Self::Index(list, index) => format!("{}[{}]", list.words(), index.words()),
+            Self::Binary(left, operator, right) => format!("{} {operator} {}", left.words(), right.words()),
+            Self::Not(inner) => format!("!{}", inner.words()),
+            _ => "…".to_owned(),
+        }
+    }
+}
+
+/// Whether any statement, however deep, passes a test.
+pub fn any_statement(statements: &[Statement], test: &dyn Fn(&Kind) -> bool) -> bool {
+    statements.iter().any(|statement| {
+        test(&statement.kind)
+            || match &statement.kind {
+                Kind::If(_, then, otherwise) => any_statement(then, test) || any_statement(otherwise, test),
+                Kind::Block(body) | Kind::While(_, body) | Kind::Each(.., body) => any_statement(body, test),
+                _ => false,
+            }
+    })
+}
+
+/// A parsed file, and what both lowerings need of it.
+pub struct Source<'a> {
+    pub text: &'a str,
+    pub file: usize,
+}
+
+pub fn parse(text: &str, language: Language) -> Result<Tree> {
+    let mut parser = Parser::new();
+    let tree = parser.set_language(&language).ok().and_then(|()| parser.parse(text, None));
+    let tree = tree.ok_or_else(|| Error::new("This script could not be parsed"))?;
+    let (mut cursor, mut depth) = (tree.walk(), 0);
+    'walk: loop {
+        let (node, line) = (cursor.node(), cursor.node().start_position().row + 1);
+        if node.is_missing() || node.is_error() && !node.children(&mut node.walk()).any(|child| child.has_error()) {
+            return Err(Error::new("The script does not parse here")
+                .cure("Mend it in your engine first")
+                .on_line(line));
+        } else if depth > MOST_DEPTH {
+            return Err(Error::new("The script is nested too deeply to read")
+                .cure("Split it into methods")
+                .on_line(line));
+        } else if cursor.goto_first_child() {
+            depth += 1;
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                break 'walk;
+            }
+            depth -= 1;
+        }
+    }
+    drop(cursor);
+    Ok(tree)
+}
+
+/// Without comments.
+pub fn parts(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk())
+        .filter(|child| !matches!(child.kind(), "comment" | "line_continuation"))
+        .collect()
+}
+
+pub fn part<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
+    parts(node).into_iter().find(|child| child.kind() == kind)
+}
+
+impl Source<'_> {
+    pub fn of(&self, node: Node<'_>) -> String {
+        self.text[node.byte_range()].to_owned()
+    }
+
+    pub fn field(&self, node: Node<'_>, field: &str) -> String {
+        node.child_by_field_name(field).map(|child| self.of(child)).unwrap_or_default()
+    }
+
+    pub fn line(&self, node: Node<'_>) -> Line {
+        (self.file, node.start_position().row + 1)
+    }
+
+    /// `span` is the part of it that is its own, apart from the statements inside it.
+    pub fn statement(&self, node: Node<'_>, span: Option<Node<'_>>, kind: Kind) -> Statement {
+        Statement { line: self.line(node), last_line: span.unwrap_or(node).end_position().row + 1, kind }
+    }
+
+    pub fn number(&self, node: Node<'_>) -> Expression {
+        let text = self.of(node).replace('_', "");
+        let value = text.trim_end_matches(['f', 'F', 'd', 'D', 'm', 'M', 'L']).parse::<f32>().ok();
+        value.filter(|value| value.is_finite()).map_or(Expression::Unread(text), Expression::Number)
+    }
+
+    pub fn quoted(&self, node: Node<'_>) -> String {
+        self.of(node).trim_start_matches(['&', '^', '@', '$', '%']).trim_matches(['"', '\'']).to_owned()
+    }
+}
