@@ -19,6 +19,8 @@ pub enum Opened {
     Recording(Box<Recording>),
     /// From another editor. It is read by [`import::import`], with the user's choices.
     Level,
+    /// An enemy's C# or GDScript.
+    Script,
     Trace,
     /// A flat JSON object, with its text.
     Values(String),
@@ -41,6 +43,9 @@ pub fn open(name: &Path) -> Result<Opened> {
     if import::is_level(name) {
         inputs::note(name, Content::Other);
         return Ok(Opened::Level);
+    }
+    if crate::formats::script::is_script(name) {
+        return Ok(Opened::Script);
     }
     // A trace may be far larger than any other file, so only its start is looked at. A stage may be a CSV too.
     if matches!(files::extension(name).as_str(), "csv" | "tsv") && !starts_like_a_stage(name) {
@@ -91,6 +96,7 @@ pub fn as_stage(name: &Path, opened: Opened) -> Result<Loaded> {
         Opened::Recording(recording) => Ok(Loaded::unsaved(recording.run.setup.stage.clone())),
         Opened::Level => import::import(name, &Choices::default()).map(|imported| Loaded::unsaved(imported.stage)),
         Opened::Preset(_) => refuse("a preset", "Name a stage, and give it the preset with --preset"),
+        Opened::Script => refuse("a script", "Make a preset of it with \"chaselab import\""),
         Opened::Trace => refuse("a trace", "Use \"chaselab replay\""),
         Opened::Values(_) => refuse("a list of values", "Use \"chaselab export PRESET --values FILE\""),
     }

@@ -9,15 +9,13 @@ use crate::support::words::counted;
 use serde_json::json;
 
 pub fn import(arguments: &arguments::Import) -> Result<Verdict> {
-    let Imported { preset, files, lines, questions, .. } = script::import(&arguments.files, arguments.scale)?;
+    let imported = script::import(&arguments.files, arguments.scale)?;
+    let mut text: String = imported.guesses().into_iter().map(|guess| guess + "\n").collect();
+    let Imported { preset, files, lines, questions } = imported;
     output::note_copies([&save::preset(&arguments.out, &preset, None)?]);
     let mut lines: Vec<_> = lines.into_iter().collect();
     lines.sort_by_key(|(_, (usage, _))| *usage != Use::Guessed);
 
-    let mut text = String::new();
-    for ((file, line), (_, note)) in lines.iter().filter(|(_, (usage, _))| *usage == Use::Guessed) {
-        text += &format!("Guessed, {} line {line}: {note}.\n", files[*file].path.display());
-    }
     for question in &questions {
         let answer =
             question.parameter.as_ref().map_or("Give --scale".to_owned(), |name| format!("It is the parameter {name}"));

@@ -35,7 +35,9 @@ fn session(arguments: &Window, wake: Waker) -> Result<Session> {
     let loaded = match (opened.take_if(|opened| matches!(opened, Opened::Stage(_))), &arguments.stage) {
         (Some(Opened::Stage(mut loaded)), _) => changes.apply(&mut loaded).map(|()| *loaded)?,
         (_, Some(stage)) => play::load_stage(stage, changes)?,
-        _ if matches!(opened, Some(Opened::Preset(_))) => play::load_stage(Path::new("yard"), changes)?,
+        _ if matches!(opened, Some(Opened::Preset(_) | Opened::Script)) => {
+            play::load_stage(Path::new("yard"), changes)?
+        }
         _ => {
             let last = home
                 .as_deref()

@@ -3,6 +3,7 @@
 mod balance;
 mod crowds;
 mod enemies;
+mod enemy_scripts;
 mod faults;
 mod game;
 mod imports;

@@ -3,9 +3,9 @@
 use crate::app::open;
 use crate::app::open::Opened;
 use crate::app::task::{Task, Waker};
-use crate::formats::import;
 use crate::formats::import::{Choices, Imported};
 use crate::formats::load::Loaded;
+use crate::formats::{import, script};
 use crate::rules::Preset;
 use crate::run::recording::Recording;
 use crate::run::replay::Log;
@@ -22,6 +22,7 @@ pub enum Incoming {
     Stage(Box<Loaded>, Arc<Setup>),
     Recording(Box<Recording>),
     Preset(Box<Preset>),
+    Script(Box<script::Imported>),
     Level(Box<Import>),
     Trace(Box<Log>),
     /// A flat JSON object, with its text.
@@ -74,6 +75,7 @@ impl Incoming {
                 Self::Recording(recording)
             }
             Opened::Preset(preset) => Self::Preset(preset),
+            Opened::Script => Self::Script(Box::new(script::import(&[path.to_owned()], None)?)),
             Opened::Level => {
                 let keeps_tuning = open.name == files::stem(path);
                 let choices = Choices { scale: keeps_tuning.then_some(open.grid.cell_size), ..Choices::default() };

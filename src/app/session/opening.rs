@@ -122,6 +122,7 @@ impl Session {
                 self.playback.show_recording(*recording);
             }
             Incoming::Preset(preset) => self.give_preset(selected?, path, *preset)?,
+            Incoming::Script(imported) => self.take_script(selected?, *imported)?,
             Incoming::Level(import) => self.jobs.import = Some(*import),
             Incoming::Trace(log) => self.show_trace(*log)?,
             Incoming::Values(json) => self.take_values(selected?, &json, path)?,
@@ -204,6 +205,17 @@ impl Session {
             self.settings.remember_preset(name);
             self.notices.remark(doubt_about(name).iter().map(Error::to_string).collect());
         }
+        Ok(())
+    }
+
+    /// The preset lives in the stage, so that no save can reach the script.
+    fn take_script(&mut self, chaser: ChaserId, imported: crate::formats::script::Imported) -> Result<()> {
+        let asked = imported.questions.iter().map(|own| format!("{} Taken as {}.", own.text, own.default));
+        let remarks = imported.guesses().into_iter().chain(asked).collect();
+        let (key, news) = (self.stage().key_for(&imported.preset.name, &imported.preset), imported.preset.doc.clone());
+        self.change(Change::Preset(chaser, key, Box::new(imported.preset)))?;
+        self.notices.say(news);
+        self.notices.remark(remarks);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use super::draft::Role;
 use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
 use super::reader::Reader;
 use super::syntax::Expression;
-use super::value::{Thing, Value, Vector, distance, mentions};
+use super::value::{Thing, Value, Vector, distance, is_mask, mentions};
 use crate::rules::function::Function;
 use crate::rules::sense::{Point, Shape, Topic};
 use crate::rules::{Sense, Target};
@@ -339,7 +339,7 @@ impl<'a> Reader<'a> {
         Some(match () {
             () if is_for_walls => Value::Found(blocked, Box::new(wall)),
             () if written.len() > 3
-                && mentions(&mask, "mask layer")
+                && is_mask(&mask)
                 && (mentions(&mask, calls::PLAYER) || mentions(&mask, calls::QUARRY)) =>
             {
                 self.guess(format!("{mask} is taken to hold the player and the walls"));

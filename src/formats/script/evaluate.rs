@@ -75,7 +75,11 @@ impl<'a> Reader<'a> {
         };
         let is_elsewhere = |owner: &Expression| {
             let text = owner.words();
+            // A component of some other object, such as the body of an arrow.
+            let is_borrowed =
+                text.find(".GetComponent").is_some_and(|at| !mentions(&text[..at], "this gameobject transform"));
             mentions(&text, calls::PRESENTATION)
+                || is_borrowed && !mentions(&name, calls::MOVES)
                 || !mentions(&name, calls::MOVES) && !mentions(&text, "self transform agent body rb controller")
         };
         if matches!(value, Value::Unknown(_)) && !owner.is_some_and(|owner| is_elsewhere(owner)) {

@@ -5,7 +5,7 @@ use super::draft::{Deed, Role};
 use super::formula::{self, Formula, HERE};
 use super::reader::Reader;
 use super::syntax::{Expression, Field};
-use super::value::{Origin, Thing, Value, Vector, mentions};
+use super::value::{Origin, Thing, Value, Vector, is_mask, mentions};
 use crate::rules::{Action, Order, Target};
 
 const NUMBER_TYPES: [&str; 6] = ["float", "int", "double", "long", "uint", "short"];
@@ -40,7 +40,9 @@ impl<'a> Reader<'a> {
             {
                 Thing::Route
             }
-            () if mentions(&both, calls::PRESENTATION) || mentions(&both, "mask layer prefab") => Thing::Other(both),
+            () if mentions(&both, calls::PRESENTATION) || is_mask(&both) || mentions(&both, "prefab") => {
+                Thing::Other(both)
+            }
             () if mentions(&both, calls::PLAYER) => Thing::Player,
             () if let Some(script) = script => {
                 self.facts
@@ -103,7 +105,8 @@ impl<'a> Reader<'a> {
                         if is_set_outside
                             && mentions(&field.name, calls::QUARRY)
                             && !mentions(&field.name, calls::PRESENTATION)
-                            && !mentions(&field.name, "mask layer prefab point") =>
+                            && !is_mask(&field.name)
+                            && !mentions(&field.name, "prefab point") =>
                     {
                         Value::Thing(Thing::Player)
                     }

@@ -1,7 +1,7 @@
 //! From the files given to a preset, with an account of every line.
 
 use super::draft::Draft;
-use super::print::{Branches, Printed, print};
+use super::print::{Printed, print};
 use super::project::{self, File};
 use super::reader::Cast;
 use super::scene::{self, Scene};
@@ -33,7 +33,6 @@ pub struct Imported {
     /// Every line of the scripts, with any note on it.
     pub lines: BTreeMap<Line, (Use, String)>,
     pub questions: Vec<Question>,
-    pub branches: Branches,
 }
 
 pub struct Question {
@@ -41,6 +40,13 @@ pub struct Question {
     /// What was taken for the answer, and the parameter that holds it, if one does.
     pub default: String,
     pub parameter: Option<String>,
+}
+
+impl Imported {
+    /// A sentence for each line that was guessed.
+    pub fn guesses(&self) -> Vec<String> {
+        self.preset.source.iter().flat_map(|source| &source.guesses).map(|guess| format!("Guessed, {guess}.")).collect()
+    }
 }
 
 impl Use {
@@ -126,7 +132,7 @@ fn with_files(script: &Path, given: &[PathBuf], nearby: &[PathBuf], scale: Optio
         let printed = print(&draft, &needed, &classes[main].name, pixels, has_states);
         printed.preset.clone().checked().map(|_| printed)
     };
-    let Printed { mut preset, switches, branches } = attempt(true)
+    let Printed { mut preset, switches } = attempt(true)
         .or_else(|_| attempt(false))
         .map_err(|error| in_script(Error::new(format!("The script does not fit in a preset. {error}"))))?;
 
@@ -155,7 +161,7 @@ fn with_files(script: &Path, given: &[PathBuf], nearby: &[PathBuf], scale: Optio
             Question { text: "How many pixels is a metre?".to_owned(), default: pixels.to_string(), parameter: None },
         );
     }
-    Ok(Imported { preset, files, lines, questions, branches })
+    Ok(Imported { preset, files, lines, questions })
 }
 
 fn find_scene(

@@ -19,18 +19,10 @@ use std::collections::{BTreeMap, BTreeSet};
 /// A preset's limit on one list of steps, less room for a label.
 const MOST_IN_A_LIST: usize = 60;
 
-/// The lines that run in each tick, and in each branch of each `if` of the steps for every tick.
-#[derive(Clone, Debug, Default)]
-pub struct Branches {
-    pub always: Vec<Line>,
-    pub of_tests: Vec<Vec<Vec<Line>>>,
-}
-
 pub struct Printed {
     pub preset: Preset,
     /// Of each step that switches or labels, in order.
     pub switches: Vec<Line>,
-    pub branches: Branches,
 }
 
 struct Printer<'a> {
@@ -45,7 +37,6 @@ struct Printer<'a> {
     sets_speed: bool,
     clock: String,
     switches: Vec<Line>,
-    of_tests: Vec<Vec<Vec<Line>>>,
     is_starting: bool,
 }
 
@@ -129,7 +120,6 @@ pub fn print(draft: &Draft, needed: &BTreeSet<NameId>, name: &str, scale: f32, h
         sets_speed: speeds.iter().any(|own| Some(*own) != speed),
         clock: String::new(),
         switches: Vec::new(),
-        of_tests: Vec::new(),
         is_starting: true,
     };
     needed.iter().for_each(|own| printer.declare(*own, &draft.names[*own]));
@@ -148,16 +138,16 @@ pub fn print(draft: &Draft, needed: &BTreeSet<NameId>, name: &str, scale: f32, h
     }
 
     let first = flattened(&draft.start).into_iter().rev().find_map(label_for).unwrap_or("stand");
-    let mut on_start = printer.steps(&draft.start, &mut Vec::new());
+    let mut on_start = printer.steps(&draft.start);
     on_start.splice(0..0, printer.has_labels.then(|| Effect::Label(first.to_owned())));
-    (printer.is_starting, printer.of_tests) = Default::default();
-    let (mut on_tick, mut always) = (Vec::new(), Vec::new());
+    printer.is_starting = false;
+    let mut on_tick = Vec::new();
     if printer.has_labels && !walks {
         on_tick.push(Effect::Label("stand".to_owned()));
         printer.switches.push((0, 0));
     }
-    on_tick.extend(printer.steps(&draft.tick, &mut always));
-    let Printer { mut preset, clock, units, switches, of_tests, .. } = printer;
+    on_tick.extend(printer.steps(&draft.tick));
+    let Printer { mut preset, clock, units, switches, .. } = printer;
     if preset.numbers.iter().any(|own| own.name == clock) {
         on_tick.push(Effect::Let(clock.clone(), format!("{clock} + dt")));
     }
@@ -165,7 +155,7 @@ pub fn print(draft: &Draft, needed: &BTreeSet<NameId>, name: &str, scale: f32, h
     preset.params.extend(ones.map(|((name, unit), _)| {
         Parameter::new(name, 1.0, *unit, (0.0, 2.0), "Only makes units agree. Leave it at 1")
     }));
-    Printed { preset: Preset { on_start, on_tick, ..preset }, switches, branches: Branches { always, of_tests } }
+    Printed { preset: Preset { on_start, on_tick, ..preset }, switches }
 }
 
 fn label_for(step: &Step) -> Option<&'static str> {
@@ -289,19 +279,17 @@ impl Printer<'_> {
         text.strip_prefix("0 + ").map_or(text.clone(), str::to_owned)
     }
 
-    /// `lines` is given those that run with these steps.
-    fn steps(&mut self, steps: &[Step], lines: &mut Vec<Line>) -> Vec<Effect> {
+    fn steps(&mut self, steps: &[Step]) -> Vec<Effect> {
         if steps.len() > MOST_IN_A_LIST {
             let chunk = |own: &[Step]| Step {
                 deed: Deed::If(Formula::Truth(true), own.to_vec(), Vec::new()),
                 line: (0, 0),
                 origin: Default::default(),
             };
-            return self.steps(&steps.chunks(MOST_IN_A_LIST / 2).map(chunk).collect::<Vec<_>>(), lines);
+            return self.steps(&steps.chunks(MOST_IN_A_LIST / 2).map(chunk).collect::<Vec<_>>());
         }
         let mut effects = Vec::new();
         for step in steps {
-            lines.extend(&step.origin.lines);
             if let Some(label) = label_for(step).filter(|_| self.has_labels && !self.is_starting && step.line != (0, 0))
             {
                 effects.push(Effect::Label(label.to_owned()));
@@ -354,18 +342,11 @@ impl Printer<'_> {
             [true, false] => (formula::not(test.clone()), [arms[1], arms[0]]),
             _ => (test.clone(), arms),
         };
-        let (position, mut lines) = (self.of_tests.len(), vec![Vec::new(); 2]);
-        self.of_tests.push(Vec::new());
-        let (when, then) = (self.spell(&test, None, false), self.steps(then, &mut lines[0]));
-        let next = self.of_tests.len();
-        let otherwise = self.steps(otherwise, &mut lines[1]);
-        // An `else` that holds one `if` alone is part of the same test.
-        if let [Effect::If { .. }] = otherwise[..] {
-            let shared = lines.pop().unwrap_or_default();
-            lines.extend(self.of_tests.remove(next).into_iter().map(|own| [own, shared.clone()].concat()));
-        }
-        self.of_tests[position] = lines;
-        Some(Effect::If { when, then, otherwise })
+        Some(Effect::If {
+            when: self.spell(&test, None, false),
+            then: self.steps(then),
+            otherwise: self.steps(otherwise),
+        })
     }
 
     fn action(&mut self, action: Action, formula: Option<&Formula>) -> Option<Effect> {

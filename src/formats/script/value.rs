@@ -88,6 +88,11 @@ pub fn mentions(name: &str, words: &str) -> bool {
     words.split(' ').any(|word| name.contains(word))
 }
 
+/// The "layer" in "player" is none.
+pub fn is_mask(name: &str) -> bool {
+    mentions(&name.to_lowercase().replace("player", ""), "mask layer")
+}
+
 pub fn distance(from: &Formula, to: &Formula) -> Formula {
     let end = |formula: &Formula| match formula {
         Formula::Place(Target::Here) => Some(Point::Chaser),

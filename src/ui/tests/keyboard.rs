@@ -35,7 +35,7 @@ impl Window {
             self.0.run_steps(2);
             self.controls(true).contains(name)
         };
-        assert!((0..200).any(is_there), "Tab never reaches {name}");
+        assert!((0..200).any(is_there), "Tab never reaches {name} among {:?}", self.controls(false));
     }
 }
 

@@ -323,16 +323,24 @@ fn picking_a_chasers_preset_again_keeps_its_values() {
 }
 
 #[test]
+fn an_opened_script_becomes_the_chaser_and_its_flicker_is_found() {
+    let mut window = Window::on("yard");
+    window.0.state_mut().session.open(&fixture("enemies/Watchman.cs")).unwrap();
+    window.settle();
+    assert!(window.shows("Flicker") && window.shows("Read from Watchman.cs"));
+}
+
+#[test]
 fn two_cures_are_compared_on_one_run_in_two_clicks() {
     let mut window = Window::on("flicker");
     window.click("error: Flicker");
-    window.click("Preview as a ghost: Lower view range to 14 m");
-    assert_eq!(window.value("view_range"), 20.0);
+    window.click("Preview as a ghost: Keep chasing for 2 s after losing the player");
+    assert!(window.app().session.stage().tuned_preset(id(0)).params.iter().all(|own| own.name != "lose_time"));
     window.click("Apply: Raise stop distance to 21 m");
     window.0.run_steps(60);
     let playback = &window.app().session.playback;
     let ghost = playback.ghost.as_ref().unwrap();
-    assert_eq!((ghost.parts_at, ghost.timeline.lanes[0].len(), playback.timeline.lanes[0].len()), (Some(144), 0, 1));
+    assert_eq!((ghost.parts_at, ghost.timeline.lanes[0].len(), playback.timeline.lanes[0].len()), (None, 1, 1));
 }
 
 #[test]
