@@ -98,6 +98,7 @@ macro_rules! actions {
         }
 
         impl Action {
+            #[allow(clippy::needless_update, reason = "only some declarations give every field")]
             pub fn declaration(self) -> &'static Declaration {
                 match self {
                     $(Self::$aimed(_) => &Declaration { $($aimed_field: $aimed_value,)* ..USUAL },)*

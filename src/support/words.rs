@@ -72,6 +72,18 @@ pub fn unused_name(wanted: &str, taken: impl Fn(&str) -> bool) -> String {
     std::iter::once(wanted.to_owned()).chain(numbered).find(|name| !taken(name)).unwrap_or_default()
 }
 
+/// "a, b and c". A long list is cut short.
+pub fn listed(mut words: Vec<String>) -> String {
+    if words.len() > 6 {
+        let more = words.len() - 5;
+        words.splice(5.., [format!("{more} more")]);
+    }
+    match words.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => words.concat(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,17 +95,5 @@ mod tests {
         assert_eq!(distinct(3.0, 20.25), ("3".into(), "20.25".into()));
         let (a, b) = distinct(0.1_f32.next_up(), 0.1);
         assert_ne!(a, b);
-    }
-}
-
-/// "a, b and c". A long list is cut short.
-pub fn listed(mut words: Vec<String>) -> String {
-    if words.len() > 6 {
-        let more = words.len() - 5;
-        words.splice(5.., [format!("{more} more")]);
-    }
-    match words.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => words.concat(),
     }
 }

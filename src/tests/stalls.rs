@@ -58,6 +58,23 @@ fn an_old_destination_kept_after_a_chase() {
 }
 
 #[test]
+fn a_flag_that_a_chase_leaves_on() {
+    let text = r#"flags: ["busy"], on_start: [GoTo(Waypoint)], states: [
+        (name: "a", leave_before: [(to: "b", when: "distance < 5", then: [Set("busy")])],
+            steps: [If(when: "not busy and waypoint_distance < 0.5", then: [NextWaypoint, GoTo(Waypoint)])]),
+        (name: "b", steps: [GoTo(Player)], leave_after: [(to: "a", when: "distance > 9", then: [GoTo(Waypoint), {}])])]"#;
+    tell_apart(text, ["", r#"Clear("busy")"#], true, Cause::NeverResumes, "busy is still on");
+}
+
+#[test]
+fn one_that_stands_still_within_reach_is_not_stranded() {
+    let text = r#"on_tick: [If(when: "distance < 7", then: [Resume, Label("on"), GoTo(Player)]),
+        If(when: "distance < 1.8 or distance >= 7", then: [Label("off"), Halt])]"#;
+    let causes: Vec<Cause> = findings(&yard(text, false)).iter().map(|own| own.cause).collect();
+    assert!(!causes.is_empty() && !causes.contains(&Cause::Stranded), "{causes:?}");
+}
+
+#[test]
 fn a_halt_that_is_never_resumed() {
     let pause = r#"(name: "c", on_enter: [Halt], leave_after: [(to: "a", when: "time_in_state > 1", then: [GoTo(Waypoint), {}])])"#;
     tell_apart(

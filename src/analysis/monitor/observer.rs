@@ -10,11 +10,12 @@ use super::trail::Mark;
 use crate::analysis::bad_sum::bad_sum;
 use crate::analysis::finding::{Cause, Finding};
 use crate::analysis::verify::lap::FAST_SECONDS;
-use crate::rules::EdgeId;
 use crate::rules::leaves::starts_chase;
+use crate::rules::{EdgeId, Target};
 use crate::run::Observer;
-use crate::world::sim::World;
+use crate::world::sim::{Chaser, World};
 use crate::world::stage::ChaserId;
+use glam::Vec2;
 use index_vec::IndexVec;
 use std::collections::VecDeque;
 
@@ -36,6 +37,7 @@ pub struct Monitor {
 
 #[derive(Clone, Debug, Default)]
 struct History {
+    orders: Orders,
     switches: usize,
     recent: VecDeque<Past>,
     /// The finding that a flicker under way belongs to, its transitions, and when one last fired.
@@ -48,6 +50,25 @@ struct History {
     leash: Leash,
 }
 
+/// All that the detectors of every tick read of a chaser with no kit.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Orders {
+    target: Option<Target>,
+    is_halted: bool,
+    waypoint: usize,
+    destination: Option<Vec2>,
+}
+
+impl Orders {
+    #[inline]
+    fn of(Chaser { body, .. }: &Chaser) -> Self {
+        // The player's moving is no news.
+        let destination =
+            body.destination().map(|at| if body.target == Some(Target::Player) { Vec2::ZERO } else { at });
+        Self { target: body.target, is_halted: body.agent.is_halted, waypoint: body.waypoint, destination }
+    }
+}
+
 impl Observer for Monitor {
     #[inline]
     fn observe(&mut self, world: &World) {
@@ -58,28 +79,11 @@ impl Observer for Monitor {
             self.next_look = world.time + LOOK_EVERY;
         }
         for (index, chaser) in world.chasers.iter_enumerated().filter(|(_, chaser)| !chaser.is_down) {
-            for edge in chaser.switches {
-                self.on_switch(world, index, edge);
-            }
-            if chaser.body.kit.is_some()
-                && let Some(spoilt) = chaser.memory.spoilt
-                && (chaser.remembered.spoilt.is_none() || world.tick == 0)
-            {
-                self.report(world, index, bad_sum(&world.setup.machines[index], spoilt), 0.0);
-            }
-            let history = &mut self.chasers[index];
-            let mut fault = history.progress.on_tick(world, index);
-            if let Some(finding) = history.gait.on_tick(world, index, self.walked) {
-                fault = Some(finding);
-            }
-            if chaser.body.kit.is_some() && world.setup.machines[index].preset.harmless_touch {
-                fault = history.strikes.on_tick(world, index, self.walked).or(fault);
-            }
-            if looks {
-                self.look(world, index);
-            }
-            if let Some(finding) = fault {
-                self.report(world, index, finding, 8.0);
+            // Most chasers, on most ticks, go on as they were and give the detectors nothing new.
+            let (orders, last) = (Orders::of(chaser), &mut self.chasers[index].orders);
+            if looks || orders != *last || !chaser.switches.is_empty() || chaser.body.kit.is_some() {
+                *last = orders;
+                self.attend(world, index, looks);
             }
         }
     }
@@ -101,6 +105,33 @@ impl Monitor {
     }
 
     #[inline(never)]
+    fn attend(&mut self, world: &World, index: ChaserId, looks: bool) {
+        let chaser = &world.chasers[index];
+        for edge in chaser.switches {
+            self.on_switch(world, index, edge);
+        }
+        if chaser.body.kit.is_some()
+            && let Some(spoilt) = chaser.memory.spoilt
+            && (chaser.remembered.spoilt.is_none() || world.tick == 0)
+        {
+            self.report(world, index, bad_sum(&world.setup.machines[index], spoilt), 0.0);
+        }
+        let history = &mut self.chasers[index];
+        let mut fault = history.progress.on_tick(world, index);
+        if let Some(finding) = history.gait.on_tick(world, index, self.walked) {
+            fault = Some(finding);
+        }
+        if chaser.body.kit.is_some() && world.setup.machines[index].preset.harmless_touch {
+            fault = history.strikes.on_tick(world, index, self.walked).or(fault);
+        }
+        if looks {
+            self.look(world, index);
+        }
+        if let Some(finding) = fault {
+            self.report(world, index, finding, 8.0);
+        }
+    }
+
     fn look(&mut self, world: &World, index: ChaserId) {
         let History { blind_chase, progress, stall, leash, .. } = &mut self.chasers[index];
         if let Some(finding) = stall.look(world, index).or_else(|| leash.look(world, index)) {

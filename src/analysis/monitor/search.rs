@@ -98,14 +98,14 @@ fn search_at(alone: &Setup, places: &[Vec2], conditions: &[(f32, f32)], also: &[
     let moving = play_all([also, &moving_probes(alone, usual)].concat());
 
     let mut search = Search { spots_tried: places.len(), ..Search::default() };
-    for place in 0..places.len() {
+    for (place, usual) in usual.iter().enumerate().take(places.len()) {
         let trials = standing.iter().skip(place).step_by(places.len());
         let hot: Vec<&Trial> =
             trials.filter(|trial| trial.monitor.findings.iter().any(Finding::is_cycle_error)).collect();
         search
             .hot_spots
             .extend(hot.first().map(|trial| (trial.probe, hot.len() as f32 / (1 + conditions.len()) as f32)));
-        search.switches += usual[place].monitor.switches(ALONE);
+        search.switches += usual.monitor.switches(ALONE);
     }
     // The stage's own conditions first, so that a finding is told in the plainest run that shows it.
     for Trial { probe, monitor, .. } in usual.iter().chain(&moving).chain(varied) {

@@ -8,6 +8,7 @@ use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::{Cause, Finding, Severity};
 use crate::analysis::verify::conduct::Conduct;
 use crate::analysis::verify::held::{HeldTick, Mind, Model};
+use crate::rules::brain::Memory;
 use crate::rules::effect::Kind;
 use crate::rules::leaves::{ends_chase, starts_chase};
 use crate::rules::sense::{Shape, Topic};
@@ -70,11 +71,15 @@ type Diagnosis = Option<(Cause, Severity, String)>;
 
 impl Stall<'_> {
     fn hold(&self, senses: Senses) -> Vec<HeldTick> {
+        self.hold_from(self.chaser.memory, senses)
+    }
+
+    fn hold_from(&self, memory: Memory, senses: Senses) -> Vec<HeldTick> {
         let conduct = Conduct::of(
             self.chaser.body.target.filter(|_| self.chaser.body.destination().is_some()),
             self.chaser.body.agent.is_halted,
         );
-        self.model.hold(senses, Mind { memory: self.chaser.memory, conduct }, 24)
+        self.model.hold(senses, Mind { memory, conduct }, 24)
     }
 
     fn state(&self) -> &str {
@@ -100,7 +105,8 @@ impl Stall<'_> {
             return None;
         }
         let is_left_alone = gone.iter().all(|tick| tick.switches.is_empty()) && !self.chaser.pursues(self.machine);
-        self.halted(&now).or_else(|| is_left_alone.then(|| self.off_route().or_else(|| self.blind()))?)
+        self.halted(&now)
+            .or_else(|| is_left_alone.then(|| self.latched().or_else(|| self.off_route()).or_else(|| self.blind()))?)
     }
 
     fn cut_off(&self) -> Diagnosis {
@@ -162,6 +168,22 @@ impl Stall<'_> {
             rounded(away, 1)
         );
         (is_sent && !is_meant).then_some((Cause::NeverResumes, Severity::Error, message))
+    }
+
+    /// A flag that the chase cut across is all that keeps it from its next waypoint.
+    fn latched(&self) -> Diagnosis {
+        let Chaser { memory, senses, body, .. } = self.chaser;
+        (self.watch.has_chased && body.target == Some(Target::Waypoint) && !body.kit().is_route_done).then_some(())?;
+        let (_, flag) = self.machine.preset.flags.iter_enumerated().find(|(flag, _)| {
+            let cleared = Memory { flags: memory.flags & !(1 << flag.raw()), ..*memory };
+            cleared.flags != memory.flags && self.hold_from(cleared, *senses).iter().any(|tick| tick.deeds.moves_on)
+        })?;
+        let message = format!(
+            "After a chase it comes to waypoint {} and stands there for ever: {flag} is still on from before, and nothing clears it. Clear it on the way into {}.",
+            body.waypoint + 1,
+            self.state()
+        );
+        Some((Cause::NeverResumes, Severity::Error, message))
     }
 
     fn off_route(&self) -> Diagnosis {
@@ -241,7 +263,13 @@ impl Stall<'_> {
                 .any(|tick| !tick.switches.is_empty() || machine.states[tick.after.memory.state].pursues)
         };
         let entry = machine.states[self.chaser.memory.state].exits.iter().find(|edge| starts_chase(machine, **edge));
-        if let Some(entry) = entry.filter(|_| !notices(near)) {
+        // One that stands still to strike lets a player alone who is very near.
+        let further_off = [2.0, 4.0, 8.0].map(|metres| {
+            let mut senses = near;
+            Sense::ALL.into_iter().filter(|sense| sense.shape() == Shape::RANGE).for_each(|own| senses[own] = metres);
+            senses
+        });
+        if let Some(entry) = entry.filter(|_| !notices(near) && !further_off.into_iter().any(notices)) {
             let moment = Moment::new(machine, self.model.values, near, self.chaser.memory, self.world.dt);
             let message = format!(
                 "It has stopped in {} for good, {} m from home. It would not even chase a player in front of it, because {}. Send it home when it gives up.",

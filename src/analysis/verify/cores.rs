@@ -217,8 +217,8 @@ fn without_clash<'a>(part: &[&'a Link]) -> Option<[Vec<&'a Link>; 2]> {
         part.iter().copied().filter(|link| own(link) & places == 0).collect()
     };
     let lowest = |places: Places| places & places.wrapping_neg();
-    let (moved, near, arrived): (fn(&Link) -> Places, fn(&Link) -> Places, fn(&Link) -> Places) =
-        (|link| link.way.deeds.moved, |link| link.way.near, |link| link.way.arrived);
+    let [moved, near, arrived]: [fn(&Link) -> Places; 3] =
+        [|link| link.way.deeds.moved, |link| link.way.near, |link| link.way.arrived];
     let (clash, first) = (lowest(all(moved) & all(near)), lowest(all(arrived)));
     if clash != 0 {
         Some([without(moved, clash), without(near, clash)])

@@ -50,7 +50,8 @@ pub fn faulty_laps(model: &Model<'_>, ticks: &[HeldTick]) -> Vec<Lap> {
     let (mut changes, mut latest) = (Vec::new(), FxHashMap::default());
     let mut laps: Vec<Lap> = Vec::new();
     // Each lap is judged once for each length that it has.
-    let mut judged: FxHashMap<(Option<EdgeId>, StateId, Gait, u32, usize), Option<Lap>> = FxHashMap::default();
+    type Key = (Option<EdgeId>, StateId, Gait, u32, usize);
+    let mut judged: FxHashMap<Key, Option<Lap>> = FxHashMap::default();
     for (position, tick) in ticks.iter().enumerate() {
         let gait = tick.after.conduct.gait();
         let mut edges: Vec<Option<EdgeId>> =

@@ -55,6 +55,8 @@ pub struct Name {
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
+    /// Where in `tick` the steps that end waits begin.
+    pub waits_from: usize,
     pub names: Vec<Name>,
     pub start: Vec<Step>,
     pub tick: Vec<Step>,

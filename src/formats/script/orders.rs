@@ -11,7 +11,6 @@ use crate::rules::effect::Kind;
 use crate::rules::{Action, Target};
 
 /// A key among what is known in a tick.
-
 const FACING: &str = "facing";
 /// The key of the flag that is on while a velocity stands.
 pub const COASTING: &str = "coasting";

@@ -223,7 +223,10 @@ impl<'a> Reader<'a> {
                 super::formula::choose(test.clone(), self.truth_of(&sides[0]), self.truth_of(&sides[1]))
             }
             Value::Unknown(text) => {
-                let text = crate::support::words::shorten(text);
+                let text = match text.is_empty() {
+                    true => format!("the test on line {}", self.line.1),
+                    false => crate::support::words::shorten(text),
+                };
                 self.guess(format!("{text} could not be worked out, so it is a switch that you flip"));
                 // What is called alive or enabled usually is.
                 let is_on = super::value::mentions(&text, "alive enabled active canmove started playing running ready")

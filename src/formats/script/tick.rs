@@ -1,7 +1,8 @@
 //! Reads the methods that the engine calls, in the engine's order.
 //!
-//! In Unity that is `FixedUpdate`, triggers, `Update`, waits and `LateUpdate`. In Godot it is timers, areas,
-//! `_physics_process` and `_process`. Last of all, every wait and every kept moment runs down by the tick's length.
+//! In Unity that is `FixedUpdate`, triggers, `Update`, waits and `LateUpdate`. In Godot it is areas,
+//! `_physics_process`, `_process` and waits. Every wait and every kept moment runs down by the tick's length: last of all
+//! in Unity, and just before the waits end in Godot.
 
 use super::calls;
 use super::draft::{Deed, Draft, Name, Role, Step};
@@ -86,14 +87,9 @@ impl Reader<'_> {
         self.calls_from_outside();
         self.timers();
         self.triggers();
-        // Godot ends its waits before the tick's own methods, though they are known only after those are read.
-        let before = self.out.len();
         self.event(&["_physics_process", "Update", "_process"], &tick);
-        let after = self.out.len();
+        self.draft.waits_from = self.out.len();
         self.end_waits();
-        if self.cast.is_godot {
-            self.out[before..].rotate_left(after - before);
-        }
         self.event(&["LateUpdate"], &[]);
         self.draft.tick = std::mem::take(&mut self.out);
     }
@@ -261,9 +257,6 @@ impl Reader<'_> {
         while let Some(wait) = self.waits.get(next).filter(|_| self.failure.is_none()) {
             let (flag, left, sequel) = (wait.flag, wait.left, wait.sequel.clone());
             (self.line, self.origin) = (wait.line, Origin { lines: [wait.line].into(), ..Origin::default() });
-            if self.cast.is_godot {
-                self.known.clear();
-            }
             self.when(is_due(flag, left), &mut |reader| match sequel.clone() {
                 Sequel::Call(script, method, again) => {
                     reader.emit(again.map_or(Deed::Let(flag, Formula::Truth(false)), |again| Deed::Let(left, again)));
@@ -289,7 +282,7 @@ impl Reader<'_> {
         }
         let plain = |deed: Deed| Step { deed, line: (0, 0), origin: Origin::default() };
         let run_down = |name: usize| plain(Deed::Let(name, arithmetic(Formula::Name(name), "-", Self::tick())));
-        let names = self.draft.names.clone();
+        let (names, length) = (self.draft.names.clone(), self.draft.tick.len());
         for (flag, name) in names.iter().enumerate() {
             if let Some(left) = names.iter().position(|own| own.key == format!("{} left", name.key)) {
                 self.draft.tick.push(plain(Deed::If(Formula::Name(flag), vec![run_down(left)], Vec::new())));
@@ -299,6 +292,10 @@ impl Reader<'_> {
             }
         }
         self.draft.tick.extend(self.draft.stamps.iter().map(|stamp| run_down(*stamp)));
+        if self.cast.is_godot {
+            let run_downs = self.draft.tick.len() - length;
+            self.draft.tick[self.draft.waits_from..].rotate_right(run_downs);
+        }
         let steps = self.draft.steps();
         let does = |test: fn(Kind) -> bool| {
             steps.iter().any(|step| matches!(step.deed, Deed::Act(action, _) if test(action.kind())))

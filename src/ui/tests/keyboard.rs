@@ -67,6 +67,7 @@ fn every_control_on_every_screen_has_a_name_and_tab_reaches_it() {
 #[test]
 fn a_flicker_is_fixed_and_a_slider_and_a_list_are_worked_by_keys() {
     let mut window = Window::on("flicker");
+    window.keys(&[Key::Space, Key::Home]);
     window.press(Modifiers::SHIFT, Key::K);
     window.tab_to("Apply: Raise stop distance to 21 m");
     window.keys(&[Key::Enter]);

@@ -162,15 +162,17 @@ impl Nav {
                 let (so_far, parent) = if corner == END { (0, END) } else { best[corner as usize] };
                 let behind = if parent == END { centre } else { self.at(parent) };
                 let links = if corner == END { &first[..] } else { self.links_onward(corner, behind) };
-                let improves = |&(next, cost): &(u32, u64)| {
-                    let is_better = so_far + cost < best[next as usize].0
-                        && (corner == END || !corners[corner as usize].can_be_cut(behind, self.at(next)));
-                    if is_better {
-                        best[next as usize] = (so_far + cost, corner);
+                let mut better = Vec::new();
+                for &(next, cost) in links {
+                    let (cost, known) = (u64::from(cost), &mut best[next as usize]);
+                    if so_far + cost < known.0
+                        && (corner == END || !corners[corner as usize].can_be_cut(behind, self.at(next)))
+                    {
+                        *known = (so_far + cost, corner);
+                        better.push((next, cost));
                     }
-                    is_better
-                };
-                links.iter().map(|&(next, cost)| (next, u64::from(cost))).filter(improves).collect::<Vec<_>>()
+                }
+                better
             };
             let mut field = vec![Way { metres: f32::INFINITY, next: END }; corners.len()];
             for reached in dijkstra_reach(&END, neighbours) {

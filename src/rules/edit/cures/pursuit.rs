@@ -47,6 +47,7 @@ impl Rewriter<'_> {
         let (machine, values) = (self.machine, self.machine.preset.values());
         let exit = self.exits().into_iter().find(|edge| ends_chase(machine, *edge))?;
         let (state, entry) = (machine.edges[exit].from, &machine.edges[*self.entries(exit).first()?]);
+        machine.states[state].attacks.then_some(())?;
         let range_of = |leaf: &Leaf<'_>| leaf.bound().is_some_and(|bound| bound.is_on_range());
         let too_far = leaves(machine, &machine.edges[exit].when).into_iter().find(range_of)?.test.spell(machine);
         let beside = machine.states[entry.from].rules.iter().map(|rule| &rule.when);

@@ -44,7 +44,13 @@ pub fn stall_cures(machine: &Machine, state: StateId) -> Vec<Candidate> {
         taking_up_route(machine, state),
         looking(),
     ];
-    ideas.into_iter().flatten().filter(|idea| idea.preset != machine.preset).collect()
+    let clearing = |flag: &String| on_the_way_in(&format!("Clear {flag}"), vec![Effect::Clear(flag.clone())]);
+    ideas
+        .into_iter()
+        .chain(machine.preset.flags.iter().map(clearing))
+        .flatten()
+        .filter(|idea| idea.preset != machine.preset)
+        .collect()
 }
 
 fn going_to_each_waypoint(preset: &Preset) -> Candidate {
