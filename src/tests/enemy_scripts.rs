@@ -1,7 +1,7 @@
 //! Enemies read from their own C# and GDScript.
 
 use super::*;
-use crate::analysis::check;
+use crate::analysis::{Cause, Finding, check};
 use crate::formats::script::{Imported, Use, import};
 use crate::support::error::Result;
 use crate::support::job::Job;
@@ -60,5 +60,29 @@ fn what_is_no_readable_enemy_is_refused() {
     let menu = "public class Watchman : MonoBehaviour { void Update() { Debug.Log(1); } }".to_owned();
     for text in [deep, menu, watchman().replace("void Update()", "void Update(")] {
         assert!(read("Watchman.cs", text).err().unwrap().to_string().contains("Watchman.cs"));
+    }
+}
+
+#[test]
+fn each_sample_script_decides_as_its_trace_did_and_keeps_its_fault() {
+    let cases: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(fixture("scripts/expected.json")).unwrap()).unwrap();
+    for (case, expected) in cases.as_object().unwrap() {
+        let path = |file: &serde_json::Value| fixture(&format!("scripts/{case}/{}", file.as_str().unwrap()));
+        let paths: Vec<PathBuf> = expected["files"].as_array().unwrap().iter().map(path).collect();
+        let preset = import(&paths, expected["scale"].as_f64().map(|scale| scale as f32)).unwrap().preset;
+        let right = scripts::agreement(case, preset.clone());
+        assert!(right >= 0.99, "{case}: {right}");
+        if let Some(fault) = expected["fault"].as_str() {
+            let mut yard = stage(fixture("scripts/stage.ron"));
+            yard.give_preset(id(0), case, Arc::new(preset));
+            let found = check::stage(&run(yard), &Job::default()).unwrap().findings;
+            let is_it = |finding: &Finding| match fault {
+                "never_resumes" => finding.cause == Cause::NeverResumes,
+                "no_margin" => finding.message.contains("no margin"),
+                _ => finding.is_cycle_error(),
+            };
+            assert!(found.iter().any(is_it), "{case}");
+        }
     }
 }

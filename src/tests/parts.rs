@@ -116,7 +116,7 @@ fn jobs_check_shared_rules_once_and_list_their_findings_for_each_chaser() {
         jobs.insight.own_findings.iter().map(|finding| finding.cause).collect::<Vec<_>>()
     });
     assert!(
-        first == [Cause::Blip, Cause::NoMargin, Cause::Unused, Cause::Unused]
+        first == [Cause::NoMargin, Cause::Unused, Cause::Unused]
             && first == second
             && jobs.insight.others_like(id(1)) == 2,
         "{first:?} {second:?}"

@@ -178,6 +178,7 @@ impl Monitor {
         history.switches += 1;
         history.progress.on_switch(world, index, edge);
         history.stall.on_switch(machine, edge);
+        history.leash.on_switch(world, index, edge);
         history.recent.truncate(23);
         let had_event = world.chasers[index].senses.has_event();
         history.recent.push_front(Past { edge, mark: Mark::now(world, index, self.walked), had_event });

@@ -14,7 +14,8 @@ use crate::world::stage::{Cell, ChaserId};
 /// A chase that goes on for this long without a glimpse of the player cannot be shaken off.
 const BLIND_CHASE_SECONDS: f64 = 20.0;
 /// Or for this long after a player who stands still, if it takes sight to start a chase and nothing that could end one asks for it.
-const HEEDLESS_SECONDS: f64 = 2.5;
+/// It is halved where running hardly helps either, since the player may be caught first.
+const HEEDLESS_SECONDS: f64 = 5.0;
 
 pub(super) fn sight_through_wall(world: &World, index: ChaserId, edge: EdgeId) -> Option<Finding> {
     let machine = &*world.setup.machines[index];
@@ -59,11 +60,11 @@ impl BlindChase {
         }
         let since = *self.since.get_or_insert((world.tick, world.time));
         self.longest = self.longest.max(world.time - since.1);
-        let seconds = if world.time - since.1 >= HEEDLESS_SECONDS
+        let seconds = if world.time - since.1 >= HEEDLESS_SECONDS / 2.0
             && world.player.stride == glam::Vec2::ZERO
             && ignores_hiding(machine)
         {
-            HEEDLESS_SECONDS
+            if follows_far(world, index) { HEEDLESS_SECONDS / 2.0 } else { HEEDLESS_SECONDS }
         } else {
             BLIND_CHASE_SECONDS
         };
@@ -84,6 +85,17 @@ impl BlindChase {
         let finding = Finding::new(Cause::Unshakeable, Severity::Warning, message).on_edges(exits.clone());
         Some(Finding { first: Some(since), ..finding })
     }
+}
+
+/// Whether it gives up only at more than twice the range at which it starts, if at any.
+fn follows_far(world: &World, index: ChaserId) -> bool {
+    let (machine, values) = (&*world.setup.machines[index], world.tuning.chasers[index].values.as_slice());
+    let ranges = |test: fn(&Machine, EdgeId) -> bool| {
+        let edges = machine.edges.indices().filter(move |edge| test(machine, *edge));
+        let leaves = edges.flat_map(|edge| leaves(machine, &machine.edges[edge].when));
+        leaves.filter_map(|leaf| Some(leaf.bound().filter(|bound| bound.is_on_range())?.limit.value(values)))
+    };
+    ranges(ends_chase).fold(f32::INFINITY, f32::min) > 2.0 * ranges(starts_chase).fold(0.0, f32::max)
 }
 
 fn ignores_hiding(machine: &Machine) -> bool {
@@ -108,7 +120,22 @@ pub(super) struct Leash {
     checked: u32,
 }
 
+/// The clock and its limit, if this switch ends a chase by time alone.
+fn time_limit(world: &World, index: ChaserId, edge: EdgeId) -> Option<(Slot, f32)> {
+    let machine = &*world.setup.machines[index];
+    (ends_chase(machine, edge) && !edge_reads(machine, edge, &[Topic::Player, Topic::Sound])).then_some(())?;
+    let [leaf]: [Leaf<'_>; 1] = leaves(machine, &machine.edges[edge].when).try_into().ok()?;
+    let bound = leaf.bound().filter(|bound| bound.slot.shape() == Shape::Clock && !bound.relation.wants_less())?;
+    let limit = bound.limit.value(world.tuning.chasers[index].values.as_slice());
+    (limit >= 2.0).then_some((bound.slot, limit))
+}
+
 impl Leash {
+    /// Once it has given up as it should, the next chase is a new one.
+    pub fn on_switch(&mut self, world: &World, index: ChaserId, edge: EdgeId) {
+        self.since.take_if(|(_, time)| world.time - *time >= 1.0 && time_limit(world, index, edge).is_some());
+    }
+
     pub fn look(&mut self, world: &World, index: ChaserId) -> Option<Finding> {
         let (machine, chaser) = (&*world.setup.machines[index], &world.chasers[index]);
         if !world.is_pursuing(index) {
@@ -122,14 +149,9 @@ impl Leash {
         if std::mem::replace(&mut self.checked, seconds) == seconds || !seconds.is_multiple_of(5) || seconds < 10 {
             return None;
         }
-        let exits = machine.states[chaser.memory.state].exits.iter().copied().filter(|edge| ends_chase(machine, *edge));
-        let mut timed = exits.filter(|edge| !edge_reads(machine, *edge, &[Topic::Player, Topic::Sound]));
-        let (edge, clock, limit) = timed.find_map(|edge| {
-            let [leaf]: [Leaf<'_>; 1] = leaves(machine, &machine.edges[edge].when).try_into().ok()?;
-            let bound =
-                leaf.bound().filter(|bound| bound.slot.shape() == Shape::Clock && !bound.relation.wants_less())?;
-            let limit = bound.limit.value(world.tuning.chasers[index].values.as_slice());
-            (limit >= 2.0 && seconds as f32 > 2.0 * limit).then_some((edge, bound.slot, limit))
+        let (edge, clock, limit) = machine.states[chaser.memory.state].exits.iter().find_map(|edge| {
+            let (clock, limit) = time_limit(world, index, *edge)?;
+            (seconds as f32 > 2.0 * limit).then_some((*edge, clock, limit))
         })?;
         let renewal = match clock {
             Slot::Timer(timer) if let Some(resets) = &machine.preset.timers[timer].resets => {
