@@ -109,7 +109,13 @@ impl Probe {
         match (self.act, noticed_for) {
             (Act::Wound(_), _) if world.chasers[ALONE].damage_taken > 0.0 => Input::default(),
             (Act::Shoot | Act::Wound(_), _) if world.time % SECONDS_A_SHOT < f64::from(world.dt) => {
-                Input { aim: Some(world.chasers[ALONE].position()), fire: true, ..Input::default() }
+                let chaser = &world.chasers[ALONE];
+                let ticks_in_flight = chaser.player_distance / (world.tuning.player.bullet_speed * world.dt).max(1e-3);
+                Input {
+                    aim: Some(chaser.position() + chaser.body.stride * ticks_in_flight),
+                    fire: true,
+                    ..Input::default()
+                }
             }
             (Act::Leave(_), Some(seconds)) if seconds > SECONDS_AWAY => walk(self.player),
             (Act::Approach(to), _) | (Act::BackAway(to) | Act::Lead(to), Some(_)) => walk(to),

@@ -202,7 +202,7 @@ fn cures_come_from_the_machine_and_each_passes_the_check() {
     let cases = [
         (
             Preset::from_ron(&renamed).unwrap(),
-            &["Raise enough to 21 m", "only when the player is unseen", "further out", "Keep chasing"][..],
+            &["Raise enough to 21 m", "only when the player is unseen", "only beyond", "Keep chasing"][..],
         ),
         (inverted, &["only when it would not start again", "Raise lose scale to 1.15×"]),
         (crate::rules::bundled::preset("faults/leashed_guard").unwrap(), &["leash to the player", "inside the leash"]),

@@ -164,6 +164,23 @@ fn brute_force(machine: &Machine) -> (usize, usize) {
 }
 
 #[test]
+fn a_point_that_is_set_to_the_player_is_as_far_off_as_the_player() {
+    let has_error = |least: f32| {
+        let preset = written(&format!(r#"points: ["mark"], states: [
+            (name: "a", on_enter: [Stop], leave_after: [(to: "b", when: "distance > {least} and distance < 7 and time_in_state > 1", then: [Let("mark", "player")])]),
+            (name: "b", steps: [HeadTo(At("mark"))], leave_after: [(to: "a", when: "time_in_state > 2 or distance_to(mark) < 0.8")])]"#)).unwrap();
+        let report = crate::analysis::verify::check(
+            &Machine::compile(&preset).unwrap(),
+            &preset.values(),
+            Default::default(),
+            &Job::default(),
+        );
+        report.findings.iter().any(|finding| finding.cause == Cause::Blip)
+    };
+    assert_eq!([has_error(0.2), has_error(2.0)], [true, false]);
+}
+
+#[test]
 fn proved_is_never_wrong_and_found_is_never_made_up() {
     let (mut random, mut counts) = (Random::new(13, 0), [0; 3]);
     for _ in 0..300 {

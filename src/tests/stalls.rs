@@ -198,12 +198,12 @@ fn every_differently_tuned_chaser_is_searched() {
 #[test]
 fn public_reports_are_found_with_their_causes() {
     let reports = [
-        ("dances_when_hurt", Cause::NoMargin),
+        ("dances_when_hurt", Cause::Jitter),
         ("flees_once", Cause::NoExit),
         ("freezes_after_a_hit", Cause::Frozen),
         ("move_task_never_ends", Cause::NoWayOut),
         ("never_back_to_ranged", Cause::NoWayOut),
-        // `resets_before_it_arrives` is a known miss.
+        ("resets_before_it_arrives", Cause::FallsShort),
         ("rooted_after_combat", Cause::OffRoute),
         // Its leash is at fault too. That a hit makes the chase endless is not found.
         ("shot_on_its_way_home", Cause::YoYo),

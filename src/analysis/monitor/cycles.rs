@@ -189,8 +189,9 @@ impl<'a> Recent<'a> {
         if !gives_up(self.machine, self.all[0].edge) {
             return None;
         }
-        if let Some(entry) = self.within(1).find(|past| past.had_event) {
-            let third = third.filter(|third| now.is_still_since(third) && starts_chase(self.machine, entry.edge))?;
+        if self.within(1).any(|past| past.had_event) {
+            let is_answer = self.within(1).any(|past| past.had_event && starts_chase(self.machine, past.edge));
+            let third = third.filter(|third| now.is_still_since(third) && is_answer)?;
             let message = format!(
                 "Each hit starts a chase that it gives up {} m short of the player, so it can be shot down with no reply. It gives up because {}.",
                 rounded(now.range(), 1),

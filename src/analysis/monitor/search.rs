@@ -23,6 +23,8 @@ use std::sync::Arc;
 const OTHER_CONDITIONS: [(f32, f32); 2] = [(30.0, 2.0), (120.0, 0.0)];
 /// Moving players start from one place in this many.
 const SPOTS_A_WALK: usize = 30;
+/// A few shoot from up to this many metres beyond all that the chaser can sense.
+const AFAR: f32 = 8.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Search {
@@ -172,6 +174,11 @@ fn moving_probes(alone: &Setup, standing: &[Trial]) -> Vec<Probe> {
         bait.into_iter().for_each(|bait| add(*bait, Some(Act::Lead(end))));
     }
     let feels_hits = machine.reads(|sense| matches!(sense.topic(), Topic::Event | Topic::Health));
+    let has_aim = |end: &Vec2| alone.stage.grid.sight_blocker(*end, home, 0.0).is_none();
+    let mut afar: Vec<Vec2> =
+        ends.iter().copied().filter(|end| end.distance(home) < reach + AFAR && has_aim(end)).collect();
+    afar.sort_by(|a, b| b.distance(home).total_cmp(&a.distance(home)));
+    afar.into_iter().take(3).for_each(|place| add(place, feels_hits.then_some(Act::Shoot)));
     for place in some(unnoticed, count).into_iter().chain(some(noticed, count / 2)) {
         add(place, Some(Act::Approach(home)));
         add(place, feels_hits.then_some(Act::Shoot));

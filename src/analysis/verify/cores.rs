@@ -181,7 +181,7 @@ impl<'a> Sweeper<'a> {
             Err(Unplaced::Impossible) => return,
             Err(Unplaced::Unsure) => return self.doubt(Doubt::Curved, part),
         };
-        let (laps, doubt) = Core::new(self.walker, self.graph, part, senses).laps(&mut self.found.work);
+        let (laps, doubt) = Core::new(self.walker, self.graph, part, region, senses).laps(&mut self.found.work);
         if let Some(doubt) = doubt.filter(|_| laps.is_empty()) {
             self.doubt(doubt, part);
         }

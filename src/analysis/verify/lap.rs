@@ -4,7 +4,7 @@
 //! rules takes up the very player that another lets go, or if it breaks off what it is doing for just an instant. Names
 //! play no part.
 
-use super::conduct::{Gait, place_bit};
+use super::conduct::{Gait, Places, place_bit};
 use super::graph::is_real;
 use super::held::{HeldTick, Model};
 use crate::analysis::explain::edge_name;
@@ -30,6 +30,8 @@ pub struct Lap {
     pub period: f32,
     pub cause: Cause,
     pub severity: Severity,
+    /// The places that it sets on its way round.
+    pub moved: Places,
     /// Positions among the ticks that showed it: of its last time round, and of all of them.
     pub last: Range<usize>,
     pub all: Range<usize>,
@@ -73,7 +75,10 @@ pub fn faulty_laps(model: &Model<'_>, ticks: &[HeldTick]) -> Vec<Lap> {
             };
             match laps.iter_mut().find(|known| known.is_like(found) && known.cause == found.cause) {
                 Some(known) => (known.all.end, known.last) = (last.end, last),
-                None => laps.push(Lap { all: last.clone(), last, ..found.clone() }),
+                None => {
+                    let moved = ticks[last.clone()].iter().fold(0, |all, tick| all | tick.deeds.moved);
+                    laps.push(Lap { moved, all: last.clone(), last, ..found.clone() });
+                }
             }
         }
     }
@@ -147,7 +152,7 @@ fn judge(model: &Model<'_>, changes: &[Change], ticks: &[HeldTick]) -> Option<La
 }
 
 fn lap(edges: Vec<EdgeId>, state: StateId, period: f32, cause: Cause, severity: Severity) -> Lap {
-    Lap { edges, state, period, cause, severity, last: 0..0, all: 0..0 }
+    Lap { edges, state, period, cause, severity, moved: 0, last: 0..0, all: 0..0 }
 }
 
 /// Whether a state goes after the player and does not attack.

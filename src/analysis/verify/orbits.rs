@@ -5,7 +5,7 @@
 //! So it is held in each of its zones in turn. Any other is tried at every tick's worth, since two timers can matter by
 //! how they fall together. Runs that come to the same memory are joined, which is what keeps that small.
 
-use super::axes::Span;
+use super::axes::{Region, Span};
 use super::graph::{Graph, Link, leaving};
 use super::held::{Essence, HeldTick, Hold, Mind, Model, go_round_again};
 use super::lap::{FAST_SECONDS, Lap, faulty_laps};
@@ -38,6 +38,7 @@ pub struct Core<'a> {
     model: &'a Model<'a>,
     graph: &'a Graph,
     links: &'a [&'a Link],
+    region: &'a Region,
     senses: Senses,
     read: Mask,
     /// Those that are held in one zone at a time.
@@ -46,7 +47,13 @@ pub struct Core<'a> {
 }
 
 impl<'a> Core<'a> {
-    pub fn new(walker: &'a Walker<'a>, graph: &'a Graph, links: &'a [&'a Link], senses: Senses) -> Self {
+    pub fn new(
+        walker: &'a Walker<'a>,
+        graph: &'a Graph,
+        links: &'a [&'a Link],
+        region: &'a Region,
+        senses: Senses,
+    ) -> Self {
         let model = walker.space.model;
         let read = links.iter().fold(0, |all, link| all | link.way.reads);
         let (mut frozen, mut doubt) = (0, links.iter().any(|link| link.way.is_vague).then_some(Doubt::Vague));
@@ -63,7 +70,7 @@ impl<'a> Core<'a> {
                 doubt = doubt.or(Some(Doubt::Untimed(position)));
             }
         }
-        Self { walker, model, graph, links, senses, read, frozen, doubt }
+        Self { walker, model, graph, links, region, senses, read, frozen, doubt }
     }
 
     /// With why there may be others.
@@ -97,7 +104,8 @@ impl<'a> Core<'a> {
             run += 1;
             let (ticks, stopped) = self.play(mind, known, run, &mut seen)?;
             *left = left.checked_sub(ticks.len() + 1)?;
-            for lap in faulty_laps(self.model, &ticks) {
+            let is_possible = |lap: &Lap| self.walker.space.allows_moving(self.region, lap.moved);
+            for lap in faulty_laps(self.model, &ticks).into_iter().filter(is_possible) {
                 laps.extend(laps.iter().all(|own| !own.is_like(&lap) || own.cause != lap.cause).then_some(lap));
             }
             if let Some((mut mind, known, position)) = stopped {

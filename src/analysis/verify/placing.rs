@@ -4,12 +4,15 @@
 //! finds the point with the most room, or shows that there is none. Curved tests are met by seeded sampling.
 
 use super::axes::{Axes, Guard, Measure, Region, SLIVER, Span};
+use super::conduct::{Places, place_bit};
 use super::held::Model;
 use super::ties::{Quarry, ties};
 use crate::rules::brain::{Memory, Scope};
 use crate::rules::condition::Slot;
-use crate::rules::sense::Topic;
-use crate::rules::{Sense, Senses};
+use crate::rules::effect::Kind;
+use crate::rules::sense::{Point, Topic};
+use crate::rules::step::Step;
+use crate::rules::{Sense, Senses, Target};
 use crate::support::random::Random;
 use crate::support::unit::Unit;
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
@@ -62,6 +65,33 @@ impl<'a> Space<'a> {
             }
         }
         region
+    }
+
+    /// Whether a lap can keep setting the places in `moved` within a region. A point that is set to the player is
+    /// as far off as the player is.
+    pub fn allows_moving(&self, region: &Region, moved: Places) -> bool {
+        let machine = self.model.machine;
+        let span_to = |place: Target| {
+            let is_it = |ends: [Point; 2]| ends.contains(&Point::Chaser) && ends.contains(&Point::At(place));
+            let axis = self
+                .axes
+                .all
+                .iter()
+                .position(|axis| axis.slot().and_then(|own| self.axes.ends(own)).is_some_and(is_it));
+            if place == Target::Here { Span::at(0.0) } else { axis.map_or(Span::ALL, |axis| region[axis]) }
+        };
+        let settings = machine.steps().into_iter().filter_map(|step| match *step {
+            Step::LetPoint(point, to) => Some((Target::Point(point), to)),
+            Step::Act(action) if let Kind::Marks(place) = action.kind() => Some((place, Target::Player)),
+            _ => None,
+        });
+        let settings: Vec<(Target, Target)> = settings.filter(|(place, _)| place_bit(*place) & moved != 0).collect();
+        let fits = |&(place, to): &(Target, Target)| {
+            let both = span_to(place).and(span_to(to));
+            both.low <= both.high
+        };
+        moved == Places::MAX
+            || settings.iter().all(|(place, _)| settings.iter().any(|own| own.0 == *place && fits(own)))
     }
 
     pub fn place(&self, region: &Region) -> Result<Senses, Unplaced> {

@@ -155,7 +155,7 @@ impl Rewriter<'_> {
             Unit::Metres,
             "How much further the player must get before it gives up",
         );
-        let mut is_changed = false;
+        let (values, mut limit) = (self.machine.preset.values(), None);
         for exit in self.exits() {
             let ranges = leaves(self.machine, &self.machine.edges[exit].when);
             // A range that is too long, on either side of its comparison.
@@ -165,13 +165,14 @@ impl Rewriter<'_> {
                 let (long, short) =
                     if relation.wants_less() { (&test.right, &test.left) } else { (&test.left, &test.right) };
                 let is_range = matches!(long, Number::Read(slot) if slot.shape().is_range());
-                is_range.then(|| format!("{} > {} + {name}", long.spell(self.machine), short.spell(self.machine)))
+                let at = short.is_fixed().then(|| short.value(&values[..]) + metres);
+                is_range.then(|| (format!("{} > {} + {name}", long.spell(self.machine), short.spell(self.machine)), at))
             };
             let outer = ranges
                 .iter()
                 .filter_map(|leaf| Some((leaf, beyond(leaf)?)))
                 .min_by_key(|(leaf, _)| leaf.term.is_some());
-            let Some((leaf, further)) = outer else { continue };
+            let Some((leaf, (further, at))) = outer else { continue };
             let spelt = leaf.test.spell(self.machine);
             let when = self.text_of(&mut preset, exit)?;
             if leaf.wanted && leaf.term.is_none() && when.contains(&spelt) {
@@ -179,12 +180,13 @@ impl Rewriter<'_> {
             } else {
                 self.require(&mut preset, exit, &further);
             }
-            is_changed = true;
+            limit = limit.or(Some(at));
         }
-        let exit = *self.exits().first().filter(|_| is_changed)?;
+        let exit = *self.exits().first()?;
+        let place = limit?.map_or(format!("{} m further out", number(metres)), |at| format!("beyond {} m", number(at)));
         let from = self.machine.state_name(self.machine.edges[exit].from);
         let verb = if ends_chase(self.machine, exit) { "Give up".to_owned() } else { format!("Leave {from}") };
-        Some(Candidate::new(format!("{verb} only {} m further out", number(metres)), preset))
+        Some(Candidate::new(format!("{verb} only {place}"), preset))
     }
 
     fn inside_leash(&self, metres: f32) -> Option<Candidate> {
