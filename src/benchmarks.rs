@@ -248,12 +248,37 @@ fn redo() -> Result<()> {
     Ok(())
 }
 
+/// A script of 2,000 lines, in which a tick calls every one of 165 methods.
+fn script() -> Result<()> {
+    let mut text = crate::support::text::Text::read(&in_project("tests/fixtures/enemies/Watchman.cs"))?.content;
+    let calls: String = (0..165).map(|count| format!("Part{count}(gap);\n")).collect();
+    text = text
+        .replace("animator.SetBool", &format!("{calls}animator.SetBool"))
+        .trim_end()
+        .trim_end_matches('}')
+        .to_owned();
+    for count in 0..165 {
+        let deed = if count % 4 == 0 { "agent.speed = gap * 0.5f" } else { "animator.SetFloat(\"Glow\", gap)" };
+        text += &format!(
+            "float glow{count};\nvoid Part{count}(float gap)\n{{\nif (gap > {count} || !hunting)\n{{\nglow{count} += Time.deltaTime;\nreturn;\n}}\n{deed};\n}}\n\n"
+        );
+    }
+    let folder = tempfile::tempdir().map_err(|error| crate::Error::new(error.to_string()))?;
+    let path = [folder.path().join("Watchman.cs")];
+    std::fs::write(&path[0], text.clone() + "}").map_err(|error| crate::Error::new(error.to_string()))?;
+    let import = || crate::formats::script::import(&path, &Default::default());
+    import()?;
+    println!("A script of {} lines imported: {:.0} ms", text.lines().count(), timed(7, import));
+    Ok(())
+}
+
 /// Prints the figures of the named groups, or of all if none is named. `program` is the built `chaselab`.
 pub fn run(program: &Path, names: &[String]) -> Result<()> {
     let estate = load::stage(&in_project("tests/fixtures/estate_pack.txt"))?.stage;
     let groups: &[(&str, &dyn Fn() -> Result<()>)] = &[
         ("detour", &|| against_detour(program)),
         ("redo", &redo),
+        ("script", &script),
         ("scale", &|| scale(&estate)),
         #[cfg(feature = "gui")]
         ("frames", &|| frames(&estate)),

@@ -1,7 +1,7 @@
 //! The way in for `cargo fuzz`, which is the only build that has this module.
 
 use crate::analysis::monitor::Monitor;
-use crate::formats::{export, load};
+use crate::formats::{export, load, script};
 use crate::rules::{Machine, Preset, bundled};
 use crate::run::Run;
 use crate::run::replay::Log;
@@ -25,6 +25,20 @@ fn play(preset: Preset) -> Result<()> {
     let run = Run::new(Setup::new(stage)?);
     run.play(run.start(), &mut Monitor::default());
     Ok(())
+}
+
+/// The first byte says which language the rest is in.
+pub fn translate(bytes: &[u8]) {
+    let Some((language, Ok(Text { content, .. }))) =
+        bytes.split_first().map(|(first, rest)| (first, Text::decode(rest)))
+    else {
+        return;
+    };
+    let scripts =
+        vec![script::File { path: if language % 2 == 0 { "Enemy.cs" } else { "enemy.gd" }.into(), text: content }];
+    let material =
+        script::Material { scripts, scene: Default::default(), scene_file: None, answers: Default::default() };
+    let _ = material.read().and_then(|imported| play(imported.preset));
 }
 
 /// Any answer will do, but not a panic or a hang.

@@ -228,7 +228,7 @@ impl Finding {
     /// For a preset that was read from a script: says which lines make its switches, and that it rests on any guess.
     pub fn in_script(self, machine: &Machine) -> Self {
         let role = |edge: &EdgeId| {
-            let (line, to) = (machine.edges[*edge].line.as_ref()?, machine.state_name(machine.edges[*edge].to));
+            let (line, to) = (machine.line_of(*edge)?, machine.state_name(machine.edges[*edge].to));
             Some(match (starts_chase(machine, *edge), ends_chase(machine, *edge)) {
                 (true, _) => format!("{line} starts the chase"),
                 (_, true) => format!("{line} ends the chase"),

@@ -8,6 +8,7 @@ use crate::analysis::fix::Cure;
 use crate::analysis::{Finding, Probe};
 use crate::formats::export::Format;
 use crate::formats::import::Choices;
+use crate::rules::source::Answers;
 use crate::world::stage::{ChaserId, Stage};
 use std::path::PathBuf;
 
@@ -57,6 +58,8 @@ pub enum Command {
     ChooseImport(Choices),
     KeepTuningOnImport(bool),
     CancelImport,
+    /// Reads the selected chaser's script again, with these.
+    AnswerScript(Answers),
 
     Complain(String),
     Dismiss(String),

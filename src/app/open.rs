@@ -19,7 +19,7 @@ pub enum Opened {
     Recording(Box<Recording>),
     /// From another editor. It is read by [`import::import`], with the user's choices.
     Level,
-    /// An enemy's C# or GDScript.
+    /// An enemy's C# or GDScript, or the folder of a project.
     Script,
     Trace,
     /// A flat JSON object, with its text.
@@ -28,7 +28,12 @@ pub enum Opened {
 
 /// `name` is a path, or the name of a bundled stage or preset.
 pub fn open(name: &Path) -> Result<Opened> {
-    if !load::is_file(name) {
+    if name.is_dir()
+        && bundled::STAGES.text(&name.to_string_lossy()).is_none()
+        && crate::formats::script::is_project(name)
+    {
+        return Ok(Opened::Script);
+    } else if !load::is_file(name) {
         let text = name.to_string_lossy();
         return match (bundled::STAGES.text(&text), rules::bundled::get(&text)) {
             (None, Some(preset)) => Ok(Opened::Preset(Box::new(preset))),

@@ -195,6 +195,9 @@ pub struct Import {
     /// For a 2D script
     #[arg(long, value_name = "PIXELS_A_METRE")]
     pub scale: Option<f32>,
+    /// The field that is the player, where no name tells
+    #[arg(long, value_name = "FIELD")]
+    pub player_is: Option<String>,
     #[command(flatten)]
     pub output: Json,
 }

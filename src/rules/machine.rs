@@ -9,6 +9,7 @@ use super::parse::quoted;
 use super::preset::{Phase, Preset, SwitchPlace};
 use super::sense::{Point, Sense, Senses, Shape};
 use super::setting::{Order, Part, Setting};
+use super::source::Line;
 use super::step::{Branch, Step, flattened};
 use super::target::Target;
 use super::typing::Vocabulary;
@@ -120,8 +121,8 @@ pub struct Edge {
     pub guards: Vec<(TestId, Condition)>,
     /// What follows the switch.
     pub then: Vec<Step>,
-    /// Where the script that it was read from makes it: "line 41".
-    pub line: Option<String>,
+    /// Where the script that it was read from makes it.
+    pub line: Option<Line>,
 }
 
 impl Edge {
@@ -155,6 +156,11 @@ impl Machine {
 
     pub fn gauges(&self) -> &IndexVec<GaugeId, Gauge> {
         &self.vocabulary.gauges
+    }
+
+    /// "line 41", for a switch that was read from a script.
+    pub fn line_of(&self, edge: EdgeId) -> Option<String> {
+        Some(self.preset.source.as_ref()?.line_words(self.edges[edge].line?))
     }
 
     pub fn route_order(&self) -> Order {

@@ -275,7 +275,7 @@ impl Preset {
     }
 
     /// Writes its part out if that was left out, unless nothing changes.
-    pub(super) fn set_setting(&mut self, setting: Setting, text: String) {
+    pub fn set_setting(&mut self, setting: Setting, text: String) {
         if text == self.setting(setting) {
             return;
         }

@@ -3,36 +3,86 @@
 use super::effect::Effect;
 use crate::support::digest::Digest;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// A position among the files, and a line of that file from 1.
+pub type Line = (usize, usize);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Source {
     pub files: Vec<String>,
+    /// Of the enemy's own script, if the window is to follow it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Answers::are_none")]
+    pub answers: Answers,
     /// Each names its file and line. Every finding rests on them, until they are deleted from here.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<String>,
-    /// A file's position and a line, for each step that switches or labels. Line 0 is none.
-    switches: Vec<(usize, usize)>,
-    /// Of the steps as they were read. Once those are edited, the lines no longer fit.
+    /// As they were read, which tells them from those that were tuned since.
+    pub values: BTreeMap<String, f32>,
+    /// For each step that switches or labels. Line 0 is none.
+    switches: Vec<Line>,
+    /// Of the steps as they were read, with their formulas and without. Once a step is added or moved, no line fits.
     steps: String,
+    shape: String,
 }
 
-fn digest(steps: &[Effect]) -> String {
-    format!("{:016x}", Digest::of_text(&ron::to_string(steps).unwrap_or_default()).0)
+/// What a script cannot say of itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Answers {
+    /// The pixels in a metre.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<f32>,
+    /// The field that is the player.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub player: Option<String>,
+}
+
+impl Answers {
+    fn are_none(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+fn digest(text: &str) -> String {
+    format!("{:016x}", Digest::of_text(text).0)
+}
+
+fn shape(steps: &[Effect]) -> String {
+    let own =
+        |step: &Effect| step.arms().into_iter().fold(step.wording(), |all, (_, arm)| format!("{all}({})", shape(arm)));
+    steps.iter().map(own).collect()
 }
 
 impl Source {
-    pub fn new(steps: &[Effect], files: Vec<String>, switches: Vec<(usize, usize)>, guesses: Vec<String>) -> Self {
-        Self { files, guesses, switches, steps: digest(steps) }
+    /// `rules` is all that was read, as text, and `steps` are those of a tick.
+    pub fn new(rules: &str, steps: &[Effect], switches: Vec<Line>) -> Self {
+        Self { switches, steps: digest(rules), shape: digest(&shape(steps)), ..Self::default() }
     }
 
-    /// "line 41" for each step that switches or labels, if `steps` are still those that were read.
-    pub fn lines(&self, steps: &[Effect]) -> Vec<Option<String>> {
-        let words = |&(file, line): &(usize, usize)| match file {
-            0 => (line > 0).then(|| format!("line {line}")),
-            _ => self.files.get(file).map(|name| format!("line {line} of {name}")),
-        };
-        if self.steps == digest(steps) { self.switches.iter().map(words).collect() } else { Vec::new() }
+    /// Whether `steps` are still those that were read, but for their formulas.
+    pub fn fits(&self, steps: &[Effect]) -> bool {
+        self.shape == digest(&shape(steps))
+    }
+
+    pub fn is_same_reading(&self, other: &Self) -> bool {
+        (&self.steps, &self.switches, &self.answers) == (&other.steps, &other.switches, &other.answers)
+    }
+
+    /// The line of each of `steps` that switches or labels.
+    pub fn lines(&self, steps: &[Effect]) -> Vec<Option<Line>> {
+        let fits = self.fits(steps);
+        self.switches.iter().filter(|_| fits).map(|line| (line.1 > 0).then_some(*line)).collect()
+    }
+
+    /// "line 41", or "line 8 of Monster.cs".
+    pub fn line_words(&self, (file, line): Line) -> String {
+        let name = self.files.get(file).filter(|_| file > 0);
+        name.map_or(format!("line {line}"), |name| format!("line {line} of {name}"))
     }
 
     /// A sentence for whatever is said of the preset, if anything was guessed.

@@ -19,6 +19,7 @@ mod proofs;
 mod random_steps;
 mod readers;
 mod runs;
+mod script_habits;
 mod scripts;
 mod stalls;
 mod steps;

@@ -123,6 +123,11 @@ impl<'a> Moment<'a> {
         self.scope_on(&self.after)
     }
 
+    /// And at its start.
+    pub fn first_scope(&self) -> Scope<'_> {
+        self.scope_on(&self.before)
+    }
+
     fn scope_on<'b>(&'b self, memory: &'b Memory) -> Scope<'b> {
         Scope { values: self.values, senses: &self.senses, memory, terms: self.seen.terms }
     }
@@ -137,6 +142,32 @@ impl<'a> Moment<'a> {
 
     pub fn actions(&self) -> impl Iterator<Item = Action> {
         self.seen.actions.iter().map(|(action, _)| *action)
+    }
+
+    /// How each `if` that was written as a step came out, in the order of writing. `None` for one that was not reached.
+    pub fn answers(&self) -> Vec<Option<bool>> {
+        let mut answers = Vec::new();
+        self.answer(&self.machine.tick, &mut answers);
+        answers
+    }
+
+    fn answer(&self, steps: &[Step], answers: &mut Vec<Option<bool>>) {
+        for branches in
+            steps.iter().filter_map(|step| if let Step::If(branches) = step { Some(branches) } else { None })
+        {
+            let taken = self
+                .seen
+                .choices
+                .iter()
+                .find(|own| own.0 == branches.as_ptr().addr())
+                .map(|own| own.1.unwrap_or(usize::MAX));
+            for (position, branch) in branches.iter().enumerate().filter(|(_, branch)| branch.test.is_some()) {
+                if position == 0 || branch.when != Condition::Always(true) {
+                    answers.push(taken.filter(|taken| *taken >= position).map(|taken| taken == position));
+                }
+                self.answer(&branch.then, answers);
+            }
+        }
     }
 
     /// Why this tick and another gave different orders, in two sentences, with the rules that decided.
@@ -231,13 +262,16 @@ impl<'a> Moment<'a> {
         } else {
             "its rule holds, but another step decided the state".to_owned()
         };
-        let line = machine.edges[edge].line.as_ref().map(|line| format!(" ({line})")).unwrap_or_default();
+        let line = machine.line_of(edge).map(|line| format!(" ({line})")).unwrap_or_default();
         let mut clauses = Vec::new();
         for tested in &self.leaves_of(edge) {
             let (text, margin) = in_symbols(machine, &tested.leaf, &tested.scope);
             let helps = tested.holds() == tested.leaf.wanted;
             let is_reason = reasons.iter().any(|reason| reason.leaf.test == tested.leaf.test);
-            clauses.push(Clause { text, margin, helps, matters: helps || is_reason, changed: changed(tested) });
+            // Nested `if`s may make one test twice.
+            if clauses.iter().all(|known: &Clause| known.text != text) {
+                clauses.push(Clause { text, margin, helps, matters: helps || is_reason, changed: changed(tested) });
+            }
         }
         clauses.sort_by_key(|clause| (!clause.changed, !clause.matters, clause.helps != fired));
         Verdict { edge, fired, sentence: format!("{}{line}: {because}.", headline(machine, edge, fired)), clauses }

@@ -116,6 +116,11 @@ impl FaultyPreset<'_> {
         Ok(all)
     }
 
+    pub fn is_mended_in(&self, preset: &Preset, job: &Job) -> bool {
+        let is_fault = |finding: &Finding| self.is_fault(finding);
+        self.examine(preset, &[], &is_fault, job).is_ok_and(|after| !after.findings.iter().any(is_fault))
+    }
+
     /// The faults that cures must remove, and the cures, best first.
     pub fn cures(&self, job: &Job) -> Result<(Vec<Finding>, Vec<Cure>)> {
         let (machine, values) = (Machine::compile(self.preset)?, self.preset.values());

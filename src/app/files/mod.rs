@@ -9,3 +9,4 @@ mod watcher;
 pub use mirror::Mirror;
 pub use results::save_results;
 pub use store::{DiskChange, Files};
+pub use watcher::Watcher;

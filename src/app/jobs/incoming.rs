@@ -75,7 +75,7 @@ impl Incoming {
                 Self::Recording(recording)
             }
             Opened::Preset(preset) => Self::Preset(preset),
-            Opened::Script => Self::Script(Box::new(script::import(&[path.to_owned()], None)?)),
+            Opened::Script => Self::Script(Box::new(script::import(&[path.to_owned()], &Default::default())?)),
             Opened::Level => {
                 let keeps_tuning = open.name == files::stem(path);
                 let choices = Choices { scale: keeps_tuning.then_some(open.grid.cell_size), ..Choices::default() };

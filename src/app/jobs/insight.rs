@@ -9,12 +9,14 @@ use crate::analysis::{Cause, Finding, merge, verify};
 use crate::app::document::Document;
 use crate::app::playback::Playback;
 use crate::app::task::{Latest, Waker};
+use crate::formats::script::{Imported, Patch};
 use crate::rules::ParameterId;
 use crate::run::Run;
 use crate::support::job::Job;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 use index_vec::IndexVec;
+use std::sync::Arc;
 
 const SPOTS: usize = 500;
 
@@ -37,6 +39,9 @@ pub struct LevelProblems {
 /// For each parameter, where its slider makes the chaser flicker. `None` if the rules are too large to tell.
 type Marks = Option<IndexVec<ParameterId, Stretches>>;
 
+/// The revisions of the stage and the run, the finding, and the address of the script's reading.
+type CureQuestion = (u64, u64, ChaserId, Cause, Option<usize>);
+
 #[derive(Default)]
 pub struct Insight {
     rules: RuleChecks,
@@ -46,7 +51,7 @@ pub struct Insight {
     pub own_findings: Vec<Finding>,
     level: Latest<u64, LevelProblems>,
     marks: Latest<(u64, ChaserId), (ChaserId, Marks)>,
-    cures: Latest<(u64, u64, ChaserId, Cause), Vec<Cure>>,
+    cures: Latest<CureQuestion, (Vec<Cure>, Vec<Option<Patch>>)>,
     /// The findings of the rules, as they show on this level with a player put in the right place.
     placed: Latest<(u64, Vec<FindingKey>), Vec<Finding>>,
     pub wants_search: bool,
@@ -102,7 +107,12 @@ impl Insight {
 
     /// For the open finding. `None` while they are being worked out.
     pub fn cures(&self) -> Option<&[Cure]> {
-        self.cures.answer.as_deref()
+        self.cures.answer.as_ref().map(|(cures, _)| cures.as_slice())
+    }
+
+    /// For each of those, the change to the chaser's script, if one was found that cures it too.
+    pub fn patches(&self) -> &[Option<Patch>] {
+        self.cures.answer.as_ref().map_or(&[], |(_, patches)| patches)
     }
 
     /// With the chaser that it is about.
@@ -119,7 +129,15 @@ impl Insight {
         jobs.iter().any(Option::is_some) || self.coverage(None) == Coverage::Checking
     }
 
-    pub fn update(&mut self, document: &Document, playback: &Playback, selection: Selection, wake: &Waker) {
+    /// `script` is the selected chaser's.
+    pub fn update(
+        &mut self,
+        document: &Document,
+        playback: &Playback,
+        selection: Selection,
+        script: Option<&Arc<Imported>>,
+        wake: &Waker,
+    ) {
         self.rules.update(&playback.world, selection.chaser, wake);
         let (setup, revision) = (document.setup(), document.revision);
         self.level.ask(revision, wake, |_| {
@@ -147,7 +165,7 @@ impl Insight {
         }
         self.ask_for_places(document, wake);
         self.gather(playback, selection.chaser);
-        self.ask_for_cures(document, playback, selection, wake);
+        self.ask_for_cures(document, playback, selection, script, wake);
     }
 
     fn ask_for_places(&mut self, document: &Document, wake: &Waker) {
@@ -173,7 +191,14 @@ impl Insight {
         });
     }
 
-    fn ask_for_cures(&mut self, document: &Document, playback: &Playback, selection: Selection, wake: &Waker) {
+    fn ask_for_cures(
+        &mut self,
+        document: &Document,
+        playback: &Playback,
+        selection: Selection,
+        script: Option<&Arc<Imported>>,
+        wake: &Waker,
+    ) {
         let cast = document.stage().chasers.len().min(playback.world.chasers.len());
         let open = self.finding(selection.finding).filter(|finding| finding.cause.may_have_cure());
         let open = open.and_then(|finding| Some((finding.chaser.filter(|chaser| *chaser < cast)?, finding.cause)));
@@ -181,7 +206,9 @@ impl Insight {
             self.cures = Latest::default();
             return;
         };
-        self.cures.ask((document.revision, playback.generation, chaser, cause), wake, |answer| {
+        let script = script.filter(|_| selection.chaser == Some(chaser)).cloned();
+        let reading = script.as_ref().map(|own| Arc::as_ptr(own).addr());
+        self.cures.ask((document.revision, playback.generation, chaser, cause, reading), wake, |answer| {
             *answer = None;
             let preset = document.stage().tuned_preset(chaser);
             // A witness has no movement to judge a cure by.
@@ -193,10 +220,14 @@ impl Insight {
             stage.round.seconds = stage.round.seconds.min(playback.timeline.head().time.max(30.0) as f32 + 1.0);
             move |job: &Job| {
                 run.setup = run.setup.varied(stage).unwrap_or(run.setup);
-                FaultyPreset { preset: &preset, scene: Some((&run, chaser)), also: Some(cause) }
-                    .cures(job)
-                    .unwrap_or_default()
-                    .1
+                let faulty = FaultyPreset { preset: &preset, scene: Some((&run, chaser)), also: Some(cause) };
+                let cures = faulty.cures(job).unwrap_or_default().1;
+                let patch = |cure: &Cure| {
+                    let (patch, patched) = script.as_ref()?.patch(&preset, &cure.preset)?;
+                    faulty.is_mended_in(&patched, job).then_some(patch)
+                };
+                let patches = cures.iter().map(patch).collect();
+                (cures, patches)
             }
         });
     }

@@ -5,6 +5,7 @@ pub mod incoming;
 pub mod insight;
 mod kept_results;
 mod rule_checks;
+pub mod script;
 mod set;
 
 pub use rule_checks::Coverage;

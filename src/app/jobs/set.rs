@@ -3,6 +3,7 @@
 use super::balance::Balance;
 use super::incoming::{Import, Opening};
 use super::insight::Insight;
+use super::script::ScriptWatch;
 use crate::app::task::Waker;
 
 pub struct Jobs {
@@ -12,18 +13,27 @@ pub struct Jobs {
     pub opening: Option<Opening>,
     /// An import whose choices are still open.
     pub import: Option<Import>,
+    pub script: ScriptWatch,
     pub wake: Waker,
 }
 
 impl Jobs {
     pub fn new(wake: Waker) -> Self {
-        Self { insight: Insight::default(), balance: Balance::default(), opening: None, import: None, wake }
+        Self {
+            insight: Insight::default(),
+            balance: Balance::default(),
+            opening: None,
+            import: None,
+            script: ScriptWatch::default(),
+            wake,
+        }
     }
 
     pub fn is_working(&self) -> bool {
         self.insight.is_working()
             || self.balance.job().is_some()
             || self.opening.is_some()
+            || self.script.is_working()
             || self.import.as_ref().is_some_and(Import::is_working)
     }
 

@@ -23,6 +23,8 @@ impl Session {
         if self.files.has_news() {
             self.check_disk();
         }
+        let followed = self.follow_script();
+        self.notices.report(followed);
         self.playback.update(elapsed);
         if let Some(reason) = self.playback.take_message() {
             self.notices.say(reason);
@@ -30,7 +32,8 @@ impl Session {
         if self.notices.report(self.jobs.balance.poll()) == Some(true) {
             self.keep_results();
         }
-        self.jobs.insight.update(&self.document, &self.playback, self.selection, &self.jobs.wake);
+        let script = self.jobs.script.read.as_ref();
+        self.jobs.insight.update(&self.document, &self.playback, self.selection, script, &self.jobs.wake);
         self.notices.report(self.files.keep_mirror(self.document.stage()));
         let waits = [
             self.notices.report(self.files.keep_unsaved(&self.document)).flatten(),
@@ -46,7 +49,10 @@ impl Session {
         let setup = self.document.setup().clone();
         let is_cast = |chaser: ChaserId| chaser < setup.stage.chasers.len();
         match command {
-            Command::Change(change @ (Change::Cure(..) | Change::Values(..))) => self.change_whole_run(change)?,
+            Command::Change(change @ (Change::Cure(..) | Change::Values(..))) => {
+                self.playback.pause();
+                self.change_whole_run(change)?
+            }
             Command::Change(change) => self.change(change)?,
             Command::Undo => self.step_history("Undid", Document::undo)?,
             Command::Redo => self.step_history("Redid", Document::redo)?,
@@ -105,20 +111,12 @@ impl Session {
                 _ = self.jobs.import.as_mut().map(|import| import.keeps_tuning = keeps)
             }
             Command::CancelImport => self.jobs.import = None,
+            Command::AnswerScript(answers) => self.jobs.script.answers = Some(answers),
 
             Command::Complain(text) => self.notices.complain(text),
             Command::Dismiss(text) => self.notices.dismiss(&text),
         }
         Ok(())
-    }
-
-    /// A cure or a result is about the run from its start, whenever other edits apply.
-    fn change_whole_run(&mut self, change: Change) -> Result<()> {
-        self.playback.pause();
-        let timed = std::mem::take(&mut self.playback.edits_from_cursor);
-        let changed = self.change(change);
-        self.playback.edits_from_cursor = timed;
-        changed
     }
 
     fn step_history(&mut self, verb: &str, step: fn(&mut Document) -> Option<String>) -> Result<()> {

@@ -3,6 +3,7 @@
 mod dispatch;
 mod opening;
 mod parts;
+mod scripts;
 mod writing;
 
 pub use parts::Session;

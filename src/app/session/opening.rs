@@ -208,17 +208,6 @@ impl Session {
         Ok(())
     }
 
-    /// The preset lives in the stage, so that no save can reach the script.
-    fn take_script(&mut self, chaser: ChaserId, imported: crate::formats::script::Imported) -> Result<()> {
-        let asked = imported.questions.iter().map(|own| format!("{} Taken as {}.", own.text, own.default));
-        let remarks = imported.guesses().into_iter().chain(asked).collect();
-        let (key, news) = (self.stage().key_for(&imported.preset.name, &imported.preset), imported.preset.doc.clone());
-        self.change(Change::Preset(chaser, key, Box::new(imported.preset)))?;
-        self.notices.say(news);
-        self.notices.remark(remarks);
-        Ok(())
-    }
-
     fn show_trace(&mut self, mut log: Log) -> Result<()> {
         let mut stage = self.stage().clone();
         let guesses = log.take_roles(&mut stage)?;

@@ -92,6 +92,14 @@ impl Session {
         Ok(())
     }
 
+    /// A cure, a result or a script is about the run from its start, whenever other edits apply.
+    pub(super) fn change_whole_run(&mut self, change: Change) -> Result<()> {
+        let timed = std::mem::take(&mut self.playback.edits_from_cursor);
+        let changed = self.change(change);
+        self.playback.edits_from_cursor = timed;
+        changed
+    }
+
     pub(super) fn follow_document(&mut self, old: &Stage) -> Result<()> {
         let stage = self.document.stage();
         if stage == old {

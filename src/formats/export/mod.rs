@@ -10,5 +10,6 @@ mod write;
 
 pub use files::files_for;
 pub use format::{ExportedFile, Format};
+pub use names::pascal;
 pub use values::{import_json, to_json};
 pub use write::write;

@@ -5,14 +5,17 @@ use super::draft::Role;
 use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
 use super::reader::Reader;
 use super::syntax::Expression;
-use super::value::{Thing, Value, Vector, distance, is_mask, mentions};
+use super::value::{Origin, Thing, Value, Vector, distance, is_mask, mentions};
 use crate::rules::function::Function;
 use crate::rules::sense::{Point, Shape, Topic};
-use crate::rules::{Sense, Target};
+use crate::rules::{Action, Order, Sense, Setting, Target};
 
 const ONE: Formula = Formula::Number(1.0);
+/// Stands for infinity, and is still exact enough to be counted down.
+const ENDLESS: f32 = 10_000.0;
+pub const WALL: &str = "wall";
 
-fn about(topic: Topic) -> Formula {
+pub fn about(topic: Topic) -> Formula {
     Sense::about(topic).next().map_or(Formula::Truth(false), Formula::Sense)
 }
 
@@ -70,11 +73,16 @@ impl<'a> Reader<'a> {
             (Is::Same, [Object(thing)]) if own(thing) => Object(Thing::Own),
             (
                 Is::Same | Is::Collider | Is::Basis | Is::Element,
-                [first @ (Object(_) | Value::Number(_) | Value::Point(_))],
+                [first @ (Object(_) | Value::Number(_) | Value::Point(_) | Value::Word(_))],
             ) if !matches!(first, Object(Thing::Node(_))) || meaning == Is::Same => first.clone(),
+            (Is::Same, [_, method @ Value::Word(_)]) => method.clone(),
             (Is::Position, [Object(Thing::Other(name))]) if mentions(name, calls::PRESENTATION) => return None,
             (Is::Position, [first @ (Object(_) | Value::Point(_))]) => Value::Point(self.point_of(first)),
             (Is::Forward, [Object(thing)]) if own(thing) => Value::Vector(Vector::Forward(ONE)),
+            (Is::Up | Is::Right, [Object(thing)]) if own(thing) && self.cast.is_flat => {
+                Value::Vector(Vector::Forward(ONE))
+            }
+            (Is::Up, [Object(thing)]) if own(thing) => Value::Vector(Vector::Up),
             // Godot's forward is minus z in 3D, and x in 2D.
             (Is::Flat, [Object(Thing::Own)]) => {
                 Value::Vector(Vector::Forward(Formula::Number(if self.cast.is_flat { 1.0 } else { -1.0 })))
@@ -84,7 +92,14 @@ impl<'a> Reader<'a> {
                 self.known.get(super::reader::VELOCITY).map_or(Value::Vector(Vector::Velocity), |own| own.0.clone())
             }
             (Is::Component, [Object(thing), Value::Word(kind)]) if own(thing) => Object(self.thing_named("", kind)),
+            (Is::Component, [Object(Thing::Other(name)), ..]) if name == WALL => Value::Null,
+            (Is::Component, [Object(Thing::Player), Value::Word(kind)])
+                if mentions(kind, "enem bullet projectile") || *kind == self.cast.classes[self.cast.main].name =>
+            {
+                Value::Null
+            }
             (Is::Component, [other, ..]) => other.clone(),
+            (Is::Find, [Object(Thing::Player), Value::Word(_)]) => Object(Thing::Player),
             (Is::Find, [.., Value::Word(name)]) => Object(self.thing_named(name, name)),
             (Is::Find, [.., Object(thing)]) => Object(thing.clone()),
             (Is::FindAll, [.., Value::Word(name)]) if mentions(name, calls::PLAYER) => Object(Thing::Player),
@@ -110,8 +125,20 @@ impl<'a> Reader<'a> {
             ) => Value::Truth(self.truth_of(first)),
             (Is::Count, [Object(Thing::Route)]) => Value::RouteLength,
             (Is::Count, [Object(Thing::Player)]) => Value::number(1.0),
+            (Is::Count, [Value::Null]) => Value::number(0.0),
+            (Is::Contains, [list @ (Value::Found(..) | Value::Null), Object(Thing::Player)]) => {
+                Value::Truth(self.truth_of(list))
+            }
+            (Is::Radius, [Object(Thing::Other(collider))]) if mentions(collider, "spherecollider circlecollider") => {
+                Value::Number(self.radius_of(super::scene::TRIGGER))
+            }
+            (Is::Yes | Is::No, _) => Value::truth(meaning == Is::Yes),
+            (Is::AnyOne, [Object(Thing::Route)]) => {
+                self.take_any_waypoint();
+                Object(Thing::Waypoint)
+            }
             (Is::Count, [Value::Found(test, _)]) => Value::either(test.clone(), Value::number(1.0), Value::number(0.0)),
-            (Is::IsEmpty, [first @ (Value::Found(..) | Object(Thing::Route | Thing::Player))]) => {
+            (Is::IsEmpty, [first @ (Value::Found(..) | Value::Null | Object(Thing::Route | Thing::Player))]) => {
                 Value::Truth(formula::not(self.truth_of(first)))
             }
             (Is::Nothing, _) => Value::Null,
@@ -143,9 +170,7 @@ impl<'a> Reader<'a> {
             (Is::Length | Is::Count, [Arrow(own)]) => Number(own.length()?),
             (Is::SquaredLength, [Arrow(own)]) => squared(own.length()?),
             (Is::Normalised, [Arrow(own)]) if *own != Vector::Velocity => Arrow(own.with_length(ONE)),
-            (Is::Limited, [Arrow(own), Number(most)]) if *own != Vector::Velocity => {
-                Arrow(own.with_length(most.clone()))
-            }
+            (Is::Limited, [Arrow(own), Number(most)]) => Arrow(own.with_length(most.clone())),
             (Is::Angle, [Arrow(first), Arrow(second)]) => Number(angle(first, second)?),
             (Is::AngleInRadians, [Arrow(first), Arrow(second)]) => {
                 Number(Formula::Radians(Box::new(angle(first, second)?)))
@@ -178,6 +203,10 @@ impl<'a> Reader<'a> {
                 self.guess("A random point in a square is taken for one in a circle".to_owned());
                 Arrow(Vector::Random(ends[1].clone()))
             }
+            (Is::NewVector, [Number(Formula::Cosine(_)), ..]) | (Is::Rotated, [.., Number(_)]) => {
+                self.guess("A direction that is worked out from an angle is taken to be random".to_owned());
+                Arrow(Vector::Anywhere(ONE))
+            }
             (Is::NewVector, [] | [Number(Formula::Number(0.0)), Number(Formula::Number(0.0))]) | (Is::Zero, []) => {
                 Arrow(Vector::Zero)
             }
@@ -185,7 +214,7 @@ impl<'a> Reader<'a> {
             (Is::Up, []) if !self.cast.is_flat => Arrow(Vector::Up),
             (Is::Forward, []) if !self.cast.is_flat => Arrow(Vector::Forward(ONE)),
             (Is::Toward, [Point(HERE), to, Number(step)]) if is_place(to) => {
-                Value::Stride(Vector::Between(HERE, self.point_of(to), Some(step.clone())))
+                Value::Stride(Vector::Between(HERE, self.point_of(to), Some(ONE)).times(step.clone())?)
             }
             // Easing toward a velocity or a facing is taken for having it.
             (Is::Toward | Is::Blend, [Arrow(_) | Value::Rotation(_), wanted @ (Arrow(_) | Value::Rotation(_)), ..]) => {
@@ -209,10 +238,21 @@ impl<'a> Reader<'a> {
             (Is::Power, [Number(own), Number(Formula::Number(2.0))]) => squared(own.clone()),
             (Is::Root, [Number(Formula::Squared(own))]) => Number((**own).clone()),
             (Is::Cosine, [Number(own)]) => Number(Formula::Cosine(Box::new(formula::degrees(own.clone())))),
+            (Is::Sine, [Number(own)]) => {
+                Number(Formula::Cosine(Box::new(arithmetic(Formula::Number(90.0), "-", formula::degrees(own.clone())))))
+            }
+            (Is::Endless, []) => Value::number(ENDLESS),
+            (Is::Tiny, []) => Value::number(1e-6),
+            (Is::HalfTurn, []) => Number(Formula::Radians(Box::new(Formula::Number(180.0)))),
+            (Is::FullTurn, []) => Number(Formula::Radians(Box::new(Formula::Number(360.0)))),
             (Is::ToRadians, [Number(own)]) => Number(Formula::Radians(Box::new(own.clone()))),
             (Is::ToRadians, []) => Number(Formula::Radians(Box::new(ONE))),
             (Is::ToDegrees, [Number(own)]) => Number(formula::degrees(own.clone())),
-            (Is::Random, [_, Value::RouteLength]) | (Is::Modulo, [Value::RouteIndex, ..]) => Value::RouteIndex,
+            (Is::Random, [_, Value::RouteLength]) => {
+                self.take_any_waypoint();
+                Value::RouteIndex
+            }
+            (Is::Modulo | Is::Clamp | Is::Min, [Value::RouteIndex, ..]) => Value::RouteIndex,
             (Is::Random, [Number(low), Number(high)]) => call(Function::Random, &[low, high]),
             (Is::Chance, []) => call(Function::Random, &[&Formula::Number(0.0), &ONE]),
             (Is::InsideCircle, []) => Arrow(Vector::Random(ONE)),
@@ -220,6 +260,11 @@ impl<'a> Reader<'a> {
             (Is::Clock, []) => Number(Formula::Now),
             _ => return None,
         })
+    }
+
+    fn take_any_waypoint(&mut self) {
+        self.draft.order = Order::Random;
+        self.act(Action::NextWaypoint, None);
     }
 
     fn sensed(&mut self, meaning: Meaning, arguments: &[Value], written: &'a [Expression]) -> Option<Value> {
@@ -235,27 +280,34 @@ impl<'a> Reader<'a> {
                     found_player(touches(radius.clone()))
                 }
             }
-            (Is::Overlapping, [Object(Thing::Node(area)), ..]) => found_player(self.is_in_area(area)),
+            (Is::Overlapping, [Object(Thing::Node(area)), ..]) => found_player(touches(self.radius_of(area))),
             (Is::Line, [Value::Point(from), Value::Point(to), ..]) => {
                 self.ray(&Vector::Between(from.clone(), to.clone(), None), None, written, is_for_walls)?
             }
-            (Is::Ray, [Value::Point(_), Value::Vector(along), others @ ..]) => {
-                let reach = others
-                    .iter()
-                    .find_map(|own| if let Value::Number(reach) = own { Some(reach.clone()) } else { None });
-                self.ray(along, reach.or(Some(Formula::Number(1000.0))), written, is_for_walls)?
+            (Is::Ray, [Value::Point(_), Value::Vector(along), others @ ..])
+            | (Is::ThickRay, [Value::Point(_), _, Value::Vector(along), others @ ..]) => {
+                if meaning == Is::ThickRay {
+                    self.guess("This cast is taken for a thin ray".to_owned());
+                }
+                let is_reach = |own: &&Value| match own {
+                    Value::Unknown(text) | Value::Thing(Thing::Other(text)) => {
+                        mentions(text, "range dist radius length") && !is_mask(text)
+                    }
+                    _ => matches!(own, Value::Number(_) | Value::Either(..)),
+                };
+                let reach = others.iter().find(is_reach).map(|own| self.number_of(own));
+                self.ray(along, reach.or(Some(Formula::Number(ENDLESS))), written, is_for_walls)?
             }
             (Is::Query, [_, Value::Vector(along)]) => {
                 self.ray(along, along.length().filter(|_| matches!(along, Vector::Between(.., Some(_)))), &[], false)?
             }
             (Is::IsColliding | Is::Collider, [Object(Thing::Node(ray))]) => {
-                let (Value::Vector(along), origin) = self.known.get(&format!("ray {ray}")).cloned()? else {
-                    return None;
-                };
+                let aimed = self.known.get(&format!("ray {ray}")).cloned();
+                let (Value::Vector(along), origin) = aimed.or_else(|| self.ray_ahead(ray))? else { return None };
                 self.origin.add(&origin);
                 let found = self.ray(
                     &along,
-                    along.length().filter(|_| matches!(along, Vector::Between(.., Some(_)))),
+                    along.length().filter(|_| !matches!(along, Vector::Between(.., None))),
                     &[],
                     false,
                 )?;
@@ -269,9 +321,7 @@ impl<'a> Reader<'a> {
                 self.is_side_on |= self.cast.is_flat;
                 Value::truth(true)
             }
-            (Is::OnWall, _) => {
-                Value::Truth(Formula::Call(Function::WallAhead, vec![Formula::Number(0.35 * self.cast.scale)]))
-            }
+            (Is::OnWall, _) => Value::Truth(self.touches_wall()),
             (Is::OnMesh, _) => Value::truth(true),
             (Is::Sample, [point @ Value::Point(_), ..]) => {
                 self.fill(written, point.clone());
@@ -280,16 +330,32 @@ impl<'a> Reader<'a> {
             (Is::Remaining, [Object(Thing::Agent)]) => Value::Number(shaped(Shape::Path)),
             (Is::Pending, [Object(Thing::Agent)]) => Value::Truth(about(Topic::StalePath)),
             (Is::Reachable, [Object(Thing::Agent)]) => Value::Truth(formula::not(about(Topic::DeadEnd))),
-            (Is::Finished, [Object(Thing::Agent)]) => {
-                let within = self.agent_setting(3);
-                Value::Truth(formula::and(
-                    formula::not(about(Topic::StalePath)),
-                    formula::compare(shaped(Shape::Path), "<=", within)?,
-                ))
-            }
+            (Is::Finished, [Object(Thing::Agent)]) => Value::Truth(self.has_arrived()),
             (Is::Corner, [Object(Thing::Agent)]) => Object(Thing::Corner),
             _ => return None,
         })
+    }
+
+    pub fn touches_wall(&self) -> Formula {
+        Formula::Call(Function::WallAhead, vec![Formula::Number(0.35 * self.cast.scale)])
+    }
+
+    pub fn has_arrived(&mut self) -> Formula {
+        let within = Box::new(self.agent_setting(Setting::StoppingDistance));
+        formula::and(
+            formula::not(about(Topic::StalePath)),
+            Formula::Binary(Box::new(shaped(Shape::Path)), "<=", within),
+        )
+    }
+
+    /// A ray node that the scene points straight ahead, and the script never aims.
+    fn ray_ahead(&self, ray: &str) -> Option<(Value, Origin)> {
+        let reach = match super::scene::numbers(self.cast.scene.nodes.get(ray)?.values.get("target_position")?)[..] {
+            [ahead, 0.0] | [0.0, 0.0, ahead] => ahead.abs(),
+            _ => return None,
+        };
+        let is_aimed = self.facts.aimed_rays.contains(ray);
+        (!is_aimed).then(|| (Value::Vector(Vector::Forward(Formula::Number(reach))), Origin::default()))
     }
 
     /// Gives the `out` argument its value.
@@ -307,23 +373,30 @@ impl<'a> Reader<'a> {
         written: &'a [Expression],
         is_for_walls: bool,
     ) -> Option<Value> {
-        let (clear, wall) = (shaped(Shape::Ray), Value::Thing(Thing::Other("wall".to_owned())));
+        let (clear, wall) = (shaped(Shape::Ray), Value::Thing(Thing::Other(WALL.to_owned())));
         let is_to_player = matches!(along, Vector::Between(from, to, _) if [from, to].contains(&&PLAYER) && [from, to].contains(&&HERE));
         let reach = reach
-            .filter(|reach| *reach != distance(&HERE, &PLAYER) && *reach != Formula::Number(1000.0) || !is_to_player);
+            .filter(|reach| *reach != distance(&HERE, &PLAYER) && *reach != Formula::Number(ENDLESS) || !is_to_player);
         let hits_player = match (along, reach) {
             (Vector::Up, _) => return Some(Value::truth(true)),
             (Vector::Forward(_), Some(reach)) if is_for_walls => {
                 return Some(Value::Found(Formula::Call(Function::WallAhead, vec![reach]), Box::new(wall)));
             }
             (Vector::Forward(_), Some(reach)) => {
-                self.guess("This ray ahead is taken to look only for the player".to_owned());
-                let found = found_player(formula::and(
-                    Formula::Call(Function::InBox, vec![Formula::Number(0.0), reach, Formula::Number(0.0)]),
-                    clear,
+                let ahead =
+                    Formula::Call(Function::InBox, vec![Formula::Number(0.0), reach.clone(), Formula::Number(0.0)]);
+                let (meets_player, mask) =
+                    (formula::and(ahead, clear), written.last().map(Expression::words).unwrap_or_default());
+                if is_mask(&mask) && mentions(&mask, calls::PLAYER) {
+                    self.fill(written, Value::Thing(Thing::Player));
+                    return Some(found_player(meets_player));
+                }
+                let first = Box::new(Value::either(meets_player.clone(), Value::Thing(Thing::Player), wall));
+                self.fill(written, Value::Found(Formula::Truth(true), first.clone()));
+                return Some(Value::Found(
+                    formula::or(meets_player, Formula::Call(Function::WallAhead, vec![reach])),
+                    first,
                 ));
-                self.fill(written, found.clone());
-                return Some(found);
             }
             (_, reach) if is_to_player => reach.map_or(Formula::Truth(true), touches),
             _ => return None,
@@ -353,39 +426,40 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Whether the player is in a trigger or an area, by its node's name.
-    pub fn is_in_area(&mut self, area: &str) -> Formula {
-        use super::scene::Reach;
-        let wanted = if area.is_empty() { "trigger_radius".to_owned() } else { format!("{area}_radius") };
-        let what = if area.is_empty() { "its trigger" } else { area };
-        let radius = match self.cast.scene.nodes.get(area).and_then(|node| node.reach) {
-            Some(Reach::Round(radius)) => Formula::Name(self.name(&wanted, &wanted, Role::Parameter(radius))),
-            rough => {
-                let usual = if mentions(area, calls::HURTS) { 1.0 } else { 5.0 } * self.cast.scale;
-                self.guess(format!(
-                    "The size of {what} is {}, so it is a ring with a slider",
-                    if rough.is_some() { "no ring round the enemy" } else { "not in the files given" }
-                ));
-                self.ask(
-                    &wanted,
-                    Role::Parameter(if let Some(Reach::Rough(half)) = rough { half } else { usual }),
-                    format!("How far does {what} reach?"),
-                )
+    /// Of a trigger or an area, by its node's name.
+    pub fn radius_of(&mut self, area: &str) -> Formula {
+        use super::scene::{BODY, Reach};
+        let wanted = format!("{area}_radius");
+        let what = if self.cast.is_godot { area.to_owned() } else { format!("its {area}") };
+        match self.cast.scene.nodes.get(area).and_then(|node| node.reach) {
+            // Bodies are held apart, so a touch has to count a little early.
+            Some(Reach::Round(radius) | Reach::Rough(radius)) if area == BODY => {
+                Formula::Name(self.name(&wanted, "touch_range", Role::Parameter(radius + 0.1)))
             }
-        };
-        touches(radius)
+            None if area == BODY => Formula::Name(self.name(&wanted, "touch_range", Role::Parameter(0.6))),
+            Some(Reach::Round(radius)) => Formula::Name(self.name(&wanted, &wanted, Role::Parameter(radius))),
+            Some(Reach::Rough(half)) => {
+                self.guess(format!("The shape of {what} is taken for a ring round the enemy, of the same width"));
+                Formula::Name(self.name(&wanted, &wanted, Role::Parameter(half)))
+            }
+            None => {
+                let usual = if mentions(area, calls::HURTS) { 1.0 } else { 5.0 } * self.cast.scale;
+                self.guess(format!("The size of {what} was not found, so it is a ring with a slider"));
+                self.ask(&wanted, Role::Parameter(usual), format!("How far does {what} reach?"))
+            }
+        }
     }
 
     /// The agent's speed, acceleration, turn rate or stopping distance.
-    pub fn agent_setting(&mut self, position: usize) -> Formula {
-        let (name, key, usual) = [
-            ("speed", "Speed", 3.5),
-            ("acceleration", "Acceleration", 8.0),
-            ("angularSpeed", "AngularSpeed", 120.0),
-            ("stoppingDistance", "StoppingDistance", 0.0),
-        ][position];
-        if let Some(set) = self.draft.motor[position].clone() {
-            return set;
+    pub fn agent_setting(&mut self, setting: Setting) -> Formula {
+        let (name, key, usual) = match setting {
+            Setting::Speed => ("speed", "Speed", 3.5),
+            Setting::Acceleration => ("acceleration", "Acceleration", 8.0),
+            Setting::TurnRate => ("angularSpeed", "AngularSpeed", 120.0),
+            _ => ("stoppingDistance", "StoppingDistance", 0.0),
+        };
+        if let Some(set) = self.draft.setting(setting) {
+            return set.clone();
         }
         let mut nodes = self.cast.scene.nodes.values().filter(|node| node.kind.starts_with("NavigationAgent"));
         let (saved, usual) = match self.cast.is_godot {
@@ -403,13 +477,10 @@ impl<'a> Reader<'a> {
 }
 
 /// Where a step along a vector is bound for.
-pub fn bound_for(along: &Vector) -> Option<Formula> {
+pub fn bound_for(along: &Vector, scale: f32) -> Option<Formula> {
     match along {
         Vector::Between(HERE, to, _) => Some(to.clone()),
-        Vector::Between(from, HERE, _) => {
-            Some(Formula::Call(Function::AwayFrom, vec![from.clone(), arithmetic(ONE, "*", Formula::Number(1000.0))]))
-        }
         Vector::Forward(_) => Some(Formula::Place(Target::Forward)),
-        _ => None,
+        _ => along.horizon(scale),
     }
 }

@@ -3,7 +3,10 @@
 //! A name is looked up in small letters and with no underscores. What it is called on counts as its first argument, so
 //! `a.distance_to(b)` and `Vector3.Distance(a, b)` are one row.
 
+use super::value::has_word;
 use crate::support::words::loosely;
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
@@ -23,6 +26,14 @@ pub enum Meaning {
     Count,
     IsEmpty,
     Element,
+    Equals,
+    Add,
+    Remove,
+    Contains,
+    AnyOne,
+    Radius,
+    Yes,
+    No,
     // On numbers and vectors.
     Distance,
     SquaredDistance,
@@ -51,6 +62,13 @@ pub enum Meaning {
     Power,
     Root,
     Cosine,
+    Sine,
+    Rotated,
+    Endless,
+    Tiny,
+    HalfTurn,
+    FullTurn,
+    Right,
     ToRadians,
     ToDegrees,
     Random,
@@ -65,6 +83,7 @@ pub enum Meaning {
     Overlap,
     Overlapping,
     Ray,
+    ThickRay,
     Line,
     Query,
     IsColliding,
@@ -87,7 +106,9 @@ pub enum Meaning {
     Acceleration,
     TurnRate,
     StoppingDistance,
+    Brakes,
     MovePosition,
+    Push,
     Move,
     Slide,
     LookAt,
@@ -98,11 +119,12 @@ pub enum Meaning {
     Restart,
     // Time.
     Seconds,
-    Until,
-    While,
     Start,
     Stop,
     WaitTime,
+    OneShot,
+    Autostart,
+    IsInvoking,
     Invoke,
     Repeat,
     CancelInvoke,
@@ -118,7 +140,7 @@ use Meaning::*;
 const ROWS: &[(Meaning, &str)] = &[
     (
         Same,
-        "transform gameobject globaltransform attachedrigidbody root parent value instance timeout float int duplicate",
+        "transform gameobject globaltransform attachedrigidbody root parent value instance timeout float int duplicate tostring callable getparent toarray tolist",
     ),
     (Position, "position globalposition origin localposition"),
     (Forward, "forward"),
@@ -137,6 +159,14 @@ const ROWS: &[(Meaning, &str)] = &[
     (Count, "length count size childcount getchildcount"),
     (IsEmpty, "isempty"),
     (Element, "getchild front first"),
+    (Equals, "equals"),
+    (Add, "add append pushback"),
+    (Remove, "remove erase clear"),
+    (Contains, "contains has"),
+    (AnyOne, "pickrandom randi"),
+    (Yes, "isserver isowner ismine ismasterclient ismultiplayerauthority hasnode"),
+    (Radius, "radius"),
+    (No, "istrigger iseditorhint"),
     (Distance, "distance distanceto"),
     (SquaredDistance, "distancesquaredto"),
     (Direction, "directionto"),
@@ -155,7 +185,7 @@ const ROWS: &[(Meaning, &str)] = &[
     (Looking, "lookrotation"),
     (ToLocal, "tolocal"),
     (Zero, "zero"),
-    (Up, "up down"),
+    (Up, "up down getgravity"),
     (Min, "min minf mini"),
     (Max, "max maxf maxi"),
     (Abs, "abs absf absi"),
@@ -164,6 +194,13 @@ const ROWS: &[(Meaning, &str)] = &[
     (Power, "pow"),
     (Root, "sqrt"),
     (Cosine, "cos"),
+    (Sine, "sin"),
+    (Rotated, "rotated fromangle"),
+    (Endless, "infinity inf positiveinfinity maxvalue"),
+    (Tiny, "epsilon"),
+    (HalfTurn, "pi"),
+    (FullTurn, "tau"),
+    (Right, "right"),
     (ToRadians, "degtorad deg2rad"),
     (ToDegrees, "radtodeg rad2deg"),
     (Random, "range randfrange randirange randrange"),
@@ -175,6 +212,7 @@ const ROWS: &[(Meaning, &str)] = &[
     (Milliseconds, "getticksmsec"),
     (Touches, "checksphere"),
     (Overlap, "overlapsphere overlapcircle overlapcircleall"),
+    (ThickRay, "spherecast circlecast"),
     (Overlapping, "getoverlappingbodies hasoverlappingbodies overlapsbody"),
     (Ray, "raycast"),
     (Line, "linecast"),
@@ -198,7 +236,9 @@ const ROWS: &[(Meaning, &str)] = &[
     (Acceleration, "acceleration"),
     (TurnRate, "angularspeed"),
     (StoppingDistance, "stoppingdistance targetdesireddistance"),
+    (Brakes, "autobraking"),
     (MovePosition, "moveposition"),
+    (Push, "addforce applyforce applycentralforce"),
     (Move, "translate move simplemove moveandcollide globaltranslate"),
     (Slide, "moveandslide"),
     (LookAt, "lookat moverotation"),
@@ -208,11 +248,12 @@ const ROWS: &[(Meaning, &str)] = &[
     (Destroy, "destroy queuefree"),
     (Restart, "loadscene reloadcurrentscene changescenetofile"),
     (Seconds, "waitforseconds waitforsecondsrealtime createtimer"),
-    (Until, "waituntil"),
-    (While, "waitwhile"),
     (Start, "start"),
     (Stop, "stop"),
     (WaitTime, "waittime"),
+    (OneShot, "oneshot"),
+    (Autostart, "autostart"),
+    (IsInvoking, "isinvoking"),
     (Invoke, "invoke calldeferred"),
     (Repeat, "invokerepeating"),
     (CancelInvoke, "cancelinvoke"),
@@ -222,16 +263,18 @@ const ROWS: &[(Meaning, &str)] = &[
     (
         Nothing,
         "print printerr prints printdebug pusherror pushwarning assert randomize emitsignal emit addtogroup addchild queueredraw \
-        forceraycastupdate addexception dontdestroyonload show hide freezerotation constraints updaterotation updateupaxis autobraking \
+        forceraycastupdate addexception dontdestroyonload show hide freezerotation constraints updaterotation updateupaxis simulated \
         pathdesireddistance avoidancepriority obstacleavoidancetype localscale scale modulate visible zindex flip fliph exclude \
         collisionmask collisionlayer setcollisionlayervalue setcollisionmaskvalue usegravity gravityscale iskinematic setactive \
-        createtween setdeferred radius height debugenabled",
+        createtween setdeferred height debugenabled ignorecollision avoidanceenabled motionmode interpolation drag mass",
     ),
 ];
 
 pub fn meaning(name: &str) -> Option<Meaning> {
-    let name = loosely(name);
-    ROWS.iter().find(|(_, names)| names.split_whitespace().any(|own| own == name)).map(|(meaning, _)| *meaning)
+    static BY_NAME: LazyLock<FxHashMap<&str, Meaning>> = LazyLock::new(|| {
+        ROWS.iter().flat_map(|(meaning, names)| names.split_whitespace().map(|name| (name, *meaning))).collect()
+    });
+    BY_NAME.get(loosely(name).as_str()).copied()
 }
 
 impl Meaning {
@@ -258,14 +301,24 @@ impl Meaning {
 
 /// Whether a name is one of the engines' classes, whose members take no object.
 pub fn is_engine_class(name: &str) -> bool {
-    "Vector2 Vector3 Mathf Math MathF Physics Physics2D Quaternion Random Time NavMesh SceneManager Object"
+    "Vector2 Vector3 Mathf Math MathF Physics Physics2D Quaternion Random Time NavMesh SceneManager Object GameObject float"
         .split(' ')
         .any(|own| own == name)
         || name.starts_with("UnityEngine")
 }
 
+/// Whether a class that extends this one takes no behaviour from it.
+pub fn is_engine_base(name: &str) -> bool {
+    let is_interface = name.starts_with('I') && name.chars().nth(1).is_some_and(char::is_uppercase);
+    is_interface
+        || ["", "Node"].contains(&name)
+        || name.ends_with("2D")
+        || name.ends_with("3D")
+        || ["MonoBehaviour", "NetworkBehaviour"].iter().any(|own| name.contains(own))
+}
+
 /// Words that tell what a name stands for, each a list for [`super::value::mentions`].
-pub const PLAYER: &str = "player hero victim prey";
+pub const PLAYER: &str = "player hero victim prey jugador jogador joueur spieler giocatore gracz oyuncu igrok";
 pub const QUARRY: &str = "target goal enemy follow";
 pub const ROUTE: &str = "waypoint patrol point path route post marker spot node position location";
 pub const WALLS: &str = "obstacle obstruct wall cover block ground environment terrain level world solid";
@@ -273,6 +326,18 @@ pub const HURTS: &str = "damage hurt hit attack harm";
 pub const KILLS: &str = "kill die death dead gameover loselife caught catch respawn";
 pub const PRESENTATION: &str = "anim audio sound sfx music sprite render mesh particle light text label icon bar slider debug gizmo \
     effect vfx tween material image canvas camera handles";
+/// What is spawned and is no shot.
+pub const LEFTOVERS: &str =
+    "loot drop coin item pickup explo blood corpse ragdoll death dead reward popup smoke spark gem orb";
+/// For [`has_word`].
+pub const DYING: &str = "die dies died dead death dying kill killed destroy despawn remove";
+
+/// Whether a method's name says that the enemy has been hit.
+pub fn is_hit(method: &str) -> bool {
+    has_word(method, "damage damaged dmg hurt hit shot hurtbox")
+        && !has_word(method, "deal do attack hitbox player inflict")
+}
+
 /// On an object that is not known, such a call may well be what moves the enemy.
 pub const MOVES: &str =
     "move goto chase follow destination patrol seek wander flee changestate setstate transition attack shoot";

@@ -29,6 +29,15 @@ pub fn lower(text: &str, file: usize) -> Result<Vec<Class>> {
     Ok(classes)
 }
 
+/// The expression of the first of some statements.
+pub fn snippet(code: &str) -> Option<Expression> {
+    let classes = lower(&format!("class Own {{ void Own() {{ {code} }} }}"), 0).ok()?;
+    match &classes.first()?.methods.first()?.body.first()?.kind {
+        Kind::Do(expression) | Kind::Return(expression) => Some(expression.clone()),
+        _ => None,
+    }
+}
+
 struct Lowering<'a>(Source<'a>);
 
 impl Lowering<'_> {
@@ -36,7 +45,8 @@ impl Lowering<'_> {
         let base = part(node, "base_list")
             .and_then(|list| parts(list).first().map(|base| self.0.of(*base)))
             .unwrap_or_default();
-        let mut class = Class { name: self.0.field(node, "name"), base, file: self.0.file, ..Class::default() };
+        let (file, line) = self.0.line(node.child_by_field_name("name").unwrap_or(node));
+        let mut class = Class { name: self.0.field(node, "name"), base, file, line, ..Class::default() };
         for member in node.child_by_field_name("body").map(parts).unwrap_or_default() {
             let has = |word: &str| parts(member).iter().any(|own| own.kind() == "modifier" && self.0.of(*own) == word);
             let (own_name, line) =
@@ -113,6 +123,7 @@ impl Lowering<'_> {
     fn after_equals(&self, node: Node<'_>, type_name: &str) -> Option<Expression> {
         let value = parts(node).pop().filter(|_| node.children(&mut node.walk()).any(|child| child.kind() == "="))?;
         Some(match value.kind() {
+            "implicit_object_creation_expression" if !type_name.starts_with("Vector") => Expression::Null,
             "implicit_object_creation_expression" => {
                 syntax::call(type_name, self.arguments(part(value, "argument_list")))
             }
@@ -186,9 +197,12 @@ impl Lowering<'_> {
             "switch_statement" => Kind::Block(self.switch(node)),
             "return_statement" => Kind::Return(self.first(node)),
             "yield_statement" if parts(node).is_empty() => Kind::Return(Expression::Null),
-            "yield_statement" => Kind::Do(Expression::Wait(Box::new(self.first(node)))),
+            "yield_statement" => self.wait(node),
             "break_statement" => Kind::Break,
             "continue_statement" => Kind::Continue,
+            "preproc_if" if self.0.field(node, "condition") != "UNITY_EDITOR" => {
+                Kind::Do(Expression::Unread(format!("What stands under #if {}", self.0.field(node, "condition"))))
+            }
             kind if kind.starts_with("preproc") || matches!(kind, "empty_statement" | "modifier") => return Vec::new(),
             _ => Kind::Do(self.expression(node)),
         };
@@ -197,6 +211,23 @@ impl Lowering<'_> {
             condition.or(node.child_by_field_name("right")).or(node.child_by_field_name("value")),
             kind,
         )]
+    }
+
+    /// Waiting for a test is a loop that waits a frame at a time.
+    fn wait(&self, node: Node<'_>) -> Kind {
+        let what = self.first(node);
+        if let Expression::Call(function, arguments) = &what
+            && let [Expression::Lambda(body)] = &arguments[..]
+            && let [Statement { kind: Kind::Return(test), .. }] = &body[..]
+        {
+            let frame = vec![self.0.statement(node, None, Kind::Do(Expression::Wait(Box::new(Expression::Null))))];
+            match function.words().as_str() {
+                "WaitWhile" => return Kind::While(test.clone(), frame),
+                "WaitUntil" => return Kind::While(Expression::Not(Box::new(test.clone())), frame),
+                _ => {}
+            }
+        }
+        Kind::Do(Expression::Wait(Box::new(what)))
     }
 
     /// `None` for a pattern that anything fits.
@@ -208,6 +239,7 @@ impl Lowering<'_> {
             "or_pattern" => {
                 parts(pattern).into_iter().filter_map(|own| self.fits(value, own)).reduce(|a, b| binary(a, "||", b))?
             }
+            "declaration_pattern" | "type_pattern" => binary(value.clone(), "is", name(&self.0.field(pattern, "type"))),
             _ => Expression::Unread(format!("{} is {}", value.words(), self.0.of(pattern))),
         })
     }
@@ -300,6 +332,7 @@ impl Lowering<'_> {
                     (function, _) => Expression::Call(Box::new(function), arguments),
                 }
             }
+            "object_creation_expression" if self.0.field(node, "type").contains('<') => Expression::Null,
             "object_creation_expression" => {
                 syntax::call(&self.0.field(node, "type"), self.arguments(node.child_by_field_name("arguments")))
             }

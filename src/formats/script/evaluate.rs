@@ -4,13 +4,25 @@ use super::calls::{self, Meaning, meaning};
 use super::formula::{self, Formula, HERE, arithmetic};
 use super::reader::Reader;
 use super::syntax::{Expression, Line};
-use super::value::{Thing, Value, Vector, mentions};
-use crate::rules::Target;
+use super::value::{Thing, Value, Vector, has_word, mentions};
+use crate::rules::function::Function;
+use crate::rules::{Action, Target};
 
 /// Among a value's lines, marks one that asks whether the route is at its end.
 pub const ROUTE_END: Line = (usize::MAX, 0);
 /// A formula with more parts than this is of no use in a preset.
 const MOST_PARTS: usize = 250;
+
+/// A sense keeps the reading that the tick began with, so the distance to a waypoint taken since has to be asked for.
+fn measured_afresh(number: Formula) -> Formula {
+    match number {
+        Formula::Sense(sense) if sense.shape().is_distance_to(Target::Waypoint) => {
+            Formula::Call(Function::DistanceTo, vec![Formula::Place(Target::Waypoint)])
+        }
+        Formula::Squared(inner) => Formula::Squared(Box::new(measured_afresh(*inner))),
+        other => other,
+    }
+}
 
 impl<'a> Reader<'a> {
     pub fn evaluate(&mut self, expression: &'a Expression) -> Value {
@@ -18,14 +30,15 @@ impl<'a> Reader<'a> {
             return Value::Null;
         }
         let value = match expression {
+            _ if let Some(value) = self.exported(expression) => value,
             Expression::Number(value) => Value::number(*value),
             Expression::Truth(truth) => Value::truth(*truth),
             Expression::Text(text) => Value::Word(text.clone()),
             Expression::Null | Expression::Out(_) => Value::Null,
             Expression::Name(name) => self.named(name),
-            Expression::Member(owner, name) => self.member(owner, name, None),
+            Expression::Member(owner, name) => self.member(owner, name, None).1,
             Expression::Call(function, arguments) => match &**function {
-                Expression::Member(owner, name) => self.member(owner, name, Some(arguments)),
+                Expression::Member(owner, name) => self.member(owner, name, Some(arguments)).1,
                 Expression::Name(name) => self.bare_call(name, arguments),
                 _ => Value::Unknown(String::new()),
             },
@@ -59,31 +72,78 @@ impl<'a> Reader<'a> {
             value if value.formulas().iter().map(|own| own.parts().len()).sum::<usize>() > MOST_PARTS => {
                 Value::Unknown(expression.words())
             }
-            value => value,
+            Value::Number(own) if self.has_moved_on && !matches!(expression, Expression::Name(_)) => {
+                Value::Number(measured_afresh(own))
+            }
+            value => {
+                self.note_spelling(expression, &value);
+                value
+            }
+        }
+    }
+
+    /// Keeps how the script says a simple thing, if that would mean the same on any of its lines.
+    fn note_spelling(&mut self, expression: &Expression, value: &Value) {
+        let is_call = matches!(expression, Expression::Call(function, given) if given.is_empty() && matches!(**function, Expression::Name(_)));
+        let formula = match value {
+            Value::Number(own @ Formula::Sense(_)) | Value::Truth(own @ Formula::Sense(_))
+                if !matches!(expression, Expression::Name(_)) =>
+            {
+                Some(own)
+            }
+            Value::Number(own @ Formula::Name(_)) | Value::Truth(own @ (Formula::Name(_) | Formula::Holds(..))) => {
+                Some(own)
+            }
+            Value::Point(own @ Formula::Place(_)) => Some(own),
+            Value::Truth(own) if is_call && !matches!(own, Formula::Truth(_)) => Some(own),
+            Value::Thing(Thing::Agent) if self.draft.agent.is_none() => None,
+            _ => return,
+        };
+        let (main, scope) = (self.cast.main, &self.scopes[self.scopes.len() - 1]);
+        let is_plain = |part: &&Expression| match part {
+            Expression::Name(name) => !scope.locals.contains_key(name) && !["self", "super"].contains(&name.as_str()),
+            Expression::Call(function, _) => {
+                !matches!(&**function, Expression::Name(name) if self.method(main, name, None).is_none())
+            }
+            Expression::Binary(_, operator, _) => *operator == "==" && std::ptr::eq(*part, expression),
+            other => matches!(other, Expression::Member(..)),
+        };
+        if scope.script != main
+            || self.draft.spellings.iter().any(|own| Some(&own.0) == formula)
+            || !expression.parts().iter().all(is_plain)
+        {
+            return;
+        }
+        match formula {
+            Some(formula) => self.draft.spellings.push((formula.clone(), expression.words())),
+            None => self.draft.agent = Some(expression.words()),
         }
     }
 
     /// A statement that is an expression. One that comes to something unknown was a call that may have done anything.
     pub fn perform(&mut self, expression: &'a Expression) {
-        let value = self.evaluate(expression);
-        let (owner, name) = match expression {
-            Expression::Call(function, _) if let Expression::Member(owner, name) = &**function => {
-                (Some(owner), name.clone())
+        let text = expression.words();
+        let is_left_out = match expression {
+            _ if self.exported(expression).is_some() => false,
+            Expression::Call(function, arguments) if let Expression::Member(written, name) = &**function => {
+                let (owner, value) = self.member(written, name, Some(arguments));
+                let is_for_show = mentions(&function.words(), calls::PRESENTATION);
+                // A tween is for show, unless it is of the enemy's own place.
+                let slides = text.contains("(self, ") && text.contains("position");
+                matches!(value, Value::Unknown(_))
+                    && match owner {
+                        _ if is_for_show => slides,
+                        Value::Thing(Thing::Own | Thing::Agent | Thing::Script(_)) => true,
+                        Value::Thing(Thing::Player | Thing::Spawned) => false,
+                        _ => mentions(name, calls::MOVES) || mentions(&written.words(), "agent motor mover") || slides,
+                    }
             }
-            Expression::Assign(..) => return,
-            other => (None, other.words()),
+            _ => {
+                matches!(self.evaluate(expression), Value::Unknown(_)) && !matches!(expression, Expression::Assign(..))
+            }
         };
-        let is_elsewhere = |owner: &Expression| {
-            let text = owner.words();
-            // A component of some other object, such as the body of an arrow.
-            let is_borrowed =
-                text.find(".GetComponent").is_some_and(|at| !mentions(&text[..at], "this gameobject transform"));
-            mentions(&text, calls::PRESENTATION)
-                || is_borrowed && !mentions(&name, calls::MOVES)
-                || !mentions(&name, calls::MOVES) && !mentions(&text, "self transform agent body rb controller")
-        };
-        if matches!(value, Value::Unknown(_)) && !owner.is_some_and(|owner| is_elsewhere(owner)) {
-            self.leave_out(&expression.words());
+        if is_left_out {
+            self.leave_out(&text);
         }
     }
 
@@ -95,7 +155,18 @@ impl<'a> Reader<'a> {
         }
         self.own_member(script, name).unwrap_or_else(|| match (name, meaning(name)) {
             ("self" | "super", _) => Value::Thing(Thing::Script(script)),
-            ("PI", _) => Value::Number(Formula::Radians(Box::new(Formula::Number(180.0)))),
+            (_, Some(meaning @ (Meaning::HalfTurn | Meaning::FullTurn | Meaning::Endless | Meaning::Yes))) => {
+                self.builtin(meaning, &[], &[])
+            }
+            _ if let Some(class) = self
+                .cast
+                .classes
+                .iter()
+                .position(|class| class.name == name && class.file != 0)
+                .filter(|_| !mentions(name, calls::PLAYER)) =>
+            {
+                Value::Thing(Thing::Script(class))
+            }
             _ if self
                 .cast
                 .classes
@@ -109,7 +180,11 @@ impl<'a> Reader<'a> {
                 self.reads_input = true;
                 Value::Thing(Thing::Other(name.to_owned()))
             }
-            (_, Some(meaning)) if name.starts_with(char::is_lowercase) => {
+            (_, Some(meaning))
+                if name.starts_with(char::is_lowercase)
+                    && meaning != Meaning::Destroy
+                    && !calls::is_engine_class(name) =>
+            {
                 self.builtin(meaning, &[Value::Thing(Thing::Own)], &[])
             }
             _ => Value::Thing(Thing::Other(name.to_owned())),
@@ -178,12 +253,12 @@ impl<'a> Reader<'a> {
             Value::Found(_, element) => *element,
             Value::Thing(Thing::Player) => list,
             Value::Thing(Thing::Route) => {
-                let counter = match index {
-                    Expression::Binary(counter, "%", _) => counter.words(),
-                    Expression::Assign(counter, _) => counter.words(),
-                    _ => index.words(),
-                };
-                match (self.field(script, &counter), self.evaluate(index)) {
+                let is_number = |field: &&super::syntax::Field| !super::fields::is_list(field);
+                let counter = index
+                    .parts()
+                    .into_iter()
+                    .find_map(|own| self.field(script, &own.words()).filter(|own| is_number(&own.1)));
+                match (counter, self.evaluate(index)) {
                     (Some((key, _)), _) => _ = self.facts.route_indices.insert(key),
                     (_, Value::RouteIndex) => {}
                     (_, Value::Number(Formula::Number(0.0))) if self.is_starting => {}
@@ -195,24 +270,44 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// With no `arguments` it is a property.
-    fn member(&mut self, owner: &'a Expression, name: &str, arguments: Option<&'a [Expression]>) -> Value {
+    /// The owner, and its member. With no `arguments` that is a property.
+    fn member(&mut self, owner: &'a Expression, name: &str, arguments: Option<&'a [Expression]>) -> (Value, Value) {
         let text = owner.words();
         let mut enums = self.cast.classes.iter().flat_map(|class| &class.enums);
         if enums.any(|own| Some(own.0.as_str()) == text.rsplit('.').next() && own.1.iter().any(|member| member == name))
         {
-            return Value::Word(name.to_owned());
+            return (Value::Null, Value::Word(name.to_owned()));
         }
         if text == "super" {
-            return self.call_base(name, arguments.unwrap_or_default());
+            return (Value::Null, self.call_base(name, arguments.unwrap_or_default()));
+        }
+        if let (Some(change @ (Meaning::Add | Meaning::Remove)), Some(given)) = (meaning(name), arguments) {
+            return (Value::Null, self.change_list(owner, change == Meaning::Add, given));
         }
         let owner_value = self.evaluate(owner);
-        let value = self.member_on(owner_value, name, arguments);
+        let value = self.member_on(owner_value.clone(), name, arguments);
         // Unity's `Normalize()` changes the vector itself.
         if name == "Normalize" && arguments.is_some_and(<[_]>::is_empty) {
             self.put(owner, value.clone(), false);
         }
-        value
+        (owner_value, value)
+    }
+
+    /// A list matters only by whether the player is in it.
+    fn change_list(&mut self, list: &'a Expression, adds: bool, given: &'a [Expression]) -> Value {
+        let player = Value::Thing(Thing::Player);
+        match self.values(given).first() {
+            Some(own) => self.each_case(own, &mut |reader, case| {
+                if *case == player {
+                    reader.put(list, if adds { player.clone() } else { Value::Null }, false);
+                }
+            }),
+            None if matches!(self.evaluate(list), Value::Found(..) | Value::Thing(Thing::Player)) => {
+                self.put(list, Value::Null, false)
+            }
+            None => {}
+        }
+        Value::Null
     }
 
     fn member_on(&mut self, owner: Value, name: &str, arguments: Option<&'a [Expression]>) -> Value {
@@ -241,8 +336,21 @@ impl<'a> Reader<'a> {
             {
                 return self.element_of(Value::Thing(Thing::Route), &given[0]);
             }
-            (Value::Thing(Thing::Other(signal)), Some(Meaning::Connect))
-            | (Value::Unknown(signal), Some(Meaning::Connect)) => return self.connect(signal, given),
+            (
+                Value::Thing(Thing::Other(source) | Thing::Node(source)) | Value::Unknown(source),
+                Some(Meaning::Connect),
+            ) => {
+                return self.connect(source, given);
+            }
+            (Value::Thing(Thing::Agent), Some(Meaning::Connect)) => return self.connect("", given),
+            (Value::Thing(Thing::Node(node)), Some(Meaning::Same)) if name == "timeout" => {
+                return Value::Thing(Thing::Other(format!("{node}.{name}")));
+            }
+            (Value::Thing(Thing::Spawned), _) => return owner,
+            (_, Some(Meaning::Equals)) if let [other] = given => {
+                let other = self.evaluate(other);
+                return self.combine(owner, "==", other);
+            }
             _ => {}
         }
         let values = self.values(given);
@@ -255,6 +363,7 @@ impl<'a> Reader<'a> {
         };
         match (known, owner) {
             (Value::Unknown(_), Value::Thing(thing)) => self.member_unknown(thing, name, arguments.map(|_| values)),
+            (Value::Unknown(_), Value::Found(_, element)) => self.member_on(*element, name, arguments),
             (known, _) => known,
         }
     }
@@ -266,17 +375,37 @@ impl<'a> Reader<'a> {
             _ => name,
         };
         match (owner, &arguments) {
-            (Thing::Player, Some(arguments)) if mentions(called, calls::HURTS) => {
-                let amount = arguments
-                    .iter()
-                    .find(|own| matches!(own, Value::Number(_)))
-                    .map_or(Formula::Number(10.0), |own| self.number_of(own));
-                self.act(crate::rules::Action::Hurt, Some(amount));
-            }
-            (Thing::Player | Thing::Other(_), Some(_))
-                if mentions(called, calls::KILLS) && !mentions(called, "enem add count is") =>
+            // The round ends with the player, so no rule ever meets a dead one.
+            (Thing::Player, _) if has_word(name, "alive") => return Value::truth(true),
+            (Thing::Player, given)
+                if has_word(name, "dead died") && (given.is_none() || has_word(name, "is has get")) =>
             {
-                self.act(crate::rules::Action::Catch, None)
+                return Value::truth(false);
+            }
+            (Thing::Player, Some(arguments))
+                if mentions(called, calls::HURTS) && !has_word(called, "is can has")
+                    || mentions(called, "health life")
+                        && has_word(called, "change reduce decrease lose remove subtract modify") =>
+            {
+                let amount = match arguments.iter().find(|own| matches!(own, Value::Number(_) | Value::Unknown(_))) {
+                    Some(Value::Number(amount)) => amount.unsigned().unwrap_or(amount.clone()),
+                    Some(_) => {
+                        self.guess("The damage could not be worked out, and is taken as 10".to_owned());
+                        Formula::Number(10.0)
+                    }
+                    None => Formula::Number(10.0),
+                };
+                self.act(Action::Hurt, Some(amount));
+            }
+            (owner @ (Thing::Player | Thing::Other(_)), Some(_))
+                if mentions(called, calls::KILLS)
+                    && !mentions(called, "enem add count is")
+                    && (owner == Thing::Player || mentions(called, "player gameover loselife caught catch")) =>
+            {
+                self.act(Action::Catch, None)
+            }
+            (Thing::Agent, None) if mentions(name, "finished reached") => {
+                return Value::Thing(Thing::Other(format!(".{name}")));
             }
             (Thing::Node(node), None) => return Value::Thing(Thing::Other(format!("{node}.{name}"))),
             (Thing::Other(_), None)
@@ -306,6 +435,11 @@ impl<'a> Reader<'a> {
                 }
             }
             (_, "in", found @ Value::Found(..)) => found,
+            (own, "==" | "!=", Value::Word(word)) | (Value::Word(word), "==" | "!=", own)
+                if let Some(holds) = self.holds(&own, &word) =>
+            {
+                Value::Truth(if operator == "==" { holds } else { formula::not(holds) })
+            }
             (Value::Either(test, sides), _, right) => {
                 let [yes, no] = sides.map(|side| self.combine(side, operator, right.clone()));
                 Value::either(test, yes, no)
@@ -326,7 +460,7 @@ impl<'a> Reader<'a> {
                 self.origin.lines.extend([&left, &right].contains(&&RouteIndex).then_some(ROUTE_END));
                 formula::compare(size(&left), operator, size(&right)).map_or(unknown, Value::Truth)
             }
-            (RouteIndex, _, _) => RouteIndex,
+            (RouteIndex, _, _) | (_, "%", RouteLength) => RouteIndex,
             (RouteLength, _, _) => RouteLength,
             (left, "!=", right) => match self.combine(left, "==", right) {
                 Value::Truth(equal) => Value::Truth(formula::not(equal)),
@@ -353,6 +487,24 @@ impl<'a> Reader<'a> {
                     .unwrap_or(Formula::Truth(false)),
             ),
             (Number(a), _, Number(b)) if is_test => self.compare(a, operator, b),
+            // What is not known is a number, if a sense is held against it or an amount is worked out from it.
+            (left, _, right)
+                if [(&left, &right), (&right, &left)].into_iter().any(|pair| match pair {
+                    (Value::Unknown(_) | Value::Thing(Thing::Other(_)), Number(own)) => {
+                        !is_test || own.has_sense(|_| true)
+                    }
+                    (Value::Unknown(_) | Value::Thing(Thing::Other(_)), Value::Vector(_)) => {
+                        operator == "*" && left != *pair.0
+                    }
+                    _ => false,
+                }) =>
+            {
+                let [left, right] = [left, right].map(|own| match own {
+                    Number(_) | Value::Vector(_) => own,
+                    _ => Number(self.number_of(&own)),
+                });
+                self.combine(left, operator, right)
+            }
             (Height, _, _) | (_, _, Height) => {
                 if is_test {
                     unknown
@@ -366,6 +518,9 @@ impl<'a> Reader<'a> {
             }
             (Value::Vector(own), "/", Number(divisor)) if own.length().as_ref() == Some(&divisor) => {
                 Value::Vector(own.with_length(Formula::Number(1.0)))
+            }
+            (Value::Vector(own), "/", Number(divisor)) => {
+                own.times(arithmetic(Formula::Number(1.0), "/", divisor)).map_or(unknown, Value::Vector)
             }
             (Value::Vector(Vector::Up), "*", _) => Value::Vector(Vector::Up),
             (own @ (Value::Vector(_) | Point(_)), "+" | "-", Value::Vector(Vector::Up | Vector::Zero))
@@ -393,12 +548,22 @@ impl<'a> Reader<'a> {
                 Coordinate(Box::new(self.combine(*own, operator, factor)))
             }
             (Coordinate(a), "+" | "-", Coordinate(b)) => Coordinate(Box::new(self.combine(*a, operator, *b))),
-            (Coordinate(own), "+", Number(Formula::Call(crate::rules::function::Function::Random, ends))) => {
+            (Coordinate(own), "+", Number(Formula::Call(Function::Random, ends))) => {
                 self.guess("A random point in a square is taken for one in a circle".to_owned());
                 Coordinate(Box::new(self.combine(*own, "+", Value::Vector(Vector::Random(ends[1].clone())))))
             }
             _ => unknown,
         }
+    }
+
+    /// Whether an enum holds a word, if `value` is all that the enum can hold.
+    fn holds(&self, value: &Value, word: &str) -> Option<Formula> {
+        let Value::Either(Formula::Holds(name, _), _) = value else { return None };
+        let super::draft::Role::Choice(options) = &self.draft.names[*name].role else { return None };
+        let position = options.iter().position(|own| matches!(own, Value::Word(own) if own == word));
+        (*value == super::fields::any_of(*name, options.clone())
+            && options.iter().all(|own| matches!(own, Value::Word(_))))
+        .then(|| position.map_or(Formula::Truth(false), |position| Formula::Holds(*name, position)))
     }
 
     fn compare(&mut self, left: Formula, operator: &'static str, right: Formula) -> Value {

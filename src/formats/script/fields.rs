@@ -2,13 +2,35 @@
 
 use super::calls;
 use super::draft::{Deed, Role};
-use super::formula::{self, Formula, HERE};
+use super::formula::{self, Formula, HERE, NameId};
 use super::reader::Reader;
 use super::syntax::{Expression, Field};
-use super::value::{Origin, Thing, Value, Vector, is_mask, mentions};
+use super::value::{Origin, Thing, Value, Vector, has_word, is_mask, mentions};
 use crate::rules::{Action, Order, Target};
 
 const NUMBER_TYPES: [&str; 6] = ["float", "int", "double", "long", "uint", "short"];
+
+/// A constant is a slider if its name says that it is an amount.
+const AMOUNTS: &str = "speed range dist radius reach time delay cooldown duration interval angle fov damage";
+
+fn is_list_type(name: &str) -> bool {
+    name.ends_with(']') || ["List<", "HashSet<", "Array", "Packed"].iter().any(|start| name.starts_with(start))
+}
+
+pub fn is_list(field: &Field) -> bool {
+    is_list_type(&field.type_name)
+}
+
+/// What a variable that holds one of a few things comes to.
+pub fn any_of(name: NameId, mut options: Vec<Value>) -> Value {
+    let rest = match options.first() {
+        Some(Value::Vector(_)) => Value::Vector(Vector::Zero),
+        _ if options.iter().all(|own| matches!(own, Value::Word(_))) => options.pop().unwrap_or(Value::Null),
+        _ => Value::Null,
+    };
+    let cases = options.into_iter().enumerate().rev();
+    cases.fold(rest, |rest, (position, own)| Value::Either(Formula::Holds(name, position), Box::new([own, rest])))
+}
 
 impl<'a> Reader<'a> {
     /// With its key, which is the same for every class of one script.
@@ -21,7 +43,7 @@ impl<'a> Reader<'a> {
     /// What a type, a tag or a node's name stands for.
     pub fn thing_named(&mut self, name: &str, type_name: &str) -> Thing {
         let both = format!("{name} {type_name}");
-        let last = name.rsplit('/').next().unwrap_or_default();
+        let last = &self.cast.scene.key(name);
         let kind = self
             .cast
             .scene
@@ -29,9 +51,10 @@ impl<'a> Reader<'a> {
             .get(last)
             .filter(|_| !last.is_empty())
             .map_or(format!("{last} {type_name}"), |node| node.kind.clone());
-        let is_list = type_name.ends_with(']') || type_name.starts_with("List<") || type_name.starts_with("Array");
+        let is_list = is_list_type(type_name);
         let script = self.cast.classes.iter().position(|class| !class.name.is_empty() && class.name == type_name);
         match () {
+            () if self.cast.player == Some(name) => Thing::Player,
             () if mentions(&kind, "navmeshagent navigationagent navagent aipath") => Thing::Agent,
             () if mentions(&kind, "timer area raycast") && self.cast.is_godot => Thing::Node(last.to_owned()),
             () if is_list
@@ -74,7 +97,7 @@ impl<'a> Reader<'a> {
         };
         let mut enums = self.cast.classes.iter().flat_map(|class| &class.enums);
         let members = enums
-            .find(|(name, _)| Some(name.as_str()) == field.type_name.rsplit('.').next())
+            .find(|(name, _)| !name.is_empty() && Some(name.as_str()) == field.type_name.rsplit('.').next())
             .map(|(_, members)| members);
         let saved_number = saved
             .and_then(|text| {
@@ -85,8 +108,19 @@ impl<'a> Reader<'a> {
             .filter(|own| own.is_finite());
         let type_name = field.type_name.as_str();
         match (written, saved_number) {
-            (written, number) if let Some(members) = members.filter(|_| number.is_some() || written == Value::Null) => {
-                Value::Word(members.get(number.unwrap_or(0.0) as usize).cloned().unwrap_or_default())
+            (written, number)
+                if let Some(members) = members.filter(|_| number.is_some() || !matches!(written, Value::Word(_))) =>
+            {
+                let usual = if let Value::Number(Formula::Number(own)) = written { own } else { 0.0 };
+                Value::Word(members.get(number.unwrap_or(usual) as usize).cloned().unwrap_or_default())
+            }
+            _ if is_list(field) && self.facts.variables.contains_key(&format!("{script}.{}", field.name)) => {
+                Value::Null
+            }
+            _ if let Some(node) = saved.and_then(|text| text.strip_prefix("NodePath(\"")?.strip_suffix("\")"))
+                && let thing @ (Thing::Node(_) | Thing::Agent) = self.thing_named(node, type_name) =>
+            {
+                Value::Thing(thing)
             }
             (written, Some(number)) if type_name == "bool" || matches!(written, Value::Truth(_)) => {
                 Value::truth(number != 0.0)
@@ -145,7 +179,9 @@ impl<'a> Reader<'a> {
         let is_variable = self.facts.variables.contains_key(&format!("{script}.{}", field.name));
         let (value, key) = (self.initial(script, field), format!("{script}.{}=", field.name));
         let role = match &value {
-            _ if field.is_constant || is_variable && !field.is_shown => return value,
+            _ if field.is_constant && !mentions(&field.name, AMOUNTS) || is_variable && !field.is_shown => {
+                return value;
+            }
             Value::Number(Formula::Number(number)) if field.is_shown && !is_variable || *number != 0.0 => {
                 Role::Parameter(*number)
             }
@@ -157,12 +193,22 @@ impl<'a> Reader<'a> {
         let wanted = if is_variable { format!("starting_{}", field.name) } else { field.name.clone() };
         let name = self.name(&key, &wanted, role);
         let declared = &mut self.draft.names[name];
-        (declared.engine_name, declared.range, declared.doc) =
-            (Some(field.name.clone()), field.range, field.tooltip.clone());
+        (declared.engine_name, declared.range, declared.line) =
+            (Some(field.name.clone()), field.range, Some(field.line));
+        (declared.doc, declared.unit) = super::exported::doc_and_unit(&field.tooltip, self.cast.export.is_some());
+        declared.is_unset = field.initial.is_none() && !self.cast.scene.has_script && matches!(value, Value::Number(_));
         if matches!(value, Value::Truth(_)) {
             Value::Truth(Formula::Name(name))
         } else {
             Value::Number(Formula::Name(name))
+        }
+    }
+
+    /// For a field that nothing changes.
+    pub fn slider_for(&mut self, field: &'a Field) -> Option<Formula> {
+        match self.starting_value(self.cast.main, field) {
+            Value::Number(slider @ Formula::Name(_)) => Some(slider),
+            _ => None,
         }
     }
 
@@ -183,24 +229,10 @@ impl<'a> Reader<'a> {
         match role {
             Role::Flag => Value::Truth(Formula::Name(name)),
             Role::Point => Value::Point(Formula::Name(name)),
-            Role::Choice(mut options) => {
-                if options.iter().any(|own| matches!(own, Value::Vector(Vector::Between(..) | Vector::Random(_)))) {
-                    self.guess(format!(
-                        "{} is a direction kept from an earlier tick, and is taken to be up to date",
-                        field.name
-                    ));
-                }
-                let is_word = options.iter().all(|own| matches!(own, Value::Word(_)));
-                let rest = match options.first() {
-                    Some(Value::Vector(_)) => Value::Vector(Vector::Zero),
-                    _ if is_word => options.pop().unwrap_or(Value::Null),
-                    _ => Value::Null,
-                };
-                let cases = options.into_iter().enumerate().rev();
-                cases.fold(rest, |rest, (position, own)| {
-                    Value::Either(Formula::Holds(name, position), Box::new([own, rest]))
-                })
+            Role::Choice(options) if is_list(field) && options == [Value::Thing(Thing::Player)] => {
+                Value::Found(Formula::Holds(name, 0), Box::new(Value::Thing(Thing::Player)))
             }
+            Role::Choice(options) => any_of(name, options),
             _ => Value::Number(Formula::Name(name)),
         }
     }
@@ -227,6 +259,14 @@ impl<'a> Reader<'a> {
                 }
             }
             Value::Found(test, _) if field.type_name == "bool" => Value::Truth(test),
+            Value::Found(test, element) if is_list(field) => Value::either(test, *element, Value::Null),
+            Value::Thing(Thing::Waypoint) if field.type_name.starts_with("Vector") => {
+                Value::Point(Formula::Place(Target::Waypoint))
+            }
+            // A direction that is worked out on every tick is as good as up to date. Any other stays as it was.
+            Value::Vector(own) if self.is_now_and_then() || matches!(own, Vector::Random(_) | Vector::Anywhere(_)) => {
+                Value::Vector(self.frozen(&key, &field.name, &own).unwrap_or(own))
+            }
             value => value,
         };
         let is_fixed = |formula: &&Formula| {
@@ -251,12 +291,11 @@ impl<'a> Reader<'a> {
         // What reads only senses stands for the rest of the tick.
         let stands = |formula: &&Formula| {
             formula.names().all(|name| matches!(self.draft.names[name].role, Role::Parameter(_) | Role::Switch { .. }))
-                && !formula.parts().iter().any(|own| {
-                    matches!(own, Formula::Now | Formula::Place(Target::Waypoint))
-                        || matches!(own, Formula::Call(function, _) if function.is_random())
-                })
+                && !formula.is_random()
+                && !formula.parts().iter().any(|own| matches!(own, Formula::Now | Formula::Place(Target::Waypoint)))
         };
         let is_plain = !matches!(value, Value::Unknown(_))
+            && !is_list(field)
             && !matches!(value, Value::Either(..) if self.facts.variables.get(&key) == Some(&Role::Number));
         if is_plain && (value.formulas().iter().all(stands) || matches!(value, Value::Vector(_))) {
             self.known.insert(key, (value, self.origin.clone()));
@@ -265,7 +304,23 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether the statement under way is one that the engine does not come to on every tick.
+    fn is_now_and_then(&mut self) -> bool {
+        self.scopes.get(1).is_none_or(|outermost| !has_word(&outermost.method, "update process stay"))
+            || self.can_wait()
+    }
+
     fn store_case(&mut self, key: &str, field: &Field, value: &Value) {
+        let origin = self.origin.clone();
+        if let Value::Vector(own @ Vector::Between(_, to, _)) = value
+            && self.depth > 0
+            && self.far_along(own).as_ref() != Some(to)
+        {
+            self.guess(format!(
+                "{} is a direction kept from an earlier tick, and is taken to be up to date",
+                field.name
+            ));
+        }
         let known = self.facts.variables.get(key).cloned();
         let mut role = match (value, known) {
             (Value::Point(_), Some(Role::Choice(options))) if options.is_empty() => Role::Point,
@@ -298,6 +353,9 @@ impl<'a> Reader<'a> {
             }
         };
         self.emit(deed);
+        if matches!(value, Value::Vector(_)) {
+            self.origin = origin;
+        }
         self.draft.names[name].role = role.clone();
         self.facts.variables.insert(key.to_owned(), role);
     }
@@ -308,6 +366,8 @@ impl<'a> Reader<'a> {
         match value {
             Expression::Number(_) if self.is_starting => return,
             Expression::Number(0.0) => return self.act(Action::FirstWaypoint, None),
+            // It goes back to a place in the route that it had put by, and the lab's own has not moved since.
+            Expression::Name(_) if has_word(&text, "saved last previous old") => return self.count_line(),
             _ if mentions(&text, "rand") => self.draft.order = Order::Random,
             Expression::Binary(_, "-", _) => self.draft.order = Order::PingPong,
             Expression::Binary(_, "+", step) if !matches!(**step, Expression::Number(_)) => {
@@ -343,6 +403,10 @@ impl<'a> Reader<'a> {
                 };
                 // An eye, a muzzle or a hand is a part of the enemy.
                 let is_part = mentions(&text, "eye head attack fire muzzle shoot sensor check origin cast");
+                let is_place = is_part || mentions(&text, calls::ROUTE) || mentions(&text, "home start spawn base");
+                if matches!(other, Value::Thing(_)) && !is_place && !self.draft.strangers.contains(&text) {
+                    self.draft.strangers.push(text.clone());
+                }
                 self.guess(format!(
                     "{text} could not be placed, and is taken for where the enemy {}",
                     if is_part { "stands" } else { "started" }

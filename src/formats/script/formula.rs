@@ -14,6 +14,7 @@ pub enum Formula {
     Truth(bool),
     Sense(Sense),
     Place(Target),
+    Zone(String),
     Name(NameId),
     /// Whether a field that holds one of a few things holds the one at this position.
     Holds(NameId, usize),
@@ -57,6 +58,7 @@ pub fn and(left: Formula, right: Formula) -> Formula {
         (Truth(false), _) | (_, Truth(false)) => Truth(false),
         (Truth(true), other) | (other, Truth(true)) => other,
         (left, right) if left.implies(&right) => left,
+        (left, right) if right.implies(&left) => right,
         (left, right) if left.implies(&not(right.clone())) => Truth(false),
         // A ray hits a wall or the player, and it was not a wall.
         (Binary(first, "or", second), right) if right.implies(&not((*first).clone())) => and(*second, right),
@@ -69,6 +71,7 @@ pub fn or(left: Formula, right: Formula) -> Formula {
         (Truth(true), _) | (_, Truth(true)) => Truth(true),
         (Truth(false), other) | (other, Truth(false)) => other,
         (left, right) if left == right => left,
+        (left, Binary(first, "and", second)) if *first == not(left.clone()) => or(left, *second),
         (left, right) if left == not(right.clone()) => Truth(true),
         (left, right) => Binary(Box::new(left), "or", Box::new(right)),
     }
@@ -83,11 +86,12 @@ pub fn choose(test: Formula, yes: Formula, no: Formula) -> Formula {
 }
 
 pub fn arithmetic(left: Formula, operator: &'static str, right: Formula) -> Formula {
+    let folded = |value: f32| Number(value.clamp(f32::MIN, f32::MAX));
     match (left, operator, right) {
-        (Number(a), "+", Number(b)) => Number(a + b),
-        (Number(a), "-", Number(b)) => Number(a - b),
-        (Number(a), "*", Number(b)) => Number(a * b),
-        (Number(a), "/", Number(b)) if b != 0.0 => Number(a / b),
+        (Number(a), "+", Number(b)) => folded(a + b),
+        (Number(a), "-", Number(b)) => folded(a - b),
+        (Number(a), "*", Number(b)) => folded(a * b),
+        (Number(a), "/", Number(b)) if b != 0.0 => folded(a / b),
         (Number(0.0), "+", other)
         | (other, "+" | "-", Number(0.0))
         | (Number(1.0), "*", other)
@@ -101,8 +105,16 @@ pub fn arithmetic(left: Formula, operator: &'static str, right: Formula) -> Form
             let whole = Formula::Call(Function::Floor, vec![arithmetic(left.clone(), "/", right.clone())]);
             arithmetic(left, "-", arithmetic(whole, "*", right))
         }
+        (factor, "*", angle @ Formula::Radians(_)) if !matches!(factor, Formula::Radians(_)) => {
+            arithmetic(angle, "*", factor)
+        }
         (left, operator, right) => Binary(Box::new(left), operator, Box::new(right)),
     }
+}
+
+/// Whether a wait is under way and has run out.
+pub fn is_due(flag: NameId, left: NameId) -> Formula {
+    and(Formula::Name(flag), Binary(Box::new(Formula::Name(left)), "<=", Box::new(Number(0.0))))
 }
 
 pub fn degrees(radians: Formula) -> Formula {
@@ -140,8 +152,50 @@ pub fn compare(left: Formula, operator: &'static str, right: Formula) -> Option<
 }
 
 impl Formula {
-    fn implies(&self, other: &Self) -> bool {
-        self == other || matches!(self, Binary(left, "and", right) if left.implies(other) || right.implies(other))
+    pub fn implies(&self, other: &Self) -> bool {
+        match (self, other) {
+            _ if self == other => true,
+            (_, Binary(left, "or", right)) if self.implies(left) || self.implies(right) => true,
+            (Binary(left, "and", right), _) => left.implies(other) || right.implies(other),
+            (Self::Holds(name, own), Not(inner)) => {
+                matches!(**inner, Self::Holds(same, held) if same == *name && held != *own)
+            }
+            _ => false,
+        }
+    }
+
+    /// Without the parts of it that `facts` settle.
+    pub fn given(self, facts: &[Self]) -> Self {
+        let opposite = not(self.clone());
+        match self {
+            _ if facts.iter().any(|fact| fact.implies(&self)) => Truth(true),
+            _ if facts.iter().any(|fact| fact.implies(&opposite)) => Truth(false),
+            Not(inner) => not(inner.given(facts)),
+            Binary(left, "and", right) => and(left.given(facts), right.given(facts)),
+            Binary(left, "or", right) => or(left.given(facts), right.given(facts)),
+            other => other,
+        }
+    }
+
+    pub fn is_random(&self) -> bool {
+        self.parts().iter().any(|own| matches!(own, Self::Call(function, _) if function.is_random()))
+    }
+
+    pub fn has_sense(&self, test: impl Fn(Sense) -> bool) -> bool {
+        self.parts().iter().any(|own| matches!(own, Self::Sense(sense) if test(*sense)))
+    }
+
+    /// Its size, if it is written with a minus sign.
+    pub fn unsigned(&self) -> Option<Self> {
+        match self {
+            Number(value) if *value < 0.0 => Some(Number(-value)),
+            Binary(left, operator @ ("*" | "/"), right) => match (left.unsigned(), right.unsigned()) {
+                (Some(left), None) => Some(arithmetic(left, operator, (**right).clone())),
+                (None, Some(right)) => Some(arithmetic((**left).clone(), operator, right)),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// It and all that is inside it.

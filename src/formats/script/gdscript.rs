@@ -42,6 +42,7 @@ pub fn lower(text: &str, file: usize, class_name: &str) -> Result<Vec<Class>> {
             Some(member).filter(|own| own.kind() == "extends_statement").or(member.child_by_field_name("extends"))
         {
             class.base = parts(base).first().map(|base| source.quoted(*base)).unwrap_or_default();
+            class.line = source.line(base).1;
         }
         match member.kind() {
             "class_name_statement" => class.name = own_name,
@@ -96,6 +97,9 @@ impl Lowering<'_> {
             line: source.line(member),
             ..Field::default()
         };
+        if field.type_name.is_empty() && member.child_by_field_name("value").is_some_and(|own| own.kind() == "array") {
+            "Array".clone_into(&mut field.type_name);
+        }
         let remark = member.prev_named_sibling().filter(|own| own.kind() == "comment").map(|own| source.of(own));
         field.tooltip = remark.and_then(|text| Some(text.strip_prefix("##")?.trim().to_owned())).unwrap_or_default();
         for annotation in annotations {
@@ -262,6 +266,7 @@ impl Lowering<'_> {
                 assignment(self.at(node, "left"), &self.0.field(node, "op"), self.at(node, "right"))
             }
             "lambda" => Expression::Lambda(self.body(node)),
+            "array" if parts(node).is_empty() => Expression::Null,
             "array" => syntax::call("Array", parts(node).into_iter().map(|own| self.expression(own)).collect()),
             _ => Expression::Unread(crate::support::words::shorten(&self.0.of(node))),
         };

@@ -8,20 +8,32 @@ mod calls;
 mod csharp;
 mod draft;
 mod evaluate;
+mod exported;
 mod fields;
 mod formula;
 mod gdscript;
 mod import;
+mod imported;
+mod modes;
 mod orders;
+mod outside;
+mod patch;
 mod print;
 mod project;
 mod reader;
 mod scene;
+mod signals;
 mod statements;
 mod syntax;
 mod tick;
+mod trail;
 mod units;
 mod value;
 
-pub use import::{Imported, Use, import};
-pub use project::is_script;
+pub use import::import;
+pub use imported::{Imported, Question, Subject, Use};
+pub use patch::Patch;
+pub use project::{is_project, is_script};
+
+#[cfg(fuzzing)]
+pub use {imported::Material, project::File};

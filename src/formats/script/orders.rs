@@ -5,21 +5,28 @@ use super::calls::{self, Meaning, meaning};
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula, HERE, arithmetic};
 use super::reader::{Reader, Sequel, VELOCITY};
-use super::syntax::Expression;
-use super::value::{Thing, Value, Vector, mentions};
+use super::syntax::{Expression, all_expressions};
+use super::value::{Thing, Value, Vector, has_word, mentions};
 use crate::rules::effect::Kind;
-use crate::rules::{Action, Target};
+use crate::rules::{Action, Setting, Target};
 
 /// A key among what is known in a tick.
 const FACING: &str = "facing";
-/// The key of the flag that is on while a velocity stands.
-pub const COASTING: &str = "coasting";
+/// The keys of a flag that is on while a velocity stands, of where that leads, and of a flag for a tick that has set one.
+const COASTING: &str = "coasting";
+const COURSE: &str = "course";
+pub const STEERED: &str = "has_steered";
 /// In an action, where the formula gives the point.
 const THERE: Target = Target::Here;
 
-/// A velocity that nothing has changed goes on.
-pub fn coast() -> Deed {
-    Deed::Act(Action::HeadTo(THERE), Some(Formula::Place(Target::Forward)))
+fn agent_part(meaning: Meaning) -> Option<Setting> {
+    match meaning {
+        Meaning::Speed => Some(Setting::Speed),
+        Meaning::Acceleration => Some(Setting::Acceleration),
+        Meaning::TurnRate => Some(Setting::TurnRate),
+        Meaning::StoppingDistance => Some(Setting::StoppingDistance),
+        _ => None,
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -34,12 +41,28 @@ impl<'a> Reader<'a> {
             self.origin.lines.insert(field.line);
             // `i = i % n` only finishes a step that was taken on the line before.
             match written {
-                Expression::Binary(own, "%", _) if **own == *target => self.emit(Deed::Note),
+                Expression::Binary(own, "%", _) if **own == *target => self.count_line(),
                 _ => self.store_route_index(written),
             }
             return Value::RouteIndex;
         }
+        if let (Expression::Member(owner, part), Expression::Binary(own, "-", amount)) = (target, written)
+            && **own == *target
+            && mentions(part, "health hp life")
+            && self.evaluate(owner) == Value::Thing(Thing::Player)
+        {
+            let amount = self.evaluate(amount);
+            let amount = self.number_of(&amount);
+            self.act(Action::Hurt, Some(amount));
+            return Value::Null;
+        }
         let value = self.evaluate(written);
+        // A timer that the script makes has no name but its field's, and repeats unless it is told not to.
+        if written.words() == "Timer.new()" {
+            self.facts.timers.entry(name.clone()).or_default().is_one_shot.get_or_insert(false);
+            self.put(target, Value::Thing(Thing::Node(name)), true);
+            return value;
+        }
         let was_looked_up =
             matches!(&value, Value::Thing(_)) && mentions(&written.words(), "find getnode getfirstnode getcomponent");
         self.put(target, value.clone(), was_looked_up);
@@ -94,17 +117,18 @@ impl<'a> Reader<'a> {
                 Value::Number(Formula::Number(0.0)) => reader.put(owner, Value::Vector(Vector::Zero), false),
                 _ => reader.put(owner, Value::Unknown(text.clone()), false),
             });
-        } else if name == "z" && mentions(&text, "velocity") && !self.out.is_empty() {
-            self.emit(Deed::Note);
+        } else if mentions(&text, "velocity") && name != "y" {
+            self.count_line();
         }
+        self.turns |= mentions(&text, "rotation");
     }
 
     fn set_property(&mut self, owner: &Thing, name: &str, value: &Value) -> Option<()> {
         use Meaning as Is;
         let is_own = matches!(owner, Thing::Own | Thing::Script(_));
         match (owner, meaning(name), value) {
-            (Thing::Player, _, Value::Unknown(_) | Value::Number(_)) if mentions(name, "health hp") => {
-                self.act(Action::Hurt, Some(Formula::Number(10.0)))
+            (Thing::Player, _, Value::Number(Formula::Number(0.0))) if mentions(name, "health hp") => {
+                self.act(Action::Catch, None)
             }
             (_, Some(Is::Nothing | Is::Tag), _) => {}
             (Thing::Node(ray), Some(Is::SetDestination), _) => {
@@ -113,12 +137,19 @@ impl<'a> Reader<'a> {
                 } else {
                     value.clone()
                 };
+                self.facts.aimed_rays.insert(ray.clone());
                 self.known.insert(format!("ray {ray}"), (along, self.origin.clone()));
             }
             (Thing::Node(timer), Some(Is::WaitTime), _) => {
-                let seconds = Value::Number(self.number_of(value));
-                self.settled.insert(format!("timer {timer}"), (seconds, self.origin.clone()));
+                let seconds = self.number_of(value);
+                self.set_wait_time(timer, seconds);
             }
+            (Thing::Node(timer), Some(Is::OneShot), Value::Truth(Formula::Truth(is_on))) => {
+                self.facts.timers.entry(timer.clone()).or_default().is_one_shot = Some(*is_on);
+            }
+            (Thing::Node(timer), Some(Is::Autostart), Value::Truth(Formula::Truth(true))) => self.start_timer(timer),
+            (Thing::Agent, Some(Is::Brakes), Value::Truth(Formula::Truth(brakes))) => self.draft.brakes = Some(*brakes),
+            (Thing::Agent, Some(Is::Radius), _) => {}
             (Thing::Agent, Some(Is::SetDestination), _) => self.set_destination(value),
             (Thing::Agent, Some(Is::Stopped | Is::Exists), _) => {
                 let holds = self.truth_of(value);
@@ -130,17 +161,24 @@ impl<'a> Reader<'a> {
                     },
                 );
             }
-            (Thing::Agent, Some(setting @ (Is::Speed | Is::Acceleration | Is::TurnRate | Is::StoppingDistance)), _) => {
-                let (position, amount) = (setting as usize - Is::Speed as usize, self.number_of(value));
-                let is_fixed = amount.names().all(|name| matches!(self.draft.names[name].role, Role::Parameter(_)));
-                match position {
-                    0 => self.act(Action::SetSpeed, Some(amount.clone())),
-                    _ if is_fixed && self.draft.motor[position].as_ref().is_none_or(|own| *own == amount) => {
-                        self.emit(Deed::Note)
-                    }
-                    _ => return None,
+            (Thing::Agent, Some(meaning), _) if let Some(setting) = agent_part(meaning) => {
+                let amount = self.number_of(value);
+                let is_fixed = !amount.is_random()
+                    && !amount.has_sense(|_| true)
+                    && amount.names().all(|name| matches!(self.draft.names[name].role, Role::Parameter(_)));
+                let is_first = is_fixed && self.draft.setting(setting).is_none();
+                if setting == Setting::Speed {
+                    self.facts.changes_speed |= !self.is_starting;
+                    self.act(Action::SetSpeed, Some(amount.clone()));
+                } else if !is_first && self.draft.setting(setting) != Some(&amount) {
+                    return None;
+                } else if self.depth > 0 {
+                    self.remark(format!("The lab cannot change {name} during play, so it has this value throughout"));
                 }
-                self.draft.motor[position] = self.draft.motor[position].take().or(Some(amount).filter(|_| is_fixed));
+                self.count_line();
+                if is_first && (setting != Setting::Speed || self.depth == 0) {
+                    self.draft.settings.push((setting, amount));
+                }
             }
             (Thing::Agent, Some(Is::Velocity), Value::Vector(Vector::Zero)) if !self.cast.is_godot => {}
             (_, Some(Is::Velocity), Value::Vector(velocity)) if is_own || *owner == Thing::Agent => {
@@ -149,11 +187,13 @@ impl<'a> Reader<'a> {
             (_, Some(Is::Position), Value::Stride(step)) if is_own => self.stride(step)?,
             (_, Some(Is::Position), Value::Point(HERE)) if is_own => {}
             (_, Some(Is::Position), Value::Point(to)) if is_own => self.act(Action::Warp(THERE), Some(to.clone())),
-            (_, Some(Is::Rotation | Is::Forward), Value::Rotation(along) | Value::Vector(along)) if is_own => {
-                self.face(along)
-            }
+            (
+                _,
+                Some(Is::Rotation | Is::Forward | Is::Up | Is::Right),
+                Value::Rotation(along) | Value::Vector(along),
+            ) if is_own => self.face(along),
             // Most turn toward where they are going, as the lab's chasers do by themselves.
-            (_, Some(Is::Rotation | Is::Forward), _) if is_own => {}
+            (_, Some(Is::Rotation | Is::Forward | Is::Up | Is::Right), _) if is_own => self.turns = true,
             _ => return None,
         }
         Some(())
@@ -167,6 +207,7 @@ impl<'a> Reader<'a> {
     }
 
     fn face(&mut self, along: &Vector) {
+        self.turns = true;
         if let Vector::Between(HERE, to, _) = along {
             self.act(Action::Face(THERE), Some(to.clone()));
             self.known.insert(FACING.to_owned(), (Value::Point(to.clone()), self.origin.clone()));
@@ -177,7 +218,7 @@ impl<'a> Reader<'a> {
         let point = match (along, self.known.get(FACING)) {
             (Vector::AlongPath(_), _) => None,
             (Vector::Forward(_), Some((Value::Point(to), _))) => Some(to.clone()),
-            _ => Some(bound_for(along)?),
+            _ => Some(bound_for(along, self.cast.scale)?),
         };
         self.facts.drives_along_path |= point.is_none();
         self.act(Action::SetSpeed, Some(speed));
@@ -185,17 +226,52 @@ impl<'a> Reader<'a> {
             self.act(Action::Resume, None);
         }
         point.into_iter().for_each(|point| self.act(Action::HeadTo(THERE), Some(point)));
+        self.set_flag(STEERED, true);
         Some(())
+    }
+
+    pub fn set_flag(&mut self, key: &str, is_on: bool) {
+        let flag = self.name(key, key, Role::Flag);
+        self.emit(Deed::Let(flag, Formula::Truth(is_on)));
+    }
+
+    /// A velocity that this tick has not changed goes on.
+    pub fn coast(&mut self) {
+        let named = |key: &str| self.draft.names.iter().position(|own| own.key == key).map(Formula::Name);
+        let course = named(&format!("{COURSE}:far"));
+        let Some((coasts, has_steered)) = named(COASTING).zip(named(STEERED)) else { return };
+        self.when(formula::and(formula::not(has_steered), coasts), &mut |reader| {
+            match course.clone() {
+                Some(course) => reader.act(Action::HeadTo(THERE), Some(course)),
+                None if reader.facts.drives_along_path => reader.act(Action::Resume, None),
+                None => return,
+            }
+            reader.set_flag(STEERED, true);
+        });
+    }
+
+    /// One that walks a path by its own steps stands on a tick that takes none.
+    pub fn stand_unless_steered(&mut self) {
+        if self.facts.drives_along_path {
+            let has_steered = Formula::Name(self.name(STEERED, STEERED, Role::Flag));
+            self.when(formula::not(has_steered), &mut |reader| reader.act(Action::Halt, None));
+        }
     }
 
     fn set_velocity(&mut self, velocity: &Vector) -> Option<()> {
         match velocity {
             Vector::Velocity | Vector::Up => return Some(()),
-            Vector::Zero => self.act(if self.facts.drives_along_path { Action::Halt } else { Action::Stop }, None),
-            _ => self.go(velocity, velocity.length()?)?,
+            Vector::Zero => {
+                self.act(if self.facts.drives_along_path { Action::Halt } else { Action::Stop }, None);
+                self.set_flag(STEERED, true);
+            }
+            _ => {
+                let course = self.frozen(COURSE, COURSE, &velocity.with_length(velocity.length()?));
+                let is_thrown = matches!(velocity, Vector::Random(_) | Vector::Anywhere(_));
+                self.go(course.as_ref().filter(|_| is_thrown).unwrap_or(velocity), velocity.length()?)?;
+            }
         }
-        let flag = self.name(COASTING, COASTING, Role::Flag);
-        self.emit(Deed::Let(flag, Formula::Truth(!matches!(velocity, Vector::Zero | Vector::AlongPath(_)))));
+        self.set_flag(COASTING, *velocity != Vector::Zero);
         self.known.insert(VELOCITY.to_owned(), (Value::Vector(velocity.clone()), self.origin.clone()));
         Some(())
     }
@@ -215,7 +291,37 @@ impl<'a> Reader<'a> {
         self.go(step, speed)
     }
 
+    fn set_wait_time(&mut self, timer: &str, seconds: Formula) {
+        let is_lasting = self.is_starting && self.depth == 0 && !seconds.is_random();
+        let usage = self.facts.timers.entry(timer.to_owned()).or_default();
+        usage.is_retimed |= !is_lasting;
+        match usage.is_retimed {
+            true => {
+                let length = self.timer_length(timer);
+                self.emit(Deed::Let(length, seconds));
+            }
+            false => _ = self.settled.insert(format!("timer {timer}"), (Value::Number(seconds), self.origin.clone())),
+        }
+    }
+
+    pub fn timer_length(&mut self, timer: &str) -> usize {
+        self.name(&format!("length {timer}"), &format!("{timer}_length"), Role::Number)
+    }
+
+    pub fn start_timer(&mut self, timer: &str) {
+        self.facts.timers.entry(timer.to_owned()).or_default().is_started = true;
+        let seconds = self.wait_time(timer);
+        self.begin_wait(&format!("timer {timer}"), timer, seconds, None, true);
+    }
+
     pub fn wait_time(&mut self, timer: &str) -> Formula {
+        match self.facts.timers.get(timer).is_some_and(|usage| usage.is_retimed) {
+            true => Formula::Name(self.timer_length(timer)),
+            false => self.first_wait_time(timer),
+        }
+    }
+
+    pub fn first_wait_time(&mut self, timer: &str) -> Formula {
         if let Some((Value::Number(seconds), origin)) = self.settled.get(&format!("timer {timer}")).cloned() {
             self.origin.add(&origin);
             return seconds;
@@ -234,21 +340,51 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `signal` is a node's name and a signal's, with a dot between.
-    pub fn connect(&mut self, signal: &str, arguments: &'a [Expression]) -> Value {
-        let (node, signal) = signal.rsplit_once('.').unwrap_or(("", signal));
-        match arguments.last() {
-            Some(Expression::Lambda(_)) if !mentions(node, calls::PRESENTATION) => {
+    /// `source` is a node's name, with a dot and its signal's unless that is the first argument.
+    pub fn connect(&mut self, source: &str, arguments: &'a [Expression]) -> Value {
+        let values: Vec<Value> = arguments.iter().map(|own| self.evaluate(own)).collect();
+        let (node, signal) = match &values[..] {
+            [Value::Word(signal), _, ..] if !source.contains('.') => (source, signal.as_str()),
+            _ => source.rsplit_once('.').unwrap_or(("", source)),
+        };
+        match values.last() {
+            Some(Value::Word(method)) => _ = self.facts.connections.insert([node, signal, method].map(str::to_owned)),
+            Some(Value::Lambda(_)) if !mentions(node, calls::PRESENTATION) => {
                 self.leave_out("The function that is connected here")
             }
-            Some(handler) => self.connections.push([
-                node.to_owned(),
-                signal.to_owned(),
-                handler.words().trim_start_matches("self.").to_owned(),
-            ]),
-            None => {}
+            _ => {}
         }
+        self.count_line();
         Value::Null
+    }
+
+    /// Whether what is under way follows from a hit, from its death, or from a call that only an input makes.
+    fn is_wounded(&self) -> bool {
+        let is_about_health =
+            |name: usize| has_word(&self.draft.names[name].wanted, "health hp life lives dead alive call");
+        let methods = self.cast.classes.iter().flat_map(|class| &class.methods);
+        let own = methods
+            .filter(|method| method.line <= self.line)
+            .max_by_key(|method| method.line)
+            .map(|method| &method.name);
+        self.scopes
+            .iter()
+            .map(|scope| &scope.method)
+            .chain(own)
+            .any(|name| calls::is_hit(name) || has_word(name, calls::DYING))
+            || self.assumed.iter().any(|fact| fact.names().any(is_about_health))
+    }
+
+    /// The one coroutine that a handle is ever given.
+    fn started_as(&self, handle: &Expression) -> Option<String> {
+        let methods = self.cast.classes.iter().flat_map(|class| &class.methods);
+        let mut started = methods.flat_map(|own| all_expressions(&own.body)).filter_map(|own| match own {
+            Expression::Assign(target, value) if **target == *handle && **value != Expression::Null => {
+                Some(value.words().trim_start_matches("StartCoroutine(").split('(').next()?.to_owned())
+            }
+            _ => None,
+        });
+        started.next().filter(|first| started.all(|other| other == *first))
     }
 
     /// `None` if it is no order that can be read.
@@ -256,9 +392,19 @@ impl<'a> Reader<'a> {
         use {Meaning as Is, Value::Thing as Object};
         let script = self.scope().script;
         match (meaning, arguments) {
-            (Is::Speed | Is::Acceleration | Is::TurnRate | Is::StoppingDistance, [Object(Thing::Agent)]) => {
-                return Some(Value::Number(self.agent_setting(meaning as usize - Is::Speed as usize)));
+            (_, [Object(Thing::Agent)]) if let Some(setting) = agent_part(meaning) => {
+                if setting == Setting::Speed && self.facts.changes_speed && !self.is_starting {
+                    self.guess("The agent's speed is taken to be the one that it started with".to_owned());
+                }
+                return Some(Value::Number(self.agent_setting(setting)));
             }
+            (Is::WaitTime, [Object(Thing::Node(timer))]) => return Some(Value::Number(self.wait_time(timer))),
+            (Is::IsInvoking, [Value::Word(method)]) => {
+                return Some(Value::Truth(Formula::Name(
+                    self.wait_names(&format!("invoke {script}.{method}"), method).0,
+                )));
+            }
+            (Is::Seconds, [.., unknown @ Value::Unknown(_)]) => return Some(Value::Number(self.number_of(unknown))),
             (Is::Seconds, [.., seconds @ Value::Number(_)]) => return Some(seconds.clone()),
             (Is::Stopped, [Object(Thing::Node(timer))]) => {
                 return Some(Value::Truth(formula::not(Formula::Name(
@@ -275,7 +421,16 @@ impl<'a> Reader<'a> {
             (Is::MovePosition, [Object(Thing::Own), Value::Stride(step)]) => self.stride(step)?,
             (Is::MovePosition, [Object(Thing::Own), Value::Point(HERE)]) => {}
             (Is::Move, [Object(Thing::Own | Thing::Agent), Value::Vector(step), ..]) => self.stride(step)?,
-            (Is::Slide, _) => self.emit(Deed::Note),
+            (Is::Push, [Object(Thing::Own), Value::Vector(force), ..]) => {
+                self.guess("This force is taken for a velocity of the same size".to_owned());
+                self.set_velocity(force)?
+            }
+            (Is::Slide, _) => {
+                self.count_line();
+                if !self.is_starting {
+                    self.coast();
+                }
+            }
             (Is::LookAt, [Object(Thing::Own | Thing::Script(_)), Value::Rotation(along)]) => self.face(along),
             (Is::LookAt, [Object(Thing::Own | Thing::Script(_)), Value::Stride(along) | Value::Vector(along), ..]) => {
                 self.face(along)
@@ -291,7 +446,7 @@ impl<'a> Reader<'a> {
                 let point = self.point_of(at);
                 self.face(&Vector::Between(HERE, point, None));
             }
-            (Is::LookAt, [Object(Thing::Own | Thing::Script(_)), ..]) => {}
+            (Is::LookAt, [Object(Thing::Own | Thing::Script(_)), ..]) => self.turns = true,
             (
                 Is::Rotate,
                 [Object(Thing::Own), _, Value::Number(angle), _]
@@ -303,21 +458,40 @@ impl<'a> Reader<'a> {
                 self.act(Action::Turn, Some(formula::degrees(angle.clone())))
             }
             (Is::Warp, [Object(Thing::Agent), Value::Point(to)]) => self.act(Action::Warp(THERE), Some(to.clone())),
-            (Is::Spawn, [Object(Thing::Other(what)), ..]) => {
-                if mentions(what, "bullet projectile arrow shot missile fireball bolt laser spell") {
+            (Is::Spawn, [Object(Thing::Other(what)) | Value::Unknown(what), ..]) => {
+                let is_for_show = mentions(what, calls::PRESENTATION) || mentions(what, calls::LEFTOVERS);
+                if mentions(what, "bullet projectile arrow shot missile fireball bolt laser spell")
+                    && !mentions(what, "effect vfx")
+                {
                     self.act(Action::Fire, None);
+                } else if !is_for_show && !self.is_starting && !self.is_wounded() {
+                    let what = what.split(' ').next().unwrap_or_default();
+                    match written.len() > 1
+                        || self.scopes.iter().any(|scope| mentions(&scope.method, "shoot fire attack throw"))
+                    {
+                        true => {
+                            self.guess(format!("{what} is taken for a shot"));
+                            self.act(Action::Fire, None);
+                        }
+                        false => self.leave_out(&format!("Making {what}")),
+                    }
                 }
-                return Some(Object(Thing::Other("spawned".to_owned())));
+                return Some(Object(Thing::Spawned));
             }
             (Is::Destroy, [Object(Thing::Player), ..]) | (Is::Restart, _) => self.act(Action::Catch, None),
-            // The lab keeps the enemy's health, and takes it off the stage.
+            // The lab keeps the enemy's health, and takes it off the stage when that is gone.
+            (Is::Destroy, [] | [Object(Thing::Own | Thing::Script(_)), ..]) if !self.is_wounded() => {
+                self.remark("It removes itself here, and the lab leaves it on the stage".to_owned())
+            }
             (Is::Destroy, _) => {}
             (Is::Start, [Object(Thing::Node(timer)), given @ ..]) => {
-                let seconds = match given {
-                    [seconds] => self.number_of(seconds),
-                    _ => self.wait_time(timer),
-                };
-                self.begin_wait(&format!("timer {timer}"), timer, seconds, None, true);
+                if let [seconds] = given {
+                    let seconds = self.number_of(seconds);
+                    self.facts.timers.entry(timer.clone()).or_default().is_started = true;
+                    self.begin_wait(&format!("timer {timer}"), timer, seconds, None, true);
+                } else {
+                    self.start_timer(timer);
+                }
             }
             (Is::Stop, [Object(Thing::Node(timer))]) => self.cancel_waits(&format!("timer {timer}")),
             (Is::Invoke | Is::Repeat, [Value::Word(method), seconds, again @ ..])
@@ -336,13 +510,14 @@ impl<'a> Reader<'a> {
                 _ = self.call_named(script, method, others.to_vec())?
             }
             // Its argument has been read, up to the first wait.
-            (Is::Coroutine, [Value::Null]) => {}
+            (Is::Coroutine, [Value::Null]) => return Some(Object(Thing::Other("coroutine".to_owned()))),
             (Is::CancelInvoke | Is::StopCoroutines, _) => {
                 let kind = if meaning == Is::CancelInvoke { "invoke" } else { "coroutine" };
                 let named = written
                     .first()
                     .map(|own| own.words().trim_end_matches("()").to_owned())
-                    .filter(|name| self.method(script, name, None).is_some());
+                    .filter(|name| self.method(script, name, None).is_some())
+                    .or_else(|| self.started_as(written.first()?));
                 if named.is_none() && !written.is_empty() {
                     self.guess("This is taken to stop all of the script's waits".to_owned());
                 }

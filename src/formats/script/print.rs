@@ -1,17 +1,17 @@
 //! Writes a draft out as a preset.
-//!
-//! An enum or a string that the script switches on becomes the states. Failing that, the bool that guards its chase does.
-//! A script with neither gets a label beside each order to move or stand.
 
-use super::draft::{Deed, Draft, Name, Role, Step, flattened};
+use super::draft::{Deed, Draft, Name, Role, Step, always, flattened};
 use super::formula::{self, Formula, NameId};
+use super::modes::{label_for, mode_of};
 use super::syntax::Line;
-use super::units::{ONES, Units};
-use super::value::Value;
+use super::trail::{Test, Trail};
+use super::units::{ONES, Units, usual};
+use super::value::{Value, snake_case};
 use crate::rules::effect::{Effect, Kind};
+use crate::rules::function::Function;
 use crate::rules::parse::quoted;
 use crate::rules::preset::{FORMAT, Input, Variable};
-use crate::rules::{Action, Aim, Order, Parameter, Preset, State, Target};
+use crate::rules::{Action, Aim, Order, Parameter, Preset, Setting, State};
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,8 +23,18 @@ pub struct Printed {
     pub preset: Preset,
     /// Of each step that switches or labels, in order.
     pub switches: Vec<Line>,
+    /// Of each `if` in a tick, unless it tests the opposite of what its line does.
+    pub test_lines: Vec<Option<Line>>,
+    pub trail: Trail,
+    /// The script's words for some of the preset's.
+    pub spellings: BTreeMap<String, String>,
+    /// The preset's name for each of the draft's that is a parameter.
+    pub parameters: Vec<(NameId, String)>,
+    /// Those that may switch state at the start, which a preset cannot.
+    pub early_switches: Vec<Line>,
 }
 
+#[derive(Clone)]
 struct Printer<'a> {
     draft: &'a Draft,
     units: Units,
@@ -37,141 +47,113 @@ struct Printer<'a> {
     sets_speed: bool,
     clock: String,
     switches: Vec<Line>,
+    /// The step that each `if` stands for, with its line.
+    tests: Vec<(usize, Option<Line>)>,
     is_starting: bool,
 }
 
-/// `chaseDis` and `m_ChaseDis` as `chase_dis`.
-pub fn snake_case(name: &str) -> String {
-    let (mut text, mut last) = (String::new(), '_');
-    for letter in name.trim_start_matches("m_").chars().map(|own| if own.is_alphanumeric() { own } else { '_' }) {
-        let is_break = letter.is_uppercase() && last.is_lowercase();
-        text.extend(
-            is_break.then_some('_').into_iter().chain(letter.to_lowercase().filter(|own| *own != '_' || last != '_')),
-        );
-        last = letter;
-    }
-    Some(text.trim_end_matches('_').to_owned()).filter(|own| !own.is_empty()).unwrap_or("value".to_owned())
-}
-
-fn goes_to_player(steps: &[Step]) -> bool {
-    flattened(steps)
-        .iter()
-        .any(|step| matches!(&step.deed, Deed::Act(action, Some(formula::PLAYER)) if action.goal().is_some()))
-}
-
-fn mode_of(draft: &Draft, needed: &BTreeSet<NameId>) -> Option<NameId> {
-    let count = |name: &NameId| match &draft.names[*name].role {
-        Role::Choice(options) if options.iter().all(|own| matches!(own, Value::Word(_))) => options.len(),
-        _ => 0,
-    };
-    let all = flattened(&draft.tick);
-    // A flag that only repeats a sense, or belongs to a wait or a trigger, is no state.
-    let is_own = |name: &NameId| {
-        let sets = all.iter().filter_map(|step| {
-            if let Deed::Let(own, value) = &step.deed { (own == name).then_some(value) } else { None }
-        });
-        draft.names[*name].role == Role::Flag
-            && !draft.names[*name].key.contains([' ', '=', ':'])
-            && sets.into_iter().all(|value| matches!(value, Formula::Truth(_)))
-    };
-    let guard = |step: &&Step| match &step.deed {
-        Deed::If(test, then, otherwise) => {
-            let is_on = |name: &NameId, side: &Formula| formula::and(side.clone(), Formula::Name(*name)) == *side;
-            let mut flags = test.names().filter(is_own);
-            flags.find(|name| {
-                goes_to_player(then) && is_on(name, test)
-                    || goes_to_player(otherwise) && is_on(name, &formula::not(test.clone()))
-            })
-        }
-        _ => None,
-    };
-    needed.iter().copied().filter(|name| count(name) > 1).max_by_key(count).or_else(|| all.iter().find_map(guard))
-}
-
-/// With `has_states` off it has labels instead, which no tick can have too many of.
-pub fn print(draft: &Draft, needed: &BTreeSet<NameId>, name: &str, scale: f32, has_states: bool) -> Printed {
+/// `whole` is the tick before it was sliced. With `has_states` off it has labels, which no tick can have too many of.
+pub fn print(
+    draft: &Draft,
+    whole: &[Step],
+    needed: &BTreeSet<NameId>,
+    name: &str,
+    scale: f32,
+    has_states: bool,
+) -> Printed {
     let mode = mode_of(draft, needed).filter(|_| has_states);
-    let steps = draft.steps();
-    let is_fixed = |own: &&Formula| {
-        own.parts().iter().all(|part| !matches!(part, Formula::Sense(_) | Formula::Call(..)))
-            && own.names().all(|name| matches!(draft.names[name].role, Role::Parameter(_)))
+    let is_fixed = |own: &Formula| {
+        own.parts().iter().all(|part| !matches!(part, Formula::Call(..) | Formula::Now))
+            && own.names().all(|name| matches!(draft.names[name].role, Role::Parameter(_) | Role::Switch { .. }))
     };
-    let speeds: Vec<&Formula> = steps
-        .iter()
-        .filter(|step| matches!(step.deed, Deed::Act(action, _) if action.kind() == Kind::Paces))
-        .filter_map(|step| step.formula())
-        .collect();
-    let speed = draft.motor[0].as_ref().or(speeds.iter().copied().find(is_fixed));
-    let does = |test: fn(Kind) -> bool| {
-        steps.iter().any(|step| matches!(step.deed, Deed::Act(action, _) if test(action.kind())))
-    };
+    let paces = draft
+        .steps()
+        .into_iter()
+        .filter(|step| matches!(step.deed, Deed::Act(action, _) if action.kind() == Kind::Paces));
+    let speeds: Vec<&Formula> = paces.filter_map(Step::formula).collect();
+    let speed =
+        draft.setting(Setting::Speed).or(speeds.iter().copied().find(|own| is_fixed(own) && !own.has_sense(|_| true)));
+    let harmless_touch = draft.does(|kind| kind == Kind::Attacks);
     let mut printer = Printer {
         draft,
         units: Units::infer(draft, needed, scale),
-        preset: Preset {
-            format: FORMAT,
-            name: name.to_owned(),
-            harmless_touch: does(|kind| kind == Kind::Attacks),
-            ..Preset::default()
-        },
+        preset: Preset { format: FORMAT, name: name.to_owned(), harmless_touch, ..Preset::default() },
         spelt: BTreeMap::new(),
         mode,
-        has_labels: mode.is_none(),
-        sets_speed: speeds.iter().any(|own| Some(*own) != speed),
+        has_labels: mode.is_none() && (draft.first_state.is_none() || !has_states),
+        sets_speed: speeds.iter().any(|own| Some(*own) != speed) || !draft.state_speeds.is_empty(),
         clock: String::new(),
         switches: Vec::new(),
+        tests: Vec::new(),
         is_starting: true,
     };
     needed.iter().for_each(|own| printer.declare(*own, &draft.names[*own]));
     printer.clock = printer.preset.free_name("game_time");
+    printer.body(speed, !speeds.is_empty());
 
-    let walks = does(|kind| kind == Kind::Walks);
-    let usual = [if walks || !speeds.is_empty() { "3.5" } else { "0" }, "100", "720", "0"];
-    let units = [Unit::MetresPerSecond, Unit::MetresPerSecondSquared, Unit::DegreesPerSecond, Unit::Metres];
-    let motor = [speed, draft.motor[1].as_ref(), draft.motor[2].as_ref(), draft.motor[3].as_ref()];
-    let texts = [0, 1, 2, 3]
-        .map(|own| motor[own].map_or(usual[own].to_owned(), |formula| printer.spell(formula, Some(units[own]), false)));
-    let own = &mut printer.preset.motor;
-    [own.speed, own.acceleration, own.turn_rate, own.stopping_distance] = texts;
-    if draft.order != Order::Loop {
-        printer.preset.route.get_or_insert_default().order = draft.order;
-    }
-
-    let first = flattened(&draft.start).into_iter().rev().find_map(label_for).unwrap_or("stand");
+    let first = flattened(&draft.start).into_iter().rev().find_map(|step| label_for(step, draft)).unwrap_or("stand");
     let mut on_start = printer.steps(&draft.start);
     on_start.splice(0..0, printer.has_labels.then(|| Effect::Label(first.to_owned())));
     printer.is_starting = false;
     let mut on_tick = Vec::new();
-    if printer.has_labels && !walks {
+    if printer.has_labels
+        && !draft.does(|kind| kind == Kind::Walks)
+        && !always(&draft.tick, &|step| label_for(step, draft).is_some())
+    {
         on_tick.push(Effect::Label("stand".to_owned()));
         printer.switches.push((0, 0));
     }
     on_tick.extend(printer.steps(&draft.tick));
-    let Printer { mut preset, clock, units, switches, .. } = printer;
+    let Printer { mut preset, clock, switches, tests, .. } = printer.clone();
     if preset.numbers.iter().any(|own| own.name == clock) {
         on_tick.push(Effect::Let(clock.clone(), format!("{clock} + dt")));
     }
-    let ones = ONES.iter().zip(units.ones).filter(|(_, is_used)| *is_used);
-    preset.params.extend(ones.map(|((name, unit), _)| {
-        Parameter::new(name, 1.0, *unit, (0.0, 2.0), "Only makes units agree. Leave it at 1")
+    // A script's own unit of length is not always a metre.
+    let ones = ONES.iter().zip([1.0 / scale, 1.0, 1.0]).zip(printer.units.ones).filter(|(_, is_used)| *is_used);
+    preset.params.extend(ones.map(|(((name, unit), one), _)| {
+        Parameter::new(name, one, *unit, (0.0, 2.0 * one), "Only makes units agree. Leave it as it is")
     }));
-    Printed { preset: Preset { on_start, on_tick, ..preset }, switches }
+
+    let is_declared = |own: &Formula| own.names().all(|name| needed.contains(&name));
+    let is_plain = |own: &&Formula| {
+        is_declared(own) && own.parts().iter().all(|part| !matches!(part, Formula::Call(..) | Formula::Now))
+    };
+    let trail = Trail::of(whole, &mut BTreeSet::new(), &mut |step, test| match tests
+        .iter()
+        .position(|own| own.0 == step.id && step.id != 0)
+    {
+        Some(position) => Some(Test::Kept(position, tests[position].1.is_none())),
+        None => Some(Test::Dropped(printer.spell(test.filter(is_plain)?, None, false))),
+    });
+    let mut spellings = BTreeMap::new();
+    for (formula, word) in draft.spellings.iter().filter(|own| is_declared(&own.0)) {
+        spellings.insert(printer.spell(formula, None, false), word.clone());
+        if let Some(flag) = mode.filter(|flag| *formula == Formula::Name(*flag)) {
+            spellings.insert(in_state(&printer.spelt[&flag][0]), format!("!{word}"));
+        }
+    }
+    let is_parameter = |name: &&NameId| matches!(draft.names[**name].role, Role::Parameter(_) | Role::Switch { .. });
+    let parameters = needed.iter().filter(is_parameter).map(|name| (*name, printer.spelt[name][0].clone())).collect();
+    let test_lines = tests.into_iter().map(|own| own.1).collect();
+    let tested = draft
+        .start
+        .iter()
+        .filter(|step| matches!(step.deed, Deed::If(..)))
+        .flat_map(|step| flattened(std::slice::from_ref(step)));
+    let early_switches = tested.filter(|step| mode.is_some() && step.changed() == mode).map(|step| step.line).collect();
+    Printed {
+        early_switches,
+        preset: Preset { on_start, on_tick, ..preset },
+        switches,
+        test_lines,
+        trail,
+        spellings,
+        parameters,
+    }
 }
 
-fn label_for(step: &Step) -> Option<&'static str> {
-    let Deed::Act(action, point) = &step.deed else { return None };
-    Some(match (action.kind(), point) {
-        (Kind::Halts | Kind::Stops, _) => "stand",
-        (Kind::Walks | Kind::Steers, Some(point)) => match point {
-            Formula::Place(Target::Player) => "chase",
-            Formula::Place(Target::Waypoint) => "patrol",
-            Formula::Place(Target::Home) => "return",
-            Formula::Place(Target::Forward) => "advance",
-            Formula::Call(crate::rules::function::Function::AwayFrom, _) => "back_off",
-            _ => "seek",
-        },
-        _ => return None,
-    })
+fn in_state(state: &str) -> String {
+    Function::InState.called(&[quoted(state)])
 }
 
 impl Printer<'_> {
@@ -179,7 +161,37 @@ impl Printer<'_> {
         self.preset.free_name(&snake_case(wanted))
     }
 
-    fn declare(&mut self, id: NameId, Name { wanted, role, engine_name, range, doc, question, .. }: &Name) {
+    /// One with no agent starts, stops and turns almost at once.
+    fn body(&mut self, speed: Option<&Formula>, moves: bool) {
+        let draft = self.draft;
+        let moves = moves || draft.does(|kind| matches!(kind, Kind::Walks | Kind::Steers));
+        let motor = &mut self.preset.motor;
+        [motor.speed, motor.acceleration, motor.turn_rate] =
+            [if moves { "3.5" } else { "0" }, "100", "720"].map(str::to_owned);
+        motor.auto_brake = draft.brakes.unwrap_or(true);
+        let settings = draft.settings.iter().rev().map(|(setting, own)| (*setting, own));
+        for (setting, formula) in settings.chain(speed.map(|own| (Setting::Speed, own))) {
+            let text = self.spell(formula, Some(setting.unit()), false);
+            self.preset.set_setting(setting, text);
+        }
+        self.preset.motor.snap_facing = draft.snaps_facing.as_ref().map(|test| self.spell(test, None, false));
+        if draft.order != Order::Loop {
+            self.preset.route.get_or_insert_default().order = draft.order;
+        }
+        if let Some(only) = draft.first_state.as_ref().filter(|_| self.mode.is_none() && !self.has_labels) {
+            self.preset.states.push(State { name: snake_case(only), ..State::default() });
+        }
+        for (state, formula) in &draft.state_speeds {
+            let speed = Some(self.spell(formula, Some(Unit::MetresPerSecond), false));
+            self.preset
+                .states
+                .iter_mut()
+                .filter(|own| own.name == snake_case(state))
+                .for_each(|own| own.speed.clone_from(&speed));
+        }
+    }
+
+    fn declare(&mut self, id: NameId, Name { wanted, role, engine_name, range, doc, question, is_unset, .. }: &Name) {
         let (name, unit) = (self.free_name(wanted), self.units.of[id].unwrap_or(Unit::Scale));
         let engine_name =
             engine_name.clone().filter(|key| self.preset.params.iter().all(|own| own.engine_key() != key));
@@ -189,13 +201,14 @@ impl Printer<'_> {
             Role::Choice(_) | Role::Flag if self.mode == Some(id) => return self.declare_states(id, &name, role),
             Role::Parameter(value) => {
                 let convert = |value: f32| self.units.converted(value, Some(unit.dimension()));
-                let value = convert(*value);
-                let usual = (
+                let value = if *is_unset { usual(wanted, unit) } else { convert(*value) };
+                let unit = if unit.is_whole() && value.fract() != 0.0 { Unit::Scale } else { unit };
+                let span = (
                     value.min(0.0) * 3.0,
                     if unit == Unit::Degrees { value.max(360.0) } else { (value.abs() * 2.5).ceil().max(2.0) },
                 );
                 let range =
-                    range.filter(|(low, high)| low < high).map_or(usual, |(low, high)| (convert(low), convert(high)));
+                    range.filter(|(low, high)| low < high).map_or(span, |(low, high)| (convert(low), convert(high)));
                 let engine_scale = Some(1.0 / convert(1.0)).filter(|scale| *scale != 1.0);
                 self.preset.params.push(Parameter {
                     engine_name,
@@ -240,7 +253,7 @@ impl Printer<'_> {
             _ => states
                 .extend([format!("not_{}", name.trim_start_matches("is_")), name.trim_start_matches("is_").to_owned()]),
         }
-        let first = flattened(&self.draft.start).into_iter().rev().find_map(|step| match step.deed {
+        let first = self.draft.start.iter().rev().find_map(|step| match step.deed {
             Deed::Hold(own, position) if own == id => position,
             Deed::Let(own, Formula::Truth(is_on)) if own == id => Some(usize::from(is_on)),
             _ => None,
@@ -261,10 +274,8 @@ impl Printer<'_> {
         }
         let (spelt, mode, clock) = (&self.spelt, self.mode, &self.clock);
         let name = |formula: &Formula| match *formula {
-            Formula::Name(name) if mode == Some(name) => format!("in_state({})", quoted(&spelt[&name][1])),
-            Formula::Holds(name, position) if mode == Some(name) => {
-                format!("in_state({})", quoted(&spelt[&name][position]))
-            }
+            Formula::Name(name) if mode == Some(name) => in_state(&spelt[&name][1]),
+            Formula::Holds(name, position) if mode == Some(name) => in_state(&spelt[&name][position]),
             Formula::Name(name) => quoted(spelt[&name].first().map_or("", String::as_str)),
             Formula::Holds(name, position) => quoted(&spelt[&name][position]),
             _ => {
@@ -281,17 +292,12 @@ impl Printer<'_> {
 
     fn steps(&mut self, steps: &[Step]) -> Vec<Effect> {
         if steps.len() > MOST_IN_A_LIST {
-            let chunk = |own: &[Step]| Step {
-                deed: Deed::If(Formula::Truth(true), own.to_vec(), Vec::new()),
-                line: (0, 0),
-                origin: Default::default(),
-            };
+            let chunk = |own: &[Step]| Step::plain(Deed::If(Formula::Truth(true), own.to_vec(), Vec::new()));
             return self.steps(&steps.chunks(MOST_IN_A_LIST / 2).map(chunk).collect::<Vec<_>>());
         }
         let mut effects = Vec::new();
         for step in steps {
-            if let Some(label) = label_for(step).filter(|_| self.has_labels && !self.is_starting && step.line != (0, 0))
-            {
+            if let Some(label) = label_for(step, self.draft).filter(|_| self.has_labels && !self.is_starting) {
                 effects.push(Effect::Label(label.to_owned()));
                 self.switches.push(step.line);
             }
@@ -324,24 +330,26 @@ impl Printer<'_> {
             }
             Deed::Act(action, _) if action.kind() == Kind::Paces && !self.sets_speed => Vec::new(),
             Deed::Act(action, formula) => self.action(*action, formula.as_ref()).into_iter().collect(),
-            Deed::If(test, then, otherwise) => self.choice(test, [then, otherwise]).into_iter().collect(),
-            Deed::Note => Vec::new(),
+            Deed::If(test, then, otherwise) => self.choice(step, test, [then, otherwise]).into_iter().collect(),
+            Deed::Pass(_) => Vec::new(),
         }
     }
 
-    fn choice(&mut self, test: &Formula, arms: [&Vec<Step>; 2]) -> Option<Effect> {
+    fn choice(&mut self, step: &Step, test: &Formula, arms: [&Vec<Step>; 2]) -> Option<Effect> {
         let is_silent = |steps: &[Step]| {
             let is_skipped = |step: &&Step| {
-                matches!(step.deed, Deed::Note | Deed::If(..))
+                matches!(step.deed, Deed::If(..))
+                    || self.is_starting && self.mode.is_some() && step.changed() == self.mode
                     || matches!(step.deed, Deed::Act(action, _) if action.kind() == Kind::Paces && !self.sets_speed)
             };
             flattened(steps).iter().all(is_skipped)
         };
-        let (test, [then, otherwise]) = match arms.map(|arm| is_silent(arm)) {
+        let (test, [then, otherwise], line) = match arms.map(|arm| is_silent(arm)) {
             [true, true] => return None,
-            [true, false] => (formula::not(test.clone()), [arms[1], arms[0]]),
-            _ => (test.clone(), arms),
+            [true, false] => (formula::not(test.clone()), [arms[1], arms[0]], None),
+            _ => (test.clone(), arms, Some(step.line)),
         };
+        self.tests.extend((!self.is_starting).then_some((step.id, line)));
         Some(Effect::If {
             when: self.spell(&test, None, false),
             then: self.steps(then),

@@ -1,16 +1,20 @@
 //! Finds the files that belong with a script: its `.meta`, the classes that it names, and a prefab or scene that has it.
 
-use super::syntax::Class;
+use super::calls::PLAYER;
+use super::syntax::{Class, Expression, all_expressions};
+use super::value::mentions;
 use super::{csharp, gdscript};
 use crate::support::error::{Error, Result};
 use crate::support::text::Text;
 use crate::support::{files, limits};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const MOST_FILES: usize = 50_000;
 /// Folders that an engine fills by itself.
 const SKIPPED: [&str; 6] = ["Library", "Temp", "Packages", "obj", "addons", "Plugins"];
 
+#[derive(Clone)]
 pub struct File {
     pub path: PathBuf,
     pub text: String,
@@ -18,6 +22,12 @@ pub struct File {
 
 pub fn is_script(path: &Path) -> bool {
     matches!(files::extension(path).as_str(), "cs" | "gd")
+}
+
+/// Whether a folder is an engine's project, or has scripts in it.
+pub fn is_project(folder: &Path) -> bool {
+    let is_sign = |path: PathBuf| is_script(&path) || path.ends_with("project.godot") || path.ends_with("Assets");
+    folder.ends_with("Assets") || folder.read_dir().into_iter().flatten().flatten().any(|entry| is_sign(entry.path()))
 }
 
 pub fn is_scene(path: &Path) -> bool {
@@ -33,7 +43,11 @@ impl File {
         })
     }
 
-    pub fn classes(&self, position: usize) -> Result<Vec<Class>> {
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(super) fn classes(&self, position: usize) -> Result<Vec<Class>> {
         let lowered = match files::extension(&self.path).as_str() {
             "gd" => gdscript::lower(&self.text, position, &files::stem(&self.path)),
             _ => csharp::lower(&self.text, position),
@@ -92,11 +106,25 @@ pub fn guid(script: &Path, given: &[PathBuf]) -> Option<String> {
     text.lines().find_map(|line| Some(line.strip_prefix("guid:")?.trim().to_owned())).filter(|guid| !guid.is_empty())
 }
 
-/// Whether a class extends what is in that file, or holds one as a part of itself.
-pub fn is_needed_by(class: &Class, path: &Path) -> bool {
-    let stem = crate::support::words::loosely(&files::stem(path));
-    let is_named = |name: &str| crate::support::words::loosely(&files::stem(Path::new(name))) == stem;
-    is_named(&class.base)
-        || class.fields.iter().any(|field| is_named(&field.type_name))
-            && super::value::mentions(&stem, "sight vision view sens detect fov eye state stat data config")
+pub fn loose_stem(path: impl AsRef<Path>) -> String {
+    crate::support::words::loosely(&files::stem(path.as_ref()))
+}
+
+/// Of the classes that these extend, and of the sensors and settings that they hold or call.
+pub fn names_needed(classes: &[Class]) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for class in classes {
+        let expressions = class.methods.iter().flat_map(|method| all_expressions(&method.body));
+        let called = expressions.filter_map(|own| if let Expression::Name(name) = own { Some(name) } else { None });
+        let held = class
+            .fields
+            .iter()
+            .map(|field| &field.type_name)
+            .chain(called.filter(|own| own.starts_with(char::is_uppercase)));
+        let is_part = |name: &&String| {
+            mentions(name, "sight vision view sens detect fov eye state stat data config") && !mentions(name, PLAYER)
+        };
+        names.extend(held.filter(is_part).chain([&class.base]).map(loose_stem));
+    }
+    names
 }

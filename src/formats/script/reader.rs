@@ -7,9 +7,10 @@ use super::calls;
 use super::draft::{Deed, Draft, Name, Role, Step};
 use super::formula::{Formula, NameId};
 use super::scene::Scene;
-use super::syntax::{Class, Line, Method, Statement};
+use super::syntax::{Class, Expression, Line, Method, Statement};
 use super::value::{Origin, Value};
-use crate::rules::Action;
+use crate::rules::effect::Kind;
+use crate::rules::{Action, Setting};
 use crate::support::error::Error;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,8 +33,32 @@ pub struct Facts {
     pub is_sure_of_calls: bool,
     /// Whether it steers along a path by its own velocity.
     pub drives_along_path: bool,
+    pub changes_speed: bool,
+    /// Each is a node, its signal and a method.
+    pub connections: BTreeSet<[String; 3]>,
+    pub aimed_rays: BTreeSet<String>,
+    /// What the script itself does with each timer.
+    pub timers: BTreeMap<String, TimerUse>,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TimerUse {
+    pub is_started: bool,
+    pub is_one_shot: Option<bool>,
+    /// Whether its length changes after the start.
+    pub is_retimed: bool,
+}
+
+/// What a class that Chaselab exported says of its body.
+#[derive(Default)]
+pub struct Export {
+    pub settings: Vec<(Setting, Expression)>,
+    pub state_speeds: Vec<(String, Expression)>,
+    pub snaps_facing: Option<Expression>,
+    pub notes: Origin,
+}
+
+#[derive(Clone, Copy)]
 pub struct Cast<'a> {
     pub classes: &'a [Class],
     /// The enemy's class.
@@ -43,6 +68,9 @@ pub struct Cast<'a> {
     pub is_flat: bool,
     /// Of the engine's units to a metre.
     pub scale: f32,
+    /// The field that is the player, where no name tells.
+    pub player: Option<&'a str>,
+    pub export: Option<&'a Export>,
 }
 
 /// A method under way.
@@ -63,6 +91,8 @@ pub enum Rest<'a> {
     Loop(&'a Statement),
     /// Where `break` leads.
     Exit,
+    /// Where `return` leads, in a method that another waits for.
+    Caller,
 }
 
 /// A wait, and what follows it.
@@ -99,12 +129,18 @@ pub struct Reader<'a> {
     /// How many tests the statement under way stands in.
     pub depth: usize,
     pub waits: Vec<Wait<'a>>,
-    /// Each is a node, its signal and a method.
-    pub connections: Vec<[String; 3]>,
+    /// Those that have been entered, and have not yet come to a wait.
+    pub loops: Vec<&'a Statement>,
+    /// Tests that are sure to hold at this point of the tick.
+    pub assumed: Vec<Formula>,
+    /// Whether it may have taken another waypoint in this tick.
+    pub has_moved_on: bool,
+    pub turns: bool,
     pub reads_input: bool,
     pub is_side_on: bool,
     pub failure: Option<Error>,
     work: usize,
+    steps: usize,
 }
 
 impl<'a> Reader<'a> {
@@ -124,11 +160,15 @@ impl<'a> Reader<'a> {
             is_starting: true,
             depth: 0,
             waits: Vec::new(),
-            connections: cast.scene.connections.clone(),
+            loops: Vec::new(),
+            assumed: Vec::new(),
+            has_moved_on: false,
+            turns: false,
             reads_input: false,
             is_side_on: false,
             failure: None,
             work: 0,
+            steps: 0,
         }
     }
 
@@ -173,9 +213,69 @@ impl<'a> Reader<'a> {
     }
 
     pub fn emit(&mut self, deed: Deed) {
+        match &deed {
+            Deed::Let(name, _) | Deed::Hold(name, _) => self.forget(*name),
+            Deed::Act(action, _) if matches!(action.kind(), Kind::Advances(_) | Kind::Turns | Kind::Marks(_)) => {
+                self.assumed.retain(|fact| !fact.parts().iter().any(|own| matches!(own, Formula::Call(..))));
+                self.has_moved_on |= matches!(action.kind(), Kind::Advances(_));
+                self.turns |= action.kind() == Kind::Turns;
+            }
+            _ => {}
+        }
+        match deed {
+            Deed::Let(flag, Formula::Truth(true)) => self.assume(Formula::Name(flag)),
+            Deed::Let(flag, Formula::Truth(false)) => self.assume(super::formula::not(Formula::Name(flag))),
+            Deed::Hold(name, Some(position)) => self.assume(Formula::Holds(name, position)),
+            _ => {}
+        }
         let mut origin = self.origin.clone();
         origin.add(&self.context);
-        self.out.push(Step { deed, line: self.line, origin });
+        self.steps += 1;
+        self.out.push(Step { id: self.steps, deed, line: self.line, origin });
+    }
+
+    /// For a variable that is about to change.
+    fn forget(&mut self, name: NameId) {
+        let reads_it = |formula: &Formula| formula.names().any(|own| own == name);
+        self.assumed.retain(|fact| !reads_it(fact));
+        for (local, (value, origin)) in self.scopes.iter_mut().flat_map(|scope| &mut scope.locals) {
+            if matches!(value, Value::Either(..) | Value::Number(_) | Value::Truth(_))
+                && value.formulas().into_iter().any(reads_it)
+            {
+                let note = format!("{local} is taken to follow this change to {}", self.draft.names[name].wanted);
+                origin.guesses.insert((self.line, note));
+            }
+        }
+    }
+
+    fn assume(&mut self, fact: Formula) {
+        if let Formula::Binary(left, "and", right) = fact {
+            return [*left, *right].into_iter().for_each(|part| self.assume(part));
+        } else if fact.is_random() {
+            return;
+        }
+        self.assumed.push(fact.clone());
+        // An enum that holds none of the others holds the last.
+        if let Formula::Not(inner) = fact
+            && let Formula::Holds(name, _) = *inner
+            && let Role::Choice(options) = &self.draft.names[name].role
+            && options.iter().all(|own| matches!(own, Value::Word(_)))
+        {
+            let cases = (0..options.len()).map(|position| Formula::Holds(name, position));
+            let open: Vec<Formula> =
+                cases.filter(|own| own.clone().given(&self.assumed) != Formula::Truth(false)).collect();
+            self.assumed.extend(open.first().cloned().filter(|_| open.len() == 1));
+        }
+    }
+
+    /// The statement under way counts as used, though it gives no step.
+    pub fn count_line(&mut self) {
+        self.draft.notes.lines.extend(self.origin.lines.iter().chain(&self.context.lines));
+    }
+
+    /// A guess that stands whichever steps are kept.
+    pub fn remark(&mut self, note: String) {
+        self.draft.notes.guesses.insert((self.line, note));
     }
 
     pub fn act(&mut self, action: Action, formula: Option<Formula>) {
@@ -184,8 +284,7 @@ impl<'a> Reader<'a> {
 
     /// A statement that may bear on a decision, and could not be read.
     pub fn leave_out(&mut self, what: &str) {
-        self.guess(format!("{} could not be read, and is left out", crate::support::words::shorten(what)));
-        self.emit(Deed::Note);
+        self.remark(format!("{} could not be read, and is left out", crate::support::words::shorten(what)));
     }
 
     /// The name with this key, which is declared if it is new.
@@ -200,6 +299,9 @@ impl<'a> Reader<'a> {
                 range: None,
                 doc: String::new(),
                 question: None,
+                is_unset: false,
+                unit: None,
+                line: None,
             });
             self.draft.names.len() - 1
         })
@@ -249,13 +351,18 @@ impl<'a> Reader<'a> {
                 Formula::Name(name)
             }
             other => {
-                let text = if let Value::Unknown(text) = other {
-                    crate::support::words::shorten(text)
-                } else {
-                    format!("the number on line {}", self.line.1)
+                let text = match other {
+                    Value::Unknown(text) if !text.is_empty() => crate::support::words::shorten(text),
+                    Value::Thing(super::value::Thing::Other(text)) => {
+                        text.split(' ').next().unwrap_or_default().to_owned()
+                    }
+                    _ => format!("the number on line {}", self.line.1),
                 };
                 self.guess(format!("{text} could not be worked out, so it is a slider that you set"));
-                self.ask(&text, Role::Parameter(1.0), format!("What is {text}?"))
+                let name = self.name(&format!("?{text}#"), &text, Role::Parameter(1.0));
+                (self.draft.names[name].question, self.draft.names[name].is_unset) =
+                    (Some(format!("What is {text}?")), true);
+                Formula::Name(name)
             }
         }
     }
@@ -273,8 +380,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    pub fn when(&mut self, test: Formula, then: &mut dyn FnMut(&mut Self)) {
+        self.branch(test, &mut |reader, holds| {
+            if holds {
+                then(reader);
+            }
+            Value::Null
+        });
+    }
+
     /// Writes an `if`, with `side` reading each arm. What the arms leave differently then depends on the test.
     pub fn branch(&mut self, test: Formula, side: &mut dyn FnMut(&mut Self, bool) -> Value) -> Value {
+        let test = test.given(&self.assumed);
         if let Formula::Truth(holds) = test {
             let saved = self.context.clone();
             self.context.add(&self.origin.clone());
@@ -284,14 +401,22 @@ impl<'a> Reader<'a> {
         }
         let (line, origin, outer) = (self.line, self.origin.clone(), std::mem::take(&mut self.out));
         let before = (self.scope().locals.clone(), self.known.clone());
+        let (assumed, had_moved_on) = (self.assumed.clone(), self.has_moved_on);
+        let (mut left_assumed, mut has_moved_on) = (Vec::new(), false);
         self.depth += 1;
         let [yes, no] = [true, false].map(|holds| {
             (self.scope().locals, self.known) = before.clone();
             (self.line, self.origin) = (line, origin.clone());
+            (self.assumed, self.has_moved_on) = (assumed.clone(), had_moved_on);
+            self.assume(if holds { test.clone() } else { super::formula::not(test.clone()) });
             let value = side(self, holds);
+            self.assumed.retain(|fact| holds || left_assumed.contains(fact));
+            left_assumed.clone_from(&self.assumed);
+            has_moved_on |= self.has_moved_on;
             (value, std::mem::take(&mut self.out), self.scope().locals.clone(), self.known.clone(), self.origin.clone())
         });
         self.depth -= 1;
+        self.has_moved_on = has_moved_on;
         (self.out, self.line, self.origin) = (outer, line, origin.clone());
 
         // If an arm changes what the test reads, the test's answer is kept in a flag.

@@ -6,13 +6,17 @@ use std::collections::BTreeMap;
 
 type Values = BTreeMap<String, String>;
 
+/// What Unity's two kinds of collider go by among the nodes.
+pub const TRIGGER: &str = "trigger";
+pub const BODY: &str = "body";
+
 #[derive(Clone, Debug, Default)]
 pub struct Scene {
     /// The saved fields of its scripts, by the script's file and the field's name.
     pub fields: BTreeMap<(usize, String), String>,
     /// Of its NavMeshAgent, without Unity's `m_`.
     pub agent: Values,
-    /// By name. Unity's trigger is under "".
+    /// By name, or where two share one, by the parent's name and that.
     pub nodes: BTreeMap<String, Part>,
     /// A node, its signal, and the method that it calls.
     pub connections: Vec<[String; 3]>,
@@ -33,6 +37,15 @@ pub enum Reach {
     Round(f32),
     /// Half the width of a shape that is not round, or not centred.
     Rough(f32),
+}
+
+impl Scene {
+    /// What the node at a path goes by.
+    pub fn key(&self, path: &str) -> String {
+        let mut names = path.rsplit('/');
+        let (own, parent) = (names.next().unwrap_or_default(), names.next().unwrap_or_default());
+        Some(format!("{parent}/{own}")).filter(|key| self.nodes.contains_key(key)).unwrap_or(own.to_owned())
+    }
 }
 
 struct Block {
@@ -117,7 +130,8 @@ pub fn unity(text: &str, scripts: &[Script<'_>]) -> Scene {
             agent.values.iter().map(|(key, value)| (key.trim_start_matches("m_").to_owned(), value.clone())).collect();
     }
     let scale = beside().find_map(|block| block.number("m_LocalScale", 0)).unwrap_or(1.0).abs();
-    if let Some(trigger) = beside().find(|block| block.get("m_IsTrigger") == "1") {
+    for (name, is_trigger) in [(TRIGGER, "1"), (BODY, "0")] {
+        let Some(trigger) = beside().find(|block| block.get("m_IsTrigger") == is_trigger) else { continue };
         let is_centred = [0, 2].iter().all(|axis| trigger.number("m_Center", *axis).unwrap_or(0.0) == 0.0);
         let reach = match trigger.number("m_Radius", 0) {
             Some(radius) if is_centred => Some(Reach::Round(radius * scale)),
@@ -125,7 +139,7 @@ pub fn unity(text: &str, scripts: &[Script<'_>]) -> Scene {
                 radius.or(trigger.number("m_Size", 0).map(|width| width / 2.0)).map(|half| Reach::Rough(half * scale))
             }
         };
-        scene.nodes.insert(String::new(), Part { reach, ..Part::default() });
+        scene.nodes.insert(name.to_owned(), Part { reach, ..Part::default() });
     }
     scene
 }
@@ -174,15 +188,17 @@ pub fn godot(text: &str, scripts: &[Script<'_>]) -> Scene {
                 ["Circle", "Sphere", "Cylinder"].iter().any(|word| shape.attribute("type").starts_with(word));
             Some(if is_round && is_centred { Reach::Round(half) } else { Reach::Rough(half) })
         });
+        let (name, parent) = (node.attribute("name"), last(node.attribute("parent")));
+        let is_shared = parent != "." && nodes().filter(|other| other.attribute("name") == name).nth(1).is_some();
         scene.nodes.insert(
-            node.attribute("name").to_owned(),
+            if is_shared { format!("{parent}/{name}") } else { name.to_owned() },
             Part { kind: node.attribute("type").to_owned(), values: node.values.clone(), reach },
         );
     }
     let connections = all.iter().filter(|block| block.header.starts_with("[connection "));
     scene.connections = connections
         .map(|own| {
-            [last(own.attribute("from")), own.attribute("signal").to_owned(), own.attribute("method").to_owned()]
+            [scene.key(own.attribute("from")), own.attribute("signal").to_owned(), own.attribute("method").to_owned()]
         })
         .collect();
     scene

@@ -4,11 +4,11 @@
 //! wait puts the rest aside, to be read once under a flag and a countdown of its own.
 
 use super::calls::{Meaning, meaning};
-use super::draft::{Deed, Role};
+use super::draft::{Deed, Role, Step};
 use super::formula::{self, Formula};
 use super::reader::{Reader, Rest, Scope, Sequel, Wait};
-use super::syntax::{Expression, Kind, Method, Statement, any_statement};
-use super::value::{Origin, Thing, Value};
+use super::syntax::{Expression, Kind, Method, Statement, all_expressions, any_statement};
+use super::value::{Origin, Thing, Value, Vector};
 
 /// Calls inside calls, and tests inside tests.
 const MOST_CALLS: usize = 24;
@@ -79,6 +79,7 @@ impl<'a> Reader<'a> {
                 lines: (statement.line.1..=statement.last_line).map(|line| (statement.line.0, line)).collect(),
                 ..Origin::default()
             };
+            self.out.push(Step { line: statement.line, ..Step::plain(Deed::Pass(statement.last_line)) });
             if let Some(value) = self.statement(statement, &mut rest) {
                 return value;
             }
@@ -95,6 +96,9 @@ impl<'a> Reader<'a> {
             Kind::Declare(name, value) => {
                 let value = self.evaluate(value);
                 self.set_local(name, value);
+            }
+            Kind::Return(_) if let Some(caller) = rest.iter().rposition(|own| matches!(own, Rest::Caller)) => {
+                rest.truncate(caller)
             }
             Kind::Return(value) => return Some(self.evaluate(value)),
             Kind::Break => while rest.pop().is_some_and(|own| !matches!(own, Rest::Exit)) {},
@@ -116,18 +120,20 @@ impl<'a> Reader<'a> {
                 );
             }
             Kind::While(test, body) if any_statement(body, &waits) => {
-                if self.context.lines.contains(&statement.line) {
+                let (test, context) = (self.test(test), self.context.clone());
+                if self.loops.iter().any(|own| std::ptr::eq(*own, statement)) && test != Formula::Truth(false) {
                     self.leave_out("A way round this loop with no wait");
                     return Some(Value::Null);
                 }
-                let (test, context) = (self.test(test), self.context.clone());
                 self.context.lines.insert(statement.line);
+                self.loops.push(statement);
                 let value = self.either_way(
                     test,
                     [vec![Rest::Exit, Rest::Loop(statement), Rest::Statements(body)], Vec::new()],
                     true,
                     rest,
                 );
+                self.loops.pop();
                 self.context = context;
                 return value;
             }
@@ -148,6 +154,7 @@ impl<'a> Reader<'a> {
                 let (test, element) = match self.evaluate(list) {
                     Value::Found(test, element) => (test, *element),
                     Value::Thing(Thing::Player) => (Formula::Truth(true), Value::Thing(Thing::Player)),
+                    Value::Null => return None,
                     other => {
                         self.guess("This loop is taken to go round once".to_owned());
                         (
@@ -174,7 +181,7 @@ impl<'a> Reader<'a> {
 
     pub fn test(&mut self, expression: &'a Expression) -> Formula {
         let value = self.evaluate(expression);
-        self.truth_of(&value)
+        self.truth_of(&value).given(&self.assumed)
     }
 
     fn under(&mut self, test: Formula, arms: [Vec<Rest<'a>>; 2]) -> Value {
@@ -200,45 +207,98 @@ impl<'a> Reader<'a> {
                     self.origin.lines.extend(statements.iter().map(|own| own.line));
                 }
             }
-            self.emit(Deed::Note);
+            self.count_line();
         }
         let value = self.under(test, arms.map(|arm| [if takes_rest { rest } else { &[] }, &arm].concat()));
         takes_rest.then_some(value)
     }
 
-    /// A local that reads a variable, or is kept over a wait, becomes a variable itself.
+    /// A local that reads a variable, or is random, becomes a variable itself.
     pub fn set_local(&mut self, name: &str, mut value: Value) {
-        let Scope { script, class, method, .. } = self.scope().clone();
-        let can_wait = self.method(class, &method, None).is_some_and(|(_, own)| any_statement(&own.body, &waits));
         let changes = |formula: &&Formula| {
             formula
                 .names()
                 .any(|name| matches!(self.draft.names[name].role, Role::Number | Role::Flag | Role::Choice(_)))
-                || formula.parts().iter().any(|own| matches!(own, Formula::Call(function, _) if function.is_random()))
+                || formula.is_random()
         };
-        let is_loop_kept = can_wait && matches!(value, Value::Number(_) | Value::Truth(_));
-        if is_loop_kept
-            || value.formulas().iter().any(changes)
-                && !matches!(&value, Value::Number(own) if own.parts().contains(&&Formula::Now))
+        if value.formulas().iter().any(changes)
+            && !matches!(value, Value::Vector(_))
+            && !matches!(&value, Value::Number(own) if own.parts().contains(&&Formula::Now))
         {
-            value = self.kept_in(&format!("{script}.{method}.{name}"), name, value);
+            value = self.kept_in(name, value);
         }
         let origin = self.origin.clone();
         self.scope().locals.insert(name.to_owned(), (value, origin));
     }
 
-    fn kept_in(&mut self, key: &str, wanted: &str, value: Value) -> Value {
+    fn kept_in(&mut self, wanted: &str, value: Value) -> Value {
+        let Scope { script, method, .. } = self.scope();
+        let key = format!("{script}.{method}.{wanted}");
         let (role, formula, wrap): (Role, Formula, fn(Formula) -> Value) = match value {
             Value::Number(own) if !matches!(own, Formula::Squared(_) | Formula::Cosine(_) | Formula::Radians(_)) => {
                 (Role::Number, own, Value::Number)
             }
             Value::Truth(own) => (Role::Flag, own, Value::Truth),
             Value::Point(own) => (Role::Point, own, Value::Point),
+            Value::Vector(own) => return Value::Vector(self.frozen(&key, wanted, &own).unwrap_or(own)),
             other => return other,
         };
         let name = self.name(&format!("{key}:{role:?}"), wanted, role);
-        self.emit(Deed::Let(name, formula));
+        if formula != Formula::Name(name) {
+            self.emit(Deed::Let(name, formula));
+        }
         wrap(Formula::Name(name))
+    }
+
+    /// A direction that stays as it is now, whoever moves.
+    pub fn frozen(&mut self, key: &str, wanted: &str, vector: &Vector) -> Option<Vector> {
+        let length = vector.length().filter(|_| !matches!(vector, Vector::Between(.., None) | Vector::Zero))?;
+        let far = self.far_along(vector)?;
+        let name = self.name(&format!("{key}:far"), wanted, Role::Point);
+        if far != Formula::Name(name) {
+            self.emit(Deed::Let(name, far));
+        }
+        Some(Vector::Between(formula::HERE, Formula::Name(name), Some(length)))
+    }
+
+    pub fn far_along(&self, vector: &Vector) -> Option<Formula> {
+        match vector {
+            Vector::Between(formula::HERE, far @ Formula::Name(name), _)
+                if self.draft.names[*name].key.ends_with(":far") =>
+            {
+                Some(far.clone())
+            }
+            _ => vector.horizon(self.cast.scale),
+        }
+    }
+
+    pub fn can_wait(&mut self) -> bool {
+        let (class, method) = (self.scope().class, self.scope().method.clone());
+        self.method(class, &method, None).is_some_and(|(_, own)| any_statement(&own.body, &waits))
+    }
+
+    /// Whether a local of this name can hold one thing at one wait, and another the next time.
+    fn varies(&self, local: &str) -> bool {
+        let methods = self.cast.classes.iter().flat_map(|class| &class.methods);
+        methods.filter(|own| any_statement(&own.body, &waits)).any(|own| {
+            own.parameters.iter().any(|(name, _)| name == local)
+                || all_expressions(&own.body)
+                    .any(|own| matches!(own, Expression::Assign(target, _) if target.words() == local))
+        })
+    }
+
+    /// Goes on in a method, and comes back to `rest` when that is done.
+    fn wait_for(&mut self, method: &'a Method, arguments: &'a [Expression], rest: &mut Vec<Rest<'a>>) {
+        self.facts.called.insert(method.line);
+        self.draft.notes.lines.insert(self.line);
+        for ((name, _), argument) in method.parameters.iter().zip(arguments) {
+            let value = self.evaluate(argument);
+            self.set_local(name, value);
+        }
+        if rest.len() > 4 * MOST_CALLS {
+            self.fail(&format!("{} waits for itself, and rules have no recursion", method.name), "Write it as a loop");
+        }
+        rest.extend([Rest::Caller, Rest::Statements(&method.body)]);
     }
 
     fn wait(&mut self, what: &'a Expression, rest: &mut Vec<Rest<'a>>) -> Option<Value> {
@@ -253,27 +313,35 @@ impl<'a> Reader<'a> {
         };
         let (script, last) = (self.scope().script, function.rsplit('.').next().unwrap_or_default().to_owned());
         let seconds = match (meaning(&last), arguments) {
-            (Some(Meaning::Coroutine), [inner]) => return self.wait(inner, rest),
+            (Some(Meaning::Coroutine), [inner @ Expression::Call(function, _)])
+                if matches!(**function, Expression::Name(_)) =>
+            {
+                return self.wait(inner, rest);
+            }
+            (Some(Meaning::Coroutine), [name, given @ ..]) => {
+                let name = self.evaluate(name);
+                self.each_case(&name, &mut |reader, case| match case {
+                    Value::Word(name) if let Some((_, method)) = reader.method(script, name, None) => {
+                        let mut rest = rest.clone();
+                        reader.wait_for(method, given, &mut rest);
+                        reader.go_on(rest);
+                    }
+                    _ => reader.leave_out("What this starts"),
+                });
+                return Some(Value::Null);
+            }
             _ if let Some((_, method)) = self.method(script, &function, Some(arguments.len())) => {
-                self.facts.called.insert(method.line);
-                for ((name, _), argument) in method.parameters.iter().zip(arguments) {
-                    let value = self.evaluate(argument);
-                    self.set_local(name, value);
-                }
-                if rest.len() > 4 * MOST_CALLS {
-                    self.fail(
-                        &format!("{} waits for itself, and rules have no recursion", method.name),
-                        "Write it as a loop",
-                    );
-                } else if any_statement(&method.body, &|kind| matches!(kind, Kind::Return(_))) {
-                    self.leave_out("Where this returns to");
-                }
-                rest.push(Rest::Statements(&method.body));
+                self.wait_for(method, arguments, rest);
                 return None;
             }
-            (Some(Meaning::Until | Meaning::While), _) => {
-                self.leave_out("What this waits for");
-                A_MOMENT
+            // Scripts wait for a frame at the start so that the rest of the scene is there.
+            _ if self.is_starting
+                && self.cast.is_godot
+                && self.depth == 0
+                && super::value::mentions(&last, "frame ready")
+                && !rest.iter().any(|own| matches!(own, Rest::Loop(_))) =>
+            {
+                return None;
             }
             _ if *what == Expression::Null || super::value::mentions(&last, "frame fixedupdate") => A_MOMENT,
             _ => match self.evaluate(what) {
@@ -282,20 +350,24 @@ impl<'a> Reader<'a> {
                     self.wait_time(&timer)
                 }
                 Value::Number(seconds) => seconds,
-                _ => self.number_of(&Value::Unknown(format!("the wait for {}", what.words()))),
+                _ => self.number_of(&Value::Unknown(format!("the wait on line {}", self.line.1))),
             },
         };
         let Scope { method, locals, .. } = self.scope().clone();
-        for (name, (value, origin)) in locals.into_iter().filter(|(_, (value, _))| {
-            value.formulas().iter().any(|own| !matches!(own, Formula::Name(_) | Formula::Number(_)))
-        }) {
+        for (name, (value, origin)) in locals {
+            if value.formulas().iter().all(|own| matches!(own, Formula::Name(_) | Formula::Number(_)))
+                && !self.varies(&name)
+            {
+                continue;
+            }
             let own = std::mem::replace(&mut self.origin, origin.clone());
-            let kept = self.kept_in(&format!("{script}.{method}.{name}"), &name, value);
+            let kept = self.kept_in(&name, value);
             self.scope().locals.insert(name, (kept, origin));
             self.origin = own;
         }
         let sequel = Sequel::Resume(rest.clone(), self.scope().clone());
-        self.begin_wait(&format!("coroutine {script}.{method} {:?}", self.line), &method, seconds, Some(sequel), false);
+        // By its address, since a line can have two waits.
+        self.begin_wait(&format!("coroutine {script}.{method} {what:p}"), &method, seconds, Some(sequel), false);
         Some(Value::Null)
     }
 
@@ -322,12 +394,9 @@ impl<'a> Reader<'a> {
         }
         let is_free =
             if restarts || self.is_starting { Formula::Truth(true) } else { formula::not(Formula::Name(flag)) };
-        self.branch(is_free, &mut |reader, holds| {
-            if holds {
-                reader.emit(Deed::Let(left, seconds.clone()));
-                reader.emit(Deed::Let(flag, Formula::Truth(true)));
-            }
-            Value::Null
+        self.when(is_free, &mut |reader| {
+            reader.emit(Deed::Let(left, seconds.clone()));
+            reader.emit(Deed::Let(flag, Formula::Truth(true)));
         });
     }
 

@@ -1,13 +1,11 @@
 //! The one small form that both languages are lowered to.
 
+pub use crate::rules::source::Line;
 use crate::support::error::{Error, Result};
 use tree_sitter::{Language, Node, Parser, Tree};
 
 /// Of the parser's own tree. Each level of an `else if` chain counts, so it is well above the limit on steps.
 const MOST_DEPTH: usize = 160;
-
-/// A position in the list of files, and a line of that file from 1.
-pub type Line = (usize, usize);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
@@ -58,6 +56,8 @@ pub struct Class {
     pub name: String,
     pub base: String,
     pub file: usize,
+    /// Where it names its base.
+    pub line: usize,
     pub fields: Vec<Field>,
     pub methods: Vec<Method>,
     /// Each with its members.
@@ -149,17 +149,50 @@ impl Expression {
             _ => "…".to_owned(),
         }
     }
+
+    /// What stands directly inside it. A lambda's statements do not.
+    pub fn inner(&self) -> Vec<&Self> {
+        match self {
+            Self::Member(own, _) | Self::Not(own) | Self::Wait(own) => vec![own],
+            Self::Call(function, arguments) => [&**function].into_iter().chain(arguments).collect(),
+            Self::Index(left, right) | Self::Binary(left, _, right) | Self::Assign(left, right) => vec![left, right],
+            Self::Choice(parts) => parts.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// It and all that is inside it, from left to right.
+    pub fn parts(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.inner().into_iter().flat_map(Self::parts)).collect()
+    }
 }
 
 /// Whether any statement, however deep, passes a test.
 pub fn any_statement(statements: &[Statement], test: &dyn Fn(&Kind) -> bool) -> bool {
-    statements.iter().any(|statement| {
-        test(&statement.kind)
-            || match &statement.kind {
-                Kind::If(_, then, otherwise) => any_statement(then, test) || any_statement(otherwise, test),
-                Kind::Block(body) | Kind::While(_, body) | Kind::Each(.., body) => any_statement(body, test),
-                _ => false,
+    all_statements(statements).iter().any(|statement| test(&statement.kind))
+}
+
+/// Every statement, each before those inside it.
+pub fn all_statements(statements: &[Statement]) -> Vec<&Statement> {
+    let mut all = Vec::new();
+    for statement in statements {
+        all.push(statement);
+        match &statement.kind {
+            Kind::If(_, then, otherwise) => {
+                all.extend(all_statements(then).into_iter().chain(all_statements(otherwise)))
             }
+            Kind::Block(body) | Kind::While(_, body) | Kind::Each(.., body) => all.extend(all_statements(body)),
+            _ => {}
+        }
+    }
+    all
+}
+
+pub fn all_expressions(statements: &[Statement]) -> impl Iterator<Item = &Expression> {
+    all_statements(statements).into_iter().flat_map(|statement| match &statement.kind {
+        Kind::Do(own) | Kind::Declare(_, own) | Kind::Return(own) => own.parts(),
+        Kind::If(own, ..) | Kind::While(own, _) | Kind::Each(_, own, _) => own.parts(),
+        _ => Vec::new(),
     })
 }
 

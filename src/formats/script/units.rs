@@ -21,6 +21,7 @@ const HINTS: [(&str, Unit); 6] = [
 pub const ONES: [(&str, Unit); 3] =
     [("one_metre", Unit::Metres), ("one_second", Unit::Seconds), ("one_degree", Unit::Degrees)];
 
+#[derive(Clone)]
 pub struct Units {
     pub of: Vec<Option<Unit>>,
     /// Of the engine's units to a metre.
@@ -48,6 +49,21 @@ fn takes(function: Function) -> impl Iterator<Item = Kind> {
     function.declaration().takes.iter().map(|(_, kind)| *kind)
 }
 
+/// A value that a field of this name could well have.
+pub fn usual(name: &str, unit: Unit) -> f32 {
+    match unit {
+        Unit::Metres if mentions(name, "retreat flee arriv reach") => 1.0,
+        Unit::Metres if mentions(name, "attack fight melee stop hit") => 2.0,
+        Unit::Metres if mentions(name, "lose lost forget giveup") => 12.0,
+        Unit::Metres => 8.0,
+        Unit::MetresPerSecond => 3.0,
+        Unit::Degrees => 60.0,
+        Unit::DegreesPerSecond => 120.0,
+        Unit::Points => 10.0,
+        _ => 1.0,
+    }
+}
+
 impl Units {
     pub fn infer(draft: &Draft, needed: &std::collections::BTreeSet<NameId>, scale: f32) -> Self {
         let hint = |name: NameId, count: usize| {
@@ -55,20 +71,17 @@ impl Units {
         };
         let mut units = Self { of: vec![None; draft.names.len()], scale, ones: [false; 3] };
         let is_number = |name: &NameId| matches!(draft.names[*name].role, Role::Number | Role::Parameter(_));
-        let motor = [Unit::MetresPerSecond, Unit::MetresPerSecondSquared, Unit::DegreesPerSecond, Unit::Metres];
         for name in needed.iter().filter(|name| is_number(name)) {
-            let is_clear =
-                !mentions(&draft.names[*name].wanted, "time range dist radius delay cooldown interval rate wait");
-            units.of[*name] =
-                if draft.stamps.contains(name) { Some(Unit::Seconds) } else { hint(*name, 2).filter(|_| is_clear) };
+            let is_clear = !mentions(
+                &draft.names[*name].wanted,
+                "time range dist radius delay cooldown interval rate wait length",
+            );
+            let given = draft.stamps.contains(name).then_some(Unit::Seconds).or(draft.names[*name].unit);
+            units.of[*name] = given.or(hint(*name, 2).filter(|_| is_clear));
         }
         loop {
             let before = units.of.clone();
-            draft
-                .motor
-                .iter()
-                .zip(motor)
-                .for_each(|(own, unit)| own.iter().for_each(|own| units.spread(own, Some(unit.dimension()))));
+            draft.settings.iter().for_each(|(setting, own)| units.spread(own, Some(setting.unit().dimension())));
             for step in draft.steps() {
                 match &step.deed {
                     Deed::Let(name, value) if is_number(name) => units.spread_between(&Formula::Name(*name), value),
@@ -81,11 +94,20 @@ impl Units {
                 let Some(&name) = open
                     .min_by_key(|name| (hint(**name, HINTS.len()).is_none(), draft.names[**name].role != Role::Number))
                 else {
-                    return units;
+                    break;
                 };
                 units.of[name] = Some(hint(name, HINTS.len()).unwrap_or(Unit::Scale));
             }
         }
+        // No time or speed is below 0, so a script that has one means "not set" by it.
+        for (name, unit) in draft.names.iter().zip(&mut units.of) {
+            if matches!(name.role, Role::Parameter(value) if value < 0.0)
+                && !matches!(unit, Some(Unit::Metres | Unit::Degrees))
+            {
+                *unit = Some(Unit::Scale);
+            }
+        }
+        units
     }
 
     /// `None` while a name in it has no unit yet.
@@ -199,6 +221,7 @@ impl Units {
             Formula::Truth(truth) => truth.to_string(),
             Formula::Sense(sense) => sense.name().to_owned(),
             Formula::Place(target) => target.name().to_owned(),
+            Formula::Zone(zone) => crate::rules::parse::quoted(zone),
             Formula::Name(_) | Formula::Holds(..) | Formula::Now => name(formula),
             Formula::Not(inner) => format!("not {}", bracketed(self.spell(inner, None, name), rank(inner) < 5)),
             Formula::Squared(inner) => {

@@ -7,6 +7,9 @@ use crate::rules::function::Function;
 use crate::rules::sense::{Point, Shape};
 use std::collections::BTreeSet;
 
+/// In metres.
+const HORIZON: f32 = 1000.0;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Number(Formula),
@@ -47,6 +50,8 @@ pub enum Vector {
     AlongPath(Formula),
     /// Any, up to that length.
     Random(Formula),
+    /// Any of just that length.
+    Anywhere(Formula),
     Velocity,
 }
 
@@ -64,6 +69,8 @@ pub enum Thing {
     Node(String),
     /// Its position is the next corner of the path.
     Corner,
+    /// What the script has made, such as a bullet.
+    Spawned,
     /// Anything else, by whatever name tells most about it.
     Other(String),
 }
@@ -86,6 +93,24 @@ impl Origin {
 pub fn mentions(name: &str, words: &str) -> bool {
     let name = crate::support::words::loosely(name);
     words.split(' ').any(|word| name.contains(word))
+}
+
+/// `chaseDis` and `m_ChaseDis` as `chase_dis`.
+pub fn snake_case(name: &str) -> String {
+    let (mut text, mut last) = (String::new(), '_');
+    for letter in name.trim_start_matches("m_").chars().map(|own| if own.is_alphanumeric() { own } else { '_' }) {
+        let is_break = letter.is_uppercase() && last.is_lowercase();
+        text.extend(
+            is_break.then_some('_').into_iter().chain(letter.to_lowercase().filter(|own| *own != '_' || last != '_')),
+        );
+        last = letter;
+    }
+    Some(text.trim_end_matches('_').to_owned()).filter(|own| !own.is_empty()).unwrap_or("value".to_owned())
+}
+
+/// As [`mentions`], for words so short that they hide in others.
+pub fn has_word(name: &str, words: &str) -> bool {
+    snake_case(name).split('_').any(|own| words.split(' ').any(|word| word == own))
 }
 
 /// The "layer" in "player" is none.
@@ -142,7 +167,9 @@ impl Value {
             Self::Number(own) | Self::Truth(own) | Self::Point(own) => vec![own],
             Self::Vector(vector) | Self::Rotation(vector) | Self::Stride(vector) => match vector {
                 Vector::Between(from, to, length) => [from, to].into_iter().chain(length).collect(),
-                Vector::Forward(own) | Vector::AlongPath(own) | Vector::Random(own) => vec![own],
+                Vector::Forward(own) | Vector::AlongPath(own) | Vector::Random(own) | Vector::Anywhere(own) => {
+                    vec![own]
+                }
                 _ => Vec::new(),
             },
             Self::Coordinate(inner) => inner.formulas(),
@@ -158,7 +185,12 @@ impl Vector {
         match self {
             Self::Zero => Some(Formula::Number(0.0)),
             Self::Between(from, to, None) => Some(distance(from, to)),
-            Self::Between(.., Some(length)) | Self::Forward(length) | Self::AlongPath(length) => Some(length.clone()),
+            Self::Between(.., Some(length))
+            | Self::Forward(length)
+            | Self::AlongPath(length)
+            | Self::Anywhere(length) => Some(length.clone()),
+            // On average.
+            Self::Random(radius) => Some(formula::arithmetic(radius.clone(), "*", Formula::Number(0.7))),
             _ => None,
         }
     }
@@ -168,7 +200,7 @@ impl Vector {
             Self::Between(from, to, _) => Self::Between(from.clone(), to.clone(), Some(length)),
             Self::Forward(_) => Self::Forward(length),
             Self::AlongPath(_) => Self::AlongPath(length),
-            Self::Random(_) => Self::Random(length),
+            Self::Random(_) | Self::Anywhere(_) => Self::Anywhere(length),
             other => other.clone(),
         }
     }
@@ -176,21 +208,36 @@ impl Vector {
     pub fn times(&self, factor: Formula) -> Option<Self> {
         let times = |length: &Formula| formula::arithmetic(length.clone(), "*", factor.clone());
         Some(match self {
-            Self::Between(from, to, length) if factor == Formula::Number(-1.0) => {
-                Self::Between(to.clone(), from.clone(), length.clone())
+            _ if factor == Formula::Number(1.0) => self.clone(),
+            Self::Between(from, to, length) if let Some(size) = factor.unsigned() => {
+                Self::Between(to.clone(), from.clone(), length.clone()).times(size)?
             }
-            Self::Zero | Self::Up => self.clone(),
+            Self::Zero | Self::Up | Self::Velocity => self.clone(),
             Self::Random(radius) => Self::Random(times(radius)),
             _ if factor == Formula::Number(0.0) => Self::Zero,
             _ => self.with_length(times(&self.length()?)),
         })
     }
 
+    /// A point so far along it that heading there keeps its direction.
+    pub fn horizon(&self, scale: f32) -> Option<Formula> {
+        match self {
+            Self::Between(from, to, _) if ![from, to].contains(&&HERE) => None,
+            _ => self.with_length(Formula::Number(HORIZON * scale)).from(&HERE),
+        }
+    }
+
     /// Where it leads from a point.
     pub fn from(&self, point: &Formula) -> Option<Formula> {
         Some(match self {
             Self::Zero | Self::Up => point.clone(),
-            Self::Random(radius) => Formula::Call(Function::Around, vec![point.clone(), radius.clone()]),
+            Self::Anywhere(length) if *point == HERE => {
+                let bearing = Formula::Call(Function::Random, vec![Formula::Number(0.0), Formula::Number(360.0)]);
+                Formula::Call(Function::InFront, vec![length.clone(), bearing])
+            }
+            Self::Random(radius) | Self::Anywhere(radius) => {
+                Formula::Call(Function::Around, vec![point.clone(), radius.clone()])
+            }
             Self::Between(from, to, None) if from == point => to.clone(),
             Self::Between(from, to, length) if to == point && *to == HERE => Formula::Call(
                 Function::AwayFrom,
@@ -200,6 +247,11 @@ impl Vector {
                 Function::AwayFrom,
                 vec![to.clone(), formula::arithmetic(Formula::Number(-1.0), "*", length.clone())],
             ),
+            Self::Between(from, to, Some(length)) if from == point && *to == HERE || to == point && *from == HERE => {
+                let operator = if from == point { "-" } else { "+" };
+                let onward = formula::arithmetic(distance(from, to), operator, length.clone());
+                Self::Between(HERE, point.clone(), Some(onward)).from(&HERE)?
+            }
             Self::Forward(length) if *point == HERE => {
                 Formula::Call(Function::InFront, vec![length.clone(), Formula::Number(0.0)])
             }

@@ -30,7 +30,7 @@ pub struct Compiler<'a> {
     /// For each label, what is done beside it.
     pub labelled: Vec<(StateId, Vec<Step>)>,
     /// Of the steps that switch or label and are still to come.
-    pub lines: std::vec::IntoIter<Option<String>>,
+    pub lines: std::vec::IntoIter<Option<crate::rules::source::Line>>,
     pub next_test: TestId,
     pub step_count: usize,
     /// Whether it has met a kind of step that format 1 lacks.

@@ -7,7 +7,7 @@ use crate::rules::declared::{MOST_RULES, at_most};
 use crate::rules::effect::{Deed, Effect};
 use crate::rules::ids::{NumberId, PointId, StateId, TestId};
 use crate::rules::machine::{Edge, Face};
-use crate::rules::step::{Branch, Step, Way};
+use crate::rules::step::{Branch, Step, Way, flattened};
 use crate::support::error::{Error, Result, unknown};
 use crate::support::limits;
 use crate::support::place::Place;
@@ -86,9 +86,15 @@ impl Compiler<'_> {
             }
             steps.push(step);
         }
+        // A label that later ones can replace is only what is left, so no `if` beside it is its own.
+        let has_label =
+            |step: &Step| flattened(std::slice::from_ref(step)).iter().any(|own| matches!(own, Step::Label(_)));
+        let is_fallback =
+            site.guards.is_empty() && steps.iter().any(|step| matches!(step, Step::If(_)) && has_label(step));
         for step in &steps {
             if let Step::Label(way) = step {
-                self.labelled.push((way.to, steps.clone()));
+                let beside = steps.iter().filter(|step| !is_fallback || !matches!(step, Step::If(_)));
+                self.labelled.push((way.to, beside.cloned().collect()));
             }
         }
         // The rest of a state's steps are not for the state that it has just entered.
@@ -278,7 +284,7 @@ impl Compiler<'_> {
                 text: text.clone(),
                 guards: guards.clone(),
                 then: Vec::new(),
-                line: line.clone(),
+                line,
             };
             edges.push(can_be_in.then(|| self.edges.push(edge())));
         }

@@ -6,9 +6,11 @@ mod editor;
 pub mod names;
 mod orders;
 pub mod recipes;
+mod reread;
 mod search_state;
 mod steps;
 
 pub use changes::changes;
 pub use editor::{Edit, Field, List, MeterField, missing_parameter};
+pub use reread::reread;
 pub use steps::{NEVER, Root, StepList};

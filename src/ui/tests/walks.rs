@@ -357,3 +357,15 @@ fn a_click_in_a_lane_selects_its_chaser_and_shared_rules_show_their_findings_for
     assert!(findings.len() >= 2 && !window.shows("None in the rules"));
     assert!(findings.iter().all(|finding| window.shows(finding.cause.title())));
 }
+
+#[test]
+fn a_script_stands_beside_the_stage_with_its_lit_lines_and_a_cure_to_copy() {
+    let mut window = Window::on("yard");
+    window.app().session.open(&fixture("enemies/Watchman.cs")).unwrap();
+    window.settle();
+    window.click("error: Flicker");
+    assert!(window.shows("Line 23, used, ran on this tick") && window.shows("Line 31, ignored"));
+    assert!(window.shows("Replace line 9 with") && window.shows("public float forgetRange = "));
+    window.click("Fold the script away");
+    assert!(!window.shows("Line 23"));
+}

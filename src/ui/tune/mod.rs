@@ -8,6 +8,7 @@ mod lanes;
 mod legend;
 mod picture;
 mod plots;
+mod script;
 mod slider;
 mod stage;
 mod stage_strip;

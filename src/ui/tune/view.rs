@@ -1,7 +1,7 @@
 //! Lays out the Tune view.
 
 use super::picture::PictureView;
-use super::{cast, findings, legend, stage, stage_strip, time, values, why};
+use super::{cast, findings, legend, script, stage, stage_strip, time, values, why};
 use crate::app::session::Session;
 use crate::app::settings::Preference;
 use crate::ui::choices::Shelf;
@@ -19,6 +19,7 @@ pub struct State {
     pub values: values::State,
     pub counts: Counts,
     cast: cast::State,
+    script: script::State,
 }
 
 pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
@@ -56,6 +57,7 @@ pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State,
         });
     });
     stage_strip::show(ui, session.stage(), session.files.path.as_ref(), settings.own_stage.as_ref(), commands);
+    script::show(ui, sizes, run, &session.jobs.script, &mut state.script, commands);
     show_stage(ui, session, has_dialog, state, commands);
 }
 

@@ -8,3 +8,4 @@ mod spelling;
 mod steps;
 
 pub use class::generate;
+pub use pieces::{helper_lines, member_name};

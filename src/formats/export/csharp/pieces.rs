@@ -26,7 +26,7 @@ fn all() -> Vec<Piece> {
         pieces.push(Piece { section, names: words.map(str::to_owned).collect(), code: code.trim_end().to_owned() });
     }
     for sense in Sense::ALL {
-        let (name, reading) = (camel(sense.name()), sense.declaration().csharp);
+        let (name, reading) = (member_name(sense), sense.declaration().csharp);
         let kind = if sense.unit() == Unit::Switch { "bool" } else { "float" };
         // One that is spelt as its own name is a member already.
         if name != reading {
@@ -35,6 +35,24 @@ fn all() -> Vec<Piece> {
         }
     }
     pieces
+}
+
+pub fn member_name(sense: Sense) -> String {
+    camel(sense.name())
+}
+
+/// Where a stun bears on another piece, it does so only if both are there.
+pub(super) fn with_stun(code: &str, can_be_stunned: bool, strikes: bool) -> String {
+    let code = code.replace("$CanMove", if can_be_stunned { "stunLeft <= 0f" } else { "$CanMove" });
+    let spoil = if strikes { "if (lasting > 0f) windUpLeft = null;" } else { "" };
+    code.replace(" && $CanMove", "").replace("if ($CanMove) ", "").replace("$SpoilStrike", spoil)
+}
+
+/// Every line that a piece can have, with each `$Setting` still in it.
+pub fn helper_lines() -> Vec<String> {
+    let codes =
+        all().into_iter().flat_map(|piece| [true, false].map(|has_all| with_stun(&piece.code, has_all, has_all)));
+    codes.flat_map(|code| code.lines().map(|line| line.trim().to_owned()).collect::<Vec<_>>()).collect()
 }
 
 /// The identifiers in some code, less its comments, strings and what follows a dot.

@@ -1,6 +1,6 @@
 //! Names, values and conditions, as C# spells them.
 
-use super::pieces::Pieces;
+use super::pieces::{Pieces, with_stun};
 use crate::formats::export::names::{Names, camel, class_name, pascal};
 use crate::rules::condition::{Condition, Dialect, Number, Slot};
 use crate::rules::function::{Function, filled};
@@ -144,17 +144,10 @@ impl<'a> Spelling<'a> {
         condition.spell(self)
     }
 
-    /// Hand-written code with each `$Setting` filled in. Where a stun bears on another piece, it does so only if both are there.
+    /// Hand-written code with each `$Setting` filled in.
     pub fn filled(&self, code: &str) -> String {
-        let mut code = code.replace("$Order", &format!("{:?}", self.machine.route_order()));
-        if self.pieces.has("stunLeft") {
-            code = code.replace("$CanMove", "stunLeft <= 0f");
-        }
-        code = code.replace(" && $CanMove", "").replace("if ($CanMove) ", "");
-        code = code.replace(
-            "$SpoilStrike",
-            if self.pieces.has("windUpLeft") { "if (lasting > 0f) windUpLeft = null;" } else { "" },
-        );
+        let code = code.replace("$Order", &format!("{:?}", self.machine.route_order()));
+        let mut code = with_stun(&code, self.pieces.has("stunLeft"), self.pieces.has("windUpLeft"));
         for setting in Setting::ALL {
             code = code.replace(&format!("${setting:?}"), &self.setting(setting));
         }

@@ -1,0 +1,122 @@
+//! Lays out the script's panel: what is in doubt comes first, then any change to make, then the lines.
+
+use super::{code, doubts, patches};
+use crate::analysis::explain::Moment;
+use crate::app::jobs::script::ScriptWatch;
+use crate::formats::script::Imported;
+use crate::rules::source::Line;
+use crate::ui::commands::Commands;
+use crate::ui::icons::Icon;
+use crate::ui::panel::Side;
+use crate::ui::run_view::RunView;
+use crate::ui::theme::Palette;
+use crate::ui::{panel, widgets};
+use egui::{Frame, Label, Margin, Panel, RichText, Ui};
+use std::collections::{BTreeMap, BTreeSet};
+
+#[derive(Default)]
+pub struct State {
+    is_folded: bool,
+    /// A position among the scripts, and among the cures that have a patch.
+    file: usize,
+    patch: usize,
+    /// The line that was last brought into view unasked.
+    followed: Option<Line>,
+}
+
+pub fn show(
+    ui: &mut Ui,
+    sizes: &BTreeMap<String, f32>,
+    run: RunView<'_>,
+    watch: &ScriptWatch,
+    state: &mut State,
+    commands: &mut Commands,
+) {
+    if watch.read.is_none() && watch.problem.is_none() {
+        return;
+    } else if state.is_folded {
+        let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(2, 6));
+        Panel::right(egui::Id::unique("folded script")).frame(frame).resizable(false).exact_size(28.0).show(ui, |ui| {
+            state.is_folded = !widgets::icon_button(ui, Icon::Plus, "Show the script", false).clicked();
+        });
+        return;
+    }
+    let width = ui.available_width();
+    panel::show(
+        ui,
+        sizes,
+        commands,
+        Side::Right,
+        "script",
+        [260.0, (width * 0.46).clamp(260.0, 560.0), width * 0.75],
+        |ui, commands| {
+            heading(ui, watch.read.as_deref(), state);
+            if let Some(problem) = &watch.problem {
+                let text = format!("{problem} The last good version keeps running.");
+                widgets::card(ui, |ui| {
+                    ui.add(Label::new(RichText::new(text).size(12.5).color(Palette::of(ui).error)).wrap())
+                });
+            }
+            if let Some(imported) = &watch.read {
+                body(ui, run, imported, state, commands);
+            }
+        },
+    );
+}
+
+fn heading(ui: &mut Ui, imported: Option<&Imported>, state: &mut State) {
+    let names: Vec<String> = imported.iter().flat_map(|own| &own.material.scripts).map(|file| file.name()).collect();
+    state.file = state.file.min(names.len().saturating_sub(1));
+    ui.horizontal(|ui| {
+        let width = ui.available_width() - 32.0;
+        match &names[..] {
+            [_, _, ..] => {
+                let picked =
+                    widgets::choice(ui, "Which script", width, &names[state.file], names.iter().cloned().enumerate());
+                state.file = picked.unwrap_or(state.file);
+            }
+            _ => {
+                _ = widgets::column(
+                    ui,
+                    width,
+                    RichText::new(names.first().map_or("Its script", String::as_str)).color(Palette::of(ui).strong),
+                )
+            }
+        }
+        state.is_folded = widgets::icon_button(ui, Icon::Minus, "Fold the script away", false).clicked();
+    });
+}
+
+fn body(ui: &mut Ui, run: RunView<'_>, imported: &Imported, state: &mut State, commands: &mut Commands) {
+    let (world, Some(chaser)) = (&run.playback.world, run.selected) else { return };
+    let machine = &world.setup.machines[chaser];
+    let is_as_read = imported.preset.source.as_ref().is_some_and(|source| source.fits(&machine.preset.on_tick));
+    let edges = run
+        .open_finding
+        .filter(|finding| finding.chaser == Some(chaser))
+        .into_iter()
+        .flat_map(|finding| &finding.edges);
+    let blamed: BTreeSet<Line> =
+        edges.filter_map(|edge| machine.edges.get(*edge)?.line).filter(|_| is_as_read).collect();
+
+    let mut wanted = blamed.first().copied().filter(|line| state.followed != Some(*line));
+    state.followed = blamed.first().copied();
+    let most = ui.available_height() * 0.5;
+    egui::ScrollArea::vertical().id_salt("about the script").max_height(most).show(ui, |ui| {
+        wanted = patches::show(ui, run, imported, &mut state.patch).or(wanted);
+        wanted = doubts::show(ui, imported, commands).or(wanted);
+        if !is_as_read {
+            widgets::note(ui, "Its steps differ from this script, so no line is lit.");
+        }
+    });
+    state.file = wanted.map_or(state.file, |line| line.0);
+
+    let mut lit = BTreeSet::new();
+    if is_as_read && world.outcome.is_none() && !world.chasers[chaser].is_down {
+        let moment = Moment::of(world, chaser);
+        let senses = world.chasers[chaser].every_sense(&world.surroundings(chaser));
+        let scope = crate::rules::brain::Scope { senses: &senses, ..moment.first_scope() };
+        lit = imported.trail.lines(&moment.answers(), &|text| Some(machine.condition(text).ok()??.holds(&scope)));
+    }
+    code::show(ui, imported, state.file, &code::Marks { lit, blamed }, wanted.map(|line| line.1));
+}
