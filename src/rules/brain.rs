@@ -105,6 +105,13 @@ impl Memory {
         }
     }
 
+    /// For a brain that has no numbers, and so no sum to spoil. Copying those too would be most of the work.
+    #[inline(always)]
+    pub fn copy_without_numbers(&mut self, other: &Self) {
+        (self.state, self.time_in_state, self.timers, self.flags) =
+            (other.state, other.time_in_state, other.timers, other.flags);
+    }
+
     #[inline]
     fn set_flag(&mut self, flag: FlagId, is_on: bool) {
         self.flags = self.flags & !(1 << flag.raw()) | u32::from(is_on) << flag.raw();
@@ -197,8 +204,10 @@ impl<'a> Tick<'a> {
             Step::If(branches) => {
                 let scope = self.scope();
                 listener.choose(branches, &scope);
-                if let Some(taken) = branches.iter().find(|branch| branch.when.holds(&scope)) {
-                    return Some(&taken.then);
+                for branch in branches {
+                    if branch.when.holds(&scope) {
+                        return Some(&branch.then);
+                    }
                 }
             }
             Step::ByState { cases, .. } => return Some(&cases[self.memory.state]),

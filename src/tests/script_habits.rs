@@ -159,3 +159,67 @@ fn what_cannot_be_followed_is_said_on_its_line() {
         unity(&format!("{chase} }} public void AttackDamage() {{ player.GetComponent<Health>().TakeDamage(5); }}"));
     assert_eq!(hook.questions[0].text, "What calls AttackDamage?");
 }
+
+#[test]
+fn what_a_test_rules_out_for_want_of_a_file_is_a_guess_unless_it_is_for_show() {
+    let with = |arm: &str| {
+        unity(&format!(
+            "NavMeshAgent agent; bool angry; void OnEnable() {{ Alarm.Rang += Rage; }} void Rage() {{ angry = true; }}
+            void Update() {{ agent.SetDestination(player.position); if (angry)\n{arm} }}"
+        ))
+    };
+    let is_doubted = |own: &Imported| own.guesses().iter().any(|guess| guess.contains("line 5 is never reached"));
+    assert!(is_doubted(&with("agent.speed = 9;")));
+    assert!(!is_doubted(&with("animator.Play(\"roar\");")));
+}
+
+#[test]
+fn a_ray_that_is_only_asked_whether_it_hit_means_walls() {
+    let own = godot(
+        "func _physics_process(delta):
+\tvar query = PhysicsRayQueryParameters3D.create(position, player.position)
+\tif get_world_3d().direct_space_state.intersect_ray(query).size() == 0:
+\t\tposition = position.move_toward(player.position, 2 * delta)",
+    );
+    let last = played(&own, 6.0, 2.0).pop().unwrap();
+    assert_near(last.chasers[0].position().distance(last.player.pose.position), 2.0, 0.1);
+    assert!(own.guesses()[0].contains("only walls"));
+}
+
+#[test]
+fn a_flag_that_counts_the_index_down_walks_the_route_back() {
+    let own = unity(
+        "NavMeshAgent agent; public Transform[] points; int at; bool onward = true;
+        void Update() { if (agent.remainingDistance > 0.2f) return;
+        if (onward) { at++; if (at >= points.Length) { at = points.Length - 2; onward = false; } }
+        else { at--; if (at < 0) { at = 1; onward = true; } }
+        agent.SetDestination(points[at].position); }",
+    );
+    assert_eq!(own.guesses(), [""; 0]);
+    assert!(own.preset.to_ron().contains("PingPong"));
+}
+
+#[test]
+fn a_point_made_of_two_random_locals_lies_round_the_enemy() {
+    let own = unity(
+        "NavMeshAgent agent; public float roam = 4; void Update() { if (agent.remainingDistance > 0.5f) return;
+        float east = Random.Range(-roam, roam); float north = Random.Range(-roam, roam);
+        /// A remark for the documentation.
+        agent.SetDestination(new Vector3(transform.position.x + east, 0, transform.position.z + north)); }",
+    );
+    assert!(own.preset.to_ron().contains("around(here, roam)"));
+    assert!(own.guesses().len() == 1 && own.guesses()[0].contains("in a square"), "{:?}", own.guesses());
+}
+
+#[test]
+fn an_area_whose_shape_is_disabled_finds_nobody() {
+    let health = |is_disabled: bool| {
+        let own = godot(&format!(
+            "func _ready():\n\t$AttackArea/Shape.disabled = {is_disabled}
+func _physics_process(delta):\n\tposition = position.move_toward(player.position, 2 * delta)
+func _on_attack_area_body_entered(body):\n\tbody.take_damage(5)"
+        ));
+        played(&own, 3.0, 2.0).pop().unwrap().player.health
+    };
+    assert_near(health(true) - health(false), 5.0, 0.01);
+}

@@ -2,7 +2,7 @@
 
 use super::wording::{deed, fact, headline, in_symbols};
 use crate::rules::brain::{Listener, Memory, Scope, Switches};
-use crate::rules::condition::Condition;
+use crate::rules::condition::{Condition, Slot};
 use crate::rules::leaves::{Leaf, leaves, pick_leaves};
 use crate::rules::sense::Shape;
 use crate::rules::step::{self, Branch, Step};
@@ -90,6 +90,14 @@ impl Tested<'_, '_> {
     fn holds(&self) -> bool {
         self.leaf.test.holds(&self.scope)
     }
+}
+
+/// That it is in the state that it is leaving goes without saying, unless that is all there is to say.
+fn without_own_state<'a, 'b>(tests: Vec<Tested<'a, 'b>>) -> Vec<Tested<'a, 'b>> {
+    let is_given = |tested: &Tested<'_, '_>| {
+        matches!(tested.leaf.test, Condition::Read(Slot::InState(_))) && tested.holds() == tested.leaf.wanted
+    };
+    if tests.iter().all(is_given) { tests } else { tests.into_iter().filter(|tested| !is_given(tested)).collect() }
 }
 
 impl<'a> Moment<'a> {
@@ -264,7 +272,7 @@ impl<'a> Moment<'a> {
         };
         let line = machine.line_of(edge).map(|line| format!(" ({line})")).unwrap_or_default();
         let mut clauses = Vec::new();
-        for tested in &self.leaves_of(edge) {
+        for tested in &without_own_state(self.leaves_of(edge)) {
             let (text, margin) = in_symbols(machine, &tested.leaf, &tested.scope);
             let helps = tested.holds() == tested.leaf.wanted;
             let is_reason = reasons.iter().any(|reason| reason.leaf.test == tested.leaf.test);
@@ -292,7 +300,7 @@ impl<'a> Moment<'a> {
             self.guards(edge).into_iter().partition(|(guard, memory)| guard.holds(&self.scope_on(memory)));
         // The innermost guard is the one that stands beside the switch.
         let deciding = if failed.is_empty() { held.into_iter().rev().collect() } else { failed };
-        deciding.into_iter().flat_map(|(guard, memory)| self.reasons_on(guard, memory)).collect()
+        without_own_state(deciding.into_iter().flat_map(|(guard, memory)| self.reasons_on(guard, memory)).collect())
     }
 
     /// The leaves that make an edge's condition come out as it did.

@@ -154,6 +154,7 @@ impl<'a> Recent<'a> {
         let edges = self.edges();
         let is_twitch = period < TWITCH_SECONDS
             && edges.len() > 1
+            && !self.within(3).any(|past| past.had_event)
             && edges.iter().filter(|edge| self.reads_range(**edge)).count() > 1
             && self.reads_range(self.all[0].edge)
             && are_at_one_range(self.within(3).map(|past| past.mark))

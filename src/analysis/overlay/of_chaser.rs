@@ -34,11 +34,12 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
         let count = ((to - from) / 90.0 * rays as f32).ceil().max(1.0);
         (0..=count as usize).map(move |ray| {
             let direction = math::direction(chaser.body.agent.heading + from + (to - from) * ray as f32 / count);
-            let wall = if needs_sight { around.grid.cast(at, direction, range, Cell::blocks_sight) } else { None };
-            (direction, wall.map_or(range, |hit| hit.distance).min(around.grid.distance_to_edge(at, direction)))
+            let wall =
+                if needs_sight { around.stage.grid.cast(at, direction, range, Cell::blocks_sight) } else { None };
+            (direction, wall.map_or(range, |hit| hit.distance).min(around.stage.grid.distance_to_edge(at, direction)))
         })
     };
-    let widest = around.grid.size().length();
+    let widest = around.stage.grid.size().length();
 
     for band in bands {
         for (from, to) in [(-band.angle.1, -band.angle.0), band.angle] {

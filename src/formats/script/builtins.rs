@@ -4,7 +4,7 @@ use super::calls::{self, Meaning};
 use super::draft::Role;
 use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
 use super::reader::Reader;
-use super::syntax::Expression;
+use super::syntax::{Expression, all_expressions};
 use super::value::{Origin, Thing, Value, Vector, distance, is_mask, mentions};
 use crate::rules::function::Function;
 use crate::rules::sense::{Point, Shape, Topic};
@@ -23,6 +23,10 @@ pub fn about(topic: Topic) -> Formula {
 pub fn touches(radius: Formula) -> Formula {
     formula::compare(shaped(Shape::Ring(Point::Chaser, Point::PlayerSurface)), "<=", radius)
         .unwrap_or(Formula::Truth(false))
+}
+
+pub fn off_key(area: &str) -> String {
+    format!("off {}", crate::support::words::loosely(area))
 }
 
 fn found_player(test: Formula) -> Value {
@@ -114,6 +118,7 @@ impl<'a> Reader<'a> {
                     || mentions(tag, calls::KILLS),
             ),
             (Is::HasTag, [Object(thing), Value::Word(tag), ..]) if *thing != Thing::Own => {
+                self.origin.may_vary |= *thing != Thing::Other(WALL.to_owned());
                 Value::truth(mentions(tag, calls::WALLS))
             }
             (Is::HasTag, [Object(a), Object(b)]) => Value::truth(a == b),
@@ -189,19 +194,17 @@ impl<'a> Reader<'a> {
                 }
             }
             (Is::NewVector, [Coordinate(first), .., Coordinate(last)]) if first == last => (**first).clone(),
-            (Is::NewVector, [Coordinate(first), Coordinate(second), _]) if first == second && self.cast.is_flat => {
-                (**first).clone()
-            }
+            (Is::NewVector, [Coordinate(first), Coordinate(second), _]) if first == second => (**first).clone(),
             (Is::NewVector, [_, Coordinate(kept)]) if **kept == Arrow(Vector::Velocity) => {
                 self.is_side_on = true;
                 Arrow(Vector::Zero)
             }
-            (
-                Is::NewVector,
-                [Number(Formula::Call(Function::Random, ends)), .., Number(Formula::Call(Function::Random, _))],
-            ) => {
+            (Is::NewVector, [Number(first), others @ ..])
+                if let Some(most) = self.drawn_up_to(first)
+                    && others.iter().any(|own| matches!(own, Number(own) if self.drawn_up_to(own).is_some())) =>
+            {
                 self.guess("A random point in a square is taken for one in a circle".to_owned());
-                Arrow(Vector::Random(ends[1].clone()))
+                Arrow(Vector::Random(most))
             }
             (Is::NewVector, [Number(Formula::Cosine(_)), ..]) | (Is::Rotated, [.., Number(_)]) => {
                 self.guess("A direction that is worked out from an angle is taken to be random".to_owned());
@@ -274,13 +277,17 @@ impl<'a> Reader<'a> {
             .is_some_and(|mask| mentions(&mask.words(), calls::WALLS) && !mentions(&mask.words(), calls::PLAYER));
         Some(match (meaning, arguments) {
             (Is::Touches | Is::Overlap, [Value::Point(HERE), Value::Number(radius), ..]) if !is_for_walls => {
+                let mask = written.iter().skip(2).map(Expression::words).find(|own| is_mask(own));
+                if let Some(mask) = mask.filter(|own| !mentions(own, calls::PLAYER) && !mentions(own, "target")) {
+                    self.guess(format!("{mask} is taken to hold the player"));
+                }
                 if meaning == Is::Touches {
                     Value::Truth(touches(radius.clone()))
                 } else {
                     found_player(touches(radius.clone()))
                 }
             }
-            (Is::Overlapping, [Object(Thing::Node(area)), ..]) => found_player(touches(self.radius_of(area))),
+            (Is::Overlapping, [Object(Thing::Node(area)), ..]) => found_player(self.is_in_area(area)),
             (Is::Line, [Value::Point(from), Value::Point(to), ..]) => {
                 self.ray(&Vector::Between(from.clone(), to.clone(), None), None, written, is_for_walls)?
             }
@@ -328,6 +335,7 @@ impl<'a> Reader<'a> {
                 Value::truth(true)
             }
             (Is::Remaining, [Object(Thing::Agent)]) => Value::Number(shaped(Shape::Path)),
+            (Is::HasPath, [Object(Thing::Agent)]) => Value::Truth(formula::not(self.has_arrived())),
             (Is::Pending, [Object(Thing::Agent)]) => Value::Truth(about(Topic::StalePath)),
             (Is::Reachable, [Object(Thing::Agent)]) => Value::Truth(formula::not(about(Topic::DeadEnd))),
             (Is::Finished, [Object(Thing::Agent)]) => Value::Truth(self.has_arrived()),
@@ -374,6 +382,7 @@ impl<'a> Reader<'a> {
         is_for_walls: bool,
     ) -> Option<Value> {
         let (clear, wall) = (shaped(Shape::Ray), Value::Thing(Thing::Other(WALL.to_owned())));
+        self.origin.may_vary = true;
         let is_to_player = matches!(along, Vector::Between(from, to, _) if [from, to].contains(&&PLAYER) && [from, to].contains(&&HERE));
         let reach = reach
             .filter(|reach| *reach != distance(&HERE, &PLAYER) && *reach != Formula::Number(ENDLESS) || !is_to_player);
@@ -406,8 +415,14 @@ impl<'a> Reader<'a> {
         let any = Value::Found(formula::or(blocked.clone(), hits_player.clone()), first.clone());
         let mask = written.last().map(Expression::words).unwrap_or_default();
         // A script that never asks what was hit must mean walls, or it would always hit the player.
-        let asks =
-            written.iter().any(|own| matches!(own, Expression::Out(_))) || written.is_empty() || self.cast.is_flat;
+        let mut all =
+            self.cast.classes.iter().flat_map(|class| &class.methods).flat_map(|own| all_expressions(&own.body));
+        let asks = match self.cast.is_godot {
+            true => all.any(
+                |own| matches!(own, Expression::Member(_, name) | Expression::Text(name) if name.contains("collider")),
+            ),
+            false => written.iter().any(|own| matches!(own, Expression::Out(_))) || self.cast.is_flat,
+        };
         self.fill(written, if is_for_walls { wall.clone() } else { Value::Found(Formula::Truth(true), first) });
         Some(match () {
             () if is_for_walls => Value::Found(blocked, Box::new(wall)),
@@ -424,6 +439,13 @@ impl<'a> Reader<'a> {
                 Value::Found(blocked, Box::new(wall))
             }
         })
+    }
+
+    /// Whether the player is in a trigger or an area that the script has not switched off.
+    pub fn is_in_area(&mut self, area: &str) -> Formula {
+        let is_off = self.draft.names.iter().position(|own| own.key == off_key(area));
+        let is_on = is_off.map_or(Formula::Truth(true), |flag| formula::not(Formula::Name(flag)));
+        formula::and(is_on, touches(self.radius_of(area)))
     }
 
     /// Of a trigger or an area, by its node's name.

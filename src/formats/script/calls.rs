@@ -92,6 +92,7 @@ pub enum Meaning {
     OnWall,
     Remaining,
     Pending,
+    HasPath,
     Finished,
     Reachable,
     Corner,
@@ -166,7 +167,7 @@ const ROWS: &[(Meaning, &str)] = &[
     (AnyOne, "pickrandom randi"),
     (Yes, "isserver isowner ismine ismasterclient ismultiplayerauthority hasnode"),
     (Radius, "radius"),
-    (No, "istrigger iseditorhint"),
+    (No, "istrigger iseditorhint isconnected"),
     (Distance, "distance distanceto"),
     (SquaredDistance, "distancesquaredto"),
     (Direction, "directionto"),
@@ -223,6 +224,7 @@ const ROWS: &[(Meaning, &str)] = &[
     (OnWall, "isonwall"),
     (Remaining, "remainingdistance distancetotarget"),
     (Pending, "pathpending"),
+    (HasPath, "haspath"),
     (Finished, "isnavigationfinished istargetreached"),
     (Reachable, "istargetreachable"),
     (Corner, "getnextpathposition getnextlocation steeringtarget"),
@@ -262,11 +264,11 @@ const ROWS: &[(Meaning, &str)] = &[
     (Connect, "connect"),
     (
         Nothing,
-        "print printerr prints printdebug pusherror pushwarning assert randomize emitsignal emit addtogroup addchild queueredraw \
+        "print printerr prints printdebug pusherror pushwarning assert randomize emitsignal emit addtogroup removefromgroup addchild queueredraw \
         forceraycastupdate addexception dontdestroyonload show hide freezerotation constraints updaterotation updateupaxis simulated \
         pathdesireddistance avoidancepriority obstacleavoidancetype localscale scale modulate visible zindex flip fliph exclude \
         collisionmask collisionlayer setcollisionlayervalue setcollisionmaskvalue usegravity gravityscale iskinematic setactive \
-        createtween setdeferred height debugenabled ignorecollision avoidanceenabled motionmode interpolation drag mass",
+        createtween height debugenabled ignorecollision avoidanceenabled motionmode interpolation drag mass",
     ),
 ];
 
@@ -323,7 +325,7 @@ pub const QUARRY: &str = "target goal enemy follow";
 pub const ROUTE: &str = "waypoint patrol point path route post marker spot node position location";
 pub const WALLS: &str = "obstacle obstruct wall cover block ground environment terrain level world solid";
 pub const HURTS: &str = "damage hurt hit attack harm";
-pub const KILLS: &str = "kill die death dead gameover loselife caught catch respawn";
+pub const KILLS: &str = "kill die death dead gameover loselife caught catch respawn loadcheckpoint";
 pub const PRESENTATION: &str = "anim audio sound sfx music sprite render mesh particle light text label icon bar slider debug gizmo \
     effect vfx tween material image canvas camera handles";
 /// What is spawned and is no shot.

@@ -284,6 +284,11 @@ impl<'a> Reader<'a> {
         if let (Some(change @ (Meaning::Add | Meaning::Remove)), Some(given)) = (meaning(name), arguments) {
             return (Value::Null, self.change_list(owner, change == Meaning::Add, given));
         }
+        if let ("set_deferred", Some([Expression::Text(property), value])) = (name, arguments) {
+            let value = self.evaluate(value);
+            self.switch_area(owner, property, &value);
+            return (Value::Null, Value::Null);
+        }
         let owner_value = self.evaluate(owner);
         let value = self.member_on(owner_value.clone(), name, arguments);
         // Unity's `Normalize()` changes the vector itself.
@@ -389,11 +394,10 @@ impl<'a> Reader<'a> {
             {
                 let amount = match arguments.iter().find(|own| matches!(own, Value::Number(_) | Value::Unknown(_))) {
                     Some(Value::Number(amount)) => amount.unsigned().unwrap_or(amount.clone()),
-                    Some(_) => {
+                    _ => {
                         self.guess("The damage could not be worked out, and is taken as 10".to_owned());
                         Formula::Number(10.0)
                     }
-                    None => Formula::Number(10.0),
                 };
                 self.act(Action::Hurt, Some(amount));
             }
@@ -475,7 +479,10 @@ impl<'a> Reader<'a> {
             (Value::Null | Value::Vector(Vector::Zero), "==", other)
             | (other, "==", Value::Null | Value::Vector(Vector::Zero)) => match other {
                 Value::Vector(Vector::Velocity) => unknown,
-                Value::Unknown(_) => Value::truth(false),
+                Value::Unknown(_) => {
+                    self.origin.may_vary = true;
+                    Value::truth(false)
+                }
                 other => Value::Truth(formula::not(self.truth_of(&other))),
             },
             (Value::Word(a), "==", Value::Word(b)) => {
@@ -522,6 +529,12 @@ impl<'a> Reader<'a> {
             (Value::Vector(own), "/", Number(divisor)) => {
                 own.times(arithmetic(Formula::Number(1.0), "/", divisor)).map_or(unknown, Value::Vector)
             }
+            (own @ Value::Vector(_), "+", Value::Unknown(push) | Value::Thing(Thing::Other(push)))
+                if mentions(&push, "knock push separation avoid") =>
+            {
+                self.guess(format!("{push} could not be worked out, and is taken to be zero"));
+                own
+            }
             (Value::Vector(Vector::Up), "*", _) => Value::Vector(Vector::Up),
             (own @ (Value::Vector(_) | Point(_)), "+" | "-", Value::Vector(Vector::Up | Vector::Zero))
             | (Value::Vector(Vector::Zero | Vector::Up), "+", own) => own,
@@ -548,11 +561,23 @@ impl<'a> Reader<'a> {
                 Coordinate(Box::new(self.combine(*own, operator, factor)))
             }
             (Coordinate(a), "+" | "-", Coordinate(b)) => Coordinate(Box::new(self.combine(*a, operator, *b))),
-            (Coordinate(own), "+", Number(Formula::Call(Function::Random, ends))) => {
+            (Coordinate(own), "+", Number(offset)) if let Some(most) = self.drawn_up_to(&offset) => {
                 self.guess("A random point in a square is taken for one in a circle".to_owned());
-                Coordinate(Box::new(self.combine(*own, "+", Value::Vector(Vector::Random(ends[1].clone())))))
+                Coordinate(Box::new(self.combine(*own, "+", Value::Vector(Vector::Random(most)))))
             }
             _ => unknown,
+        }
+    }
+
+    /// The upper end of a random amount, or of the one that a local has just been given.
+    pub fn drawn_up_to(&self, amount: &Formula) -> Option<Formula> {
+        match amount {
+            Formula::Call(Function::Random, ends) => ends.last().cloned(),
+            Formula::Name(name) => {
+                let drawn = self.out.iter().rfind(|step| step.changed() == Some(*name))?.formula()?;
+                matches!(drawn, Formula::Call(..)).then(|| self.drawn_up_to(drawn))?
+            }
+            _ => None,
         }
     }
 

@@ -56,7 +56,9 @@ impl<'a> Reader<'a> {
         match () {
             () if self.cast.player == Some(name) => Thing::Player,
             () if mentions(&kind, "navmeshagent navigationagent navagent aipath") => Thing::Agent,
-            () if mentions(&kind, "timer area raycast") && self.cast.is_godot => Thing::Node(last.to_owned()),
+            () if mentions(&kind, "timer area raycast hitbox hurtbox") && self.cast.is_godot => {
+                Thing::Node(last.to_owned())
+            }
             () if is_list
                 && (mentions(type_name, "transform gameobject vector marker node") || mentions(name, calls::ROUTE))
                 && !mentions(name, "enem player target") =>
@@ -193,6 +195,7 @@ impl<'a> Reader<'a> {
         let wanted = if is_variable { format!("starting_{}", field.name) } else { field.name.clone() };
         let name = self.name(&key, &wanted, role);
         let declared = &mut self.draft.names[name];
+        declared.wanted = wanted;
         (declared.engine_name, declared.range, declared.line) =
             (Some(field.name.clone()), field.range, Some(field.line));
         (declared.doc, declared.unit) = super::exported::doc_and_unit(&field.tooltip, self.cast.export.is_some());
@@ -222,7 +225,12 @@ impl<'a> Reader<'a> {
         }
         let Some(role) = self.facts.variables.get(key).cloned() else {
             let value = self.starting_value(script, field);
-            self.settled.insert(key.to_owned(), (value.clone(), Origin::default()));
+            // Something that was not read may set it.
+            let may_vary = matches!(value, Value::Truth(Formula::Truth(_)) | Value::Word(_))
+                && !field.is_constant
+                && !field.is_shown;
+            self.origin.may_vary |= may_vary;
+            self.settled.insert(key.to_owned(), (value.clone(), Origin { may_vary, ..Origin::default() }));
             return value;
         };
         let name = self.name(key, &field.name, role.clone());

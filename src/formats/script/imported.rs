@@ -20,7 +20,16 @@ use std::path::Path;
 
 /// For a 2D Godot script, when nobody has said.
 const USUAL_PIXELS: f32 = 32.0;
-const FLAT: [&str; 7] = ["Body2D", "Node2D", "Area2D", "Rigidbody2D", "Physics2D", "Collider2D", "Collision2D"];
+const FLAT: [&str; 8] = [
+    "Body2D",
+    "Node2D",
+    "Area2D",
+    "Rigidbody2D",
+    "Physics2D",
+    "Collider2D",
+    "Collision2D",
+    "Vector2.Distance(transform",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
@@ -55,7 +64,7 @@ pub struct Imported {
     pub(super) fields: BTreeMap<String, Line>,
     pub(super) test_lines: Vec<Option<Line>>,
     /// The first line of a tick, and what its length is called there.
-    pub(super) top_of_tick: Option<(Line, String)>,
+    pub top_of_tick: Option<(Line, String)>,
 }
 
 pub struct Question {
@@ -159,7 +168,9 @@ impl Material {
 
         let whole = draft.tick.clone();
         let needed = draft.slice();
-        check_is_enemy(&draft)?;
+        if export.is_none() {
+            check_is_enemy(&draft)?;
+        }
         let attempt = |has_states: bool| {
             let printed = print(&draft, &whole, &needed, &classes[main].name, scale, has_states);
             printed.preset.clone().checked().map(|_| printed)

@@ -1,6 +1,6 @@
 //! Assignments and calls that move the enemy, turn it, attack, or start and stop a wait.
 
-use super::builtins::bound_for;
+use super::builtins::{bound_for, off_key};
 use super::calls::{self, Meaning, meaning};
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula, HERE, arithmetic};
@@ -76,6 +76,7 @@ impl<'a> Reader<'a> {
             Expression::Member(owner, name) if matches!(meaning(name), Some(Meaning::Flat | Meaning::Vertical)) => {
                 return self.put_coordinate(owner, name, value);
             }
+            Expression::Member(owner, name) if self.switch_area(owner, name, &value).is_some() => return,
             Expression::Member(owner, name) => (self.evaluate(owner), name),
             _ => return,
         };
@@ -100,6 +101,20 @@ impl<'a> Reader<'a> {
                 }
             });
         });
+    }
+
+    /// An area is off while it does not monitor, or its shape is disabled. `None` if this sets neither.
+    pub fn switch_area(&mut self, owner: &'a Expression, property: &str, value: &Value) -> Option<()> {
+        let (script, text) = (self.scope().script, owner.words());
+        let written = self.field(script, &text).and_then(|(_, field)| field.initial.as_ref()).unwrap_or(owner);
+        let path = written
+            .parts()
+            .into_iter()
+            .find_map(|own| if let Expression::Text(own) = own { Some(own) } else { None })?;
+        let area = path.rsplit('/').nth(["monitoring", "disabled"].iter().position(|own| *own == property)?)?;
+        let (flag, holds) = (self.name(&off_key(area), &format!("{area}_is_off"), Role::Flag), self.truth_of(value));
+        self.emit(Deed::Let(flag, if property == "disabled" { holds } else { formula::not(holds) }));
+        Some(())
     }
 
     /// Setting x stands for setting both flat coordinates, since scripts set them alike.

@@ -122,7 +122,8 @@ pub fn names_needed(classes: &[Class]) -> BTreeSet<String> {
             .map(|field| &field.type_name)
             .chain(called.filter(|own| own.starts_with(char::is_uppercase)));
         let is_part = |name: &&String| {
-            mentions(name, "sight vision view sens detect fov eye state stat data config") && !mentions(name, PLAYER)
+            mentions(name, "sight vision view sens detect fov eye state stat data config patrol")
+                && !mentions(name, PLAYER)
         };
         names.extend(held.filter(is_part).chain([&class.base]).map(loose_stem));
     }

@@ -131,6 +131,8 @@ pub struct Reader<'a> {
     pub waits: Vec<Wait<'a>>,
     /// Those that have been entered, and have not yet come to a wait.
     pub loops: Vec<&'a Statement>,
+    /// The arms that a test has ruled out, each with the test's line.
+    pub passed_by: Vec<(Line, &'a [Statement])>,
     /// Tests that are sure to hold at this point of the tick.
     pub assumed: Vec<Formula>,
     /// Whether it may have taken another waypoint in this tick.
@@ -161,6 +163,7 @@ impl<'a> Reader<'a> {
             depth: 0,
             waits: Vec::new(),
             loops: Vec::new(),
+            passed_by: Vec::new(),
             assumed: Vec::new(),
             has_moved_on: false,
             turns: false,

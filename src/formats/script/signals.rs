@@ -1,6 +1,6 @@
 //! What the engine's nodes and colliders call: timers, triggers, areas and touches.
 
-use super::builtins::{WALL, touches};
+use super::builtins::WALL;
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula};
 use super::reader::Reader;
@@ -133,9 +133,7 @@ impl Reader<'_> {
         let of_colliders =
             [(TRIGGER, "OnTrigger"), (BODY, "OnCollision")].map(|(area, start)| (area.to_owned(), of_unity(start)));
         for (area, handlers) in of_colliders.into_iter().chain(areas) {
-            self.on_edges(&format!("player_in_{area}"), &handlers, Thing::Player, &|reader| {
-                touches(reader.radius_of(&area))
-            });
+            self.on_edges(&format!("player_in_{area}"), &handlers, Thing::Player, &|reader| reader.is_in_area(&area));
         }
         self.on_edges("at_wall", &of_unity("OnCollision"), Thing::Other(WALL.to_owned()), &|reader| {
             // An agent keeps clear of walls.

@@ -3,12 +3,13 @@
 //! A method is read where it is called. An `if` that can jump takes the rest of its method into each arm that does not. A
 //! wait puts the rest aside, to be read once under a flag and a countdown of its own.
 
-use super::calls::{Meaning, meaning};
+use super::calls::{self, Meaning, meaning};
 use super::draft::{Deed, Role, Step};
 use super::formula::{self, Formula};
 use super::reader::{Reader, Rest, Scope, Sequel, Wait};
-use super::syntax::{Expression, Kind, Method, Statement, all_expressions, any_statement};
-use super::value::{Origin, Thing, Value, Vector};
+use super::syntax::{Expression, Kind, Line, Method, Statement, all_expressions, all_statements, any_statement};
+use super::value::{Origin, Thing, Value, Vector, mentions};
+use std::collections::BTreeSet;
 
 /// Calls inside calls, and tests inside tests.
 const MOST_CALLS: usize = 24;
@@ -111,6 +112,9 @@ impl<'a> Reader<'a> {
             }
             Kind::If(test, then, otherwise) => {
                 let test = self.test(test);
+                if let (Formula::Truth(holds), true) = (&test, self.origin.may_vary) {
+                    self.passed_by.push((statement.line, if *holds { otherwise } else { then }));
+                }
                 let arms = [then, otherwise].map(|arm| vec![Rest::Statements(arm)]);
                 return self.either_way(
                     test,
@@ -177,6 +181,34 @@ impl<'a> Reader<'a> {
             }
         }
         None
+    }
+
+    /// What no reading came to is not simply ignored, if the game may come to it and it is not just for show.
+    pub fn doubt_what_was_passed_by(&mut self) {
+        let reached: BTreeSet<Line> = self.draft.steps().iter().map(|step| step.line).collect();
+        let matters = |own: &Expression| match own {
+            Expression::Assign(what, _) | Expression::Call(what, _) => {
+                let (text, last) = (what.words(), what.words().rsplit('.').next().and_then(meaning));
+                !mentions(&text, calls::PRESENTATION) && last != Some(Meaning::Nothing)
+            }
+            _ => false,
+        };
+        for (line, arm) in std::mem::take(&mut self.passed_by) {
+            // The way back along a route is part of taking the next waypoint.
+            let is_index =
+                |own: &Expression| self.facts.route_indices.contains(&format!("{}.{}", self.cast.main, own.words()));
+            if all_expressions(arm).any(|own| matches!(own, Expression::Binary(index, "-", _) if is_index(index))) {
+                self.draft.order = crate::rules::Order::PingPong;
+                self.draft.notes.lines.extend(all_statements(arm).iter().map(|own| own.line));
+                continue;
+            }
+            let deeds =
+                all_statements(arm).into_iter().filter(|own| matches!(&own.kind, Kind::Do(own) if matters(own)));
+            if let Some(first) = deeds.map(|own| own.line).find(|own| *own == line || !reached.contains(own)) {
+                self.line = line;
+                self.remark(format!("This test always comes out one way here, so line {} is never reached", first.1));
+            }
+        }
     }
 
     pub fn test(&mut self, expression: &'a Expression) -> Formula {
@@ -338,12 +370,12 @@ impl<'a> Reader<'a> {
             _ if self.is_starting
                 && self.cast.is_godot
                 && self.depth == 0
-                && super::value::mentions(&last, "frame ready")
+                && mentions(&last, "frame ready")
                 && !rest.iter().any(|own| matches!(own, Rest::Loop(_))) =>
             {
                 return None;
             }
-            _ if *what == Expression::Null || super::value::mentions(&last, "frame fixedupdate") => A_MOMENT,
+            _ if *what == Expression::Null || mentions(&last, "frame fixedupdate") => A_MOMENT,
             _ => match self.evaluate(what) {
                 Value::Thing(Thing::Node(timer)) => {
                     self.guess(format!("{timer} is taken to have just been started"));

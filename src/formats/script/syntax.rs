@@ -235,7 +235,7 @@ pub fn parse(text: &str, language: Language) -> Result<Tree> {
 /// Without comments.
 pub fn parts(node: Node<'_>) -> Vec<Node<'_>> {
     node.named_children(&mut node.walk())
-        .filter(|child| !matches!(child.kind(), "comment" | "line_continuation"))
+        .filter(|child| !child.kind().ends_with("comment") && child.kind() != "line_continuation")
         .collect()
 }
 

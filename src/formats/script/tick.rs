@@ -97,6 +97,7 @@ impl Reader<'_> {
         }
         (self.draft.reads_input, self.draft.drives_along_path) = (self.reads_input, self.facts.drives_along_path);
         doubt_overlaps(&mut self.draft.tick, &self.draft.names);
+        self.doubt_what_was_passed_by();
         self.run_clocks_down();
         self.fit_body();
         let eldest = self.lineage(self.cast.main).last().map(|class| &self.cast.classes[class]);

@@ -80,11 +80,14 @@ pub enum Thing {
 pub struct Origin {
     pub lines: BTreeSet<Line>,
     pub guesses: BTreeSet<(Line, String)>,
+    /// Whether it rests on something that may well vary in the game, even if it comes out as a constant here.
+    pub may_vary: bool,
 }
 
 impl Origin {
     pub fn add(&mut self, other: &Self) {
         self.lines.extend(&other.lines);
+        self.may_vary |= other.may_vary;
         self.guesses.extend(other.guesses.iter().cloned());
     }
 }

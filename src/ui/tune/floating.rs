@@ -32,7 +32,7 @@ pub fn show(ui: &Ui, playback: &Playback, is_following: bool, mut rect: Rect, co
     let corner = float(ui, if is_row { "score row" } else { "score column" }, rect, Align2::LEFT_TOP, |ui| {
         let contents = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing = vec2(10.0, 0.0);
-            score(ui, playback, is_row);
+            score(ui, playback, is_row.then_some(rect.width()));
             ui.horizontal(|ui| camera_buttons(ui, is_following, commands));
         };
         if is_row {
@@ -76,8 +76,9 @@ fn camera_buttons(ui: &mut Ui, is_following: bool, commands: &mut Commands) {
     commands.icon_button(ui, Shortcut::Follow, Icon::Follow, is_following);
 }
 
-fn score(ui: &mut Ui, playback: &Playback, is_row: bool) {
-    let world = &playback.world;
+/// In a row, it has only what fits in `row_width` beside the camera's buttons.
+fn score(ui: &mut Ui, playback: &Playback, row_width: Option<f32>) {
+    let (world, is_row) = (&playback.world, row_width.is_some());
     let mut parts = vec![("Time", format!("{:.1} s", world.time))];
     if playback.run().log.is_none() {
         let mover = match playback.run().script.input_at(world.tick).steer {
@@ -95,10 +96,14 @@ fn score(ui: &mut Ui, playback: &Playback, is_row: bool) {
             has_guns.then(|| ("Health", rounded((world.tuning.player.health - world.player.damage_taken).max(0.0), 0))),
         );
     }
-    let palette = Palette::of(ui);
+    let (palette, mut room) = (Palette::of(ui), row_width.map_or(f32::INFINITY, |width| width - 134.0));
     for (name, value) in parts {
         // Of a fixed width, so that nothing moves as the figures change.
         let size = if is_row { vec2(if name == IN_TOW { 48.0 } else { 74.0 }, 22.0) } else { vec2(96.0, 17.0) };
+        room -= size.x + 10.0;
+        if room < 0.0 {
+            break;
+        }
         let (place, _) = ui.allocate_exact_size(size, egui::Sense::hover());
         let painter = ui.painter();
         let name =

@@ -120,8 +120,8 @@ impl Body {
             Action::LookAround => self.kit_mut().orders.looks_round = true,
             Action::FirstWaypoint => self.take_waypoint(0),
             Action::NearestWaypoint => {
-                let away = |waypoint: &usize| self.position().distance(around.route[*waypoint]);
-                self.take_waypoint((0..around.route.len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0));
+                let away = |waypoint: &usize| self.position().distance(around.route()[*waypoint]);
+                self.take_waypoint((0..around.route().len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0));
             }
             Action::Strike if self.kit().can_strike() => {
                 self.kit_mut().wind_up_left = Some(around.setting(Setting::WindUp))
@@ -142,7 +142,7 @@ impl Body {
     }
 
     fn take_next_waypoint(&mut self, around: &Surroundings<'_>) {
-        let (now, count) = (self.waypoint, around.route.len().max(1));
+        let (now, count) = (self.waypoint, around.route().len().max(1));
         self.waypoint = match around.machine.route_order() {
             Order::Loop => (now + 1) % count,
             Order::Once => {
@@ -165,7 +165,7 @@ impl Body {
             let offset = around.player.position - self.position();
             let hits = offset.length() <= around.setting(Setting::StrikeRange)
                 && math::angle_to(self.agent.heading, offset) <= around.setting(Setting::StrikeArc) / 2.0
-                && !around.grid.separates(self.position(), around.player.position, Cell::blocks_walking);
+                && !around.stage.grid.separates(self.position(), around.player.position, Cell::blocks_walking);
             let kit = self.kit_mut();
             kit.orders.hurt = hits.then(|| around.setting(Setting::StrikeDamage));
             (kit.blow, kit.cooldown_left) = (Some((0.0, hits)), around.setting(Setting::Cooldown));
@@ -200,7 +200,7 @@ impl Body {
     #[inline(always)]
     fn walk_to(&mut self, target: Target, around: &Surroundings<'_>) {
         let is_shared =
-            matches!(target, Target::Player | Target::Ahead) || target == Target::Waypoint && around.is_route_shared;
+            matches!(target, Target::Player | Target::Ahead) || target == Target::Waypoint && around.is_route_shared();
         self.agent.go_to(self.point_of(target, around), if is_shared { Demand::Shared } else { Demand::Own });
         self.target = Some(target);
         self.heading_to = None;
@@ -220,7 +220,7 @@ impl Body {
         match target {
             Target::Player => around.player.position,
             Target::Ahead => around.look_ahead().2,
-            Target::Waypoint => around.route.get(self.waypoint).copied().unwrap_or(self.home),
+            Target::Waypoint => around.route().get(self.waypoint).copied().unwrap_or(self.home),
             Target::Spot => self.spot,
             Target::Home => self.home,
             Target::LastSeen => self.last_seen,

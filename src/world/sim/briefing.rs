@@ -79,7 +79,7 @@ impl Briefing<'_> {
             let (distance, mut reach) = (at.distance(noise.at), around.setting(Setting::HearingRange) * noise.loudness);
             // One noise that would be heard through a wall too needs no ray.
             let is_sure = self.noises.len() == 1 && distance < reach * around.setting(Setting::Muffle).min(1.0);
-            if distance <= reach && !is_sure && around.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
+            if distance <= reach && !is_sure && around.stage.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
                 reach *= around.setting(Setting::Muffle).min(1.0);
             }
             if distance <= reach && reach > 0.0 && loudest.is_none_or(|(margin, _)| reach - distance > margin) {

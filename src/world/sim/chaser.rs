@@ -160,13 +160,14 @@ impl Chaser {
         self.path = path;
         if self.body.kit.is_some() {
             self.sense_with_kit(around, told);
+            self.remembered = self.memory;
         } else {
+            self.remembered.copy_without_numbers(&self.memory);
             let perception = Perception { body: &self.body, around, player_distance: self.player_distance, path };
             for &sense in &around.machine.senses {
                 self.senses[sense] = perception.measure(sense);
             }
         }
-        self.remembered = self.memory;
         self.body.begin_tick();
         let body = &mut Obeying(&mut self.body, around, told);
         self.switches = brain::tick(around.machine, around.values(), &mut self.senses, &mut self.memory, dt, body);

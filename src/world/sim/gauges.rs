@@ -41,7 +41,7 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
         }),
         Function::CanReach => truth(!path().0.is_partial()),
         Function::WallAhead => {
-            truth(around.grid.cast(at, math::direction(heading), first, Cell::blocks_walking).is_some())
+            truth(around.stage.grid.cast(at, math::direction(heading), first, Cell::blocks_walking).is_some())
         }
         Function::InBox => {
             let (forward, offset) = (math::direction(heading), player.position - at);

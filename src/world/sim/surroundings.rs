@@ -5,19 +5,16 @@ use super::setup::{ChaserTuning, Setup, Tuning, clamped_setting};
 use crate::rules::{Machine, Setting};
 use crate::support::math;
 use crate::world::nav::Nav;
-use crate::world::stage::{Cell, ChaserId, Grid, Hit, Stage, Stop};
+use crate::world::stage::{Cell, ChaserId, Hit, Stage, Stop};
 use glam::Vec2;
 
 #[derive(Clone, Copy)]
 pub struct Surroundings<'a> {
     pub stage: &'a Stage,
     pub chaser: ChaserId,
-    pub grid: &'a Grid,
     pub nav: &'a Nav,
     pub machine: &'a Machine,
     pub tuning: &'a ChaserTuning,
-    pub route: &'a [Vec2],
-    pub is_route_shared: bool,
     pub player: Pose,
     pub player_radius: f32,
 }
@@ -28,12 +25,9 @@ impl<'a> Surroundings<'a> {
         Self {
             stage: &setup.stage,
             chaser,
-            grid: &setup.stage.grid,
             nav: &setup.nav,
             machine: &setup.machines[chaser],
             tuning: &tuning.chasers[chaser],
-            route: setup.stage.route_of(chaser),
-            is_route_shared: setup.stage.chasers[chaser].route.is_empty() && setup.machines.len() > 4,
             player,
             player_radius: tuning.player.radius,
         }
@@ -42,6 +36,15 @@ impl<'a> Surroundings<'a> {
     #[inline]
     pub fn setting(&self, setting: Setting) -> f32 {
         clamped_setting(self.machine.setting(setting).value(self.values()))
+    }
+
+    pub fn route(&self) -> &'a [Vec2] {
+        self.stage.route_of(self.chaser)
+    }
+
+    /// Whether so many walk the stage's own route that the way to each of its points is worth keeping.
+    pub fn is_route_shared(&self) -> bool {
+        self.stage.chasers[self.chaser].route.is_empty() && self.stage.chasers.len() > 4
     }
 
     pub fn stop(&self, waypoint: usize) -> Stop {
@@ -58,7 +61,7 @@ impl<'a> Surroundings<'a> {
 
     /// What stops a look from `eye` to the player.
     pub fn sight_blocker(&self, eye: Vec2) -> Option<Hit> {
-        self.grid.sight_blocker(eye, self.player.position, self.player_radius)
+        self.stage.grid.sight_blocker(eye, self.player.position, self.player_radius)
     }
 
     /// The ray along the player's facing: where it ends, whether it hit a wall, and the `Ahead` target.
@@ -67,7 +70,7 @@ impl<'a> Surroundings<'a> {
         let from = self.player.position;
         let direction = math::direction(self.player.heading);
         let range = self.setting(Setting::AheadRange);
-        match self.grid.cast(from, direction, range, Cell::blocks_sight) {
+        match self.stage.grid.cast(from, direction, range, Cell::blocks_sight) {
             Some(Hit { distance, .. }) => {
                 let short_by = self.setting(Setting::ShortBy);
                 (from + direction * distance, true, from + direction * (distance - short_by))

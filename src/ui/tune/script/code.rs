@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 const ROW: f32 = 15.0;
 const GUTTER: f32 = 34.0;
-/// A longer line is cut short.
-const MOST_LETTERS: usize = 240;
+/// Of one line. The rest of it is cut.
+const MOST_ROWS: usize = 8;
 
 pub struct Marks {
     /// Those that ran on this tick, and those that make the open finding's switches.
@@ -17,11 +17,20 @@ pub struct Marks {
     pub blamed: BTreeSet<Line>,
 }
 
-/// With half the indentation, since the panel is narrow.
-fn narrowed(line: &str) -> String {
-    let code = line.trim_start();
-    let depth: usize = line[..line.len() - code.len()].chars().map(|own| if own == '\t' { 4 } else { 1 }).sum();
-    " ".repeat(depth / 2).chars().chain(code.chars()).take(MOST_LETTERS).collect()
+/// A line in rows of at most `width` letters, with half its indentation, since the panel is narrow.
+fn rows(line: &str, width: usize) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = Some(line.trim());
+    let depth: usize =
+        line.chars().map_while(|own| [(' ', 1), ('\t', 4)].iter().find(|gap| gap.0 == own).map(|gap| gap.1)).sum();
+    (0..MOST_ROWS).map_while(move |row| {
+        let (text, indent) = (rest?, (depth / 2 + 2 * row.min(1)).min(width / 2));
+        let Some((full, _)) = text.char_indices().nth(width - indent) else {
+            return rest.take().map(|text| (indent, text));
+        };
+        let end = text[..full].rfind([' ', '(', '.']).filter(|end| *end > full / 3).map_or(full, |end| end + 1);
+        rest = Some(text[end..].trim_start());
+        Some((indent, &text[..end]))
+    })
 }
 
 fn colour(palette: &Palette, usage: Use) -> Color32 {
@@ -52,52 +61,50 @@ pub fn show(ui: &mut Ui, imported: &Imported, file: usize, marks: &Marks, wanted
 
 fn lines(ui: &mut Ui, imported: &Imported, file: usize, marks: &Marks, wanted: Option<usize>, glow: Color32) {
     let (palette, font) = (Palette::of(ui), FontId::monospace(11.0));
-    let all: Vec<&str> = imported.material.scripts[file].text.lines().collect();
     let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&font, 'm'));
-    let width = GUTTER + letter * all.iter().map(|line| line.len()).max().unwrap_or(0).min(MOST_LETTERS) as f32;
-    let mut area = ScrollArea::both().id_salt(("script", file)).auto_shrink(false);
+    let width = (((ui.available_width() - GUTTER - 10.0) / letter) as usize).max(10);
+    let numbered = imported.material.scripts[file].text.lines().zip(1..);
+    let all: Vec<(usize, (usize, &str))> =
+        numbered.flat_map(|(text, line)| rows(text, width).map(move |row| (line, row))).collect();
+    let mut area = ScrollArea::vertical().id_salt(("script", file)).auto_shrink(false);
     if let Some(line) = wanted {
-        area = area.vertical_scroll_offset((line as f32 * ROW - ui.available_height() * 0.35).max(0.0));
+        area = area.vertical_scroll_offset(all.partition_point(|row| row.0 + 2 < line) as f32 * ROW);
     }
     ui.spacing_mut().item_spacing.y = 0.0;
-    area.show_rows(ui, ROW, all.len(), |ui, rows| {
-        for row in rows {
-            let (line, text) = ((file, row + 1), narrowed(all[row]));
+    area.show_rows(ui, ROW, all.len(), |ui, shown| {
+        for position in shown {
+            let (number, (indent, text)) = all[position];
+            let (line, is_first) = ((file, number), position == 0 || all[position - 1].0 != number);
             let (usage, note) =
                 imported.lines.get(&line).map_or((Use::Ignored, ""), |(usage, note)| (*usage, note.as_str()));
-            let (rect, response) = ui.allocate_exact_size(vec2(width.max(ui.available_width()), ROW), Sense::hover());
-            let (painter, is_lit) = (ui.painter(), marks.lit.contains(&line));
+            let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
+            let (painter, is_lit, is_blamed) = (ui.painter(), marks.lit.contains(&line), marks.blamed.contains(&line));
             if is_lit {
                 painter.rect_filled(rect, 0, glow);
             }
-            let is_blamed = marks.blamed.contains(&line);
             if is_blamed {
                 painter.rect_filled(Rect::from_min_size(rect.min, vec2(GUTTER - 4.0, ROW)), 3, palette.error);
             }
-            let number = if is_blamed {
-                palette.well
-            } else {
-                colour(palette, if usage == Use::Guessed { usage } else { Use::Ignored })
-            };
-            painter.text(
-                rect.left_center() + vec2(GUTTER - 8.0, 0.0),
-                Align2::RIGHT_CENTER,
-                line.1,
-                font.clone(),
-                number,
-            );
-            painter.text(
-                rect.left_center() + vec2(GUTTER, 0.0),
-                Align2::LEFT_CENTER,
-                &text,
-                font.clone(),
-                colour(palette, usage),
-            );
-            let ran = if is_lit { ", ran on this tick" } else { "" };
-            let about = format!("Line {}, {}{ran}", line.1, usage.name());
+            if is_first {
+                let ink = if is_blamed {
+                    palette.well
+                } else {
+                    colour(palette, if usage == Use::Guessed { usage } else { Use::Ignored })
+                };
+                painter.text(
+                    rect.left_center() + vec2(GUTTER - 8.0, 0.0),
+                    Align2::RIGHT_CENTER,
+                    number,
+                    font.clone(),
+                    ink,
+                );
+            }
+            let start = rect.left_center() + vec2(GUTTER + letter * indent as f32, 0.0);
+            painter.text(start, Align2::LEFT_CENTER, text, font.clone(), colour(palette, usage));
+            let about = format!("Line {number}, {}{}", usage.name(), if is_lit { ", ran on this tick" } else { "" });
             response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, &about));
-            if !text.trim().is_empty() {
-                response.on_hover_text(format!("{}\n{about}. {note}", text.trim()));
+            if !note.is_empty() {
+                response.on_hover_text(format!("{about}. {note}."));
             }
         }
     });

@@ -99,8 +99,8 @@ fn body(ui: &mut Ui, run: RunView<'_>, imported: &Imported, state: &mut State, c
     let blamed: BTreeSet<Line> =
         edges.filter_map(|edge| machine.edges.get(*edge)?.line).filter(|_| is_as_read).collect();
 
-    let mut wanted = blamed.first().copied().filter(|line| state.followed != Some(*line));
-    state.followed = blamed.first().copied();
+    let subject = blamed.first().or(imported.top_of_tick.as_ref().map(|top| &top.0)).copied();
+    let mut wanted = subject.filter(|_| std::mem::replace(&mut state.followed, subject) != subject);
     let most = ui.available_height() * 0.5;
     egui::ScrollArea::vertical().id_salt("about the script").max_height(most).show(ui, |ui| {
         wanted = patches::show(ui, run, imported, &mut state.patch).or(wanted);
