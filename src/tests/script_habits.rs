@@ -213,13 +213,13 @@ fn a_point_made_of_two_random_locals_lies_round_the_enemy() {
 
 #[test]
 fn an_area_whose_shape_is_disabled_finds_nobody() {
-    let health = |is_disabled: bool| {
+    let damage = |is_disabled: bool| {
         let own = godot(&format!(
             "func _ready():\n\t$AttackArea/Shape.disabled = {is_disabled}
 func _physics_process(delta):\n\tposition = position.move_toward(player.position, 2 * delta)
 func _on_attack_area_body_entered(body):\n\tbody.take_damage(5)"
         ));
-        played(&own, 3.0, 2.0).pop().unwrap().player.health
+        played(&own, 3.0, 2.0).pop().unwrap().player.damage_taken
     };
-    assert_near(health(true) - health(false), 5.0, 0.01);
+    assert_near(damage(false) - damage(true), 5.0, 0.01);
 }

@@ -364,7 +364,8 @@ fn a_script_stands_beside_the_stage_with_its_lit_lines_and_a_cure_to_copy() {
     window.app().session.open(&fixture("enemies/Watchman.cs")).unwrap();
     window.settle();
     window.click("error: Flicker");
-    assert!(window.shows("Line 23, used, ran on this tick") && window.shows("Line 31, ignored"));
+    assert!(window.shows("Line 23, used, ran on this tick"));
+    assert!(window.shows("Line 31, ignored"));
     assert!(window.shows("Replace line 9 with") && window.shows("public float forgetRange = "));
     window.click("Fold the script away");
     assert!(!window.shows("Line 23"));

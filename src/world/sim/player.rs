@@ -56,6 +56,8 @@ pub struct Player {
     pub stop: usize,
     /// The free ground that it last stood on.
     patch: Patch,
+    /// Its last direction of travel with that one's heading, since keys are held for many ticks.
+    course: (Vec2, f32),
 }
 
 /// A lapping player turns for the next point from this far away.
@@ -106,7 +108,10 @@ impl Player {
 
     /// Closes a share of the angle between its facing and its travel.
     pub fn turn_toward(&mut self, travel: Vec2, share: f32) {
-        let turn = math::turn_between(self.pose.heading, math::heading_of(travel));
+        if travel != self.course.0 {
+            self.course = (travel, math::heading_of(travel));
+        }
+        let turn = math::turn_between(self.pose.heading, self.course.1);
         self.pose.heading = math::turned(self.pose.heading, turn * share);
     }
 }

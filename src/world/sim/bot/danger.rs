@@ -54,7 +54,7 @@ impl<'a> Danger<'a> {
 
     /// The metres by which a way from the player falls short of safe.
     pub fn risk(&self, way: &Path) -> f32 {
-        WANTED_ROOM - room_along(self.outlook, way, &self.threats).min(WANTED_ROOM)
+        WANTED_ROOM - room_along(self.outlook, way, &self.threats)
     }
 
     /// Another way to the same place, if this one from the player is barred.
@@ -79,14 +79,14 @@ impl Threat {
     }
 }
 
-/// The least room, in metres, that the threats could leave it along a way.
+/// The least room, in metres, that the threats could leave it along a way, up to as much as it wants.
 fn room_along(outlook: &Outlook<'_>, way: &Path, threats: &[Threat]) -> f32 {
     let touch = outlook.tuning.player.radius + outlook.tuning.round.chaser_radius;
     let mut points = way.points();
     let mut at = outlook.player.pose.position;
     let mut next = points.next();
     let mut elapsed = 0.0;
-    let mut least = f32::INFINITY;
+    let mut least = WANTED_ROOM;
     for seconds in FORESIGHT.into_iter().take_while(|_| !threats.is_empty()) {
         let from = at;
         let mut metres = outlook.player_speed * (seconds - elapsed);
@@ -96,7 +96,15 @@ fn room_along(outlook: &Outlook<'_>, way: &Path, threats: &[Threat]) -> f32 {
             next = points.next();
         }
         at = next.map_or(at, |point| at.move_towards(point, metres));
-        for threat in threats {
+        let reach = least + touch + outlook.player_speed * (seconds - elapsed) + 0.01 - seconds * 0.5;
+        let may_matter = |threat: &&Threat| {
+            let (place, gain) = match threat.closing {
+                Some(speed) => (threat.at, speed.max(0.0) * seconds * 0.8),
+                None => (threat.at + threat.velocity * seconds.min(0.8), 0.0),
+            };
+            (place - at).abs().max_element() <= reach + gain
+        };
+        for threat in threats.iter().filter(may_matter) {
             let room = match threat.closing {
                 Some(speed) => {
                     math::distance_to_segment(threat.at, from, at).min(threat.at.distance(at) - speed * seconds * 0.8)
