@@ -248,6 +248,39 @@ fn redo() -> Result<()> {
     Ok(())
 }
 
+/// A map of 1,000 by 1,000 tiles with five layers, in each of Tiled's formats.
+fn levels() -> Result<()> {
+    let ids = |every: usize| {
+        (0..1_000_000).map(|tile| if tile % every == 0 { "1" } else { "0" }).collect::<Vec<_>>().join(",")
+    };
+    let layers =
+        [("Ground", 1), ("Path", 2), ("Decor", 3), ("Walls", 13), ("Roofs", 5)].map(|(name, every)| (name, ids(every)));
+    let in_xml = layers.each_ref().map(|(name, ids)| {
+        format!(r#"<layer name="{name}" width="1000" height="1000"><data encoding="csv">{ids}</data></layer>"#)
+    });
+    let in_json = layers.map(|(name, ids)| {
+        format!(r#"{{"type":"tilelayer","name":"{name}","width":1000,"height":1000,"data":[{ids}]}}"#)
+    });
+    let folder = tempfile::tempdir().map_err(|error| crate::Error::new(error.to_string()))?;
+    for (name, text) in [
+        (
+            "vast.tmx",
+            format!(r#"<map width="1000" height="1000" tilewidth="8" tileheight="8">{}</map>"#, in_xml.concat()),
+        ),
+        (
+            "vast.tmj",
+            format!(r#"{{"width":1000,"height":1000,"tilewidth":8,"tileheight":8,"layers":[{}]}}"#, in_json.join(",")),
+        ),
+    ] {
+        let path = folder.path().join(name);
+        std::fs::write(&path, text).map_err(|error| crate::Error::new(error.to_string()))?;
+        crate::formats::import::import(&path, &Default::default())?;
+        let took = timed(5, || crate::formats::import::import(&path, &Default::default()));
+        println!("{name}, 1,000 by 1,000 with five layers: imports in {took:.0} ms");
+    }
+    Ok(())
+}
+
 /// A script of 2,000 lines, in which a tick calls every one of 165 methods.
 fn script() -> Result<()> {
     let mut text = crate::support::text::Text::read(&in_project("tests/fixtures/enemies/Watchman.cs"))?.content;
@@ -279,6 +312,7 @@ pub fn run(program: &Path, names: &[String]) -> Result<()> {
         ("detour", &|| against_detour(program)),
         ("redo", &redo),
         ("script", &script),
+        ("levels", &levels),
         ("scale", &|| scale(&estate)),
         #[cfg(feature = "gui")]
         ("frames", &|| frames(&estate)),

@@ -7,8 +7,8 @@ use super::settings::Preference;
 use crate::analysis::fix::Cure;
 use crate::analysis::{Finding, Probe};
 use crate::formats::export::Format;
-use crate::formats::import::Choices;
 use crate::rules::source::Answers;
+use crate::world::stage::Choices;
 use crate::world::stage::{ChaserId, Stage};
 use std::path::PathBuf;
 

@@ -1,6 +1,5 @@
 //! Tells what kind of file something is, and opens it.
 
-use crate::formats::import::Choices;
 use crate::formats::load::Loaded;
 use crate::formats::{import, load, text};
 use crate::rules;
@@ -10,7 +9,7 @@ use crate::support::error::{Error, Result, unknown};
 use crate::support::inputs::Content;
 use crate::support::text::Text;
 use crate::support::{files, inputs, ron_text};
-use crate::world::stage::bundled;
+use crate::world::stage::{Choices, bundled};
 use std::path::Path;
 
 pub enum Opened {
@@ -99,7 +98,10 @@ pub fn as_stage(name: &Path, opened: Opened) -> Result<Loaded> {
     match opened {
         Opened::Stage(loaded) => Ok(*loaded),
         Opened::Recording(recording) => Ok(Loaded::unsaved(recording.run.setup.stage.clone())),
-        Opened::Level => import::import(name, &Choices::default()).map(|imported| Loaded::unsaved(imported.stage)),
+        Opened::Level => import::import(name, &Choices::default()).map(|imported| Loaded {
+            warnings: imported.doubts.into_iter().map(|doubt| Error::new(doubt).in_file(name.display())).collect(),
+            ..Loaded::unsaved(imported.stage)
+        }),
         Opened::Preset(_) => refuse("a preset", "Name a stage, and give it the preset with --preset"),
         Opened::Script => refuse("a script", "Make a preset of it with \"chaselab import\""),
         Opened::Trace => refuse("a trace", "Use \"chaselab replay\""),

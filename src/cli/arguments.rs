@@ -268,9 +268,15 @@ pub struct Convert {
     /// A .ron file, or .txt for the game's text format. If it is there already, its tuning is kept
     #[arg(short, long = "output", value_name = "STAGE")]
     pub out: PathBuf,
-    /// The layer that holds the walls [default: guessed]
+    /// A layer, value or tile that is walls. It may be repeated [default: what the level says, or what was chosen before]
     #[arg(long, value_name = "LAYER")]
-    pub walls: Option<String>,
+    pub walls: Vec<String>,
+    /// One that blocks walking and not sight, as water does
+    #[arg(long, value_name = "LAYER")]
+    pub fences: Vec<String>,
+    /// One that blocks sight and not walking, as tall grass does
+    #[arg(long, value_name = "LAYER")]
+    pub thickets: Vec<String>,
     /// Which level of an LDtk project [default: the first]
     #[arg(long, value_name = "NAME")]
     pub level: Option<String>,

@@ -5,7 +5,6 @@ use super::{arguments, findings, output};
 use crate::app::open;
 use crate::app::open::Opened;
 use crate::formats::export::Format;
-use crate::formats::import::Choices;
 use crate::formats::load::Loaded;
 use crate::formats::{export, import, load, save, text};
 use crate::rules;
@@ -15,6 +14,7 @@ use crate::support::inputs::Content;
 use crate::support::text::Text;
 use crate::support::words::counted;
 use crate::support::{files, inputs, ron_text, saving};
+use crate::world::stage::Choices;
 use crate::world::stage::bundled;
 use serde_json::json;
 use std::path::Path;
@@ -85,18 +85,24 @@ fn has_comments(path: &Path) -> bool {
 }
 
 pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
-    let (mut notes, mut walls) = (Vec::new(), None);
+    let (mut notes, mut walls, mut doubts) = (Vec::new(), None, Vec::new());
     let has_content = files::has_content(&arguments.out);
     let loaded = match open::open(&arguments.input)? {
         Opened::Level => {
             inputs::check_output(&arguments.out, Content::Stage)?;
             let old = has_content.then(|| load::stage(&arguments.out)).transpose()?;
             let old_scale =
-                old.as_ref().filter(|_| !save::is_text_stage(&arguments.out)).map(|old| old.stage.grid.cell_size);
+                old.as_ref().filter(|_| !save::is_text_stage(&arguments.out)).map(|old| old.stage.tile_size());
             let scale = arguments.scale.or(old_scale);
-            let choices = Choices { walls: arguments.walls.clone(), level: arguments.level.clone(), scale };
+            let (walls_given, fences, thickets) =
+                (arguments.walls.clone(), arguments.fences.clone(), arguments.thickets.clone());
+            let before = old.as_ref().and_then(|old| old.stage.choices_for(&arguments.input)).unwrap_or_default();
+            let given = Choices { walls: walls_given, fences, thickets, ..before.clone() };
+            let level = arguments.level.clone().or(before.level.clone());
+            let choices = Choices { level, scale, ..if given.marks().next().is_some() { given } else { before } };
             let imported = import::import(&arguments.input, &choices)?;
-            notes = imported.notes.clone();
+            doubts.clone_from(&imported.doubts);
+            notes = doubts.iter().map(|doubt| format!("Check this: {doubt}")).chain(imported.notes.clone()).collect();
             walls = imported.walls.clone();
             match old {
                 Some(old) => {
@@ -116,11 +122,10 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
     }
     notes.extend(saving::notes([&save::stage(&arguments.out, stage, &loaded.preset_files, loaded.path.as_deref())?]));
     let (width, height) = (stage.grid.width(), stage.grid.height());
-    let from = walls.as_ref().map(|layer| format!(", walls from the layer \"{layer}\"")).unwrap_or_default();
     let chasers = counted(stage.chasers.len(), "chaser", "chasers");
     let text =
-        format!("Wrote {}: {width} by {height} cells, {chasers}{from}.\n{}", arguments.out.display(), notes.join("\n"));
-    let json = json!({ "written": arguments.out.display().to_string(), "width": width, "height": height, "walls": walls, "notes": notes });
+        format!("Wrote {}: {width} by {height} cells, {chasers}.\n{}", arguments.out.display(), notes.join("\n"));
+    let json = json!({ "written": arguments.out.display().to_string(), "width": width, "height": height, "walls": walls, "doubts": doubts, "notes": notes });
     output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
 }
 

@@ -74,6 +74,10 @@ pub fn stage(
     }
     let mut stage = stage.clone();
     stage.drop_unused_presets();
+    stage
+        .source
+        .iter_mut()
+        .for_each(|source| source.file = files::relative(&source.file, files::folder_of(path)).into());
     for chaser in &mut stage.chasers {
         if let Some(file) = preset_files.get(&chaser.preset) {
             chaser.preset = files::relative(file, files::folder_of(path));

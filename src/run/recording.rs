@@ -62,7 +62,10 @@ impl Recording {
         let (stage, script) = (&self.run.setup.stage, &self.run.script);
         let file = RecordingFile {
             format: FORMAT,
-            stage: StageFile::new(stage, |key, _| stage.chasers.iter().any(|chaser| chaser.preset == key)),
+            // A recording must not follow its level as that changes.
+            stage: StageFile::new(&crate::world::stage::Stage { source: None, ..stage.clone() }, |key, _| {
+                stage.chasers.iter().any(|chaser| chaser.preset == key)
+            }),
             inputs: Vec::new(),
             bot_inputs: Vec::new(),
             edits: script.edits.iter().map(|edit| (edit.tick, stage.knob_name(&edit.knob), edit.value)).collect(),

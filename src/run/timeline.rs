@@ -104,7 +104,8 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             head,
             observer: O::default(),
             keyframes: Vec::new(),
-            keyframe_every: 64,
+            // A small cast is played again so fast that it needs fewer.
+            keyframe_every: if chasers <= 8 { 256 } else { 64 },
             lanes: vec![Vec::new(); chasers].into(),
             switch_count: 0,
             events: Vec::new(),

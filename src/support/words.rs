@@ -97,3 +97,23 @@ mod tests {
         assert_ne!(a, b);
     }
 }
+
+/// `chaseDis` and `m_ChaseDis` as `chase_dis`.
+pub fn snake_case(name: &str) -> String {
+    let (mut text, mut last) = (String::new(), '_');
+    for letter in name.trim_start_matches("m_").chars().map(|own| if own.is_alphanumeric() { own } else { '_' }) {
+        let is_break = letter.is_uppercase() && last.is_lowercase();
+        text.extend(
+            is_break.then_some('_').into_iter().chain(letter.to_lowercase().filter(|own| *own != '_' || last != '_')),
+        );
+        last = letter;
+    }
+    Some(text.trim_end_matches('_').to_owned()).filter(|own| !own.is_empty()).unwrap_or("value".to_owned())
+}
+
+/// As [`listed`], with a count for all past the first few.
+pub fn some_of(mut words: Vec<String>) -> String {
+    let more = words.split_off(words.len().min(6)).len();
+    words.extend((more > 0).then(|| format!("{more} more")));
+    listed(words)
+}

@@ -3,8 +3,9 @@
 use super::readers::mutated;
 use super::*;
 use crate::analysis::verify::level::misplaced;
-use crate::formats::import::{Choices, Imported, import};
+use crate::formats::import::{Imported, import};
 use crate::support::error::Result;
+use crate::world::stage::Choices;
 use base64::Engine;
 use std::io::Write;
 
@@ -14,7 +15,7 @@ fn imported(name: &str, choices: Choices) -> Imported {
     import(&fixture("levels").join(name), &choices).unwrap()
 }
 
-fn drawn(stage: &Stage) -> Vec<String> {
+pub fn drawn(stage: &Stage) -> Vec<String> {
     stage.grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect()
 }
 
@@ -34,7 +35,13 @@ fn each_editor_gives_the_same_walls_spawns_and_route() {
             (Vec2::new(1.5, -1.5), Vec2::new(6.5, -3.5), "wander"),
             "{name}"
         );
-        assert_eq!(stage.chasers[0].route, [Vec2::new(6.5, -1.5), Vec2::new(1.5, -3.5)], "{name}");
+        // An entity's list of points begins at the entity.
+        let start = name.ends_with("ldtk").then_some(stage.chasers[0].at).into_iter();
+        assert_eq!(
+            stage.chasers[0].route,
+            Vec::from_iter(start.chain([Vec2::new(6.5, -1.5), Vec2::new(1.5, -3.5)])),
+            "{name}"
+        );
         assert!(notes.join(" ").contains("Chest") && notes.join(" ").contains("Floor"), "{notes:?}");
     }
 }
@@ -42,13 +49,13 @@ fn each_editor_gives_the_same_walls_spawns_and_route() {
 #[test]
 fn the_layer_the_level_and_the_scale_can_be_chosen() {
     let floor =
-        imported("room.tmx", Choices { walls: Some("floor".into()), scale: Some(2.0), ..Choices::default() }).stage;
+        imported("room.tmx", Choices { walls: vec!["floor".into()], scale: Some(2.0), ..Choices::default() }).stage;
     assert_eq!((drawn(&floor)[1].as_str(), floor.player.at), ("########", Vec2::new(3.0, -3.0)));
     assert_eq!(
         drawn(&imported("room.ldtk", Choices { level: Some("Cellar".into()), ..Choices::default() }).stage),
         ["#..", "..#"]
     );
-    let error = import(&fixture("levels/room.tmj"), &Choices { walls: Some("Colisions".into()), ..Choices::default() })
+    let error = import(&fixture("levels/room.tmj"), &Choices { walls: vec!["Colisions".into()], ..Choices::default() })
         .unwrap_err();
     assert!(error.to_string().contains("Did you mean"), "{error}");
 }
@@ -82,11 +89,15 @@ fn packed_chunks_with_flipped_tiles_unpack_and_a_bomb_is_refused() {
         assert!(misplaced(&Setup::new(stage.clone()).unwrap()).is_empty() && stage.chasers[0].at != stage.player.at);
     }
     for (name, text) in infinite_maps(&packed(&vec![0; 17 << 20])) {
-        assert!(import_bytes(name, text).unwrap_err().to_string().contains("64 MiB"));
+        assert!(import_bytes(name, text).unwrap_err().to_string().contains("more tiles than its size"));
+    }
+    for (name, text) in infinite_maps("not even base64") {
+        let vast = text.replace("\"16\"", "\"5000\"").replace(": 16", ": 5000");
+        assert!(import_bytes(name, vast).unwrap_err().to_string().contains("16 million tiles"));
     }
 }
 
-fn picture(width: u32, pixels: &[u8]) -> Vec<u8> {
+pub fn picture(width: u32, pixels: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     png::Encoder::new(&mut bytes, width, pixels.len() as u32 / width)
         .write_header()

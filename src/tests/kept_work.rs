@@ -7,9 +7,10 @@ use crate::app::change::Change;
 use crate::app::command::{Command, Output, Question};
 use crate::app::session::Session;
 use crate::formats::export::Format;
-use crate::formats::import::{Choices, import};
+use crate::formats::import::import;
 use crate::formats::{export, load, save};
 use crate::rules::bundled::PRESETS;
+use crate::world::stage::Choices;
 use crate::world::stage::edit::{LevelEdit, Thing};
 use std::fs;
 

@@ -7,6 +7,7 @@ mod enemy_scripts;
 mod faults;
 mod game;
 mod imports;
+mod level_habits;
 
 #[cfg(feature = "gui")]
 mod kept_work;

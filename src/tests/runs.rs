@@ -181,6 +181,9 @@ fn the_frozen_samples_of_format_2_open_whole_and_play_as_they_did() {
         (loaded.zones.len(), loaded.chasers[0].stops[&2].facing, loaded.player.rules.throw_range),
         (4, Some(180.0), 9.0)
     );
+    let source = stage(fixture("frozen/stage_2_imported.ron")).source.unwrap();
+    assert_eq!(source.choices.walls, ["Collisions"]);
+    assert_eq!(crate::formats::import::import(&source.file, &source.choices).unwrap().stage.source, Some(source));
     let recording =
         Recording::from_ron(&std::fs::read_to_string(fixture("frozen/recording_2_stealth.chase")).unwrap()).unwrap();
     let held = &recording.run.setup.stage;

@@ -1,6 +1,7 @@
 //! One frame of the window: events, the session's upkeep, the panels, and then their commands.
 
 use super::app::App;
+use super::canvas::{Canvas, Look};
 use super::commands::Commands;
 use super::view::View;
 use super::{balance, dialogs, focus, level, rules, shortcuts, theme, top_bar, tune};
@@ -22,6 +23,15 @@ impl App {
         let wait = self.session.update(self.playing_since.map_or(0.0, |since| now - since));
         if std::mem::replace(&mut self.openings, self.session.openings) != self.openings {
             (self.tune, self.rules, self.level, self.balance) = Default::default();
+        }
+
+        let level = self.session.jobs.level.read.as_ref();
+        let art = level.and_then(|level| level.art.as_ref()).filter(|art| art.is_real);
+        for canvas in [&mut self.tune.stage.canvas, &mut self.level.canvas] {
+            canvas.set_art(ui, art, Look::Shaded);
+        }
+        if self.session.jobs.import.is_none() {
+            self.import_preview = Canvas::default();
         }
 
         let Commands(commands) = self.panels(ui);

@@ -3,7 +3,7 @@
 use crate::app::open;
 use crate::app::open::Opened;
 use crate::app::task::{Task, Waker};
-use crate::formats::import::{Choices, Imported};
+use crate::formats::import::Imported;
 use crate::formats::load::Loaded;
 use crate::formats::{import, script};
 use crate::rules::Preset;
@@ -13,7 +13,7 @@ use crate::run::{Run, trace};
 use crate::support::error::Result;
 use crate::support::{files, inputs};
 use crate::world::sim::Setup;
-use crate::world::stage::Stage;
+use crate::world::stage::{Choices, Stage};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -77,9 +77,13 @@ impl Incoming {
             Opened::Preset(preset) => Self::Preset(preset),
             Opened::Script => Self::Script(Box::new(script::import(&[path.to_owned()], &Default::default())?)),
             Opened::Level => {
-                let keeps_tuning = open.name == files::stem(path);
-                let choices = Choices { scale: keeps_tuning.then_some(open.grid.cell_size), ..Choices::default() };
-                let result = Ok(import::import(path, &choices)?);
+                let remembered = open.choices_for(path);
+                let keeps_tuning = remembered.is_some() || open.name == files::stem(path);
+                let choices =
+                    Choices { scale: keeps_tuning.then_some(open.tile_size()), ..remembered.unwrap_or_default() };
+                let result = import::import_with_art(path, &choices);
+                // A choice that no longer fits the level can be taken back in the dialog.
+                let result = if choices.marks().next().is_some() { result } else { Ok(result?) };
                 Self::Level(Box::new(Import { path: path.to_owned(), choices, result, keeps_tuning, task: None }))
             }
             Opened::Trace => Self::Trace(Box::new(Log::read(trace::Reader::open(path)?)?)),
@@ -96,7 +100,7 @@ impl Import {
     pub fn choose(&mut self, choices: Choices, wake: &Waker) {
         self.choices = choices.clone();
         let path = self.path.clone();
-        self.task = Some(Task::start(wake, move |_| import::import(&path, &choices)));
+        self.task = Some(Task::start(wake, move |_| import::import_with_art(&path, &choices)));
     }
 
     pub fn is_working(&self) -> bool {

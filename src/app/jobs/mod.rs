@@ -1,11 +1,11 @@
 //! Everything that is worked out in the background.
 
 pub mod balance;
+pub mod follower;
 pub mod incoming;
 pub mod insight;
 mod kept_results;
 mod rule_checks;
-pub mod script;
 mod set;
 
 pub use rule_checks::Coverage;

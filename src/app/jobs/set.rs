@@ -1,10 +1,11 @@
 //! One window's background work.
 
 use super::balance::Balance;
+use super::follower::{Follower, ScriptWatch};
 use super::incoming::{Import, Opening};
 use super::insight::Insight;
-use super::script::ScriptWatch;
 use crate::app::task::Waker;
+use crate::formats::import::Imported;
 
 pub struct Jobs {
     pub insight: Insight,
@@ -14,6 +15,8 @@ pub struct Jobs {
     /// An import whose choices are still open.
     pub import: Option<Import>,
     pub script: ScriptWatch,
+    /// The level that the stage was imported from.
+    pub level: Follower<Imported>,
     pub wake: Waker,
 }
 
@@ -25,6 +28,7 @@ impl Jobs {
             opening: None,
             import: None,
             script: ScriptWatch::default(),
+            level: Follower::default(),
             wake,
         }
     }
@@ -34,6 +38,7 @@ impl Jobs {
             || self.balance.job().is_some()
             || self.opening.is_some()
             || self.script.is_working()
+            || self.level.is_working()
             || self.import.as_ref().is_some_and(Import::is_working)
     }
 

@@ -23,7 +23,7 @@ impl Session {
         if self.files.has_news() {
             self.check_disk();
         }
-        let followed = self.follow_script();
+        let followed = self.follow_script().and_then(|()| self.follow_level());
         self.notices.report(followed);
         self.playback.update(elapsed);
         if let Some(reason) = self.playback.take_message() {
@@ -111,7 +111,7 @@ impl Session {
                 _ = self.jobs.import.as_mut().map(|import| import.keeps_tuning = keeps)
             }
             Command::CancelImport => self.jobs.import = None,
-            Command::AnswerScript(answers) => self.jobs.script.answers = Some(answers),
+            Command::AnswerScript(answers) => self.jobs.script.options = Some(answers),
 
             Command::Complain(text) => self.notices.complain(text),
             Command::Dismiss(text) => self.notices.dismiss(&text),

@@ -134,7 +134,7 @@ impl Session {
         Ok(())
     }
 
-    fn replace_stage(&mut self, loaded: &Loaded, is_saved: bool) -> Result<()> {
+    pub(super) fn replace_stage(&mut self, loaded: &Loaded, is_saved: bool) -> Result<()> {
         self.replace_document(loaded, Setup::new(loaded.stage.clone())?, is_saved);
         Ok(())
     }
@@ -235,17 +235,5 @@ impl Session {
         self.change(Change::Whole("Import values", Box::new(stage)))?;
         self.notices.say(format!("Took {} for {}.", counted(changed.len(), "new value", "new values"), old.name));
         Ok(())
-    }
-
-    fn finish_import(&mut self) -> Result<()> {
-        let Some(import) = self.jobs.import.take() else { return Ok(()) };
-        let imported = import.result?;
-        if !import.keeps_tuning {
-            return self.replace_stage(&Loaded::unsaved(imported.stage), false);
-        }
-        if let Some(note) = imported.note_on_strays(self.stage()) {
-            self.notices.say(note);
-        }
-        self.change(Change::Whole("Import the level again", Box::new(imported.keeping_tuning_of(self.stage()))))
     }
 }

@@ -31,7 +31,8 @@ impl Session {
         let stage = self.document.stage();
         let old = self.selection.chaser.map(|chaser| (&stage.chasers[chaser].preset, stage.preset_of(chaser)));
         let source = old.and_then(|(_, preset)| preset.source.as_ref());
-        let Some(((key, old), imported)) = old.zip(self.jobs.script.update(source, &self.jobs.wake)) else {
+        let wanted = source.and_then(|source| Some((source.path.as_deref()?, &source.answers)));
+        let Some(((key, old), Ok(imported))) = old.zip(self.jobs.script.update(wanted, &self.jobs.wake)) else {
             return Ok(());
         };
         if source.zip(imported.preset.source.as_ref()).is_some_and(|(old, new)| old.is_same_reading(new)) {

@@ -1,119 +1,213 @@
 //! Reads a level with the reader for its format, and builds a stage from it.
 
-use super::level::{Layer, Level, grid_of, json};
-use super::{cast, image, ldtk, tmj, tmx};
-use crate::support::error::{Error, Result, unknown};
+use super::account::{MOST_LISTED, Offer, account, offers};
+use super::art::Art;
+use super::candidates::{self, Candidate, Part, Pick};
+use super::cast::{self, Placed};
+use super::cells::{LEAST_CELL, fineness, paint};
+use super::judge::{Rooms, judge};
+use super::level::{Level, Purpose, grid_of};
+use super::{evidence, json, ldtk, picture, tiled};
+use crate::support::digest::Digest;
+use crate::support::error::{Error, Result};
 use crate::support::files;
 use crate::support::text::Text;
 use crate::support::unit::Unit;
-use crate::world::stage::{Cell, Stage};
-use glam::{IVec2, Vec2};
-use std::path::Path;
+use crate::support::words::some_of;
+use crate::world::stage::{Cell, Choices, LevelSource, Role, Stage};
+use glam::Vec2;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-const EXTENSIONS: [&str; 4] = ["tmx", "tmj", "ldtk", "png"];
-
-/// What the user may choose. Whatever is left out is guessed.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Choices {
-    pub walls: Option<String>,
-    pub level: Option<String>,
-    /// Metres a tile.
-    pub scale: Option<f32>,
-}
+const EXTENSIONS: [&str; 5] = ["tmx", "tmj", "ldtk", "ldtkl", "png"];
 
 #[derive(Clone, Debug)]
 pub struct Imported {
     pub stage: Stage,
-    /// The layer that became the walls.
+    /// The first layer, or other candidate, that became walls.
     pub walls: Option<String>,
-    pub layers: Vec<String>,
+    pub offers: Vec<Offer>,
+    /// Each class of object, with its role and how many there are.
+    pub classes: BTreeMap<String, (Role, usize)>,
     pub level: Option<String>,
     pub levels: Vec<String>,
-    /// What was guessed or left out, a sentence each.
+    /// Why the user has to say what the walls are. The stage is then only for show.
+    pub question: Option<String>,
+    /// What may well be wrong, and then what was taken or left out, a sentence each.
+    pub doubts: Vec<String>,
     pub notes: Vec<String>,
-    /// False if the level had none, and one was placed so that it runs.
-    pub(super) has_own_player: bool,
-    pub(super) has_own_chasers: bool,
+    pub art: Option<Arc<Art>>,
+    pub files: Vec<PathBuf>,
+    pub(super) placed: Placed,
+}
+
+impl Imported {
+    /// Choices that keep all that is taken now, and change one candidate.
+    pub fn marking(&self, choices: &Choices, name: &str, cell: Cell) -> Choices {
+        let others = self.offers.iter().filter(|own| own.name != name).map(|own| (own.name.as_str(), own.cell));
+        let marks: Vec<(&str, Cell)> = others.chain([(name, cell)]).filter(|own| own.1 != Cell::Floor).collect();
+        let [mut walls, fences, thickets] = [Cell::Wall, Cell::Fence, Cell::Thicket]
+            .map(|cell| marks.iter().filter(|own| own.1 == cell).map(|own| own.0.to_owned()).collect::<Vec<_>>());
+        walls.extend(marks.is_empty().then(|| candidates::NONE.to_owned()));
+        Choices { walls, fences, thickets, ..choices.clone() }
+    }
 }
 
 pub fn is_level(path: &Path) -> bool {
     EXTENSIONS.contains(&files::extension(path).as_str())
 }
 
-pub fn import(path: &Path, choices: &Choices) -> Result<Imported> {
-    let level = match files::extension(path).as_str() {
-        "png" => image::read(path),
-        "tmx" => tmx::read(path, &Text::read(path)?.content),
-        _ => json(path).and_then(|json| match json.get("layers") {
-            Some(_) => tmj::read(&json),
-            None => ldtk::read(path, &json, choices.level.as_deref()),
-        }),
-    };
-    level.and_then(|level| build(&files::stem(path), level, choices)).map_err(|error| error.in_file(path.display()))
-}
-
-/// The likeliest wall layer: by its name, then by being kept for logic, then by covering part of the map and not all.
-fn guess_walls(layers: &[Layer], area: usize) -> Option<&Layer> {
-    let likelihood = |layer: &&Layer| {
-        let name = layer.name.to_lowercase();
-        let words = ["colli", "obstacle", "solid", "block", "wall", "壁", "벽"];
-        let by_name = words.iter().rev().position(|word| name.contains(word));
-        let is_floor = ["floor", "ground", "grass"].iter().any(|word| name.contains(word));
-        (by_name.is_some(), layer.is_logic, by_name, layer.filled.len() < area, !is_floor, layer.filled.len())
-    };
-    layers.iter().rev().filter(|layer| !layer.filled.is_empty()).max_by_key(likelihood)
-}
-
-fn build(name: &str, mut level: Level, choices: &Choices) -> Result<Imported> {
-    let tiles = || level.layers.iter().flat_map(|layer| layer.filled.iter().copied());
-    let (corner, size) = match (level.size, tiles().reduce(IVec2::min).zip(tiles().reduce(IVec2::max))) {
-        (Some(size), _) => (IVec2::ZERO, size),
-        (None, Some((low, high))) => (low, high.saturating_sub(low).saturating_add(IVec2::ONE)),
-        (None, None) => return Err(Error::new("The map has no tiles").cure("Paint some first")),
-    };
-    let mut grid = grid_of(size)?;
-    // A corridor one tile wide must be wider than a body.
-    grid.cell_size = choices.scale.unwrap_or(1.0);
-    Unit::Metres.check("The scale", grid.cell_size, 0.05, 10.0)?;
-
-    let names = || level.layers.iter().map(|layer| layer.name.clone());
-    let is_called = |layer: &&Layer, wanted: &str| {
-        layer.name.eq_ignore_ascii_case(wanted) || layer.name.rsplit('/').next() == Some(wanted)
-    };
-    let walls = match &choices.walls {
-        Some(wanted) => Some(
-            level
-                .layers
-                .iter()
-                .find(|layer| is_called(layer, wanted))
-                .ok_or_else(|| unknown("layer", wanted, names()))?,
-        ),
-        None => guess_walls(&level.layers, grid.width() * grid.height()),
-    };
-    for tile in walls.iter().flat_map(|layer| &layer.filled) {
-        grid.set(tile.x.saturating_sub(corner.x), tile.y.saturating_sub(corner.y), Cell::Wall);
+fn read(path: &Path, choices: &Choices) -> Result<Level> {
+    if files::extension(path) == "png" {
+        return picture::read(path);
     }
-    let walls = walls.map(|layer| layer.name.clone());
-    let unused: Vec<String> = names().filter(|name| Some(name) != walls.as_ref()).collect();
-    let mut notes = std::mem::take(&mut level.notes);
-    notes.extend(walls.is_none().then(|| "No layer holds walls, so the map is all floor.".to_owned()));
-    notes.extend((!unused.is_empty()).then(|| format!("Layers left out: {}.", unused.join(", "))));
-    let other_levels: Vec<&str> =
-        level.siblings.iter().filter(|other| Some(*other) != level.name.as_ref()).map(String::as_str).collect();
-    notes.extend((!other_levels.is_empty()).then(|| format!("Levels left out: {}.", other_levels.join(", "))));
+    let text = Text::read(path)?.content;
+    match files::extension(path).starts_with("ldtk") || text.contains("\"layerInstances\"") {
+        true => ldtk::read(path, &json::parse(&text)?, choices.level.as_deref()),
+        false => tiled::read(path, &text),
+    }
+}
 
-    let mut stage = Stage::new(name, grid, Vec2::ZERO);
-    let (has_own_player, has_own_chasers) = cast::place(&mut stage, &level.objects, corner.as_vec2(), &mut notes)?;
+/// Fails, with the choices that there are, where the level does not say what its walls are.
+pub fn import(path: &Path, choices: &Choices) -> Result<Imported> {
+    let imported = read(path, choices).and_then(|mut level| build(path, &mut level, choices));
+    let settled = imported.and_then(|imported| {
+        let Some(question) = &imported.question else { return Ok(imported) };
+        let option = |own: &Offer| format!("\n  --walls \"{}\"  ({})", own.name, own.about);
+        let options: String = imported.offers.iter().take(MOST_LISTED).map(option).collect();
+        let notes: String = imported.doubts.iter().map(|note| format!(" {note}")).collect();
+        Err(Error::new(format!("{question}{notes}")).cure(format!(
+            "Which are its walls? Open it in the window and click one, or give \"convert\" some of these:{options}\n  --walls none  (it has no walls)"
+        )))
+    });
+    settled.map_err(|error| error.in_file(path.display()))
+}
+
+/// For the window, which asks any question itself.
+pub fn import_with_art(path: &Path, choices: &Choices) -> Result<Imported> {
+    let with_art = |mut level: Level| {
+        let (mut imported, art) = (build(path, &mut level, choices)?, Art::of(&level));
+        imported.notes.extend(art.note.clone());
+        imported.files.extend(art.files.iter().cloned());
+        Ok(Imported { art: Some(Arc::new(art)), ..imported })
+    };
+    read(path, choices).and_then(with_art).map_err(|error| error.in_file(path.display()))
+}
+
+fn chosen(level: &Level, all: &[Candidate], choices: &Choices) -> Result<Vec<Pick>> {
+    let mut picks: Vec<Pick> = Vec::new();
+    for (name, cell) in choices.marks() {
+        let found = candidates::named(level, all, name)?;
+        picks.retain(|pick| found.iter().all(|own| own.name != pick.candidate.name));
+        picks.extend(found.into_iter().map(|candidate| Pick { candidate, cell, why: "as chosen".to_owned() }));
+    }
+    Ok(picks)
+}
+
+/// Of all that the level says of its cast.
+fn cast_digest(level: &Level, roles: &[Option<Role>]) -> String {
+    let mut digest = Digest::of_text("");
+    for (object, role) in level.objects.iter().zip(roles).filter_map(|(object, role)| Some((object, (*role)?))) {
+        digest.add(
+            Digest::of_text(
+                &serde_json::json!([role, object.name, object.class, object.properties, object.references]).to_string(),
+            )
+            .0,
+        );
+        object
+            .points
+            .iter()
+            .chain([&object.centre, &object.size, &level.corner.as_vec2()])
+            .for_each(|point| digest.add_point(*point));
+    }
+    format!("{:016x}", digest.0)
+}
+
+fn build(path: &Path, level: &mut Level, choices: &Choices) -> Result<Imported> {
+    grid_of(level.size)?;
+    // A corridor one tile wide must be wider than a body.
+    let scale = choices.scale.unwrap_or(1.0);
+    Unit::Metres.check("The scale", scale, LEAST_CELL, 10.0)?;
+    cast::add_painted_actors(level);
+    let level = &*level;
+    let roles = cast::roles(level, &choices.roles);
+    let is_actor = |own: &usize| matches!(roles[*own], Some(Role::Player | Role::Chaser));
+    let actors: Vec<Vec2> = (0..roles.len()).filter(is_actor).map(|own| level.objects[own].centre).collect();
+
+    let mut all = candidates::all(level, &roles);
+    let is_guessed = choices.marks().next().is_none();
+    let evidence::Evidence { picks, mut doubts } = match is_guessed {
+        true => evidence::weigh(level, &all, &actors),
+        false => evidence::Evidence { picks: chosen(level, &all, choices)?, doubts: Vec::new() },
+    };
+    let fineness = fineness(level, &picks, scale);
+    let mut grid = paint(level, &picks, fineness)?;
+    grid.cell_size = scale / fineness as f32;
+
+    let mut stage = Stage::new(&files::stem(path), grid, Vec2::ZERO);
+    let (grid, remembered) =
+        (stage.grid.clone(), Choices { scale: None, level: level.name.clone(), ..choices.clone() });
+    stage.source = Some(LevelSource {
+        file: files::absolute(path),
+        choices: remembered,
+        cells_a_tile: fineness as u8,
+        walls_digest: grid.digest(),
+        cast_digest: cast_digest(level, &roles),
+        values: BTreeMap::new(),
+    });
+    let rooms = Rooms::of(&grid);
+    let placed = cast::place(&mut stage, &rooms, level, &roles, &choices.roles)?;
+    stage.source.iter_mut().for_each(|source| source.values.clone_from(&placed.values));
     stage.validate()?;
-    let layers = level.layers.into_iter().map(|layer| layer.name).collect();
+
+    let player = placed.has_own_player.then_some(stage.player.at);
+    let own_actors: Vec<Vec2> =
+        stage.chasers.iter().filter(|_| placed.has_own_chasers).map(|own| own.at).chain(player).collect();
+    let judgement = judge(&stage, &rooms, &own_actors);
+    let taken = some_of(picks.iter().map(|pick| pick.candidate.title()).collect());
+    let question = judgement.objection.filter(|_| is_guessed).map(|objection| match picks.is_empty() {
+        true => "Nothing in this level says what its walls are.".to_owned(),
+        false => format!("With {taken} for its walls, {objection}."),
+    });
+    match question {
+        Some(_) => doubts.clear(),
+        None => doubts.extend(
+            judgement.objection.map(|own| format!("With these walls, {own}.")).into_iter().chain(judgement.doubts),
+        ),
+    }
+    doubts.extend(level.notes.iter().cloned());
+    if level.tile.x != level.tile.y {
+        doubts.push(format!("Its tiles of {} by {} pixels are taken as square.", level.tile.x, level.tile.y));
+    }
+
+    let mut notes = account(level, &all, &picks, &placed);
+    notes.extend((fineness > 1).then(|| format!("A tile is {fineness} by {fineness} cells, to follow its shapes.")));
+    if question.is_some() || !is_guessed && all.len() < 8 {
+        all.extend(candidates::further(level, &all));
+    }
+    let mut classes: BTreeMap<String, (Role, usize)> = BTreeMap::new();
+    for (object, role) in level.objects.iter().zip(&roles) {
+        classes.entry(cast::class_of(object).to_owned()).or_insert((role.unwrap_or(Role::Nothing), 0)).1 += 1;
+    }
+    let first = picks.iter().min_by_key(|pick| pick.cell != Cell::Wall).map(|pick| &pick.candidate);
     Ok(Imported {
         stage,
-        walls,
-        layers,
-        level: level.name,
-        levels: level.siblings,
+        walls: first.map(|own| match own.part {
+            Part::Layer(layer) if level.layers[layer].purpose == Purpose::Logic => {
+                own.name.split('/').next().unwrap_or_default().to_owned()
+            }
+            _ => own.name.clone(),
+        }),
+        offers: offers(&all, &picks),
+        classes,
+        level: level.name.clone(),
+        levels: level.siblings.clone(),
+        question,
+        doubts,
         notes,
-        has_own_player,
-        has_own_chasers,
+        art: None,
+        files: [path.to_owned()].into_iter().chain(level.files.iter().cloned()).collect(),
+        placed,
     })
 }

@@ -1,67 +1,195 @@
-//! What every editor's level is read into: layers of filled tiles, and a list of objects.
+//! What every editor's level is read into. Lengths are in its tiles, with y running down.
 
 use crate::support::error::{Error, Result};
-use crate::support::text::Text;
 use crate::world::stage::Grid;
-use glam::{IVec2, Vec2};
-use std::path::Path;
+use glam::{Affine2, IVec2, UVec2, Vec2};
+use serde_json::Value;
+use std::path::PathBuf;
 
-/// Of one layer whose tiles or boxes may overlap, and so outnumber the map's cells.
-pub(super) const MOST_TILES: usize = 8_000_000;
+pub type Properties = Vec<(String, Value)>;
 
-/// A level in tiles, with y running down.
-#[derive(Debug, Default)]
-pub(super) struct Level {
-    /// `None` for an infinite map, which is as large as what is on it.
-    pub size: Option<IVec2>,
+#[derive(Default)]
+pub struct Level {
+    /// Of its first tile. An infinite map is as large as what is on it.
+    pub corner: IVec2,
+    pub size: IVec2,
+    /// In pixels.
+    pub tile: Vec2,
+    /// The lowest comes first.
     pub layers: Vec<Layer>,
+    pub kinds: Vec<TileKind>,
     pub objects: Vec<Object>,
     pub name: Option<String>,
     pub siblings: Vec<String>,
+    /// What the reader had to leave out or doubt, a sentence each.
     pub notes: Vec<String>,
+    /// Besides its own and its pictures.
+    pub files: Vec<PathBuf>,
 }
 
-#[derive(Debug)]
-pub(super) struct Layer {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Any,
+    /// One value of a grid that the editor keeps for game logic.
+    Logic,
+    /// Painted by rules, or a picture.
+    Art,
+    /// A tone of a picture, with the reason if it is the walls.
+    Tone(Option<&'static str>),
+}
+
+#[derive(Default)]
+pub struct Layer {
+    /// After those of its groups, with slashes.
     pub name: String,
-    pub filled: Vec<IVec2>,
-    /// Whether the editor keeps it for game logic, not for pictures.
-    pub is_logic: bool,
+    pub class: String,
+    pub properties: Properties,
+    pub purpose: Purpose,
+    /// 0 if it is hidden.
+    pub opacity: f32,
+    pub offset: Vec2,
+    /// The size of its own cells.
+    pub step: f32,
+    pub tiles: Vec<Tile>,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Object {
+#[derive(Clone, Copy)]
+pub struct Tile {
+    pub at: IVec2,
+    /// A position among the level's kinds.
+    pub kind: u32,
+    pub flips: Flips,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Flips {
+    pub across: bool,
+    pub down: bool,
+    /// Swaps the axes, before the other two.
+    pub diagonal: bool,
+}
+
+#[derive(Default)]
+pub struct TileKind {
+    /// What the user picks it by.
+    pub name: String,
+    pub class: String,
+    pub properties: Properties,
+    /// Within the unit square of its picture.
+    pub shapes: Vec<Outline>,
+    /// A tile that is larger than its cell grows up and to the right.
+    pub size: Vec2,
+    pub shift: Vec2,
+    pub sprite: Option<Sprite>,
+    /// Drawn where it has no picture.
+    pub colour: Option<[u8; 3]>,
+}
+
+pub struct Sprite {
+    pub file: PathBuf,
+    pub corner: UVec2,
+    /// Zero for the whole picture.
+    pub size: UVec2,
+    /// The colour that stands for none.
+    pub clear: Option<[u8; 3]>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub points: Vec<Vec2>,
+    pub is_closed: bool,
+}
+
+#[derive(Default)]
+pub struct Object {
+    pub id: String,
     pub name: String,
     pub class: String,
     pub layer: String,
+    /// Its own win over its template's and its tile's.
+    pub properties: Properties,
+    /// Whether its layer's class or properties say that it blocks.
+    pub is_on_solid_layer: bool,
     pub centre: Vec2,
     pub size: Vec2,
-    /// A line's points, or an entity's route.
+    /// Empty for a point.
+    pub outline: Outline,
+    /// The corners of a drawn line, or an entity's list of points.
     pub points: Vec<Vec2>,
+    /// The ids of the objects that it refers to, each after its property's name.
+    pub references: Vec<(String, String)>,
+    /// The tile that it shows, and where the unit square of that one's picture goes.
+    pub tile: Option<(u32, Affine2)>,
 }
 
-pub(super) fn json(path: &Path) -> Result<serde_json::Value> {
-    let text = Text::read(path)?.content;
-    // A parsed number takes some twenty times the room of its text.
-    if text.bytes().filter(|byte| *byte == b',').count() > 12_000_000 {
-        return Err(Error::new("This level has more than the limit of 12 million values")
-            .cure("Export fewer layers")
-            .in_file(path.display()));
+impl Flips {
+    /// Of the unit square.
+    pub fn turning(self) -> Affine2 {
+        let swap = if self.diagonal { Affine2::from_cols(Vec2::Y, Vec2::X, Vec2::ZERO) } else { Affine2::IDENTITY };
+        let mirrored = Vec2::new(f32::from(self.across), f32::from(self.down));
+        spanning(mirrored, 1.0 - 2.0 * mirrored) * swap
     }
-    serde_json::from_str(&text).map_err(|error| {
-        let cause = error.to_string();
-        Error::new(format!("This is not valid JSON: {}", cause.split(" at line").next().unwrap_or_default()))
-            .cure("Save it again from its editor. Chaselab imports .tmx, .tmj, .ldtk and .png")
-            .in_file(path.display())
-            .on_line(error.line())
-    })
+}
+
+/// Takes the unit square to a box.
+pub fn spanning(corner: Vec2, size: Vec2) -> Affine2 {
+    Affine2::from_cols(Vec2::X * size.x, Vec2::Y * size.y, corner)
+}
+
+impl Layer {
+    pub fn corner_of(&self, tile: Tile) -> Vec2 {
+        tile.at.as_vec2() * self.step + self.offset
+    }
+
+    /// Where the unit square of a tile's picture goes.
+    pub fn placing(&self, tile: Tile, kind: &TileKind) -> Affine2 {
+        let size = if tile.flips.diagonal { Vec2::new(kind.size.y, kind.size.x) } else { kind.size };
+        spanning(self.corner_of(tile) + kind.shift + Vec2::Y * (self.step - size.y), size) * tile.flips.turning()
+    }
+}
+
+impl Outline {
+    pub fn unit_square() -> Self {
+        Self { points: vec![Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y], is_closed: true }
+    }
+
+    pub fn moved(&self, by: Affine2) -> Self {
+        Self { points: self.points.iter().map(|point| by.transform_point2(*point)).collect(), ..*self }
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
+        let ends = self.points.iter().skip(1).chain(self.points.first().filter(|_| self.is_closed));
+        self.points.iter().copied().zip(ends.copied())
+    }
+}
+
+impl Object {
+    pub fn is_line(&self) -> bool {
+        !self.points.is_empty() && self.points == self.outline.points
+    }
+
+    /// What it and the like of it go by.
+    pub fn label(&self) -> &str {
+        let name = self.name.trim().trim_end_matches(|letter: char| letter.is_ascii_digit() || " _-#".contains(letter));
+        [name, self.class.trim()].into_iter().find(|own| !own.is_empty()).unwrap_or_default()
+    }
 }
 
 /// Refuses a size past the limits.
-pub(super) fn grid_of(size: IVec2) -> Result<Grid> {
+pub fn grid_of(size: IVec2) -> Result<Grid> {
     Grid::new(size.x.max(0) as usize, size.y.max(0) as usize)
 }
 
-pub(super) fn damaged(what: impl Into<String>) -> Error {
+pub fn damaged(what: impl Into<String>) -> Error {
     Error::new(what).cure("Save the level again from its editor")
+}
+
+pub fn check_count(layer: &str, found: usize, size: IVec2) -> Result<()> {
+    let wanted = size.as_i64vec2().element_product();
+    if size.min_element() >= 0 && found as i64 == wanted {
+        return Ok(());
+    }
+    let how = if found as i64 > wanted { "more" } else { "fewer" };
+    Err(damaged(format!("The layer \"{layer}\" has {how} tiles than its size of {} by {}", size.x, size.y)))
 }

@@ -1,70 +1,90 @@
 //! A level brought into a stage that is there already, whose tuning stays.
 
 use super::build::Imported;
+use super::cast::Placed;
 use crate::world::stage::{Grid, Knob, Stage};
 use glam::Vec2;
 
 impl Imported {
     /// The new level with the tuning of `old`, an earlier import of it. Whatever the level does not place stays put.
     pub fn keeping_tuning_of(&self, old: &Stage) -> Stage {
-        let new = &self.stage;
-        let mut stage = old.clone();
-        stage.rescale(new.grid.cell_size);
-        stage.grid = new.grid.clone();
-        if self.has_own_player {
-            stage.player.at = new.player.at;
-        }
-        if !new.popups.is_empty() {
-            stage.popups.clone_from(&new.popups);
-        }
-        if !new.zones.is_empty() {
-            stage.zones.clone_from(&new.zones);
-        }
-        if !new.goals.is_empty() {
-            stage.goals.clone_from(&new.goals);
-        }
-        for placed in new.chasers.iter().filter(|_| self.has_own_chasers || old.chasers.is_empty()) {
-            match stage.chasers.iter_mut().find(|known| known.name == placed.name) {
-                Some(known) if placed.route.is_empty() => known.at = placed.at,
-                Some(known) => {
-                    (known.at, known.route) = (placed.at, placed.route.clone());
-                    known.stops.extend(&placed.stops);
-                    known.stops.retain(|number, _| *number <= placed.route.len());
-                }
-                None => {
-                    stage.chasers.push(placed.clone());
-                    stage.presets.entry(placed.preset.clone()).or_insert_with(|| new.presets[&placed.preset].clone());
-                }
-            }
-        }
-        stage.keep_on_map();
-        stage
+        bring_in(&self.stage, old, &self.placed)
     }
 
-    /// Nothing tells a chaser that was added here from one that was deleted in the level, so both stay, and are named.
     pub fn note_on_strays(&self, old: &Stage) -> Option<String> {
-        let is_stray = |name: &&str| self.stage.chasers.iter().all(|placed| placed.name != *name);
-        let strays: Vec<&str> = old.chasers.iter().map(|chaser| chaser.name.as_str()).filter(is_stray).collect();
-        (self.has_own_chasers && !strays.is_empty())
-            .then(|| format!("Chasers that the level does not have, and that were kept: {}.", strays.join(", ")))
+        note_on_strays(&self.stage, old).filter(|_| self.placed.has_own_chasers)
     }
+}
+
+fn bring_in(new: &Stage, old: &Stage, placed: &Placed) -> Stage {
+    let mut stage = old.clone();
+    stage.set_tile_size(if new.source.is_some() {
+        new.tile_size()
+    } else {
+        new.grid.cell_size * old.tile_size() / old.grid.cell_size
+    });
+    (stage.grid, stage.source) = (new.grid.clone(), new.source.clone());
+    if new
+        .source
+        .as_ref()
+        .zip(old.source.as_ref())
+        .is_none_or(|(new, old)| new.cast_digest != old.cast_digest || new.file != old.file)
+    {
+        move_cast(&mut stage, new, placed);
+    }
+    // A property wins over the tuning only when it is the property that has changed.
+    for (name, value) in &placed.values {
+        if old.source.as_ref().is_some_and(|source| source.values.get(name) != Some(value)) {
+            _ = stage.set_named(name, *value);
+        }
+    }
+    stage.keep_on_map();
+    stage
+}
+
+fn move_cast(stage: &mut Stage, new: &Stage, own: &Placed) {
+    let takes_chasers = own.has_own_chasers || stage.chasers.is_empty();
+    if own.has_own_player {
+        stage.player.at = new.player.at;
+    }
+    if !new.popups.is_empty() {
+        stage.popups.clone_from(&new.popups);
+    }
+    if !new.zones.is_empty() {
+        stage.zones.clone_from(&new.zones);
+    }
+    if !new.goals.is_empty() {
+        stage.goals.clone_from(&new.goals);
+    }
+    for placed in new.chasers.iter().filter(|_| takes_chasers) {
+        match stage.chasers.iter_mut().find(|known| known.name == placed.name) {
+            Some(known) if placed.route.is_empty() => known.at = placed.at,
+            Some(known) => {
+                (known.at, known.route) = (placed.at, placed.route.clone());
+                known.stops.extend(&placed.stops);
+                known.stops.retain(|number, _| *number <= placed.route.len());
+            }
+            None => {
+                stage.chasers.push(placed.clone());
+                stage.presets.entry(placed.preset.clone()).or_insert_with(|| new.presets[&placed.preset].clone());
+            }
+        }
+    }
+}
+
+/// Nothing tells a chaser that was added here from one that was deleted in the level, so both stay, and are named.
+fn note_on_strays(new: &Stage, old: &Stage) -> Option<String> {
+    let is_stray = |name: &&str| new.chasers.iter().all(|placed| placed.name != *name);
+    let strays: Vec<&str> = old.chasers.iter().map(|chaser| chaser.name.as_str()).filter(is_stray).collect();
+    (!strays.is_empty())
+        .then(|| format!("Chasers that the level does not have, and that were kept: {}.", strays.join(", ")))
 }
 
 /// `new` brought into `old` as a level would be. Its own tuning is taken only where `old` has none, and its
 /// expectations are added. Returns the stage, and a sentence for each thing of `new` that was not taken.
 pub fn merge_stages(new: &Stage, old: &Stage) -> (Stage, Vec<String>) {
-    let imported = Imported {
-        stage: new.clone(),
-        walls: None,
-        layers: Vec::new(),
-        level: None,
-        levels: Vec::new(),
-        notes: Vec::new(),
-        has_own_player: true,
-        has_own_chasers: true,
-    };
-    let mut stage = imported.keeping_tuning_of(old);
-    let mut notes = Vec::from_iter(imported.note_on_strays(old));
+    let mut stage = bring_in(new, old, &Placed { has_own_player: true, has_own_chasers: true, ..Placed::default() });
+    let mut notes = Vec::from_iter(note_on_strays(new, old));
     stage.expect.extend(new.expect.iter().filter(|expectation| !old.expect.contains(expectation)).cloned());
     if !new.player.route.is_empty() {
         stage.player.route.clone_from(&new.player.route);

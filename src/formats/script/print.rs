@@ -6,13 +6,14 @@ use super::modes::{label_for, mode_of};
 use super::syntax::Line;
 use super::trail::{Test, Trail};
 use super::units::{ONES, Units, usual};
-use super::value::{Value, snake_case};
+use super::value::Value;
 use crate::rules::effect::{Effect, Kind};
 use crate::rules::function::Function;
 use crate::rules::parse::quoted;
 use crate::rules::preset::{FORMAT, Input, Variable};
 use crate::rules::{Action, Aim, Order, Parameter, Preset, Setting, State};
 use crate::support::unit::Unit;
+use crate::support::words::snake_case;
 use crate::support::words::unused_name;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -5,6 +5,7 @@ use super::syntax::{Line, Statement};
 use crate::rules::Target;
 use crate::rules::function::Function;
 use crate::rules::sense::{Point, Shape};
+use crate::support::words::snake_case;
 use std::collections::BTreeSet;
 
 /// In metres.
@@ -96,19 +97,6 @@ impl Origin {
 pub fn mentions(name: &str, words: &str) -> bool {
     let name = crate::support::words::loosely(name);
     words.split(' ').any(|word| name.contains(word))
-}
-
-/// `chaseDis` and `m_ChaseDis` as `chase_dis`.
-pub fn snake_case(name: &str) -> String {
-    let (mut text, mut last) = (String::new(), '_');
-    for letter in name.trim_start_matches("m_").chars().map(|own| if own.is_alphanumeric() { own } else { '_' }) {
-        let is_break = letter.is_uppercase() && last.is_lowercase();
-        text.extend(
-            is_break.then_some('_').into_iter().chain(letter.to_lowercase().filter(|own| *own != '_' || last != '_')),
-        );
-        last = letter;
-    }
-    Some(text.trim_end_matches('_').to_owned()).filter(|own| !own.is_empty()).unwrap_or("value".to_owned())
 }
 
 /// As [`mentions`], for words so short that they hide in others.

@@ -1,6 +1,7 @@
 //! Drawing a stage, in metres.
 
 mod actors;
+mod backdrop;
 mod camera;
 mod map;
 mod overlays;
@@ -8,6 +9,7 @@ mod routes;
 mod scene;
 mod viewport;
 
+pub use backdrop::Look;
 #[cfg(test)]
 pub use camera::Camera;
 pub use camera::arrow_presses;

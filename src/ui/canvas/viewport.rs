@@ -1,12 +1,15 @@
 //! Which part of a stage is in view: fitting, following, zooming and panning.
 
+use super::backdrop::{Backdrop, Look};
 use super::camera::{Camera, arrow_presses};
 use super::map;
 use super::scene::Scene;
+use crate::formats::import::Art;
 use crate::ui::theme::Palette;
 use crate::world::stage::Stage;
 use egui::{Rect, Response, Ui, vec2};
 use glam::Vec2;
+use std::sync::Arc;
 
 const PAN_POINTS: f32 = 40.0;
 
@@ -23,9 +26,18 @@ pub struct Canvas {
     /// Asked for by a key or a button, and not yet done.
     wanted_zoom: Option<f32>,
     map: Option<map::Map>,
+    backdrop: Option<Backdrop>,
+    look: Look,
 }
 
 impl Canvas {
+    pub fn set_art(&mut self, ui: &Ui, art: Option<&Arc<Art>>, look: Look) {
+        let kept = self.backdrop.take();
+        self.backdrop =
+            art.map(|art| kept.filter(|own| own.is_of(art)).unwrap_or_else(|| Backdrop::new(ui.ctx(), art)));
+        self.look = if art.is_some() { look } else { Look::Hedges };
+    }
+
     /// Draws the map, its goals and its pop-up points.
     pub fn begin(&mut self, ui: &Ui, rect: Rect, stage: &Stage) -> Scene {
         let scene = Scene {
@@ -39,8 +51,9 @@ impl Canvas {
         let map = self
             .map
             .take()
-            .filter(|map| map.is_of(&stage.grid, scene.palette))
-            .unwrap_or_else(|| map::Map::new(ui.ctx(), &stage.grid, scene.palette));
+            .filter(|map| map.is_of(&stage.grid, scene.palette, self.look))
+            .unwrap_or_else(|| map::Map::new(ui.ctx(), &stage.grid, scene.palette, self.look));
+        self.backdrop.iter().for_each(|backdrop| backdrop.paint(&scene, stage.tile_size(), self.look));
         self.map.insert(map).paint(&scene);
         scene.places(stage);
         scene

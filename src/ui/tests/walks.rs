@@ -213,6 +213,23 @@ impl egui::DroppedFile for Dropped {
 }
 
 #[test]
+fn a_level_that_does_not_say_its_walls_is_asked_about_and_a_tick_settles_it() {
+    let (mut window, folder) = (Window::on("garden"), tempfile::tempdir().unwrap());
+    let text = std::fs::read_to_string(fixture("levels/room.tmx")).unwrap().replace("Collisions", "Second");
+    std::fs::write(folder.path().join("room.tmx"), text).unwrap();
+    window.app().session.open(&folder.path().join("room.tmx")).unwrap();
+    window.settle();
+    window.click("Import");
+    assert!(window.shows("Nothing in this level says") && window.app().session.stage().name != "room");
+    window.click("Logic/Second");
+    window.click("What Chest is");
+    window.click("A goal");
+    window.click("Import");
+    let stage = window.app().session.stage().clone();
+    assert_eq!((stage.source.unwrap().choices.walls, stage.goals.len()), (vec!["Logic/Second".to_owned()], 1));
+}
+
+#[test]
 fn a_dropped_level_is_imported_and_a_bad_file_loses_nothing() {
     let mut window = Window::on("garden");
     let drop = |window: &mut Window, name: &str| {
@@ -363,9 +380,9 @@ fn a_script_stands_beside_the_stage_with_its_lit_lines_and_a_cure_to_copy() {
     let mut window = Window::on("yard");
     window.app().session.open(&fixture("enemies/Watchman.cs")).unwrap();
     window.settle();
+    assert!(window.shows("Line 31, ignored"));
     window.click("error: Flicker");
     assert!(window.shows("Line 23, used, ran on this tick"));
-    assert!(window.shows("Line 31, ignored"));
     assert!(window.shows("Replace line 9 with") && window.shows("public float forgetRange = "));
     window.click("Fold the script away");
     assert!(!window.shows("Line 23"));

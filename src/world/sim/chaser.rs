@@ -36,6 +36,8 @@ pub struct Chaser {
     pub hindered_by: Option<(ChaserId, u32)>,
     /// Speed gained from deliveries.
     pub bonus_speed: f32,
+    /// See [`Perception::blocker`].
+    blocker: (i32, i32),
 }
 
 /// Carries out each action as the brain comes to it.
@@ -100,6 +102,7 @@ impl Chaser {
             is_touching: false,
             hindered_by: None,
             bonus_speed: 0.0,
+            blocker: (0, 0),
         }
     }
 
@@ -142,10 +145,19 @@ impl Chaser {
         Scope { values: &[], senses: &self.senses, memory: &self.memory, terms: 0 }.read(slot)
     }
 
+    fn perception<'a>(&'a self, around: &'a Surroundings<'a>) -> Perception<'a> {
+        Perception {
+            body: &self.body,
+            around,
+            player_distance: self.player_distance,
+            path: self.path,
+            blocker: self.blocker,
+        }
+    }
+
     /// This tick's senses, those that no rule reads too.
     pub fn every_sense(&self, around: &Surroundings<'_>) -> Senses {
-        let perception =
-            Perception { body: &self.body, around, player_distance: self.player_distance, path: self.path };
+        let mut perception = self.perception(around);
         let mut senses = self.senses;
         for sense in Sense::ALL.into_iter().filter(|sense| !around.machine.senses.contains(sense)) {
             senses[sense] = perception.measure(sense);
@@ -163,10 +175,17 @@ impl Chaser {
             self.remembered = self.memory;
         } else {
             self.remembered.copy_without_numbers(&self.memory);
-            let perception = Perception { body: &self.body, around, player_distance: self.player_distance, path };
+            let mut perception = Perception {
+                body: &self.body,
+                around,
+                player_distance: self.player_distance,
+                path,
+                blocker: self.blocker,
+            };
             for &sense in &around.machine.senses {
                 self.senses[sense] = perception.measure(sense);
             }
+            self.blocker = perception.blocker;
         }
         self.body.begin_tick();
         let body = &mut Obeying(&mut self.body, around, told);
@@ -199,9 +218,9 @@ impl Chaser {
             if let Some(reading) = logged {
                 take_reading(&mut self.body, sense, reading);
             }
-            let perception =
-                Perception { body: &self.body, around, player_distance: self.player_distance, path: self.path };
-            self.senses[sense] = logged.unwrap_or_else(|| perception.measure(sense));
+            let mut perception = self.perception(around);
+            (self.senses[sense], self.blocker) =
+                (logged.unwrap_or_else(|| perception.measure(sense)), perception.blocker);
         }
     }
 

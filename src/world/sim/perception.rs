@@ -14,18 +14,22 @@ pub struct Perception<'a> {
     pub player_distance: f32,
     /// Its own agent's, or in a replay the trace's.
     pub path: Readout,
+    /// The cell that last hid the player from it.
+    pub blocker: (i32, i32),
 }
 
 impl Perception<'_> {
     #[inline(always)]
-    pub fn measure(&self, sense: Sense) -> f32 {
-        let Self { body, around, player_distance, path } = *self;
+    pub fn measure(&mut self, sense: Sense) -> f32 {
+        let Self { body, around, player_distance, path, .. } = *self;
         let (at, player) = (body.position(), around.player.position);
         match sense {
             Sense::Distance => player_distance,
             Sense::Gap => player_distance - around.player_radius,
             Sense::Angle => math::angle_to(body.agent.heading, player - at),
-            Sense::LineOfSight => around.sight_blocker(at).is_none().into(),
+            Sense::LineOfSight => {
+                (!around.stage.grid.hides(at, player, around.player_radius, &mut self.blocker)).into()
+            }
             Sense::Remaining => path.remaining,
             Sense::PathPending => path.is_pending.into(),
             Sense::PathPartial => path.is_partial.into(),

@@ -1,5 +1,6 @@
 //! The map's cells, and rays across them.
 
+use crate::support::digest::Digest;
 use crate::support::error::{Error, Result};
 use crate::support::limits;
 use glam::{DVec2, Vec2};
@@ -90,6 +91,13 @@ impl Grid {
         if let Some(index) = self.index(column, row) {
             self.cells[index] = cell;
         }
+    }
+
+    /// Of its cells alone.
+    pub fn digest(&self) -> String {
+        let mut digest = Digest::of_text(&self.width.to_string());
+        self.cells.iter().for_each(|cell| digest.add(*cell as u64));
+        format!("{:016x}", digest.0)
     }
 
     /// In metres.
@@ -194,6 +202,25 @@ impl Grid {
         let (direction, distance) = (to - from).normalize_and_length();
         let (column, row) = self.locate(to);
         !self.get(column, row).is_some_and(blocks) && self.cast(from, direction, distance - 1e-3, blocks).is_some()
+    }
+
+    /// Whether [`Grid::sight_blocker`] finds anything. `last` is the cell that did before, which most often still does.
+    #[inline]
+    pub fn hides(&self, eye: Vec2, target: Vec2, radius: f32, last: &mut (i32, i32)) -> bool {
+        let (along, to_cell) = (target - eye, self.centre(last.0, last.1) - eye);
+        let (rough_length, ahead) = (along.abs().element_sum(), to_cell.dot(along));
+        let half = 0.5 * self.cell_size * rough_length;
+        // The margin is far wider than any rounding, so this never says what the walk below would not.
+        if along.perp_dot(to_cell).abs() < half - 0.01 * rough_length
+            && ahead > half
+            && ahead < along.length_squared() - half - (radius + 0.01) * rough_length
+            && self.get(last.0, last.1).is_some_and(Cell::blocks_sight)
+        {
+            return true;
+        }
+        let Some(hit) = self.sight_blocker(eye, target, radius) else { return false };
+        *last = self.locate(eye + along.normalize() * (hit.distance + 0.01));
+        true
     }
 
     /// What stops a look from `eye` to the surface of a body at `target`.

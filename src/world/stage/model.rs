@@ -2,17 +2,19 @@
 
 use super::chaser_id::ChaserId;
 use super::grid::Grid;
+use super::source::{Choices, LevelSource};
 use super::values::{PlayerRules, RoundRules, stage_parameters};
 use super::zone::Zone;
 use crate::rules::edit::Edit;
 use crate::rules::{Preset, bundled};
 use crate::support::error::Result;
-use crate::support::unique_keys;
 use crate::support::words::unused_name;
+use crate::support::{files, unique_keys};
 use glam::Vec2;
 use index_vec::IndexVec;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Everything that a run depends on besides the player's input. Cloning is cheap, since the grid is shared.
@@ -34,6 +36,7 @@ pub struct Stage {
     /// By the name that chasers use. A loaded stage holds all that they need.
     pub presets: BTreeMap<String, Arc<Preset>>,
     pub expect: Vec<Expectation>,
+    pub source: Option<LevelSource>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,6 +147,7 @@ impl Stage {
             chasers: IndexVec::new(),
             presets: BTreeMap::new(),
             expect: Vec::new(),
+            source: None,
         }
     }
 
@@ -260,6 +264,20 @@ impl Stage {
             zone.size *= factor;
         }
         self.keep_on_map();
+    }
+
+    /// In metres: that of the level's tiles if it was imported, and else that of a cell.
+    pub fn tile_size(&self) -> f32 {
+        self.grid.cell_size * self.source.as_ref().map_or(1.0, |source| f32::from(source.cells_a_tile.max(1)))
+    }
+
+    /// Those that it was imported with, if that was from this file.
+    pub fn choices_for(&self, level: &Path) -> Option<Choices> {
+        self.source.as_ref().filter(|source| files::are_same(&source.file, level)).map(|source| source.choices.clone())
+    }
+
+    pub fn set_tile_size(&mut self, metres: f32) {
+        self.rescale(metres / (self.tile_size() / self.grid.cell_size));
     }
 
     pub fn points_mut(&mut self) -> impl Iterator<Item = &mut Vec2> {

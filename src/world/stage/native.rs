@@ -3,6 +3,7 @@
 use super::chaser_id::ChaserId;
 use super::grid::{Cell, Grid};
 use super::model::{Chaser, Expectation, Goal, Player, Stage, is_default};
+use super::source::LevelSource;
 use super::values::RoundRules;
 use super::zone::Zone;
 use crate::rules::Preset;
@@ -49,6 +50,8 @@ pub struct StageFile {
     chasers: IndexVec<ChaserId, Chaser>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     expect: Vec<Expectation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    source: Option<LevelSource>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "unique_keys::map")]
     presets: BTreeMap<String, Arc<Preset>>,
 }
@@ -87,6 +90,7 @@ impl StageFile {
             chasers,
             mut presets,
             expect,
+            source,
         } = stage.clone();
         presets.retain(|key, preset| holds(key, preset));
         let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
@@ -94,6 +98,7 @@ impl StageFile {
         let is_new = round.avoidance != 0.0
             || player.rules.has_stealth_values()
             || !zones.is_empty()
+            || source.is_some()
             || chasers.iter().any(|chaser| !chaser.stops.is_empty())
             || stage.presets.values().any(|preset| preset.format > 1);
         Self {
@@ -114,6 +119,7 @@ impl StageFile {
             chasers,
             expect,
             presets,
+            source,
         }
     }
 
@@ -139,6 +145,7 @@ impl StageFile {
             chasers,
             expect,
             mut presets,
+            source,
         } = self;
         check_format(format, FORMAT)?;
         let mut grid = read_map(&map).map_err(|error| error.at(&Place::of("map")))?;
@@ -156,8 +163,22 @@ impl StageFile {
             }
         }
         let grid = Arc::new(grid);
-        let stage =
-            Stage { name, doc, seed, grid, clearance, round, player, popups, goals, zones, chasers, presets, expect };
+        let stage = Stage {
+            name,
+            doc,
+            seed,
+            grid,
+            clearance,
+            round,
+            player,
+            popups,
+            goals,
+            zones,
+            chasers,
+            presets,
+            expect,
+            source,
+        };
         stage.validate().map(|()| stage)
     }
 }

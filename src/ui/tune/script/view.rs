@@ -2,7 +2,7 @@
 
 use super::{code, doubts, patches};
 use crate::analysis::explain::Moment;
-use crate::app::jobs::script::ScriptWatch;
+use crate::app::jobs::follower::ScriptWatch;
 use crate::formats::script::Imported;
 use crate::rules::source::Line;
 use crate::ui::commands::Commands;

@@ -1,0 +1,68 @@
+//! Takes an imported level into the stage, and keeps the stage in step with it.
+
+use super::parts::Session;
+use crate::app::change::Change;
+use crate::formats::import::Imported;
+use crate::formats::load::Loaded;
+use crate::support::error::Result;
+
+impl Session {
+    pub(super) fn finish_import(&mut self) -> Result<()> {
+        let Some(import) = self.jobs.import.take() else { return Ok(()) };
+        match import.keeps_tuning {
+            true => self.take_level(&import.result?, "Import the level again"),
+            false => self.replace_stage(&Loaded::unsaved(import.result?.stage), false),
+        }
+    }
+
+    fn take_level(&mut self, imported: &Imported, what: &'static str) -> Result<()> {
+        self.notices.remark(Vec::from_iter(imported.note_on_strays(self.stage())));
+        self.change_whole_run(Change::Whole(what, Box::new(imported.keeping_tuning_of(self.stage()))))
+    }
+
+    pub(super) fn follow_level(&mut self) -> Result<()> {
+        let stage = self.document.stage();
+        let wanted = stage.source.as_ref().map(|source| (source.file.as_path(), &source.choices));
+        let Some((old, read)) = stage.source.clone().zip(self.jobs.level.update(wanted, &self.jobs.wake)) else {
+            return Ok(());
+        };
+        let name = old.file.file_name().unwrap_or_default().display();
+        let mut imported = match read {
+            Ok(imported) => Imported::clone(&imported),
+            Err(_) if !old.file.exists() => {
+                return self.stay(format!("{name} is no longer there, so its art is not shown."));
+            }
+            Err(error) => return self.stay(error.to_string()),
+        };
+        let Some(new) = imported
+            .stage
+            .source
+            .as_ref()
+            .filter(|new| (&new.walls_digest, &new.cast_digest) != (&old.walls_digest, &old.cast_digest))
+        else {
+            return Ok(());
+        };
+        if let Some(question) = &imported.question {
+            return self.stay(format!("{name} has changed. {question} Open it to choose."));
+        } else if new.walls_digest != old.walls_digest && stage.grid.digest() != old.walls_digest {
+            return self.stay(format!(
+                "{name} has changed, and so have the walls here. Open it to take its walls in place of yours."
+            ));
+        }
+        let has_same_walls = new.walls_digest == old.walls_digest;
+        imported.stage.set_tile_size(stage.tile_size());
+        if has_same_walls {
+            imported.stage.grid = stage.grid.clone();
+        }
+        self.take_level(&imported, "Follow the level")?;
+        self.notices.say(format!("Read {name} again. Your tuning is kept."));
+        self.notices.remark(imported.doubts);
+        Ok(())
+    }
+
+    /// A level that cannot be followed is no failure.
+    fn stay(&mut self, why: String) -> Result<()> {
+        self.notices.remark(vec![format!("{why} The stage stays as it is.")]);
+        Ok(())
+    }
+}

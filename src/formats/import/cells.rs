@@ -1,0 +1,92 @@
+//! The candidates that are taken, as a grid.
+
+use super::candidates::{Part, Pick};
+use super::evidence::{COVERED, lying_over};
+use super::level::{Level, grid_of};
+use super::names;
+use super::raster::Mask;
+use crate::support::error::{Error, Result};
+use crate::support::limits;
+use crate::world::stage::{Cell, Grid};
+
+pub const LEAST_CELL: f32 = 0.05;
+/// In tiles. A shape whose corners lie this near the cells' needs no finer ones.
+const NEAR_ENOUGH: f32 = 0.07;
+
+/// How many cells a tile's side needs, for the shapes that are taken to come out true.
+pub fn fineness(level: &Level, picks: &[Pick], scale: f32) -> i32 {
+    let mut needed = 1;
+    for pick in picks {
+        pick.candidate.each_outline(level, &mut |outline| {
+            let is_square = outline.is_closed
+                && outline.edges().all(|(from, to)| {
+                    (to - from).abs().min_element() < NEAR_ENOUGH && (to - from).length() > 2.0 * NEAR_ENOUGH
+                });
+            let fits = |cells: f32| {
+                is_square
+                    && outline
+                        .points
+                        .iter()
+                        .all(|own| (*own - (*own * cells).round() / cells).abs().max_element() < NEAR_ENOUGH)
+            };
+            needed = needed.max([1, 2].into_iter().find(|own| fits(*own as f32)).unwrap_or(4));
+        });
+    }
+    let is_allowed = |own: &i32| {
+        *own <= needed
+            && level.size.max_element() * own <= limits::CELLS_A_SIDE as i32
+            && scale / *own as f32 >= LEAST_CELL
+    };
+    [4, 2].into_iter().find(is_allowed).unwrap_or(1)
+}
+
+/// A layer of water, less the land and the bridges over it. Where other walls already cover it, they say where it blocks
+/// and it says how.
+fn add_water(level: &Level, layer: usize, fineness: i32, walls: &mut Mask, fences: &mut Mask) {
+    let mut water = Mask::new(level, fineness);
+    water.tiles(&level.layers[layer], |_| true);
+    if water.share_in(walls) >= COVERED {
+        for (is_water, is_wall) in water.cells.iter_mut().zip(&mut walls.cells) {
+            (*is_water, *is_wall) = (*is_water && *is_wall, *is_wall && !*is_water);
+        }
+    }
+    let is_open = |kind: &super::level::TileKind| {
+        kind.shapes.is_empty()
+            && names::mark(&kind.class, &kind.properties).is_some_and(|mark| mark.cell == Cell::Floor)
+    };
+    let is_open: Vec<bool> = level.kinds.iter().map(is_open).collect();
+    water.ink = false;
+    for (above, is_land) in lying_over(level, layer) {
+        water.tiles(above, |kind| is_land || is_open[kind as usize]);
+    }
+    fences.cells.iter_mut().zip(water.cells).for_each(|(is_fence, is_water)| *is_fence |= is_water);
+}
+
+pub fn paint(level: &Level, picks: &[Pick], fineness: i32) -> Result<Grid> {
+    let mut grid = grid_of(level.size * fineness)?;
+    let [mut walls, mut fences, mut thickets] = [(); 3].map(|()| Mask::new(level, fineness));
+    for cell in [Cell::Wall, Cell::Fence, Cell::Thicket] {
+        for candidate in picks.iter().filter(|pick| pick.cell == cell).map(|pick| &pick.candidate) {
+            match (cell, &candidate.part) {
+                (Cell::Fence, Part::Layer(layer)) => add_water(level, *layer, fineness, &mut walls, &mut fences),
+                (Cell::Fence, _) => candidate.paint(level, &mut fences),
+                (Cell::Thicket, _) => candidate.paint(level, &mut thickets),
+                _ => candidate.paint(level, &mut walls),
+            }
+        }
+    }
+    if [&walls, &fences, &thickets].iter().any(|mask| mask.is_overworked()) {
+        return Err(Error::new("The level has too many large shapes on top of one another")
+            .cure("Merge them, or choose fewer for the walls"));
+    }
+    for index in 0..walls.cells.len() {
+        let cell = match (walls.cells[index], fences.cells[index], thickets.cells[index]) {
+            (true, ..) | (_, true, true) => Cell::Wall,
+            (_, true, _) => Cell::Fence,
+            (.., true) => Cell::Thicket,
+            _ => continue,
+        };
+        grid.set(index as i32 % walls.size.x, index as i32 / walls.size.x, cell);
+    }
+    Ok(grid)
+}

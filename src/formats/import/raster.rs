@@ -1,0 +1,146 @@
+//! Tiles and shapes, to cells. A cell is taken if its centre is, and a shape too thin for that takes all that it crosses.
+
+use super::level::{Layer, Level, Outline};
+use glam::{IVec2, Vec2};
+
+/// Cells set and edges looked at. Shapes may overlap, so the map's size does not bound this.
+const MOST_WORK: usize = 300_000_000;
+/// In cells. A shape that ends on a cell's edge does not take that cell.
+const HAIR: f32 = 0.01;
+
+#[derive(Clone)]
+pub struct Mask {
+    pub size: IVec2,
+    pub cells: Vec<bool>,
+    /// What is drawn from here on is set to this.
+    pub ink: bool,
+    corner: Vec2,
+    fineness: f32,
+    work: usize,
+}
+
+impl Mask {
+    /// With `fineness` cells to a tile's side.
+    pub fn new(level: &Level, fineness: i32) -> Self {
+        let size = level.size * fineness;
+        Self {
+            size,
+            cells: vec![false; size.element_product() as usize],
+            ink: true,
+            corner: level.corner.as_vec2(),
+            fineness: fineness as f32,
+            work: 0,
+        }
+    }
+
+    pub fn is_overworked(&self) -> bool {
+        self.work > MOST_WORK
+    }
+
+    pub fn count(&self) -> usize {
+        self.cells.iter().filter(|cell| **cell).count()
+    }
+
+    pub fn share(&self) -> f32 {
+        self.count() as f32 / self.cells.len() as f32
+    }
+
+    /// The share of its cells that another has too.
+    pub fn share_in(&self, other: &Self) -> f32 {
+        self.cells.iter().zip(&other.cells).filter(|both| *both.0 && *both.1).count() as f32
+            / self.count().max(1) as f32
+    }
+
+    pub fn holds(&self, point: Vec2) -> bool {
+        let at = self.in_cells(point).floor().as_ivec2();
+        at.min_element() >= 0 && at.cmplt(self.size).all() && self.cells[(at.y * self.size.x + at.x) as usize]
+    }
+
+    fn in_cells(&self, point: Vec2) -> Vec2 {
+        (point - self.corner) * self.fineness
+    }
+
+    /// From `low` up to `high`, in cells.
+    fn fill(&mut self, low: IVec2, high: IVec2) {
+        let (low, high) = (low.max(IVec2::ZERO), high.min(self.size));
+        if low.x >= high.x || self.is_overworked() {
+            return;
+        }
+        for row in low.y..high.y {
+            let start = row * self.size.x;
+            self.cells[(start + low.x) as usize..(start + high.x) as usize].fill(self.ink);
+            self.work += 1 + (high.x - low.x) as usize / 16;
+        }
+    }
+
+    /// The cells of those of a layer's tiles whose kind is wanted.
+    pub fn tiles(&mut self, layer: &Layer, is_wanted: impl Fn(u32) -> bool) {
+        let nearest = |point: Vec2| (point + 0.5).as_ivec2();
+        for tile in layer.tiles.iter().filter(|tile| is_wanted(tile.kind)) {
+            let corner = self.in_cells(layer.corner_of(*tile));
+            self.fill(nearest(corner), nearest(corner + layer.step * self.fineness));
+        }
+    }
+
+    pub fn shape(&mut self, outline: &Outline) {
+        let edges: Vec<(Vec2, Vec2)> =
+            outline.edges().map(|(from, to)| (self.in_cells(from), self.in_cells(to))).collect();
+        let Some(&(first, _)) =
+            edges.first().filter(|_| edges.iter().all(|own| own.0.is_finite() && own.1.is_finite()))
+        else {
+            return;
+        };
+        let (low, high) = edges.iter().fold((first, first), |(low, high), own| (low.min(own.1), high.max(own.1)));
+        let area = edges.iter().map(|(from, to)| (*from - first).perp_dot(*to - first)).sum::<f32>().abs() / 2.0;
+        let is_thin =
+            !outline.is_closed || area < 0.75 * (high - low).length() && area < 0.99 * (high - low).max_element();
+        let mut crossings = Vec::new();
+        for row in (low.y as i32).max(0)..(high.y as i32).saturating_add(1).min(self.size.y) {
+            self.work += edges.len();
+            if self.is_overworked() || !outline.is_closed {
+                break;
+            }
+            let y = row as f32 + 0.5;
+            let crossing = edges.iter().filter(|(from, to)| (from.y <= y) != (to.y <= y));
+            crossings.clear();
+            crossings.extend(
+                crossing.map(|(from, to)| (from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y)).round() as i32),
+            );
+            crossings.sort_unstable();
+            crossings
+                .as_chunks()
+                .0
+                .iter()
+                .for_each(|[from, to]| self.fill(IVec2::new(*from, row), IVec2::new(*to, row + 1)));
+        }
+        if is_thin {
+            let inset = if outline.is_closed { ((high - low) / 2.0).min(Vec2::splat(HAIR)) } else { Vec2::ZERO };
+            let within = |point: Vec2| point.max(low + inset).min(high - inset);
+            edges.into_iter().for_each(|(from, to)| self.line(within(from), within(to)));
+        }
+    }
+
+    /// Row by row, so that no two of its cells meet only at a corner.
+    fn line(&mut self, from: Vec2, to: Vec2) {
+        let edge = self.size.as_vec2();
+        // One that is drawn along the map's far side is still on the map.
+        let [from, to] =
+            [from, to].map(|own| Vec2::select((own - edge).abs().cmplt(Vec2::splat(HAIR)), edge - HAIR, own));
+        let (top, bottom) = if from.y <= to.y { (from, to) } else { (to, from) };
+        let across = |y: f32, otherwise: f32| match bottom.y - top.y {
+            0.0 => otherwise,
+            height => top.x + (bottom.x - top.x) * ((y - top.y) / height).clamp(0.0, 1.0),
+        };
+        for row in (top.y.floor() as i32).max(0)..(bottom.y.floor() as i32).saturating_add(1).min(self.size.y) {
+            let ends = [across(row as f32, top.x), across(row as f32 + 1.0, bottom.x)].map(|x| x.floor() as i32);
+            self.work += 1;
+            if self.is_overworked() {
+                break;
+            }
+            self.fill(
+                IVec2::new(ends[0].min(ends[1]), row),
+                IVec2::new(ends[0].max(ends[1]).saturating_add(1), row + 1),
+            );
+        }
+    }
+}

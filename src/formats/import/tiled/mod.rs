@@ -1,0 +1,9 @@
+//! Tiled's maps. The XML is put into the shape of the JSON, and one path reads both.
+
+mod layers;
+mod map;
+mod objects;
+mod tilesets;
+mod xml;
+
+pub use map::read;

@@ -1,0 +1,93 @@
+//! An object's shape, and what it takes from its template and its tile.
+
+use super::tilesets::{Shelf, Tileset, beside, class, properties, split_flips};
+use crate::formats::import::json::{list, number, pair, text};
+use crate::formats::import::level::{Level, Object, Outline, spanning};
+use crate::support::{files, math};
+use glam::{Affine2, Vec2};
+use serde_json::Value;
+use std::path::Path;
+
+const ELLIPSE_CORNERS: usize = 32;
+
+/// From an object's own pixels to its layer's. It turns about its place.
+fn frame(written: &Value) -> Affine2 {
+    let (sine, cosine) = libm::sincosf((number(&written["rotation"]).unwrap_or(0.0) as f32).to_radians());
+    Affine2::from_cols(Vec2::new(cosine, sine), Vec2::new(-sine, cosine), pair(written, "x", "y"))
+}
+
+fn drawn_line(written: &Value) -> Option<&Value> {
+    written.get("polygon").or(written.get("polyline"))
+}
+
+/// In its layer's pixels.
+pub fn outline(written: &Value) -> Outline {
+    let size = pair(written, "width", "height");
+    let own = match drawn_line(written) {
+        Some(line) => Outline {
+            points: list(line).iter().map(|point| pair(point, "x", "y")).collect(),
+            is_closed: written.get("polygon").is_some(),
+        },
+        None if size == Vec2::ZERO || written.get("text").is_some() => Outline::default(),
+        None if written["ellipse"] == true => {
+            let corner =
+                |count: usize| (math::direction(count as f32 * 360.0 / ELLIPSE_CORNERS as f32) + 1.0) * size / 2.0;
+            Outline { points: (0..ELLIPSE_CORNERS).map(corner).collect(), is_closed: true }
+        }
+        None => Outline::unit_square().moved(spanning(Vec2::ZERO, size)),
+    };
+    own.moved(frame(written))
+}
+
+pub struct Context<'a> {
+    pub folder: &'a Path,
+    pub tilesets: &'a [Tileset],
+    /// From its layer's pixels to the level's tiles.
+    pub to_level: Affine2,
+}
+
+pub fn read(own: &Value, context: &Context<'_>, shelf: &mut Shelf, level: &mut Level) -> Object {
+    let (mut written, mut all_properties) = (own.clone(), list(&own["properties"]).to_vec());
+    let mut object = Object { properties: properties(&own["properties"]), ..Object::default() };
+    let mut of_template = None;
+    if let Some(path) = own["template"].as_str().map(|name| beside(context.folder, name)) {
+        let template = shelf.document(&path, "what is made from a template there is not known", level);
+        object.name = if template.is_null() { files::stem(&path) } else { String::new() };
+        object.properties.extend(properties(&template["object"]["properties"]));
+        all_properties.extend_from_slice(list(&template["object"]["properties"]));
+        of_template = template
+            .get("tileset")
+            .filter(|_| own.get("gid").is_none())
+            .map(|own| shelf.tileset(own, files::folder_of(&path), level));
+        for (key, value) in template["object"].as_object().into_iter().flatten() {
+            written.as_object_mut().map(|fields| fields.entry(key).or_insert(value.clone()));
+        }
+    }
+    let id = |value: &Value| number(value).map(|own| own.to_string()).unwrap_or_default();
+    let references = all_properties.iter().filter(|own| own["type"] == "object");
+    object.references = references.map(|own| (text(&own["name"]).to_owned(), id(&own["value"]))).collect();
+    object.properties.retain(|(name, _)| object.references.iter().all(|own| own.0 != *name));
+    (object.id, object.class) = (id(&own["id"]), class(&written).to_owned());
+    object.name += text(&written["name"]);
+    object.size = pair(&written, "width", "height") / level.tile;
+
+    let to_level = context.to_level * frame(&written);
+    let mut body = to_level * spanning(Vec2::ZERO, object.size * level.tile);
+    object.outline = outline(&written).moved(context.to_level);
+    if let Some((id, flips)) = number(&written["gid"]).map(|id| split_flips(id as u32)) {
+        let tileset = of_template.as_ref().or(context.tilesets.iter().rfind(|own| own.first_id <= id));
+        let position = shelf.kind(tileset, id, level);
+        let kind = &level.kinds[position as usize];
+        object.size = if object.size == Vec2::ZERO { kind.size } else { object.size };
+        let corner = kind.shift - tileset.map_or(Vec2::Y, Tileset::anchor) * object.size;
+        body = to_level * spanning(corner * level.tile, object.size * level.tile);
+        (object.outline, object.tile) = (Outline::unit_square().moved(body), Some((position, body * flips.turning())));
+        object.properties.extend(kind.properties.iter().cloned());
+        if object.class.is_empty() {
+            object.class.clone_from(&kind.class);
+        }
+    }
+    object.points = if drawn_line(&written).is_some() { object.outline.points.clone() } else { Vec::new() };
+    object.centre = object.points.first().copied().unwrap_or(body.transform_point2(Vec2::splat(0.5)));
+    object
+}

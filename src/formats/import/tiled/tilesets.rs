@@ -1,0 +1,154 @@
+//! Tilesets and templates, in the map or beside it, and what they say of each tile.
+
+use super::{objects, xml};
+use crate::formats::import::json::{self, colour, list, number, pair, text};
+use crate::formats::import::level::{Flips, Level, Properties, Sprite, TileKind, spanning};
+use crate::support::error::Result;
+use crate::support::files;
+use crate::support::text::Text;
+use crate::support::words::some_of;
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+/// The files that a map names. Each is read once, and one that cannot be read is a note.
+#[derive(Default)]
+pub struct Shelf {
+    documents: FxHashMap<PathBuf, Rc<Value>>,
+    /// By the tileset's name or file, and the tile's id in it.
+    kinds: FxHashMap<(String, u32), u32>,
+    /// The names of those that could not be read, by what is not known without them.
+    lost: BTreeMap<&'static str, Vec<String>>,
+}
+
+#[derive(Clone)]
+pub struct Tileset {
+    pub first_id: u32,
+    key: String,
+    name: String,
+    folder: PathBuf,
+    body: Rc<Value>,
+}
+
+pub fn split_flips(id: u32) -> (u32, Flips) {
+    (id & 0x0fff_ffff, Flips { across: id >> 31 == 1, down: id >> 30 & 1 == 1, diagonal: id >> 29 & 1 == 1 })
+}
+
+/// A list today, and an object in old files.
+pub fn properties(written: &Value) -> Properties {
+    let old = written.as_object().into_iter().flatten().map(|(name, value)| (name.clone(), value.clone()));
+    list(written).iter().map(|own| (text(&own["name"]).to_owned(), own["value"].clone())).chain(old).collect()
+}
+
+/// Tiled 1.9 alone says `class`.
+pub fn class(written: &Value) -> &str {
+    written["class"].as_str().filter(|own| !own.is_empty()).unwrap_or(text(&written["type"]))
+}
+
+pub fn beside(folder: &Path, name: &str) -> PathBuf {
+    folder.join(name.replace('\\', "/"))
+}
+
+fn read_document(path: &Path) -> Result<Value> {
+    let content = Text::read(path)?.content;
+    if content.trim_start().starts_with('<') { xml::to_json(&content) } else { json::parse(&content) }
+}
+
+impl Shelf {
+    /// `loss` says what is not known without it.
+    pub fn document(&mut self, path: &Path, loss: &'static str, level: &mut Level) -> Rc<Value> {
+        let read = || {
+            level.files.push(path.to_owned());
+            Rc::new(read_document(path).unwrap_or_else(|_| {
+                self.lost.entry(loss).or_default().push(path.file_name().unwrap_or_default().display().to_string());
+                Value::Null
+            }))
+        };
+        self.documents.entry(path.to_owned()).or_insert_with(read).clone()
+    }
+
+    pub fn notes(self) -> impl Iterator<Item = String> {
+        self.lost.into_iter().map(|(loss, names)| format!("{} could not be read, so {loss}.", some_of(names)))
+    }
+
+    /// `folder` is that of the file which names it.
+    pub fn tileset(&mut self, written: &Value, folder: &Path, level: &mut Level) -> Tileset {
+        let first_id = number(&written["firstgid"]).unwrap_or(1.0) as u32;
+        let Some(path) = written["source"].as_str().map(|source| beside(folder, source)) else {
+            let (key, name) = (first_id.to_string(), text(&written["name"]).to_owned());
+            return Tileset { first_id, key, name, folder: folder.to_owned(), body: Rc::new(written.clone()) };
+        };
+        let body = self.document(&path, "any walls that are marked there are not known", level);
+        Tileset {
+            first_id,
+            key: path.display().to_string(),
+            name: files::stem(&path),
+            folder: files::folder_of(&path).to_owned(),
+            body,
+        }
+    }
+
+    /// For an id with no flips.
+    pub fn kind(&mut self, tileset: Option<&Tileset>, id: u32, level: &mut Level) -> u32 {
+        let (key, id) = tileset.map_or((String::new(), id), |own| (own.key.clone(), id.saturating_sub(own.first_id)));
+        *self.kinds.entry((key, id)).or_insert_with(|| {
+            let plain = TileKind { name: format!("tile:{id}"), size: Vec2::ONE, ..TileKind::default() };
+            level.kinds.push(tileset.map_or(plain, |own| own.kind(id, level.tile)));
+            level.kinds.len() as u32 - 1
+        })
+    }
+}
+
+impl Tileset {
+    /// The point of a tile object's picture that its place names.
+    pub fn anchor(&self) -> Vec2 {
+        let alignment =
+            self.body["objectalignment"].as_str().filter(|own| *own != "unspecified").unwrap_or("bottomleft");
+        let along = |low: &str, high: &str| {
+            0.5 + 0.5 * (f32::from(alignment.contains(high)) - f32::from(alignment.contains(low)))
+        };
+        Vec2::new(along("left", "right"), along("top", "bottom"))
+    }
+
+    fn kind(&self, id: u32, cell: Vec2) -> TileKind {
+        let (body, key) = (&*self.body, id.to_string());
+        let listed = list(&body["tiles"]).iter().find(|own| number(&own["id"]) == Some(id.into()));
+        let tile = listed.unwrap_or(&body["tiles"][&key]);
+        let sizes = [
+            pair(tile, "width", "height"),
+            pair(tile, "imagewidth", "imageheight"),
+            pair(body, "tilewidth", "tileheight"),
+        ];
+        let size = sizes.into_iter().find(|own| own.min_element() > 0.0).unwrap_or(cell);
+
+        let [margin, spacing] = pair(body, "margin", "spacing").to_array();
+        let fitting = (pair(body, "imagewidth", "imageheight").x - margin + spacing) / (size.x + spacing);
+        let columns =
+            (number(&body["columns"]).filter(|own| *own >= 1.0).map_or(fitting, |own| own as f32) as u32).max(1);
+        let (holder, corner) = match tile.get("image") {
+            Some(_) => (tile, pair(tile, "x", "y")),
+            None => (body, margin + Vec2::new((id % columns) as f32, (id / columns) as f32) * (size + spacing)),
+        };
+        let sprite = holder["image"].as_str().map(|file| Sprite {
+            file: beside(&self.folder, file),
+            corner: corner.as_uvec2(),
+            size: size.as_uvec2(),
+            clear: colour(&holder["transparentcolor"]),
+        });
+        let shapes =
+            list(&tile["objectgroup"]["objects"]).iter().map(objects::outline).filter(|own| own.points.len() > 1);
+        TileKind {
+            name: format!("tile:{}:{id}", self.name),
+            class: class(tile).to_owned(),
+            properties: [properties(&tile["properties"]), properties(&body["tileproperties"][&key])].concat(),
+            shapes: shapes.map(|own| own.moved(spanning(Vec2::ZERO, size.recip()))).collect(),
+            size: if body["tilerendersize"] == "grid" { Vec2::ONE } else { size / cell },
+            shift: pair(&body["tileoffset"], "x", "y") / cell,
+            sprite,
+            colour: None,
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! An imported level's own art, under the map.
+
+use super::scene::Scene;
+use crate::formats::import::Art;
+use egui::{Color32, ColorImage, Context, Rect, TextureFilter, TextureHandle, TextureOptions, pos2};
+use glam::Vec2;
+use std::sync::Arc;
+
+/// How the cells are drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Look {
+    #[default]
+    Hedges,
+    /// As a shade over dimmed art, so that overlays stand out.
+    Shaded,
+    /// In strong colours over the art, for choosing them.
+    Tinted,
+}
+
+pub struct Backdrop {
+    art: Arc<Art>,
+    texture: TextureHandle,
+}
+
+impl Look {
+    /// Of a wall, a fence and a thicket.
+    pub fn tints(self) -> [Color32; 3] {
+        let [wall, others] = if self == Self::Tinted { [0.55, 0.5] } else { [0.45, 0.22] };
+        let of_wall = if self == Self::Tinted { Color32::from_rgb(255, 60, 70) } else { Color32::from_rgb(8, 10, 16) };
+        [(of_wall, wall), (Color32::from_rgb(50, 150, 255), others), (Color32::from_rgb(70, 230, 90), others)]
+            .map(|(colour, opacity)| colour.gamma_multiply(opacity))
+    }
+}
+
+impl Backdrop {
+    pub fn new(context: &Context, art: &Arc<Art>) -> Self {
+        let size = art.pixels.size.to_array().map(|own| own as usize);
+        let image = ColorImage::from_rgba_unmultiplied(size, art.pixels.colours.as_flattened());
+        let options = TextureOptions { minification: TextureFilter::Linear, ..TextureOptions::NEAREST };
+        Self { art: art.clone(), texture: context.load_texture("backdrop", image, options) }
+    }
+
+    pub fn is_of(&self, art: &Arc<Art>) -> bool {
+        Arc::ptr_eq(&self.art, art)
+    }
+
+    /// `tile` is in metres.
+    pub fn paint(&self, scene: &Scene, tile: f32, look: Look) {
+        let whole = scene.area(Vec2::ZERO, self.art.tiles.as_vec2() * Vec2::new(tile, -tile));
+        let strength = Color32::WHITE.gamma_multiply(if look == Look::Tinted { 1.0 } else { 0.5 });
+        scene.painter.image(self.texture.id(), whole, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), strength);
+    }
+}
