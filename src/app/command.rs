@@ -37,6 +37,8 @@ pub enum Command {
     /// Plays one measured round again, exactly, under its result's name. The open stage keeps its values.
     ReplayRound(String, Box<Stage>),
     CloseTrace,
+    /// For a running game, on this port. With none it stops.
+    Listen(Option<u16>),
     PinGhost,
     /// Shows the run as a cure would make it, as a ghost, and changes nothing.
     PinCure(ChaserId, Box<Cure>),
@@ -81,6 +83,9 @@ pub enum Output {
     /// A chaser's preset with its values. From then on it, and those tuned like it, use that file.
     Preset(ChaserId),
     Recording,
+    /// All that the last linked game sent.
+    GameTrace,
+    GodotProject,
     /// With `mirrors`, its JSON follows the sliders from then on.
     Export {
         chaser: ChaserId,

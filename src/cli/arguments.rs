@@ -24,7 +24,10 @@ pub enum Command {
     /// Run a preset's rules over the poses in a trace, and say where they disagree with it
     #[command(after_help = "Example: chaselab replay logged.csv --stage yard --preset guard")]
     Replay(Replay),
-    /// Write a preset for an engine or a spreadsheet
+    /// Take a trace from a running game, and replay it when the game hangs up
+    #[command(after_help = "Example: chaselab listen --stage yard --preset guard --port 7341 --trace game.csv")]
+    Listen(Listen),
+    /// Write a preset for an engine or a spreadsheet, or a stage as a Godot project
     #[command(after_help = "Example: chaselab export guard --set stop_distance=22 --to unity -o Assets/Guard")]
     Export(Export),
     /// Look for flicker, loops and other faults in presets and stages
@@ -65,6 +68,9 @@ pub struct Window {
     /// Save a picture of the window and quit
     #[arg(long, value_name = "PNG")]
     pub screenshot: Option<PathBuf>,
+    /// Listen for a running game on this port of 127.0.0.1
+    #[arg(long, value_name = "PORT")]
+    pub listen: Option<u16>,
     /// The window's size in points
     #[arg(long, value_name = "WIDTHxHEIGHT")]
     pub size: Option<String>,
@@ -155,16 +161,37 @@ pub struct Replay {
 }
 
 #[derive(Args)]
+pub struct Listen {
+    /// The stage that the game is played on
+    #[arg(long)]
+    pub stage: PathBuf,
+    /// On 127.0.0.1. 0 takes any that is free
+    #[arg(long, value_name = "N", default_value_t = crate::run::link::USUAL_PORT)]
+    pub port: u16,
+    /// Save what the game sent
+    #[arg(long, value_name = "CSV")]
+    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Args)]
 pub struct Export {
-    pub preset: PathBuf,
+    #[arg(value_name = "PRESET|STAGE")]
+    pub input: PathBuf,
     #[arg(long)]
     pub to: Format,
-    /// A file, or a folder for unity and godot
+    /// A file, or a folder for unity, godot and godot-project
     #[arg(short, long = "output", value_name = "PATH")]
     pub out: PathBuf,
     /// Take values from a flat JSON file first
     #[arg(long, value_name = "JSON")]
     pub values: Option<PathBuf>,
+    /// For godot-project: give one chaser, or all, this preset
+    #[arg(long, value_name = "[CHASER=]PRESET")]
+    pub preset: Vec<String>,
     /// Override a value
     #[arg(long, value_name = "NAME=VALUE")]
     pub set: Vec<String>,

@@ -14,13 +14,36 @@ use crate::support::inputs::Content;
 use crate::support::text::Text;
 use crate::support::words::counted;
 use crate::support::{files, inputs, ron_text, saving};
+use crate::world::sim::Setup;
 use crate::world::stage::Choices;
 use crate::world::stage::bundled;
 use serde_json::json;
 use std::path::Path;
 
+fn export_project(arguments: &arguments::Export) -> Result<Verdict> {
+    let changes =
+        arguments::Changes { preset: arguments.preset.clone(), set: arguments.set.clone(), ..Default::default() };
+    let setup = Setup::new(super::play::load_stage(&arguments.input, &changes)?.stage)?;
+    let written = export::write_godot_project(&setup, &arguments.out)?;
+    output::note_copies(&written);
+    let written: Vec<String> = written.iter().map(|file| file.path.display().to_string()).collect();
+    let text = format!(
+        "Wrote {} in {}.\n{}",
+        counted(written.len(), "file", "files"),
+        arguments.out.display(),
+        export::PROJECT_STEPS
+    );
+    output::print(arguments.output.json, json!({ "written": written, "changes": [] }), text).map(|()| Verdict::Good)
+}
+
 pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
-    let original = load::preset(&arguments.preset)?;
+    match (arguments.to, arguments.preset.is_empty(), &arguments.values) {
+        (Format::GodotProject, _, None) => return export_project(arguments),
+        (Format::GodotProject, ..) => return Err(Error::new("--values is for a preset").cure("Use --set")),
+        (_, false, _) => return Err(Error::new("--preset is for --to godot-project").cure("Name the preset first")),
+        _ => {}
+    }
+    let original = load::preset(&arguments.input)?;
     let mut preset = original.clone();
     if let Some(path) = &arguments.values {
         let in_file = |error: Error| error.in_file(path.display());
@@ -32,7 +55,7 @@ pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
     }
     findings::set_values(&mut preset, &arguments.set)?;
     let written = match arguments.to {
-        Format::Ron => vec![save::preset(&arguments.out, &preset, Some(&arguments.preset))?],
+        Format::Ron => vec![save::preset(&arguments.out, &preset, Some(&arguments.input))?],
         format => export::write(format, &preset, &original, &arguments.out)?,
     };
     output::note_copies(&written);

@@ -7,6 +7,7 @@ mod files;
 mod findings;
 mod output;
 mod play;
+mod replay;
 mod script;
 #[cfg(feature = "gui")]
 mod window;
@@ -38,7 +39,8 @@ pub fn main() -> ExitCode {
 fn dispatch(arguments: Arguments) -> Result<Verdict> {
     match arguments.command {
         Some(Command::Run(arguments)) => play::run(&arguments),
-        Some(Command::Replay(arguments)) => play::replay(&arguments),
+        Some(Command::Replay(arguments)) => replay::replay(&arguments),
+        Some(Command::Listen(arguments)) => replay::listen(&arguments),
         Some(Command::Export(arguments)) => files::export(&arguments),
         Some(Command::Convert(arguments)) => files::convert(&arguments),
         Some(Command::Import(arguments)) => script::import(&arguments),

@@ -1,4 +1,4 @@
-//! `run` and `replay`. Both stream, so their memory does not grow with the round.
+//! `run`. It streams, so its memory does not grow with the round.
 
 use super::arguments::Changes;
 use super::output::{Verdict, finding_json, finding_text};
@@ -9,16 +9,13 @@ use crate::app::open;
 use crate::app::open::Opened;
 use crate::formats::load::Loaded;
 use crate::run::recording::Recording;
-use crate::run::replay::{Compared, Disagreement};
-use crate::run::{BotKeys, Observer, Run, Script, replay, roles, trace};
+use crate::run::{BotKeys, Observer, Run, Script, trace};
 use crate::support::error::{Error, Result};
 use crate::support::inputs::Content;
 use crate::support::saving::OldFile;
 use crate::support::words::{counted, number};
 use crate::support::{files, saving};
 use crate::world::sim::{Event, Setup, World};
-use crate::world::stage::ChaserId;
-use index_vec::IndexVec;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -43,7 +40,7 @@ pub fn run_of(name: &Path, opened: Opened, changes: &Changes) -> Result<(Run, Op
     Ok((run, recording))
 }
 
-fn summary(world: &World, monitor: &Monitor, findings: &[Finding]) -> (Value, Value, String) {
+pub fn summary(world: &World, monitor: &Monitor, findings: &[Finding]) -> (Value, Value, String) {
     let stage = &world.setup.stage;
     let (mut chasers, mut lines) = (Vec::new(), Vec::new());
     for (id, chaser) in stage.chasers.iter_enumerated() {
@@ -126,61 +123,5 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
         "chasers": chasers,
         "findings": findings,
     });
-    output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
-}
-
-pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
-    let mut loaded = open::as_stage(&arguments.stage, open::open(&arguments.stage)?)?;
-    let mut reader = trace::Reader::open(&arguments.input)?;
-    let mut frame = Some(replay::first_frame(&mut reader)?);
-    let mut next = reader.frame()?;
-    let guesses = roles::cast(&mut loaded.stage, &reader.names)?;
-    let mut compared = Compared::new(&reader);
-    let setup = Setup::new(prepare(loaded, &arguments.changes)?.stage)?;
-
-    let Some(first) = &frame else { return Ok(Verdict::Good) };
-    let mut world = replay::spawn(&setup, setup.stage.seed, first, next.as_ref());
-    let mut monitor = Monitor::default();
-    let mut writer = arguments.trace.as_deref().map(|path| trace::Writer::create(path, &world)).transpose()?;
-    let mut disagreements: IndexVec<ChaserId, Option<Disagreement>> = vec![None; world.chasers.len()].into();
-    while let Some(current) = frame {
-        replay::decide(&mut world, Some(&current));
-        monitor.observe(&world);
-        compared.add(&current);
-        for (index, first) in disagreements.iter_mut_enumerated().filter(|(_, first)| first.is_none()) {
-            *first = replay::disagreement(&world, &current, index);
-        }
-        if let Some(writer) = &mut writer {
-            writer.write(&world, current.time, |chaser| current.chasers[chaser.index()].is_some())?;
-        }
-        replay::advance(&mut world, next.as_ref());
-        frame = std::mem::replace(&mut next, reader.frame()?);
-    }
-    writer.map_or(Ok(()), trace::Writer::finish)?;
-
-    let mut disagreements: Vec<Disagreement> = disagreements.into_iter().flatten().collect();
-    disagreements.sort_by_key(|disagreement| disagreement.tick);
-
-    let all: Vec<Finding> = disagreements.iter().map(Finding::from).chain(monitor.findings.iter().cloned()).collect();
-    let (chasers, findings, details) = summary(&world, &monitor, &all);
-    let verdict = match disagreements.first() {
-        Some(first) => {
-            format!("The preset disagrees with the trace, first at tick {} ({} s). ", first.tick, first.time)
-        }
-        None if compared.is_anything() => "The preset agrees with the trace on every tick. ".to_owned(),
-        None => String::new(),
-    };
-    let first = disagreements.first().map(|first| {
-        json!({ "tick": first.tick, "time": first.time, "chaser": setup.stage.chasers[first.chaser].name, "message": first.message })
-    });
-    let json = json!({ "ticks": world.tick, "disagreement": first,
-"compared": { "rows": compared.rows, "states": compared.states, "destinations": compared.destinations, "ignored_columns": compared.ignored_columns(&setup), "missing_columns": compared.missing_columns(&setup) },
-"guesses": guesses, "chasers": chasers, "findings": findings });
-    let guesses: String = guesses.iter().map(|guess| format!("{guess}\n")).collect();
-    let text = format!(
-        "Replayed {}. {verdict}{}\n{guesses}{details}",
-        counted(world.tick as usize, "tick", "ticks"),
-        compared.describe(&setup)
-    );
     output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
 }

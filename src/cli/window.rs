@@ -51,6 +51,7 @@ fn session(arguments: &Window, wake: Waker) -> Result<Session> {
     if let Some(file) = file.filter(|_| opened.is_some()) {
         session.open(file)?;
     }
+    session.apply(crate::app::command::Command::Listen(arguments.listen))?;
     if let Some(seconds) = arguments.at {
         session.playback.pause();
         session.playback.seek(session.playback.run().tick_at(seconds));

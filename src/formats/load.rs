@@ -3,6 +3,7 @@
 use super::text;
 use crate::rules;
 use crate::rules::Preset;
+use crate::rules::source::Answers;
 use crate::support::error::{Error, Result, unknown};
 use crate::support::inputs::Content;
 use crate::support::text::Text;
@@ -76,6 +77,20 @@ pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
     let mut warnings = Vec::new();
     let is_native = is_native(path, content);
     let mut find = |key: &str| {
+        if let Some((script, scale)) = native::script_in(key) {
+            let (file, answers) =
+                (files::absolute(&files::folder_of(path).join(script)), Answers { scale, player: None });
+            return match super::script::import(std::slice::from_ref(&file), &answers) {
+                Ok(super::script::Imported { mut preset, .. }) => {
+                    preset.source.iter_mut().for_each(|source| source.path = Some(file.clone()));
+                    Ok(preset)
+                }
+                Err(error) => {
+                    warnings.push(Error::new(format!("A guard stands in for a script. {error}")));
+                    rules::bundled::preset("guard")
+                }
+            };
+        }
         let file = files::folder_of(path).join(key.replace('\\', "/"));
         if Path::new(key).extension().is_none() {
             return rules::bundled::preset(key);

@@ -101,6 +101,11 @@ pub trait Dialect {
         function.called(arguments)
     }
 
+    /// `text` is one operation, written out.
+    fn sum(&self, _operator: Operator, _right: &Number, text: String) -> String {
+        text
+    }
+
     /// And, or and not.
     fn logic(&self) -> [&'static str; 3] {
         [" and ", " or ", "not "]
@@ -184,11 +189,15 @@ impl Number {
                 dialect.call(*function, &arguments.iter().map(|own| own.spell(dialect)).collect::<Vec<_>>())
             }
             Self::Negative(inner) => format!("-{}", bracketed(inner, &|_| true)),
-            Self::Arithmetic(left, operator, right) => format!(
-                "{} {} {}",
-                bracketed(left, &|inner| inner.rank() < operator.rank()),
-                operator.symbol(),
-                bracketed(right, &|inner| inner.rank() <= operator.rank()),
+            Self::Arithmetic(left, operator, right) => dialect.sum(
+                *operator,
+                right,
+                format!(
+                    "{} {} {}",
+                    bracketed(left, &|inner| inner.rank() < operator.rank()),
+                    operator.symbol(),
+                    bracketed(right, &|inner| inner.rank() <= operator.rank()),
+                ),
             ),
         }
     }

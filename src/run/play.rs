@@ -83,7 +83,7 @@ impl Run {
 
     /// How many ticks the round has if nothing ends it early.
     pub fn planned_ticks(&self, world: &World) -> u32 {
-        self.log.as_ref().map_or_else(|| world.tuning.round.ticks(), |log| log.frames.len() as u32)
+        self.log.as_ref().map_or_else(|| world.tuning.round.ticks(), |log| log.ticks())
     }
 
     pub fn time_of(&self, tick: u32) -> f64 {

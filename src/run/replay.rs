@@ -14,17 +14,20 @@ use std::sync::Arc;
 
 /// Destinations this close count as the same.
 const TOLERANCE: f32 = 0.02;
+const SPOT: [&str; 2] = ["spot_x", "spot_z"];
 /// The window holds a trace whole. The command line streams it, and has no such limit.
 const MOST_ROWS_HELD: usize = 6_000_000;
 
 /// A whole trace in memory, with at least one frame.
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Log {
     pub names: Vec<String>,
     pub frames: Vec<Frame>,
     /// For each of the stage's chasers, which of the trace's it plays. The rest sit the trace out.
-    roles: Vec<Option<usize>>,
+    pub(crate) roles: Vec<Option<usize>>,
     pub compared: Compared,
+    /// Whether more is still to come, so that its last frame is not its end.
+    pub is_live: bool,
 }
 
 /// How many of the chasers' rows hold each thing that a decision can be compared with.
@@ -39,12 +42,9 @@ pub struct Compared {
 }
 
 impl Compared {
-    pub fn new(reader: &Reader) -> Self {
-        let others = reader.header.others.clone();
-        Self { filled: vec![false; others.len()], others, ..Self::default() }
-    }
-
     pub fn add(&mut self, frame: &Frame) {
+        self.others = frame.others.clone();
+        self.filled.resize(self.others.len(), false);
         for row in frame.chasers.iter().flatten() {
             self.rows += 1;
             for (is_filled, figure) in self.filled.iter_mut().zip(&row.others) {
@@ -63,8 +63,9 @@ impl Compared {
     pub fn ignored_columns(&self, setup: &Setup) -> Vec<String> {
         let read: Vec<usize> =
             needed_columns(setup).iter().filter_map(|name| position_of(&self.others, name)).collect();
-        let unread =
-            self.others.iter().enumerate().filter(|(position, (_, name))| !read.contains(position) && name != HALTED);
+        let unread = self.others.iter().enumerate().filter(|(position, (_, name))| {
+            !read.contains(position) && name != HALTED && !SPOT.contains(&name.as_str()) && self.filled[*position]
+        });
         unread.map(|(_, (_, name))| name.clone()).collect()
     }
 
@@ -133,21 +134,12 @@ pub fn first_frame(reader: &mut Reader) -> Result<Frame> {
 
 impl Log {
     pub fn read(mut reader: Reader) -> Result<Self> {
-        let mut frames = vec![first_frame(&mut reader)?];
+        let mut log = Self::default();
+        log.push(first_frame(&mut reader)?)?;
         while let Some(frame) = reader.frame()? {
-            if frames.len() * (frame.chasers.len() + 1) > MOST_ROWS_HELD {
-                let cause = format!("The window's limit is {} million rows", MOST_ROWS_HELD / 1_000_000);
-                return Err(
-                    reader.here(Error::new(cause).cure("Cut the trace, or use \"chaselab replay\", which streams it"))
-                );
-            }
-            frames.push(frame);
+            log.push(frame).map_err(|error| reader.here(error))?;
         }
-        let mut compared = Compared::new(&reader);
-        for frame in &frames {
-            compared.add(frame);
-        }
-        Ok(Self { compared, roles: (0..reader.names.len()).map(Some).collect(), names: reader.names, frames })
+        Ok(Self { roles: (0..reader.names.len()).map(Some).collect(), names: reader.names, ..log })
     }
 
     /// Gives each of the trace's chasers to one of the stage's, or else to a new one. It removes and renames nobody.
@@ -167,6 +159,29 @@ impl Log {
         Ok(roles.guesses)
     }
 
+    pub fn push(&mut self, frame: Frame) -> Result<()> {
+        if self.frames.len() * (frame.chasers.len() + 1) > MOST_ROWS_HELD / if self.is_live { 3 } else { 1 } {
+            let cause = format!(
+                "The window's limit is {} million rows, and a third of that for a running game",
+                MOST_ROWS_HELD / 1_000_000
+            );
+            return Err(Error::new(cause).cure("Cut the trace, or use \"chaselab replay\", which streams it"));
+        }
+        self.compared.add(&frame);
+        self.frames.push(frame);
+        Ok(())
+    }
+
+    /// How many can be played. The one after its last frame ends it.
+    pub fn ticks(&self) -> u32 {
+        self.frames.len() as u32 - u32::from(self.is_live)
+    }
+
+    /// What the trace calls one of the stage's chasers.
+    pub fn name_of(&self, chaser: ChaserId) -> Option<&str> {
+        Some(&self.names[(*self.roles.get(chaser.index())?)?])
+    }
+
     pub fn fits(&self, setup: &Setup) -> bool {
         self.roles.len() == setup.machines.len()
     }
@@ -174,7 +189,7 @@ impl Log {
     /// With its rows in the order of the stage's chasers.
     pub fn frame(&self, tick: u32) -> Option<Frame> {
         let Frame { time, player, chasers, others } = self.frames.get(tick as usize)?;
-        let chasers = self.roles.iter().map(|role| chasers[(*role)?].clone()).collect();
+        let chasers = self.roles.iter().map(|role| chasers.get((*role)?)?.clone()).collect();
         Some(Frame { time: *time, player: *player, chasers, others: others.clone() })
     }
 
@@ -192,7 +207,7 @@ impl Log {
 
     pub fn tick_at(&self, time: f64) -> u32 {
         if time + 1e-9 >= self.time_of(self.frames.len() as u32) {
-            return self.frames.len() as u32;
+            return self.ticks();
         }
         self.frames.partition_point(|frame| frame.time - self.frames[0].time <= time + 1e-9).saturating_sub(1) as u32
     }
@@ -211,6 +226,7 @@ pub fn spawn(setup: &Arc<Setup>, seed: u64, first: &Frame, second: Option<&Frame
     world.dt = second.map_or(world.dt, |second| (second.time - first.time) as f32);
     world.logged_time = first.time;
     world.start(|chaser, name| told(Some(first), chaser, name));
+    take_spots(&mut world, Some(first));
     world
 }
 
@@ -228,6 +244,11 @@ pub fn advance(world: &mut World, frame: Option<&Frame>) {
     world.fade_noises();
     world.player.stride = frame.player.position - world.player.pose.position;
     world.player.pose = frame.player;
+    for (id, row) in world.chasers.indices().zip(&frame.chasers) {
+        if let Some(row) = row.as_ref().filter(|_| world.chasers[id].is_down) {
+            world.admit(id, row.pose, &|name| told(Some(frame), id, name));
+        }
+    }
     for ((chaser, tuning), row) in world.chasers.iter_mut().zip(&world.tuning.chasers).zip(&frame.chasers) {
         if let Some(row) = row {
             chaser.body.place(&world.setup.nav, row.pose, tuning.path_delay);
@@ -237,6 +258,13 @@ pub fn advance(world: &mut World, frame: Option<&Frame>) {
 
 pub fn decide(world: &mut World, frame: Option<&Frame>) {
     let row = |chaser: ChaserId| frame.and_then(|frame| frame.chasers[chaser.index()].as_ref());
+    for id in world.chasers.indices() {
+        for (key, value) in row(id).into_iter().flat_map(Row::values) {
+            if let Some((knob, value)) = world.setup.stage.value_from_engine(id, key, value) {
+                world.set(&knob, value);
+            }
+        }
+    }
     world.decide_with(
         |id, chaser| {
             row(id).map(|row| Readout {
@@ -247,15 +275,21 @@ pub fn decide(world: &mut World, frame: Option<&Frame>) {
         },
         |chaser, name| told(frame, chaser, name),
     );
-    // An engine's random numbers are not ours, so take its spot whenever ours is new.
-    for (id, chaser) in world.chasers.iter_mut_enumerated() {
+    take_spots(world, frame);
+}
+
+/// An engine's random numbers are not ours, so its roam spot is taken whenever ours is new. With no columns for that, its
+/// destination tells once it sets off.
+fn take_spots(world: &mut World, frame: Option<&Frame>) {
+    for (id, chaser) in world.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.body.is_spot_settled) {
         let body = &mut chaser.body;
         let is_on_its_way = body.target == Some(Target::Spot) && body.destination() == Some(body.spot);
-        if is_on_its_way
-            && !body.is_spot_settled
-            && let Some(spot) = row(id).and_then(|row| row.destination)
-        {
-            body.adopt_spot(spot);
+        let [x, z] = SPOT.map(|name| told(frame, id, name));
+        let destination = || frame?.chasers[id.index()].as_ref()?.destination.filter(|_| is_on_its_way);
+        match x.zip(z).map(Vec2::from).or_else(destination) {
+            Some(spot) if is_on_its_way => body.adopt_spot(spot),
+            Some(spot) => (body.spot, body.is_spot_settled) = (spot, true),
+            None => {}
         }
     }
 }

@@ -137,7 +137,18 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         self.head.outcome.is_some() || self.is_full()
     }
 
+    /// For a trace that is still arriving. What has been played stands.
+    pub fn log_mut(&mut self) -> Option<&mut replay::Log> {
+        self.run.log.as_mut().map(std::sync::Arc::make_mut)
+    }
+
+    /// As far as `tick`, or as far as it can be played for now.
+    pub fn within_reach(&self, tick: u32) -> u32 {
+        self.run.log.as_ref().map_or(tick, |log| tick.min(log.ticks()))
+    }
+
     pub fn extend_to(&mut self, tick: u32) {
+        let tick = self.within_reach(tick);
         while self.head.tick < tick && !self.is_finished() {
             self.run.step(&mut self.head);
             self.record();

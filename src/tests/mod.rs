@@ -3,11 +3,17 @@
 mod balance;
 mod crowds;
 mod enemies;
+#[cfg(feature = "gui")]
 mod enemy_scripts;
 mod faults;
 mod game;
+#[cfg(feature = "gui")]
+mod godot;
 mod imports;
+#[cfg(feature = "gui")]
 mod level_habits;
+#[cfg(feature = "gui")]
+mod link;
 
 #[cfg(feature = "gui")]
 mod kept_work;
@@ -20,6 +26,7 @@ mod proofs;
 mod random_steps;
 mod readers;
 mod runs;
+#[cfg(feature = "gui")]
 mod script_habits;
 mod scripts;
 mod stalls;

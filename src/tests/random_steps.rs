@@ -107,7 +107,7 @@ pub fn random_steps(random: &mut Random) -> Preset {
         // Some ask more questions than the limit allows.
         preset.checked().ok()
     };
-    (0..20).find_map(attempt).unwrap()
+    (0..200).find_map(attempt).unwrap()
 }
 
 #[test]

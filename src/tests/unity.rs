@@ -1,4 +1,4 @@
-//! The exported C#, compiled against a stand-in for Unity and run beside the brain. And the exported GDScript.
+//! The exported C#, compiled against a stand-in for Unity and run beside the brain.
 
 use crate::world::stage::Zone;
 
@@ -9,11 +9,13 @@ use crate::formats::export::Format;
 use crate::rules;
 use crate::rules::function::Function;
 use crate::rules::{Preset, Sense, Setting};
+use crate::run::link::{Listener, News};
+use crate::run::{replay::Log, trace};
 use std::fmt::Write;
 use std::process::Command;
 use tempfile::TempDir;
 
-fn output_of(command: &mut Command) -> String {
+pub fn output_of(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
     let text = String::from_utf8_lossy(&output.stdout).into_owned();
     assert!(output.status.success(), "{text}{}", String::from_utf8_lossy(&output.stderr));
@@ -251,6 +253,11 @@ fn an_exported_scene_and_its_logged_trace_line_up_under_a_german_locale() {
         (scene.player.at, scene.clearance, scene.chasers[0].name.as_str()),
         (Vec2::new(-64.0, 204.0), 0.5, "Wache, \"Süd\"")
     );
+    let source = scene.preset_of(id(0)).source.clone().unwrap();
+    assert_eq!(
+        (source.files, scene.tuned_preset(id(0)).parameter("wait_duration").unwrap().value),
+        (vec!["GuardChaser.cs".to_owned()], 1.25)
+    );
     assert_eq!(scene.chasers[0].route, [Vec2::new(-90.0, 225.0), Vec2::new(-90.0, 204.0)]);
     for (column, row) in
         (0..scene.grid.height() as i32).flat_map(|row| (0..scene.grid.width() as i32).map(move |column| (column, row)))
@@ -290,28 +297,65 @@ fn the_loader_sets_fields_and_the_agent_warns_of_strays_and_reloads() {
 }
 
 #[test]
-#[ignore = "needs gdtoolkit"]
-fn the_gdscript_parses_and_the_resource_sets_each_of_its_variables() {
-    let (folder, mut random) = (tempfile::tempdir().unwrap(), Random::new(10, 0));
-    let mut scripts = Vec::new();
-    for preset in rules::bundled::PRESETS
-        .names()
-        .map(|name| crate::rules::bundled::preset(name).unwrap())
-        .chain((0..20).map(|_| random_preset(&mut random)))
-    {
-        let written = export::write(Format::Godot, &preset, &preset, folder.path()).unwrap();
-        let paths: Vec<PathBuf> = written.into_iter().map(|file| file.path).collect();
-        let [resource, script] = [0, 1].map(|index| std::fs::read_to_string(&paths[index]).unwrap());
-        let values: Vec<(&str, &str)> = resource.lines().skip(6).filter_map(|line| line.split_once(" = ")).collect();
-        assert!(
-            values.len() == preset.params.len()
-                && values.iter().all(|(name, _)| script.matches(&format!(" var {name}: ")).count() == 1),
-            "{resource}"
-        );
-        assert!(resource.contains(&format!("res://{}\"", paths[1].file_name().unwrap().display())));
-        scripts.push(paths[1].clone());
+#[ignore = "needs mcs and mono"]
+fn an_exports_values_arrive_and_the_script_bears_its_own_colliders_and_being_off_the_mesh() {
+    let output = play(&compiled(&[crate::rules::bundled::preset("guard").unwrap()], true), &["documented"]);
+    let wanted = [
+        "saved 3, has 10",
+        "saved 4, has 4",
+        "off the mesh: patrol",
+        "behind a wall: patrol",
+        "behind its shield and a friend: chase",
+    ];
+    assert_eq!(output.lines().collect::<Vec<_>>(), wanted);
+}
+
+#[test]
+#[ignore = "needs mcs and mono"]
+fn the_logger_keeps_its_file_finds_late_enemies_and_takes_a_value_over_the_link() {
+    let folder = compiled(&[crate::rules::bundled::preset("guard").unwrap()], true);
+    let listener = Listener::start(0, Arc::new(|| ())).unwrap();
+    let port = listener.port.to_string();
+    std::thread::spawn(move || {
+        let mut game = None;
+        for news in &listener.news {
+            match news {
+                News::Connected(new) => game = Some(new),
+                News::Tick(_, names) if names == ["point_2"] => game.as_ref().unwrap().set("point_2", "speed", 2.5),
+                _ => {}
+            }
+        }
+    });
+    play(&folder, &["logger", &port]);
+    let log = Log::read(trace::Reader::open(&folder.path().join("trace.csv")).unwrap()).unwrap();
+    assert_eq!(
+        (log.frames[0].time, log.frames[4].chasers.len(), &log.names[..]),
+        (0.0, 1, &["point", "point_2"].map(String::from)[..])
+    );
+    let last = log.frames.last().unwrap().chasers[1].clone().unwrap();
+    assert_eq!((last.state.as_deref(), last.values().collect()), (Some("calm"), vec![("speed", 2.5)]));
+}
+
+#[test]
+fn shared_files_go_into_a_project_once_even_where_earlier_exports_left_two() {
+    let project = tempfile::tempdir().unwrap();
+    let assets = project.path().join("Assets");
+    for old in ["Old", "Older"].map(|name| assets.join(name)) {
+        std::fs::create_dir_all(&old).unwrap();
+        std::fs::write(old.join("ChaselabLogger.cs"), "// An earlier release's.").unwrap();
     }
-    output_of(Command::new("gdparse").args(scripts));
+    for name in ["guard", "wander"] {
+        let preset = rules::bundled::preset(name).unwrap();
+        export::write(Format::Unity, &preset, &preset, &assets.join(name)).unwrap();
+    }
+    let count = |name: &str| {
+        walkdir::WalkDir::new(&assets).into_iter().filter(|own| own.as_ref().unwrap().file_name() == name).count()
+    };
+    assert_eq!(
+        ["ChaselabLogger.cs", "ChaselabValues.cs", "ChaselabStageExporter.cs", "ChaselabLogger.cs.bak"].map(count),
+        [1, 1, 1, 2]
+    );
+    assert!(std::fs::read_to_string(assets.join("Old/ChaselabLogger.cs")).unwrap().contains("class ChaselabLogger"));
 }
 
 /// Words that C# keeps for itself only in some places.

@@ -56,8 +56,14 @@ impl App {
         let (session, has_dialog) = (&self.session, self.has_dialog());
         let mut commands = Commands::default();
         let has_chaser = session.selection.chaser.is_some();
-        let bar =
-            top_bar::BarView { document: &session.document, settings: &session.settings, view: self.view, has_chaser };
+        let bar = top_bar::BarView {
+            document: &session.document,
+            settings: &session.settings,
+            view: self.view,
+            has_chaser,
+            link: session.jobs.link.as_ref(),
+            has_game: session.jobs.game.is_some(),
+        };
         top_bar::show(ui, bar, &mut commands);
         match self.view {
             View::Tune => tune::show(ui, session, has_dialog, &mut self.tune, &mut commands),

@@ -35,6 +35,7 @@ impl App {
                 (open.preset_files.get(&stage.chasers[*chaser].preset), stage.preset_of(*chaser).name.clone())
             }
             Purpose::Save(Output::Results(_)) => (None, format!("{} presets", stage.name)),
+            Purpose::Save(Output::GodotProject) => (None, format!("{} godot", stage.name)),
             Purpose::Save(_) => (None, stage.name.clone()),
         };
         own.cloned().unwrap_or_else(|| self.usual_folder().join(file_name(&name)).with_extension(purpose.words().2))
@@ -63,7 +64,7 @@ impl App {
             let dialog = dialog.set_title(purpose.words().0);
             match purpose {
                 Purpose::Open => dialog.pick_file(),
-                Purpose::Save(Output::Results(_)) => dialog.pick_folder(),
+                Purpose::Save(Output::Results(_) | Output::GodotProject) => dialog.pick_folder(),
                 Purpose::Save(_) => dialog.save_file(),
             }
         });

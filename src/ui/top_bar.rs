@@ -5,10 +5,12 @@ use super::shortcuts::Shortcut;
 use super::theme::Palette;
 use super::view::View;
 use super::widgets;
-use crate::app::command::{Intent, Output};
+use crate::app::command::{Command, Intent, Output};
 use crate::app::document::Document;
+use crate::app::jobs::link::Link;
 use crate::app::settings::{Preference, Settings, TEXT_SCALES};
 use crate::formats::export::Format;
+use crate::run::link::USUAL_PORT;
 use egui::{Button, Frame, Margin, MenuBar, Panel, Rect, RichText, Ui, UiBuilder, vec2};
 
 #[derive(Clone, Copy)]
@@ -17,6 +19,8 @@ pub struct BarView<'a> {
     pub settings: &'a Settings,
     pub view: View,
     pub has_chaser: bool,
+    pub link: Option<&'a Link>,
+    pub has_game: bool,
 }
 
 pub fn show(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
@@ -124,6 +128,11 @@ fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
                 commands.send(WindowCommand::OpenExport(Some(format)));
             }
         }
+        if ui.button("The stage as a Godot project…").clicked() {
+            commands.send(WindowCommand::Ask(Purpose::Save(Output::GodotProject)));
+        }
+        ui.separator();
+        link_items(ui, bar, commands);
         ui.separator();
         for label in ["Take values back from a JSON…", "Open a trace from the engine…"] {
             if ui.button(label).clicked() {
@@ -139,6 +148,25 @@ fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
         }
         widgets::note(ui, concat!("Chaselab ", env!("CARGO_PKG_VERSION")));
     });
+    if let Some(link) = bar.link.filter(|_| ui.ctx().content_rect().width() >= 1140.0) {
+        let palette = Palette::of(ui);
+        let (label, colour) =
+            if link.is_connected { ("• Live", palette.good) } else { ("• Listening", palette.warning) };
+        widgets::menu(ui, RichText::new(label).color(colour), |ui| link_items(ui, bar, commands));
+    }
+}
+
+fn link_items(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
+    let link = bar.link;
+    let label = if link.is_some() { "Stop listening" } else { "Listen for the running game" };
+    let about = format!("On this computer only, port {}", link.map_or(USUAL_PORT, |link| link.listener.port));
+    commands.send_if(
+        ui.button(label).on_hover_text(about).clicked(),
+        Command::Listen(link.is_none().then_some(USUAL_PORT)),
+    );
+    if ui.add_enabled(bar.has_game, Button::new("Save the game's trace…")).clicked() {
+        commands.send(WindowCommand::Ask(Purpose::Save(Output::GameTrace)));
+    }
 }
 
 fn saving(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {

@@ -5,6 +5,7 @@ pub mod follower;
 pub mod incoming;
 pub mod insight;
 mod kept_results;
+pub mod link;
 mod rule_checks;
 mod set;
 

@@ -4,8 +4,10 @@ use super::balance::Balance;
 use super::follower::{Follower, ScriptWatch};
 use super::incoming::{Import, Opening};
 use super::insight::Insight;
+use super::link::Link;
 use crate::app::task::Waker;
 use crate::formats::import::Imported;
+use crate::run::link::Game;
 
 pub struct Jobs {
     pub insight: Insight,
@@ -17,6 +19,10 @@ pub struct Jobs {
     pub script: ScriptWatch,
     /// The level that the stage was imported from.
     pub level: Follower<Imported>,
+    /// While it listens for a running game.
+    pub link: Option<Link>,
+    /// The one that is linked, or the last that was, so that its trace can still be saved.
+    pub game: Option<Game>,
     pub wake: Waker,
 }
 
@@ -29,6 +35,8 @@ impl Jobs {
             import: None,
             script: ScriptWatch::default(),
             level: Follower::default(),
+            link: None,
+            game: None,
             wake,
         }
     }

@@ -36,7 +36,7 @@ pub struct Playback {
     pub(super) is_playing: bool,
     pub speed: f64,
     /// Seconds that are owed to the next tick.
-    carry: f64,
+    pub(super) carry: f64,
     /// The last tick that a person played, while the player is still theirs. Nothing is played ahead of that.
     pub(super) hand_end: Option<u32>,
     /// Whether the player's recorded moves have been played against changed chasers.
@@ -264,9 +264,9 @@ impl Playback {
         self.compare_with_recording();
     }
 
-    /// A person's own play cannot wait for another thread.
+    /// A person's own play cannot wait for another thread, and nor can a running game.
     fn plays_in_background(&self) -> bool {
-        self.run().setup.nav.is_vast() && self.hand_end.is_none()
+        self.run().setup.nav.is_vast() && self.hand_end.is_none() && self.live_log().is_none()
     }
 
     fn play_on(&mut self, to: u32, deadline: Instant) {
@@ -326,7 +326,9 @@ impl Playback {
         let from = self.world.tick;
         let time = self.run().time_of(from) + self.carry + elapsed.min(0.25) * self.speed;
         let mut to = self.run().tick_at(time).max(from);
-        self.carry = time - self.run().time_of(to);
+        // A game that has paused owes nothing.
+        self.carry =
+            if self.live_log().is_some_and(|log| to == log.ticks()) { 0.0 } else { time - self.run().time_of(to) };
         self.play_on(to, deadline);
         to = to.min(self.timeline.head().tick);
         if let Some((tick, reason)) = self.breakpoints.first_in(&self.timeline, from + 1..=to, self.hand_end.is_some())

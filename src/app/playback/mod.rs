@@ -5,6 +5,7 @@ mod commands;
 mod cursor;
 mod edits;
 mod ghost;
+mod live;
 mod preview;
 mod redo;
 

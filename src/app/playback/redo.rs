@@ -57,7 +57,7 @@ pub(super) fn play_to(run: Run, mut world: World, to: u32, wake: &Waker) -> Task
 /// Plays on to the tick `to`, a few ticks at a time, until `should_stop`.
 pub(super) fn extend(timeline: &mut Timeline<Monitor>, to: u32, should_stop: impl Fn() -> bool) {
     let stride = (256 / (timeline.lanes.len() as u32 + 1)).max(1);
-    while timeline.head().tick < to && !timeline.is_finished() {
+    while timeline.head().tick < timeline.within_reach(to) && !timeline.is_finished() {
         timeline.extend_to(to.min(timeline.head().tick + stride));
         if should_stop() {
             break;

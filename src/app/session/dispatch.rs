@@ -25,6 +25,8 @@ impl Session {
         }
         let followed = self.follow_script().and_then(|()| self.follow_level());
         self.notices.report(followed);
+        let followed = self.follow_game();
+        self.notices.report(followed);
         self.playback.update(elapsed);
         if let Some(reason) = self.playback.take_message() {
             self.notices.say(reason);
@@ -82,6 +84,7 @@ impl Session {
             }
             Command::ReplayRound(name, round) => self.replay_round(name, *round)?,
             Command::CloseTrace => self.playback.show(Run::new(setup)),
+            Command::Listen(port) => self.listen(port)?,
             Command::PinGhost => {
                 self.playback.pin_ghost(self.document.undo_label().unwrap_or("As opened"));
                 self.playback.pause();

@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod levels;
+mod live;
 mod opening;
 mod parts;
 mod scripts;

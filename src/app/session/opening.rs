@@ -208,7 +208,7 @@ impl Session {
         Ok(())
     }
 
-    fn show_trace(&mut self, mut log: Log) -> Result<()> {
+    pub(super) fn show_trace(&mut self, mut log: Log) -> Result<()> {
         let mut stage = self.stage().clone();
         let guesses = log.take_roles(&mut stage)?;
         self.change(Change::Whole("Add the trace's chasers", Box::new(stage)))?;

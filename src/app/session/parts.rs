@@ -108,6 +108,19 @@ impl Session {
         let last = stage.chasers.indices().next_back();
         self.selection.chaser = last.map(|last| self.selection.chaser.unwrap_or(ChaserId::new(0)).min(last));
         self.selection.finding.take_if(|_| stage.chasers.len() != old.chasers.len());
+        if let Some((link, changed)) = self.jobs.link.as_mut().and_then(|link| Some((link, stage.changed_values(old)?)))
+        {
+            link.send(
+                stage,
+                self.jobs.game.as_ref(),
+                self.playback.live_log(),
+                changed.into_iter().map(|own| own.0).collect(),
+            );
+            // What the game has already played stands, and the value comes back in its trace.
+            if self.playback.live_log().is_some() {
+                return Ok(());
+            }
+        }
         self.playback.follow(self.document.setup(), old)
     }
 

@@ -40,6 +40,15 @@ impl Session {
             }
             Output::Preset(chaser) => vec![self.save_preset(*chaser, path)?],
             Output::Recording => vec![self.save_recording(path)?],
+            Output::GameTrace => {
+                let game = self.jobs.game.as_ref();
+                game.ok_or_else(|| Error::new("No game has been linked").cure("Listen for one first"))?.save(path)?;
+                Vec::new()
+            }
+            Output::GodotProject => {
+                news = format!("Exported to {}. {}", path.display(), export::PROJECT_STEPS);
+                export::write_godot_project(self.document.setup(), path)?
+            }
             Output::Export { chaser, format, mirrors } => {
                 news = format!("Exported to {}", path.display());
                 self.export(*chaser, *format, path, *mirrors)?

@@ -17,7 +17,7 @@ pub fn files_for(format: Format, preset: &Preset, original: &Preset) -> Result<V
         Format::Ron => vec![file(format!("{stem}.ron"), preset.to_ron())],
         Format::Json => vec![file(format!("{stem}.json"), to_json(preset))],
         Format::Csv => vec![file(format!("{stem}.csv"), values::to_csv(preset))],
-        Format::Godot => godot::files(preset),
+        Format::Godot | Format::GodotProject => godot::files(&machine),
         Format::Unity => {
             let list: String = changes(original, preset).iter().map(|change| format!("- {change}\n")).collect();
             let list = if list.is_empty() { "Nothing.\n".to_owned() } else { list };

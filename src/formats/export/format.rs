@@ -14,8 +14,10 @@ pub enum Format {
     Csv,
     /// A folder of C# and JSON
     Unity,
-    /// A folder with a resource and its class
+    /// A folder with the values, the rules as GDScript, and an add-on
     Godot,
+    /// A whole stage, as a small Godot game
+    GodotProject,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,7 +27,11 @@ pub struct ExportedFile {
     pub text: String,
 }
 
+pub const PROJECT_STEPS: &str =
+    "Import the folder's project.godot in Godot 4, and play. It links to Chaselab whenever that listens.";
+
 impl Format {
+    /// Those of a preset.
     pub const ALL: [Self; 5] = [Self::Ron, Self::Json, Self::Csv, Self::Unity, Self::Godot];
 
     pub fn label(self) -> &'static str {
@@ -35,11 +41,12 @@ impl Format {
             Self::Csv => "CSV",
             Self::Unity => "Unity",
             Self::Godot => "Godot 4",
+            Self::GodotProject => "Godot project",
         }
     }
 
     pub fn is_folder(self) -> bool {
-        matches!(self, Self::Unity | Self::Godot)
+        matches!(self, Self::Unity | Self::Godot | Self::GodotProject)
     }
 
     /// How to use what is exported, a step a line.
@@ -49,10 +56,17 @@ impl Format {
             Self::Json => "Read the file in your game. Its keys are the engine names.",
             Self::Csv => "Open the file in a spreadsheet.",
             Self::Unity => include_str!("unity/steps.txt"),
+            Self::GodotProject => PROJECT_STEPS,
             Self::Godot => {
-                "1. Put both files in the top folder of your Godot project. To keep them elsewhere, move them in the editor.\n\
-                 2. Give your enemy's script an exported variable of the new class, and drop the .tres on it.\n\
-                 3. Read the values from that variable. The rules themselves are not exported to Godot."
+                "Put this folder anywhere in your Godot 4 project.\n\n\
+                 To take only the values: export a variable of the class $CLASSTuning in your script, and drop the .tres on it.\n\n\
+                 To take the rules too:\n\
+                 1. Add a $CLASSChaser node under the enemy's CharacterBody3D or CharacterBody2D.\n\
+                 2. Give it the player, its route, and the layers that block sight and walking. In 2D, say how many pixels a metre is.\n\n\
+                 To bring your game into Chaselab:\n\
+                 1. Move addons/chaselab to the project's own addons folder, and enable it under Project Settings > Plugins.\n\
+                 2. Choose Project > Tools > Export Scene as Chaselab Stage, and open that file in Chaselab.\n\
+                 3. Add a ChaselabLink node and give it the player. Choose Export > Listen for the running game here, and play."
             }
         };
         steps.replace("$CLASS", &names::class_name(&preset.name))

@@ -3,13 +3,14 @@
 pub mod csharp;
 mod files;
 mod format;
-mod godot;
+pub mod godot;
 mod names;
+mod shared;
 mod values;
 mod write;
 
 pub use files::files_for;
-pub use format::{ExportedFile, Format};
+pub use format::{ExportedFile, Format, PROJECT_STEPS};
 pub use names::pascal;
 pub use values::{import_json, to_json};
-pub use write::write;
+pub use write::{write, write_godot_project};

@@ -82,7 +82,20 @@ impl Names {
 
 /// Text on one line, for a comment.
 pub fn one_line(text: &str) -> String {
-    text.chars()
-        .map(|letter| if letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}') { ' ' } else { letter })
-        .collect()
+    text.chars().map(|letter| if is_unprintable(letter) { ' ' } else { letter }).collect()
+}
+
+/// Godot refuses the marks that turn text round, even in a string.
+fn is_unprintable(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// A string, as both languages write it.
+pub fn quoted(text: &str) -> String {
+    let escape = |letter: char| match letter {
+        '"' | '\\' => format!("\\{letter}"),
+        _ if is_unprintable(letter) => format!("\\u{:04x}", letter as u32),
+        _ => letter.to_string(),
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }

@@ -2,8 +2,8 @@
 
 use super::files::files_for;
 use super::format::{ExportedFile, Format};
-use super::values;
 use super::values::import_json;
+use super::{godot, shared, values};
 use crate::rules::Preset;
 use crate::rules::edit::changes;
 use crate::support::digest::Digest;
@@ -12,6 +12,7 @@ use crate::support::inputs::Content;
 use crate::support::saving::{OldFile, Written};
 use crate::support::text::Text;
 use crate::support::{files, inputs, saving};
+use crate::world::sim::Setup;
 use std::path::Path;
 
 const SEAL: &str = "Chaselab keeps a copy of this file before replacing it, if it no longer matches: ";
@@ -20,10 +21,12 @@ const SEAL: &str = "Chaselab keeps a copy of this file before replacing it, if i
 pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) -> Result<Vec<Written>> {
     let names_resource = format == Format::Godot && files::extension(target) == "tres";
     let folder = if names_resource { files::folder_of(target) } else { target };
-    let mut planned = Vec::new();
+    let (mut planned, mut spare) = (Vec::new(), Vec::new());
     for file in files_for(format, preset, original)? {
         let is_named = !format.is_folder() || names_resource && file.name.ends_with(".tres");
-        let path = if is_named { target.to_owned() } else { folder.join(&file.name) };
+        let mut copies = shared::copies(folder, &file.name).into_iter();
+        let path = if is_named { target.to_owned() } else { copies.next().unwrap_or(folder.join(&file.name)) };
+        spare.extend(copies);
         let content = if file.name.ends_with(".json") { Content::Values } else { Content::Other };
         // Before any is written, so that a refusal leaves no half of an export.
         inputs::check_output(&path, content)?;
@@ -43,7 +46,25 @@ pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) 
         }
         written.push(saving::write(&path, content, text, OldFile::keep_if(!is_carried))?);
     }
+    for path in spare {
+        let copy = saving::set_aside(&path)?;
+        std::fs::remove_file(&path).map_err(|cause| files::cannot("remove", &path, &cause))?;
+        written.push(Written { path, copy: Some(copy) });
+    }
     Ok(written)
+}
+
+/// A file that has been edited since the last export is kept as a copy.
+pub fn write_godot_project(setup: &Setup, folder: &Path) -> Result<Vec<Written>> {
+    let all = godot::project_files(setup)?;
+    all.iter().try_for_each(|file| inputs::check_output(&folder.join(&file.name), Content::Other))?;
+    let write = |ExportedFile { name, text }: ExportedFile| {
+        let path = folder.join(&name);
+        let (text, is_carried) = protected(&name, text, Text::at(&path).as_ref().map(|old| old.content.as_str()));
+        files::make_folder(files::folder_of(&path))?;
+        saving::write(&path, Content::Other, text, OldFile::keep_if(!is_carried))
+    };
+    all.into_iter().map(write).collect()
 }
 
 /// The text to write for the export called `name`, and whether `old` holds no work of a person's that it lacks.
@@ -55,7 +76,7 @@ fn protected(name: &str, text: String, old: Option<&str>) -> (String, bool) {
         "json" => return (text.clone(), old.is_some_and(|old| values::has_keys_of(&text, old))),
         "csv" => return (text.clone(), old.is_some_and(|old| values::has_words_of(&text, old))),
         "cs" => "//",
-        "tres" => ";",
+        "tres" | "tscn" | "godot" | "cfg" => ";",
         _ => "#",
     };
     let seal_of = |code: &str| format!("\n{comment} {SEAL}{:08x}\n", Digest::of_text(code).0 as u32);

@@ -107,6 +107,12 @@ pub fn strip(class: &mut Class, text: &str) -> Option<Export> {
                 .iter()
                 .any(|line| !line.ends_with(';') && line.contains(&format!(" {name}(")) && line.ends_with(')'))
     };
+    // It only gives the fields the defaults that they are declared with.
+    class
+        .methods
+        .iter_mut()
+        .filter(|method| method.name == "TakeExportedValues")
+        .for_each(|method| method.body.clear());
     for method in &mut class.methods {
         if method.name == OWN[0] || method.name == OWN[1] {
             method

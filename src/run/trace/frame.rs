@@ -23,6 +23,7 @@ pub struct Row {
     pub is_partial: Option<bool>,
     pub state: Option<Arc<str>>,
     pub destination: Option<Vec2>,
+    pub tuned: Option<Box<str>>,
     /// In the order of the frame's. One that is empty, or is no figure, is NaN.
     pub others: Box<[f32]>,
 }
@@ -33,7 +34,22 @@ pub fn position_of(others: &[(usize, String)], name: &str) -> Option<usize> {
     exact.or_else(|| others.iter().position(|(_, own)| loosely(own) == loosely(name)))
 }
 
+impl Row {
+    /// Each key with the value that the game gave it just before this tick.
+    pub fn values(&self) -> impl Iterator<Item = (&str, f32)> {
+        let pairs = self.tuned.iter().flat_map(|own| own.split('|')).filter_map(|own| own.rsplit_once('='));
+        pairs.filter_map(|(key, value)| Some((key, value.parse().ok()?)))
+    }
+}
+
 impl Frame {
+    /// As if the game had said that it took a value.
+    pub fn note_value(&mut self, chaser: Option<usize>, key: &str, value: f32) {
+        if let Some(row) = chaser.and_then(|chaser| self.chasers.get_mut(chaser)?.as_mut()) {
+            row.tuned = Some(format!("{}|{key}={value}", row.tuned.as_deref().unwrap_or_default()).into());
+        }
+    }
+
     /// A chaser's figure in one of the other columns.
     pub fn figure(&self, chaser: usize, column: &str) -> Option<f32> {
         let row = self.chasers[chaser].as_ref()?;

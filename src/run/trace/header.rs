@@ -19,10 +19,12 @@ pub enum Column {
     DestinationZ,
     Pending,
     Partial,
+    /// The values that the game set just before this tick, as `key=value|key=value`.
+    Tuned,
 }
 
 /// In the order of [`Column`]: its own name, then other ordinary ones. Case, spaces and punctuation never matter.
-const NAMES: [&[&str]; 11] = [
+const NAMES: [&[&str]; 12] = [
     &["time"],
     &["agent"],
     &["x", "pos_x", "position_x"],
@@ -34,6 +36,7 @@ const NAMES: [&[&str]; 11] = [
     &["dest_z", "destination_z"],
     &["path_pending"],
     &["path_partial"],
+    &["tuned"],
 ];
 const REQUIRED: usize = 6;
 /// The rest are read where an engine logs them, and written only for a format-2 preset that reads them.
@@ -94,6 +97,10 @@ impl Header {
             }));
         }
         Ok(None)
+    }
+
+    pub fn tells_of_values(&self) -> bool {
+        self.position(Column::Tuned).is_some()
     }
 
     pub fn position(&self, column: Column) -> Option<usize> {

@@ -13,6 +13,11 @@ pub(super) struct Lines {
 }
 
 impl Lines {
+    /// In UTF-8, since guessing would wait for more than has been sent.
+    pub(super) fn of_stream(source: impl Read + 'static) -> Self {
+        Self { source: Box::new(BufReader::new(source)), count: 0 }
+    }
+
     pub(super) fn new(mut source: impl Read + 'static) -> std::io::Result<Self> {
         let mut start = Vec::new();
         source.by_ref().take(1 << 16).read_to_end(&mut start)?;

@@ -8,5 +8,6 @@ mod read;
 mod write;
 
 pub use frame::{Frame, Row, position_of};
+pub use header::Header;
 pub use read::Reader;
-pub use write::Writer;
+pub use write::{Writer, quoted};

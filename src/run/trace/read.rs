@@ -23,12 +23,15 @@ pub struct Reader {
     file: String,
     lines: Lines,
     pub header: Header,
-    /// The chasers of the first tick.
+    /// The chasers so far.
     pub names: Vec<String>,
+    /// It ends after this many more.
+    pub ticks_left: usize,
     states: Vec<Arc<str>>,
     /// The first row of the next tick, with its time and agent.
     waiting: Option<(f64, String, Row)>,
-    is_first_tick: bool,
+    /// Which chasers had a row in the last tick.
+    were_there: Vec<bool>,
 }
 
 /// One line's fields, by column.
@@ -118,7 +121,15 @@ impl Reader {
     }
 
     pub fn new(file: &str, source: impl Read + 'static) -> Result<Self> {
-        let mut lines = Lines::new(source).map_err(|cause| files::cannot("read", Path::new(file), &cause))?;
+        Self::of_lines(file, Lines::new(source).map_err(|cause| files::cannot("read", Path::new(file), &cause))?)
+    }
+
+    /// For one that is still being written.
+    pub fn of_stream(name: &str, source: impl Read + 'static) -> Result<Self> {
+        Self::of_lines(name, Lines::of_stream(source))
+    }
+
+    fn of_lines(file: &str, mut lines: Lines) -> Result<Self> {
         let header = find_header(&mut lines).map_err(|error| error.in_file(file).on_line(lines.count.max(1)))?;
         let mut reader = Self {
             file: file.to_owned(),
@@ -127,7 +138,8 @@ impl Reader {
             names: Vec::new(),
             states: Vec::new(),
             waiting: None,
-            is_first_tick: true,
+            were_there: Vec::new(),
+            ticks_left: usize::MAX,
         };
         reader.waiting = reader.row().map_err(|error| reader.here(error))?;
         Ok(reader)
@@ -171,6 +183,7 @@ impl Reader {
             is_partial: fields.truth(Column::Partial),
             state,
             destination,
+            tuned: fields.text(Column::Tuned).map(|own| spreadsheet::from_spreadsheet_text(own).into()),
             others: fields.others()?,
         };
         Ok(Some((fields.required(Column::Time)?, agent, row)))
@@ -178,15 +191,12 @@ impl Reader {
 
     /// The next tick, or `None` at the end.
     pub fn frame(&mut self) -> Result<Option<Frame>> {
+        let Some(left) = self.ticks_left.checked_sub(1) else { return Ok(None) };
+        self.ticks_left = left;
         self.gather().map_err(|error| self.here(error))
     }
 
-    /// Adds a chaser to the cast, which only the first tick may do.
     fn admit(&mut self, name: &str) -> Result<()> {
-        if !self.is_first_tick {
-            let cause = format!("\"{}\" was not in the first tick", words::shorten(name));
-            return Err(Error::new(cause).cure("Check its spelling, or start the trace once every chaser exists"));
-        }
         if self.names.len() == limits::CHASERS {
             let cause = format!("The trace has more chasers than the limit of {}", limits::CHASERS);
             return Err(Error::new(cause).cure("Log fewer"));
@@ -199,7 +209,8 @@ impl Reader {
         let Some((time, ..)) = self.waiting else { return Ok(None) };
         let mut player: Option<(String, Row)> = None;
         let mut chasers = vec![None; self.names.len()];
-        let first_line = self.lines.count;
+        let (first_line, known) = (self.lines.count, self.names.len());
+        let mut newcomers_line = first_line;
         while let Some((_, mut agent, mut row)) = self.waiting.take_if(|(next, ..)| *next == time) {
             let is_repeat = match (self.names.iter().position(|name| *name == agent), &mut player) {
                 (Some(position), _) => chasers[position].replace(row).is_some(),
@@ -214,6 +225,7 @@ impl Reader {
                         std::mem::swap(earlier, &mut row);
                     }
                     self.admit(&agent)?;
+                    newcomers_line = self.lines.count;
                     chasers.push(Some(row));
                     false
                 }
@@ -227,7 +239,16 @@ impl Reader {
         if let Some((next, ..)) = self.waiting.as_ref().filter(|(next, ..)| *next < time) {
             return Err(Error::new(format!("The time goes back from {time} to {next}")).cure("Sort the rows by time"));
         }
-        self.is_first_tick = false;
+        // One who comes as another goes is more likely a slip, unless one of our own loggers wrote it.
+        let has_gone = self.were_there.iter().zip(&chasers).any(|(was, row)| *was && row.is_none());
+        if let Some(name) = self.names.get(known).filter(|_| has_gone && !self.header.tells_of_values()) {
+            let cause = format!(
+                "\"{}\" was not in the first tick, and comes just as another chaser goes",
+                words::shorten(name)
+            );
+            return Err(Error::new(cause).cure("Check its spelling").on_line(newcomers_line));
+        }
+        self.were_there = chasers.iter().map(Option::is_some).collect();
         let Some((_, player)) = player else {
             let error = Error::new(format!("Time {time} has no row for \"{PLAYER}\""));
             return Err(error.cure("Log the player on every tick").on_line(first_line));

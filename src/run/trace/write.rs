@@ -24,11 +24,14 @@ pub struct Writer {
 }
 
 fn field(text: &str) -> String {
-    let text = spreadsheet::spreadsheet_text(text);
+    quoted(&spreadsheet::spreadsheet_text(text))
+}
+
+pub fn quoted(text: &str) -> String {
     if text.chars().map(narrow).any(|letter| [',', '"', '\n', '\r', ';', '\t'].contains(&letter)) {
         format!("\"{}\"", text.replace('"', "\"\""))
     } else {
-        text
+        text.to_owned()
     }
 }
 

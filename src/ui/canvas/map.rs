@@ -18,27 +18,9 @@ pub struct Map {
     texture: Option<TextureHandle>,
 }
 
-/// Each unbroken row of cells that pass `test`, joined with those just like it in the rows below.
 fn blocks(grid: &Grid, test: impl Fn(i32, i32) -> bool) -> Vec<Rect> {
-    let mut blocks: Vec<Rect> = Vec::new();
-    let mut open: Vec<Option<usize>> = vec![None; grid.width()];
-    for row in 0..grid.height() as i32 {
-        let mut column = 0;
-        while column < grid.width() as i32 {
-            let end = (column..grid.width() as i32).find(|&end| !test(end, row)).unwrap_or(grid.width() as i32);
-            let corner = pos2(end as f32, row as f32);
-            match open[column as usize].filter(|above| blocks[*above].max == corner) {
-                _ if end == column => {}
-                Some(above) => blocks[above].max.y += 1.0,
-                None => {
-                    open[column as usize] = Some(blocks.len());
-                    blocks.push(Rect::from_min_max(pos2(column as f32, row as f32), corner + vec2(0.0, 1.0)));
-                }
-            }
-            column = end + 1;
-        }
-    }
-    blocks
+    let corner = |own: glam::IVec2| pos2(own.x as f32, own.y as f32);
+    grid.blocks(test).into_iter().map(|(from, to)| Rect::from_min_max(corner(from), corner(to))).collect()
 }
 
 fn hedges(grid: &Grid, palette: &Palette) -> Vec<(Rect, Color32)> {

@@ -59,6 +59,12 @@ impl Purpose {
             Self::Save(Output::Recording) => {
                 ("Save a recording", "One file that holds the stage, the presets and the run.", recording::EXTENSION)
             }
+            Self::Save(Output::GameTrace) => {
+                ("Save the game's trace", "All that it has sent. Open it again with this stage.", "csv")
+            }
+            Self::Save(Output::GodotProject) => {
+                ("Export a Godot project", "A folder for a small game that plays this stage.", "")
+            }
             Self::Save(Output::Results(_)) => {
                 ("Save as presets", "A folder for the presets and a stage that uses them.", "")
             }

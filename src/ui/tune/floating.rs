@@ -136,9 +136,19 @@ fn banners(playback: &Playback) -> Vec<(String, Vec<Action>)> {
             (true, true) => " The rules agree with it so far.",
             (true, false) => " Marks under the lanes show where the rules disagree.",
         };
-        let text =
-            format!("A trace: the moves are the engine's.{verdict} {}", log.compared.describe(&playback.run().setup));
-        banners.push((text, vec![("Close the trace", Command::CloseTrace)]));
+        banners.push(match log.is_live {
+            true => (
+                format!("Live from your game, which follows the sliders.{verdict}"),
+                vec![("Stop listening", Command::Listen(None))],
+            ),
+            false => (
+                format!(
+                    "A trace: the moves are the engine's.{verdict} {}",
+                    log.compared.describe(&playback.run().setup)
+                ),
+                vec![("Close the trace", Command::CloseTrace)],
+            ),
+        });
     } else if playback.world.outcome.is_some() {
         let text = format!("{} at {} s.", playback.world.describe_outcome(), rounded(playback.world.time as f32, 1));
         let by_hand: Action =

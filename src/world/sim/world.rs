@@ -234,6 +234,12 @@ impl World {
         (self.tuning.player.speed - self.tuning.player.slow_per_sheep * self.flock.in_tow() as f32).max(0.0)
     }
 
+    /// Starts a chaser afresh, as one that a trace brings in late.
+    pub fn admit(&mut self, id: ChaserId, pose: Pose, told: &dyn Fn(&str) -> Option<f32>) {
+        self.chasers[id] = Chaser::new(pose, self.chasers[id].body.random.clone(), &self.setup.machines[id]);
+        self.chasers[id].start(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), told);
+    }
+
     pub fn set(&mut self, knob: &Knob, value: f32) {
         Arc::make_mut(&mut self.tuning).set(&self.setup, knob, value);
     }

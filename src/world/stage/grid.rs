@@ -3,7 +3,7 @@
 use crate::support::digest::Digest;
 use crate::support::error::{Error, Result};
 use crate::support::limits;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, IVec2, Vec2};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Cell {
@@ -91,6 +91,29 @@ impl Grid {
         if let Some(index) = self.index(column, row) {
             self.cells[index] = cell;
         }
+    }
+
+    /// Each unbroken row of cells that pass `test`, joined with those just like it in the rows below. A block is its
+    /// first cell, and the one past its last.
+    pub fn blocks(&self, test: impl Fn(i32, i32) -> bool) -> Vec<(IVec2, IVec2)> {
+        let (mut blocks, width): (Vec<(IVec2, IVec2)>, i32) = (Vec::new(), self.width as i32);
+        let mut open: Vec<Option<usize>> = vec![None; self.width];
+        for row in 0..self.height as i32 {
+            let mut column = 0;
+            while column < width {
+                let end = (column..width).find(|&end| !test(end, row)).unwrap_or(width);
+                match open[column as usize].filter(|above| blocks[*above].1 == IVec2::new(end, row)) {
+                    _ if end == column => {}
+                    Some(above) => blocks[above].1.y += 1,
+                    None => {
+                        open[column as usize] = Some(blocks.len());
+                        blocks.push((IVec2::new(column, row), IVec2::new(end, row + 1)));
+                    }
+                }
+                column = end + 1;
+            }
+        }
+        blocks
     }
 
     /// Of its cells alone.

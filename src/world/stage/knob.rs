@@ -18,6 +18,19 @@ pub enum Knob {
 }
 
 impl Stage {
+    /// A chaser's value under the key, and in the unit, that its script in the engine has.
+    pub fn engine_value(&self, knob: &Knob) -> Option<(&str, f32)> {
+        let parameter = self.parameter(knob)?;
+        Some((parameter.engine_key(), self.value(knob)? * parameter.engine_scale.unwrap_or(1.0)))
+    }
+
+    /// The other way round. `None` for a key that the chaser lacks, or a value that has no meaning.
+    pub fn value_from_engine(&self, chaser: ChaserId, key: &str, value: f32) -> Option<(Knob, f32)> {
+        let parameter = self.parameters_of(chaser).find(|own| own.engine_key() == key)?;
+        let value = value / parameter.engine_scale.unwrap_or(1.0);
+        parameter.check(value).ok().map(|()| (Knob::Chaser(chaser, parameter.name.clone()), value))
+    }
+
     /// A chaser's parameters: its preset's, then those that every chaser has.
     pub fn parameters_of(&self, chaser: ChaserId) -> impl Iterator<Item = &Parameter> {
         let preset = self.preset_of(chaser);

@@ -18,6 +18,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub const FORMAT: u32 = 2;
+const AGENT: &str = "agent.";
 
 /// A stage as it is written. `presets` holds only those that are not to be found elsewhere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,6 +156,11 @@ impl StageFile {
             *preset =
                 Arc::new(Preset::clone(preset).checked().map_err(|error| error.at(&Place::of("presets").field(key)))?);
         }
+        let is_of_engine = |own: &Chaser| {
+            !presets.contains_key(&own.preset)
+                && (script_in(&own.preset).is_some() || own.set.keys().any(|key| key.starts_with(AGENT)))
+        };
+        let is_of_engine: Vec<bool> = chasers.iter().map(is_of_engine).collect();
         for (index, chaser) in chasers.iter().enumerate() {
             if !presets.contains_key(&chaser.preset) {
                 let place = Place::of("chasers").item(index).field("preset");
@@ -163,7 +169,7 @@ impl StageFile {
             }
         }
         let grid = Arc::new(grid);
-        let stage = Stage {
+        let mut stage = Stage {
             name,
             doc,
             seed,
@@ -179,7 +185,29 @@ impl StageFile {
             expect,
             source,
         };
+        for id in stage.chasers.indices().filter(|id| is_of_engine[id.index()]) {
+            stage.take_engine_values(id);
+        }
         stage.validate().map(|()| stage)
+    }
+}
+
+/// The path of an enemy's script, and the pixels in a metre, if a preset's name is one. An engine's exporter writes those.
+pub fn script_in(key: &str) -> Option<(&str, Option<f32>)> {
+    let scaled = key.rsplit_once('#').and_then(|(path, scale)| Some((path, Some(scale.parse().ok()?))));
+    Some(scaled.unwrap_or((key, None))).filter(|own| own.0.ends_with(".cs") || own.0.ends_with(".gd"))
+}
+
+impl Stage {
+    /// An exporter gives all of a script's fields by their own names, and the agent's values. The script's win.
+    fn take_engine_values(&mut self, id: ChaserId) {
+        let given = std::mem::take(&mut self.chasers[id].set);
+        let of_agent = given.iter().filter_map(|(key, value)| Some((key.strip_prefix(AGENT)?, value)));
+        for (key, value) in of_agent.chain(given.iter().map(|(key, value)| (key.as_str(), value))) {
+            if let Some((knob, value)) = self.value_from_engine(id, key, *value) {
+                _ = self.set(&knob, value);
+            }
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 pub struct LevelSource {
     /// From the stage's own folder in a stage file, and whole everywhere else.
     pub file: PathBuf,
-    #[serde(default, skip_serializing_if = "super::model::is_default")]
+    #[serde(default, skip_serializing_if = "Choices::are_none")]
     pub choices: Choices,
     /// Along one side.
     pub cells_a_tile: u8,
@@ -55,6 +55,10 @@ pub enum Role {
 }
 
 impl Choices {
+    fn are_none(&self) -> bool {
+        *self == Self::default()
+    }
+
     pub fn marks(&self) -> impl Iterator<Item = (&str, Cell)> {
         let lists = [(&self.walls, Cell::Wall), (&self.fences, Cell::Fence), (&self.thickets, Cell::Thicket)];
         lists.into_iter().flat_map(|(names, cell)| names.iter().map(move |name| (name.as_str(), cell)))

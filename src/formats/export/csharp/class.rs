@@ -3,11 +3,12 @@
 use super::gizmos::gizmos;
 use super::layout::indented;
 
-use super::spelling::{Spelling, float, string};
-use crate::formats::export::names::one_line;
+use super::spelling::{Spelling, float};
+use crate::formats::export::names::{one_line, quoted};
 use crate::rules::condition::{Condition, Slot};
 use crate::rules::step::Step;
-use crate::rules::{Machine, Setting};
+use crate::rules::{Machine, Parameter, Setting};
+use crate::support::digest::Digest;
 use crate::support::unit::Unit;
 use crate::support::words::loosely;
 
@@ -21,6 +22,7 @@ pub fn generate(machine: &Machine) -> String {
     class.head();
     class.tuning();
     class.members();
+    class.exported_values();
     class.start();
     class.update();
     class.brain();
@@ -59,8 +61,8 @@ impl Class<'_> {
         self.section("attribute", "");
         self.line(format!("public class {} : MonoBehaviour\n{{", self.spelling.class));
         self.line(format!("public enum State {{ {} }}\n", self.spelling.states.raw.join(", ")));
-        self.line(format!("public const string PresetName = {};", string(&preset.name)));
-        let names: Vec<String> = self.spelling.machine.state_names().iter().map(|name| string(name)).collect();
+        self.line(format!("public const string PresetName = {};", quoted(&preset.name)));
+        let names: Vec<String> = self.spelling.machine.state_names().iter().map(|name| quoted(name)).collect();
         self.line(format!("static readonly string[] StateNames = {{ {} }};\n", names.join(", ")));
         self.section("scene", "");
     }
@@ -72,12 +74,12 @@ impl Class<'_> {
             let (key, value) = (parameter.engine_key(), parameter.engine_value());
             self.line(format!(
                 "[Tooltip({})]",
-                string(format!("{} ({})", parameter.doc, parameter.unit.name()).trim())
+                quoted(format!("{} ({})", parameter.doc, parameter.unit.name()).trim())
             ));
             // The values loader finds a field by its key spelt loosely, so it needs help where that would go wrong.
             let alike = preset.params.iter().filter(|other| loosely(other.engine_key()) == loosely(key));
             if loosely(key) != loosely(&name) || alike.count() > 1 {
-                self.line(format!("[UnityEngine.Serialization.FormerlySerializedAs({})]", string(key)));
+                self.line(format!("[UnityEngine.Serialization.FormerlySerializedAs({})]", quoted(key)));
             }
             let scale = parameter.engine_scale.unwrap_or(1.0);
             let ends = [parameter.range.0 * scale, parameter.range.1 * scale];
@@ -110,6 +112,23 @@ impl Class<'_> {
             self.code += &format!("{kind} {name};\n");
         }
         self.code.extend(machine.wrap_up.contains(&Step::Settle).then(|| format!("State {label} = 0;\n")));
+    }
+
+    /// Unity keeps a component's saved values over a script's new defaults, so each export sets its own, once.
+    fn exported_values(&mut self) {
+        let set = |(parameter, name): (&Parameter, &String)| match parameter.unit {
+            Unit::Switch => format!("{name} = {};\n", parameter.value != 0.0),
+            _ => format!("{name} = {};\n", float(parameter.engine_value())),
+        };
+        let values: String =
+            self.spelling.machine.preset.params.iter().zip(&self.spelling.parameters).map(set).collect();
+        let stamp = format!("\"{:016x}\"", Digest::of_text(&values).0);
+        self.line(format!(
+            "[SerializeField, HideInInspector] string exportedValues = \"\";\n\n\
+             // Saved values win over a script's defaults, so this takes a new export's. What you then change in the inspector stays.\n\
+             void TakeExportedValues()\n{{\nif (exportedValues == {stamp}) return;\nexportedValues = {stamp};\n{values}}}\n\n\
+             void OnValidate()\n{{\nTakeExportedValues();\n}}\n\nvoid Awake()\n{{\nTakeExportedValues();\n}}"
+        ));
     }
 
     fn start(&mut self) {

@@ -1,7 +1,7 @@
 //! Names, values and conditions, as C# spells them.
 
 use super::pieces::{Pieces, with_stun};
-use crate::formats::export::names::{Names, camel, class_name, pascal};
+use crate::formats::export::names::{Names, camel, class_name, pascal, quoted};
 use crate::rules::condition::{Condition, Dialect, Number, Slot};
 use crate::rules::function::{Function, filled};
 use crate::rules::gauge::{Argument, Gauge};
@@ -27,7 +27,8 @@ OnBulletGone OnDrawGizmosSelected Vector2 Vector3 Quaternion Mathf Time Physics 
 NavMeshAgent NavMeshHit NavMeshPathStatus Transform LayerMask RaycastHit UnityEvent QueryTriggerInteraction \
 Range Tooltip Header route firing bulletsInFlight home waypoint spot lastSeen hitSinceLastTick toPlayer Enter GoTo HeadTo \
 CanSee Ahead Waypoint PickSpot distance gap angle lineOfSight remaining pathPending pathPartial ammo wasHit homeDistance \
-waypointDistance spotDistance lastSeenDistance playerHomeDistance timeInState Sense Decide IsOrdinary";
+waypointDistance spotDistance lastSeenDistance playerHomeDistance timeInState Sense Decide IsOrdinary \
+Awake OnValidate TakeExportedValues exportedValues IsReady hasStarted wasOffMesh Cast metres layers ignored";
 
 /// Keywords only in some places. A field may have such a name, and keeps it, behind an `@`.
 const CONTEXTUAL_KEYWORDS: &str = "add alias allows and args ascending async await by descending dynamic equals \
@@ -36,15 +37,6 @@ record remove required scoped select set unmanaged value when where with yield";
 
 pub(super) fn float(value: f32) -> String {
     format!("{value}f")
-}
-
-pub(super) fn string(text: &str) -> String {
-    let escape = |letter: char| match letter {
-        '"' | '\\' => format!("\\{letter}"),
-        _ if letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}') => format!("\\u{:04x}", letter as u32),
-        _ => letter.to_string(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }
 
 /// The identifier for each of a machine's names.
@@ -127,7 +119,7 @@ impl<'a> Spelling<'a> {
         let spelt = |argument: &Argument| match argument {
             Argument::Number(number) => self.number(number),
             Argument::Point(target) => self.target(*target),
-            Argument::Zone(zone) => string(zone),
+            Argument::Zone(zone) => quoted(zone),
         };
         self.call(gauge.function, &gauge.arguments.iter().map(spelt).collect::<Vec<_>>())
     }

@@ -15,7 +15,6 @@ public static class ChaselabStageExporter
     const int MostCells = 1020;
     // Sight is tested this far above the ground.
     const float EyeHeight = 0.5f;
-    static readonly string[] BundledPresets = { "normal", "anticipater", "wander", "guard", "sentry", "roamer", "turret" };
 
     [MenuItem("Tools/Chaselab/Export Scene as Stage")]
     public static void Export()
@@ -49,7 +48,7 @@ public static class ChaselabStageExporter
 
         NavMeshHit under;
         float height = NavMesh.SamplePosition(player.position, out under, 5f, NavMesh.AllAreas) ? under.position.y : ground[0].y;
-        StringBuilder text = new StringBuilder("Stage(\n    format: 1,\n    name: " + Quoted(name) + ",\n");
+        StringBuilder text = new StringBuilder("Stage(\n    format: 2,\n    name: " + Quoted(name) + ",\n");
         text.Append("    cell_size: " + Number(cell) + ",\n    origin: (" + Number(left) + ", " + Number(top) + "),\n");
         text.Append("    clearance: " + Number(Mathf.Max(radius, 0.05f)) + ",\n    map: [\n");
         for (int row = 0; row < rows; row++)
@@ -65,10 +64,10 @@ public static class ChaselabStageExporter
         List<string> names = new List<string>();
         foreach (NavMeshAgent chaser in chasers)
         {
-            string unique = chaser.name.Trim();
-            while (names.Contains(unique) || unique == "" || unique.ToLowerInvariant() == "player" || unique == "round") unique += "_";
+            string wanted = chaser.name.Trim(), unique = wanted;
+            for (int count = 2; names.Contains(unique) || unique == "" || unique.ToLowerInvariant() == "player" || unique == "round"; count++) unique = wanted + "_" + count;
             names.Add(unique);
-            text.Append("        (name: " + Quoted(unique) + ", preset: " + Quoted(Preset(chaser)) + ", at: " + Point(chaser.transform.position));
+            text.Append("        (name: " + Quoted(unique) + ", " + Rules(chaser) + ", at: " + Point(chaser.transform.position));
             text.Append(", heading: " + Number(chaser.transform.eulerAngles.y) + ", route: [" + string.Join(", ", Route(chaser).Select(Point).ToArray()) + "]),\n");
         }
         return text.Append("    ],\n)\n").ToString();
@@ -87,23 +86,41 @@ public static class ChaselabStageExporter
         return walkable ? (opaque ? '~' : '.') : (opaque ? '#' : '=');
     }
 
-    static IEnumerable<object> FieldValues(NavMeshAgent chaser, BindingFlags flags, string name)
+    // Class by class, since a type does not list what its base classes keep private.
+    static IEnumerable<FieldInfo> Fields(MonoBehaviour script)
     {
-        return chaser.GetComponents<MonoBehaviour>().Where(script => script != null).SelectMany(script => script.GetType()
-            .GetFields(flags | BindingFlags.Public | BindingFlags.NonPublic).Where(field => name == null || field.Name == name).Select(field => field.GetValue(script)));
+        for (System.Type type = script.GetType(); type != typeof(MonoBehaviour); type = type.BaseType)
+        {
+            foreach (FieldInfo field in type.GetFields(BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.DeclaredOnly)) yield return field;
+        }
     }
 
     // The first list of transforms on any of the chaser's scripts.
     static IEnumerable<Vector3> Route(NavMeshAgent chaser)
     {
-        IList<Transform> route = FieldValues(chaser, BindingFlags.Instance, null).OfType<IList<Transform>>().FirstOrDefault(list => list.Count > 0);
+        IList<Transform> route = chaser.GetComponents<MonoBehaviour>().Where(script => script != null)
+            .SelectMany(script => Fields(script).Where(field => field.Name != "zones").Select(field => field.GetValue(script))).OfType<IList<Transform>>().FirstOrDefault(list => list.Count > 0);
         return (route ?? new Transform[0]).Where(point => point != null).Select(point => point.position);
     }
 
-    // Swap it in Chaselab if the guess is wrong.
-    static string Preset(NavMeshAgent chaser)
+    // Chaselab reads the chaser's own script, and takes these values by the script's names and the agent's.
+    static string Rules(NavMeshAgent chaser)
     {
-        return FieldValues(chaser, BindingFlags.Static, "PresetName").OfType<string>().Select(name => name.ToLowerInvariant()).FirstOrDefault(BundledPresets.Contains) ?? "guard";
+        MonoBehaviour script = chaser.GetComponents<MonoBehaviour>().Where(own => own != null && !own.GetType().Name.StartsWith("Chaselab"))
+            .OrderBy(own => Fields(own).Any(field => field.FieldType == typeof(NavMeshAgent)) ? 0 : 1).FirstOrDefault();
+        var values = new Dictionary<string, float>
+        {
+            { "agent.speed", chaser.speed }, { "agent.acceleration", chaser.acceleration },
+            { "agent.angularSpeed", chaser.angularSpeed }, { "agent.stoppingDistance", chaser.stoppingDistance },
+        };
+        foreach (FieldInfo field in script == null ? new FieldInfo[0] : Fields(script))
+        {
+            bool isShown = field.IsPublic || field.IsDefined(typeof(SerializeField), false);
+            if (isShown && field.FieldType.IsPrimitive && field.FieldType != typeof(char)) values[field.Name] = System.Convert.ToSingle(field.GetValue(script));
+        }
+        string path = script == null ? "guard" : Path.GetFullPath(AssetDatabase.GetAssetPath(MonoScript.FromMonoBehaviour(script)));
+        IEnumerable<string> pairs = values.Where(pair => Mathf.Abs(pair.Value) < 1e6f).Select(pair => Quoted(pair.Key) + ": " + Number(pair.Value));
+        return "preset: " + Quoted(path) + ", set: {" + string.Join(", ", pairs.ToArray()) + "}";
     }
 
     static string Point(Vector3 point)

@@ -31,6 +31,9 @@ public class ChaselabValues : MonoBehaviour
 #if UNITY_EDITOR
         if (watchedFile == "" && values != null) watchedFile = UnityEditor.AssetDatabase.GetAssetPath(values);
 #endif
+        // A script from Chaselab takes its export's values as it wakes, which would be after these.
+        MethodInfo takeExported = target == null ? null : target.GetType().GetMethod("TakeExportedValues", BindingFlags.Instance | BindingFlags.NonPublic);
+        if (takeExported != null) takeExported.Invoke(target, null);
         if (values != null) Apply(values.text);
         Reload();
     }
@@ -63,13 +66,17 @@ public class ChaselabValues : MonoBehaviour
         {
             string key = Regex.Unescape(pair.Groups[1].Value);
             float value = float.Parse(pair.Groups[2].Value, NumberStyles.Float, CultureInfo.InvariantCulture);
-            // Both are tried, since most enemy scripts copy a speed of their own onto the agent.
-            bool used = SetField(key, value) | SetAgent(agent, key, value);
-            if (!used) Debug.LogWarning("Chaselab: \"" + key + "\" matches no field on " + name + ". Change its engine name in Chaselab's Export window.", this);
+            if (!Set(target, agent, key, value)) Debug.LogWarning("Chaselab: \"" + key + "\" matches no field on " + name + ". Change its engine name in Chaselab's Export window.", this);
         }
     }
 
-    bool SetField(string key, float value)
+    // Both are tried, since most enemy scripts copy a speed of their own onto the agent.
+    public static bool Set(MonoBehaviour target, NavMeshAgent agent, string key, float value)
+    {
+        return SetField(target, key, value) | SetAgent(agent, key, value);
+    }
+
+    static bool SetField(MonoBehaviour target, string key, float value)
     {
         List<FieldInfo> fields = new List<FieldInfo>();
         for (Type type = target == null ? null : target.GetType(); type != null && type != typeof(MonoBehaviour); type = type.BaseType)

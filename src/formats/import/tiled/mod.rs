@@ -3,6 +3,7 @@
 mod layers;
 mod map;
 mod objects;
+mod shapes;
 mod tilesets;
 mod xml;
 

@@ -1,6 +1,6 @@
 //! Tilesets and templates, in the map or beside it, and what they say of each tile.
 
-use super::{objects, xml};
+use super::{shapes, xml};
 use crate::formats::import::json::{self, colour, list, number, pair, text};
 use crate::formats::import::level::{Flips, Level, Properties, Sprite, TileKind, spanning};
 use crate::support::error::Result;
@@ -139,7 +139,7 @@ impl Tileset {
             clear: colour(&holder["transparentcolor"]),
         });
         let shapes =
-            list(&tile["objectgroup"]["objects"]).iter().map(objects::outline).filter(|own| own.points.len() > 1);
+            list(&tile["objectgroup"]["objects"]).iter().map(shapes::outline).filter(|own| own.points.len() > 1);
         TileKind {
             name: format!("tile:{}:{id}", self.name),
             class: class(tile).to_owned(),
