@@ -5,6 +5,8 @@ use super::balance::batch::{Batch, Seeds};
 use super::balance::metrics::Metric;
 use super::finding::{Cause, Finding, Severity, merge};
 use super::monitor::{Monitor, search};
+use super::sneak;
+use super::sneak::{Sneak, safe_spots};
 use super::verify;
 use super::verify::{Quarry, Verdict, level};
 use crate::rules::{Machine, Preset};
@@ -103,11 +105,12 @@ pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
             *finding = placed;
         }
     }
+    findings.extend(safe_spots::find(setup, job));
     let unmet = expectations(setup, &findings, job)?.into_iter().filter(|(holds, _)| !holds);
     findings.extend(unmet.map(|(_, message)| Finding::new(Cause::Unmet, Severity::Error, message)).collect::<Vec<_>>());
     findings.sort_by_key(|finding| finding.severity);
     let scope = format!(
-        "each chaser's rules, the level, one round, {} with standing and moving players against {}, and {}",
+        "each chaser's rules, the level and its safe spots, one round, {} with standing and moving players against {}, and {}",
         counted(spots, "spot", "spots"),
         counted(searched.len(), "chaser", "chasers"),
         counted(setup.stage.expect.len(), "expectation", "expectations"),
@@ -126,11 +129,12 @@ pub fn expectations(setup: &Arc<Setup>, known: &[Finding], job: &Job) -> Result<
         }
     }
     let count = if setup.stage.player.control.is_bot() { EXPECTATION_ROUNDS } else { 20 };
-    judge(setup, known, &batch::play(setup, Seeds { first: setup.stage.seed, count }, job)?)
+    let count = if setup.stage.expect.iter().all(Expectation::is_about_sneaking) { 1 } else { count };
+    judge(setup, known, &batch::play(setup, Seeds { first: setup.stage.seed, count }, job)?, job)
 }
 
 /// [`expectations`] on rounds that have been played already.
-pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch) -> Result<Vec<(bool, String)>> {
+pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch, job: &Job) -> Result<Vec<(bool, String)>> {
     let rounds = counted(batch.rounds.len(), "round", "rounds");
     let judge = |expectation: &Expectation| {
         Ok(match expectation {
@@ -147,6 +151,18 @@ pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch) -> Result<Vec<(boo
                     (*low..=*high).contains(&mean),
                     format!("Expected {name} between {low} and {high}: it is {} over {rounds}.", rounded(mean, 3)),
                 )
+            }
+            Expectation::Sneakable(_) | Expectation::NotSneakable => {
+                Sneak::check(&setup.stage)?;
+                let sneak = Sneak::ask(setup, job)?.sampled(job)?;
+                let (holds, wanted) = match expectation {
+                    Expectation::Sneakable(least) => (
+                        sneak.route().is_some_and(|route| route.slack >= *least),
+                        format!("a way to sneak with {least} s of slack"),
+                    ),
+                    _ => (sneak.verdict() == sneak::Verdict::Impossible, "no way to sneak".to_owned()),
+                };
+                (holds, format!("Expected {wanted}. {}. {}", sneak.headline(), sneak.story().join(" ")))
             }
             Expectation::GivesUpWithin(seconds) => {
                 let longest = batch.rounds.iter().map(|round| round.longest_blind_chase).fold(0.0, f32::max);

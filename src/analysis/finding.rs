@@ -28,6 +28,8 @@ pub struct Finding {
     /// How many separate times it was seen.
     pub count: usize,
     pub at: Option<Vec2>,
+    /// All the places where it was seen to hold, if it is about places.
+    pub places: Vec<Vec2>,
     /// The made-up run in which it was seen, if that was not the stage's own.
     pub probe: Option<Probe>,
     /// For one found in the rules: senses under which the real brain shows it.
@@ -89,6 +91,8 @@ pub enum Cause {
     Skipped,
     Thrash,
     SeesThrough,
+    OutOfReach,
+    NoReply,
     Unused,
     UnsetTarget,
     BadSum,
@@ -142,6 +146,8 @@ impl Cause {
             Self::Skipped => ("skipped_waypoint", "stale_remaining", "Skipped waypoint"),
             Self::Thrash => ("thrash", "destination_thrash", "Destination thrash"),
             Self::SeesThrough => ("sight_through_wall", "walk_only_cell", "Sight through a wall"),
+            Self::OutOfReach => ("safe_spot", "out_of_reach", "A safe spot"),
+            Self::NoReply => ("safe_spot", "no_reply", "Can be shot with no reply"),
             Self::Unused => ("unused_parameter", "unused_parameter", "A slider that does nothing"),
             Self::UnsetTarget => ("unset_target", "unset_target", "A place that is never set"),
             Self::BadSum => ("bad_number", "bad_number", "A sum that goes wrong"),
@@ -206,6 +212,7 @@ impl Finding {
             first: None,
             count: 1,
             at: None,
+            places: Vec::new(),
             probe: None,
             witness: None,
         }

@@ -1,4 +1,4 @@
-//! What can be said about a machine or a run: explanations, findings, cures, overlay shapes, batches and tuning.
+//! What can be said about a machine or a run: explanations, findings, cures, overlay shapes, sneaking, batches and tuning.
 
 mod bad_sum;
 pub mod balance;
@@ -9,6 +9,7 @@ pub mod fix;
 pub mod monitor;
 pub mod overlay;
 mod probe;
+pub mod sneak;
 pub mod verify;
 
 pub use finding::{Cause, Finding, Severity, merge};

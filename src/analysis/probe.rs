@@ -4,7 +4,7 @@ use crate::rules::leaves::edge_reads;
 use crate::rules::sense::Topic;
 use crate::run::{Observer, Run, Script};
 use crate::support::error::Result;
-use crate::support::words::rounded;
+use crate::support::words::point;
 use crate::world::sim::{Input, Setup, Steer, World};
 use crate::world::stage::{ChaserId, Control, Stage};
 use glam::Vec2;
@@ -60,6 +60,7 @@ impl Probe {
         // Only a catch ends it, so that a fight can be watched to its end.
         (rules.spin, rules.health) = (0.0, crate::support::limits::VALUE);
         (round.seconds, round.most_sheep, round.catch, round.avoidance) = (SECONDS, 0.0, 1.0, 0.0);
+        round.stagger = 0.0;
         match self.act {
             Act::Stand => {}
             Act::Approach(_) | Act::BackAway(_) => rules.speed = STROLL.min(0.5 * pace),
@@ -104,6 +105,16 @@ impl Probe {
         Ok((run.script, noticed.is_some()))
     }
 
+    /// The same play against one chaser of `own`, with the others there too. They cannot end the round.
+    pub fn stage_among(&self, own: &Setup, chaser: ChaserId) -> Result<Stage> {
+        let mut stage = self.stage(&*own.varied(own.stage.with_only(chaser))?);
+        let alone = stage.chasers[ALONE].clone();
+        (stage.chasers, stage.presets) = (own.stage.chasers.clone(), own.stage.presets.clone());
+        stage.chasers[chaser] = alone;
+        stage.round.catch = f32::from(stage.chasers.len() == 1);
+        Ok(stage)
+    }
+
     fn input(&self, world: &World, noticed_for: Option<f64>) -> Input {
         let walk = |to: Vec2| Input { steer: Steer::WalkTo(to), ..Input::default() };
         match (self.act, noticed_for) {
@@ -130,7 +141,6 @@ impl Probe {
     }
 
     pub fn describe(&self) -> String {
-        let point = |at: Vec2| format!("({}, {})", rounded(at.x, 1), rounded(at.y, 1));
         let from = point(self.player);
         let what = match self.act {
             Act::Stand => format!("standing at {from}"),

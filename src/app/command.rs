@@ -2,6 +2,7 @@
 
 use super::change::Change;
 use super::jobs::balance::Request;
+use super::jobs::sneaking::WatchMap;
 use super::playback::PlaybackCommand;
 use super::settings::Preference;
 use crate::analysis::fix::Cure;
@@ -44,6 +45,10 @@ pub enum Command {
     PinCure(ChaserId, Box<Cure>),
 
     SearchForFlicker(bool),
+    AskAboutSneaking(bool),
+    ShowWatch(WatchMap),
+    /// The one that was last found.
+    PlaySneakRoute,
     /// With how many rounds.
     Measure(Request, usize),
     StopMeasuring,
@@ -83,6 +88,8 @@ pub enum Output {
     /// A chaser's preset with its values. From then on it, and those tuned like it, use that file.
     Preset(ChaserId),
     Recording,
+    /// As a recording.
+    SneakRoute,
     /// All that the last linked game sent.
     GameTrace,
     GodotProject,

@@ -45,6 +45,9 @@ pub enum Command {
     /// Find values that meet ranges on metrics
     #[command(after_help = "Example: chaselab tune garden --vary speed=0.5..4 --want caught=0.4..0.6 -o tuned.ron")]
     Tune(Tune),
+    /// Find out whether the goal can be reached with nobody noticing
+    #[command(after_help = "Example: chaselab sneak depot --record route.chase")]
+    Sneak(Sneak),
     /// Turn a Tiled, LDtk or PNG level, or a stage, into a stage file
     #[command(after_help = "Example: chaselab convert castle.tmx -o castle.ron --walls collisions")]
     Convert(Convert),
@@ -116,6 +119,10 @@ pub enum Player {
     Novice,
     Average,
     Expert,
+    /// Hides on its way to the goal, and knows only what it has seen
+    Sneak,
+    SneakNovice,
+    SneakExpert,
     /// Walks the route that the stage gives it
     Route,
 }
@@ -278,13 +285,25 @@ pub struct Tune {
     /// A value that may change, named as for --set
     #[arg(long, required = true, value_name = "NAME=LOW..HIGH")]
     pub vary: Vec<String>,
-    /// caught, survival, score, chased, chase_length, escapes, near_misses or flickers
+    /// caught, survival, score, chased, chase_length, escapes, near_misses, flickers, unseen, reached_goal or slack
     #[arg(long, required = true, value_name = "METRIC=LOW..HIGH")]
     pub want: Vec<String>,
     #[arg(short, long = "output", value_name = "STAGE.ron")]
     pub out: PathBuf,
     #[command(flatten)]
     pub batch: Batch,
+}
+
+#[derive(Args)]
+pub struct Sneak {
+    pub stage: PathBuf,
+    /// Save the route, if there is one, as a recording
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
 }
 
 #[derive(Args)]

@@ -6,7 +6,7 @@ use super::{arguments, output, play};
 use crate::analysis::balance::batch::Seeds;
 use crate::analysis::balance::metrics::{Metric, Summary};
 use crate::analysis::balance::trial::{Dial, Trial};
-use crate::analysis::balance::tune::Want;
+use crate::analysis::balance::tune::{Outcome, Want};
 use crate::analysis::balance::{batch, sweep, tune};
 use crate::formats::save;
 use crate::support::error::{Error, Result};
@@ -17,8 +17,12 @@ use crate::support::words::counted;
 use crate::world::sim::Setup;
 use crate::world::stage::Stage;
 use serde_json::{Value, json};
+use std::sync::Arc;
 
-const CAVEAT: &str = "These figures measure a bot, not people.";
+fn caveats(setup: &Arc<Setup>) -> String {
+    let timing = batch::one_timing(setup).map(|text| format!("\n{text} To try many, add --set round.stagger=1."));
+    format!("These figures measure a bot, not people.{}", timing.unwrap_or_default())
+}
 
 fn range<'a>(text: &'a str, shape: &str) -> Result<(&'a str, f32, f32)> {
     let (name, ends) = named(text, shape)?;
@@ -42,12 +46,13 @@ fn metrics_json(summary: impl Fn(Metric) -> Summary, keep: impl Fn(&Metric) -> b
     Value::Object(Metric::ALL.into_iter().filter(keep).map(entry).collect())
 }
 
+fn metric_line(metric: Metric, Summary { mean, low, high }: Summary) -> String {
+    format!("  {:<14}{:>10}   ({} to {})
+", metric.name(), metric.show(mean), metric.show(low), metric.show(high))
+}
+
 fn metrics_text(summary: impl Fn(Metric) -> Summary) -> String {
-    let line = |metric: Metric| {
-        let Summary { mean, low, high } = summary(metric);
-        format!("  {:<14}{:>10}   ({} to {})\n", metric.name(), metric.show(mean), metric.show(low), metric.show(high))
-    };
-    Metric::ALL.map(line).concat()
+    Metric::ALL.map(|metric| metric_line(metric, summary(metric))).concat()
 }
 
 pub fn batch(arguments: &arguments::Batch) -> Result<Verdict> {
@@ -68,8 +73,8 @@ pub fn batch(arguments: &arguments::Batch) -> Result<Verdict> {
         text += &format!("{}: {}\n", chaser.name, figures.join(", "));
         chasers.push(json!({ "name": chaser.name, "metrics": metrics_json(|metric| batch.summary_for(index, metric), |metric| metric.applies_to_one_chaser()) }));
     }
-    let json = json!({ "rounds": batch.rounds.len(), "cancelled": was_cancelled, "metrics": metrics_json(|metric| batch.summary(metric), |_| true), "chasers": chasers });
-    output::print(arguments.output.json, json, text + CAVEAT).map(|()| Verdict::Good)
+    let json = json!({ "rounds": batch.rounds.len(), "one_timing": batch::one_timing(&setup).is_some(), "cancelled": was_cancelled, "metrics": metrics_json(|metric| batch.summary(metric), |_| true), "chasers": chasers });
+    output::print(arguments.output.json, json, text + &caveats(&setup)).map(|()| Verdict::Good)
 }
 
 fn values_json<'a>(dials: impl Iterator<Item = &'a Dial>, trial: &Trial) -> Value {
@@ -99,12 +104,12 @@ pub fn sweep(arguments: &arguments::Sweep) -> Result<Verdict> {
         let values = values_json(sweep.dials.iter().map(|(dial, _)| dial), cell);
         json!({ "values": values, "flicker_error": cell.flickers, "metrics": metrics_json(|metric| cell.summary(metric), |_| true) })
     };
-    let json = json!({ "rounds": seeds.count, "cancelled": was_cancelled, "written": path.display().to_string(), "cells": sweep.cells.iter().map(cell).collect::<Vec<_>>() });
+    let json = json!({ "rounds": seeds.count, "one_timing": batch::one_timing(&setup).is_some(), "cancelled": was_cancelled, "written": path.display().to_string(), "cells": sweep.cells.iter().map(cell).collect::<Vec<_>>() });
     let text = format!(
-        "Wrote {} of {} rounds each to {}.{kept}\n{CAVEAT}",
+        "Wrote {} of {} rounds each to {}.{kept}\n{}",
         counted(sweep.cells.len(), "cell", "cells"),
         seeds.count,
-        path.display()
+        path.display(), caveats(&setup)
     );
     output::print(common.output.json, json, text).map(|()| Verdict::Good)
 }
@@ -121,7 +126,7 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
     let want = |text: &String| {
         let (name, low, high) = range(text, "METRIC=LOW..HIGH, such as caught=0.4..0.6")?;
         let exact = |value: f32| output::float(value).as_f64().unwrap_or(f64::NAN);
-        Want::new(Metric::named(name)?, exact(low), exact(high))
+        Want::new(Want::metric_named(name)?, exact(low), exact(high))
     };
     let wants = arguments.want.iter().map(want).collect::<Result<Vec<_>>>()?;
     if save::is_text_stage(&arguments.out) {
@@ -134,10 +139,10 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
     let Some(tuned) = output::with_progress(common.jobs, |job| tune::tune(&setup, &dials, &wants, seeds, job))?.0
     else {
         let text = "Nothing had been confirmed yet, so nothing was written.".to_owned();
-        return output::print(common.output.json, json!({ "met": false, "written": null }), text)
+        return output::print(common.output.json, json!({ "met": false, "verdict": Outcome::NotSure.name(), "written": null }), text)
             .map(|()| Verdict::Bad);
     };
-    if tuned.is_met {
+    if tuned.is_met() {
         output::note_copies([&save::stage(
             &arguments.out,
             &tuned.stage,
@@ -147,26 +152,36 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
     }
     let values: Vec<String> =
         dials.iter().zip(&tuned.confirmed.values).map(|(dial, value)| format!("{}={value}", dial.name)).collect();
-    let verdict = match tuned.is_met {
-        true => format!("Met the target with {}, and wrote {}.", values.join(" "), arguments.out.display()),
-        false => format!(
-            "The target is out of reach within these ranges, so nothing was written. The nearest was {}.",
-            values.join(" ")
+    let values = values.join(" ");
+    let verdict = match tuned.outcome {
+        Outcome::Met => format!("Met the target with {values}, and wrote {}.", arguments.out.display()),
+        Outcome::OutOfReach => format!(
+            "The target is out of reach: every setting that was tried missed it on one side, so nothing was written. \
+             The nearest was {values}."
+        ),
+        Outcome::NotSure => format!(
+            "Not sure: no setting was shown to meet the target, and none could be ruled out, so nothing was written. \
+             The nearest was {values}. A wider target or other ranges may settle it."
         ),
     };
+    let slack = wants.iter().any(|want| want.metric == Metric::Slack).then_some(tuned.confirmed.slack);
+    let slack_line = slack.map(|summary| metric_line(Metric::Slack, summary)).unwrap_or_default();
     let flicker = if tuned.confirmed.flickers { "A chaser flickers at these values.\n" } else { "" };
     let text = format!(
-        "{verdict}\n{flicker}On {} fresh seeds:\n{}{CAVEAT}",
+        "{verdict}\n{flicker}On {} fresh seeds:\n{}{slack_line}{}",
         tuned.confirmed.rounds,
-        metrics_text(|metric| tuned.confirmed.summary(metric))
+        metrics_text(|metric| tuned.confirmed.summary(metric)), caveats(&setup)
     );
     let json = json!({
-        "met": tuned.is_met,
-        "written": tuned.is_met.then(|| arguments.out.display().to_string()),
+        "met": tuned.is_met(),
+        "verdict": tuned.outcome.name(),
+        "slack": slack.map(|own| json!({ "mean": own.mean, "low": own.low, "high": own.high })),
+        "one_timing": batch::one_timing(&setup).is_some(),
+        "written": tuned.is_met().then(|| arguments.out.display().to_string()),
         "values": values_json(dials.iter(), &tuned.confirmed),
         "rounds": tuned.confirmed.rounds,
         "flicker_error": tuned.confirmed.flickers,
         "metrics": metrics_json(|metric| tuned.confirmed.summary(metric), |_| true),
     });
-    output::print(common.output.json, json, text).map(|()| Verdict::good_if(tuned.is_met))
+    output::print(common.output.json, json, text).map(|()| Verdict::good_if(tuned.is_met()))
 }

@@ -41,7 +41,10 @@ impl Changes {
             Player::Bot | Player::Average => Control::Average,
             Player::Novice => Control::Novice,
             Player::Expert => Control::Expert,
-            Player::Route => Control::Route,
+            Player::Sneak => Control::Sneak,
+Player::SneakNovice => Control::SneakNovice,
+Player::SneakExpert => Control::SneakExpert,
+Player::Route => Control::Route,
         });
         for (name, value) in [
             ("round.seconds", self.seconds),

@@ -9,6 +9,7 @@ mod output;
 mod play;
 mod replay;
 mod script;
+mod sneak;
 #[cfg(feature = "gui")]
 mod window;
 
@@ -50,6 +51,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Some(Command::Batch(arguments)) => balance::batch(&arguments),
         Some(Command::Sweep(arguments)) => balance::sweep(&arguments),
         Some(Command::Tune(arguments)) => balance::tune(&arguments),
+        Some(Command::Sneak(arguments)) => sneak::sneak(&arguments),
         None => window(arguments.window).map(|()| Verdict::Good),
     }
 }

@@ -49,6 +49,10 @@ pub fn float(value: f32) -> Value {
     value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
 }
 
+pub fn point(at: glam::Vec2) -> Value {
+ json!([float(at.x), float(at.y)])
+}
+
 pub fn finding_json(finding: &Finding, stage: Option<&Stage>) -> Value {
     json!({
         "kind": finding.cause.kind(),
@@ -59,7 +63,8 @@ pub fn finding_json(finding: &Finding, stage: Option<&Stage>) -> Value {
         "tick": finding.first.map(|(tick, _)| tick),
         "time": finding.first.map(|(_, time)| time),
         "count": finding.count,
-        "at": finding.at.map(|at| [float(at.x), float(at.y)]),
+        "at": finding.at.map(point),
+        "places": finding.places.iter().copied().map(point).collect::<Vec<_>>(),
     })
 }
 

@@ -42,6 +42,19 @@ struct RecordingFile {
 }
 
 impl Recording {
+    /// Of the whole of a run that no bot plays.
+    pub fn of(run: Run) -> Self {
+        struct Checks(Vec<u8>);
+        impl super::play::Observer for Checks {
+            fn observe(&mut self, world: &World) {
+                self.0.push(world.digest.0 as u8);
+            }
+        }
+        let mut checks = Checks(Vec::new());
+        let hash = run.play(run.start(), &mut checks).digest.0;
+        Self { run, checks: checks.0, hash }
+    }
+
     pub fn last_tick(&self) -> u32 {
         self.checks.len().saturating_sub(1) as u32
     }

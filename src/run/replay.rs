@@ -220,12 +220,20 @@ pub fn spawn(setup: &Arc<Setup>, seed: u64, first: &Frame, second: Option<&Frame
     };
     let poses: Vec<Pose> = first.chasers.iter().zip(&setup.stage.chasers).map(pose).collect();
     let mut world = World::spawn_at(setup, seed, first.player, &poses);
+    // Only the lab's own trace of this seed starts each patrol exactly where the lab does.
+    let staggered = (setup.stage.round.stagger != 0.0).then(|| World::spawn(setup, seed).chasers);
+    let staggered = staggered.filter(|own| own.iter().zip(&poses).all(|(own, pose)| own.position() == pose.position));
     for (chaser, row) in world.chasers.iter_mut().zip(&first.chasers) {
         chaser.is_down = row.is_none();
     }
     world.dt = second.map_or(world.dt, |second| (second.time - first.time) as f32);
     world.logged_time = first.time;
     world.start(|chaser, name| told(Some(first), chaser, name));
+    for (id, chaser) in staggered.into_iter().flat_map(|own| own.into_iter_enumerated()) {
+        if crate::world::sim::cycles(setup)[id].is_some() && !world.chasers[id].is_down {
+            world.chasers[id] = chaser;
+        }
+    }
     take_spots(&mut world, Some(first));
     world
 }

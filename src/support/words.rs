@@ -117,3 +117,8 @@ pub fn some_of(mut words: Vec<String>) -> String {
     words.extend((more > 0).then(|| format!("{more} more")));
     listed(words)
 }
+
+/// "(4.5, -2)".
+pub fn point(at: glam::Vec2) -> String {
+    format!("({}, {})", rounded(at.x, 1), rounded(at.y, 1))
+}

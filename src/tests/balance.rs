@@ -127,12 +127,12 @@ fn tuning_meets_a_target_near_the_designers_values_and_brings_in_no_flicker() {
     };
     let met = tuned(&[dial("speed", 1.0, 8.0), dial("stop_distance", 1.0, 30.0)], 7.0, 9.0);
     assert!(
-        met.is_met && !met.confirmed.flickers && (met.confirmed.values[1] - 15.0).abs() < 3.0,
+        met.is_met() && !met.confirmed.flickers && (met.confirmed.values[1] - 15.0).abs() < 3.0,
         "{:?}",
         met.confirmed.values
     );
     assert!((7.0..9.0).contains(&ticks(&run(met.stage)).last().unwrap().time));
-    assert!(!tuned(&[dial("speed", 3.0, 8.0)], 20.0, 25.0).is_met);
+    assert!(!tuned(&[dial("speed", 3.0, 8.0)], 20.0, 25.0).is_met());
 }
 
 #[test]

@@ -29,6 +29,7 @@ mod runs;
 #[cfg(feature = "gui")]
 mod script_habits;
 mod scripts;
+mod sneaking;
 mod stalls;
 mod steps;
 

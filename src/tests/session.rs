@@ -373,7 +373,7 @@ fn easy_normal_and_hard_come_in_order_and_save_as_presets() {
     let recalled = open().jobs.balance.difficulties.unwrap().result.found;
     assert!(found.iter().map(|found| &found.tuned).eq(recalled.iter().map(|found| &found.tuned)));
     assert!(
-        found.len() == 3 && found.iter().all(|found| found.tuned.is_met),
+        found.len() == 3 && found.iter().all(|found| found.tuned.is_met()),
         "{:?}",
         found.iter().map(|found| &found.tuned.confirmed).collect::<Vec<_>>()
     );
@@ -417,6 +417,30 @@ fn the_frozen_results_open_whole_but_not_for_another_map_of_that_name() {
     );
     assert!(tuned.before.is_some() && tuned.dials[0].name == "speed" && tuned.found[0].tuned.confirmed.rounds >= 200);
     assert!(session("yard", Some(home.path())).jobs.balance.difficulties.is_none());
+}
+
+#[test]
+fn batches_and_sweeps_are_there_again_after_quitting() {
+    let home = tempfile::tempdir().unwrap();
+    let mut first = session("flicker", Some(home.path()));
+    let dial = crate::analysis::balance::trial::Dial::new(first.stage(), "speed", 1.0, 3.0).unwrap();
+    for request in [Request::Batch, Request::Sweep(vec![(dial, 3)])] {
+        first.apply(Command::Measure(request, 4)).unwrap();
+        settle(&mut first);
+    }
+    first.apply(Command::PinBatch(true)).unwrap();
+    let kept = home.path().join("results/stage_flickering_guard.ron");
+    if let Some(path) = std::env::var_os("FREEZE") { fs::copy(&kept, path).unwrap(); }
+    let figures = |session: &Session| {
+        let balance = &session.jobs.balance;
+        let batches = [&balance.batch, &balance.pinned].map(|own| &own.as_ref().unwrap().result);
+        // As text, since a figure that was not measured does not equal itself.
+        format!("{batches:?} {:?}", balance.sweep.as_ref().unwrap().result)
+    };
+    assert_eq!(figures(&session("flicker", Some(home.path()))), figures(&first));
+    fs::copy(fixture("frozen/results_2.ron"), kept).unwrap();
+    let frozen = session("flicker", Some(home.path())).jobs.balance;
+    assert_eq!((frozen.batch.unwrap().result.rounds.len(), frozen.sweep.unwrap().result.cells.len()), (4, 3));
 }
 
 #[test]

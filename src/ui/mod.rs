@@ -22,6 +22,7 @@ mod rules;
 mod run_view;
 mod screenshot;
 mod shortcuts;
+mod sneak;
 mod theme;
 mod top_bar;
 mod tune;

@@ -5,11 +5,11 @@ use crate::run::{Observer, Run};
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
 use crate::support::pool;
-use crate::world::sim::Setup;
+use crate::world::sim::{Setup, cycles};
 use crate::world::stage::ChaserId;
 use std::sync::Arc;
 
-/// Rounds times actors. Their results are all kept, at 32 bytes each.
+/// Rounds times actors. Their results are all kept, at 40 bytes each.
 const MOST_RESULTS: usize = 16_000_000;
 const MOST_ROUNDS: usize = 1_000_000;
 
@@ -56,6 +56,15 @@ pub fn play(setup: &Arc<Setup>, seeds: Seeds, job: &Job) -> Result<Batch> {
         Some(tally.finish(seed, &world))
     });
     Ok(Batch { rounds: rounds.into_iter().flatten().collect() })
+}
+
+/// What to say beside figures of a stage whose patrols start alike in every round, where that bears on them.
+pub fn one_timing(setup: &Arc<Setup>) -> Option<&'static str> {
+    let stage = &setup.stage;
+    // Sheep come at random, and keep the player from meeting the patrols at the same moments.
+    let has_sheep = stage.round.most_sheep > 0.0 && !stage.popups.is_empty();
+    (stage.round.stagger == 0.0 && !has_sheep && cycles(setup).iter().any(Option::is_some))
+        .then_some("Every round starts the patrols at the same moment, so these figures measure one timing only.")
 }
 
 impl Batch {

@@ -24,6 +24,10 @@ pub enum Metric {
     Escapes,
     NearMisses,
     Flickers,
+    Unseen,
+    ReachedGoal,
+    /// It is of a setting and not of a round, so only tuning measures it.
+    Slack,
 }
 
 /// By [`Metric`]. Not a number where there was nothing to measure.
@@ -50,7 +54,7 @@ pub struct Summary {
 }
 
 impl Metric {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Caught,
         Self::Survival,
         Self::Score,
@@ -59,6 +63,8 @@ impl Metric {
         Self::Escapes,
         Self::NearMisses,
         Self::Flickers,
+ Self::Unseen,
+ Self::ReachedGoal,
     ];
 
     fn words(self) -> (&'static str, &'static str, &'static str, &'static str) {
@@ -75,6 +81,9 @@ impl Metric {
                 ("near_misses", "Near misses", "", "Times that a chaser came within 0.75 m of touching, and fell back")
             }
             Self::Flickers => ("flickers", "Flickers", "", "Separate spells of flicker"),
+Self::Unseen => ("unseen", "Unseen", "%", "The share of rounds in which nobody notices the player"),
+Self::ReachedGoal => ("reached_goal", "Reached goal", "%", "The share of rounds in which the player gets to a goal"),
+Self::Slack => ("slack", "Sneaking slack", " s", "How early or late the best unnoticed route may run"),
         }
     }
 
@@ -99,8 +108,12 @@ impl Metric {
     }
 
     pub fn applies_to_one_chaser(self) -> bool {
-        !matches!(self, Self::Survival | Self::Score)
+        !matches!(self, Self::Survival | Self::Score | Self::ReachedGoal)
     }
+
+ pub fn is_share(self) -> bool {
+ self.suffix() == "%"
+}
 
     pub fn suffix(self) -> &'static str {
         self.words().2
@@ -108,12 +121,12 @@ impl Metric {
 
     /// What it is multiplied by to be shown, since a share reads best in percent.
     pub fn shown_scale(self) -> f64 {
-        if self == Self::Caught { 100.0 } else { 1.0 }
+        if self.is_share() { 100.0 } else { 1.0 }
     }
 
     pub fn show(self, value: f64) -> String {
         let decimals = match value.abs() {
-            _ if self == Self::Caught => 0,
+            _ if self.is_share() => 0,
             ..0.1 => 2,
             ..100.0 => 1,
             _ => 0,
@@ -121,7 +134,7 @@ impl Metric {
         format!("{}{}", rounded((value * self.shown_scale()) as f32, decimals), self.suffix())
     }
 
-    /// Wilson's interval for the catch rate, which stays honest at 0 and 1, and Student's for the rest.
+    /// Wilson's interval for a share, which stays honest at 0 and 1, and Student's for the rest.
     pub fn summarise(self, values: impl Iterator<Item = f32>) -> Summary {
         let values: Vec<f64> = values.filter(|value| !value.is_nan()).map(f64::from).collect();
         let count = values.len() as f64;
@@ -129,7 +142,7 @@ impl Metric {
             return Summary::default();
         }
         let mean = values.iter().sum::<f64>() / count;
-        let (centre, half) = if self == Self::Caught {
+        let (centre, half) = if self.is_share() {
             let z: f64 = 1.959_964;
             let shrink = 1.0 + z * z / count;
             (
@@ -141,7 +154,7 @@ impl Metric {
                 values.iter().map(|value| (value - mean) * (value - mean)).sum::<f64>() / (count - 1.0).max(1.0);
             (mean, student_quantile(values.len() - 1) * (variance / count).sqrt())
         };
-        let top = if self == Self::Caught { 1.0 } else { f64::MAX };
+        let top = if self.is_share() { 1.0 } else { f64::MAX };
         Summary { mean, low: (centre - half).clamp(0.0, mean), high: (centre + half).clamp(mean, top) }
     }
 }
@@ -162,6 +175,7 @@ pub struct Tally {
     chasers: IndexVec<ChaserId, ChaserTally>,
     chased: f64,
     seen_at: Vec<Vec2>,
+    has_reached_goal: bool,
 }
 
 #[derive(Clone, Default)]
@@ -172,6 +186,7 @@ struct ChaserTally {
     escapes: f32,
     is_near: bool,
     near_misses: f32,
+    has_noticed: bool,
 }
 
 impl Observer for Tally {
@@ -185,6 +200,7 @@ impl Observer for Tally {
         for ((index, tally), chaser) in self.chasers.iter_mut_enumerated().zip(&world.chasers) {
             let pursues = world.is_pursuing(index) && !is_over;
             is_chased |= pursues;
+            tally.has_noticed = tally.has_noticed || world.is_noticing(index) || chaser.is_touching;
             match tally.chase_began {
                 None if pursues => {
                     tally.chase_began = Some(world.time);
@@ -206,6 +222,7 @@ impl Observer for Tally {
                 tally.is_near = is_near;
             }
         }
+        self.has_reached_goal = self.has_reached_goal || world.is_in_goal();
         self.chased += if is_chased { f64::from(world.dt) } else { 0.0 };
     }
 }
@@ -222,7 +239,8 @@ impl Tally {
         let measure = |(index, tally): (ChaserId, &ChaserTally)| {
             Metric::ALL.map(|metric| match metric {
                 Metric::Caught => f32::from(end.outcome.and_then(Outcome::winner) == Some(index)),
-                Metric::Survival | Metric::Score => f32::NAN,
+                Metric::Survival | Metric::Score | Metric::ReachedGoal | Metric::Slack => f32::NAN,
+Metric::Unseen => f32::from(!tally.has_noticed),
                 Metric::Chased => tally.chased as f32,
                 Metric::ChaseLength => tally.chased as f32 / tally.chases,
                 Metric::Escapes => tally.escapes,
@@ -238,6 +256,8 @@ impl Tally {
             Metric::Score => end.score as f32,
             Metric::Chased => self.chased.min(end.time) as f32,
             Metric::ChaseLength => total(Metric::Chased) / self.chasers.iter().map(|tally| tally.chases).sum::<f32>(),
+Metric::Unseen => f32::from(!is_lost && self.chasers.iter().all(|tally| !tally.has_noticed)),
+Metric::ReachedGoal => f32::from(self.has_reached_goal),
             _ => total(metric),
         });
         Round {

@@ -49,24 +49,20 @@ pub fn grid(setup: &Setup, dials: Vec<(Dial, usize)>, seeds: Seeds, job: &Job) -
 
 impl Sweep {
     pub fn to_csv(&self) -> Vec<u8> {
-        let metrics = Metric::ALL
-            .into_iter()
-            .flat_map(|metric| ["", "_low", "_high"].map(|end| format!("{}{end}", metric.name())));
-        let names = self.dials.iter().map(|(dial, _)| spreadsheet_text(&dial.name));
-        let header = names.chain(["rounds".to_owned()]).chain(metrics).chain(["flicker_error".to_owned()]).collect();
+        // Those of the first release keep their places.
+        let (earlier, later) = Metric::ALL.split_at(Metric::Unseen as usize);
+        let columns = |metrics: &'static [Metric]| {
+            metrics.iter().flat_map(|metric| ["", "_low", "_high"].map(|end| format!("{}{end}", metric.name())))
+        };
+        let names = self.dials.iter().map(|(dial, _)| spreadsheet_text(&dial.name)).chain(["rounds".to_owned()]);
+        let header = names.chain(columns(earlier)).chain(["flicker_error".to_owned()]).chain(columns(later)).collect();
         let row = |cell: &Trial| {
-            let figures = cell
-                .summaries
-                .iter()
-                .flat_map(|summary| [summary.mean, summary.low, summary.high])
-                .map(|figure| (figure as f32).to_string());
-            cell.values
-                .iter()
-                .map(f32::to_string)
-                .chain([cell.rounds.to_string()])
-                .chain(figures)
-                .chain([u8::from(cell.flickers).to_string()])
-                .collect()
+            let figures = |metrics: &'static [Metric]| {
+                let summaries = metrics.iter().map(|metric| cell.summary(*metric));
+                summaries.flat_map(|own| [own.mean, own.low, own.high]).map(|figure| (figure as f32).to_string())
+            };
+            let values = cell.values.iter().map(f32::to_string).chain([cell.rounds.to_string()]);
+            values.chain(figures(earlier)).chain([u8::from(cell.flickers).to_string()]).chain(figures(later)).collect()
         };
         csv_bytes([header].into_iter().chain(self.cells.iter().map(row)))
     }

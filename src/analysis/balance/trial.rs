@@ -29,6 +29,8 @@ pub struct Trial {
     /// By [`Metric`].
     pub summaries: [Summary; Metric::ALL.len()],
     pub flickers: bool,
+    /// Only where tuning aims at it. It is 0 with no route.
+    pub slack: Summary,
 }
 
 impl Dial {
@@ -73,7 +75,7 @@ impl Dial {
 
 impl Trial {
     pub fn summary(&self, metric: Metric) -> Summary {
-        self.summaries[metric as usize]
+        self.summaries.get(metric as usize).copied().unwrap_or(self.slack)
     }
 }
 
@@ -111,6 +113,7 @@ pub fn trial(setup: &Setup, dials: &[Dial], values: Vec<f32>, seeds: Seeds, job:
         rounds: seeds.count,
         summaries: Metric::ALL.map(|metric| batch.summary(metric)),
         flickers,
+ slack: Summary::default(),
     }))
 }
 

@@ -1,11 +1,13 @@
 //! Finds values that meet ranges on metrics, as near as it can to the designer's own.
 //!
 //! It is a direct search. A spread of points is measured on the same seeds, and four rounds of neighbours close in on the
-//! cheapest, where the cost is the miss plus the distance moved. The best is then measured on seeds that the search never
-//! saw. If it fails there, the search starts again with more rounds, unless nothing came near.
+//! cheapest, where the cost is the miss plus the distance moved. The best is then played on seeds that the search never
+//! saw, twice as many each time, until its interval lies inside the target or outside it. After a miss the search goes
+//! on with more rounds, steered by what missed, unless nothing that it tried came near.
 
 use super::batch::Seeds;
-use super::metrics::Metric;
+use super::metrics::{Metric, Summary};
+use crate::analysis::sneak::Sneak;
 use super::trial::{Dial, Trial, check_distinct, dialled, rules_flicker, trial};
 use crate::rules::condition::Number;
 use crate::rules::{ParameterId, Setting};
@@ -18,8 +20,13 @@ use crate::world::sim::Setup;
 use crate::world::stage::{Knob, Stage};
 
 /// Each attempt that fails on fresh seeds is followed by one with this many times the rounds.
-const ATTEMPTS: [usize; 3] = [1, 3, 6];
+const ATTEMPTS: [usize; 5] = [1, 3, 6, 12, 24];
 const CONFIRMING_ROUNDS: usize = 200;
+/// They tell a share to within a hundredth.
+const MOST_CONFIRMING_ROUNDS: usize = 12_800;
+/// Where the chasers' timing depends on the seed, a slack is measured on one seed for this many rounds.
+const ROUNDS_A_SLACK: usize = 16;
+const MOST_SLACKS: usize = 64;
 /// Keeps the confirming seeds apart from those searched on.
 const FRESH_SEEDS: u64 = 1 << 32;
 
@@ -34,11 +41,39 @@ pub struct Want {
 pub struct Tuned {
     /// The best values found, measured on seeds that the search never saw.
     pub confirmed: Trial,
-    pub is_met: bool,
+    pub outcome: Outcome,
     pub stage: Stage,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    /// The whole interval lies inside the target.
+    Met,
+    NotSure,
+    /// Every setting that was tried lies wholly to one side of it.
+    OutOfReach,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 3] = [Self::Met, Self::NotSure, Self::OutOfReach];
+
+    pub fn name(self) -> &'static str {
+        ["met", "not_sure", "out_of_reach"][self as usize]
+    }
+}
+
+impl Tuned {
+    pub fn is_met(&self) -> bool {
+        self.outcome == Outcome::Met
+    }
+}
+
 impl Want {
+    /// Any metric of a round, or the slack.
+    pub fn metric_named(name: &str) -> Result<Metric> {
+        if name == Metric::Slack.name() { Ok(Metric::Slack) } else { Metric::named(name) }
+    }
+
     pub fn new(metric: Metric, low: f64, high: f64) -> Result<Self> {
         if low <= high && low.is_finite() && high.is_finite() {
             return Ok(Self { metric, low, high });
@@ -52,12 +87,19 @@ impl Want {
         let mean = trial.summary(self.metric).mean;
         let width = self.high - self.low;
         let low = if self.low <= 0.0 { self.low } else { self.low + 0.35 * width };
-        let high = if self.metric == Metric::Caught && self.high >= 1.0 { self.high } else { self.high - 0.35 * width };
+        let high = if self.metric.is_share() && self.high >= 1.0 { self.high } else { self.high - 0.35 * width };
         (low - mean).max(mean - high).max(0.0) / width.max(0.05 * self.high.abs()).max(0.01)
     }
 
-    pub fn is_met_by(&self, trial: &Trial) -> bool {
-        (self.low..=self.high).contains(&trial.summary(self.metric).mean)
+    /// `None` while the trial's interval lies across an end of the range.
+    fn is_met_by(&self, trial: &Trial) -> Option<bool> {
+        let Summary { mean, low, high } = trial.summary(self.metric);
+        // No count of rounds closes a share's interval on all or none.
+        let leeway = if self.metric.is_share() && (mean == 0.0 || mean == 1.0) { 1e-3 } else { 0.0 };
+        if high < self.low || low > self.high || self.metric == Metric::Slack && high == 0.0 {
+            return Some(false);
+        }
+        (self.low - leeway <= low && high <= self.high + leeway).then_some(true)
     }
 }
 
@@ -74,12 +116,15 @@ struct Tuner<'a> {
 /// `None` if it was cancelled before anything was confirmed.
 pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &Job) -> Result<Option<Tuned>> {
     seeds.check(setup).and(check_distinct(dials))?;
+    if wants.iter().any(|want| want.metric == Metric::Slack) {
+ Sneak::check(&setup.stage)?;
+}
     let own: Vec<f32> = dials.iter().map(|dial| dial.own_value(&setup.stage)).collect();
     let tuner = Tuner { setup, dials, wants, own: own.clone(), tolerates_flicker: rules_flicker(setup), job };
     let mut random = Random::new(seeds.first, 0);
     let mut candidates = tuner.spread(&mut random);
     // Values that failed on fresh seeds have been measured well, so the next attempt steers by them.
-    let (mut result, mut failures) = (None, Vec::new());
+    let (mut result, mut failures): (Option<Tuned>, _) = (None, Vec::new());
     for (attempt, times) in ATTEMPTS.into_iter().enumerate() {
         let searched = Seeds { count: seeds.count * times, ..seeds };
         // With room on the bar for another attempt.
@@ -89,30 +134,75 @@ pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &J
             trials = tuner.measure(tuner.neighbours(&trials, narrowing + attempt, &mut random), searched, trials)?;
         }
         let Some(best) = trials.first() else { break };
-        let fresh = Seeds {
-            first: seeds.first.wrapping_add(FRESH_SEEDS << attempt),
-            count: CONFIRMING_ROUNDS.max(2 * searched.count),
+        let fresh = seeds.first.wrapping_add(FRESH_SEEDS << attempt);
+        let Some((confirmed, is_met)) = tuner.confirm(&best.values, fresh, CONFIRMING_ROUNDS.max(2 * searched.count))? else {
+            break;
         };
-        let Some(confirmed) = trial(setup, dials, best.values.clone(), fresh, job)? else { break };
-        let is_met =
-            wants.iter().all(|want| want.is_met_by(&confirmed)) && (tuner.tolerates_flicker || !confirmed.flickers);
         // More rounds cure bad luck, but not a target that nothing came near.
         let all_miss = |misses: &dyn Fn(&Trial) -> bool| trials.iter().all(misses) && misses(&confirmed);
         let is_hopeless = wants.iter().any(|want| {
             all_miss(&|trial| trial.summary(want.metric).high < want.low)
                 || all_miss(&|trial| trial.summary(want.metric).low > want.high)
         });
-        result = Some(Tuned { stage: dialled(&setup.stage, dials, &confirmed.values)?, confirmed, is_met });
-        if is_met || is_hopeless {
+        let outcome = match is_met {
+            true => Outcome::Met,
+            false if is_hopeless => Outcome::OutOfReach,
+            false => Outcome::NotSure,
+        };
+        failures.push(confirmed.clone());
+        if outcome != Outcome::NotSure || result.as_ref().is_none_or(|old| tuner.miss(&confirmed) <= tuner.miss(&old.confirmed)) {
+            result = Some(Tuned { stage: dialled(&setup.stage, dials, &confirmed.values)?, confirmed, outcome });
+        }
+        if outcome != Outcome::NotSure {
             break;
         }
         candidates = trials.into_iter().take(3).map(|trial| trial.values).chain(tuner.spread(&mut random)).collect();
-        failures.extend(result.iter().map(|tuned| tuned.confirmed.clone()));
     }
     Ok(result)
 }
 
 impl Tuner<'_> {
+    fn trial(&self, values: &[f32], seeds: Seeds) -> Result<Option<Trial>> {
+        let wants_slack = self.wants.iter().any(|want| want.metric == Metric::Slack);
+        let wants_rounds = self.wants.iter().any(|want| want.metric != Metric::Slack);
+        let played = Seeds { count: if wants_rounds { seeds.count } else { seeds.count.min(CONFIRMING_ROUNDS) }, ..seeds };
+        let mut measured = trial(self.setup, self.dials, values.to_vec(), played, self.job)?;
+        if let Some(measured) = measured.as_mut().filter(|_| wants_slack) {
+            let setup = self.setup.varied(dialled(&self.setup.stage, self.dials, values)?)?;
+            let count = if Sneak::varies(&setup, self.job) { (seeds.count / ROUNDS_A_SLACK).clamp(2, MOST_SLACKS) } else { 1 };
+            let slack = |offset: usize| Sneak::slack_for(&setup, seeds.first.wrapping_add(offset as u64), self.job);
+            measured.slack = Metric::Slack.summarise(pool::map(count, slack).into_iter().map(|own| own.unwrap_or(0.0)));
+        }
+        Ok(measured.filter(|_| !self.job.is_cancelled()))
+    }
+
+    /// Plays until every interval decides, or more rounds would not be worth it. Returns whether the targets are met.
+    fn confirm(&self, values: &[f32], first: u64, mut count: usize) -> Result<Option<(Trial, bool)>> {
+        loop {
+            let Some(trial) = self.trial(values, Seeds { first, count })? else { return Ok(None) };
+            let verdicts: Vec<Option<bool>> = self.wants.iter().map(|want| want.is_met_by(&trial)).collect();
+            let has_failed = verdicts.contains(&Some(false)) || trial.flickers && !self.tolerates_flicker;
+            // The last interval is this much narrower. If even that would not fit, better values must be found.
+            let narrowing = (count as f64 / MOST_CONFIRMING_ROUNDS as f64).sqrt();
+            let could_fit = self.wants.iter().all(|want| {
+                let Summary { mean, low, high } = trial.summary(want.metric);
+                count < 8 * CONFIRMING_ROUNDS
+                    || mean == low || mean == high
+                    || want.low <= mean - (mean - low) * narrowing && mean + (high - mean) * narrowing <= want.high
+            });
+            count *= 2;
+            let has_more = could_fit && count <= MOST_CONFIRMING_ROUNDS && (Seeds { first, count }).check(self.setup).is_ok();
+            if has_failed || !verdicts.contains(&None) || !has_more {
+                let is_met = !has_failed && !verdicts.contains(&None);
+                return Ok(Some((trial, is_met)));
+            }
+        }
+    }
+
+    fn miss(&self, trial: &Trial) -> f64 {
+        self.wants.iter().map(|want| want.miss(trial)).sum()
+    }
+
     fn tidy(&self, value: impl FnMut((usize, &Dial)) -> f32) -> Vec<f32> {
         self.dials
             .iter()
@@ -175,7 +265,7 @@ impl Tuner<'_> {
             }
         }
         let measured: Vec<Option<Trial>> =
-            pool::map(fresh.len(), |index| trial(self.setup, self.dials, fresh[index].clone(), seeds, self.job))
+            pool::map(fresh.len(), |index| self.trial(&fresh[index], seeds))
                 .into_iter()
                 .collect::<Result<_>>()?;
         trials.extend(measured.into_iter().flatten());
@@ -184,7 +274,6 @@ impl Tuner<'_> {
     }
 
     fn cost(&self, trial: &Trial) -> f64 {
-        let miss: f64 = self.wants.iter().map(|want| want.miss(trial)).sum();
         let moved: f32 = self
             .dials
             .iter()
@@ -198,7 +287,7 @@ impl Tuner<'_> {
         } else {
             1e9
         };
-        4.0 * miss + f64::from(moved) + flicker
+        4.0 * self.miss(trial) + f64::from(moved) + flicker
     }
 }
 

@@ -19,6 +19,14 @@ use std::sync::Arc;
 pub struct Measured<T> {
     pub setup: Arc<Setup>,
     pub result: T,
+    /// A warning, if the patrols start alike in every round and that bears on it.
+    pub one_timing: Option<&'static str>,
+}
+
+impl<T> Measured<T> {
+    pub(super) fn new(setup: Arc<Setup>, result: T) -> Self {
+        Self { one_timing: batch::one_timing(&setup), setup, result }
+    }
 }
 
 /// Stages that were tuned toward a target, each under its name.
@@ -77,10 +85,14 @@ impl Balance {
     /// It takes the place of any measuring that is under way.
     pub fn measure(&mut self, setup: Arc<Setup>, request: Request, rounds: usize, wake: &Waker) {
         let seeds = Seeds { first: setup.stage.seed, count: rounds };
-        self.task = Some((setup.clone(), Task::start(wake, move |job| work(&setup, request, seeds, job))));
+        self.task = Some((setup.clone(), Task::start(wake, move |job| {
+ // Worked out here and kept, so that the window's thread need not.
+ batch::one_timing(&setup);
+ work(&setup, request, seeds, job)
+})));
     }
 
-    /// Returns whether a tuning has just finished. One that was stopped with nothing found leaves the last in place.
+    /// Returns whether there is a new result to keep. A tuning that was stopped with nothing found leaves the last in place.
     pub fn poll(&mut self) -> Result<bool> {
         let Some((setup, answer)) = self.task.as_ref().and_then(|(setup, task)| Some((setup.clone(), task.poll()?)))
         else {
@@ -89,7 +101,7 @@ impl Balance {
         let was_stopped = self.job().is_some_and(Job::is_cancelled);
         self.task = None;
         let answer = answer??;
-        let is_tuning = matches!(answer, Answer::Tuned(_) | Answer::Difficulties(_));
+        let is_kept = !matches!(answer, Answer::Influences(_));
         match answer {
             Answer::Tuned(result) if result.found.is_empty() && self.tuned.is_some() => return Ok(false),
             // Nor does a part of the three take the place of them all.
@@ -100,17 +112,17 @@ impl Balance {
                 return Ok(false);
             }
             Answer::Batch(result, expectations) => {
-                self.batch = Some(Measured { setup, result }).filter(|batch| !batch.result.rounds.is_empty());
+                self.batch = Some(Measured::new(setup, result)).filter(|batch| !batch.result.rounds.is_empty());
                 self.expectations = expectations;
             }
             Answer::Sweep(result) => {
-                self.sweep = Some(Measured { setup, result }).filter(|sweep| !sweep.result.cells.is_empty())
+                self.sweep = Some(Measured::new(setup, result)).filter(|sweep| !sweep.result.cells.is_empty())
             }
-            Answer::Influences(result) => self.influences = Some(Measured { setup, result }),
-            Answer::Tuned(result) => self.tuned = Some(Measured { setup, result }),
-            Answer::Difficulties(result) => self.difficulties = Some(Measured { setup, result }),
+            Answer::Influences(result) => self.influences = Some(Measured::new(setup, result)),
+            Answer::Tuned(result) => self.tuned = Some(Measured::new(setup, result)),
+            Answer::Difficulties(result) => self.difficulties = Some(Measured::new(setup, result)),
         }
-        Ok(is_tuning)
+        Ok(is_kept)
     }
 }
 
@@ -137,7 +149,7 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
         }
         Request::Batch => {
             let batch = batch::play(setup, seeds, job)?;
-            let expectations = check::judge(setup, &check::rules_of_cast(setup, job).findings, &batch)?;
+            let expectations = check::judge(setup, &check::rules_of_cast(setup, job).findings, &batch, job)?;
             Answer::Batch(batch, expectations)
         }
         Request::Sweep(dials) => Answer::Sweep(sweep::grid(setup, dials, seeds, job)?),

@@ -4,6 +4,7 @@ use super::rule_checks::{Coverage, Reading, RuleChecks};
 use crate::analysis::fix::{Cure, FaultyPreset};
 use crate::analysis::monitor::search;
 use crate::analysis::monitor::search::Search;
+use crate::analysis::sneak::safe_spots;
 use crate::analysis::verify::{Stretches, level};
 use crate::analysis::{Cause, Finding, merge, verify};
 use crate::app::document::Document;
@@ -54,6 +55,7 @@ pub struct Insight {
     cures: Latest<CureQuestion, (Vec<Cure>, Vec<Option<Patch>>)>,
     /// The findings of the rules, as they show on this level with a player put in the right place.
     placed: Latest<(u64, Vec<FindingKey>), Vec<Finding>>,
+    safe_spots: Latest<u64, Vec<Finding>>,
     pub wants_search: bool,
     search: Latest<(u64, ChaserId), (ChaserId, Search)>,
 }
@@ -125,7 +127,7 @@ impl Insight {
     }
 
     pub fn is_working(&self) -> bool {
-        let jobs = [self.level.job(), self.marks.job(), self.cures.job(), self.search.job(), self.placed.job()];
+        let jobs = [self.level.job(), self.marks.job(), self.cures.job(), self.search.job(), self.placed.job(), self.safe_spots.job()];
         jobs.iter().any(Option::is_some) || self.coverage(None) == Coverage::Checking
     }
 
@@ -163,6 +165,12 @@ impl Insight {
             }),
             None => self.search = Latest::default(),
         }
+        self.safe_spots.ask(revision, wake, |answer| {
+            // The last ones stand during a drag, so that the list does not blink.
+            answer.iter_mut().for_each(|known| known.retain(|own| own.chaser.is_some_and(|id| id < setup.machines.len())));
+            let setup = setup.clone();
+            move |job: &Job| safe_spots::find(&setup, job)
+        });
         self.ask_for_places(document, wake);
         self.gather(playback, selection.chaser);
         self.ask_for_cures(document, playback, selection, script, wake);
@@ -244,7 +252,7 @@ impl Insight {
             .answer
             .iter()
             .flat_map(|(_, search)| &search.findings)
-            .chain(self.placed.answer.iter().flatten());
+            .chain(self.placed.answer.iter().chain(&self.safe_spots.answer).flatten());
         let seen: Vec<Finding> =
             disagreements.chain(timeline.observer.findings.iter().take(200).chain(searched).cloned()).collect();
 

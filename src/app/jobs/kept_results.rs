@@ -1,10 +1,13 @@
-//! Keeps what tuning found for each stage, since it takes a while to find again.
+//! Keeps the batches, the sweep and the tunings of each stage, since they take a while to find again.
 
 use super::balance::{Balance, Found, Measured, Tunings};
-use crate::analysis::balance::metrics::{Metric, Summary};
+use crate::analysis::balance::metrics::{Metric, Round, Summary};
+use crate::analysis::balance::batch::Batch;
+use crate::analysis::balance::sweep::Sweep;
+use glam::Vec2;
 use crate::analysis::balance::trial::{Dial, Trial, dialled};
-use crate::analysis::balance::tune::{Tuned, Want};
-use crate::support::error::{Result, check_format};
+use crate::analysis::balance::tune::{Outcome, Tuned, Want};
+use crate::support::error::{Error, Result, check_format};
 use crate::support::inputs::Content;
 use crate::support::saving::OldFile;
 use crate::support::text::Text;
@@ -17,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Results")]
@@ -25,7 +28,38 @@ struct ResultsFile {
     format: u32,
     tuned: Option<KeptTunings>,
     difficulties: Option<KeptTunings>,
+    /// Format 1 has none of the rest.
+    #[serde(default)]
+    batch: Option<KeptBatch>,
+    #[serde(default)]
+    pinned: Option<KeptBatch>,
+    #[serde(default)]
+    expectations: Vec<(bool, String)>,
+    #[serde(default)]
+    sweep: Option<KeptSweep>,
 }
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KeptSweep {
+    stage: StageFile,
+    dials: Vec<(KeptDial, usize)>,
+    cells: Vec<KeptTrial>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KeptBatch {
+    stage: StageFile,
+    /// The order of each round's figures.
+    metrics: Vec<String>,
+    /// A JSON list of [`KeptRound`], since thousands of rounds are too many to lay out as a tree.
+    rounds: String,
+}
+
+/// The seed, the figures overall and then of each chaser, whether it flickered, its longest blind chase, and where the
+/// player was seen and caught.
+type KeptRound = (u64, Vec<Vec<Option<f32>>>, bool, f32, Vec<Vec2>, Option<Vec2>);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,6 +87,9 @@ struct KeptFound {
     metric: String,
     range: (f64, f64),
     is_met: bool,
+    /// In format 1, whatever was not met was called out of reach.
+    #[serde(default)]
+    is_unsure: bool,
     confirmed: KeptTrial,
 }
 
@@ -72,7 +109,7 @@ impl KeptTrial {
             let Summary { mean, low, high } = trial.summary(metric);
             (metric.name().to_owned(), [mean, low, high])
         };
-        let metrics = Metric::ALL.map(entry).into();
+        let metrics = Metric::ALL.into_iter().chain([Metric::Slack]).map(entry).collect();
         Self { values: trial.values.clone(), rounds: trial.rounds, flickers: trial.flickers, metrics }
     }
 
@@ -81,51 +118,109 @@ impl KeptTrial {
             let [mean, low, high] = self.metrics.get(metric.name()).copied().unwrap_or_default();
             Summary { mean, low, high }
         };
-        Trial { summaries: Metric::ALL.map(summary), values: self.values, rounds: self.rounds, flickers: self.flickers }
+        Trial { summaries: Metric::ALL.map(summary), slack: summary(Metric::Slack), values: self.values, rounds: self.rounds, flickers: self.flickers }
+    }
+}
+
+impl KeptDial {
+    fn of(dial: &Dial, stage: &Stage) -> Self {
+        let knobs = dial.knobs.iter().map(|knob| stage.knob_name(knob)).collect();
+        Self { name: dial.name.clone(), knobs, range: (dial.low, dial.high), is_scale: dial.is_scale }
+    }
+
+    fn into_dial(self, stage: &Stage) -> Result<Dial> {
+        let knobs = self.knobs.iter().map(|name| stage.knobs_named(name)).collect::<Result<Vec<_>>>()?.concat();
+        Ok(Dial { name: self.name, knobs, low: self.range.0, high: self.range.1, is_scale: self.is_scale })
+    }
+}
+
+/// `None` if it has another map than `open`: stages may share a name.
+fn stage_like(kept: StageFile, open: &Setup) -> Result<Option<Stage>> {
+    Ok(Some(kept.into_stage(&mut crate::rules::bundled::preset)?).filter(|stage| stage.grid == open.stage.grid))
+}
+
+fn damaged() -> Error {
+    Error::new("The kept results are damaged").cure("Measure them again")
+}
+
+impl KeptSweep {
+    fn of(Measured { setup, result, .. }: &Measured<Sweep>) -> Self {
+        Self {
+            stage: StageFile::new(&setup.stage, |_, _| true),
+            dials: result.dials.iter().map(|(dial, steps)| (KeptDial::of(dial, &setup.stage), *steps)).collect(),
+            cells: result.cells.iter().map(KeptTrial::of).collect(),
+        }
+    }
+
+    fn into_measured(self, open: &Setup) -> Result<Option<Measured<Sweep>>> {
+        let Some(stage) = stage_like(self.stage, open)? else { return Ok(None) };
+        let count = self.dials.len();
+        if count == 0 || self.dials.iter().any(|(_, steps)| *steps == 0) || self.cells.iter().any(|cell| cell.values.len() != count) {
+            return Err(damaged());
+        }
+        let dials = self.dials.into_iter().map(|(dial, steps)| Ok((dial.into_dial(&stage)?, steps))).collect::<Result<_>>()?;
+        let sweep = Sweep { dials, cells: self.cells.into_iter().map(KeptTrial::into_trial).collect() };
+        Ok(Some(Measured::new(open.varied(stage)?, sweep)))
+    }
+}
+
+impl KeptBatch {
+    fn of(Measured { setup, result, .. }: &Measured<Batch>) -> Self {
+        let round = |round: &Round| -> KeptRound {
+            let figures = [&round.overall].into_iter().chain(&round.chasers);
+            let figures = figures.map(|own| own.iter().map(|figure| Some(*figure).filter(|own| own.is_finite())).collect());
+            (round.seed, figures.collect(), round.has_flicker_error, round.longest_blind_chase, round.seen_at.clone(), round.caught_at)
+        };
+        Self {
+            stage: StageFile::new(&setup.stage, |_, _| true),
+            metrics: Metric::ALL.map(|metric| metric.name().to_owned()).into(),
+            rounds: serde_json::to_string(&result.rounds.iter().map(round).collect::<Vec<_>>()).unwrap_or_default(),
+        }
+    }
+
+    fn into_measured(self, open: &Setup) -> Result<Option<Measured<Batch>>> {
+        let Some(stage) = stage_like(self.stage, open)? else { return Ok(None) };
+        let places = Metric::ALL.map(|metric| self.metrics.iter().position(|name| name == metric.name()));
+        let round = |(seed, figures, has_flicker_error, longest_blind_chase, seen_at, caught_at): KeptRound| {
+            let mut measures = figures.iter().map(|own| places.map(|place| place.and_then(|at| *own.get(at)?).unwrap_or(f32::NAN)));
+            let overall = measures.next().filter(|_| measures.len() == stage.chasers.len())?;
+            Some(Round { seed, overall, chasers: measures.collect(), has_flicker_error, longest_blind_chase, seen_at, caught_at })
+        };
+        let kept: Vec<KeptRound> = serde_json::from_str(&self.rounds).map_err(|_| damaged())?;
+        let rounds = kept.into_iter().map(round).collect::<Option<_>>().ok_or_else(damaged)?;
+        Ok(Some(Measured::new(open.varied(stage)?, Batch { rounds })))
     }
 }
 
 impl KeptTunings {
-    fn of(Measured { setup, result }: &Measured<Tunings>) -> Self {
-        let dial = |dial: &Dial| KeptDial {
-            name: dial.name.clone(),
-            knobs: dial.knobs.iter().map(|knob| setup.stage.knob_name(knob)).collect(),
-            range: (dial.low, dial.high),
-            is_scale: dial.is_scale,
-        };
+    fn of(Measured { setup, result, .. }: &Measured<Tunings>) -> Self {
         let found = |Found { name, want, tuned }: &Found| KeptFound {
             name: name.clone(),
             metric: want.metric.name().to_owned(),
             range: (want.low, want.high),
-            is_met: tuned.is_met,
+            is_met: tuned.is_met(),
+is_unsure: tuned.outcome == Outcome::NotSure,
             confirmed: KeptTrial::of(&tuned.confirmed),
         };
         Self {
             stage: StageFile::new(&setup.stage, |_, _| true),
-            dials: result.dials.iter().map(dial).collect(),
+            dials: result.dials.iter().map(|dial| KeptDial::of(dial, &setup.stage)).collect(),
             before: result.before.as_ref().map(KeptTrial::of),
             found: result.found.iter().map(found).collect(),
         }
     }
 
-    /// `None` if it was measured on another map than `open`'s: stages may share a name.
     fn into_measured(self, open: &Setup) -> Result<Option<Measured<Tunings>>> {
-        let stage = self.stage.into_stage(&mut crate::rules::bundled::preset)?;
-        if stage.grid != open.stage.grid {
-            return Ok(None);
-        }
-        let mut tunings =
-            Tunings { dials: Vec::new(), before: self.before.map(KeptTrial::into_trial), found: Vec::new() };
-        for KeptDial { name, knobs, range: (low, high), is_scale } in self.dials {
-            let knobs = knobs.iter().map(|name| stage.knobs_named(name)).collect::<Result<Vec<_>>>()?.concat();
-            tunings.dials.push(Dial { name, knobs, low, high, is_scale });
-        }
-        for KeptFound { name, metric, range: (low, high), is_met, confirmed } in self.found {
+        let Some(stage) = stage_like(self.stage, open)? else { return Ok(None) };
+        let dials = self.dials.into_iter().map(|dial| dial.into_dial(&stage)).collect::<Result<_>>()?;
+        let mut tunings = Tunings { dials, before: self.before.map(KeptTrial::into_trial), found: Vec::new() };
+        for KeptFound { name, metric, range: (low, high), is_met, is_unsure, confirmed } in self.found {
             let confirmed = confirmed.into_trial();
-            let tuned = Tuned { stage: dialled(&stage, &tunings.dials, &confirmed.values)?, confirmed, is_met };
-            tunings.found.push(Found { name, want: Want::new(Metric::named(&metric)?, low, high)?, tuned });
+let outcome = if is_met { Outcome::Met } else if is_unsure { Outcome::NotSure } else { Outcome::OutOfReach };
+            let tuned = Tuned { stage: dialled(&stage, &tunings.dials, &confirmed.values)?, confirmed, outcome };
+            tunings.found.push(Found { name, want: Want::new(Want::metric_named(&metric)?, low, high)?, tuned });
         }
-        Ok(Some(Measured { setup: open.varied(stage)?, result: tunings }))
+        Ok(Some(Measured::new(open.varied(stage)?, tunings)))
     }
 }
 
@@ -135,9 +230,13 @@ fn path_for(home: &Path, stage: &Stage) -> PathBuf {
 }
 
 impl Balance {
-    /// Writes what tuning has found into `home`, under the name that `open` has now.
+ fn has_results(&self) -> bool {
+ self.tuned.is_some() || self.difficulties.is_some() || self.batch.is_some() || self.sweep.is_some()
+}
+
+    /// Writes the results into `home`, under the name that `open` has now.
     pub fn keep(&self, home: &Path, open: &Setup) -> Result<()> {
-        if self.tuned.is_none() && self.difficulties.is_none() {
+        if !self.has_results() {
             return Ok(());
         }
         let path = path_for(home, &open.stage);
@@ -145,9 +244,13 @@ impl Balance {
             format: FORMAT,
             tuned: self.tuned.as_ref().map(KeptTunings::of),
             difficulties: self.difficulties.as_ref().map(KeptTunings::of),
+batch: self.batch.as_ref().map(KeptBatch::of),
+pinned: self.pinned.as_ref().map(KeptBatch::of),
+expectations: self.expectations.clone(),
+sweep: self.sweep.as_ref().map(KeptSweep::of),
         };
         // What is there may be another stage's of the same name, or a newer version's.
-        let is_ours = Self::recalled(home, open).is_ok_and(|old| old.tuned.is_some() || old.difficulties.is_some());
+        let is_ours = Self::recalled(home, open).is_ok_and(|old| old.has_results());
         files::make_folder(files::folder_of(&path))
             .and_then(|()| {
                 saving::write(&path, Content::Other, ron_layout::write("Results", &file), OldFile::keep_if(!is_ours))
@@ -163,10 +266,14 @@ impl Balance {
             let recall = |file: ResultsFile| {
                 check_format(file.format, FORMAT)?;
                 let measured = |kept: Option<KeptTunings>| kept.map_or(Ok(None), |kept| kept.into_measured(open));
-                Ok((measured(file.tuned)?, measured(file.difficulties)?))
+(balance.tuned, balance.difficulties) = (measured(file.tuned)?, measured(file.difficulties)?);
+let batch = |kept: Option<KeptBatch>| kept.map_or(Ok(None), |kept| kept.into_measured(open));
+(balance.batch, balance.pinned, balance.expectations) = (batch(file.batch)?, batch(file.pinned)?, file.expectations);
+balance.sweep = file.sweep.map_or(Ok(None), |kept| kept.into_measured(open))?;
+Ok(())
             };
             let recalled = Text::peek(&path).and_then(|text| ron_text::read(&text.content, FORMAT, recall));
-            (balance.tuned, balance.difficulties) = recalled.map_err(|error| error.in_file(path.display()))?;
+            recalled.map_err(|error| error.in_file(path.display()))?;
         }
         Ok(balance)
     }

@@ -8,6 +8,7 @@ mod kept_results;
 pub mod link;
 mod rule_checks;
 mod set;
+pub mod sneaking;
 
 pub use rule_checks::Coverage;
 pub use set::Jobs;

@@ -5,6 +5,7 @@ use super::follower::{Follower, ScriptWatch};
 use super::incoming::{Import, Opening};
 use super::insight::Insight;
 use super::link::Link;
+use super::sneaking::Sneaking;
 use crate::app::task::Waker;
 use crate::formats::import::Imported;
 use crate::run::link::Game;
@@ -12,6 +13,7 @@ use crate::run::link::Game;
 pub struct Jobs {
     pub insight: Insight,
     pub balance: Balance,
+    pub sneaking: Sneaking,
     /// A file that is being read.
     pub opening: Option<Opening>,
     /// An import whose choices are still open.
@@ -31,6 +33,7 @@ impl Jobs {
         Self {
             insight: Insight::default(),
             balance: Balance::default(),
+sneaking: Sneaking::default(),
             opening: None,
             import: None,
             script: ScriptWatch::default(),
@@ -44,6 +47,7 @@ impl Jobs {
     pub fn is_working(&self) -> bool {
         self.insight.is_working()
             || self.balance.job().is_some()
+|| self.sneaking.is_working()
             || self.opening.is_some()
             || self.script.is_working()
             || self.level.is_working()
@@ -52,6 +56,6 @@ impl Jobs {
 
     /// Whether any of it has a progress bar, which needs frames.
     pub fn shows_progress(&self) -> bool {
-        self.balance.job().is_some() || self.insight.search_job().is_some()
+        self.balance.job().is_some() || self.opening.is_some() || self.insight.search_job().is_some()
     }
 }

@@ -43,8 +43,8 @@ impl Playback {
 
     /// Follows the open stage from `old` to `setup`.
     pub fn follow(&mut self, setup: &Arc<Setup>, old: &Stage) -> Result<()> {
-        // A replay is of other values and a witness of other rules, so there is no following them.
-        if matches!(self.preview, Some(Preview::Replay(..) | Preview::Witness(..))) {
+        // A replay and a route are of other values, and a witness of other rules, so there is no following them.
+        if matches!(self.preview, Some(Preview::Replay(..) | Preview::Witness(..) | Preview::Route(_))) {
             self.restart(setup.clone());
             return Ok(());
         }

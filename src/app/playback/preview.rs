@@ -1,5 +1,6 @@
 //! A run that is shown in place of the stage's own, and changes nothing in it.
 
+use crate::analysis::sneak::Route;
 use crate::analysis::{Act, Probe};
 use crate::run::{Run, Script, Witness};
 use crate::support::error::Result;
@@ -15,27 +16,21 @@ pub enum Preview {
     Witness(ChaserId, Arc<Witness>),
     /// A round that was measured with other values, under its result's name.
     Replay(String, Arc<Setup>),
+    /// A way to the goal that nobody notices.
+    Route(Route),
 }
 
 impl Preview {
     /// What it plays, when the open stage's setup is `own`.
     pub(super) fn setup(&self, own: &Setup) -> Result<Arc<Setup>> {
         let mut stage = match self {
-            Self::Replay(_, setup) => return Ok(setup.clone()),
+            Self::Replay(_, setup) | Self::Route(Route { setup, .. }) => return Ok(setup.clone()),
             Self::Witness(_, witness) => {
                 let mut stage = own.stage.clone();
                 (stage.round.seconds, stage.round.tick_rate) = (witness.seconds(), (1.0 / witness.dt).round());
                 stage
             }
-            Self::Probe(chaser, probe) => {
-                let mut stage = probe.stage(&*own.varied(own.stage.with_only(*chaser))?);
-                // The others stay in the cast, so that every id holds, and cannot end the round.
-                let alone = stage.chasers[0].clone();
-                (stage.chasers, stage.presets) = (own.stage.chasers.clone(), own.stage.presets.clone());
-                stage.chasers[*chaser] = alone;
-                stage.round.catch = f32::from(stage.chasers.len() == 1);
-                stage
-            }
+            Self::Probe(chaser, probe) => probe.stage_among(own, *chaser)?,
         };
         stage.keep_on_map();
         own.varied(stage)
@@ -47,6 +42,7 @@ impl Preview {
             Self::Probe(chaser, probe) if probe.act != Act::Stand => {
                 probe.play(&*own.varied(own.stage.with_only(*chaser))?, &mut ())?.0
             }
+Self::Route(route) => route.run().script,
             _ => Script::default(),
         };
         Ok(Run { script, ..Run::new(self.setup(own)?) })

@@ -1,6 +1,7 @@
 //! Hands each command to the part that it is for, and gives each part its turn in a frame.
 
 use super::parts::Session;
+use crate::analysis::sneak::Sneak;
 use crate::analysis::{Finding, fix};
 use crate::app::change::Change;
 use crate::app::command::Command;
@@ -36,6 +37,7 @@ impl Session {
         }
         let script = self.jobs.script.read.as_ref();
         self.jobs.insight.update(&self.document, &self.playback, self.selection, script, &self.jobs.wake);
+        self.jobs.sneaking.update(&self.document, &self.jobs.wake);
         self.notices.report(self.files.keep_mirror(self.document.stage()));
         let waits = [
             self.notices.report(self.files.keep_unsaved(&self.document)).flatten(),
@@ -98,9 +100,20 @@ impl Session {
             }
 
             Command::SearchForFlicker(is_on) => self.jobs.insight.wants_search = is_on,
+            Command::AskAboutSneaking(is_on) => self.jobs.sneaking.is_asked = is_on,
+            Command::ShowWatch(map) => self.jobs.sneaking.map = map,
+            Command::PlaySneakRoute => {
+                if let Some(route) = self.jobs.sneaking.answer().and_then(Sneak::route) {
+                    self.playback.ghost = None;
+                    self.playback.show_preview(Preview::Route(route.clone()), &setup)?;
+                }
+            }
             Command::Measure(request, rounds) => self.jobs.balance.measure(setup, request, rounds, &self.jobs.wake),
             Command::StopMeasuring => _ = self.jobs.balance.job().map(Job::cancel),
-            Command::PinBatch(keeps) => self.jobs.balance.pinned = self.jobs.balance.batch.clone().filter(|_| keeps),
+            Command::PinBatch(keeps) => {
+self.jobs.balance.pinned = self.jobs.balance.batch.clone().filter(|_| keeps);
+self.keep_results();
+}
 
             Command::Request(intent) => self.request(intent)?,
             Command::Answer(answer) => self.answer(answer)?,
@@ -143,7 +156,10 @@ impl Session {
                 self.playback.seek(first);
             }
         }
-        self.playback.pause();
+        // One about places has no first bad tick: the whole of its play shows it.
+        if finding.places.is_empty() {
+            self.playback.pause();
+        }
         if let Some((tick, _)) = finding.first {
             self.playback.seek(tick);
         }

@@ -146,6 +146,7 @@ fn build(path: &Path, level: &mut Level, choices: &Choices) -> Result<Imported> 
     grid.cell_size = scale / fineness as f32;
 
     let mut stage = Stage::new(&files::stem(path), grid, Vec2::ZERO);
+    stage.round.stagger = 1.0;
     let (grid, remembered) =
         (stage.grid.clone(), Choices { scale: None, level: level.name.clone(), ..choices.clone() });
     stage.source = Some(LevelSource {

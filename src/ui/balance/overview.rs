@@ -23,13 +23,16 @@ pub fn show(ui: &mut Ui, state: &mut State, balance: &Balance, measured: &Measur
     let batch = &measured.result;
     let mut command = None;
     let mut replayed = None;
-    ui.columns(Metric::ALL.len(), |columns| {
-        for (ui, metric) in columns.iter_mut().zip(Metric::ALL) {
-            widgets::card(ui, |ui| charts::figure(ui, metric, batch.summary(metric)));
-        }
-    });
+    let in_a_row = if ui.available_width() < 1100.0 { Metric::ALL.len() / 2 } else { Metric::ALL.len() };
+    for metrics in Metric::ALL.chunks(in_a_row) {
+        ui.columns(in_a_row, |columns| {
+            for (ui, metric) in columns.iter_mut().zip(metrics) {
+                widgets::card(ui, |ui| charts::figure(ui, *metric, batch.summary(*metric)));
+            }
+        });
+    }
     // A catch is all or nothing, so its histogram would be two bars. When it comes says more.
-    let metric = if state.metric == Metric::Caught { Metric::Survival } else { state.metric };
+    let metric = if state.metric.is_share() { Metric::Survival } else { state.metric };
     let height = (ui.ctx().content_rect().height() - 430.0).clamp(200.0, 460.0);
     ui.columns(2, |columns| {
         charts::titled(

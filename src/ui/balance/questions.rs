@@ -26,6 +26,9 @@ pub fn show(ui: &mut Ui, stage: &Stage, job: Option<&Job>, state: &mut State, co
             ui.selectable_value(&mut state.page, page, page.title()).on_hover_text(page.about());
         }
     });
+    if state.page != Page::Tune && state.metric == Metric::Slack {
+        state.metric = Metric::Caught;
+    }
     widgets::heading(ui, "Settings");
     choices::control(ui, stage.player.control, commands);
     if !stage.player.control.is_bot() {
@@ -42,7 +45,8 @@ pub fn show(ui: &mut Ui, stage: &Stage, job: Option<&Job>, state: &mut State, co
     if state.page != Page::Difficulties {
         ui.horizontal(|ui| {
             widgets::column(ui, 70.0, "Measure").on_hover_text(state.metric.doc());
-            let metrics = Metric::ALL.map(|metric| (metric, metric.label().to_owned()));
+            let metrics = Metric::ALL.into_iter().chain((state.page == Page::Tune).then_some(Metric::Slack));
+            let metrics = metrics.map(|metric| (metric, metric.label().to_owned()));
             state.metric = widgets::choice(ui, "Metric", 140.0, state.metric.label(), metrics).unwrap_or(state.metric);
         });
     }

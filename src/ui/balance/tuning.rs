@@ -2,6 +2,7 @@
 
 use super::{charts, results};
 use crate::analysis::balance::metrics::Metric;
+use crate::analysis::balance::tune::Outcome;
 use crate::app::jobs::balance::{Found, Measured, Tunings};
 use crate::support::words::capitalised;
 use crate::ui::commands::WindowCommand;
@@ -20,7 +21,7 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<W
         widgets::note(ui, "It was stopped before anything had been confirmed.");
         return None;
     };
-    if let Some(before) = &tunings.before {
+    if let Some(before) = tunings.before.as_ref().filter(|_| first.want.metric != Metric::Slack) {
         let (metric, summary) = (first.want.metric, before.summary(first.want.metric));
         let figure = format!("{} ({})", metric.show(summary.mean), charts::interval(metric, summary));
         ui.label(format!("{} with the values that you started from: {figure}", metric.label()));
@@ -59,11 +60,11 @@ fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: boo
     });
     let target = format!("{} to {}", want.metric.show(want.low), want.metric.show(want.high));
     ui.horizontal(|ui| {
-        let (icon, colour, verdict) = if tuned.is_met {
-            (Icon::Tick, palette.good, "met")
-        } else {
-            (Icon::Warning, palette.warning, "out of reach")
-        };
+        let (icon, colour, verdict) = match tuned.outcome {
+Outcome::Met => (Icon::Tick, palette.good, "met"),
+Outcome::NotSure => (Icon::Warning, palette.warning, "not sure"),
+Outcome::OutOfReach => (Icon::Barred, palette.warning, "out of reach"),
+};
         widgets::icon(ui, icon, colour);
         widgets::note(ui, format!("Target of {target}: {verdict}"));
     });
@@ -73,7 +74,7 @@ fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: boo
             charts::figure(ui, metric, tuned.confirmed.summary(metric));
         }
     });
-    let nearest = if tuned.is_met { "Checked" } else { "The nearest, checked" };
+    let nearest = if tuned.is_met() { "Checked" } else { "The nearest, checked" };
     widgets::note(ui, format!("{nearest} on {} new rounds", tuned.confirmed.rounds));
     if tuned.confirmed.flickers {
         ui.colored_label(palette.error, "A chaser flickers at these values.");

@@ -2,6 +2,7 @@
 
 use super::state::{Page, State};
 use super::{overview, questions, ranking, sweeps, tuning};
+use crate::app::change::Change;
 use crate::app::jobs::balance::Balance;
 use crate::app::session::Session;
 use crate::support::job::Job;
@@ -41,6 +42,24 @@ fn answer(ui: &mut Ui, stage: &Stage, balance: &Balance, state: &mut State, comm
         Page::Difficulties => balance.difficulties.as_ref(),
         _ => None,
     };
+    let timing = match state.page {
+        Page::Overview => balance.batch.as_ref().and_then(|own| own.one_timing),
+        Page::Sweep => balance.sweep.as_ref().and_then(|own| own.one_timing),
+        Page::Influences => balance.influences.as_ref().and_then(|own| own.one_timing),
+        Page::Tune | Page::Difficulties => tunings.and_then(|own| own.one_timing),
+    };
+    if let Some(warning) = timing {
+        ui.horizontal_wrapped(|ui| {
+            ui.colored_label(Palette::of(ui).warning, warning);
+            let button = ui.add_enabled(balance.job().is_none(), egui::Button::new("Stagger the patrols, and measure again"));
+            if button.clicked() {
+                for knob in stage.knobs_named("round.stagger").unwrap_or_default() {
+                    commands.send(Change::Value { knob, value: 1.0, for_all: false });
+                }
+                commands.send(questions::ask(stage, state));
+            }
+        });
+    }
     let shown = match state.page {
         Page::Overview => balance.batch.as_ref().map(|batch| (&batch.setup, overview::show(ui, state, balance, batch))),
         Page::Sweep => balance.sweep.as_ref().map(|sweep| (&sweep.setup, sweeps::show(ui, state, sweep))),

@@ -56,7 +56,7 @@ impl Purpose {
             Self::Save(Output::Preset(_) | Output::Export { .. }) => {
                 ("Save the preset", "The selected chaser's rules, with its values.", "ron")
             }
-            Self::Save(Output::Recording) => {
+            Self::Save(Output::Recording | Output::SneakRoute) => {
                 ("Save a recording", "One file that holds the stage, the presets and the run.", recording::EXTENSION)
             }
             Self::Save(Output::GameTrace) => {

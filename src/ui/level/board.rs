@@ -9,7 +9,7 @@ use crate::support::math::heading_of;
 use crate::ui::canvas::Scene;
 use crate::ui::commands::Commands;
 use crate::ui::icons::Icon;
-use crate::ui::widgets;
+use crate::ui::{sneak, widgets};
 use crate::world::stage::edit::{LevelEdit, NewThing, Thing};
 use crate::world::stage::{Cell, Grid, ZoneKind, edit};
 use egui::{Key, PointerButton, StrokeKind, Ui};
@@ -27,7 +27,9 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, has_dialog: bool, state: &mut Stat
     state.canvas.navigate(ui, &response, stage, response.dragged_by(PointerButton::Middle) || is_empty_drag);
     let scene = state.canvas.begin(ui, rect, stage);
     state.selected = state.selected.filter(|thing| edit::things(stage).iter().any(|(known, _)| known == thing));
+    sneak::paint_floor(&scene, view.sneaking);
     picture::paint(&scene, view, state);
+    sneak::paint_answer(&scene, view.sneaking, response.hover_pos().map(|at| scene.point(at)));
 
     let by_keys = state.cursor.pointer(ui, &scene, &response, &stage.grid, has_keys);
     let pointer = by_keys.or_else(|| Pointer::of_mouse(ui, &scene, &response));

@@ -28,6 +28,7 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, shelf: Shelf<'_>, state: &mut Stat
     if let Some((thing, at)) = things.into_iter().find(|(thing, _)| Some(*thing) == state.selected) {
         selection(ui, shelf, state, thing, at, commands);
     }
+    crate::ui::sneak::show(ui, stage, view.sneaking, commands);
     widgets::heading(ui, "Problems");
     let problems: Vec<&Finding> = view.problems().collect();
     if view.problems.is_none() {

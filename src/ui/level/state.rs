@@ -3,6 +3,7 @@
 use super::pointer::Cursor;
 use crate::analysis::Finding;
 use crate::app::jobs::insight::LevelProblems;
+use crate::app::jobs::sneaking::Sneaking;
 use crate::ui::canvas::{Canvas, Routes};
 use crate::world::sim::Setup;
 use crate::world::stage::edit::{LevelEdit, Thing};
@@ -13,6 +14,7 @@ use glam::IVec2;
 pub struct LevelView<'a> {
     pub setup: &'a Setup,
     pub selected: Option<ChaserId>,
+    pub sneaking: &'a Sneaking,
     /// `None` until they have been looked for.
     pub problems: Option<&'a LevelProblems>,
 }

@@ -84,6 +84,7 @@ fn score(ui: &mut Ui, playback: &Playback, row_width: Option<f32>) {
         let mover = match playback.run().script.input_at(world.tick).steer {
             Steer::Auto if world.setup.stage.player.control.is_bot() => "Bot",
             Steer::Auto => "Script",
+            _ if playback.preview.is_some() && !playback.is_by_hand() => "Script",
             _ => "You",
         };
         parts.push(("Player", mover.to_owned()));
@@ -125,6 +126,9 @@ fn banners(playback: &Playback) -> Vec<(String, Vec<Action>)> {
         let over =
             playback.world.outcome.map(|_| format!(" {}.", playback.world.describe_outcome())).unwrap_or_default();
         banners.push((format!("A replay of {name}.{over}"), vec![("Back to the stage", Command::Restart)]));
+    } else if let Some(Preview::Route(_)) = playback.preview {
+        let text = if playback.world.outcome.is_some() { "It arrived, and nobody noticed." } else { "The route that nobody notices." };
+        banners.push((text.to_owned(), vec![("Back to the stage", Command::Restart)]));
     } else if let Some(Preview::Probe(_, probe)) = playback.preview {
         banners.push((format!("A test run. {}.", probe.describe()), vec![("Back to the stage", Command::Restart)]));
     } else if let Some(Preview::Witness(..)) = playback.preview {

@@ -66,6 +66,7 @@ pub(super) fn paint(
     routes: &mut Routes,
     own: &[Overlay],
     lit: Option<ParameterId>,
+    pointer: Option<Vec2>,
 ) {
     let world = &view.run.playback.world;
     let selected = view.run.selected;
@@ -143,6 +144,7 @@ pub(super) fn paint(
         scene.pool(world.player.pose.position, world.tuning.player.radius, world.player.gun.ammo(size), size);
     }
     scene.scale_bar(&world.setup.stage);
+    crate::ui::sneak::paint_answer(scene, view.run.sneaking, pointer);
     paint_words(scene, view, own, world, shows(Layer::Badges));
 }
 
@@ -212,6 +214,9 @@ fn paint_words(scene: &Scene, view: PictureView<'_>, own: &[Overlay], world: &Wo
         for overlay in own.iter() {
             scene.overlay_label(&overlay.shape, world, chaser);
         }
+    }
+    for at in view.run.open_finding.iter().flat_map(|finding| &finding.places) {
+        scene.painter.circle(scene.at(*at), 6.0, scene.palette.warning.gamma_multiply(0.3), (1.5, scene.palette.warning));
     }
     if let Some((finding, at)) = view.run.open_finding.and_then(|finding| Some((finding, finding.at?))) {
         scene.painter.circle_stroke(

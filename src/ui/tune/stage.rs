@@ -12,7 +12,7 @@ use crate::support::math::direction;
 use crate::ui::canvas::{Canvas, Routes};
 use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::run_view::RunView;
-use crate::ui::widgets;
+use crate::ui::{sneak, widgets};
 use crate::world::sim::{Input, Steer};
 use crate::world::stage::Knob;
 use egui::{CursorIcon, Key, PointerButton, Rect, Response, Ui, vec2};
@@ -79,7 +79,8 @@ pub fn show(ui: &mut Ui, view: PictureView<'_>, controls: Controls, state: &mut 
     let near_ring = pointer.filter(|_| !is_armed).and_then(|pointer| ring_at(&own, pointer, 5.0 / scene.camera.zoom));
     let lit = state.held_ring.or(near_ring).map(|(parameter, _)| parameter).or(controls.lit);
     let spot = paint_heat(&scene, view, pointer);
-    paint(&scene, view, &mut state.routes, &own, lit);
+    sneak::paint_floor(&scene, view.run.sneaking);
+    paint(&scene, view, &mut state.routes, &own, lit, pointer);
 
     if response.drag_started_by(PointerButton::Primary) && !is_armed {
         let origin = ui.input(|input| input.pointer.press_origin()).map(|origin| scene.point(origin));

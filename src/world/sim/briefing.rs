@@ -51,7 +51,7 @@ impl Briefing<'_> {
                 }
             }
             let ally = around.machine.targets.contains(&Target::Ally).then(|| nearest_ally(chasers, id)).flatten();
-            let noise = self.loudest_noise(&around, at);
+            let noise = loudest_noise(&self.noises, &around, at);
             let Chaser { body, damage_taken, .. } = &mut chasers[id];
             if !is_first {
                 body.pass_time(&around, dt);
@@ -72,13 +72,14 @@ impl Briefing<'_> {
             };
         }
     }
+}
 
-    fn loudest_noise(&self, around: &Surroundings<'_>, at: Vec2) -> Option<Vec2> {
+    pub fn loudest_noise(noises: &[Noise], around: &Surroundings<'_>, at: Vec2) -> Option<Vec2> {
         let mut loudest: Option<(f32, Vec2)> = None;
-        for noise in &self.noises {
+        for noise in noises {
             let (distance, mut reach) = (at.distance(noise.at), around.setting(Setting::HearingRange) * noise.loudness);
             // One noise that would be heard through a wall too needs no ray.
-            let is_sure = self.noises.len() == 1 && distance < reach * around.setting(Setting::Muffle).min(1.0);
+            let is_sure = noises.len() == 1 && distance < reach * around.setting(Setting::Muffle).min(1.0);
             if distance <= reach && !is_sure && around.stage.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
                 reach *= around.setting(Setting::Muffle).min(1.0);
             }
@@ -88,7 +89,6 @@ impl Briefing<'_> {
         }
         loudest.map(|(_, place)| place)
     }
-}
 
 /// Its preset's, if that gives one, or else the round's.
 pub fn full_health(around: &Surroundings<'_>, tuning: &Tuning) -> f32 {

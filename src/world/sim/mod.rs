@@ -15,9 +15,13 @@ mod perception;
 mod player;
 mod pose;
 mod setup;
+mod sounding;
+mod stagger;
 mod stealth;
 mod surroundings;
 mod tick;
+mod vigil;
+mod wariness;
 mod world;
 
 pub use agent::Readout;
@@ -31,4 +35,7 @@ pub use pose::Pose;
 pub use setup::Setup;
 pub use stealth::{Lure, Noise, Stance};
 
+pub use stagger::cycles;
+pub use vigil::{Presence, Reaction, Vigil};
+pub use wariness::Wariness;
 pub use world::{Event, Outcome, World};

@@ -8,7 +8,9 @@ use crate::world::nav::{LazyNav, Nav};
 use crate::world::stage::{ChaserId, Knob, PlayerRules, RoundRules, Stage};
 use index_vec::IndexVec;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+use glam::Vec2;
 
 /// The parts of a run that never change while it goes.
 #[derive(Debug)]
@@ -19,6 +21,8 @@ pub struct Setup {
     pub machines: IndexVec<ChaserId, Arc<Machine>>,
     /// Whether any of them is of format 2.
     pub has_kits: bool,
+    /// Of each chaser's patrol, in ticks, once they have been asked for.
+    pub(super) cycles: OnceLock<IndexVec<ChaserId, Option<Range<u32>>>>,
 }
 
 /// Every tunable number as it stands at some tick.
@@ -73,6 +77,11 @@ impl Setup {
         Self::build(stage, Some(self))
     }
 
+    /// Where the player is put to see what chasers do without one.
+    pub fn nowhere(&self) -> Vec2 {
+        self.stage.grid.bounds().1 + 1.0e5
+    }
+
     fn build(stage: Stage, earlier: Option<&Self>) -> Result<Arc<Self>> {
         stage.validate()?;
         let same_ground = |earlier: &&Self| {
@@ -95,7 +104,7 @@ impl Setup {
         }
         let machines = stage.chasers.iter().map(|chaser| compiled[chaser.preset.as_str()].clone()).collect();
         let has_kits = compiled.values().any(|machine| machine.has_kit());
-        Ok(Arc::new(Self { stage, nav, machines, has_kits }))
+        Ok(Arc::new(Self { stage, nav, machines, has_kits, cycles: OnceLock::new() }))
     }
 }
 

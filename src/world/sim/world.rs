@@ -2,7 +2,7 @@
 
 use super::agent::Readout;
 use super::barriers::Barriers;
-use super::bot::Bot;
+use super::bot::{Bot, Sneak};
 use super::briefing::Briefing;
 use super::chaser::Chaser;
 use super::flock::Flock;
@@ -50,6 +50,7 @@ pub struct World {
     /// What the bot did on the way to this tick, if it was playing.
     pub bot_input: Option<Input>,
     pub(super) bot: Option<Box<Bot>>,
+    pub(super) sneak: Option<Box<Sneak>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,13 +114,12 @@ impl Outcome {
 }
 
 impl World {
-    /// Tick 0, with nothing decided yet.
-    pub fn spawn(setup: &Arc<Setup>, seed: u64) -> Self {
-        let stage = &setup.stage;
-        let pose =
-            |at: Vec2, heading: f32| Pose { position: setup.nav.ground.snap(at), heading: math::turned(heading, 0.0) };
-        let chasers: Vec<Pose> = stage.chasers.iter().map(|chaser| pose(chaser.at, chaser.heading)).collect();
-        let mut world = Self::spawn_at(setup, seed, pose(stage.player.at, stage.player.heading), &chasers);
+    /// Tick 0, with everyone where the stage puts them and nothing decided yet.
+    pub(super) fn spawn_as_placed(setup: &Arc<Setup>, seed: u64, player: Vec2) -> Self {
+        let pose = |position: Vec2, heading: f32| Pose { position, heading: math::turned(heading, 0.0) };
+        let chasers = setup.stage.chasers.iter().map(|chaser| pose(setup.nav.ground.snap(chaser.at), chaser.heading));
+        let player = pose(player, setup.stage.player.heading);
+        let mut world = Self::spawn_at(setup, seed, player, &chasers.collect::<Vec<_>>());
         world.start(|_, _| None);
         world
     }
@@ -152,7 +152,8 @@ impl World {
             digest: Digest::EMPTY,
             touches_pass_walls: false,
             bot_input: None,
-            bot: control.is_bot().then(|| Box::new(Bot::new(control, Random::new(seed, BOT_STREAM)))),
+            bot: (control.is_bot() && !control.sneaks()).then(|| Box::new(Bot::new(control, Random::new(seed, BOT_STREAM)))),
+sneak: control.sneaks().then(|| Box::new(Sneak::new(control, Random::new(seed, BOT_STREAM)))),
             tuning: Arc::new(tuning),
         }
     }
@@ -282,7 +283,7 @@ impl World {
         }
     }
 
-    pub(super) fn is_in_goal(&self) -> bool {
+    pub fn is_in_goal(&self) -> bool {
         let (stage, player) = (&self.setup.stage, self.player.pose.position);
         let barriers = Barriers::of(&stage.grid, self.touches_pass_walls);
         stage.goals.iter().any(|goal| {

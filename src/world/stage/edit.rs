@@ -178,7 +178,7 @@ pub fn blank_stage() -> Result<Stage> {
         grid.set(column, row, Cell::Wall);
     }
     let mut stage = Stage::new("New stage", grid, Vec2::new(5.0, -23.0));
-    stage.round.avoidance = 1.0;
+    (stage.round.avoidance, stage.round.stagger) = (1.0, 1.0);
     NewThing::Chaser(stage.hold_starter_preset()?.to_owned()).add(&mut stage, Vec2::new(33.0, -6.0))?;
     stage.chasers[0].route = vec![Vec2::new(22.0, -6.0), Vec2::new(33.0, -16.0), Vec2::new(33.0, -6.0)];
     Ok(stage)

@@ -67,6 +67,10 @@ pub enum Control {
     #[default]
     Average,
     Expert,
+    /// These hide, and know only what they have seen.
+    SneakNovice,
+    Sneak,
+    SneakExpert,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -114,6 +118,16 @@ pub enum Expectation {
     Between(String, f32, f32),
     /// No chase goes on for longer than this many seconds with the player out of sight.
     GivesUpWithin(f32),
+    /// A route leads to the goal unnoticed, with at least this many seconds of slack.
+    Sneakable(f32),
+    /// It is proved that none does.
+    NotSneakable,
+}
+
+impl Expectation {
+    pub fn is_about_sneaking(&self) -> bool {
+        matches!(self, Self::Sneakable(_) | Self::NotSneakable)
+    }
 }
 
 fn facing_down() -> f32 {
@@ -326,12 +340,16 @@ impl Goal {
 }
 
 impl Control {
-    pub const ALL: [Self; 7] =
-        [Self::Novice, Self::Average, Self::Expert, Self::Idle, Self::Lap, Self::Route, Self::RouteLoop];
+    pub const ALL: [Self; 10] =
+        [Self::Novice, Self::Average, Self::Expert, Self::SneakNovice, Self::Sneak, Self::SneakExpert, Self::Idle, Self::Lap, Self::Route, Self::RouteLoop];
 
     pub fn is_bot(self) -> bool {
-        matches!(self, Self::Novice | Self::Average | Self::Expert)
+        matches!(self, Self::Novice | Self::Average | Self::Expert) || self.sneaks()
     }
+
+    pub fn sneaks(self) -> bool {
+ matches!(self, Self::SneakNovice | Self::Sneak | Self::SneakExpert)
+}
 
     pub fn label(self) -> &'static str {
         match self {
@@ -342,6 +360,9 @@ impl Control {
             Self::Novice => "Novice bot",
             Self::Average => "Average bot",
             Self::Expert => "Expert bot",
+Self::SneakNovice => "Novice sneak",
+Self::Sneak => "Average sneak",
+Self::SneakExpert => "Expert sneak",
         }
     }
 }

@@ -72,9 +72,9 @@ impl Stage {
     fn check_expectations(&self) -> Result<()> {
         for (index, expectation) in self.expect.iter().enumerate() {
             let is_sound = match expectation {
-                Expectation::NoFlicker => true,
+                Expectation::NoFlicker | Expectation::NotSneakable => true,
                 Expectation::Between(_, low, high) => low <= high,
-                Expectation::GivesUpWithin(seconds) => *seconds >= 0.0,
+                Expectation::GivesUpWithin(seconds) | Expectation::Sneakable(seconds) => *seconds >= 0.0,
             };
             if !is_sound {
                 let error = Error::new("This expectation can never hold").cure("Use ordinary numbers, the lower first");

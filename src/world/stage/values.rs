@@ -101,6 +101,8 @@ rules!(RoundRules {
     muzzle_gap = 1.0 Metres, (0.0, 3.0), "How far beyond the muzzle a bullet starts";
     #[serde(skip_serializing_if = "is_usual::<0>")]
     avoidance = 0.0 Switch, (0.0, 1.0), "Chasers are solid: they steer round one another, and can jam in a door";
+    #[serde(skip_serializing_if = "is_usual::<0>")]
+    stagger = 0.0 Switch, (0.0, 1.0), "Each seed starts each patrol at its own point in its cycle";
 });
 
 /// What format 1 does not know is left out while it has its default, which is given in hundredths.

@@ -4,6 +4,7 @@ mod deeds;
 mod herding;
 mod movement;
 mod shooting;
+mod sneaking;
 
 use super::player::{Input, Steer};
 use super::world::{Outcome, World};

@@ -14,6 +14,12 @@ impl World {
     /// Returns whether the player pulls the trigger.
     pub(super) fn move_player(&mut self, mut input: Input, recorded: Option<Input>) -> bool {
         let from = self.player.pose.position;
+        let sneaked = self.sneak.take_if(|_| input.steer == Steer::Auto).map(|mut sneak| {
+            let own = sneak.input(self);
+            self.sneak = Some(sneak);
+            recorded.unwrap_or(own)
+        });
+        input = sneaked.unwrap_or(input);
         let crouches = input.crouch || input.steer == Steer::Auto && self.tuning.player.crouching != 0.0;
         self.player.stance = match (input.run, crouches) {
             (true, _) => Stance::Running,
@@ -28,7 +34,7 @@ impl World {
         let playing_bot = self.bot.as_mut().filter(|_| input.steer == Steer::Auto);
         let (stage, nav) = (&self.setup.stage, &*self.setup.nav);
         let mut keys = (0, 0);
-        self.bot_input = None;
+        self.bot_input = sneaked;
         match (input.steer, playing_bot) {
             (_, Some(bot)) => {
                 let outlook = Outlook {

@@ -1,0 +1,200 @@
+//! Can it be sneaked? A route is looked for, then a proof that there is none, each coarsely first and then finely.
+
+use super::barrier;
+use super::barrier::{Barrier, Doubt};
+use super::planning::Planner;
+use super::route::{Footstep, Route, footsteps};
+use super::watch::{Coverage, Undisturbed, Watch};
+use crate::run::Run;
+use crate::support::error::{Error, Result};
+use crate::support::job::Job;
+use crate::support::pool;
+use crate::world::nav::{Demand, Path};
+use crate::world::sim::{Outcome, Setup, Stance};
+use crate::world::stage::{ChaserId, Control, Stage};
+use std::sync::Arc;
+
+/// Each plan that play refutes teaches the next one place to avoid.
+const PLANS: usize = 8;
+const OTHER_SEEDS: u64 = 7;
+const BOT_ROUNDS: usize = 40;
+
+#[derive(Clone, Debug)]
+pub struct Sneak {
+    /// The stage as it was asked about: with no sheep, and nobody else at the keys.
+    pub setup: Arc<Setup>,
+    pub answer: Answer,
+    pub coverage: Coverage,
+    pub sample: Option<Sample>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    Route(Route),
+    Barrier(Barrier),
+    /// Walls alone keep the player from every goal.
+    NoPath,
+    /// The shortest walk takes this many seconds, which the round does not have.
+    NoTime(f32),
+    /// With the chasers that kept a proof from being tried in full.
+    Open(Vec<(ChaserId, Doubt)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Possible,
+    Impossible,
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sample {
+    /// Where the chasers' timing depends on the seed: each other seed that was tried, and its route's slack.
+    pub seeds: Vec<(u64, Option<f32>)>,
+    /// Rounds of the expert sneak, and those in which it arrived unnoticed.
+    pub bot_rounds: usize,
+    pub bot_successes: usize,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Possible => "possible",
+            Self::Impossible => "impossible",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+fn as_asked(setup: &Setup, seed: u64) -> Result<Arc<Setup>> {
+    let mut stage = Stage { seed, ..setup.stage.clone() };
+    (stage.round.most_sheep, stage.player.control) = (0.0, Control::Idle);
+    setup.varied(stage)
+}
+
+fn find_route(undisturbed: &Undisturbed, watch: &mut Watch, risks_meters: bool, job: &Job) -> Option<Route> {
+    let planner = Planner::new(&undisturbed.setup, watch);
+    for _ in (0..PLANS).take_while(|_| !job.is_cancelled()) {
+        let way = planner.plan(watch, risks_meters)?;
+        match Route::confirm(undisturbed, &footsteps(&undisturbed.setup, &way, watch.ticks_a_step), job) {
+            Ok(route) => return Some(route),
+            Err(slip) => watch.mark(slip.tick, slip.at),
+        }
+    }
+    None
+}
+
+/// What the map and the clock settle, whatever the chasers do.
+fn out_of_reach(setup: &Setup) -> Option<Answer> {
+    let (stage, nav) = (&setup.stage, &*setup.nav);
+    let (start, radius) = (nav.ground.snap(stage.player.at), stage.player.rules.radius);
+    let length = |goal: &crate::world::stage::Goal| {
+        let (path, spread) = (Path::new(nav, start, goal.at, Demand::Own), goal.size.length() / 2.0 + radius);
+        let is_cut_off = path.is_partial() && path.end().distance(goal.at) > spread;
+        // A goal with a wall across it may be far nearer on one side than its middle is.
+        let mut corners = [(0.5, 0.5), (0.5, -0.5), (-0.5, 0.5), (-0.5, -0.5)].into_iter();
+        let is_plain = corners.all(|corner| nav.ground.is_clear(goal.at, nav.ground.snap(goal.at + goal.size * glam::Vec2::from(corner))));
+        let by_path = if is_plain { 0.95 * path.remaining(start) - spread } else { 0.0 };
+        (!is_cut_off).then_some(by_path.max(goal.distance_to(start) - radius))
+    };
+    let Some(metres) = stage.goals.iter().filter_map(length).reduce(f32::min) else { return Some(Answer::NoPath) };
+    let seconds = metres / barrier::top_speed(setup);
+    (seconds > stage.round.seconds + stage.round.tick_rate.recip()).then_some(Answer::NoTime(seconds))
+}
+
+impl Sneak {
+    /// For the stage's own seed.
+    pub fn ask(setup: &Setup, job: &Job) -> Result<Self> {
+        let setup = as_asked(setup, setup.stage.seed)?;
+        let undisturbed = Undisturbed::play(&setup, job);
+        let mut watch = Watch::new(&undisturbed, 1.0, job);
+        let coverage = watch.coverage(setup.stage.round.tick_rate);
+        let answer = out_of_reach(&setup)
+            .or_else(|| find_route(&undisturbed, &mut watch, false, job).map(Answer::Route))
+            .or_else(|| barrier::prove(&undisturbed, &watch, 0.5, 2, job).map(Answer::Barrier))
+            .or_else(|| barrier::prove(&undisturbed, &watch, 0.25, 1, job).map(Answer::Barrier))
+            .or_else(|| {
+                let has_meters = watch.traces.iter().any(|traces| traces.are_lasting);
+                has_meters.then(|| find_route(&undisturbed, &mut watch, true, job))?.map(Answer::Route)
+            })
+            .or_else(|| find_route(&undisturbed, &mut Watch::new(&undisturbed, 2.0, job), false, job).map(Answer::Route))
+            .unwrap_or_else(|| {
+                let doubts = barrier::doubts(&setup, &watch).into_iter_enumerated();
+                Answer::Open(doubts.filter_map(|(id, doubt)| Some((id, doubt?))).collect())
+            });
+        Ok(Self { setup, answer, coverage, sample: None })
+    }
+
+    /// Refuses a stage of which the question means nothing.
+    pub fn check(stage: &Stage) -> Result<()> {
+        if stage.goals.is_empty() {
+            return Err(Error::new("The stage has no goal to sneak to").cure("Add one in the Level view, or under \"goals\""));
+        }
+        if stage.goals.iter().any(|goal| goal.distance_to(stage.player.at) <= stage.player.rules.radius) {
+            return Err(Error::new("The player starts in a goal").cure("Move one of them"));
+        }
+        Ok(())
+    }
+
+    /// The slack of a route for one seed, if the quickest search finds one.
+    pub fn slack_for(setup: &Setup, seed: u64, job: &Job) -> Option<f32> {
+        let undisturbed = Undisturbed::play(&as_asked(setup, seed).ok()?, job);
+        find_route(&undisturbed, &mut Watch::new(&undisturbed, 1.0, job), false, job).map(|route| route.slack)
+    }
+
+    /// Whether the chasers' timing depends on the seed.
+    pub fn varies(setup: &Setup, job: &Job) -> bool {
+        let doings = |offset: u64| Some(Undisturbed::play(&as_asked(setup, setup.stage.seed.wrapping_add(offset)).ok()?, job).doings);
+        let own = doings(0);
+        (1..3).any(|offset| doings(offset) != own)
+    }
+
+    /// Adds what other seeds show, and where the answer is open, what the sneaking bot does.
+    pub fn sampled(mut self, job: &Job) -> Result<Self> {
+        let (setup, mut sample) = (self.setup.clone(), Sample::default());
+        if !matches!(self.answer, Answer::NoPath | Answer::NoTime(_)) && Self::varies(&setup, job) {
+            sample.seeds = pool::map(OTHER_SEEDS as usize, |offset| {
+                let seed = setup.stage.seed.wrapping_add(offset as u64 + 1);
+                (seed, Self::slack_for(&setup, seed, job))
+            });
+        }
+        if matches!(self.answer, Answer::Open(_)) {
+            let mut stage = setup.stage.clone();
+            stage.player.control = Control::SneakExpert;
+            let run = Run::new(setup.varied(stage)?);
+            let rounds = pool::map(BOT_ROUNDS, |offset| bot_route(&run, setup.stage.seed.wrapping_add(offset as u64), job));
+            (sample.bot_rounds, sample.bot_successes) = (BOT_ROUNDS, rounds.iter().flatten().count());
+            let undisturbed = Undisturbed::play(&setup, job);
+            let route = rounds.iter().flatten().find_map(|own| Route::confirm(&undisturbed, own, job).ok());
+            self.answer = route.map_or(self.answer, Answer::Route);
+        }
+        Ok(Self { sample: Some(sample), ..self })
+    }
+
+    pub fn route(&self) -> Option<&Route> {
+        if let Answer::Route(route) = &self.answer { Some(route) } else { None }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let is_open_on_others = self.sample.iter().flat_map(|own| &own.seeds).any(|(_, slack)| slack.is_some());
+        match self.answer {
+            Answer::Route(_) => Verdict::Possible,
+            Answer::Open(_) => Verdict::Unknown,
+            _ if is_open_on_others => Verdict::Unknown,
+            _ => Verdict::Impossible,
+        }
+    }
+}
+
+/// What the bot did in a round, if it arrived unnoticed.
+fn bot_route(run: &Run, seed: u64, job: &Job) -> Option<Vec<Footstep>> {
+    let (mut world, mut footsteps) = (run.start_with(seed), Vec::new());
+    while world.outcome.is_none() {
+        if job.is_cancelled() || world.chasers.indices().any(|id| world.is_noticing(id)) {
+            return None;
+        }
+        run.step(&mut world);
+        footsteps.push((world.player.pose.position, world.player.stance == Stance::Crouching));
+    }
+    (world.outcome == Some(Outcome::Escaped)).then_some(footsteps)
+}

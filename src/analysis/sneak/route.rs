@@ -1,0 +1,141 @@
+//! A route that has been played in the real simulation, on time, early and late.
+
+use super::watch::{Gait, Undisturbed, doings};
+use crate::run::{Run, Script};
+use crate::support::job::Job;
+use crate::support::pool;
+use crate::world::sim::{Event, Input, Outcome, Setup, Stance, Steer, World};
+use crate::world::stage::ChaserId;
+use glam::Vec2;
+use std::sync::Arc;
+
+/// Shifts in time are tried this far apart, or a tenth of the shift if that is more.
+const SECONDS_A_TRY: f32 = 0.1;
+const SHORTEST_WAIT_SECONDS: f32 = 0.5;
+
+/// Where to be after one tick, and whether crouched.
+pub type Footstep = (Vec2, bool);
+
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub setup: Arc<Setup>,
+    pub footsteps: Arc<[Footstep]>,
+    /// Seconds by which all of it may be early or late.
+    pub slack: f32,
+    /// What goes wrong first when it is any earlier or later. With none, only the round's end does.
+    pub tightest: Option<Slip>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slip {
+    pub tick: u32,
+    pub at: Vec2,
+    /// With none, the player did not arrive.
+    pub chaser: Option<ChaserId>,
+    pub is_early: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Wait {
+    pub at: Vec2,
+    pub from: f32,
+    pub seconds: f32,
+}
+
+fn input((to, crouch): Footstep) -> Input {
+    Input { steer: Steer::WalkTo(to), crouch, ..Input::default() }
+}
+
+pub fn footsteps(setup: &Setup, way: &[(Vec2, Gait)], ticks_a_step: u32) -> Vec<Footstep> {
+    let (mut from, mut all) = (setup.nav.ground.snap(setup.stage.player.at), Vec::new());
+    for &(to, gait) in way {
+        let crouches = gait.stance(setup) == Stance::Crouching;
+        all.extend((1..=ticks_a_step).map(|tick| (from + (to - from) * (tick as f32 / ticks_a_step as f32), crouches)));
+        from = to;
+    }
+    all
+}
+
+/// Plays the footsteps `late` ticks late, or early if that is negative. Returns the tick of arrival.
+fn play(undisturbed: &Undisturbed, start: &World, footsteps: &[Footstep], late: i32) -> Result<u32, Slip> {
+    let mut world = start.clone();
+    let first = world.player.pose.position;
+    let footstep = |tick: u32| match usize::try_from(tick as i32 - late) {
+        Ok(index) => footsteps[index.min(footsteps.len() - 1)],
+        Err(_) => (first, undisturbed.setup.has_kits),
+    };
+    if late < 0 {
+        world.player.pose.position = footsteps[(late.unsigned_abs() as usize).min(footsteps.len()) - 1].0;
+    }
+    world.decide();
+    loop {
+        let (tick, at) = (world.tick, world.player.pose.position);
+        let is_touched = world.events.iter().any(|event| matches!(event, Event::Touch { .. } | Event::Blow { .. }));
+        let is_harmed = is_touched || world.player.damage_taken > 0.0;
+        if !is_harmed && (world.outcome == Some(Outcome::Escaped) || tick == 0 && world.is_in_goal()) {
+            return Ok(tick);
+        }
+        if world.outcome == Some(Outcome::TimeUp) || tick >= undisturbed.last_tick() {
+            return Err(Slip { tick, at, chaser: None, is_early: late < 0 });
+        }
+        let noticing = world.chasers.indices().find(|id| world.is_noticing(*id));
+        if is_harmed || noticing.is_some() || doings(&world) != undisturbed.doings[tick as usize] {
+            let away = |id: &ChaserId| world.chasers[*id].position().distance(at);
+            let chaser = noticing.or_else(|| world.chasers.indices().min_by(|a, b| away(a).total_cmp(&away(b))));
+            return Err(Slip { tick, at, chaser, is_early: late < 0 });
+        }
+        world.advance(input(footstep(tick)), None);
+        world.decide();
+    }
+}
+
+impl Route {
+    /// Nobody notices if every chaser does on every tick what it does with no player, and none touches or hurts.
+    pub fn confirm(undisturbed: &Undisturbed, footsteps: &[Footstep], job: &Job) -> Result<Self, Slip> {
+        let setup = &undisturbed.setup;
+        let (start, rate) = (World::spawn(setup, setup.stage.seed), setup.stage.round.tick_rate);
+        let arrival = play(undisturbed, &start, footsteps, 0)?;
+        let footsteps = &footsteps[..(arrival as usize).clamp(1, footsteps.len())];
+        let slip_at = |shift: u32| {
+            let sides = pool::map(2, |side| play(undisturbed, &start, footsteps, [1, -1][side] * shift as i32).err());
+            sides.into_iter().flatten().min_by_key(|slip| slip.chaser.is_none())
+        };
+        let (mut good, mut bad, mut slip) = (0, 0, None);
+        while slip.is_none() && !job.is_cancelled() {
+            good = bad;
+            bad += ((SECONDS_A_TRY * rate) as u32).max(bad / 10).max(1);
+            slip = slip_at(bad);
+        }
+        while bad > good + 1 {
+            let middle = good.midpoint(bad);
+            match slip_at(middle) {
+                Some(nearer) => (bad, slip) = (middle, Some(nearer)),
+                None => good = middle,
+            }
+        }
+        let tightest = slip.filter(|slip| slip.chaser.is_some());
+        Ok(Self { setup: setup.clone(), footsteps: footsteps.into(), slack: good as f32 / rate, tightest })
+    }
+
+    pub fn seconds(&self) -> f32 {
+        self.footsteps.len() as f32 / self.setup.stage.round.tick_rate
+    }
+
+    pub fn run(&self) -> Run {
+        let mut inputs: Vec<(u32, Input)> = (0..).zip(self.footsteps.iter().copied().map(input)).collect();
+        inputs.dedup_by_key(|(_, input)| *input);
+        // So that it is not taken for a round that a person is still playing.
+        inputs.push((self.footsteps.len() as u32, Input::default()));
+        Run { script: Script { inputs, ..Script::default() }, ..Run::new(self.setup.clone()) }
+    }
+
+    pub fn waits(&self) -> Vec<Wait> {
+        let (rate, mut tick, mut waits) = (self.setup.stage.round.tick_rate, 0, Vec::new());
+        for stay in self.footsteps.chunk_by(|one, next| one.0 == next.0) {
+            let wait = Wait { at: stay[0].0, from: tick as f32 / rate, seconds: stay.len() as f32 / rate };
+            waits.extend((wait.seconds >= SHORTEST_WAIT_SECONDS).then_some(wait));
+            tick += stay.len();
+        }
+        waits
+    }
+}

@@ -1,0 +1,286 @@
+//! Where a player would be noticed, at each step of time.
+
+use super::lattice::Lattice;
+use crate::rules::sense::{Point, Shape, Topic};
+use crate::support::digest::Digest;
+use crate::support::job::Job;
+use crate::support::{math, pool};
+use crate::world::sim::{Pose, Presence, Reaction, Setup, Stance, Vigil, Wariness, World};
+use crate::world::stage::ChaserId;
+use glam::Vec2;
+use index_vec::IndexVec;
+use std::sync::Arc;
+
+/// Of a longer round, only this much is looked at.
+pub const MOST_SECONDS: f32 = 600.0;
+/// Squares times steps. Past it the lattice is made coarser.
+const MOST_READINGS: f32 = 24.0e6;
+const SECONDS_A_CHUNK: f32 = 4.0;
+/// A step lasts as long as it takes to walk this many squares: a knight's move, and a hair.
+pub const SQUARES_A_STEP: f32 = 2.26;
+
+pub const UNWATCHED: u8 = 0;
+pub const STIRS: u8 = 1;
+pub const NOTICED: u8 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gait {
+    Walking,
+    Creeping,
+    Waiting,
+}
+
+impl Gait {
+    pub fn stance(self, setup: &Setup) -> Stance {
+        if self == Self::Walking || !setup.has_kits { Stance::Upright } else { Stance::Crouching }
+    }
+}
+
+/// The stage played with no player.
+pub struct Undisturbed {
+    pub setup: Arc<Setup>,
+    /// Of what the chasers are doing, for each tick.
+    pub doings: Vec<u64>,
+    /// The first tick of each chunk of time, so that chunks can be gone through side by side.
+    pub starts: Vec<World>,
+    pub ticks_a_chunk: u32,
+    pub wariness: IndexVec<ChaserId, Wariness>,
+}
+
+pub fn doings(world: &World) -> u64 {
+    let mut digest = Digest::EMPTY;
+    for chaser in &world.chasers {
+        digest.add_point(chaser.position());
+        digest.add(u64::from(chaser.memory.state.raw()) | u64::from(chaser.heading().to_bits()) << 32);
+    }
+    digest.0
+}
+
+impl Undisturbed {
+    pub fn play(setup: &Arc<Setup>, job: &Job) -> Self {
+        let round = &setup.stage.round;
+        let last = round.ticks().min((MOST_SECONDS * round.tick_rate) as u32);
+        let mut world = World::spawn_with_player(setup, setup.stage.seed, setup.nowhere());
+        world.decide();
+        let walker = Presence::new(&world, setup.nowhere(), Stance::Upright, true);
+        let is_lit = setup.stage.zones.iter().any(|zone| zone.kind == crate::world::stage::ZoneKind::Light);
+        let visibility = if is_lit { world.tuning.player.light_visibility.max(1.0) } else { 1.0 };
+        // A rule about places on the map cannot be tried in the open.
+        let is_about_places = |id: ChaserId| {
+            let machine = &setup.machines[id];
+            machine.gauges().iter().any(|gauge| gauge.is_about_player())
+                || machine.reads(|own| own.topic() == Topic::Player && matches!(own.shape(), Shape::Ring(Point::At(_), _)))
+        };
+        let wariness = |id: ChaserId| if is_about_places(id) { Wariness::EVERYWHERE } else { Wariness::default() };
+        let mut undisturbed = Self {
+            setup: setup.clone(),
+            doings: Vec::new(),
+            starts: Vec::new(),
+            ticks_a_chunk: (SECONDS_A_CHUNK * round.tick_rate).ceil() as u32,
+            wariness: world.chasers.indices().map(wariness).collect(),
+        };
+        let mut is_due: IndexVec<ChaserId, bool> = world.chasers.iter().map(|_| true).collect();
+        loop {
+            undisturbed.doings.push(doings(&world));
+            let starts_chunk = world.tick.is_multiple_of(undisturbed.ticks_a_chunk);
+            undisturbed.starts.extend(starts_chunk.then(|| world.clone()));
+            for (id, wariness) in undisturbed.wariness.iter_mut_enumerated() {
+                let has_switched = world.chasers[id].memory.state != world.chasers[id].remembered.state;
+                if is_due[id] && *wariness != Wariness::EVERYWHERE && is_looking(&world, id) {
+                    wariness.widen(&world, id, Presence { visibility, ..walker });
+                    is_due[id] = false;
+                }
+                is_due[id] |= starts_chunk || has_switched;
+            }
+            if world.tick >= last || job.is_cancelled() {
+                return undisturbed;
+            }
+            world.pass_unattended();
+        }
+    }
+
+    pub fn last_tick(&self) -> u32 {
+        self.doings.len() as u32 - 1
+    }
+}
+
+/// Whether a player at any distance straight ahead makes a difference on this tick. Some look only now and then.
+pub fn is_looking(world: &World, id: ChaserId) -> bool {
+    let (mut vigil, walker) = (Vigil::new(world, id), Presence::new(world, world.setup.nowhere(), Stance::Upright, true));
+    vigil.always_knows()
+        || [0.6, 2.0, 5.0, 12.0].into_iter().any(|metres| vigil.reaction_in_the_open(0.0, metres, walker) >= Reaction::Stirred)
+}
+
+/// What a player can do to a chaser's memory without being noticed.
+#[derive(Clone, Debug, Default)]
+pub struct Traces {
+    pub are_lasting: bool,
+    pub passing_flags: Vec<u32>,
+}
+
+impl Traces {
+    fn note(&mut self, reaction: Reaction) {
+        match reaction {
+            Reaction::Stirred => self.are_lasting = true,
+            Reaction::Passing(flags) if flags != 0 && !self.passing_flags.contains(&flags) => self.passing_flags.push(flags),
+            _ => {}
+        }
+    }
+}
+
+pub struct Watch {
+    pub lattice: Lattice,
+    /// Where a player stands in each square, if one can.
+    pub stands: Vec<Option<Vec2>>,
+    pub ticks_a_step: u32,
+    /// For each gait that chasers can tell apart, each step and each square.
+    levels: Vec<Vec<Vec<u8>>>,
+    pub traces: IndexVec<ChaserId, Traces>,
+}
+
+/// For each square: how a player who walks there is watched.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Coverage {
+    pub lattice: Lattice,
+    /// The share of the time for which it is seen, and the longest unseen gap in seconds. `None` in a wall.
+    pub squares: Vec<Option<(f32, f32)>>,
+    pub seconds: f32,
+}
+
+impl Watch {
+    /// `fineness` divides the usual spacing.
+    pub fn new(undisturbed: &Undisturbed, fineness: f32, job: &Job) -> Self {
+        let (setup, stage) = (&undisturbed.setup, &undisturbed.setup.stage);
+        let (speed, rate) = (stage.player.rules.speed.clamp(0.1, 50.0), stage.round.tick_rate);
+        let walked = speed * undisturbed.last_tick() as f32 / rate;
+        let coarsest = (stage.grid.size().element_product() * walked / SQUARES_A_STEP / MOST_READINGS).cbrt();
+        let spacing = ((speed / 8.0).clamp(0.25, 0.5).min(stage.grid.cell_size) / fineness).max(coarsest);
+        let lattice = Lattice::new(&stage.grid, spacing);
+        let ground = &setup.nav.ground;
+        let stand = |square: usize| {
+            let (column, row) = stage.grid.locate(lattice.centre(square));
+            let is_floor = stage.grid.get(column, row).is_some_and(|cell| !cell.blocks_walking());
+            let stand = is_floor.then(|| ground.nearest(lattice.centre(square), None))?;
+            stand.filter(|at| (*at - lattice.centre(square)).abs().max_element() <= 0.51 * spacing)
+        };
+        let mut stands: Vec<Option<Vec2>> = (0..lattice.count()).map(stand).collect();
+        for place in stage.goals.iter().map(|goal| goal.at).chain([stage.player.at]).map(|at| ground.snap(at)) {
+            stands[lattice.square_at(place)] = Some(place);
+        }
+        let ticks_a_step = (SQUARES_A_STEP * spacing / speed * rate).ceil().max(1.0) as u32;
+        let traces = undisturbed.wariness.iter().map(|_| Traces::default()).collect();
+        let gaits = if setup.has_kits { 3 } else { 1 };
+        let mut watch = Self { lattice, stands, ticks_a_step, levels: vec![Vec::new(); gaits], traces };
+        for (steps, traces) in pool::map(undisturbed.starts.len(), |chunk| watch.chunk(undisturbed, chunk, job)) {
+            for step in steps {
+                watch.levels.iter_mut().zip(step).for_each(|(levels, own)| levels.push(own));
+            }
+            for (all, own) in watch.traces.iter_mut().zip(traces) {
+                all.are_lasting |= own.are_lasting;
+                own.passing_flags.into_iter().for_each(|flags| all.note(Reaction::Passing(flags)));
+            }
+        }
+        watch
+    }
+
+    /// The steps that begin in one chunk of time, each by gait and square.
+    fn chunk(&self, undisturbed: &Undisturbed, chunk: usize, job: &Job) -> (Vec<Vec<Vec<u8>>>, Vec<Traces>) {
+        let mut world = undisturbed.starts[chunk].clone();
+        let end = (world.tick + undisturbed.ticks_a_chunk).min(undisturbed.last_tick() + 1);
+        let (mut steps, mut traces) = (Vec::new(), self.traces.clone());
+        // One that stands as it stood at the last step watches what it watched then.
+        let mut last: IndexVec<ChaserId, (Option<_>, Vec<(usize, [u8; 3])>)> = traces.iter().map(|_| Default::default()).collect();
+        while !world.tick.is_multiple_of(self.ticks_a_step) {
+            world.pass_unattended();
+        }
+        while world.tick < end && !job.is_cancelled() {
+            let mut step = vec![vec![UNWATCHED; self.lattice.count()]; self.levels.len()];
+            let mut waiting: Vec<ChaserId> = world.chasers.indices().collect();
+            for ticks_left in (0..self.ticks_a_step).rev() {
+                waiting.retain(|&id| {
+                    let looks = undisturbed.wariness[id] == Wariness::EVERYWHERE || is_looking(&world, id);
+                    if !looks && ticks_left > 0 {
+                        return true;
+                    }
+                    let chaser = &world.chasers[id];
+                    let posture = Some((chaser.position(), chaser.heading(), chaser.remembered.state, chaser.remembered.flags, looks));
+                    if last[id].0 != posture {
+                        last[id] = (posture, self.watched_by(&world, id, undisturbed.wariness[id], &mut traces[id]));
+                    }
+                    for (square, levels) in &last[id].1 {
+                        step.iter_mut().zip(levels).for_each(|(own, level)| own[*square] = own[*square].max(*level));
+                    }
+                    false
+                });
+                world.pass_unattended();
+            }
+            steps.push(step);
+        }
+        (steps, traces.raw)
+    }
+
+    fn watched_by(&self, world: &World, id: ChaserId, wariness: Wariness, traces: &mut Traces) -> Vec<(usize, [u8; 3])> {
+        let (chaser, mut vigil) = (&world.chasers[id], Vigil::new(world, id));
+        if vigil.always_knows() {
+            return (0..self.lattice.count()).map(|square| (square, [NOTICED; 3])).collect();
+        }
+        let pose = Pose { position: chaser.position(), heading: chaser.heading() };
+        let (facing, mut watched) = (math::direction(pose.heading), Vec::new());
+        // With half of its way to the next step, so that nobody slips through it between two.
+        let touch = world.tuning.player.radius + world.tuning.round.chaser_radius;
+        let touch = touch + chaser.body.stride.length() * self.ticks_a_step as f32 / 2.0;
+        for square in self.lattice.near(pose.position, wariness.far.clamp(touch, touch.max(1.0e6))) {
+            let Some(at) = self.stands[square] else { continue };
+            let mut levels = [UNWATCHED; 3];
+            if at.distance_squared(pose.position) <= touch * touch && world.setup.nav.ground.is_clear(pose.position, at) {
+                levels = [NOTICED; 3];
+            } else if wariness.holds(pose, facing, at) {
+                for gait in [Gait::Walking, Gait::Creeping, Gait::Waiting].into_iter().take(self.levels.len()) {
+                    let reaction = vigil.reaction(Presence::new(world, at, gait.stance(&world.setup), gait != Gait::Waiting));
+                    traces.note(reaction);
+                    levels[gait as usize] = match reaction {
+                        Reaction::Noticed => NOTICED,
+                        Reaction::Stirred => STIRS,
+                        _ => break,
+                    };
+                }
+            }
+            watched.extend((levels != [UNWATCHED; 3]).then_some((square, levels)));
+        }
+        watched
+    }
+
+    pub fn steps(&self) -> usize {
+        self.levels[0].len()
+    }
+
+    /// By step and square.
+    pub fn levels(&self, gait: Gait) -> &[Vec<u8>] {
+        &self.levels[(gait as usize).min(self.levels.len() - 1)]
+    }
+
+    /// Takes account of a place where play showed that a player is noticed after all.
+    pub fn mark(&mut self, tick: u32, at: Vec2) {
+        let step = ((tick / self.ticks_a_step) as usize).min(self.steps() - 1);
+        for square in self.lattice.near(at, self.lattice.spacing) {
+            self.levels.iter_mut().for_each(|levels| levels[step][square] = NOTICED);
+        }
+    }
+
+    pub fn coverage(&self, tick_rate: f32) -> Coverage {
+        let seconds_a_step = self.ticks_a_step as f32 / tick_rate;
+        let mut tallies = vec![[0_u32; 3]; self.lattice.count()];
+        for step in self.levels(Gait::Walking) {
+            for ([seen, gap, longest], level) in tallies.iter_mut().zip(step) {
+                let is_seen = u32::from(*level != UNWATCHED);
+                (*seen, *gap) = (*seen + is_seen, (*gap + 1) * (1 - is_seen));
+                *longest = (*longest).max(*gap);
+            }
+        }
+        let steps = self.steps().max(1) as f32;
+        let figures = |(stand, [seen, _, longest]): (&Option<Vec2>, [u32; 3])| {
+            stand.map(|_| (seen as f32 / steps, longest as f32 * seconds_a_step))
+        };
+        Coverage { lattice: self.lattice, squares: self.stands.iter().zip(tallies).map(figures).collect(), seconds: steps * seconds_a_step }
+    }
+}

@@ -1,0 +1,151 @@
+//! A stand-in for a person who hides. It knows the map and the goal, and of the chasers only what it has seen.
+//!
+//! At each look it notes the chasers in sight, and imagines a few seconds of several plans: the way to the goal, a way
+//! round the cones, waiting, and slipping to somewhere near. It takes the one that leaves it least seen and least far
+//! from the goal. A chaser is expected to go on as it was last seen to.
+
+use crate::support::math;
+use crate::world::sim::bot::{Sighting, Sneak};
+use crate::world::nav::{Demand, Path};
+use crate::world::sim::player::{Input, Steer};
+use crate::world::sim::pose::Pose;
+use crate::world::sim::stealth::Stance;
+use crate::world::sim::wariness::Wariness;
+use crate::world::sim::world::World;
+use crate::world::stage::Cell;
+use glam::Vec2;
+
+const SIGHT_METRES: f32 = 25.0;
+const FORESIGHT: [f32; 6] = [0.25, 0.6, 1.0, 1.5, 2.1, 2.8];
+/// What one imagined moment in view costs, in metres of way. It falls as the bot tires of waiting.
+const BEING_SEEN: f32 = 30.0;
+const ROUND_THE_CONES: f32 = 60.0;
+
+impl Sneak {
+    pub fn input(&mut self, world: &World) -> Input {
+        let at = world.player.pose.position;
+        self.until_look -= world.dt;
+        if self.until_look <= 0.0 {
+            self.until_look = self.skill.reaction * self.random.between(0.7, 1.3);
+            if world.tick == 0 || self.random.share() >= self.skill.slip {
+                self.note_chasers(world);
+                self.choose(world);
+            }
+        }
+        if let Some(way) = &mut self.way {
+            // The way may be longer than it need be, so a corner is kept until it has been reached.
+            way.walk(at, 1e-3);
+        }
+        let to = self.way.as_ref().map_or(at, Path::next_point);
+        Input { steer: Steer::WalkTo(to), crouch: self.stance == Stance::Crouching, ..Input::default() }
+    }
+
+    fn note_chasers(&mut self, world: &World) {
+        let (at, grid) = (world.player.pose.position, &world.setup.stage.grid);
+        for (id, chaser) in world.chasers.iter_enumerated() {
+            let position = chaser.position();
+            // It can peer out of the thicket that it is in.
+            let eye = at.move_towards(position, grid.cell_size * f32::from(grid.sight_blocker(at, at + 0.01, 0.0).is_some()));
+            if chaser.is_down || at.distance(position) > SIGHT_METRES || grid.sight_blocker(eye, position, 0.0).is_some() {
+                continue;
+            }
+            let known = self.sightings.iter().position(|own| own.chaser == id).map(|own| self.sightings.swap_remove(own));
+            let is_hunting = world.is_pursuing(id);
+            let learn = || [Stance::Upright, Stance::Crouching].map(|stance| Wariness::of(world, id, stance));
+            let is_calm = !is_hunting && chaser.memory.state.index() == 0;
+            self.sightings.push(Sighting {
+                chaser: id,
+                time: world.time,
+                pose: Pose { position, heading: chaser.heading() },
+                velocity: chaser.body.stride / world.dt,
+                is_hunting,
+                wariness: known.and_then(|known| known.wariness).or_else(|| (is_calm || !world.is_noticing(id)).then(learn)),
+            });
+        }
+    }
+
+    /// How many of the chasers that it has in mind would be upon a player at `point`, so many seconds from now.
+    fn exposure(&self, world: &World, point: Vec2, stance: Stance, seconds: f32) -> f32 {
+        let (stage, rules) = (&world.setup.stage, &world.tuning.player);
+        let lit = Stance::Upright.visibility(rules, &stage.zones, point);
+        let mut exposure = 0.0;
+        for sighting in &self.sightings {
+            let (age, is_still) = (world.time - sighting.time, sighting.velocity.length() < 0.1);
+            if age > self.skill.memory * if is_still { 2.0 } else { 1.0 } {
+                continue;
+            }
+            let (course, speed) = sighting.velocity.normalize_and_length();
+            let (from, metres) = (sighting.pose.position, speed * (age as f32 + seconds));
+            if sighting.is_hunting {
+                exposure += f32::from(age < 1.5 && point.distance(from) < 1.0 + 0.7 * speed * seconds);
+                continue;
+            }
+            let wall = stage.grid.cast(from, course, metres, Cell::blocks_walking).filter(|_| !is_still);
+            let pose = Pose { position: from + course * wall.map_or(metres, |hit| hit.distance - 0.5), ..sighting.pose };
+            let is_upon = point.distance(pose.position) < 1.2;
+            let minds = sighting.wariness.is_some_and(|both| {
+                let mut wariness = both[usize::from(stance == Stance::Crouching)];
+                wariness.far *= if world.setup.has_kits { lit } else { 1.0 };
+                wariness.holds(pose, math::direction(pose.heading), point)
+            });
+            let is_in_view = minds && stage.grid.sight_blocker(pose.position, point, rules.radius).is_none();
+            exposure += f32::from(is_upon) + f32::from(is_in_view);
+        }
+        exposure
+    }
+
+    fn choose(&mut self, world: &World) {
+        let (nav, at) = (&*world.setup.nav, world.player.pose.position);
+        let goals = world.setup.stage.goals.iter().map(|goal| goal.at);
+        let goal = goals.min_by(|a, b| at.distance(*a).total_cmp(&at.distance(*b))).unwrap_or(at);
+        let toll = |from: Vec2, to: Vec2| {
+            let count = (from.distance(to) / 1.5).ceil().max(1.0);
+            let mut along = (1..=count as u32).map(|step| from.lerp(to, step as f32 / count));
+            ROUND_THE_CONES * f32::from(along.any(|point| self.exposure(world, point, Stance::Upright, 0.0) > 0.0))
+        };
+        let direct = Path::new(nav, at, goal, Demand::Shared);
+        let left = direct.remaining(at);
+        let is_watched = direct.points().try_fold(at, |from, to| (toll(from, to) == 0.0).then_some(to)).is_none();
+        let round_about = is_watched.then(|| direct.avoiding(nav, at, toll)).flatten();
+        if left < self.best.0 - 0.5 {
+            self.best = (left, world.time);
+        }
+        let time_left = world.tuning.round.seconds - world.time as f32 - left / world.player_speed().max(0.01);
+        let tired = ((world.time - self.best.1) as f32 / self.skill.patience).max(1.0);
+        let being_seen = BEING_SEEN / tired.powi(4) * (time_left / 6.0).clamp(0.02, 1.0);
+
+        let mut ways: Vec<Option<Path>> = vec![round_about, self.way.take(), Some(direct)];
+        ways.retain(Option::is_some);
+        ways.push(None);
+        if !self.sightings.is_empty() {
+            for _ in 0..self.skill.ideas {
+                ways.push(Some(Path::new(nav, at, at + self.random.within(8.0), Demand::Own)));
+            }
+        }
+        let stances = &[Stance::Upright, Stance::Crouching][..1 + usize::from(world.setup.has_kits)];
+        let mut least = f32::INFINITY;
+        for (order, way) in ways.into_iter().enumerate() {
+            for &stance in stances {
+                let speed = world.player_speed() * stance.speed(&world.tuning.player);
+                let (mut walked, mut point, mut elapsed, mut cost) = (way.clone(), at, 0.0, 0.3 * order.min(3) as f32);
+                for seconds in FORESIGHT {
+                    point = walked.as_mut().map_or(at, |way| way.walk(point, speed * (seconds - elapsed)));
+                    // What lies further off in time is less sure.
+                    cost += being_seen * self.exposure(world, point, stance, seconds) / (1.0 + 0.5 * seconds);
+                    elapsed = seconds;
+                }
+                // A way round is taken for what it will gain, or its first steps would count against it.
+                let is_round_about = order == 0 && is_watched;
+                cost += match is_round_about {
+                    true => left - 0.7 * speed * elapsed,
+                    false if cost >= least => 0.0,
+                    false => Path::new(nav, point, goal, Demand::Shared).remaining(point),
+                };
+                if cost < least {
+                    let waits_low = way.is_none() && world.setup.has_kits;
+                    (least, self.way, self.stance) = (cost, way.clone(), if waits_low { Stance::Crouching } else { stance });
+                }
+            }
+        }
+    }
+}

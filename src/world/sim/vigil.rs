@@ -1,0 +1,230 @@
+//! What a chaser would make of a player who is not there.
+//!
+//! The tick's decision is taken again, by the real senses and the real brain, with the player put somewhere else. It is
+//! compared with the decision for a player who is nowhere near. So no rule has to be understood, and none is missed.
+
+use super::body::Body;
+use super::briefing::loudest_noise;
+use super::chaser::Chaser;
+use super::gauges::{Answer, answer};
+use super::perception::Perception;
+use super::stealth::{Noise, Stance};
+use super::surroundings::Surroundings;
+use super::world::World;
+use crate::rules::brain::{Listener, Memory, Scope, Switches};
+use crate::rules::condition::Slot;
+use crate::rules::effect::Kind;
+use crate::rules::sense::Topic;
+use crate::rules::{Action, GaugeId, Sense, Senses, Target, brain};
+use crate::support::digest::Digest;
+use crate::support::math;
+use crate::world::stage::ChaserId;
+use glam::Vec2;
+
+/// A player, as far as a chaser can tell.
+#[derive(Clone, Copy, Debug)]
+pub struct Presence {
+    pub at: Vec2,
+    pub visibility: f32,
+    pub is_crouching: bool,
+    /// Of its steps. 0 while it stands.
+    pub loudness: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reaction {
+    None,
+    /// These flags differ, until the next tick sets them afresh.
+    Passing(u32),
+    /// Something differs that may lead to more, as a meter that begins to fill does.
+    Stirred,
+    /// It takes another switch, or turns on the player.
+    Noticed,
+}
+
+/// One chaser at one tick.
+pub struct Vigil<'a> {
+    chaser: &'a Chaser,
+    body: Body,
+    around: Surroundings<'a>,
+    /// Those of its senses that tell of the player.
+    senses: Vec<Sense>,
+    blocker: (i32, i32),
+    dt: f32,
+    calm: Thought,
+}
+
+#[derive(Clone, Default)]
+struct Thought {
+    senses: Senses,
+    memory: Memory,
+    switches: Switches,
+    deeds: u64,
+    minds_player: bool,
+}
+
+/// Notes what the body would be told. With no body, the gauges keep the readings that they have.
+struct Noting<'a> {
+    body: Option<(&'a Body, &'a Surroundings<'a>)>,
+    deeds: Digest,
+    minds_player: bool,
+}
+
+impl Listener for Noting<'_> {
+    fn act(&mut self, action: Action, amount: f32) {
+        if !matches!(action.kind(), Kind::Marks(_)) {
+            self.deeds.add(std::ptr::from_ref(action.declaration()).addr() as u64 ^ u64::from(amount.to_bits()));
+            self.minds_player |= is_player(action.target());
+        }
+    }
+
+    fn measure(&mut self, gauge: GaugeId, scope: &Scope<'_>) -> Option<f32> {
+        let (body, around) = self.body?;
+        let asked = Some(&around.machine.gauges()[gauge]).filter(|asked| asked.is_about_player())?;
+        if let Answer::Number(reading) = answer(asked, body, around, scope) { Some(reading) } else { None }
+    }
+}
+
+fn is_player(target: Option<Target>) -> bool {
+    matches!(target, Some(Target::Player | Target::Ahead))
+}
+
+impl Presence {
+    pub fn new(world: &World, at: Vec2, stance: Stance, is_moving: bool) -> Self {
+        let rules = &world.tuning.player;
+        Self {
+            at,
+            visibility: stance.visibility(rules, &world.setup.stage.zones, at),
+            is_crouching: stance == Stance::Crouching,
+            loudness: if is_moving { stance.loudness(rules) } else { 0.0 },
+        }
+    }
+}
+
+impl World {
+    /// Whether the player is the reason for what a chaser has decided on this tick.
+    pub fn is_noticing(&self, id: ChaserId) -> bool {
+        let chaser = &self.chasers[id];
+        let is_changed = || {
+            let calm = Vigil::new(self, id).calm;
+            calm.switches != chaser.switches || chaser.body.is_firing && calm.deeds != Vigil::new(self, id).real_deeds()
+        };
+        self.is_pursuing(id)
+            || is_player(chaser.body.target)
+            || (!chaser.switches.is_empty() || chaser.body.is_firing) && is_changed()
+    }
+}
+
+impl<'a> Vigil<'a> {
+    pub fn new(world: &'a World, id: ChaserId) -> Self {
+        let (chaser, around) = (&world.chasers[id], world.surroundings(id));
+        let tells = |sense: &&Sense| matches!(sense.topic(), Topic::Player | Topic::Sound);
+        let senses = around.machine.senses.iter().rev().filter(tells).copied().collect();
+        let body = chaser.body.clone();
+        let mut vigil = Self { chaser, body, around, senses, blocker: (0, 0), dt: world.dt, calm: Thought::default() };
+        vigil.calm = vigil.think_of(Presence::new(world, world.setup.nowhere(), Stance::Upright, false));
+        vigil
+    }
+
+    /// Whether it is after the player, wherever that is.
+    pub fn always_knows(&self) -> bool {
+        self.calm.minds_player || self.chaser.pursues(self.around.machine) || is_player(self.body.target)
+    }
+
+    pub fn reaction(&mut self, presence: Presence) -> Reaction {
+        let thought = self.think_of(presence);
+        if self.is_notice(&thought) {
+            return Reaction::Noticed;
+        }
+        let next = |memory: Memory| self.think(self.calm.senses, memory, false).memory;
+        match (thought.deeds == self.calm.deeds, thought.memory == self.calm.memory) {
+            (true, true) => Reaction::None,
+            (true, false) if next(thought.memory) == next(self.calm.memory) => {
+                Reaction::Passing(thought.memory.flags ^ self.calm.memory.flags)
+            }
+            _ => Reaction::Stirred,
+        }
+    }
+
+    /// The reaction to a player so far off its facing and so far away, with no wall anywhere.
+    pub fn reaction_in_the_open(&mut self, degrees: f32, metres: f32, presence: Presence) -> Reaction {
+        let (own, (low, high)) = (self.body.position(), self.around.stage.grid.bounds());
+        let beside_map = low - (high - low).length() * 1.2 - metres;
+        self.body.agent.position = beside_map;
+        let at = beside_map + math::direction(self.body.agent.heading + degrees) * metres;
+        let reaction = self.reaction(Presence { at, ..presence });
+        self.body.agent.position = own;
+        reaction
+    }
+
+    /// Whether it notices each of these, and also one who has the faintest of all their readings. Any of `passing`
+    /// may be the flags that the tick before left different.
+    pub fn surely_notices(&mut self, presences: &[Presence], passing: &[u32]) -> bool {
+        let machine = self.around.machine;
+        let mut faintest: Option<Senses> = None;
+        for presence in presences {
+            let thought = self.think_of(*presence);
+            if !self.is_notice(&thought) {
+                return false;
+            }
+            let so_far = faintest.get_or_insert(thought.senses);
+            let keep = |slot: Slot, kept: &mut f32, reading: f32, calm: f32| {
+                let absent = machine.reading_with_player(slot, false).unwrap_or(calm);
+                if (reading - absent).abs() < (*kept - absent).abs() {
+                    *kept = reading;
+                }
+            };
+            for &sense in &self.senses {
+                keep(Slot::Sense(sense), &mut so_far[sense], thought.senses[sense], self.calm.senses[sense]);
+            }
+            for gauge in machine.gauges().indices() {
+                keep(Slot::Gauge(gauge), &mut so_far[gauge], thought.senses[gauge], self.calm.senses[gauge]);
+            }
+        }
+        faintest.is_some_and(|senses| {
+            let with = |flags: &u32| {
+ let mut memory = self.chaser.remembered;
+ memory.flags ^= flags;
+ self.think(senses, memory, false)
+};
+            [0].iter().chain(passing).all(|flags| self.is_notice(&with(flags)))
+        })
+    }
+
+    fn real_deeds(&self) -> u64 {
+        self.think(self.chaser.senses, self.chaser.remembered, false).deeds
+    }
+
+    fn is_notice(&self, thought: &Thought) -> bool {
+        thought.minds_player || thought.switches != self.calm.switches && thought.memory.state != self.calm.memory.state
+    }
+
+    fn think_of(&mut self, presence: Presence) -> Thought {
+        let (at, mut senses) = (self.body.position(), self.chaser.senses);
+        self.around.player.position = presence.at;
+        if let Some(kit) = &mut self.body.kit {
+            let step = [Noise { at: presence.at, loudness: presence.loudness, age: 0.0 }];
+            kit.news.has_heard = loudest_noise(&step, &self.around, at).is_some();
+            (kit.news.visibility, kit.news.is_player_crouching) = (presence.visibility, presence.is_crouching);
+        }
+        let mut perception = Perception {
+            body: &self.body,
+            around: &self.around,
+            player_distance: at.distance(presence.at),
+            path: self.chaser.path,
+            blocker: self.blocker,
+        };
+        for &sense in &self.senses {
+            senses[sense] = perception.measure(sense);
+        }
+        self.blocker = perception.blocker;
+        self.think(senses, self.chaser.remembered, true)
+    }
+
+    fn think(&self, mut senses: Senses, mut memory: Memory, measures: bool) -> Thought {
+        let Self { around, body, dt, .. } = self;
+        let mut noting = Noting { body: measures.then_some((body, around)), deeds: Digest::EMPTY, minds_player: false };
+        let switches = brain::tick(around.machine, around.values(), &mut senses, &mut memory, *dt, &mut noting);
+        Thought { senses, memory, switches, deeds: noting.deeds.0, minds_player: noting.minds_player }
+    }
+}
