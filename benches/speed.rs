@@ -1,4 +1,4 @@
-//! `cargo bench [detour] [redo] [script] [scale] [frames] [edits]`: the figures in `docs/performance.md`.
+//! `cargo bench [GROUP...]`: the figures in `docs/performance.md`.
 
 /// The same as the program's.
 #[global_allocator]

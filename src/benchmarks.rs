@@ -1,9 +1,11 @@
 //! What `cargo bench` measures. It lives inside the crate because it times parts that are not exported.
 
 use crate::analysis::monitor::Monitor;
+use crate::analysis::sneak::Sneak;
 use crate::formats::load;
 use crate::run::{Run, Timeline};
 use crate::support::error::Result;
+use crate::support::job::Job;
 use crate::support::random::Random;
 use crate::world::sim::Setup;
 use crate::world::stage::{Cell, Chaser, Control, Grid, Stage};
@@ -47,8 +49,8 @@ fn warm_round(stage: Stage, runs: usize) -> Result<f64> {
 }
 
 /// Detour's bake and round in milliseconds, if it can be built here.
-fn peer(stage: &Path) -> Option<(f64, f64)> {
-    let output = Command::new(in_project("benches/peer/run")).arg(stage).arg("lean").output().ok()?;
+fn peer(stage: &Path, mode: &str) -> Option<(f64, f64)> {
+    let output = Command::new(in_project("benches/peer/run")).arg(stage).arg(mode).output().ok()?;
     let text = String::from_utf8(output.stdout).ok()?;
     let figure = |name: &str| text.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok());
     figure("bake_ms").zip(figure("round_ms"))
@@ -65,7 +67,7 @@ fn against_detour(program: &Path) -> Result<()> {
         let (mut warm, mut cold, mut peers) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..9 {
             warm.push(warm_round(stage.clone(), 5)?);
-            peers.extend(peer(&path));
+            peers.extend(peer(&path, "lean"));
             cold.push(timed(1, process));
         }
         let (warm, cold) = (median(warm), median(cold));
@@ -85,6 +87,71 @@ fn against_detour(program: &Path) -> Result<()> {
     Ok(())
 }
 
+fn avoidance() -> Result<()> {
+    for name in ["garden_pack.txt", "estate_pack.txt"] {
+        let path = in_project("tests/fixtures").join(name);
+        let mut stage = lapped(load::stage(&path)?.stage, 100.0);
+        stage.round.avoidance = 1.0;
+        let (mut own, mut peers) = (Vec::new(), Vec::new());
+        for _ in 0..5 {
+            own.push(warm_round(stage.clone(), 3)?);
+            peers.extend(peer(&path, "avoid").map(|(_, round)| round));
+        }
+        let own = median(own);
+        println!("{name} with avoidance: {own:.1} ms a warm round");
+        if let Some(round) = (!peers.is_empty()).then(|| median(peers)) {
+            println!("  Detour with its own: {round:.0} ms. {:.1} times faster", round / own);
+        }
+    }
+    Ok(())
+}
+
+fn sneak() -> Result<()> {
+    let (setup, mut range) = (Setup::new(load::stage(&in_project("tests/fixtures/dock.ron"))?.stage)?, 9.5);
+    let redo = || {
+        let mut stage = setup.stage.clone();
+        range += 0.02;
+        Sneak::ask(&*stage.set_named("view_range", range).and_then(|()| setup.varied(stage))?, &Job::default())
+    };
+    println!("The dock's sneak redone for a moved slider: {:.0} ms", timed(41, redo));
+    Ok(())
+}
+
+/// One pillar in every eight cells, each way.
+fn pillars(side: usize) -> Result<Grid> {
+    let mut grid = Grid::new(side, side)?;
+    for row in (4..side as i32).step_by(8) {
+        for column in (4..side as i32).step_by(8) {
+            grid.set(column, row, Cell::Wall);
+        }
+    }
+    Ok(grid)
+}
+
+fn peak_memory() -> String {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let peak =
+        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
+    peak.map(|peak| format!(", {} MB at the peak", peak / 1000)).unwrap_or_default()
+}
+
+/// From the stage to the tick on which everyone has a path.
+fn start() -> Result<()> {
+    let mut took = Vec::new();
+    for (side, chasers) in [(256, 100), (1024, 1000)] {
+        let stage = peopled(pillars(side)?, chasers, &mut Random::new(1, 0))?;
+        let open = || Setup::new(stage.clone()).map(|setup| Timeline::<Monitor>::new(Run::new(setup)).extend_to(3));
+        took.push(timed(3, open));
+        println!(
+            "Pillars, {side} a side, {chasers} chasers: starts in {:.0} ms{}",
+            took[took.len() - 1],
+            peak_memory()
+        );
+    }
+    println!("  {:.1} times as long", took[1] / took[0]);
+    Ok(())
+}
+
 /// 512 cells a side, scattered with blocks, and 100 chasers of four kinds.
 fn vast_stage() -> Result<Stage> {
     let mut grid = Grid::new(512, 512)?;
@@ -97,10 +164,14 @@ fn vast_stage() -> Result<Stage> {
             }
         }
     }
-    let mut somewhere = || grid.centre(random.below(512) as i32, random.below(512) as i32);
+    peopled(grid, 100, &mut random)
+}
+
+fn peopled(grid: Grid, chasers: usize, random: &mut Random) -> Result<Stage> {
+    let mut somewhere = || grid.centre(random.below(grid.width()) as i32, random.below(grid.height()) as i32);
     let mut stage = Stage::new("Vast", grid.clone(), somewhere());
     stage.popups = (0..6).map(|_| somewhere()).collect();
-    for (index, preset) in ["normal", "anticipater", "wander", "guard"].into_iter().cycle().take(100).enumerate() {
+    for (index, preset) in ["normal", "anticipater", "wander", "guard"].into_iter().cycle().take(chasers).enumerate() {
         stage.presets.insert(preset.to_owned(), Arc::new(crate::rules::bundled::preset(preset)?));
         stage.chasers.push(Chaser::new(&format!("chaser{index}"), preset, somewhere()));
     }
@@ -113,10 +184,7 @@ fn scale(estate: &Stage) -> Result<()> {
     timeline.extend_to(2);
     let opened = start.elapsed();
     timeline.extend_to(u32::MAX);
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
-    let memory = peak.map(|peak| format!(", {} MB at the peak", peak / 1000)).unwrap_or_default();
+    let memory = peak_memory();
     println!(
         "512 by 512, 100 chasers: opens in {} ms, plays 100 s in {:.1} s{memory}",
         opened.as_millis(),
@@ -175,13 +243,18 @@ fn frames(estate: &Stage) -> Result<()> {
     for chaser in guards.chasers.indices() {
         guards.give_preset(chaser, "guard", guard.clone());
     }
+    let (mut soldiers, soldier) = (guards.clone(), Arc::new(crate::rules::bundled::preset("soldier")?));
+    soldiers.chasers.indices().for_each(|chaser| soldiers.give_preset(chaser, "soldier", soldier.clone()));
     let mut hour = load::stage(Path::new("garden"))?.stage;
     hour.round.catch = 0.0;
     hour.round.seconds = 3600.0;
     let long_crowd = lapped(guards.clone(), 3600.0);
-    for (name, stage) in
-        [("80 guards and every overlay", guards), ("an hour of the garden", hour), ("an hour of 80 guards", long_crowd)]
-    {
+    for (name, stage) in [
+        ("80 guards and every overlay", guards),
+        ("80 soldiers and every overlay", soldiers),
+        ("an hour of the garden", hour),
+        ("an hour of 80 guards", long_crowd),
+    ] {
         let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
         session.playback.timeline.extend_to(u32::MAX);
         session.playback.seek(session.playback.timeline.head().tick / 2);
@@ -201,13 +274,7 @@ fn edits() -> Result<()> {
     let mut large_rules = load::stage(Path::new("yard"))?.stage;
     let preset = load::preset(&in_project("tests/fixtures/inputs/thirty_states.ron"))?;
     large_rules.give_preset(ChaserId::new(0), "thirty_states", Arc::new(preset));
-    let mut pillars = Grid::new(1024, 1024)?;
-    for row in (4..1024).step_by(8) {
-        for column in (4..1024).step_by(8) {
-            pillars.set(column, row, Cell::Wall);
-        }
-    }
-    let mut largest = Stage { grid: Arc::new(pillars), ..vast_stage()? };
+    let mut largest = Stage { grid: Arc::new(pillars(1024)?), ..vast_stage()? };
     largest.chasers.truncate(8);
     let cases = [
         ("a slider of thirty states", large_rules, Some("d0")),
@@ -310,6 +377,9 @@ pub fn run(program: &Path, names: &[String]) -> Result<()> {
     let estate = load::stage(&in_project("tests/fixtures/estate_pack.txt"))?.stage;
     let groups: &[(&str, &dyn Fn() -> Result<()>)] = &[
         ("detour", &|| against_detour(program)),
+        ("avoidance", &avoidance),
+        ("start", &start),
+        ("sneak", &sneak),
         ("redo", &redo),
         ("script", &script),
         ("levels", &levels),

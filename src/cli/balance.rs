@@ -47,8 +47,14 @@ fn metrics_json(summary: impl Fn(Metric) -> Summary, keep: impl Fn(&Metric) -> b
 }
 
 fn metric_line(metric: Metric, Summary { mean, low, high }: Summary) -> String {
-    format!("  {:<14}{:>10}   ({} to {})
-", metric.name(), metric.show(mean), metric.show(low), metric.show(high))
+    format!(
+        "  {:<14}{:>10}   ({} to {})
+",
+        metric.name(),
+        metric.show(mean),
+        metric.show(low),
+        metric.show(high)
+    )
 }
 
 fn metrics_text(summary: impl Fn(Metric) -> Summary) -> String {
@@ -109,7 +115,8 @@ pub fn sweep(arguments: &arguments::Sweep) -> Result<Verdict> {
         "Wrote {} of {} rounds each to {}.{kept}\n{}",
         counted(sweep.cells.len(), "cell", "cells"),
         seeds.count,
-        path.display(), caveats(&setup)
+        path.display(),
+        caveats(&setup)
     );
     output::print(common.output.json, json, text).map(|()| Verdict::Good)
 }
@@ -139,8 +146,12 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
     let Some(tuned) = output::with_progress(common.jobs, |job| tune::tune(&setup, &dials, &wants, seeds, job))?.0
     else {
         let text = "Nothing had been confirmed yet, so nothing was written.".to_owned();
-        return output::print(common.output.json, json!({ "met": false, "verdict": Outcome::NotSure.name(), "written": null }), text)
-            .map(|()| Verdict::Bad);
+        return output::print(
+            common.output.json,
+            json!({ "met": false, "verdict": Outcome::NotSure.name(), "written": null }),
+            text,
+        )
+        .map(|()| Verdict::Bad);
     };
     if tuned.is_met() {
         output::note_copies([&save::stage(
@@ -170,7 +181,8 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
     let text = format!(
         "{verdict}\n{flicker}On {} fresh seeds:\n{}{slack_line}{}",
         tuned.confirmed.rounds,
-        metrics_text(|metric| tuned.confirmed.summary(metric)), caveats(&setup)
+        metrics_text(|metric| tuned.confirmed.summary(metric)),
+        caveats(&setup)
     );
     let json = json!({
         "met": tuned.is_met(),

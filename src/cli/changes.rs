@@ -42,9 +42,9 @@ impl Changes {
             Player::Novice => Control::Novice,
             Player::Expert => Control::Expert,
             Player::Sneak => Control::Sneak,
-Player::SneakNovice => Control::SneakNovice,
-Player::SneakExpert => Control::SneakExpert,
-Player::Route => Control::Route,
+            Player::SneakNovice => Control::SneakNovice,
+            Player::SneakExpert => Control::SneakExpert,
+            Player::Route => Control::Route,
         });
         for (name, value) in [
             ("round.seconds", self.seconds),

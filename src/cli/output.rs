@@ -50,7 +50,7 @@ pub fn float(value: f32) -> Value {
 }
 
 pub fn point(at: glam::Vec2) -> Value {
- json!([float(at.x), float(at.y)])
+    json!([float(at.x), float(at.y)])
 }
 
 pub fn finding_json(finding: &Finding, stage: Option<&Stage>) -> Value {
@@ -84,6 +84,25 @@ pub fn finding_text(finding: &Finding, stage: Option<&Stage>) -> String {
     )
 }
 
+/// Shows how far `work` has got, whenever `share` knows.
+pub fn with_bar<T>(share: impl Fn() -> Option<f32> + Send, work: impl FnOnce() -> T) -> T {
+    // It is drawn only on a terminal.
+    let bar = ProgressBar::new(BAR_STEPS).with_style(
+        ProgressStyle::with_template("{bar:40} {percent:>3}%").unwrap_or_else(|_| ProgressStyle::default_bar()),
+    );
+    let (finished, waiting) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while waiting.recv_timeout(Duration::from_millis(100)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                share().into_iter().for_each(|share| bar.set_position((share * BAR_STEPS as f32) as u64));
+            }
+            bar.finish_and_clear();
+        });
+        let _held_until_the_work_ends = finished;
+        work()
+    })
+}
+
 /// Does long work with a progress bar. Ctrl+C cancels it and keeps what is finished; a second one quits.
 pub fn with_progress<T: Send>(threads: Option<u16>, work: impl FnOnce(&Job) -> Result<T> + Send) -> Result<(T, bool)> {
     let job = Arc::new(Job::default());
@@ -94,22 +113,7 @@ pub fn with_progress<T: Send>(threads: Option<u16>, work: impl FnOnce(&Job) -> R
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     let pool =
         pool.map_err(|cause| Error::new(format!("Cannot start threads: {cause}")).cure("Ask for fewer with --jobs"))?;
-    // It is drawn only on a terminal.
-    let bar = ProgressBar::new(BAR_STEPS).with_style(
-        ProgressStyle::with_template("{bar:40} {percent:>3}%").unwrap_or_else(|_| ProgressStyle::default_bar()),
-    );
-    let (finished, waiting) = mpsc::channel::<()>();
-    let result = std::thread::scope(|scope| {
-        let job = &job;
-        scope.spawn(move || {
-            while waiting.recv_timeout(Duration::from_millis(100)) == Err(mpsc::RecvTimeoutError::Timeout) {
-                bar.set_position((job.share_done() * BAR_STEPS as f32) as u64);
-            }
-            bar.finish_and_clear();
-        });
-        let _held_until_the_work_ends = finished;
-        pool.install(|| work(job))
-    })?;
+    let result = with_bar(|| Some(job.share_done()), || pool.install(|| work(&job)))?;
     if job.is_cancelled() {
         note("Cancelled. What had finished is kept.");
     }

@@ -61,6 +61,11 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
             return Err(error.in_file(path.display()));
         }
     }
+    let setup = run.setup.clone();
+    output::with_bar(|| setup.path_progress(), || play(arguments, run, recording))
+}
+
+fn play(arguments: &arguments::Run, run: Run, recording: Option<Recording>) -> Result<Verdict> {
     let mut world = run.start();
     let mut monitor = Monitor::default();
     let (mut checks, mut bot_keys) = (Vec::new(), BotKeys::default());

@@ -23,7 +23,12 @@ pub fn sneak(arguments: &arguments::Sneak) -> Result<Verdict> {
         text += &match route {
             Some(route) => {
                 let old = OldFile::keep_if(crate::support::files::are_same(&arguments.stage, path));
-                output::note_copies([&saving::write(path, Content::Recording, Recording::of(route.run()).to_ron(), old)?]);
+                output::note_copies([&saving::write(
+                    path,
+                    Content::Recording,
+                    Recording::of(route.run()).to_ron(),
+                    old,
+                )?]);
                 format!("Saved the route as {}.", path.display())
             }
             None => "There is no route, so nothing was saved.".to_owned(),
@@ -31,7 +36,8 @@ pub fn sneak(arguments: &arguments::Sneak) -> Result<Verdict> {
     }
     let name = |id: ChaserId| &setup.stage.chasers[id].name;
     let waits = route.iter().flat_map(|route| route.waits());
-    let waits = waits.map(|wait| json!({ "at": point(wait.at), "from": float(wait.from), "seconds": float(wait.seconds) }));
+    let waits =
+        waits.map(|wait| json!({ "at": point(wait.at), "from": float(wait.from), "seconds": float(wait.seconds) }));
     let tightest = route.and_then(|route| route.tightest);
     let sampled = |sample: &Sample| {
         let seeds = sample.seeds.iter().map(|(seed, slack)| json!({ "seed": seed, "slack": slack.map(float) }));

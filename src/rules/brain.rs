@@ -121,7 +121,7 @@ impl Memory {
 /// Runs the steps for the start of a round, and returns the memory that they leave.
 pub fn start(machine: &Machine, values: &[f32], senses: &mut Senses, listener: &mut impl Listener) -> Memory {
     let mut memory = Memory::default();
-    Tick::new(machine, values, senses, &mut memory, 0.0).run(&machine.start, listener);
+    Tick::new(machine, values, senses, &mut memory, &mut Switches::new(), 0.0).run(&machine.start, listener);
     memory
 }
 
@@ -135,13 +135,29 @@ pub fn tick(
     dt: f32,
     listener: &mut impl Listener,
 ) -> Switches {
-    let mut tick = Tick::new(machine, values, senses, memory, dt);
+    let mut switches = Switches::new();
+    tick_into(machine, values, senses, memory, &mut switches, dt, listener);
+    switches
+}
+
+/// [`tick`] for a caller who keeps the switches. Copying a list that was only just written stalls the processor.
+#[inline(always)]
+pub fn tick_into(
+    machine: &Machine,
+    values: &[f32],
+    senses: &mut Senses,
+    memory: &mut Memory,
+    switches: &mut Switches,
+    dt: f32,
+    listener: &mut impl Listener,
+) {
+    switches.set_len(0);
+    let mut tick = Tick::new(machine, values, senses, memory, switches, dt);
     tick.run(&machine.tick, listener);
     if !machine.wrap_up.is_empty() {
         tick.descend(&machine.wrap_up, listener);
     }
     listener.finish(&tick.scope());
-    tick.switches
 }
 
 struct Tick<'a> {
@@ -151,15 +167,22 @@ struct Tick<'a> {
     memory: &'a mut Memory,
     terms: u64,
     dt: f32,
-    switches: Switches,
+    switches: &'a mut Switches,
     /// Into the state of the last label reached.
     labelled: Option<EdgeId>,
 }
 
 impl<'a> Tick<'a> {
     #[inline(always)]
-    fn new(machine: &'a Machine, values: &'a [f32], senses: &'a mut Senses, memory: &'a mut Memory, dt: f32) -> Self {
-        Self { machine, values, senses, memory, terms: 0, dt, switches: Switches::new(), labelled: None }
+    fn new(
+        machine: &'a Machine,
+        values: &'a [f32],
+        senses: &'a mut Senses,
+        memory: &'a mut Memory,
+        switches: &'a mut Switches,
+        dt: f32,
+    ) -> Self {
+        Self { machine, values, senses, memory, terms: 0, dt, switches, labelled: None }
     }
 
     #[inline(always)]

@@ -312,3 +312,26 @@ fn what_is_cached_changes_no_answer() {
     let cold = run(stage("garden"));
     assert_eq!(warm.play(warm.start(), &mut ()).digest, cold.play(cold.start(), &mut ()).digest);
 }
+
+#[test]
+fn among_pillars_the_straight_field_gives_the_paths_that_every_link_gives_and_a_wall_falls_back_on_those() {
+    use crate::world::nav::{Demand, Nav, Path};
+    let mut grid = Grid::new(410, 410).unwrap();
+    for (column, row) in (4..410).step_by(8).flat_map(|column| (4..410).step_by(8).map(move |row| (column, row))) {
+        grid.set(column, row, Cell::Wall);
+    }
+    let mut walled = grid.clone();
+    (100..300).for_each(|row| walled.set(200, row, Cell::Wall));
+    for (grid, needs_links) in [(grid, false), (walled, true)] {
+        let [quick, whole] = [false, true].map(|links| {
+            let (nav, mut random) = (Nav::bake(&grid, 0.25), Random::new(3, 0));
+            nav.is_linked(links);
+            let path = |_| {
+                let from = nav.ground.snap(Vec2::new(random.between(0.0, 205.0), random.between(-205.0, 0.0)));
+                Path::new(&nav, from, Vec2::new(60.1, -100.1), Demand::Shared).points().collect::<Vec<_>>()
+            };
+            ((0..300).map(path).collect::<Vec<_>>(), nav.is_vast(), nav.is_linked(false))
+        });
+        assert!(quick.0 == whole.0 && quick.1 && quick.2 == needs_links);
+    }
+}

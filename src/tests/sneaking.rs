@@ -54,7 +54,11 @@ fn the_docks_route_plays_unnoticed_at_the_players_speed_for_as_long_as_its_slack
     let route = sneak.route().unwrap();
     let recording = Recording::from_ron(&Recording::of(route.run()).to_ron()).unwrap();
     let played: Vec<World> = ticks(&recording.run).collect();
-    assert!(played.iter().all(|world| is_calm(world) && recording.matches(world) && world.player.stride.length() <= 4.001 / 60.0));
+    assert!(
+        played
+            .iter()
+            .all(|world| is_calm(world) && recording.matches(world) && world.player.stride.length() <= 4.001 / 60.0)
+    );
     let end = played.last().unwrap();
     assert_eq!(end.outcome, Some(Outcome::Escaped));
     assert_near(end.time as f32, route.seconds(), 1e-3);
@@ -80,7 +84,9 @@ fn a_watch_across_the_only_way_is_proved_and_named_and_so_are_walls_and_the_cloc
     paint(&mut walled, 15..16, 0..3, Cell::Wall);
     let mut hunted = corridor();
     add(&mut hunted, "normal", (19.0, 0.0), 0.0);
-    for stage in [walled, hunted, with(corridor(), &[("round.seconds", 5.0)]), with(corridor(), &[("player.speed", 0.0)])] {
+    for stage in
+        [walled, hunted, with(corridor(), &[("round.seconds", 5.0)]), with(corridor(), &[("player.speed", 0.0)])]
+    {
         assert_eq!(ask(stage).verdict(), Verdict::Impossible);
     }
     let empty = ask(corridor());
@@ -89,7 +95,8 @@ fn a_watch_across_the_only_way_is_proved_and_named_and_so_are_walls_and_the_cloc
 
 #[test]
 fn what_a_player_could_still_exploit_is_never_called_impossible() {
-    let meter = r#"meters: [(name: "doubt", when: "distance < 12 and line_of_sight", fill_time: "0.5", drain_time: "1")],"#;
+    let meter =
+        r#"meters: [(name: "doubt", when: "distance < 12 and line_of_sight", fill_time: "0.5", drain_time: "1")],"#;
     let cases = [
         (watched(r#"ears: (range: "3"),"#, "heard or distance < 8"), "noise"),
         (watched(meter, "doubt >= 1"), "meters"),
@@ -119,7 +126,12 @@ fn a_route_creeps_past_ears_dashes_through_a_slow_meter_and_uses_a_hiding_place(
     assert_eq!(ask(watched(meter, "doubt >= 1")).verdict(), Verdict::Possible);
     let mut eyed = watched(r#"eyes: (range: "14", angle: "170"),"#, "sight > 0");
     assert_eq!(ask(eyed.clone()).verdict(), Verdict::Impossible);
-    eyed.zones.push(Zone { name: "ditch".into(), kind: ZoneKind::Hiding, at: Vec2::new(14.0, -0.4), size: Vec2::new(20.0, 0.8) });
+    eyed.zones.push(Zone {
+        name: "ditch".into(),
+        kind: ZoneKind::Hiding,
+        at: Vec2::new(14.0, -0.4),
+        size: Vec2::new(20.0, 0.8),
+    });
     assert_eq!(ask(eyed).verdict(), Verdict::Possible);
 }
 
@@ -152,15 +164,32 @@ fn brute_force_never_finds_a_way_where_none_was_proved_to_exist() {
         let mut grid = Grid::new(14, 6).unwrap();
         grid.cell_size = 1.0;
         for _ in 0..4 + random.below(9) {
-            grid.set(2 + random.below(10) as i32, random.below(6) as i32, [Cell::Wall, Cell::Wall, Cell::Fence, Cell::Thicket][random.below(4)]);
+            grid.set(
+                2 + random.below(10) as i32,
+                random.below(6) as i32,
+                [Cell::Wall, Cell::Wall, Cell::Fence, Cell::Thicket][random.below(4)],
+            );
         }
         let mut stage = Stage::new("Small", grid, Vec2::new(0.5, -3.0));
         stage.goals.push(Goal { at: Vec2::new(13.5, -3.0), size: Vec2::ONE });
         (stage.round.seconds, stage.round.tick_rate, stage.player.control) = (9.0, 20.0, Control::Idle);
         for chaser in 0..1 + random.below(2) {
-            add(&mut stage, "guard", (random.between(6.0, 11.0), random.between(-2.5, 2.5)), random.between(0.0, 360.0));
-            stage.chasers[chaser].route = (0..1 + random.below(3)).map(|_| Vec2::new(random.between(5.0, 13.0), random.between(-5.5, -0.5))).collect();
-            let values = [("view_range", 2.0, 6.0), ("view_angle", 40.0, 300.0), ("chase_distance", 0.0, 2.5), ("wait_time", 0.0, 2.0), ("speed", 0.0, 2.5)];
+            add(
+                &mut stage,
+                "guard",
+                (random.between(6.0, 11.0), random.between(-2.5, 2.5)),
+                random.between(0.0, 360.0),
+            );
+            stage.chasers[chaser].route = (0..1 + random.below(3))
+                .map(|_| Vec2::new(random.between(5.0, 13.0), random.between(-5.5, -0.5)))
+                .collect();
+            let values = [
+                ("view_range", 2.0, 6.0),
+                ("view_angle", 40.0, 300.0),
+                ("chase_distance", 0.0, 2.5),
+                ("wait_time", 0.0, 2.0),
+                ("speed", 0.0, 2.5),
+            ];
             for (name, low, high) in values {
                 stage.set_named(&format!("chaser{}.{name}", chaser + 1), random.between(low, high)).unwrap();
             }
@@ -230,7 +259,9 @@ fn safe_spots_are_found_past_a_fence_a_leash_and_a_guns_range_and_nowhere_in_the
 fn staggered_patrols_smooth_the_docks_sweep_and_a_batch_says_when_they_are_not() {
     let largest_step = |stagger: f32| {
         let caught = |step: u8| {
-            let setup = Setup::new(with(dock(), &[("round.stagger", stagger), ("wait_time", 0.25 + 0.5 * f32::from(step))])).unwrap();
+            let setup =
+                Setup::new(with(dock(), &[("round.stagger", stagger), ("wait_time", 0.25 + 0.5 * f32::from(step))]))
+                    .unwrap();
             assert_eq!(batch::one_timing(&setup).is_some(), stagger == 0.0);
             batch::play(&setup, Seeds { first: 1, count: 80 }, &Job::default()).unwrap().summary(Metric::Caught).mean
         };
@@ -252,7 +283,10 @@ fn the_sneak_goes_unseen_by_its_skill_and_knows_nothing_of_a_chaser_that_it_has_
     let unseen = |control: Control| {
         let mut stage = with(dock(), &[("round.stagger", 1.0)]);
         stage.player.control = control;
-        batch::play(&Setup::new(stage).unwrap(), Seeds { first: 1, count: 120 }, &Job::default()).unwrap().summary(Metric::Unseen).mean
+        batch::play(&Setup::new(stage).unwrap(), Seeds { first: 1, count: 120 }, &Job::default())
+            .unwrap()
+            .summary(Metric::Unseen)
+            .mean
     };
     let shares = [Control::Expert, Control::SneakNovice, Control::Sneak, Control::SneakExpert].map(unseen);
     assert!(shares[1] < shares[2] && shares[2] < shares[3] && shares[0] + 0.2 < shares[3], "{shares:?}");
@@ -262,7 +296,9 @@ fn the_sneak_goes_unseen_by_its_skill_and_knows_nothing_of_a_chaser_that_it_has_
     paint(&mut empty, 12..13, 0..3, Cell::Thicket);
     let mut guarded = empty.clone();
     add(&mut guarded, "guard", (14.0, 0.0), 270.0);
-    let walk = |stage: Stage| ticks(&run(stage)).map(|world| world.player.pose.position).take_while(|at| at.x < 11.5).collect::<Vec<_>>();
+    let walk = |stage: Stage| {
+        ticks(&run(stage)).map(|world| world.player.pose.position).take_while(|at| at.x < 11.5).collect::<Vec<_>>()
+    };
     assert_eq!(walk(empty), walk(with(guarded, &[("speed", 0.0)])));
 }
 
@@ -273,7 +309,8 @@ fn tuning_goes_on_until_the_interval_decides_and_says_when_it_cannot() {
         let dials = [Dial::new(&setup.stage, name, from, to).unwrap()];
         tune(&setup, &dials, &[want], Seeds { first: 2, count: 48 }, &Job::default()).unwrap().unwrap()
     };
-    let garden = tuned(with(stage("garden"), &[("round.seconds", 20.0)]), ("speed", 1.0, 5.0), Metric::Caught, 0.45, 0.55);
+    let garden =
+        tuned(with(stage("garden"), &[("round.seconds", 20.0)]), ("speed", 1.0, 5.0), Metric::Caught, 0.45, 0.55);
     let caught = garden.confirmed.summary(Metric::Caught);
     assert!(garden.is_met() && caught.low >= 0.45 && caught.high <= 0.55, "{caught:?}");
 

@@ -21,6 +21,12 @@ impl<'a> RunView<'a> {
     pub fn of(session: &'a Session) -> Self {
         let (playback, insight) = (&session.playback, &session.jobs.insight);
         let selected = session.selection.chaser.filter(|chaser| *chaser < playback.world.chasers.len());
-        Self { playback, insight, sneaking: &session.jobs.sneaking, selected, open_finding: insight.finding(session.selection.finding) }
+        Self {
+            playback,
+            insight,
+            sneaking: &session.jobs.sneaking,
+            selected,
+            open_finding: insight.finding(session.selection.finding),
+        }
     }
 }

@@ -63,8 +63,8 @@ impl Metric {
         Self::Escapes,
         Self::NearMisses,
         Self::Flickers,
- Self::Unseen,
- Self::ReachedGoal,
+        Self::Unseen,
+        Self::ReachedGoal,
     ];
 
     fn words(self) -> (&'static str, &'static str, &'static str, &'static str) {
@@ -81,9 +81,11 @@ impl Metric {
                 ("near_misses", "Near misses", "", "Times that a chaser came within 0.75 m of touching, and fell back")
             }
             Self::Flickers => ("flickers", "Flickers", "", "Separate spells of flicker"),
-Self::Unseen => ("unseen", "Unseen", "%", "The share of rounds in which nobody notices the player"),
-Self::ReachedGoal => ("reached_goal", "Reached goal", "%", "The share of rounds in which the player gets to a goal"),
-Self::Slack => ("slack", "Sneaking slack", " s", "How early or late the best unnoticed route may run"),
+            Self::Unseen => ("unseen", "Unseen", "%", "The share of rounds in which nobody notices the player"),
+            Self::ReachedGoal => {
+                ("reached_goal", "Reached goal", "%", "The share of rounds in which the player gets to a goal")
+            }
+            Self::Slack => ("slack", "Sneaking slack", " s", "How early or late the best unnoticed route may run"),
         }
     }
 
@@ -111,9 +113,9 @@ Self::Slack => ("slack", "Sneaking slack", " s", "How early or late the best unn
         !matches!(self, Self::Survival | Self::Score | Self::ReachedGoal)
     }
 
- pub fn is_share(self) -> bool {
- self.suffix() == "%"
-}
+    pub fn is_share(self) -> bool {
+        self.suffix() == "%"
+    }
 
     pub fn suffix(self) -> &'static str {
         self.words().2
@@ -240,7 +242,7 @@ impl Tally {
             Metric::ALL.map(|metric| match metric {
                 Metric::Caught => f32::from(end.outcome.and_then(Outcome::winner) == Some(index)),
                 Metric::Survival | Metric::Score | Metric::ReachedGoal | Metric::Slack => f32::NAN,
-Metric::Unseen => f32::from(!tally.has_noticed),
+                Metric::Unseen => f32::from(!tally.has_noticed),
                 Metric::Chased => tally.chased as f32,
                 Metric::ChaseLength => tally.chased as f32 / tally.chases,
                 Metric::Escapes => tally.escapes,
@@ -256,8 +258,8 @@ Metric::Unseen => f32::from(!tally.has_noticed),
             Metric::Score => end.score as f32,
             Metric::Chased => self.chased.min(end.time) as f32,
             Metric::ChaseLength => total(Metric::Chased) / self.chasers.iter().map(|tally| tally.chases).sum::<f32>(),
-Metric::Unseen => f32::from(!is_lost && self.chasers.iter().all(|tally| !tally.has_noticed)),
-Metric::ReachedGoal => f32::from(self.has_reached_goal),
+            Metric::Unseen => f32::from(!is_lost && self.chasers.iter().all(|tally| !tally.has_noticed)),
+            Metric::ReachedGoal => f32::from(self.has_reached_goal),
             _ => total(metric),
         });
         Round {

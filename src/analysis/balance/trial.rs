@@ -113,7 +113,7 @@ pub fn trial(setup: &Setup, dials: &[Dial], values: Vec<f32>, seeds: Seeds, job:
         rounds: seeds.count,
         summaries: Metric::ALL.map(|metric| batch.summary(metric)),
         flickers,
- slack: Summary::default(),
+        slack: Summary::default(),
     }))
 }
 

@@ -7,8 +7,8 @@
 
 use super::batch::Seeds;
 use super::metrics::{Metric, Summary};
-use crate::analysis::sneak::Sneak;
 use super::trial::{Dial, Trial, check_distinct, dialled, rules_flicker, trial};
+use crate::analysis::sneak::Sneak;
 use crate::rules::condition::Number;
 use crate::rules::{ParameterId, Setting};
 use crate::support::error::{Error, Result};
@@ -55,8 +55,6 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub const ALL: [Self; 3] = [Self::Met, Self::NotSure, Self::OutOfReach];
-
     pub fn name(self) -> &'static str {
         ["met", "not_sure", "out_of_reach"][self as usize]
     }
@@ -86,8 +84,8 @@ impl Want {
     fn miss(&self, trial: &Trial) -> f64 {
         let mean = trial.summary(self.metric).mean;
         let width = self.high - self.low;
-        let low = if self.low <= 0.0 { self.low } else { self.low + 0.35 * width };
-        let high = if self.metric.is_share() && self.high >= 1.0 { self.high } else { self.high - 0.35 * width };
+        let low = if self.low <= 0.0 { self.low } else { self.low + 0.45 * width };
+        let high = if self.metric.is_share() && self.high >= 1.0 { self.high } else { self.high - 0.45 * width };
         (low - mean).max(mean - high).max(0.0) / width.max(0.05 * self.high.abs()).max(0.01)
     }
 
@@ -117,8 +115,8 @@ struct Tuner<'a> {
 pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &Job) -> Result<Option<Tuned>> {
     seeds.check(setup).and(check_distinct(dials))?;
     if wants.iter().any(|want| want.metric == Metric::Slack) {
- Sneak::check(&setup.stage)?;
-}
+        Sneak::check(&setup.stage)?;
+    }
     let own: Vec<f32> = dials.iter().map(|dial| dial.own_value(&setup.stage)).collect();
     let tuner = Tuner { setup, dials, wants, own: own.clone(), tolerates_flicker: rules_flicker(setup), job };
     let mut random = Random::new(seeds.first, 0);
@@ -135,7 +133,9 @@ pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &J
         }
         let Some(best) = trials.first() else { break };
         let fresh = seeds.first.wrapping_add(FRESH_SEEDS << attempt);
-        let Some((confirmed, is_met)) = tuner.confirm(&best.values, fresh, CONFIRMING_ROUNDS.max(2 * searched.count))? else {
+        let Some((confirmed, is_met)) =
+            tuner.confirm(&best.values, fresh, CONFIRMING_ROUNDS.max(2 * searched.count))?
+        else {
             break;
         };
         // More rounds cure bad luck, but not a target that nothing came near.
@@ -150,7 +150,9 @@ pub fn tune(setup: &Setup, dials: &[Dial], wants: &[Want], seeds: Seeds, job: &J
             false => Outcome::NotSure,
         };
         failures.push(confirmed.clone());
-        if outcome != Outcome::NotSure || result.as_ref().is_none_or(|old| tuner.miss(&confirmed) <= tuner.miss(&old.confirmed)) {
+        if outcome != Outcome::NotSure
+            || result.as_ref().is_none_or(|old| tuner.miss(&confirmed) <= tuner.miss(&old.confirmed))
+        {
             result = Some(Tuned { stage: dialled(&setup.stage, dials, &confirmed.values)?, confirmed, outcome });
         }
         if outcome != Outcome::NotSure {
@@ -165,11 +167,13 @@ impl Tuner<'_> {
     fn trial(&self, values: &[f32], seeds: Seeds) -> Result<Option<Trial>> {
         let wants_slack = self.wants.iter().any(|want| want.metric == Metric::Slack);
         let wants_rounds = self.wants.iter().any(|want| want.metric != Metric::Slack);
-        let played = Seeds { count: if wants_rounds { seeds.count } else { seeds.count.min(CONFIRMING_ROUNDS) }, ..seeds };
+        let played =
+            Seeds { count: if wants_rounds { seeds.count } else { seeds.count.min(CONFIRMING_ROUNDS) }, ..seeds };
         let mut measured = trial(self.setup, self.dials, values.to_vec(), played, self.job)?;
         if let Some(measured) = measured.as_mut().filter(|_| wants_slack) {
             let setup = self.setup.varied(dialled(&self.setup.stage, self.dials, values)?)?;
-            let count = if Sneak::varies(&setup, self.job) { (seeds.count / ROUNDS_A_SLACK).clamp(2, MOST_SLACKS) } else { 1 };
+            let count =
+                if Sneak::varies(&setup, self.job) { (seeds.count / ROUNDS_A_SLACK).clamp(2, MOST_SLACKS) } else { 1 };
             let slack = |offset: usize| Sneak::slack_for(&setup, seeds.first.wrapping_add(offset as u64), self.job);
             measured.slack = Metric::Slack.summarise(pool::map(count, slack).into_iter().map(|own| own.unwrap_or(0.0)));
         }
@@ -187,11 +191,13 @@ impl Tuner<'_> {
             let could_fit = self.wants.iter().all(|want| {
                 let Summary { mean, low, high } = trial.summary(want.metric);
                 count < 8 * CONFIRMING_ROUNDS
-                    || mean == low || mean == high
+                    || mean == low
+                    || mean == high
                     || want.low <= mean - (mean - low) * narrowing && mean + (high - mean) * narrowing <= want.high
             });
             count *= 2;
-            let has_more = could_fit && count <= MOST_CONFIRMING_ROUNDS && (Seeds { first, count }).check(self.setup).is_ok();
+            let has_more =
+                could_fit && count <= MOST_CONFIRMING_ROUNDS && (Seeds { first, count }).check(self.setup).is_ok();
             if has_failed || !verdicts.contains(&None) || !has_more {
                 let is_met = !has_failed && !verdicts.contains(&None);
                 return Ok(Some((trial, is_met)));
@@ -265,9 +271,7 @@ impl Tuner<'_> {
             }
         }
         let measured: Vec<Option<Trial>> =
-            pool::map(fresh.len(), |index| self.trial(&fresh[index], seeds))
-                .into_iter()
-                .collect::<Result<_>>()?;
+            pool::map(fresh.len(), |index| self.trial(&fresh[index], seeds)).into_iter().collect::<Result<_>>()?;
         trials.extend(measured.into_iter().flatten());
         trials.sort_by(|a, b| self.cost(a).total_cmp(&self.cost(b)));
         Ok(trials)

@@ -76,7 +76,7 @@ fn find_route(undisturbed: &Undisturbed, watch: &mut Watch, risks_meters: bool, 
     let planner = Planner::new(&undisturbed.setup, watch);
     for _ in (0..PLANS).take_while(|_| !job.is_cancelled()) {
         let way = planner.plan(watch, risks_meters)?;
-        match Route::confirm(undisturbed, &footsteps(&undisturbed.setup, &way, watch.ticks_a_step), job) {
+        match Route::confirm(undisturbed, &footsteps(&undisturbed.setup, &way, watch.ticks_a_step), Some(watch), job) {
             Ok(route) => return Some(route),
             Err(slip) => watch.mark(slip.tick, slip.at),
         }
@@ -93,7 +93,9 @@ fn out_of_reach(setup: &Setup) -> Option<Answer> {
         let is_cut_off = path.is_partial() && path.end().distance(goal.at) > spread;
         // A goal with a wall across it may be far nearer on one side than its middle is.
         let mut corners = [(0.5, 0.5), (0.5, -0.5), (-0.5, 0.5), (-0.5, -0.5)].into_iter();
-        let is_plain = corners.all(|corner| nav.ground.is_clear(goal.at, nav.ground.snap(goal.at + goal.size * glam::Vec2::from(corner))));
+        let is_plain = corners.all(|corner| {
+            nav.ground.is_clear(goal.at, nav.ground.snap(goal.at + goal.size * glam::Vec2::from(corner)))
+        });
         let by_path = if is_plain { 0.95 * path.remaining(start) - spread } else { 0.0 };
         (!is_cut_off).then_some(by_path.max(goal.distance_to(start) - radius))
     };
@@ -117,7 +119,9 @@ impl Sneak {
                 let has_meters = watch.traces.iter().any(|traces| traces.are_lasting);
                 has_meters.then(|| find_route(&undisturbed, &mut watch, true, job))?.map(Answer::Route)
             })
-            .or_else(|| find_route(&undisturbed, &mut Watch::new(&undisturbed, 2.0, job), false, job).map(Answer::Route))
+            .or_else(|| {
+                find_route(&undisturbed, &mut Watch::new(&undisturbed, 2.0, job), false, job).map(Answer::Route)
+            })
             .unwrap_or_else(|| {
                 let doubts = barrier::doubts(&setup, &watch).into_iter_enumerated();
                 Answer::Open(doubts.filter_map(|(id, doubt)| Some((id, doubt?))).collect())
@@ -128,7 +132,9 @@ impl Sneak {
     /// Refuses a stage of which the question means nothing.
     pub fn check(stage: &Stage) -> Result<()> {
         if stage.goals.is_empty() {
-            return Err(Error::new("The stage has no goal to sneak to").cure("Add one in the Level view, or under \"goals\""));
+            return Err(
+                Error::new("The stage has no goal to sneak to").cure("Add one in the Level view, or under \"goals\"")
+            );
         }
         if stage.goals.iter().any(|goal| goal.distance_to(stage.player.at) <= stage.player.rules.radius) {
             return Err(Error::new("The player starts in a goal").cure("Move one of them"));
@@ -144,7 +150,9 @@ impl Sneak {
 
     /// Whether the chasers' timing depends on the seed.
     pub fn varies(setup: &Setup, job: &Job) -> bool {
-        let doings = |offset: u64| Some(Undisturbed::play(&as_asked(setup, setup.stage.seed.wrapping_add(offset)).ok()?, job).doings);
+        let doings = |offset: u64| {
+            Some(Undisturbed::play(&as_asked(setup, setup.stage.seed.wrapping_add(offset)).ok()?, job).doings)
+        };
         let own = doings(0);
         (1..3).any(|offset| doings(offset) != own)
     }
@@ -162,10 +170,11 @@ impl Sneak {
             let mut stage = setup.stage.clone();
             stage.player.control = Control::SneakExpert;
             let run = Run::new(setup.varied(stage)?);
-            let rounds = pool::map(BOT_ROUNDS, |offset| bot_route(&run, setup.stage.seed.wrapping_add(offset as u64), job));
+            let rounds =
+                pool::map(BOT_ROUNDS, |offset| bot_route(&run, setup.stage.seed.wrapping_add(offset as u64), job));
             (sample.bot_rounds, sample.bot_successes) = (BOT_ROUNDS, rounds.iter().flatten().count());
             let undisturbed = Undisturbed::play(&setup, job);
-            let route = rounds.iter().flatten().find_map(|own| Route::confirm(&undisturbed, own, job).ok());
+            let route = rounds.iter().flatten().find_map(|own| Route::confirm(&undisturbed, own, None, job).ok());
             self.answer = route.map_or(self.answer, Answer::Route);
         }
         Ok(Self { sample: Some(sample), ..self })

@@ -57,7 +57,8 @@ pub fn doubts(setup: &Setup, watch: &Watch) -> IndexVec<ChaserId, Option<Doubt>>
         let is_unbounded = |gauge: &crate::rules::gauge::Gauge| {
             use Function::{AngleTo, DistanceBetween, DistanceTo, InBox, Inside};
             let is_plain = matches!(gauge.function, DistanceTo | DistanceBetween | AngleTo | InBox | Inside);
-            gauge.is_about_player() && !is_plain && gauge.unit().is_some() || gauge.points().any(|own| own == Target::Ahead)
+            gauge.is_about_player() && !is_plain && gauge.unit().is_some()
+                || gauge.points().any(|own| own == Target::Ahead)
         };
         [
             (player.armed != 0.0, Doubt::Shots),
@@ -72,7 +73,8 @@ pub fn doubts(setup: &Setup, watch: &Watch) -> IndexVec<ChaserId, Option<Doubt>>
     let mut doubts: IndexVec<ChaserId, Option<Doubt>> = setup.machines.iter_enumerated().map(own).collect();
     if doubts.iter().any(Option::is_some) {
         for (id, doubt) in doubts.iter_mut_enumerated() {
-            let heeds_others = setup.has_kits && (reads(id, Topic::Event) || setup.machines[id].targets.contains(&Target::Ally));
+            let heeds_others =
+                setup.has_kits && (reads(id, Topic::Event) || setup.machines[id].targets.contains(&Target::Ally));
             *doubt = doubt.or((heeds_others || stage.round.avoidance != 0.0).then_some(Doubt::Company));
         }
     }
@@ -96,8 +98,14 @@ fn has_thin_band(stage: &Stage, id: ChaserId, machine: &Machine) -> bool {
 /// The places that stand for a whole square: its corners, any zone in it, and the blind line behind the chaser.
 fn samples(world: &World, centre: Vec2, spacing: f32, pose: Pose, stance: Stance) -> Vec<Presence> {
     let half = spacing / 2.0;
-    let mut points = [(-half, -half), (half, half), (-half, half), (half, -half)].map(|corner| centre + Vec2::from(corner)).to_vec();
-    let zones = world.setup.stage.zones.iter().map(|zone| centre.clamp(zone.at - zone.size * 0.499, zone.at + zone.size * 0.499));
+    let mut points =
+        [(-half, -half), (half, half), (-half, half), (half, -half)].map(|corner| centre + Vec2::from(corner)).to_vec();
+    let zones = world
+        .setup
+        .stage
+        .zones
+        .iter()
+        .map(|zone| centre.clamp(zone.at - zone.size * 0.499, zone.at + zone.size * 0.499));
     let back = -math::direction(pose.heading);
     let behind = pose.position + back * (centre - pose.position).dot(back).max(0.01);
     points.extend(zones.chain([behind]).filter(|point| point.distance(centre) <= 0.72 * spacing));
@@ -115,10 +123,13 @@ pub fn prove(undisturbed: &Undisturbed, watch: &Watch, spacing: f32, looks_every
     let start = ground.snap(stage.player.at);
     let is_free = |square: usize| {
         let (centre, (column, row)) = (lattice.centre(square), grid.locate(lattice.centre(square)));
-        grid.get(column, row).is_some_and(|cell| !cell.blocks_walking()) && ground.snap(centre).distance(centre) <= 0.72 * spacing
+        grid.get(column, row).is_some_and(|cell| !cell.blocks_walking())
+            && ground.snap(centre).distance(centre) <= 0.72 * spacing
     };
     let free: Vec<bool> = (0..lattice.count()).map(is_free).collect();
-    let is_goal = |square: &usize| stage.goals.iter().any(|goal| goal.distance_to(lattice.centre(*square)) <= radius + 0.72 * spacing);
+    let is_goal = |square: &usize| {
+        stage.goals.iter().any(|goal| goal.distance_to(lattice.centre(*square)) <= radius + 0.72 * spacing)
+    };
     let goals: Vec<usize> = (0..lattice.count()).filter(|square| free[*square]).filter(is_goal).collect();
 
     let doubts = doubts(setup, watch);
@@ -129,14 +140,16 @@ pub fn prove(undisturbed: &Undisturbed, watch: &Watch, spacing: f32, looks_every
     let mut could_be = vec![false; lattice.count()];
     could_be[lattice.square_at(start)] = true;
     let (mut reached, mut closers) = (could_be.clone(), vec![None; lattice.count()]);
-    let mut known: IndexVec<ChaserId, (Option<_>, Vec<(usize, bool)>)> = doubts.iter().map(|_| Default::default()).collect();
+    let mut known: IndexVec<ChaserId, (Option<_>, Vec<(usize, bool)>)> =
+        doubts.iter().map(|_| Default::default()).collect();
     let mut world = undisturbed.starts[0].clone();
     let mut noticed_by = None;
     while world.tick < stage.round.ticks() && noticed_by.is_none() {
         for id in doubts.indices().filter(|id| doubts[*id].is_none() || world.tick == 0) {
             let (chaser, mut vigil) = (&world.chasers[id], Vigil::new(&world, id));
             let pose = Pose { position: chaser.position(), heading: chaser.heading() };
-            let (facing, wariness, knows) = (math::direction(pose.heading), undisturbed.wariness[id], vigil.always_knows());
+            let (facing, wariness, knows) =
+                (math::direction(pose.heading), undisturbed.wariness[id], vigil.always_knows());
             let touch = radius + stage.round.chaser_radius - 0.72 * spacing;
             // What it could miss, it is taken to miss again for a while, if it stands as it stood.
             let posture = Some((pose, chaser.remembered.state, chaser.remembered.flags, chaser.memory.state, knows));
@@ -149,20 +162,25 @@ pub fn prove(undisturbed: &Undisturbed, watch: &Watch, spacing: f32, looks_every
             let reach = if knows { 1.0e6 } else { wariness.far.clamp(touch, touch.max(1.0e6)) };
             for square in lattice.near(pose.position, reach).filter(|square| could_be[*square]).collect::<Vec<_>>() {
                 let centre = lattice.centre(square);
-                let is_touched = centre.distance(pose.position) <= touch && !grid.separates(centre, pose.position, Cell::blocks_walking);
-                let is_sure = knows || is_touched || wariness.holds(pose, facing, centre) && {
-                    let mut notices = || {
-                        let passing = &watch.traces[id].passing_flags;
-                        stances.iter().all(|stance| vigil.surely_notices(&samples(&world, centre, spacing, pose, *stance), passing))
+                let is_touched = centre.distance(pose.position) <= touch
+                    && !grid.separates(centre, pose.position, Cell::blocks_walking);
+                let is_sure = knows
+                    || is_touched
+                    || wariness.holds(pose, facing, centre) && {
+                        let mut notices = || {
+                            let passing = &watch.traces[id].passing_flags;
+                            stances.iter().all(|stance| {
+                                vigil.surely_notices(&samples(&world, centre, spacing, pose, *stance), passing)
+                            })
+                        };
+                        while earlier.next_if(|(own, _)| *own < square).is_some() {}
+                        let is_sure = match earlier.next_if(|(own, _)| *own == square) {
+                            Some((_, false)) if !world.tick.is_multiple_of(8 * ticks) => false,
+                            _ => notices(),
+                        };
+                        verdicts.push((square, is_sure));
+                        is_sure
                     };
-                    while earlier.next_if(|(own, _)| *own < square).is_some() {}
-                    let is_sure = match earlier.next_if(|(own, _)| *own == square) {
-                        Some((_, false)) if !world.tick.is_multiple_of(8 * ticks) => false,
-                        _ => notices(),
-                    };
-                    verdicts.push((square, is_sure));
-                    is_sure
-                };
                 if is_sure {
                     (could_be[square], closers[square]) = (false, Some(id));
                 }
@@ -181,7 +199,8 @@ pub fn prove(undisturbed: &Undisturbed, watch: &Watch, spacing: f32, looks_every
             world.pass_unattended();
         }
     }
-    let closed = closed_squares(&lattice, &goals, |square| free[square] && !reached[square], &closers, noticed_by.is_some());
+    let closed =
+        closed_squares(&lattice, &goals, |square| free[square] && !reached[square], &closers, noticed_by.is_some());
     Some(Barrier { lattice, reached, closed, noticed_by })
 }
 
@@ -211,7 +230,10 @@ fn closed_squares(
             Some(own) if closers[own].is_some() || !is_unreached(own) => Vec::new(),
             Some(own) => {
                 let beside = [IVec2::X, IVec2::Y, -IVec2::X, -IVec2::Y].map(|step| lattice.beside(own, step));
-                beside.into_iter().filter(|own| own.is_some_and(|own| is_unreached(own) || takes_any && closers[own].is_some())).collect()
+                beside
+                    .into_iter()
+                    .filter(|own| own.is_some_and(|own| is_unreached(own) || takes_any && closers[own].is_some()))
+                    .collect()
             }
         }
     };

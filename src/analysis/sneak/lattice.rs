@@ -45,6 +45,7 @@ impl Lattice {
     /// Those that come within `metres` of a point along both axes.
     pub fn near(&self, point: Vec2, metres: f32) -> impl Iterator<Item = usize> + use<> {
         let (first, last, width) = (self.place(point - metres), self.place(point + metres), self.width);
-        (first.y..=last.y).flat_map(move |row| (first.x..=last.x).map(move |column| row as usize * width + column as usize))
+        (first.y..=last.y)
+            .flat_map(move |row| (first.x..=last.x).map(move |column| row as usize * width + column as usize))
     }
 }

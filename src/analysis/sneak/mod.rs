@@ -15,4 +15,3 @@ mod wording;
 pub use answer::{Answer, Sample, Sneak, Verdict};
 pub use lattice::Lattice;
 pub use route::Route;
-pub use watch::Coverage;

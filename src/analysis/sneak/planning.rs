@@ -54,12 +54,16 @@ impl Planner {
                     gait,
                     shift: step.y as isize * lattice.width as isize + step.x as isize,
                     cost: if length == 0.0 { 0 } else { (length * 10.0) as u16 + SETTING_OFF },
-                    leads_to: (0..lattice.count()).map(|square| u8::MAX * u8::from(is_open(square) == Some(true))).collect(),
+                    leads_to: (0..lattice.count())
+                        .map(|square| u8::MAX * u8::from(is_open(square) == Some(true)))
+                        .collect(),
                 });
             }
         }
         let is_goal = |at: Vec2| {
-            stage.goals.iter().any(|goal| goal.distance_to(at) < 0.9 * rules.radius && ground.is_clear(at, ground.snap(goal.nearest_to(at))))
+            stage.goals.iter().any(|goal| {
+                goal.distance_to(at) < 0.9 * rules.radius && ground.is_clear(at, ground.snap(goal.nearest_to(at)))
+            })
         };
         let goals = (0..lattice.count()).filter(|square| watch.stands[*square].is_some_and(is_goal)).collect();
         Self { moves, start: lattice.square_at(ground.snap(stage.player.at)), goals }
@@ -79,7 +83,8 @@ impl Planner {
         let widest = self.widest_margin(watch.lattice.count(), steps, &margin)?;
         let (least, count) = (if risks_meters { 1 } else { widest }, watch.lattice.count());
 
-        let toll = |gait: Gait, step: usize, square: usize| STIRRING * u16::from(watch.levels(gait)[step][square] == STIRS);
+        let toll =
+            |gait: Gait, step: usize, square: usize| STIRRING * u16::from(watch.levels(gait)[step][square] == STIRS);
         let mut costs = vec![vec![NO_WAY; count]];
         costs[0][self.start] = 0;
         let mut best: Option<(u16, usize, usize)> = None;
@@ -91,18 +96,23 @@ impl Planner {
                 let from: Vec<u16> = costs[step].iter().zip(margin(gait, step)).map(barred).collect();
                 for own in group {
                     let (to, back) = spans(count, own.shift);
-                    for ((cost, before), open) in reached[to.clone()].iter_mut().zip(&from[back]).zip(&own.leads_to[to]) {
+                    for ((cost, before), open) in reached[to.clone()].iter_mut().zip(&from[back]).zip(&own.leads_to[to])
+                    {
                         *cost = (*cost).min(before.saturating_add(own.cost) | !(*open as i8 as u16));
                     }
                 }
                 if risks_meters {
-                    reached.iter_mut().enumerate().for_each(|(square, cost)| *cost = cost.saturating_add(toll(gait, step, square)));
+                    reached
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(square, cost)| *cost = cost.saturating_add(toll(gait, step, square)));
                 }
                 for (cost, reached) in next.iter_mut().zip(reached.iter().zip(margin(gait, step)).map(barred)) {
                     *cost = (*cost).min(reached);
                 }
             }
-            let arrival = self.goals.iter().map(|goal| (next[*goal], step + 1, *goal)).min().filter(|own| own.0 < NO_WAY);
+            let arrival =
+                self.goals.iter().map(|goal| (next[*goal], step + 1, *goal)).min().filter(|own| own.0 < NO_WAY);
             costs.push(next);
             best = best.into_iter().chain(arrival).min();
             if best.is_some() && !risks_meters {
@@ -140,7 +150,8 @@ impl Planner {
                 let from: Vec<u8> = kept.iter().zip(margin).map(|(kept, margin)| *kept.min(margin)).collect();
                 for own in group {
                     let (to, back) = spans(count, own.shift);
-                    for ((wide, before), open) in reached[to.clone()].iter_mut().zip(&from[back]).zip(&own.leads_to[to]) {
+                    for ((wide, before), open) in reached[to.clone()].iter_mut().zip(&from[back]).zip(&own.leads_to[to])
+                    {
                         *wide = (*wide).max(before & open);
                     }
                 }

@@ -1,6 +1,6 @@
 //! A route that has been played in the real simulation, on time, early and late.
 
-use super::watch::{Gait, Undisturbed, doings};
+use super::watch::{Gait, Undisturbed, Watch, doings};
 use crate::run::{Run, Script};
 use crate::support::job::Job;
 use crate::support::pool;
@@ -56,8 +56,15 @@ pub fn footsteps(setup: &Setup, way: &[(Vec2, Gait)], ticks_a_step: u32) -> Vec<
     all
 }
 
-/// Plays the footsteps `late` ticks late, or early if that is negative. Returns the tick of arrival.
-fn play(undisturbed: &Undisturbed, start: &World, footsteps: &[Footstep], late: i32) -> Result<u32, Slip> {
+/// Plays the footsteps `late` ticks late, or early if that is negative. Returns the tick of arrival. With a
+/// watch, it leaves out each chunk of time in which the player keeps well clear of it.
+fn play(
+    undisturbed: &Undisturbed,
+    start: &World,
+    footsteps: &[Footstep],
+    late: i32,
+    watch: Option<&Watch>,
+) -> Result<u32, Slip> {
     let mut world = start.clone();
     let first = world.player.pose.position;
     let footstep = |tick: u32| match usize::try_from(tick as i32 - late) {
@@ -84,34 +91,59 @@ fn play(undisturbed: &Undisturbed, start: &World, footsteps: &[Footstep], late: 
             let chaser = noticing.or_else(|| world.chasers.indices().min_by(|a, b| away(a).total_cmp(&away(b))));
             return Err(Slip { tick, at, chaser, is_early: late < 0 });
         }
-        world.advance(input(footstep(tick)), None);
+        if let Some(watch) = watch.filter(|_| tick.is_multiple_of(undisturbed.ticks_a_chunk)) {
+            let is_clear = |chunk: &u32| {
+                let end = (chunk + 1) * undisturbed.ticks_a_chunk;
+                let mut ticks =
+                    (chunk * undisturbed.ticks_a_chunk..end).step_by(watch.ticks_a_step.div_ceil(3) as usize);
+                end < undisturbed.last_tick().min((footsteps.len() as i32 + late).max(0) as u32)
+                    && ticks.all(|tick| watch.is_well_clear(tick, footstep(tick).0))
+            };
+            if let Some(last) = (tick / undisturbed.ticks_a_chunk..).take_while(is_clear).last() {
+                world.clone_from(&undisturbed.starts[last as usize + 1]);
+                world.player.pose.position = footstep(world.tick - 1).0;
+            }
+        }
+        world.advance(input(footstep(world.tick)), None);
         world.decide();
     }
 }
 
 impl Route {
     /// Nobody notices if every chaser does on every tick what it does with no player, and none touches or hurts.
-    pub fn confirm(undisturbed: &Undisturbed, footsteps: &[Footstep], job: &Job) -> Result<Self, Slip> {
+    pub fn confirm(
+        undisturbed: &Undisturbed,
+        footsteps: &[Footstep],
+        watch: Option<&Watch>,
+        job: &Job,
+    ) -> Result<Self, Slip> {
         let setup = &undisturbed.setup;
         let (start, rate) = (World::spawn(setup, setup.stage.seed), setup.stage.round.tick_rate);
-        let arrival = play(undisturbed, &start, footsteps, 0)?;
+        let arrival = play(undisturbed, &start, footsteps, 0, None)?;
         let footsteps = &footsteps[..(arrival as usize).clamp(1, footsteps.len())];
-        let slip_at = |shift: u32| {
-            let sides = pool::map(2, |side| play(undisturbed, &start, footsteps, [1, -1][side] * shift as i32).err());
+        let slip_at = |shift: u32, watch: Option<&Watch>| {
+            let sides =
+                pool::map(2, |side| play(undisturbed, &start, footsteps, [1, -1][side] * shift as i32, watch).err());
             sides.into_iter().flatten().min_by_key(|slip| slip.chaser.is_none())
         };
+        // A chaser that keeps anything of a glimpse must be played throughout.
+        let watch =
+            watch.filter(|watch| watch.traces.iter().all(|own| !own.are_lasting && own.passing_flags.is_empty()));
         let (mut good, mut bad, mut slip) = (0, 0, None);
         while slip.is_none() && !job.is_cancelled() {
             good = bad;
             bad += ((SECONDS_A_TRY * rate) as u32).max(bad / 10).max(1);
-            slip = slip_at(bad);
+            slip = slip_at(bad, watch);
         }
         while bad > good + 1 {
             let middle = good.midpoint(bad);
-            match slip_at(middle) {
+            match slip_at(middle, watch) {
                 Some(nearer) => (bad, slip) = (middle, Some(nearer)),
                 None => good = middle,
             }
+        }
+        if watch.is_some() && slip_at(good, None).is_some() {
+            return Self::confirm(undisturbed, footsteps, None, job);
         }
         let tightest = slip.filter(|slip| slip.chaser.is_some());
         Ok(Self { setup: setup.clone(), footsteps: footsteps.into(), slack: good as f32 / rate, tightest })

@@ -14,8 +14,8 @@ use crate::rules::{Setting, Target};
 use crate::run::{Observer, Run};
 use crate::support::error::Result;
 use crate::support::job::Job;
-use crate::support::words::{counted, point, rounded};
 use crate::support::pool;
+use crate::support::words::{counted, point, rounded};
 use crate::world::sim::{Event, Setup, World};
 use crate::world::stage::{Cell, ChaserId};
 use glam::Vec2;
@@ -43,19 +43,29 @@ fn ground_of(setup: &Setup, id: ChaserId) -> Option<Ground> {
     let values = stage.tuned_preset(id).values();
     let does = |test: fn(Kind) -> bool| machine.actions.iter().any(|action| test(action.kind()));
     let has_speed = machine.states.indices().any(|state| machine.speed_in(state).value(values.as_slice()) > 0.0);
-    let moves = does(|kind| matches!(kind, Kind::Walks | Kind::Steers)) && (has_speed || does(|kind| kind == Kind::Paces));
+    let moves =
+        does(|kind| matches!(kind, Kind::Walks | Kind::Steers)) && (has_speed || does(|kind| kind == Kind::Paces));
     let endings = machine.edges.iter_enumerated().filter(|(edge, _)| ends_chase(machine, *edge));
     let bounds = endings.flat_map(|(_, edge)| leaves(machine, &edge.when)).filter_map(|leaf| leaf.bound());
-    let leashes = bounds.filter(|own| matches!(own.slot.shape(), Shape::Ring(Point::At(Target::Home), _)) && !own.relation.wants_less());
+    let leashes = bounds.filter(|own| {
+        matches!(own.slot.shape(), Shape::Ring(Point::At(Target::Home), _)) && !own.relation.wants_less()
+    });
     let leash = leashes.map(|bound| bound.limit.value(values.as_slice())).reduce(f32::max).unwrap_or(f32::INFINITY);
     let home = setup.nav.ground.snap(stage.chasers[id].at);
     let touch = stage.player.rules.radius + stage.round.chaser_radius;
-    let strike = machine.needs(crate::rules::Part::Strike).then(|| machine.setting(Setting::StrikeRange).value(values.as_slice()));
-    let is_a_threat = does(|kind| kind == Kind::Attacks) || !machine.preset.harmless_touch && machine.aims_at(Target::Player)
-        || machine.aims_at(Target::Ahead);
+    let strike = machine
+        .needs(crate::rules::Part::Strike)
+        .then(|| machine.setting(Setting::StrikeRange).value(values.as_slice()));
+    let pursues = !machine.preset.harmless_touch && machine.aims_at(Target::Player) || machine.aims_at(Target::Ahead);
+    let is_a_threat = does(|kind| kind == Kind::Attacks) || pursues && moves;
     let (island, arm) = (setup.nav.ground.island(home), strike.unwrap_or(0.0).max(touch));
     let leaps = does(|kind| kind == Kind::Leaps);
-    is_a_threat.then_some(Ground { home, island: island.filter(|_| !leaps), leash: if moves || leaps { leash } else { 0.0 }, arm })
+    is_a_threat.then_some(Ground {
+        home,
+        island: island.filter(|_| !leaps),
+        leash: if moves || leaps { leash } else { 0.0 },
+        arm,
+    })
 }
 
 #[derive(Default)]
@@ -72,7 +82,9 @@ impl Observer for Harm {
             Event::Touch { chaser } => !world.setup.machines[*chaser].preset.harmless_touch,
             other => matches!(other, Event::Blow { .. }),
         };
-        self.to_player |= world.player.damage_taken > 0.0 || world.events.iter().any(is_harm) || world.outcome.is_some_and(|own| own.is_loss());
+        self.to_player |= world.player.damage_taken > 0.0
+            || world.events.iter().any(is_harm)
+            || world.outcome.is_some_and(|own| own.is_loss());
         self.is_noticed = self.is_noticed || world.chasers.indices().any(|id| world.is_noticing(id));
     }
 }
@@ -106,7 +118,8 @@ fn spread_out(mut places: Vec<Vec2>) -> Vec<Vec2> {
 
 pub fn find(setup: &Setup, job: &Job) -> Vec<Finding> {
     let (stage, nav) = (&setup.stage, &setup.nav.ground);
-    let grounds: Vec<(ChaserId, Ground)> = stage.chasers.indices().filter_map(|id| Some((id, ground_of(setup, id)?))).collect();
+    let grounds: Vec<(ChaserId, Ground)> =
+        stage.chasers.indices().filter_map(|id| Some((id, ground_of(setup, id)?))).collect();
     let lattice = Lattice::new(&stage.grid, (stage.grid.size().element_product() / MOST_SQUARES).sqrt().max(0.5));
     let start = nav.snap(stage.player.at);
     let island = nav.island(start);
@@ -120,7 +133,8 @@ pub fn find(setup: &Setup, job: &Job) -> Vec<Finding> {
     let gap = |at: Vec2, ground: &Ground| {
         let closest = ground.island.and_then(|island| nav.nearest(at, Some(island))).unwrap_or(at);
         let is_barred = stage.grid.separates(closest, at, Cell::blocks_walking);
-        (at.distance(closest) - if is_barred { 0.0 } else { ground.arm }).max(at.distance(ground.home) - ground.leash - ground.arm - 1.0)
+        (at.distance(closest) - if is_barred { 0.0 } else { ground.arm })
+            .max(at.distance(ground.home) - ground.leash - ground.arm - 1.0)
     };
     let least_gap = |at: Vec2| grounds.iter().map(|(_, ground)| gap(at, ground)).fold(f32::MAX, f32::min);
 
@@ -153,7 +167,11 @@ pub fn find(setup: &Setup, job: &Job) -> Vec<Finding> {
     };
     let finding = |cause: Cause, found: Vec<(Vec2, (ChaserId, Probe))>, story: &dyn Fn(Vec2, ChaserId) -> String| {
         let (at, (chaser, probe)) = *found.first()?;
-        let more = if found.len() > 1 { format!(" The same held at {}.", counted(found.len() - 1, "other place", "other places")) } else { String::new() };
+        let more = if found.len() > 1 {
+            format!(" The same held at {}.", counted(found.len() - 1, "other place", "other places"))
+        } else {
+            String::new()
+        };
         let places = found.iter().map(|(at, _)| *at).collect();
         let finding = Finding::new(cause, Severity::Warning, story(at, chaser) + &more).of_chaser(chaser);
         Some(Finding { at: Some(at), probe: Some(probe), places, ..finding })
@@ -166,21 +184,29 @@ pub fn find(setup: &Setup, job: &Job) -> Vec<Finding> {
             Some(ground) => format!("it is beyond the {} m that {name} will go from home", rounded(ground.leash, 1)),
             None => String::new(),
         };
-        format!("No chaser can get at a player who stays at {}: {why}. It was played, and the player came to no harm.", point(at))
+        format!(
+            "No chaser can get at a player who stays at {}: {why}. It was played, and the player came to no harm.",
+            point(at)
+        )
     });
 
-    let has_shot = |at: &Vec2| nearest(*at).iter().any(|(_, ground)| stage.grid.sight_blocker(*at, ground.home, 0.0).is_none());
+    let has_shot =
+        |at: &Vec2| nearest(*at).iter().any(|(_, ground)| stage.grid.sight_blocker(*at, ground.home, 0.0).is_none());
     places.retain(|at| stage.player.rules.armed != 0.0 && has_shot(at));
     places.sort_by(|a, b| from_homes(b).total_cmp(&from_homes(a)));
     let gets_no_reply = |at: Vec2| {
         let shooting = Probe { act: Act::Shoot, ..Probe::standing(at) };
-        let mut in_view = nearest(at).into_iter().filter(|(_, own)| stage.grid.sight_blocker(at, own.home, 0.0).is_none());
+        let mut in_view =
+            nearest(at).into_iter().filter(|(_, own)| stage.grid.sight_blocker(at, own.home, 0.0).is_none());
         let is_free = |harm: Harm| !harm.to_player && harm.hits >= FEWEST_HITS;
         in_view.find(|(id, _)| play(setup, *id, shooting).is_ok_and(is_free)).map(|(id, _)| (*id, shooting))
     };
     let no_reply = finding(Cause::NoReply, confirmed(spread_out(places), &gets_no_reply), &|at, chaser| {
         let name = &stage.chasers[chaser].name;
-        format!("A player at {} can shoot {name} again and again, and nobody hits back. It was played for 45 s.", point(at))
+        format!(
+            "A player at {} can shoot {name} again and again, and nobody hits back. It was played for 45 s.",
+            point(at)
+        )
     });
     out_of_reach.into_iter().chain(no_reply).collect()
 }

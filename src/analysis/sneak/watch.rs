@@ -15,7 +15,8 @@ use std::sync::Arc;
 pub const MOST_SECONDS: f32 = 600.0;
 /// Squares times steps. Past it the lattice is made coarser.
 const MOST_READINGS: f32 = 24.0e6;
-const SECONDS_A_CHUNK: f32 = 4.0;
+/// How often each chaser's wariness is sounded again, besides on a switch.
+const SECONDS_A_SOUNDING: f32 = 4.0;
 /// A step lasts as long as it takes to walk this many squares: a knight's move, and a hair.
 pub const SQUARES_A_STEP: f32 = 2.26;
 
@@ -69,14 +70,16 @@ impl Undisturbed {
         let is_about_places = |id: ChaserId| {
             let machine = &setup.machines[id];
             machine.gauges().iter().any(|gauge| gauge.is_about_player())
-                || machine.reads(|own| own.topic() == Topic::Player && matches!(own.shape(), Shape::Ring(Point::At(_), _)))
+                || machine
+                    .reads(|own| own.topic() == Topic::Player && matches!(own.shape(), Shape::Ring(Point::At(_), _)))
         };
         let wariness = |id: ChaserId| if is_about_places(id) { Wariness::EVERYWHERE } else { Wariness::default() };
         let mut undisturbed = Self {
             setup: setup.clone(),
             doings: Vec::new(),
             starts: Vec::new(),
-            ticks_a_chunk: (SECONDS_A_CHUNK * round.tick_rate).ceil() as u32,
+            // A large cast is kept less often.
+            ticks_a_chunk: ((world.chasers.len() as f32 / 20.0).clamp(1.0, 8.0) * round.tick_rate).ceil() as u32,
             wariness: world.chasers.indices().map(wariness).collect(),
         };
         let mut is_due: IndexVec<ChaserId, bool> = world.chasers.iter().map(|_| true).collect();
@@ -90,7 +93,8 @@ impl Undisturbed {
                     wariness.widen(&world, id, Presence { visibility, ..walker });
                     is_due[id] = false;
                 }
-                is_due[id] |= starts_chunk || has_switched;
+                is_due[id] |=
+                    has_switched || world.tick.is_multiple_of((SECONDS_A_SOUNDING * round.tick_rate).ceil() as u32);
             }
             if world.tick >= last || job.is_cancelled() {
                 return undisturbed;
@@ -106,9 +110,12 @@ impl Undisturbed {
 
 /// Whether a player at any distance straight ahead makes a difference on this tick. Some look only now and then.
 pub fn is_looking(world: &World, id: ChaserId) -> bool {
-    let (mut vigil, walker) = (Vigil::new(world, id), Presence::new(world, world.setup.nowhere(), Stance::Upright, true));
+    let (mut vigil, walker) =
+        (Vigil::new(world, id), Presence::new(world, world.setup.nowhere(), Stance::Upright, true));
     vigil.always_knows()
-        || [0.6, 2.0, 5.0, 12.0].into_iter().any(|metres| vigil.reaction_in_the_open(0.0, metres, walker) >= Reaction::Stirred)
+        || [0.6, 2.0, 5.0, 12.0]
+            .into_iter()
+            .any(|metres| vigil.reaction_in_the_open(0.0, metres, walker) >= Reaction::Stirred)
 }
 
 /// What a player can do to a chaser's memory without being noticed.
@@ -122,7 +129,9 @@ impl Traces {
     fn note(&mut self, reaction: Reaction) {
         match reaction {
             Reaction::Stirred => self.are_lasting = true,
-            Reaction::Passing(flags) if flags != 0 && !self.passing_flags.contains(&flags) => self.passing_flags.push(flags),
+            Reaction::Passing(flags) if flags != 0 && !self.passing_flags.contains(&flags) => {
+                self.passing_flags.push(flags)
+            }
             _ => {}
         }
     }
@@ -189,7 +198,8 @@ impl Watch {
         let end = (world.tick + undisturbed.ticks_a_chunk).min(undisturbed.last_tick() + 1);
         let (mut steps, mut traces) = (Vec::new(), self.traces.clone());
         // One that stands as it stood at the last step watches what it watched then.
-        let mut last: IndexVec<ChaserId, (Option<_>, Vec<(usize, [u8; 3])>)> = traces.iter().map(|_| Default::default()).collect();
+        let mut last: IndexVec<ChaserId, (Option<_>, Vec<(usize, [u8; 3])>)> =
+            traces.iter().map(|_| Default::default()).collect();
         while !world.tick.is_multiple_of(self.ticks_a_step) {
             world.pass_unattended();
         }
@@ -203,7 +213,13 @@ impl Watch {
                         return true;
                     }
                     let chaser = &world.chasers[id];
-                    let posture = Some((chaser.position(), chaser.heading(), chaser.remembered.state, chaser.remembered.flags, looks));
+                    let posture = Some((
+                        chaser.position(),
+                        chaser.heading(),
+                        chaser.remembered.state,
+                        chaser.remembered.flags,
+                        looks,
+                    ));
                     if last[id].0 != posture {
                         last[id] = (posture, self.watched_by(&world, id, undisturbed.wariness[id], &mut traces[id]));
                     }
@@ -219,7 +235,13 @@ impl Watch {
         (steps, traces.raw)
     }
 
-    fn watched_by(&self, world: &World, id: ChaserId, wariness: Wariness, traces: &mut Traces) -> Vec<(usize, [u8; 3])> {
+    fn watched_by(
+        &self,
+        world: &World,
+        id: ChaserId,
+        wariness: Wariness,
+        traces: &mut Traces,
+    ) -> Vec<(usize, [u8; 3])> {
         let (chaser, mut vigil) = (&world.chasers[id], Vigil::new(world, id));
         if vigil.always_knows() {
             return (0..self.lattice.count()).map(|square| (square, [NOTICED; 3])).collect();
@@ -232,11 +254,13 @@ impl Watch {
         for square in self.lattice.near(pose.position, wariness.far.clamp(touch, touch.max(1.0e6))) {
             let Some(at) = self.stands[square] else { continue };
             let mut levels = [UNWATCHED; 3];
-            if at.distance_squared(pose.position) <= touch * touch && world.setup.nav.ground.is_clear(pose.position, at) {
+            if at.distance_squared(pose.position) <= touch * touch && world.setup.nav.ground.is_clear(pose.position, at)
+            {
                 levels = [NOTICED; 3];
             } else if wariness.holds(pose, facing, at) {
                 for gait in [Gait::Walking, Gait::Creeping, Gait::Waiting].into_iter().take(self.levels.len()) {
-                    let reaction = vigil.reaction(Presence::new(world, at, gait.stance(&world.setup), gait != Gait::Waiting));
+                    let reaction =
+                        vigil.reaction(Presence::new(world, at, gait.stance(&world.setup), gait != Gait::Waiting));
                     traces.note(reaction);
                     levels[gait as usize] = match reaction {
                         Reaction::Noticed => NOTICED,
@@ -257,6 +281,13 @@ impl Watch {
     /// By step and square.
     pub fn levels(&self, gait: Gait) -> &[Vec<u8>] {
         &self.levels[(gait as usize).min(self.levels.len() - 1)]
+    }
+
+    /// Whether nobody watches a place or the squares round it, from the step before a tick to the second after.
+    pub fn is_well_clear(&self, tick: u32, at: Vec2) -> bool {
+        let step = (tick / self.ticks_a_step) as usize;
+        let mut steps = self.levels(Gait::Walking).iter().take(step + 3).skip(step.saturating_sub(1));
+        steps.all(|levels| self.lattice.near(at, self.lattice.spacing).all(|square| levels[square] == UNWATCHED))
     }
 
     /// Takes account of a place where play showed that a player is noticed after all.
@@ -281,6 +312,10 @@ impl Watch {
         let figures = |(stand, [seen, _, longest]): (&Option<Vec2>, [u32; 3])| {
             stand.map(|_| (seen as f32 / steps, longest as f32 * seconds_a_step))
         };
-        Coverage { lattice: self.lattice, squares: self.stands.iter().zip(tallies).map(figures).collect(), seconds: steps * seconds_a_step }
+        Coverage {
+            lattice: self.lattice,
+            squares: self.stands.iter().zip(tallies).map(figures).collect(),
+            seconds: steps * seconds_a_step,
+        }
     }
 }

@@ -11,8 +11,16 @@ impl Doubt {
     /// As JSON spells it, and as a reason, of one chaser and of several.
     fn words(self) -> (&'static str, [&'static str; 2]) {
         match self {
-            Self::Noise => ("noise", ["hears noise, so a lure could draw it off", "hear noise, so a lure could draw them off"]),
-            Self::Meter => ("meters", ["has a meter or a delay, so a glimpse may not be enough", "have meters or delays, so a glimpse may not be enough"]),
+            Self::Noise => {
+                ("noise", ["hears noise, so a lure could draw it off", "hear noise, so a lure could draw them off"])
+            }
+            Self::Meter => (
+                "meters",
+                [
+                    "has a meter or a delay, so a glimpse may not be enough",
+                    "have meters or delays, so a glimpse may not be enough",
+                ],
+            ),
             Self::Chance => ("random_routes", ["makes random choices", "make random choices"]),
             Self::Shots => ("shots", ["can be shot", "can be shot"]),
             Self::Company => ("company", ["can be moved by the others", "can be moved by the others"]),
@@ -79,8 +87,14 @@ impl Sneak {
             Answer::Barrier(barrier) => {
                 let why = match (self.closers(), barrier.noticed_by) {
                     (closers, _) if closers.is_empty() => "The round ends before the way is clear.".to_owned(),
-                    (closers, Some(0.0)) => format!("{} notices the player at the very start.", names(closers[..1].to_vec())),
-                    (closers, Some(seconds)) => format!("Wherever the player goes, {} will have noticed by {} s.", names(closers), rounded(seconds, 1)),
+                    (closers, Some(0.0)) => {
+                        format!("{} notices the player at the very start.", names(closers[..1].to_vec()))
+                    }
+                    (closers, Some(seconds)) => format!(
+                        "Wherever the player goes, {} will have noticed by {} s.",
+                        names(closers),
+                        rounded(seconds, 1)
+                    ),
                     (closers, None) => format!("The watch of {} closes the way.", names(closers)),
                 };
                 let metres = rounded(self.nearest_approach().unwrap_or(0.0), 1);
@@ -97,16 +111,28 @@ impl Sneak {
                 };
                 let mut story = vec!["No route was found, and none could be ruled out.".to_owned()];
                 story.extend(kinds.into_iter().map(reason));
-                story.extend(doubts.is_empty().then(|| "It is too close to call: any gap is a few steps wide at most.".to_owned()));
-                story.extend((stage.round.seconds > MOST_SECONDS).then(|| format!("Only the first {MOST_SECONDS} s were searched.")));
+                story.extend(
+                    doubts
+                        .is_empty()
+                        .then(|| "It is too close to call: any gap is a few steps wide at most.".to_owned()),
+                );
+                story.extend(
+                    (stage.round.seconds > MOST_SECONDS)
+                        .then(|| format!("Only the first {MOST_SECONDS} s were searched.")),
+                );
                 story
             }
         };
         if let Some(sample) = &self.sample {
             if !sample.seeds.is_empty() {
                 let slacks: Vec<f32> = sample.seeds.iter().filter_map(|(_, slack)| *slack).collect();
-                let ends = [f32::min, f32::max].map(|pick| slacks.iter().copied().reduce(pick).map(|own| rounded(own, 1)));
-                let range = if let [Some(least), Some(most)] = ends { format!(", with {least} to {most} s of slack") } else { String::new() };
+                let ends =
+                    [f32::min, f32::max].map(|pick| slacks.iter().copied().reduce(pick).map(|own| rounded(own, 1)));
+                let range = if let [Some(least), Some(most)] = ends {
+                    format!(", with {least} to {most} s of slack")
+                } else {
+                    String::new()
+                };
                 story.push(format!(
                     "That is for seed {}: the chasers' timing depends on it. A route was found for {} of {} other seeds{range}.",
                     stage.seed,
@@ -115,7 +141,10 @@ impl Sneak {
                 ));
             }
             if sample.bot_rounds > 0 {
-                story.push(format!("The expert sneaking bot arrived unnoticed in {} of {} rounds.", sample.bot_successes, sample.bot_rounds));
+                story.push(format!(
+                    "The expert sneaking bot arrived unnoticed in {} of {} rounds.",
+                    sample.bot_successes, sample.bot_rounds
+                ));
             }
         }
         story

@@ -85,11 +85,14 @@ impl Balance {
     /// It takes the place of any measuring that is under way.
     pub fn measure(&mut self, setup: Arc<Setup>, request: Request, rounds: usize, wake: &Waker) {
         let seeds = Seeds { first: setup.stage.seed, count: rounds };
-        self.task = Some((setup.clone(), Task::start(wake, move |job| {
- // Worked out here and kept, so that the window's thread need not.
- batch::one_timing(&setup);
- work(&setup, request, seeds, job)
-})));
+        self.task = Some((
+            setup.clone(),
+            Task::start(wake, move |job| {
+                // Worked out here and kept, so that the window's thread need not.
+                batch::one_timing(&setup);
+                work(&setup, request, seeds, job)
+            }),
+        ));
     }
 
     /// Returns whether there is a new result to keep. A tuning that was stopped with nothing found leaves the last in place.

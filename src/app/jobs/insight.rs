@@ -127,7 +127,14 @@ impl Insight {
     }
 
     pub fn is_working(&self) -> bool {
-        let jobs = [self.level.job(), self.marks.job(), self.cures.job(), self.search.job(), self.placed.job(), self.safe_spots.job()];
+        let jobs = [
+            self.level.job(),
+            self.marks.job(),
+            self.cures.job(),
+            self.search.job(),
+            self.placed.job(),
+            self.safe_spots.job(),
+        ];
         jobs.iter().any(Option::is_some) || self.coverage(None) == Coverage::Checking
     }
 
@@ -167,7 +174,9 @@ impl Insight {
         }
         self.safe_spots.ask(revision, wake, |answer| {
             // The last ones stand during a drag, so that the list does not blink.
-            answer.iter_mut().for_each(|known| known.retain(|own| own.chaser.is_some_and(|id| id < setup.machines.len())));
+            answer
+                .iter_mut()
+                .for_each(|known| known.retain(|own| own.chaser.is_some_and(|id| id < setup.machines.len())));
             let setup = setup.clone();
             move |job: &Job| safe_spots::find(&setup, job)
         });

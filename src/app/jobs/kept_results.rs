@@ -1,10 +1,9 @@
 //! Keeps the batches, the sweep and the tunings of each stage, since they take a while to find again.
 
 use super::balance::{Balance, Found, Measured, Tunings};
-use crate::analysis::balance::metrics::{Metric, Round, Summary};
 use crate::analysis::balance::batch::Batch;
+use crate::analysis::balance::metrics::{Metric, Round, Summary};
 use crate::analysis::balance::sweep::Sweep;
-use glam::Vec2;
 use crate::analysis::balance::trial::{Dial, Trial, dialled};
 use crate::analysis::balance::tune::{Outcome, Tuned, Want};
 use crate::support::error::{Error, Result, check_format};
@@ -16,6 +15,7 @@ use crate::support::{files, ron_layout, ron_text, saving};
 use crate::world::sim::Setup;
 use crate::world::stage::Stage;
 use crate::world::stage::native::StageFile;
+use glam::Vec2;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -118,7 +118,13 @@ impl KeptTrial {
             let [mean, low, high] = self.metrics.get(metric.name()).copied().unwrap_or_default();
             Summary { mean, low, high }
         };
-        Trial { summaries: Metric::ALL.map(summary), slack: summary(Metric::Slack), values: self.values, rounds: self.rounds, flickers: self.flickers }
+        Trial {
+            summaries: Metric::ALL.map(summary),
+            slack: summary(Metric::Slack),
+            values: self.values,
+            rounds: self.rounds,
+            flickers: self.flickers,
+        }
     }
 }
 
@@ -155,10 +161,14 @@ impl KeptSweep {
     fn into_measured(self, open: &Setup) -> Result<Option<Measured<Sweep>>> {
         let Some(stage) = stage_like(self.stage, open)? else { return Ok(None) };
         let count = self.dials.len();
-        if count == 0 || self.dials.iter().any(|(_, steps)| *steps == 0) || self.cells.iter().any(|cell| cell.values.len() != count) {
+        if count == 0
+            || self.dials.iter().any(|(_, steps)| *steps == 0)
+            || self.cells.iter().any(|cell| cell.values.len() != count)
+        {
             return Err(damaged());
         }
-        let dials = self.dials.into_iter().map(|(dial, steps)| Ok((dial.into_dial(&stage)?, steps))).collect::<Result<_>>()?;
+        let dials =
+            self.dials.into_iter().map(|(dial, steps)| Ok((dial.into_dial(&stage)?, steps))).collect::<Result<_>>()?;
         let sweep = Sweep { dials, cells: self.cells.into_iter().map(KeptTrial::into_trial).collect() };
         Ok(Some(Measured::new(open.varied(stage)?, sweep)))
     }
@@ -168,8 +178,16 @@ impl KeptBatch {
     fn of(Measured { setup, result, .. }: &Measured<Batch>) -> Self {
         let round = |round: &Round| -> KeptRound {
             let figures = [&round.overall].into_iter().chain(&round.chasers);
-            let figures = figures.map(|own| own.iter().map(|figure| Some(*figure).filter(|own| own.is_finite())).collect());
-            (round.seed, figures.collect(), round.has_flicker_error, round.longest_blind_chase, round.seen_at.clone(), round.caught_at)
+            let figures =
+                figures.map(|own| own.iter().map(|figure| Some(*figure).filter(|own| own.is_finite())).collect());
+            (
+                round.seed,
+                figures.collect(),
+                round.has_flicker_error,
+                round.longest_blind_chase,
+                round.seen_at.clone(),
+                round.caught_at,
+            )
         };
         Self {
             stage: StageFile::new(&setup.stage, |_, _| true),
@@ -182,9 +200,18 @@ impl KeptBatch {
         let Some(stage) = stage_like(self.stage, open)? else { return Ok(None) };
         let places = Metric::ALL.map(|metric| self.metrics.iter().position(|name| name == metric.name()));
         let round = |(seed, figures, has_flicker_error, longest_blind_chase, seen_at, caught_at): KeptRound| {
-            let mut measures = figures.iter().map(|own| places.map(|place| place.and_then(|at| *own.get(at)?).unwrap_or(f32::NAN)));
+            let mut measures =
+                figures.iter().map(|own| places.map(|place| place.and_then(|at| *own.get(at)?).unwrap_or(f32::NAN)));
             let overall = measures.next().filter(|_| measures.len() == stage.chasers.len())?;
-            Some(Round { seed, overall, chasers: measures.collect(), has_flicker_error, longest_blind_chase, seen_at, caught_at })
+            Some(Round {
+                seed,
+                overall,
+                chasers: measures.collect(),
+                has_flicker_error,
+                longest_blind_chase,
+                seen_at,
+                caught_at,
+            })
         };
         let kept: Vec<KeptRound> = serde_json::from_str(&self.rounds).map_err(|_| damaged())?;
         let rounds = kept.into_iter().map(round).collect::<Option<_>>().ok_or_else(damaged)?;
@@ -199,7 +226,7 @@ impl KeptTunings {
             metric: want.metric.name().to_owned(),
             range: (want.low, want.high),
             is_met: tuned.is_met(),
-is_unsure: tuned.outcome == Outcome::NotSure,
+            is_unsure: tuned.outcome == Outcome::NotSure,
             confirmed: KeptTrial::of(&tuned.confirmed),
         };
         Self {
@@ -216,7 +243,13 @@ is_unsure: tuned.outcome == Outcome::NotSure,
         let mut tunings = Tunings { dials, before: self.before.map(KeptTrial::into_trial), found: Vec::new() };
         for KeptFound { name, metric, range: (low, high), is_met, is_unsure, confirmed } in self.found {
             let confirmed = confirmed.into_trial();
-let outcome = if is_met { Outcome::Met } else if is_unsure { Outcome::NotSure } else { Outcome::OutOfReach };
+            let outcome = if is_met {
+                Outcome::Met
+            } else if is_unsure {
+                Outcome::NotSure
+            } else {
+                Outcome::OutOfReach
+            };
             let tuned = Tuned { stage: dialled(&stage, &tunings.dials, &confirmed.values)?, confirmed, outcome };
             tunings.found.push(Found { name, want: Want::new(Want::metric_named(&metric)?, low, high)?, tuned });
         }
@@ -230,9 +263,9 @@ fn path_for(home: &Path, stage: &Stage) -> PathBuf {
 }
 
 impl Balance {
- fn has_results(&self) -> bool {
- self.tuned.is_some() || self.difficulties.is_some() || self.batch.is_some() || self.sweep.is_some()
-}
+    fn has_results(&self) -> bool {
+        self.tuned.is_some() || self.difficulties.is_some() || self.batch.is_some() || self.sweep.is_some()
+    }
 
     /// Writes the results into `home`, under the name that `open` has now.
     pub fn keep(&self, home: &Path, open: &Setup) -> Result<()> {
@@ -244,10 +277,10 @@ impl Balance {
             format: FORMAT,
             tuned: self.tuned.as_ref().map(KeptTunings::of),
             difficulties: self.difficulties.as_ref().map(KeptTunings::of),
-batch: self.batch.as_ref().map(KeptBatch::of),
-pinned: self.pinned.as_ref().map(KeptBatch::of),
-expectations: self.expectations.clone(),
-sweep: self.sweep.as_ref().map(KeptSweep::of),
+            batch: self.batch.as_ref().map(KeptBatch::of),
+            pinned: self.pinned.as_ref().map(KeptBatch::of),
+            expectations: self.expectations.clone(),
+            sweep: self.sweep.as_ref().map(KeptSweep::of),
         };
         // What is there may be another stage's of the same name, or a newer version's.
         let is_ours = Self::recalled(home, open).is_ok_and(|old| old.has_results());
@@ -266,11 +299,12 @@ sweep: self.sweep.as_ref().map(KeptSweep::of),
             let recall = |file: ResultsFile| {
                 check_format(file.format, FORMAT)?;
                 let measured = |kept: Option<KeptTunings>| kept.map_or(Ok(None), |kept| kept.into_measured(open));
-(balance.tuned, balance.difficulties) = (measured(file.tuned)?, measured(file.difficulties)?);
-let batch = |kept: Option<KeptBatch>| kept.map_or(Ok(None), |kept| kept.into_measured(open));
-(balance.batch, balance.pinned, balance.expectations) = (batch(file.batch)?, batch(file.pinned)?, file.expectations);
-balance.sweep = file.sweep.map_or(Ok(None), |kept| kept.into_measured(open))?;
-Ok(())
+                (balance.tuned, balance.difficulties) = (measured(file.tuned)?, measured(file.difficulties)?);
+                let batch = |kept: Option<KeptBatch>| kept.map_or(Ok(None), |kept| kept.into_measured(open));
+                (balance.batch, balance.pinned, balance.expectations) =
+                    (batch(file.batch)?, batch(file.pinned)?, file.expectations);
+                balance.sweep = file.sweep.map_or(Ok(None), |kept| kept.into_measured(open))?;
+                Ok(())
             };
             let recalled = Text::peek(&path).and_then(|text| ron_text::read(&text.content, FORMAT, recall));
             recalled.map_err(|error| error.in_file(path.display()))?;

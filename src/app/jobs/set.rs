@@ -33,7 +33,7 @@ impl Jobs {
         Self {
             insight: Insight::default(),
             balance: Balance::default(),
-sneaking: Sneaking::default(),
+            sneaking: Sneaking::default(),
             opening: None,
             import: None,
             script: ScriptWatch::default(),
@@ -47,7 +47,7 @@ sneaking: Sneaking::default(),
     pub fn is_working(&self) -> bool {
         self.insight.is_working()
             || self.balance.job().is_some()
-|| self.sneaking.is_working()
+            || self.sneaking.is_working()
             || self.opening.is_some()
             || self.script.is_working()
             || self.level.is_working()

@@ -42,7 +42,7 @@ impl Preview {
             Self::Probe(chaser, probe) if probe.act != Act::Stand => {
                 probe.play(&*own.varied(own.stage.with_only(*chaser))?, &mut ())?.0
             }
-Self::Route(route) => route.run().script,
+            Self::Route(route) => route.run().script,
             _ => Script::default(),
         };
         Ok(Run { script, ..Run::new(self.setup(own)?) })

@@ -111,9 +111,9 @@ impl Session {
             Command::Measure(request, rounds) => self.jobs.balance.measure(setup, request, rounds, &self.jobs.wake),
             Command::StopMeasuring => _ = self.jobs.balance.job().map(Job::cancel),
             Command::PinBatch(keeps) => {
-self.jobs.balance.pinned = self.jobs.balance.batch.clone().filter(|_| keeps);
-self.keep_results();
-}
+                self.jobs.balance.pinned = self.jobs.balance.batch.clone().filter(|_| keeps);
+                self.keep_results();
+            }
 
             Command::Request(intent) => self.request(intent)?,
             Command::Answer(answer) => self.answer(answer)?,

@@ -42,7 +42,9 @@ impl Session {
             Output::Recording => vec![self.save_recording(path)?],
             Output::SneakRoute => {
                 let route = self.jobs.sneaking.answer().and_then(crate::analysis::sneak::Sneak::route);
-                let run = route.ok_or_else(|| Error::new("There is no route to save").cure("Ask whether it can be sneaked"))?.run();
+                let run = route
+                    .ok_or_else(|| Error::new("There is no route to save").cure("Ask whether it can be sneaked"))?
+                    .run();
                 let text = crate::run::recording::Recording::of(run).to_ron();
                 vec![saving::write(path, Content::Recording, text, OldFile::Replace)?]
             }

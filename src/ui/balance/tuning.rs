@@ -61,10 +61,10 @@ fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: boo
     let target = format!("{} to {}", want.metric.show(want.low), want.metric.show(want.high));
     ui.horizontal(|ui| {
         let (icon, colour, verdict) = match tuned.outcome {
-Outcome::Met => (Icon::Tick, palette.good, "met"),
-Outcome::NotSure => (Icon::Warning, palette.warning, "not sure"),
-Outcome::OutOfReach => (Icon::Barred, palette.warning, "out of reach"),
-};
+            Outcome::Met => (Icon::Tick, palette.good, "met"),
+            Outcome::NotSure => (Icon::Warning, palette.warning, "not sure"),
+            Outcome::OutOfReach => (Icon::Barred, palette.warning, "out of reach"),
+        };
         widgets::icon(ui, icon, colour);
         widgets::note(ui, format!("Target of {target}: {verdict}"));
     });

@@ -51,7 +51,8 @@ fn answer(ui: &mut Ui, stage: &Stage, balance: &Balance, state: &mut State, comm
     if let Some(warning) = timing {
         ui.horizontal_wrapped(|ui| {
             ui.colored_label(Palette::of(ui).warning, warning);
-            let button = ui.add_enabled(balance.job().is_none(), egui::Button::new("Stagger the patrols, and measure again"));
+            let button =
+                ui.add_enabled(balance.job().is_none(), egui::Button::new("Stagger the patrols, and measure again"));
             if button.clicked() {
                 for knob in stage.knobs_named("round.stagger").unwrap_or_default() {
                     commands.send(Change::Value { knob, value: 1.0, for_all: false });

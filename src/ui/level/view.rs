@@ -15,7 +15,12 @@ use egui::{Button, Ui};
 
 pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
     let problems = session.jobs.insight.level_problems();
-    let view = LevelView { setup: session.document.setup(), selected: session.selection.chaser, sneaking: &session.jobs.sneaking, problems };
+    let view = LevelView {
+        setup: session.document.setup(),
+        selected: session.selection.chaser,
+        sneaking: &session.jobs.sneaking,
+        problems,
+    };
     let sizes = &session.settings.sizes;
     panel::show(ui, sizes, commands, Side::Left, "tools", [190.0, 200.0, 300.0], |ui, commands| {
         widgets::scrolling(ui, "tools", |ui| tools(ui, state, commands))

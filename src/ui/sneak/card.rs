@@ -16,10 +16,15 @@ use egui::{Align2, FontId, Mesh, RichText, Sense, Ui, vec2};
 pub fn show(ui: &mut Ui, stage: &Stage, sneaking: &Sneaking, commands: &mut Commands) {
     widgets::heading(ui, if sneaking.is_outdated() { "Stealth: working…" } else { "Stealth" });
     let (mut is_asked, obstacle) = (sneaking.is_asked, Sneak::check(stage).err());
-    let question = ui.add_enabled(obstacle.is_none() || is_asked, egui::Checkbox::new(&mut is_asked, "Can it be sneaked?"));
-    let question = question.on_hover_text("Looks for a way to the goal that nobody notices, and again after every change");
+    let question =
+        ui.add_enabled(obstacle.is_none() || is_asked, egui::Checkbox::new(&mut is_asked, "Can it be sneaked?"));
+    let question =
+        question.on_hover_text("Looks for a way to the goal that nobody notices, and again after every change");
     let obstacle = obstacle.map(|error| error.to_string());
-    commands.send_if(question.on_disabled_hover_text(obstacle.clone().unwrap_or_default()).changed(), Command::AskAboutSneaking(is_asked));
+    commands.send_if(
+        question.on_disabled_hover_text(obstacle.clone().unwrap_or_default()).changed(),
+        Command::AskAboutSneaking(is_asked),
+    );
     match (obstacle, sneaking.answer()) {
         _ if !sneaking.is_asked => {}
         (Some(obstacle), _) => _ = widgets::note(ui, obstacle),
@@ -29,14 +34,19 @@ pub fn show(ui: &mut Ui, stage: &Stage, sneaking: &Sneaking, commands: &mut Comm
     ui.horizontal(|ui| {
         widgets::column(ui, 70.0, "Floor shows");
         let maps = [WatchMap::None, WatchMap::ShareSeen, WatchMap::LongestGap].map(|map| (map, label(map).to_owned()));
-        if let Some(map) = widgets::choice(ui, "Map of the watch", ui.available_width() - 4.0, label(sneaking.map), maps) {
+        if let Some(map) =
+            widgets::choice(ui, "Map of the watch", ui.available_width() - 4.0, label(sneaking.map), maps)
+        {
             commands.send(Command::ShowWatch(map));
         }
     });
     if let Some(sneak) = sneaking.answer().filter(|_| sneaking.map != WatchMap::None) {
         let ends = match sneaking.map {
             WatchMap::ShareSeen => ["never seen".to_owned(), "always seen".to_owned()],
-            _ => [format!("{} s or more", super::picture::LONG_GAP.min(sneak.coverage.seconds).round()), "no gap".to_owned()],
+            _ => [
+                format!("{} s or more", super::picture::LONG_GAP.min(sneak.coverage.seconds).round()),
+                "no gap".to_owned(),
+            ],
         };
         key(ui, ends);
     }
@@ -58,7 +68,10 @@ fn key(ui: &mut Ui, [safe, watched]: [String; 2]) {
     mesh.add_colored_rect(bar, palette.ground);
     for band in 0..BANDS {
         let [from, to] = [band, band + 1].map(|edge| bar.min.x + bar.width() * f32::from(edge) / f32::from(BANDS));
-        mesh.add_colored_rect(bar.with_min_x(from).with_max_x(to), shade(palette, f32::from(band) / f32::from(BANDS - 1)));
+        mesh.add_colored_rect(
+            bar.with_min_x(from).with_max_x(to),
+            shade(palette, f32::from(band) / f32::from(BANDS - 1)),
+        );
     }
     ui.painter().add(mesh);
     for (text, corner) in [(safe, Align2::LEFT_BOTTOM), (watched, Align2::RIGHT_BOTTOM)] {

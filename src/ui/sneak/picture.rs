@@ -19,14 +19,20 @@ pub(super) fn shade(palette: &Palette, share: f32) -> Color32 {
 
 fn squares(scene: &Scene, lattice: &Lattice, colour: impl Fn(usize) -> Color32) {
     let (mut mesh, half) = (Mesh::default(), Vec2::splat(lattice.spacing / 2.0));
-    let (first, last) = (lattice.square_at(scene.point(scene.rect.left_bottom())), lattice.square_at(scene.point(scene.rect.right_top())));
+    let (first, last) = (
+        lattice.square_at(scene.point(scene.rect.left_bottom())),
+        lattice.square_at(scene.point(scene.rect.right_top())),
+    );
     for row in first / lattice.width..=last / lattice.width {
         let row = row * lattice.width;
         let colours: Vec<Color32> = (row..row + lattice.width).map(&colour).collect();
         let mut from = row;
         for run in colours.chunk_by(|one, next| one == next) {
             if run[0] != Color32::TRANSPARENT {
-                mesh.add_colored_rect(scene.area(lattice.centre(from) - half, lattice.centre(from + run.len() - 1) + half), run[0]);
+                mesh.add_colored_rect(
+                    scene.area(lattice.centre(from) - half, lattice.centre(from + run.len() - 1) + half),
+                    run[0],
+                );
             }
             from += run.len();
         }
@@ -52,13 +58,18 @@ pub fn paint_floor(scene: &Scene, sneaking: &Sneaking) {
     }
     match asked(sneaking).map(|sneak| &sneak.answer) {
         Some(Answer::Barrier(barrier)) => {
-            let mut colours: Vec<Color32> = barrier.reached.iter().map(|own| palette.good.gamma_multiply(0.16 * f32::from(*own))).collect();
+            let mut colours: Vec<Color32> =
+                barrier.reached.iter().map(|own| palette.good.gamma_multiply(0.16 * f32::from(*own))).collect();
             barrier.closed.iter().for_each(|(square, _)| colours[*square] = palette.pursuing[0].gamma_multiply(0.75));
             squares(scene, &barrier.lattice, |square| colours[square]);
         }
         Some(Answer::Route(route)) => {
             let points = || route.footsteps.iter().map(|(at, _)| *at);
-            scene.line(points().step_by(4).chain(points().last()), Stroke::new(5.0, palette.well.gamma_multiply(0.5)), false);
+            scene.line(
+                points().step_by(4).chain(points().last()),
+                Stroke::new(5.0, palette.well.gamma_multiply(0.5)),
+                false,
+            );
             for stretch in route.footsteps.chunk_by(|one, next| one.1 == next.1) {
                 let points = stretch.iter().step_by(4).chain(stretch.last()).map(|(at, _)| *at);
                 scene.line(points, Stroke::new(2.5, palette.good), stretch[0].1);
@@ -91,7 +102,8 @@ pub fn paint_answer(scene: &Scene, sneaking: &Sneaking, pointer: Option<Vec2>) {
     }
     if let Answer::Barrier(barrier) = &sneak.answer {
         for id in sneak.closers() {
-            let own: Vec<usize> = barrier.closed.iter().filter(|(_, own)| *own == id).map(|(square, _)| *square).collect();
+            let own: Vec<usize> =
+                barrier.closed.iter().filter(|(_, own)| *own == id).map(|(square, _)| *square).collect();
             let places = own[own.len() / 2..].iter().chain(&own).map(|own| scene.at(barrier.lattice.centre(*own)));
             let text = format!("closed by {}", sneak.setup.stage.chasers[id].name);
             scene.label(&text, palette.pursuing[0], places.flat_map(|at| [at + vec2(0.0, 16.0), at - vec2(0.0, 16.0)]));

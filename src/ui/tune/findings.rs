@@ -76,7 +76,9 @@ fn row(ui: &mut Ui, run: RunView<'_>, finding: &Finding, is_open: bool, commands
     };
     let when = match (finding.first, finding.probe) {
         (_, Some(_)) if finding.witness.is_some() => ", in its rules".to_owned(),
-        (_, Some(_)) if !finding.places.is_empty() => format!(", at {}", counted(finding.places.len(), "place", "places")),
+        (_, Some(_)) if !finding.places.is_empty() => {
+            format!(", at {}", counted(finding.places.len(), "place", "places"))
+        }
         (_, Some(_)) => ", found by the search".to_owned(),
         (Some((_, time)), _) if finding.count > 1 => {
             format!(", from {} s, {} times", rounded(time as f32, 1), finding.count)

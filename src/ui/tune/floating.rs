@@ -127,7 +127,11 @@ fn banners(playback: &Playback) -> Vec<(String, Vec<Action>)> {
             playback.world.outcome.map(|_| format!(" {}.", playback.world.describe_outcome())).unwrap_or_default();
         banners.push((format!("A replay of {name}.{over}"), vec![("Back to the stage", Command::Restart)]));
     } else if let Some(Preview::Route(_)) = playback.preview {
-        let text = if playback.world.outcome.is_some() { "It arrived, and nobody noticed." } else { "The route that nobody notices." };
+        let text = if playback.world.outcome.is_some() {
+            "It arrived, and nobody noticed."
+        } else {
+            "The route that nobody notices."
+        };
         banners.push((text.to_owned(), vec![("Back to the stage", Command::Restart)]));
     } else if let Some(Preview::Probe(_, probe)) = playback.preview {
         banners.push((format!("A test run. {}.", probe.describe()), vec![("Back to the stage", Command::Restart)]));
@@ -162,6 +166,9 @@ fn banners(playback: &Playback) -> Vec<(String, Vec<Action>)> {
             text,
             [by_hand].into_iter().chain(others.into_iter().skip(usize::from(playback.is_by_hand()))).collect(),
         ));
+    }
+    if let Some(share) = playback.world.setup.path_progress() {
+        banners.push((format!("Finding paths across the map… {:.0}%", share * 100.0), vec![]));
     }
     if playback.is_replayed_blind {
         banners.push((

@@ -216,7 +216,12 @@ fn paint_words(scene: &Scene, view: PictureView<'_>, own: &[Overlay], world: &Wo
         }
     }
     for at in view.run.open_finding.iter().flat_map(|finding| &finding.places) {
-        scene.painter.circle(scene.at(*at), 6.0, scene.palette.warning.gamma_multiply(0.3), (1.5, scene.palette.warning));
+        scene.painter.circle(
+            scene.at(*at),
+            6.0,
+            scene.palette.warning.gamma_multiply(0.3),
+            (1.5, scene.palette.warning),
+        );
     }
     if let Some((finding, at)) = view.run.open_finding.and_then(|finding| Some((finding, finding.at?))) {
         scene.painter.circle_stroke(

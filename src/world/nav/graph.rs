@@ -6,12 +6,15 @@
 
 use super::cache::{Answer, Cache};
 use super::ground::Ground;
+use super::visibility::Outward;
 use crate::world::stage::Grid;
 use glam::Vec2;
-use pathfinding::prelude::dijkstra_reach;
 use rayon::prelude::*;
-use std::sync::atomic::AtomicBool;
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, OnceLock};
 
 /// Stands for a field's goal among the corners' indices.
@@ -23,6 +26,8 @@ pub(super) const SMALL_GRAPH: usize = 600;
 const VAST_GRAPH: usize = 10_000;
 const NEAR_METRES: f32 = 24.0;
 const LATTICE_METRES: f32 = 4.0;
+/// Metres by which a way in a straight field may be longer than the straight line.
+const ALLOWANCE: f32 = 2.0;
 /// Room for this many is made at once, since most paths have fewer.
 pub(super) const USUAL_BENDS: usize = 16;
 /// Searches need whole numbers.
@@ -44,10 +49,13 @@ pub(super) struct Graph {
     /// For each corner.
     links: Vec<OnceLock<Links>>,
     is_linked: AtomicBool,
+    /// Corners, of the work that is under way.
+    done: AtomicUsize,
     /// For a tile, the corners in view of its centre.
     views: Cache<u32>,
     /// For a tile, every corner's way to its centre.
     fields: Cache<Way>,
+    straight_fields: Cache<Way>,
 }
 
 /// A corner's links: those on one side of it, and from `split` on those on the other.
@@ -61,6 +69,34 @@ struct Links {
 pub(super) struct Way {
     pub(super) metres: f32,
     next: u32,
+}
+
+/// A cost and a corner. The cheapest is the greatest, and the corner has no say.
+#[derive(PartialEq, Eq)]
+struct Queued(u64);
+
+impl Queued {
+    const CORNER_BITS: u32 = 24;
+
+    fn new(cost: u64, corner: u32) -> Self {
+        Self(cost << Self::CORNER_BITS | u64::from(corner))
+    }
+
+    fn parts(&self) -> (u64, u32) {
+        (self.0 >> Self::CORNER_BITS, self.0 as u32 & ((1 << Self::CORNER_BITS) - 1))
+    }
+}
+
+impl Ord for Queued {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.parts().0.cmp(&self.parts().0)
+    }
+}
+
+impl PartialOrd for Queued {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 fn cost(from: Vec2, to: Vec2) -> u32 {
@@ -94,8 +130,10 @@ impl Graph {
         Self {
             links: vec![OnceLock::new(); corners],
             is_linked: AtomicBool::new(false),
+            done: AtomicUsize::new(0),
             views: Cache::new(tiles, corners, 32 << 20),
             fields: Cache::new(tiles, corners, 128 << 20),
+            straight_fields: Cache::new(if corners > VAST_GRAPH { tiles } else { 1 }, corners, 64 << 20),
         }
     }
 }
@@ -110,13 +148,17 @@ impl Nav {
         self.ground.corners[corner as usize].at
     }
 
+    fn links_among(&self, corner: u32, in_view: impl Iterator<Item = u32>) -> impl Iterator<Item = Link> {
+        let own = &self.ground.corners[corner as usize];
+        let wraps =
+            move |&other: &u32| other != corner && own.is_tangent_from(self.ground.corners[other as usize].vertex);
+        in_view.filter(wraps).map(|other| (other, cost(own.at, self.at(other))))
+    }
+
     fn links(&self, corner: u32) -> &Links {
         self.graph.links[corner as usize].get_or_init(|| {
             let own = &self.ground.corners[corner as usize];
-            let wraps =
-                |&other: &u32| other != corner && own.is_tangent_from(self.ground.corners[other as usize].vertex);
-            let in_view = self.ground.corners_around(own);
-            let links = in_view.into_iter().filter(wraps).map(|other| (other, cost(own.at, self.at(other))));
+            let links = self.links_among(corner, self.ground.corners_around(own, None).into_iter());
             let (first, second): (Vec<Link>, Vec<Link>) = links.partition(|link| own.side_of(self.at(link.0)));
             Links { split: first.len(), all: [first, second].concat().into() }
         })
@@ -132,12 +174,103 @@ impl Nav {
         if self.ground.corners[corner as usize].side_of(behind) { &all[*split..] } else { &all[..*split] }
     }
 
-    /// A field needs nearly every link, so a large graph's are worked out on all cores.
-    fn prepare_links(&self) {
-        let corners = self.ground.corners.len();
+    fn whole_field(&self, goal: Vec2) -> Vec<Way> {
+        // It needs nearly every link, so a vast graph's are worked out on all cores.
         if self.is_vast() && !self.graph.is_linked.swap(true, Relaxed) {
-            (0..corners as u32).into_par_iter().for_each(|corner| _ = self.links(corner));
+            (0..self.ground.corners.len() as u32).into_par_iter().for_each(|corner| {
+                self.links(corner);
+                self.graph.done.fetch_add(1, Relaxed);
+            });
         }
+        self.spread(goal, |corner, behind, _| Cow::Borrowed(self.links_onward(corner, behind)))
+    }
+
+    /// Where views are long, links are too many to keep, but every way is nearly straight. So this looks only for links
+    /// that keep a way within [`ALLOWANCE`] of the straight line. A way's excess never shrinks as it goes on, so a
+    /// corner that is reached within the allowance has the way that the whole field would give it.
+    fn straight_field(&self, goal: Vec2) -> Vec<Way> {
+        self.spread(goal, |corner, behind, metres| {
+            let own = &self.ground.corners[corner as usize];
+            // The margin is for rounding.
+            let slack = ALLOWANCE + 0.05 - (metres - own.at.distance(goal));
+            // A way bends toward the wall, or by a hair away from it.
+            let ahead = (own.at - behind).normalize_or_zero();
+            let side = ahead.perp() * -ahead.perp().dot(own.outward).signum() + 0.03 * ahead;
+            let in_view = (slack > 0.0).then(|| self.ground.corners_around(own, Some(Outward { goal, slack, side })));
+            let onward =
+                in_view.into_iter().flatten().filter(|other| own.side_of(self.at(*other)) != own.side_of(behind));
+            self.links_among(corner, onward).collect()
+        })
+    }
+
+    /// The corner in view at which a path from `from` joins a field, if that path is no longer than `most`.
+    fn join(&self, from: Vec2, field: &[Way], most: f32) -> Option<u32> {
+        let length = |corner: u32| from.distance(self.at(corner)) + field[corner as usize].metres;
+        let in_reach = |corner: u32| self.ground.is_clear(from, self.at(corner));
+        let best = cheapest(&self.view(from), length, |_| true, 1);
+        if best.map_or(f32::INFINITY, length) > most {
+            return None;
+        }
+        (best.filter(|corner| in_reach(*corner)))
+            .or_else(|| cheapest(&self.ground.corners_in_view(from), length, in_reach, 4))
+            .filter(|corner| length(*corner) <= most)
+    }
+
+    /// A vast map's whole field is left until a path needs more than the straight one.
+    fn joined_field(&self, from: Vec2, goal: Vec2) -> Option<(u32, Answer<'_, Way>)> {
+        if self.is_vast() && !self.graph.is_linked.load(Relaxed) {
+            let (tile, centre) = (self.ground.tile(goal), self.ground.tile_centre(self.ground.tile(goal)));
+            let field = self.graph.straight_fields.get(tile, || self.straight_field(centre));
+            if let Some(corner) = self.join(from, &field, from.distance(centre) + ALLOWANCE) {
+                return Some((corner, field));
+            }
+        }
+        let field = self.field(goal);
+        Some((self.join(from, &field, f32::INFINITY)?, field))
+    }
+
+    /// Dijkstra's search. It is written out for the reason that A* is, and so that ties fall the same way for ever.
+    /// `onward` is given a corner, the point before it and its metres from the goal.
+    fn spread<'a>(&self, goal: Vec2, onward: impl Fn(u32, Vec2, f32) -> Cow<'a, [Link]>) -> Vec<Way> {
+        let corners = &self.ground.corners;
+        let (mut best, mut queue) = (vec![(u64::MAX, END); corners.len()], BinaryHeap::with_capacity(256));
+        for (corner, cost) in self.links_from(goal) {
+            best[corner as usize].0 = cost.into();
+            queue.push(Queued::new(cost.into(), corner));
+        }
+        let mut field = vec![Way { metres: f32::INFINITY, next: END }; corners.len()];
+        while let Some((so_far, corner)) = queue.pop().as_ref().map(Queued::parts) {
+            let (least, parent) = best[corner as usize];
+            if so_far > least {
+                continue;
+            }
+            let (metres, behind) = (so_far as f32 / UNITS_A_METRE, if parent == END { goal } else { self.at(parent) });
+            field[corner as usize] = Way { metres, next: parent };
+            for &(next, cost) in onward(corner, behind, metres).iter() {
+                let (cost, known) = (so_far + u64::from(cost), &mut best[next as usize]);
+                if cost < known.0 && !corners[corner as usize].can_be_cut(behind, self.at(next)) {
+                    *known = (cost, corner);
+                    queue.push(Queued::new(cost, next));
+                }
+            }
+            if self.is_vast() {
+                self.graph.done.fetch_add(1, Relaxed);
+            }
+        }
+        self.graph.done.store(0, Relaxed);
+        field
+    }
+
+    /// How far a vast map's field has got, while one is being worked out.
+    pub fn progress(&self) -> Option<f32> {
+        let (done, corners) = (self.graph.done.load(Relaxed), self.ground.corners.len());
+        (done > 0).then(|| (done % corners) as f32 / corners as f32)
+    }
+
+    /// Whether it has had to work out every link. With `links`, it does so now.
+    #[cfg(test)]
+    pub fn is_linked(&self, links: bool) -> bool {
+        self.graph.is_linked.fetch_or(links, Relaxed)
     }
 
     pub(super) fn links_from(&self, point: Vec2) -> Vec<Link> {
@@ -151,37 +284,7 @@ impl Nav {
 
     pub(super) fn field(&self, goal: Vec2) -> Answer<'_, Way> {
         let tile = self.ground.tile(goal);
-        self.graph.fields.get(tile, || {
-            self.prepare_links();
-            let centre = self.ground.tile_centre(tile);
-            let first = self.links_from(centre);
-            let corners = &self.ground.corners;
-            // The best way so far, so that only links that turn round their corner and improve on it reach the queue.
-            let mut best = vec![(u64::MAX, END); corners.len()];
-            let neighbours = |&corner: &u32| {
-                let (so_far, parent) = if corner == END { (0, END) } else { best[corner as usize] };
-                let behind = if parent == END { centre } else { self.at(parent) };
-                let links = if corner == END { &first[..] } else { self.links_onward(corner, behind) };
-                let mut better = Vec::new();
-                for &(next, cost) in links {
-                    let (cost, known) = (u64::from(cost), &mut best[next as usize]);
-                    if so_far + cost < known.0
-                        && (corner == END || !corners[corner as usize].can_be_cut(behind, self.at(next)))
-                    {
-                        *known = (so_far + cost, corner);
-                        better.push((next, cost));
-                    }
-                }
-                better
-            };
-            let mut field = vec![Way { metres: f32::INFINITY, next: END }; corners.len()];
-            for reached in dijkstra_reach(&END, neighbours) {
-                if let Some(next) = reached.parent {
-                    field[reached.node as usize] = Way { metres: reached.total_cost as f32 / UNITS_A_METRE, next };
-                }
-            }
-            field
-        })
+        self.graph.fields.get(tile, || self.whole_field(self.ground.tile_centre(tile)))
     }
 
     /// Fills `corners` with the bends between two points of one island, in walking order.
@@ -211,11 +314,7 @@ impl Nav {
 
     /// Fields and views are for tiles' centres, so both ends are checked against the real points and mended.
     fn follow_field(&self, from: Vec2, anchor: Vec2, to: Vec2, corners: &mut Vec<u32>) -> Option<()> {
-        let field = self.field(anchor);
-        let length = |corner: u32| from.distance(self.at(corner)) + field[corner as usize].metres;
-        let in_reach = |corner: u32| self.ground.is_clear(from, self.at(corner));
-        let mut corner = (cheapest(&self.view(from), length, in_reach, 1))
-            .or_else(|| cheapest(&self.ground.corners_in_view(from), length, in_reach, 4))?;
+        let (mut corner, field) = self.joined_field(from, anchor)?;
         corners.reserve(USUAL_BENDS);
         while corner != END {
             corners.push(corner);

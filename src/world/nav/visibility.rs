@@ -18,21 +18,58 @@ struct Cone {
     high: f64,
 }
 
+/// Limits a sweep to the points that are at most `slack` metres further from `goal` by way of the eye than straight.
+#[derive(Clone, Copy)]
+pub(super) struct Outward {
+    pub goal: Vec2,
+    pub slack: f32,
+    /// And to those on this side of the eye.
+    pub side: Vec2,
+}
+
+impl Outward {
+    /// The directions in which such points lie, `depth` metres up from the eye, or down if `up` is -1. They are inside
+    /// one branch of a hyperbola, which a row cuts in one piece.
+    fn fan(self, eye: Vec2, up: f64, depth: f64) -> Cone {
+        let away = (eye - self.goal).as_dvec2();
+        let least = away.length() - f64::from(self.slack);
+        let (x, z) = (away.x, away.y * up + (away.length_squared() - least * least) / (2.0 * depth));
+        let aside = (x * x + z * z - least * least).max(0.0).sqrt();
+        let [(low_x, low_z), (high_x, high_z)] =
+            [-aside, aside].map(|aside| (x * least + z * aside, z * least - x * aside));
+        match (low_z > 0.0, high_z > 0.0) {
+            _ if least <= 0.0 => Cone { low: f64::MIN, high: f64::MAX },
+            (false, false) => Cone { low: 0.0, high: 0.0 },
+            (has_low, has_high) => Cone {
+                low: if has_low { low_x / low_z } else { f64::MIN },
+                high: if has_high { high_x / high_z } else { f64::MAX },
+            },
+        }
+    }
+}
+
 impl Ground {
     /// The corners that an agent at `eye` could walk straight to, and that a path from there could wrap around.
     pub(super) fn corners_in_view(&self, eye: Vec2) -> Vec<u32> {
-        self.sweep(eye, eye, Vec2::ZERO)
+        self.sweep(eye, eye, Vec2::ZERO, None)
     }
 
     /// The same from a corner. No path that wraps it goes on into the quarter that it points at, so that is not swept.
-    pub(super) fn corners_around(&self, corner: &Corner) -> Vec<u32> {
-        self.sweep(corner.at, corner.vertex, corner.outward)
+    pub(super) fn corners_around(&self, corner: &Corner, outward: Option<Outward>) -> Vec<u32> {
+        self.sweep(corner.at, corner.vertex, corner.outward, outward)
     }
 
-    fn sweep(&self, eye: Vec2, from: Vec2, skipped_quarter: Vec2) -> Vec<u32> {
+    fn sweep(&self, eye: Vec2, from: Vec2, skipped_quarter: Vec2, outward: Option<Outward>) -> Vec<u32> {
         let Some(own) = self.strip_of(self.tile(eye)) else { return Vec::new() };
         let mut found = Vec::with_capacity(64);
-        found.extend(own.corners.clone().map(|corner| corner as u32));
+        let is_within = |corner: &usize| {
+            let at = self.corners[*corner].at;
+            outward.is_none_or(|own| {
+                (at - eye).dot(own.side) >= 0.0
+                    && eye.distance(at) + eye.distance(own.goal) - at.distance(own.goal) <= own.slack
+            })
+        };
+        found.extend(own.corners.clone().filter(is_within).map(|corner| corner as u32));
         let (mut cones, mut onward) = (Vec::with_capacity(16), Vec::with_capacity(16));
         let across = |x: f32| f64::from(x) - f64::from(eye.x);
         let depth = |z: f32| (f64::from(z) - f64::from(eye.y)).abs().max(1e-9);
@@ -44,6 +81,10 @@ impl Ground {
             if skipped_quarter.y == if upward { 1.0 } else { -1.0 } {
                 if skipped_quarter.x > 0.0 { fan.high = fan.high.min(SLACK) } else { fan.low = fan.low.max(-SLACK) }
             }
+            if let Some(side) = outward.map(|own| own.side.as_dvec2()).filter(|side| side.x != 0.0) {
+                let edge = if upward { -side.y } else { side.y } / side.x;
+                if side.x > 0.0 { fan.low = fan.low.max(edge) } else { fan.high = fan.high.min(edge) }
+            }
             // All cones cross a row together, while its strips are in the processor's cache.
             cones.push(fan);
             let mut last = own.row;
@@ -52,6 +93,12 @@ impl Ground {
                 last = self.bands[row][usize::from(upward)];
                 let (near, far) = (edge(row, false), edge(last, true));
                 let x_at = |slope: f64, depth: f64| (f64::from(eye.x) + slope * depth) as f32;
+                if let Some(limit) = outward.map(|own| own.fan(eye, if upward { 1.0 } else { -1.0 }, near)) {
+                    cones.retain_mut(|cone| {
+                        (cone.low, cone.high) = (cone.low.max(limit.low), cone.high.min(limit.high));
+                        cone.low < cone.high
+                    });
+                }
                 for cone in cones.drain(..) {
                     for strip in &self.strips[self.strips_across(row, x_at(cone.low, near), x_at(cone.high, near))] {
                         let (left, right) = (across(strip.left), across(strip.right));

@@ -74,21 +74,21 @@ impl Briefing<'_> {
     }
 }
 
-    pub fn loudest_noise(noises: &[Noise], around: &Surroundings<'_>, at: Vec2) -> Option<Vec2> {
-        let mut loudest: Option<(f32, Vec2)> = None;
-        for noise in noises {
-            let (distance, mut reach) = (at.distance(noise.at), around.setting(Setting::HearingRange) * noise.loudness);
-            // One noise that would be heard through a wall too needs no ray.
-            let is_sure = noises.len() == 1 && distance < reach * around.setting(Setting::Muffle).min(1.0);
-            if distance <= reach && !is_sure && around.stage.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
-                reach *= around.setting(Setting::Muffle).min(1.0);
-            }
-            if distance <= reach && reach > 0.0 && loudest.is_none_or(|(margin, _)| reach - distance > margin) {
-                loudest = Some((reach - distance, noise.at));
-            }
+pub fn loudest_noise(noises: &[Noise], around: &Surroundings<'_>, at: Vec2) -> Option<Vec2> {
+    let mut loudest: Option<(f32, Vec2)> = None;
+    for noise in noises {
+        let (distance, mut reach) = (at.distance(noise.at), around.setting(Setting::HearingRange) * noise.loudness);
+        // One noise that would be heard through a wall too needs no ray.
+        let is_sure = noises.len() == 1 && distance < reach * around.setting(Setting::Muffle).min(1.0);
+        if distance <= reach && !is_sure && around.stage.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
+            reach *= around.setting(Setting::Muffle).min(1.0);
         }
-        loudest.map(|(_, place)| place)
+        if distance <= reach && reach > 0.0 && loudest.is_none_or(|(margin, _)| reach - distance > margin) {
+            loudest = Some((reach - distance, noise.at));
+        }
     }
+    loudest.map(|(_, place)| place)
+}
 
 /// Its preset's, if that gives one, or else the round's.
 pub fn full_health(around: &Surroundings<'_>, tuning: &Tuning) -> f32 {

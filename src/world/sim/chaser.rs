@@ -189,7 +189,15 @@ impl Chaser {
         }
         self.body.begin_tick();
         let body = &mut Obeying(&mut self.body, around, told);
-        self.switches = brain::tick(around.machine, around.values(), &mut self.senses, &mut self.memory, dt, body);
+        brain::tick_into(
+            around.machine,
+            around.values(),
+            &mut self.senses,
+            &mut self.memory,
+            &mut self.switches,
+            dt,
+            body,
+        );
     }
 
     /// Decides on senses that are given and not measured. With `start`, it first starts afresh on those.
@@ -201,7 +209,15 @@ impl Chaser {
         self.player_distance = self.position().distance(around.player.position);
         self.body.begin_tick();
         let body = &mut Deaf(Obeying(&mut self.body, around, &|_| None));
-        self.switches = brain::tick(around.machine, around.values(), &mut self.senses, &mut self.memory, dt, body);
+        brain::tick_into(
+            around.machine,
+            around.values(),
+            &mut self.senses,
+            &mut self.memory,
+            &mut self.switches,
+            dt,
+            body,
+        );
     }
 
     /// From the last sense to the first, since one may lean on a later one.

@@ -6,11 +6,11 @@ use crate::support::error::Result;
 use crate::support::limits;
 use crate::world::nav::{LazyNav, Nav};
 use crate::world::stage::{ChaserId, Knob, PlayerRules, RoundRules, Stage};
+use glam::Vec2;
 use index_vec::IndexVec;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-use glam::Vec2;
 
 /// The parts of a run that never change while it goes.
 #[derive(Debug)]
@@ -75,6 +75,11 @@ impl Setup {
     /// A setup for a changed stage, reusing the paths and machines that still apply.
     pub fn varied(&self, stage: Stage) -> Result<Arc<Self>> {
         Self::build(stage, Some(self))
+    }
+
+    /// How far the paths across a vast map have got, while someone waits for them.
+    pub fn path_progress(&self) -> Option<f32> {
+        std::sync::LazyLock::get(&self.nav)?.progress()
     }
 
     /// Where the player is put to see what chasers do without one.

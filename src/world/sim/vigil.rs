@@ -183,10 +183,10 @@ impl<'a> Vigil<'a> {
         }
         faintest.is_some_and(|senses| {
             let with = |flags: &u32| {
- let mut memory = self.chaser.remembered;
- memory.flags ^= flags;
- self.think(senses, memory, false)
-};
+                let mut memory = self.chaser.remembered;
+                memory.flags ^= flags;
+                self.think(senses, memory, false)
+            };
             [0].iter().chain(passing).all(|flags| self.is_notice(&with(flags)))
         })
     }

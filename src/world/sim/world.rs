@@ -152,8 +152,9 @@ impl World {
             digest: Digest::EMPTY,
             touches_pass_walls: false,
             bot_input: None,
-            bot: (control.is_bot() && !control.sneaks()).then(|| Box::new(Bot::new(control, Random::new(seed, BOT_STREAM)))),
-sneak: control.sneaks().then(|| Box::new(Sneak::new(control, Random::new(seed, BOT_STREAM)))),
+            bot: (control.is_bot() && !control.sneaks())
+                .then(|| Box::new(Bot::new(control, Random::new(seed, BOT_STREAM)))),
+            sneak: control.sneaks().then(|| Box::new(Sneak::new(control, Random::new(seed, BOT_STREAM)))),
             tuning: Arc::new(tuning),
         }
     }

@@ -340,16 +340,26 @@ impl Goal {
 }
 
 impl Control {
-    pub const ALL: [Self; 10] =
-        [Self::Novice, Self::Average, Self::Expert, Self::SneakNovice, Self::Sneak, Self::SneakExpert, Self::Idle, Self::Lap, Self::Route, Self::RouteLoop];
+    pub const ALL: [Self; 10] = [
+        Self::Novice,
+        Self::Average,
+        Self::Expert,
+        Self::SneakNovice,
+        Self::Sneak,
+        Self::SneakExpert,
+        Self::Idle,
+        Self::Lap,
+        Self::Route,
+        Self::RouteLoop,
+    ];
 
     pub fn is_bot(self) -> bool {
         matches!(self, Self::Novice | Self::Average | Self::Expert) || self.sneaks()
     }
 
     pub fn sneaks(self) -> bool {
- matches!(self, Self::SneakNovice | Self::Sneak | Self::SneakExpert)
-}
+        matches!(self, Self::SneakNovice | Self::Sneak | Self::SneakExpert)
+    }
 
     pub fn label(self) -> &'static str {
         match self {
@@ -360,9 +370,9 @@ impl Control {
             Self::Novice => "Novice bot",
             Self::Average => "Average bot",
             Self::Expert => "Expert bot",
-Self::SneakNovice => "Novice sneak",
-Self::Sneak => "Average sneak",
-Self::SneakExpert => "Expert sneak",
+            Self::SneakNovice => "Novice sneak",
+            Self::Sneak => "Average sneak",
+            Self::SneakExpert => "Expert sneak",
         }
     }
 }

@@ -97,7 +97,9 @@ impl StageFile {
         let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
         let (cell_size, origin) = (grid.cell_size, grid.origin);
         let is_new = round.avoidance != 0.0
- || round.stagger != 0.0 || player.control.sneaks() || expect.iter().any(Expectation::is_about_sneaking)
+            || round.stagger != 0.0
+            || player.control.sneaks()
+            || expect.iter().any(Expectation::is_about_sneaking)
             || player.rules.has_stealth_values()
             || !zones.is_empty()
             || source.is_some()

@@ -19,6 +19,10 @@ pub struct Skill {
     /// Seconds without getting nearer, after which it starts to take risks.
     pub patience: f32,
     pub ideas: usize,
+    /// Metres by which it leans round a corner to look.
+    pub peek: f32,
+    /// How much it minds being where a chaser would see it if that turned, from 0 to 1.
+    pub caution: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -48,9 +52,13 @@ pub struct Sneak {
 impl Sneak {
     pub fn new(control: Control, random: Random) -> Self {
         let skill = match control {
-            Control::SneakNovice => Skill { reaction: 0.6, slip: 0.25, memory: 2.0, patience: 4.0, ideas: 3 },
-            Control::SneakExpert => Skill { reaction: 0.2, slip: 0.01, memory: 7.0, patience: 25.0, ideas: 12 },
-            _ => Skill { reaction: 0.35, slip: 0.1, memory: 4.0, patience: 12.0, ideas: 7 },
+            Control::SneakNovice => {
+                Skill { reaction: 0.6, slip: 0.25, memory: 2.0, patience: 4.0, ideas: 3, peek: 0.0, caution: 0.0 }
+            }
+            Control::SneakExpert => {
+                Skill { reaction: 0.2, slip: 0.01, memory: 7.0, patience: 25.0, ideas: 14, peek: 1.5, caution: 0.3 }
+            }
+            _ => Skill { reaction: 0.35, slip: 0.1, memory: 4.0, patience: 12.0, ideas: 7, peek: 0.8, caution: 0.1 },
         };
         let (sightings, stance) = (Vec::new(), Stance::Upright);
         Self { skill, random, until_look: 0.0, sightings, way: None, stance, best: (f32::MAX, 0.0) }

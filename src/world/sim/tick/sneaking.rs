@@ -5,8 +5,8 @@
 //! from the goal. A chaser is expected to go on as it was last seen to.
 
 use crate::support::math;
-use crate::world::sim::bot::{Sighting, Sneak};
 use crate::world::nav::{Demand, Path};
+use crate::world::sim::bot::{Sighting, Sneak};
 use crate::world::sim::player::{Input, Steer};
 use crate::world::sim::pose::Pose;
 use crate::world::sim::stealth::Stance;
@@ -42,14 +42,21 @@ impl Sneak {
 
     fn note_chasers(&mut self, world: &World) {
         let (at, grid) = (world.player.pose.position, &world.setup.stage.grid);
+        let leans = (0..8_u8).map(|way| at + math::direction(45.0 * f32::from(way)) * self.skill.peek);
+        let leans: Vec<Vec2> = leans
+            .filter(|lean| world.setup.nav.ground.is_clear(at, *lean) && grid.sight_blocker(at, *lean, 0.0).is_none())
+            .collect();
         for (id, chaser) in world.chasers.iter_enumerated() {
             let position = chaser.position();
             // It can peer out of the thicket that it is in.
-            let eye = at.move_towards(position, grid.cell_size * f32::from(grid.sight_blocker(at, at + 0.01, 0.0).is_some()));
-            if chaser.is_down || at.distance(position) > SIGHT_METRES || grid.sight_blocker(eye, position, 0.0).is_some() {
+            let eye =
+                at.move_towards(position, grid.cell_size * f32::from(grid.sight_blocker(at, at + 0.01, 0.0).is_some()));
+            let is_hidden = |eye: &Vec2| grid.sight_blocker(*eye, position, 0.0).is_some();
+            if chaser.is_down || at.distance(position) > SIGHT_METRES || leans.iter().chain([&eye]).all(is_hidden) {
                 continue;
             }
-            let known = self.sightings.iter().position(|own| own.chaser == id).map(|own| self.sightings.swap_remove(own));
+            let known =
+                self.sightings.iter().position(|own| own.chaser == id).map(|own| self.sightings.swap_remove(own));
             let is_hunting = world.is_pursuing(id);
             let learn = || [Stance::Upright, Stance::Crouching].map(|stance| Wariness::of(world, id, stance));
             let is_calm = !is_hunting && chaser.memory.state.index() == 0;
@@ -59,7 +66,9 @@ impl Sneak {
                 pose: Pose { position, heading: chaser.heading() },
                 velocity: chaser.body.stride / world.dt,
                 is_hunting,
-                wariness: known.and_then(|known| known.wariness).or_else(|| (is_calm || !world.is_noticing(id)).then(learn)),
+                wariness: known
+                    .and_then(|known| known.wariness)
+                    .or_else(|| (is_calm || !world.is_noticing(id)).then(learn)),
             });
         }
     }
@@ -81,15 +90,17 @@ impl Sneak {
                 continue;
             }
             let wall = stage.grid.cast(from, course, metres, Cell::blocks_walking).filter(|_| !is_still);
-            let pose = Pose { position: from + course * wall.map_or(metres, |hit| hit.distance - 0.5), ..sighting.pose };
+            let pose =
+                Pose { position: from + course * wall.map_or(metres, |hit| hit.distance - 0.5), ..sighting.pose };
             let is_upon = point.distance(pose.position) < 1.2;
-            let minds = sighting.wariness.is_some_and(|both| {
+            let minds = sighting.wariness.map_or(0.0, |both| {
                 let mut wariness = both[usize::from(stance == Stance::Crouching)];
                 wariness.far *= if world.setup.has_kits { lit } else { 1.0 };
-                wariness.holds(pose, math::direction(pose.heading), point)
+                let if_turned = self.skill.caution * f32::from(point.distance(pose.position) <= wariness.far);
+                if wariness.holds(pose, math::direction(pose.heading), point) { 1.0 } else { if_turned }
             });
-            let is_in_view = minds && stage.grid.sight_blocker(pose.position, point, rules.radius).is_none();
-            exposure += f32::from(is_upon) + f32::from(is_in_view);
+            let is_in_view = minds > 0.0 && stage.grid.sight_blocker(pose.position, point, rules.radius).is_none();
+            exposure += f32::from(is_upon) + minds * f32::from(is_in_view);
         }
         exposure
     }
@@ -143,7 +154,8 @@ impl Sneak {
                 };
                 if cost < least {
                     let waits_low = way.is_none() && world.setup.has_kits;
-                    (least, self.way, self.stance) = (cost, way.clone(), if waits_low { Stance::Crouching } else { stance });
+                    (least, self.way, self.stance) =
+                        (cost, way.clone(), if waits_low { Stance::Crouching } else { stance });
                 }
             }
         }
