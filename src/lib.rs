@@ -29,9 +29,10 @@ mod formats;
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub mod fuzzing;
+mod picture;
 mod rules;
 mod run;
-
+mod share;
 mod support;
 #[cfg(feature = "gui")]
 mod ui;

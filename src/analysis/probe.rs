@@ -115,6 +115,17 @@ impl Probe {
         Ok(stage)
     }
 
+    /// [`Probe::stage_among`], with what the player does.
+    pub fn run(&self, own: &Setup, chaser: ChaserId) -> Result<Run> {
+        let mut stage = self.stage_among(own, chaser)?;
+        stage.keep_on_map();
+        let script = match self.act {
+            Act::Stand => Script::default(),
+            _ => self.play(&*own.varied(own.stage.with_only(chaser))?, &mut ())?.0,
+        };
+        Ok(Run { script, ..Run::new(own.varied(stage)?) })
+    }
+
     fn input(&self, world: &World, noticed_for: Option<f64>) -> Input {
         let walk = |to: Vec2| Input { steer: Steer::WalkTo(to), ..Input::default() };
         match (self.act, noticed_for) {

@@ -23,6 +23,8 @@ pub enum Change {
     Cure(ChaserId, Box<Cure>),
     /// A preset for a chaser, and the key that it should go by.
     Preset(ChaserId, String, Box<Preset>),
+    /// In the graph of a chaser's preset. With no state, all go back to where the layout puts them.
+    PlaceState(ChaserId, Option<(String, glam::Vec2)>),
     Level(LevelEdit),
     Seed(u64),
     /// Another version of the stage, with what Undo should call that.
@@ -41,6 +43,7 @@ impl Change {
             Self::Recipe(_, recipe) => format!("Add {}", recipe.name()),
             Self::Cure(_, cure) => cure.title.clone(),
             Self::Preset(.., preset) => format!("Use the preset {}", preset.name),
+            Self::PlaceState(_, place) => if place.is_some() { "Move a state" } else { "Tidy the graph" }.to_owned(),
             Self::Level(edit) => edit.label().to_owned(),
             Self::Seed(_) => "New seed".to_owned(),
             Self::Whole(label, _) => (*label).to_owned(),
@@ -57,7 +60,7 @@ impl Change {
             Self::Value { knob: Knob::Chaser(chaser, _), .. }
             | Self::Rules(chaser, _)
             | Self::Recipe(chaser, _)
-            | Self::Cure(chaser, _)
+            | Self::Cure(chaser, _) | Self::PlaceState(chaser, _)
             | Self::Preset(chaser, ..) => Some(*chaser),
             _ => None,
         }
@@ -72,6 +75,7 @@ impl Change {
             Self::Rules(_, Edit::AddParameter(Parameter { name, value, unit, .. })) => {
                 format!("Added the slider {name} at {}. Change it in Tune, or under Parameters.", unit.show(*value))
             }
+            Self::Rules(_, Edit::MakeSlider(..)) => "Made a slider of it. Change it in Tune, or under Parameters.".to_owned(),
             _ => return None,
         })
     }

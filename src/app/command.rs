@@ -2,7 +2,7 @@
 
 use super::change::Change;
 use super::jobs::balance::Request;
-use super::jobs::sneaking::WatchMap;
+use crate::picture::watch::WatchMap;
 use super::playback::PlaybackCommand;
 use super::settings::Preference;
 use crate::analysis::fix::Cure;
@@ -93,6 +93,9 @@ pub enum Output {
     /// All that the last linked game sent.
     GameTrace,
     GodotProject,
+    Report,
+    /// Between two ticks.
+    Clip((u32, u32)),
     /// With `mirrors`, its JSON follows the sliders from then on.
     Export {
         chaser: ChaserId,

@@ -73,6 +73,10 @@ impl Document {
         !self.saved.as_ref().is_some_and(is_same)
     }
 
+    pub fn opened(&self) -> &Stage {
+ &self.opened
+ }
+
     /// A chaser's preset with its values, as they were when they were opened.
     pub fn original_preset(&self, chaser: ChaserId) -> Preset {
         let now = &self.stage().chasers[chaser];
@@ -129,6 +133,13 @@ impl Document {
             }
             Change::Cure(chaser, cure) => stage.take_cured_preset(chaser, &cure.preset)?,
             Change::Preset(chaser, key, preset) => self.swap_preset(&mut stage, chaser, &key, Arc::from(preset)),
+            Change::PlaceState(chaser, place) => {
+                let name = stage.preset_of(chaser).name.clone();
+                match place {
+                    Some((state, at)) => _ = stage.state_places.entry(name).or_default().insert(state, at.round()),
+                    None => _ = stage.state_places.remove(&name),
+                }
+            }
             Change::Level(edit) => edit.apply(&mut stage)?,
             Change::Seed(seed) => stage.seed = seed,
             Change::Whole(_, whole) => stage = *whole,

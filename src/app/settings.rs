@@ -41,6 +41,9 @@ pub struct Settings {
     /// Preset files that were opened or saved, latest first.
     pub presets: Vec<PathBuf>,
     pub text_scale: f32,
+    /// The panels that are folded away, by name.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub folded: BTreeSet<String>,
 }
 
 /// Where a preset, by its name, last went in one format.
@@ -58,6 +61,7 @@ pub enum Preference {
     ShowOverlay(Layer, bool),
     /// Of a panel, by its name.
     Size(&'static str, f32),
+    Folded(&'static str, bool),
 }
 
 pub const TEXT_SCALES: RangeInclusive<f32> = 0.7..=2.5;
@@ -77,7 +81,7 @@ impl Default for Settings {
             exports: Vec::new(),
             own_stage: None,
             presets: Vec::new(),
-            text_scale: 1.0,
+            text_scale: 1.0, folded: BTreeSet::new(),
         }
     }
 }
@@ -129,6 +133,8 @@ impl Settings {
             Preference::HasSeenHint(has_seen) => self.has_seen_hint = has_seen,
             Preference::ShowOverlay(layer, true) => _ = self.hidden_overlays.remove(&layer),
             Preference::ShowOverlay(layer, false) => _ = self.hidden_overlays.insert(layer),
+            Preference::Folded(name, true) => _ = self.folded.insert(name.to_owned()),
+            Preference::Folded(name, false) => _ = self.folded.remove(name),
             // It changes on every frame of a drag, so it is saved with whatever comes next.
             Preference::Size(name, size) => {
                 self.sizes.insert(name.to_owned(), size);

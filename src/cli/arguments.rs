@@ -48,6 +48,12 @@ pub enum Command {
     /// Find out whether the goal can be reached with nobody noticing
     #[command(after_help = "Example: chaselab sneak depot --record route.chase")]
     Sneak(Sneak),
+    /// Write one HTML page with the level, its findings and their cures, the rules and the figures
+    #[command(after_help = "Example: chaselab report flicker -o report.html")]
+    Report(Report),
+    /// Write a stretch of the run as a GIF, with its overlays and lanes
+    #[command(after_help = "Example: chaselab clip flicker --from 1 --to 5 -o flicker.gif")]
+    Clip(Clip),
     /// Turn a Tiled, LDtk or PNG level, or a stage, into a stage file
     #[command(after_help = "Example: chaselab convert castle.tmx -o castle.ron --walls collisions")]
     Convert(Convert),
@@ -300,6 +306,41 @@ pub struct Sneak {
     /// Save the route, if there is one, as a recording
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// A stage or a recording
+    pub stage: PathBuf,
+    #[arg(short = 'o', long = "output", value_name = "PAGE.html")]
+    pub output_file: PathBuf,
+    /// Rounds to play for its balance figures [default: 100 if a bot plays, and otherwise none]
+    #[arg(long, value_name = "N")]
+    pub rounds: Option<usize>,
+    #[command(flatten)]
+    pub output: Json,
+    #[command(flatten)]
+    pub changes: Changes,
+}
+
+#[derive(Args)]
+pub struct Clip {
+    /// A stage or a recording
+    pub stage: PathBuf,
+    #[arg(short = 'o', long = "output", value_name = "CLIP.gif")]
+    pub output_file: PathBuf,
+    #[arg(long, value_name = "SECONDS", default_value_t = 0.0, allow_negative_numbers = true)]
+    pub from: f64,
+    /// [default: 10 s after the start]
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub to: Option<f64>,
+    /// Whose overlays are drawn in full [default: whoever switches most]
+    #[arg(long, value_name = "NAME")]
+    pub chaser: Option<String>,
     #[command(flatten)]
     pub output: Json,
     #[command(flatten)]

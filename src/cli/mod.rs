@@ -9,6 +9,7 @@ mod output;
 mod play;
 mod replay;
 mod script;
+mod share;
 mod sneak;
 #[cfg(feature = "gui")]
 mod window;
@@ -52,6 +53,8 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Some(Command::Sweep(arguments)) => balance::sweep(&arguments),
         Some(Command::Tune(arguments)) => balance::tune(&arguments),
         Some(Command::Sneak(arguments)) => sneak::sneak(&arguments),
+        Some(Command::Report(arguments)) => share::report(&arguments),
+        Some(Command::Clip(arguments)) => share::clip(&arguments),
         None => window(arguments.window).map(|()| Verdict::Good),
     }
 }

@@ -274,3 +274,19 @@ impl Parser<'_> {
         Ok(arguments)
     }
 }
+
+/// Each number that is compared with something, or is all of the text: its value, where it stands, and the name before it.
+pub fn bare_numbers(text: &str) -> Vec<(f32, Range<usize>, Option<String>)> {
+    let (tokens, mut found, mut subject) = (tokens(text).unwrap_or_default(), Vec::new(), None);
+    let compares = |position: usize| matches!(tokens.get(position), Some((Token::Symbol("<" | "<=" | ">" | ">="), _)));
+    for (position, (token, range)) in tokens.iter().enumerate() {
+        match token {
+            Token::Name(name) => subject = Some(name.clone()),
+            Token::Number(value) if *value != 0.0 && (tokens.len() == 1 || compares(position.wrapping_sub(1)) || compares(position + 1)) => {
+                found.push((*value, range.clone(), subject.clone()));
+            }
+            _ => {}
+        }
+    }
+    found
+}

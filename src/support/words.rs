@@ -122,3 +122,14 @@ pub fn some_of(mut words: Vec<String>) -> String {
 pub fn point(at: glam::Vec2) -> String {
     format!("({}, {})", rounded(at.x, 1), rounded(at.y, 1))
 }
+
+/// Lines of at most `columns`, broken between words where it can be. What `most` of them cannot hold is cut off.
+pub fn wrapped(text: &str, columns: usize, most: usize) -> Vec<String> {
+    let options = textwrap::Options::new(columns).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
+    let mut lines: Vec<String> = textwrap::wrap(&text.replace(char::is_control, " "), options).into_iter().map(String::from).collect();
+    if lines.len() > most {
+        lines.truncate(most);
+        lines[most - 1].push('…');
+    }
+    lines
+}

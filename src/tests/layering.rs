@@ -6,18 +6,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each room, with those that it may use.
-const ROOMS: [(&str, &[&str]); 10] = [
+const ROOMS: [(&str, &[&str]); 12] = [
     ("support", &[]),
     ("rules", &["support"]),
     ("world", &["support", "rules"]),
     ("formats", &["support", "rules", "world"]),
     ("run", &["support", "rules", "world"]),
     ("analysis", &["support", "rules", "world", "run"]),
-    ("app", &["support", "rules", "world", "formats", "run", "analysis"]),
-    ("facade", &["support", "rules", "world", "formats", "run", "analysis", "app"]),
-    ("ui", &["support", "rules", "world", "formats", "run", "analysis", "app"]),
+    ("picture", &["support", "rules", "world", "run", "analysis"]),
+    ("share", &["support", "rules", "world", "run", "analysis", "picture"]),
+    ("app", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share"]),
+    ("facade", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
+    ("ui", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
     // It opens the window when it is given no command.
-    ("cli", &["support", "rules", "world", "formats", "run", "analysis", "app", "ui"]),
+    ("cli", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share", "app", "ui"]),
 ];
 
 /// A module's path from the crate's root.

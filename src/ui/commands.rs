@@ -1,6 +1,6 @@
 //! What a panel returns: the session's commands, and those that concern the window itself.
 
-use super::icons::Icon;
+use crate::picture::icons::Icon;
 use super::shortcuts::Shortcut;
 use super::view::View;
 use super::widgets;
@@ -40,6 +40,7 @@ pub enum WindowCommand {
         command: Command,
         closes: bool,
     },
+    Welcome,
     CloseDialog,
 }
 
@@ -47,6 +48,8 @@ pub enum WindowCommand {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Purpose {
     Open,
+    OpenScript,
+    OpenLevel,
     Save(Output),
 }
 

@@ -8,6 +8,7 @@ use super::view::View;
 use crate::app::change::Change;
 use crate::app::command::{Command, Intent, Output};
 use crate::app::playback::PlaybackCommand;
+use crate::app::settings::Preference;
 use crate::support::error::{Error, Result};
 
 impl App {
@@ -37,7 +38,7 @@ impl App {
             WindowCommand::AddRecipe(chaser, recipe) => {
                 self.session.apply(Command::Change(Change::Recipe(chaser, recipe)))?;
                 self.view = View::Rules;
-                self.rules.reveal_last_state();
+                self.rules.show_all();
             }
             WindowCommand::Ask(purpose) => self.ask(purpose)?,
             WindowCommand::AskByTyping(purpose) => self.ask_by_typing(purpose, None),
@@ -60,6 +61,7 @@ impl App {
                 (result, Some(Dialog::Export(state))) => state.problem = result.err().map(|error| error.to_string()),
                 (result, _) => result?,
             },
+            WindowCommand::Welcome => self.dialog = Some(Dialog::Welcome),
             WindowCommand::CloseDialog => self.dialog = None,
         }
         Ok(())
@@ -83,6 +85,16 @@ impl App {
             Shortcut::SaveAs => Some(save(Output::Stage(None))),
             Shortcut::SavePreset => selected.map(|chaser| save(Output::Preset(chaser))),
             Shortcut::SaveRecording => Some(save(Output::Recording)),
+            Shortcut::Report => Some(save(Output::Report)),
+            Shortcut::Clip => {
+                let around = [-2.0, 6.0].map(|seconds| playback.run().tick_at((playback.world.time + seconds).max(0.0)));
+                Some(save(Output::Clip(playback.looped.unwrap_or(around.into()))))
+            }
+            Shortcut::Fold => {
+                let panels = self.view.panels();
+                let folds = panels.iter().all(|name| !self.session.settings.folded.contains(*name));
+                return panels.iter().for_each(|name| self.session.settings.apply(Preference::Folded(name, folds)));
+            }
             Shortcut::Export => Some(WindowCommand::OpenExport(None)),
             Shortcut::Quit => Some(Intent::Quit.into()),
             Shortcut::Undo => Some(Command::Undo.into()),

@@ -1,6 +1,6 @@
 //! Keeps the keyboard's place in the window plain to see.
 
-use super::theme::Palette;
+use crate::picture::palette::Palette;
 use egui::{Context, Id, Key, Response, StrokeKind, Ui};
 
 fn focused(context: &Context) -> Option<Response> {

@@ -22,7 +22,9 @@ impl App {
         let now = context.input(|input| input.time);
         let wait = self.session.update(self.playing_since.map_or(0.0, |since| now - since));
         if std::mem::replace(&mut self.openings, self.session.openings) != self.openings {
-            (self.tune, self.rules, self.level, self.balance) = Default::default();
+            let clipping = self.level.clipping.take();
+ (self.tune, self.rules, self.level, self.balance) = Default::default();
+ self.level.clipping = clipping;
         }
 
         let level = self.session.jobs.level.read.as_ref();
@@ -72,11 +74,12 @@ impl App {
             View::Balance => balance::show(ui, session, &mut self.balance, &mut commands),
         }
         dialogs::show(ui, session, self.dialog.as_mut(), &mut self.import_preview, &mut commands);
-        let opening = session.jobs.opening.as_ref().map(|opening| opening.path.as_path());
+        let opening = session.jobs.opening.iter().map(|opening| ("Opening", &opening.path));
+        let mut work = opening.chain(session.jobs.sharing.iter().map(|(path, _)| ("Making", path)));
         dialogs::notices::show(
             ui,
             session.notices.all(),
-            opening,
+            work.next().map(|(verb, path)| format!("{verb} {}…", path.file_name().unwrap_or_default().display())),
             self.view != View::Balance && !has_dialog,
             &mut commands,
         );
@@ -86,6 +89,7 @@ impl App {
 
     fn take_events(&mut self, context: &Context) {
         for file in context.input(|input| input.raw.dropped_files.clone()) {
+ self.dialog.take_if(|dialog| matches!(dialog, dialogs::Dialog::Welcome));
             self.carry_out(Intent::Open(file.path().to_owned()).into());
         }
         if context.input(|input| input.viewport().close_requested()) && !self.session.should_close {
@@ -95,6 +99,9 @@ impl App {
             }
         }
         if !self.has_dialog() {
+            if self.view == View::Level {
+ self.level.take_tool_keys(context);
+ }
             for shortcut in shortcuts::pressed(context) {
                 self.carry_out(shortcut.into());
             }

@@ -11,6 +11,8 @@ use std::sync::Arc;
 pub struct Launch {
     pub size: Option<[f32; 2]>,
     pub screenshot: Option<PathBuf>,
+    /// Whether it was started with nothing to show.
+    pub is_bare: bool,
 }
 
 pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) -> Result<()> {
@@ -32,8 +34,12 @@ pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) ->
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size(launch.size.or(remembered).unwrap_or([1280.0, 720.0]))
         .with_min_inner_size([1000.0, 600.0])
-        .with_app_id("chaselab");
+        .with_icon(eframe::icon_data::from_png_bytes(include_bytes!("../../packaging/icon.png")).unwrap_or_default())
+.with_app_id("chaselab");
     app.has_system_dialogs = true;
+    if launch.is_bare && app.session.settings.last_stage.is_none() && app.session.settings.recent.is_empty() {
+        app.dialog = Some(super::dialogs::Dialog::Welcome);
+    }
     app.screenshot = launch.screenshot.map(screenshot::Screenshot::new);
     let outcome = app.screenshot.as_ref().map(screenshot::Screenshot::outcome);
     let options = eframe::NativeOptions { viewport, ..eframe::NativeOptions::default() };

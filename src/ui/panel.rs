@@ -1,12 +1,16 @@
-//! The side and bottom panels, whose sizes are remembered.
+//! The side and bottom panels, which fold away and whose sizes are remembered.
 
 use super::canvas::arrow_presses;
 use super::commands::Commands;
-use super::theme::Palette;
-use crate::app::settings::Preference;
+use crate::picture::palette::Palette;
+use crate::app::settings::{Preference, Settings};
+use super::view::View;
+use crate::picture::Pen;
 use egui::accesskit::Action;
-use egui::{EventFilter, Frame, Id, Margin, Panel, Sense, Ui};
-use std::collections::BTreeMap;
+use egui::{EventFilter, Frame, Id, Margin, Panel, Rect, Sense, Ui, Vec2, WidgetInfo, vec2};
+
+/// The width of a panel that is folded.
+const TAB: f32 = 14.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
@@ -19,7 +23,7 @@ pub enum Side {
 /// then remembered under `name`.
 pub fn show(
     ui: &mut Ui,
-    remembered: &BTreeMap<String, f32>,
+    settings: &Settings,
     commands: &mut Commands,
     side: Side,
     name: &'static str,
@@ -27,7 +31,7 @@ pub fn show(
     contents: impl FnOnce(&mut Ui, &mut Commands),
 ) {
     let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(10, 6));
-    let wanted = remembered.get(name).copied().unwrap_or(sizes[1]);
+    let wanted = settings.sizes.get(name).copied().unwrap_or(sizes[1]);
     let filled = |ui: &mut Ui| {
         // In a child of its own, so that nothing inside can make the panel jump.
         let rect = ui.available_rect_before_wrap();
@@ -41,6 +45,11 @@ pub fn show(
         Side::Right => Panel::right(Id::unique(name)),
         Side::Bottom => Panel::bottom(Id::unique(name)),
     };
+    if settings.folded.contains(name) {
+        let strip = panel.frame(Frame::new().fill(Palette::of(ui).panel)).resizable(false).exact_size(TAB);
+        let rect = strip.show(ui, |ui| ui.allocate_rect(ui.max_rect(), Sense::hover())).response.rect;
+        return commands.send_if(tab(ui, rect, side, name, true), Preference::Folded(name, false));
+    }
     // As egui names it, which gives no keys to a divider itself.
     let divider = ui.scope_id().with_salt(egui::IdSalt::new(Id::unique(name))).with("__resize");
     let nudge = nudge(ui, divider, side);
@@ -59,9 +68,33 @@ pub fn show(
         .show(ui, filled)
         .response
         .rect;
+    if [View::Tune, View::Rules, View::Level].iter().any(|view| view.panels().contains(&name)) {
+        let rect = match side {
+            Side::Left => Rect::from_center_size(taken.right_center() - vec2(3.5, 0.0), vec2(9.0, 44.0)),
+            Side::Right => Rect::from_center_size(taken.left_center() + vec2(3.5, 0.0), vec2(9.0, 44.0)),
+            Side::Bottom => Rect::from_center_size(taken.center_top() + vec2(0.0, 1.5), vec2(44.0, 9.0)),
+        };
+        commands.send_if(tab(ui, rect, side, name, false), Preference::Folded(name, true));
+    }
     if is_moved || nudge.is_some() {
         commands.send(Preference::Size(name, if side == Side::Bottom { taken.height() } else { taken.width() }));
     }
+}
+
+/// A chevron that points the way in which the panel will go. Returns whether it was pressed.
+fn tab(ui: &Ui, rect: Rect, side: Side, name: &str, is_folded: bool) -> bool {
+    let label = format!("{} the {name} panel", if is_folded { "Unfold" } else { "Fold" });
+    let (response, palette) = (ui.interact(rect, Id::unique(("tab", name)), Sense::click()), Palette::of(ui));
+    response.widget_info(|| WidgetInfo::labeled(egui::Role::Button, true, &label));
+    let outward = match side {
+        Side::Left => Vec2::LEFT,
+        Side::Right => Vec2::RIGHT,
+        Side::Bottom => Vec2::DOWN,
+    };
+    let (along, pen): (Vec2, &dyn Pen) = (outward * if is_folded { -1.8 } else { 1.8 }, ui.painter());
+    pen.rect_filled(rect, 4, if response.hovered() { palette.accent } else { palette.control });
+    pen.line([along.rot90() * 2.4 - along, along, -along.rot90() * 2.4 - along].map(|offset| rect.center() + offset), (1.4, palette.text));
+    response.on_hover_text(format!("{label} (H does all)")).clicked()
 }
 
 /// By how much the arrow keys grow a panel whose divider has the focus.

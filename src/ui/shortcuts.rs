@@ -12,6 +12,8 @@ pub enum Shortcut {
     SavePreset,
     SaveRecording,
     Export,
+    Report,
+    Clip,
     Quit,
     Undo,
     Redo,
@@ -37,6 +39,7 @@ pub enum Shortcut {
     ZoomOut,
     Fit,
     Follow,
+    Fold,
     NextChaser,
     PreviousChaser,
     KeySheet,
@@ -48,6 +51,7 @@ pub enum KeyGroup {
     Time,
     Looking,
     Files,
+    Level,
     NoMouse,
 }
 
@@ -55,7 +59,7 @@ const PLAIN: Modifiers = Modifiers::NONE;
 const CONTROL: Modifiers = Modifiers::COMMAND;
 const CONTROL_SHIFT: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
-pub const TABLE: [(Shortcut, &str, Modifiers, Key); 38] = [
+pub const TABLE: [(Shortcut, &str, Modifiers, Key); 41] = [
     (Shortcut::Play, "Play or pause", PLAIN, Key::Space),
     (Shortcut::StepBack, "Back one tick", PLAIN, Key::Comma),
     (Shortcut::StepForward, "Forward one tick", PLAIN, Key::Period),
@@ -77,6 +81,7 @@ pub const TABLE: [(Shortcut, &str, Modifiers, Key); 38] = [
     (Shortcut::ZoomOut, "Zoom out", PLAIN, Key::Minus),
     (Shortcut::Fit, "Fit the stage", PLAIN, Key::F),
     (Shortcut::Follow, "Follow the chaser", Modifiers::SHIFT, Key::F),
+    (Shortcut::Fold, "Fold or unfold panels", PLAIN, Key::H),
     (Shortcut::NextChaser, "Select the next chaser", PLAIN, Key::C),
     (Shortcut::PreviousChaser, "Select the one before", Modifiers::SHIFT, Key::C),
     (Shortcut::Show(View::Tune), "Tune", PLAIN, Key::Num1),
@@ -90,6 +95,8 @@ pub const TABLE: [(Shortcut, &str, Modifiers, Key); 38] = [
     (Shortcut::SavePreset, "Save preset…", CONTROL, Key::P),
     (Shortcut::SaveRecording, "Save recording…", CONTROL, Key::R),
     (Shortcut::Export, "Export…", CONTROL, Key::E),
+    (Shortcut::Report, "Save a report…", CONTROL_SHIFT, Key::R),
+    (Shortcut::Clip, "Save a clip…", CONTROL, Key::G),
     (Shortcut::Undo, "Undo", CONTROL, Key::Z),
     (Shortcut::Redo, "Redo", CONTROL_SHIFT, Key::Z),
     (Shortcut::Quit, "Quit", CONTROL, Key::Q),
@@ -133,8 +140,8 @@ impl Shortcut {
     pub fn topic(self) -> KeyGroup {
         use Shortcut::*;
         match self {
-            New | Open | Save | SaveAs | SavePreset | SaveRecording | Export | Quit | Undo | Redo => KeyGroup::Files,
-            Show(_) | ZoomIn | ZoomOut | Fit | Follow | NextChaser | PreviousChaser | KeySheet => KeyGroup::Looking,
+            New | Open | Save | SaveAs | SavePreset | SaveRecording | Export | Report | Clip | Quit | Undo | Redo => KeyGroup::Files,
+            Show(_) | ZoomIn | ZoomOut | Fit | Follow | Fold | NextChaser | PreviousChaser | KeySheet => KeyGroup::Looking,
             _ => KeyGroup::Time,
         }
     }

@@ -2,7 +2,7 @@
 
 use super::commands::{Commands, Purpose, WindowCommand};
 use super::shortcuts::Shortcut;
-use super::theme::Palette;
+use crate::picture::palette::Palette;
 use super::view::View;
 use super::widgets;
 use crate::app::command::{Command, Intent, Output};
@@ -107,7 +107,7 @@ fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
                 Shortcut::ZoomIn,
                 Shortcut::ZoomOut,
                 Shortcut::Fit,
-                Shortcut::Follow,
+                Shortcut::Follow, Shortcut::Fold,
                 Shortcut::NextChaser,
                 Shortcut::PreviousChaser,
             ],
@@ -140,15 +140,17 @@ fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
             }
         }
     });
+    widgets::menu(ui, "Share", |ui| items(ui, bar, commands, &[Shortcut::Report, Shortcut::Clip, Shortcut::SaveRecording]));
     widgets::menu(ui, "Help", |ui| {
         items(ui, bar, commands, &[Shortcut::KeySheet]);
+        commands.send_if(ui.button("Ways to start…").clicked(), WindowCommand::Welcome);
         if ui.button("Show the first-run hint").clicked() {
             commands.send(Preference::HasSeenHint(false));
             commands.send(View::Tune);
         }
         widgets::note(ui, concat!("Chaselab ", env!("CARGO_PKG_VERSION")));
     });
-    if let Some(link) = bar.link.filter(|_| ui.ctx().content_rect().width() >= 1140.0) {
+    if let Some(link) = bar.link.filter(|_| ui.ctx().content_rect().width() >= 1240.0) {
         let palette = Palette::of(ui);
         let (label, colour) =
             if link.is_connected { ("• Live", palette.good) } else { ("• Listening", palette.warning) };

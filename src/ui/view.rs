@@ -8,3 +8,15 @@ pub enum View {
     Level,
     Balance,
 }
+
+impl View {
+    /// The names of its panels that fold away.
+    pub fn panels(self) -> &'static [&'static str] {
+        match self {
+            Self::Tune => &["cast", "values", "time"],
+            Self::Rules => &["stage", "editor", "lanes"],
+            Self::Level => &["tools", "properties"],
+            Self::Balance => &[],
+        }
+    }
+}

@@ -1,9 +1,8 @@
 //! Small pieces that every panel shares.
 
 use super::focus;
-use super::icons::Icon;
-use super::theme::Palette;
-use crate::analysis::Severity;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::support::text::narrowed;
 use crate::support::unit::Unit;
 use crate::support::words;
@@ -90,10 +89,6 @@ pub fn icon(ui: &mut Ui, icon: Icon, colour: Color32) -> Response {
 pub fn truth_icon(ui: &mut Ui, holds: bool) -> Response {
     let palette = Palette::of(ui);
     if holds { icon(ui, Icon::Tick, palette.good) } else { icon(ui, Icon::Hollow, palette.weak) }
-}
-
-pub fn severity_icon(severity: Severity) -> Icon {
-    if severity == Severity::Error { Icon::Error } else { Icon::Warning }
 }
 
 pub fn right_aligned<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {

@@ -4,4 +4,4 @@ mod moment;
 mod wording;
 
 pub use moment::{Clause, Moment, Verdict};
-pub use wording::{edge_name, name_of, named_value, slot_words, target_words};
+pub use wording::{edge_name, name_of, named_value, short_condition, slot_words, target_words};

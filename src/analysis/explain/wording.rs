@@ -176,3 +176,16 @@ pub(super) fn in_symbols(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) 
         Some(format!("{margin}{}", test.unit.suffix())),
     )
 }
+
+/// A switch's condition with the least that can stand for it.
+pub fn short_condition(machine: &Machine, edge: EdgeId) -> String {
+    match &machine.edges[edge].when {
+        Condition::Always(true) => "at once".to_owned(),
+        Condition::Always(false) => "no condition yet".to_owned(),
+        when => {
+            // Waiting for a path is a precaution, and no part of the reason.
+            let precaution = format!("not {} and ", spaced(&Topic::StalePath.names()));
+            when.spell(&Plain(machine)).replace(&precaution, "").replace("<=", "≤").replace(">=", "≥").replace(" * ", " × ")
+        }
+    }
+}

@@ -2,11 +2,11 @@
 
 use super::of_kit;
 use super::shapes::{Layer, Overlay, Shape};
-use super::thresholds::Threshold;
+use super::thresholds::{Role, Threshold};
 use crate::analysis::verify::Band;
 use crate::rules::condition::Number;
 use crate::rules::sense::{Point, Topic};
-use crate::rules::{Part, Setting, sense};
+use crate::rules::{Machine, Part, Setting, sense};
 use crate::world::stage::ChaserId;
 
 use crate::rules::Target;
@@ -16,9 +16,41 @@ use crate::rules::leaves::leaves;
 use crate::support::math;
 use crate::support::words::number;
 use crate::world::nav::{Demand, Nav, Path};
-use crate::world::sim::World;
-use crate::world::stage::Cell;
+use crate::world::sim::{Pose, World};
+use crate::world::stage::{Cell, Grid};
 use glam::Vec2;
+
+/// Its points, and whether it falls short.
+pub type Leg = (Vec<Vec2>, bool);
+
+/// The direction and the reach of each ray between two angles, with so many to a right angle.
+fn fan(grid: &Grid, pose: Pose, (from, to): (f32, f32), range: f32, needs_sight: bool, rays: usize) -> impl Iterator<Item = (Vec2, f32)> {
+    let count = ((to - from) / 90.0 * rays as f32).ceil().max(1.0);
+    (0..=count as usize).map(move |ray| {
+        let direction = math::direction(pose.heading + from + (to - from) * ray as f32 / count);
+        let wall = if needs_sight { grid.cast(pose.position, direction, range, Cell::blocks_sight) } else { None };
+        (direction, wall.map_or(range, |hit| hit.distance).min(grid.distance_to_edge(pose.position, direction)))
+    })
+}
+
+/// The rim of each cone and ring in which a chaser who stands so would start a chase. It needs no run.
+pub fn fields_of_view(grid: &Grid, machine: &Machine, values: &[f32], pose: Pose) -> Vec<Vec<Vec2>> {
+    let all = super::thresholds::thresholds(machine, values);
+    let field = |own: &Threshold| match &own.cone {
+        Some((range, needs_sight)) => Some((own.value, range.as_ref().map_or(3.0, |range| range.value(values)), *needs_sight)),
+        None => {
+            let is_cones = all.iter().any(|other| matches!(&other.cone, Some((Some(range), _)) if *range == own.limit));
+            (own.slot.shape().is_range() && own.role == Role::Enter && !is_cones).then_some((180.0, own.value, false))
+        }
+    };
+    let setting = |setting: Setting| machine.setting(setting).value(values);
+    let eyes = machine.needs(Part::Eyes).then(|| (setting(Setting::ViewAngle) / 2.0, setting(Setting::ViewRange), true));
+    let rim = |(half, range, needs_sight): (f32, f32, bool)| {
+        let (half, range) = (half.clamp(0.0, 180.0), range.min(grid.size().length()).max(0.0));
+        fan(grid, pose, (-half, half), range, needs_sight, 32).map(|(way, reach)| pose.position + way * reach).collect()
+    };
+    all.iter().filter_map(field).chain(eyes).map(rim).collect()
+}
 
 /// The shapes for one chaser. `rays` sets how finely cones and bands follow walls.
 pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands: &[Band], rays: usize) -> Vec<Overlay> {
@@ -30,14 +62,9 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
     let player = around.player.position;
     let mut overlays = Vec::new();
     let mut add = |layer, shape, parameters| overlays.push(Overlay { layer, shape, parameters });
+    let pose = Pose { position: at, heading: chaser.heading() };
     let fan = |from: f32, to: f32, range: f32, needs_sight: bool| {
-        let count = ((to - from) / 90.0 * rays as f32).ceil().max(1.0);
-        (0..=count as usize).map(move |ray| {
-            let direction = math::direction(chaser.body.agent.heading + from + (to - from) * ray as f32 / count);
-            let wall =
-                if needs_sight { around.stage.grid.cast(at, direction, range, Cell::blocks_sight) } else { None };
-            (direction, wall.map_or(range, |hit| hit.distance).min(around.stage.grid.distance_to_edge(at, direction)))
-        })
+        fan(&around.stage.grid, pose, (from, to), range, needs_sight, rays)
     };
     let widest = around.stage.grid.size().length();
 
@@ -173,8 +200,8 @@ fn is_counting(world: &World, index: ChaserId, threshold: &Threshold) -> bool {
     tests.filter_map(|leaf| leaf.bound()).any(|bound| bound.slot == threshold.slot && *bound.limit == threshold.limit)
 }
 
-/// Each leg of a route along its real path, and whether it falls short.
-pub fn route_legs(nav: &Nav, route: &[Vec2], is_loop: bool) -> Vec<(Vec<Vec2>, bool)> {
+/// Each leg of a route along its real path.
+pub fn route_legs(nav: &Nav, route: &[Vec2], is_loop: bool) -> Vec<Leg> {
     let leg = |index: usize| {
         let from = nav.ground.snap(route[index]);
         let path = Path::new(nav, from, route[(index + 1) % route.len()], Demand::Own);

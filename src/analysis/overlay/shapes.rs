@@ -1,7 +1,8 @@
 //! The kinds of shape, and the layers that they are shown and hidden by.
 
 use super::thresholds::{Role, Threshold};
-use crate::rules::ParameterId;
+use crate::rules::{Machine, ParameterId, Part, Target, sense};
+use crate::world::sim::Setup;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -139,6 +140,28 @@ impl Layer {
         Self::Strikes,
     ];
 
+    /// Whether anything on a stage can be drawn in it.
+    pub fn is_used(self, setup: &Setup) -> bool {
+        let uses = |machine: &Machine| match self {
+            Self::Rings => machine.reads(|sense| matches!(sense.shape(), sense::Shape::Ring(..)))
+                && machine.conditions().next().is_some() || !machine.gauges().is_empty(),
+            Self::Cones => machine.cone_sense.is_some() || machine.needs(Part::Eyes),
+            Self::Sight => machine.reads(|sense| sense.shape() == sense::Shape::Ray) || !machine.gauges().is_empty(),
+            Self::Ahead => machine.aims_at(Target::Ahead),
+            Self::Route => machine.aims_at(Target::Waypoint),
+            Self::Roam => machine.needs(Part::Roam),
+            Self::Timers => {
+                !machine.timers.is_empty() || machine.has_kit() || machine.reads(|sense| sense.shape() == sense::Shape::Clock)
+            }
+            Self::Bullets => machine.needs(Part::Gun) || setup.stage.player.rules.armed != 0.0,
+            Self::Bands => machine.edges.len() > 1,
+            Self::Sounds => machine.needs(Part::Ears) || machine.needs(Part::Voice),
+            Self::Strikes => machine.needs(Part::Strike),
+            Self::Path | Self::Badges | Self::Trails => true,
+        };
+        self == Self::Trails || setup.machines.iter().any(|machine| uses(machine))
+    }
+
     /// Its name, and how to read it.
     pub fn legend(self) -> (&'static str, &'static str) {
         match self {
@@ -153,7 +176,7 @@ impl Layer {
             Self::Route => ("Routes", "The patrol route along its real paths. The filled number is next"),
             Self::Path => ("Paths", "The path being walked, and its destination. Dashes mean that it cannot get there"),
             Self::Roam => ("Roam areas", "Where it may pick a spot, and the spot that it picked"),
-            Self::Timers => ("Timers", "Each arc fills as a timer nears its threshold. A meter is a bar over the head"),
+            Self::Timers => ("Timers", "Each arc fills as a timer nears its threshold. A meter is a bar under it"),
             Self::Sounds => (
                 "Noise, shouts",
                 "How far it hears, dashed for through a wall. A ripple is a noise, and lines join a shout to who heard it",

@@ -6,7 +6,9 @@ use super::incoming::{Import, Opening};
 use super::insight::Insight;
 use super::link::Link;
 use super::sneaking::Sneaking;
-use crate::app::task::Waker;
+use crate::app::task::{Task, Waker};
+use crate::support::error::Result;
+use std::path::PathBuf;
 use crate::formats::import::Imported;
 use crate::run::link::Game;
 
@@ -25,6 +27,8 @@ pub struct Jobs {
     pub link: Option<Link>,
     /// The one that is linked, or the last that was, so that its trace can still be saved.
     pub game: Option<Game>,
+    /// A report or a clip that is being made, and where it goes. It ends with what to tell the user.
+    pub sharing: Option<(PathBuf, Task<Result<String>>)>,
     pub wake: Waker,
 }
 
@@ -39,7 +43,7 @@ impl Jobs {
             script: ScriptWatch::default(),
             level: Follower::default(),
             link: None,
-            game: None,
+            game: None, sharing: None,
             wake,
         }
     }
@@ -47,7 +51,7 @@ impl Jobs {
     pub fn is_working(&self) -> bool {
         self.insight.is_working()
             || self.balance.job().is_some()
-            || self.sneaking.is_working()
+            || self.sneaking.is_working() || self.sharing.is_some()
             || self.opening.is_some()
             || self.script.is_working()
             || self.level.is_working()
@@ -56,6 +60,6 @@ impl Jobs {
 
     /// Whether any of it has a progress bar, which needs frames.
     pub fn shows_progress(&self) -> bool {
-        self.balance.job().is_some() || self.opening.is_some() || self.insight.search_job().is_some()
+        self.balance.job().is_some() || self.opening.is_some() || self.sharing.is_some() || self.insight.search_job().is_some()
     }
 }

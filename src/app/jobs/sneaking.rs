@@ -3,21 +3,13 @@
 use crate::analysis::sneak::Sneak;
 use crate::app::document::Document;
 use crate::app::task::{Latest, Waker};
+use crate::picture::watch::{Watch, WatchMap};
 use crate::support::error::Result;
 use crate::support::job::Job;
 use std::time::{Duration, Instant};
 
 /// During a drag, an answer that is this young is left to finish. Cancelling each would show none until the drag ends.
 const PATIENCE: Duration = Duration::from_millis(400);
-
-/// What is painted on the floor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum WatchMap {
-    #[default]
-    None,
-    ShareSeen,
-    LongestGap,
-}
 
 #[derive(Default)]
 pub struct Sneaking {
@@ -59,6 +51,11 @@ impl Sneaking {
     /// The last one stands while the next is worked out.
     pub fn answer(&self) -> Option<&Sneak> {
         self.sampled.answer.iter().chain(&self.own_seed.answer).flatten().next()
+    }
+
+    pub fn watch(&self) -> Option<Watch<'_>> {
+        let sneak = self.answer()?;
+        Some(Watch { sneak, map: self.map, shows_answer: self.is_asked && Sneak::check(&sneak.setup.stage).is_ok() })
     }
 
     pub fn is_outdated(&self) -> bool {

@@ -1,7 +1,7 @@
 //! A run that is shown in place of the stage's own, and changes nothing in it.
 
 use crate::analysis::sneak::Route;
-use crate::analysis::{Act, Probe};
+use crate::analysis::Probe;
 use crate::run::{Run, Script, Witness};
 use crate::support::error::Result;
 use crate::world::sim::Setup;
@@ -39,9 +39,7 @@ impl Preview {
     pub(super) fn run(&self, own: &Setup) -> Result<Run> {
         let script = match self {
             Self::Witness(chaser, witness) => Script { witness: Some((*chaser, witness.clone())), ..Script::default() },
-            Self::Probe(chaser, probe) if probe.act != Act::Stand => {
-                probe.play(&*own.varied(own.stage.with_only(*chaser))?, &mut ())?.0
-            }
+            Self::Probe(chaser, probe) => return probe.run(own, *chaser),
             Self::Route(route) => route.run().script,
             _ => Script::default(),
         };

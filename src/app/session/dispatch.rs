@@ -28,6 +28,8 @@ impl Session {
         self.notices.report(followed);
         let followed = self.follow_game();
         self.notices.report(followed);
+        let shared = self.follow_sharing();
+        self.notices.report(shared);
         self.playback.update(elapsed);
         if let Some(reason) = self.playback.take_message() {
             self.notices.say(reason);

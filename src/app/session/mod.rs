@@ -6,6 +6,7 @@ mod live;
 mod opening;
 mod parts;
 mod scripts;
+mod sharing;
 mod writing;
 
 pub use parts::Session;

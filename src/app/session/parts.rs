@@ -103,7 +103,7 @@ impl Session {
 
     pub(super) fn follow_document(&mut self, old: &Stage) -> Result<()> {
         let stage = self.document.stage();
-        if stage == old {
+        if *stage == (Stage { state_places: stage.state_places.clone(), ..old.clone() }) {
             return Ok(());
         }
         let last = stage.chasers.indices().next_back();

@@ -39,6 +39,8 @@ impl Session {
                 self.save_stage(path)?
             }
             Output::Preset(chaser) => vec![self.save_preset(*chaser, path)?],
+            Output::Report => return self.save_report(path),
+            Output::Clip(ticks) => return self.save_clip(path, *ticks),
             Output::Recording => vec![self.save_recording(path)?],
             Output::SneakRoute => {
                 let route = self.jobs.sneaking.answer().and_then(crate::analysis::sneak::Sneak::route);

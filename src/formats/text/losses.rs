@@ -35,6 +35,7 @@ pub fn losses(stage: &Stage) -> Vec<String> {
         (!stage.expect.is_empty(), "Expectations are left out"),
         (!stage.zones.is_empty(), "Zones are left out"),
         (stage.chasers.iter().any(|chaser| !chaser.stops.is_empty()), "Waypoints' waits and facings are left out"),
+        (!stage.state_places.is_empty(), "The places of states in the graph are left out"),
         (stage.seed != 1, "The seed is left out"),
         (
             stage

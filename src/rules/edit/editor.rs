@@ -1,11 +1,12 @@
 //! The edits that a designer makes by hand. The editor only names them, and they are made here.
 
 use super::names::{rename, rename_state};
+use super::ready_made;
 use super::steps::{NEVER, StepList};
 use crate::rules::effect::Effect;
 use crate::rules::ids::{ParameterId, StateId, TimerId};
 use crate::rules::machine::Machine;
-use crate::rules::parse::names_in;
+use crate::rules::parse::{bare_numbers, names_in, quoted};
 use crate::rules::preset::is_built_in;
 use crate::rules::preset::{
     Input, Meter, Parameter, Phase, Preset, Rule, State, SwitchPlace, Term, Timer, Transition, Variable,
@@ -23,6 +24,12 @@ pub enum Edit {
     Remove(List, usize),
     /// Swaps an entry with the one after it.
     MoveDown(List, usize),
+    /// From one state to another, with no condition yet.
+    AddSwitch(StateId, StateId),
+    /// One of [`ready_made::states`], by its position.
+    AddState(usize),
+    /// Puts a new parameter in place of one of the bare numbers in a field's text.
+    MakeSlider(Field, String, usize),
     AddStep(StepList, Effect),
     AddParameter(Parameter),
     SetUnit(ParameterId, Unit),
@@ -94,6 +101,12 @@ impl Edit {
             Self::Add(list) => list.add(&mut preset)?,
             Self::Remove(list, position) => list.remove(&mut preset, position)?,
             Self::MoveDown(list, position) => list.entries(&mut preset)?.move_down(position)?,
+            Self::AddSwitch(from, to) => {
+                let to = preset.states.get(to)?.name.clone();
+                preset.states.get_mut(from)?.leave_after.push(Transition { to, when: NEVER.to_owned(), then: Vec::new() });
+            }
+            Self::AddState(position) => ready_made::add_state(&mut preset, position)?,
+            Self::MakeSlider(field, text, position) => make_slider(&mut preset, field, text, position)?,
             Self::AddStep(list, step) => list.steps(&mut preset)?.push(step),
             Self::AddParameter(parameter) => _ = preset.params.push(parameter),
             Self::SetUnit(parameter, unit) => {
@@ -302,6 +315,25 @@ impl List {
         }
         self.entries(preset)?.delete(position)
     }
+}
+
+fn make_slider(preset: &mut Preset, field: Field, mut text: String, position: usize) -> Option<()> {
+    let (value, range, subject) = bare_numbers(&text).into_iter().nth(position)?;
+    let name = preset.free_name(&match (&field, subject) {
+        (Field::SwitchCondition(place), Some(subject)) => format!("{}_{subject}", preset.transition_mut(*place)?.to),
+        (Field::Setting(setting), None) => setting.name().to_owned(),
+        (Field::OwnSpeed(state), None) => format!("{}_speed", preset.states.get(*state)?.name),
+        (_, subject) => format!("{}_limit", subject.as_deref().unwrap_or("new")),
+    });
+    let name = preset.free_name(name.replace(|letter: char| !letter.is_alphanumeric(), "_").trim_matches('_'));
+    text.replace_range(range, &quoted(&name));
+    let mut parameter = missing_parameter(preset, &field, &text)?;
+    parameter.range.1 = parameter.range.1.max(2.0 * value);
+    if parameter.unit.is_whole() && value.fract() != 0.0 {
+        (parameter.unit, parameter.range.1) = (Unit::Scale, (2.0 * value).ceil());
+    }
+    preset.params.push(Parameter { value, ..parameter });
+    field.write(preset, text)
 }
 
 /// If text for a field lacks only one name: a parameter of that name, in the unit that fits.

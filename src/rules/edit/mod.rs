@@ -5,6 +5,7 @@ pub mod cures;
 mod editor;
 pub mod names;
 mod orders;
+pub mod ready_made;
 pub mod recipes;
 mod reread;
 mod search_state;

@@ -3,21 +3,20 @@
 //! A recipe is a piece of a preset, under `presets/recipes`. Its state `calm` stands for each of the chaser's states that
 //! does not pursue, and `chase` for each that does. Whatever else it declares is added, under a name that is free.
 
-use super::names::{rename, rename_state};
+use super::ready_made::{add_declarations, is_stand_in, with_free_names};
 use super::search_state;
 
 use crate::rules::ids::{EdgeId, StateId};
 use crate::rules::leaves::{edge_reads, ends_chase, starts_chase};
 use crate::rules::machine::{Edge, Machine};
 use crate::rules::parse::{names_in, quoted};
-use crate::rules::preset::{FORMAT, Preset, State, Transition, is_built_in};
+use crate::rules::preset::{FORMAT, Preset, Transition, is_built_in};
 use crate::rules::sense::Topic;
-use crate::rules::setting::{Part, Setting};
+use crate::rules::setting::Part;
 use crate::rules::step;
 use crate::rules::target::Target;
 use crate::support::bundle::{Bundle, bundle};
 use crate::support::ron_text;
-use crate::support::words::unused_name;
 use std::sync::LazyLock;
 
 /// In the order of [`Recipe::ALL`], after the search state.
@@ -131,21 +130,6 @@ impl Recipe {
     }
 }
 
-fn is_stand_in(name: &str) -> bool {
-    ["calm", "chase"].contains(&name)
-}
-
-fn with_free_names(piece: &Preset, preset: &Preset) -> Preset {
-    let mut free = piece.clone();
-    for name in piece.declared_names() {
-        rename(&mut free, name, &preset.free_name(name));
-    }
-    for State { name, .. } in piece.states.iter().filter(|state| !is_stand_in(&state.name)) {
-        rename_state(&mut free, name, &unused_name(name, |name| preset.states.iter().any(|state| state.name == name)));
-    }
-    free
-}
-
 fn first_state(machine: &Machine, pursues: bool) -> StateId {
     machine.states.position(|state| state.pursues == pursues).unwrap_or_default()
 }
@@ -192,15 +176,7 @@ fn merge(machine: &Machine, preset: &mut Preset, mut piece: Preset, is_urgent: b
             transition.then.extend(resumption.clone().unwrap_or_default());
         }
     }
-    for setting in Setting::ALL.into_iter().filter(|setting| piece.setting(*setting) != setting.default_text()) {
-        preset.set_setting(setting, piece.setting(setting));
-    }
-    preset.harmless_touch |= piece.harmless_touch;
-    preset.params.extend(piece.params);
-    preset.terms.extend(piece.terms);
-    preset.timers.extend(piece.timers);
-    preset.meters.extend(piece.meters);
-    preset.flags.extend(piece.flags);
+    add_declarations(preset, &piece);
     for part in piece.states {
         if !is_stand_in(&part.name) {
             preset.states.push(part);

@@ -1,7 +1,7 @@
 //! What the Balance view's pages draw in common.
 
 use crate::analysis::balance::metrics::{Metric, Summary};
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Color32, RichText, Ui};
 use egui_plot::Plot;

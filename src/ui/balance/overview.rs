@@ -8,8 +8,8 @@ use crate::app::command::Command;
 use crate::app::jobs::balance::{Balance, Measured};
 use crate::support::words::counted;
 use crate::ui::commands::WindowCommand;
-use crate::ui::icons::Icon;
-use crate::ui::theme::Palette;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::stage::ChaserId;
 use egui::{Grid, RichText, Sense, Ui, vec2};
@@ -118,11 +118,11 @@ fn map(ui: &mut Ui, state: &mut State, measured: &Measured<Batch>, height: f32) 
     let seen = scene.palette.calm[0];
     let caught = scene.palette.pursuing[0];
     for at in rounds.iter().flat_map(|round| &round.seen_at).take(MOST_MARKS) {
-        scene.painter.circle_filled(scene.at(*at), 3.5, seen.gamma_multiply(0.3));
+        scene.pen.circle_filled(scene.at(*at), 3.5, seen.gamma_multiply(0.3));
     }
     let catches = || rounds.iter().filter_map(|round| Some((scene.at(round.caught_at?), round.seed))).take(MOST_MARKS);
     for (at, _) in catches() {
-        Icon::Cross.paint(&scene.painter, at, 5.0, caught);
+        Icon::Cross.paint(&scene.pen, at, 5.0, caught);
     }
     ui.horizontal(|ui| {
         let (dot, _) = ui.allocate_exact_size(vec2(10.0, 22.0), Sense::hover());

@@ -8,7 +8,7 @@ use crate::analysis::balance::trial::dialled;
 use crate::app::jobs::balance::Measured;
 use crate::support::words::title;
 use crate::ui::commands::WindowCommand;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Sense, Ui, vec2};
 

@@ -8,7 +8,7 @@ use crate::app::session::Session;
 use crate::support::job::Job;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::{panel, widgets};
 use crate::world::stage::Stage;
 use egui::{Frame, ProgressBar, RichText, Ui, vec2};
@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, session: &Session, state: &mut State, commands: &mut Co
     let (stage, balance) = (session.stage(), &session.jobs.balance);
     panel::show(
         ui,
-        &session.settings.sizes,
+        &session.settings,
         commands,
         Side::Left,
         "questions",

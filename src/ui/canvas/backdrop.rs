@@ -1,6 +1,6 @@
 //! An imported level's own art, under the map.
 
-use super::scene::Scene;
+use crate::picture::Scene;
 use crate::formats::import::Art;
 use egui::{Color32, ColorImage, Context, Rect, TextureFilter, TextureHandle, TextureOptions, pos2};
 use glam::Vec2;
@@ -45,9 +45,9 @@ impl Backdrop {
     }
 
     /// `tile` is in metres.
-    pub fn paint(&self, scene: &Scene, tile: f32, look: Look) {
+    pub fn paint(&self, painter: &egui::Painter, scene: &Scene, tile: f32, look: Look) {
         let whole = scene.area(Vec2::ZERO, self.art.tiles.as_vec2() * Vec2::new(tile, -tile));
         let strength = Color32::WHITE.gamma_multiply(if look == Look::Tinted { 1.0 } else { 0.5 });
-        scene.painter.image(self.texture.id(), whole, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), strength);
+        painter.image(self.texture.id(), whole, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), strength);
     }
 }

@@ -1,19 +1,12 @@
-//! Drawing a stage, in metres.
+//! A view of a stage, and what it keeps from frame to frame.
 
-mod actors;
+mod arrows;
 mod backdrop;
-mod camera;
 mod map;
-mod overlays;
 mod routes;
-mod scene;
 mod viewport;
 
+pub use arrows::arrow_presses;
 pub use backdrop::Look;
-#[cfg(test)]
-pub use camera::Camera;
-pub use camera::arrow_presses;
-pub use overlays::Emphasis;
 pub use routes::Routes;
-pub use scene::Scene;
 pub use viewport::Canvas;

@@ -1,14 +1,11 @@
 //! Routes along their real paths, found by a task and kept while the ground and the points stay the same.
 
-use super::scene::Scene;
-use crate::analysis::overlay;
+use crate::analysis::overlay::{self, Leg};
 use crate::app::task::{Task, Waker};
 use crate::world::nav::LazyNav;
 use glam::Vec2;
 use std::sync::Arc;
 use std::time::Duration;
-
-type Leg = (Vec<Vec2>, bool);
 
 /// Dragging a point makes a new route on every frame.
 const MOST_KEPT: usize = 2000;
@@ -30,14 +27,14 @@ struct Route {
 
 impl Routes {
     /// None until they have been found.
-    pub fn legs(&mut self, scene: &Scene, nav: &Arc<LazyNav>, points: &[Vec2], is_loop: bool) -> &[Leg] {
+    pub fn legs(&mut self, context: &egui::Context, nav: &Arc<LazyNav>, points: &[Vec2], is_loop: bool) -> &[Leg] {
         if !self.nav.replace(nav.clone()).is_some_and(|old| Arc::ptr_eq(&old, nav)) || self.kept.len() > MOST_KEPT {
             (self.kept, self.finding) = (Vec::new(), None);
         }
         self.collect(Duration::ZERO);
         let is_wanted = |route: &&Route| route.points == points && route.is_loop == is_loop;
         if self.finding.is_none() && !points.is_empty() && !self.kept.iter().any(|route| is_wanted(&route)) {
-            let (context, nav, points) = (scene.painter.ctx().clone(), nav.clone(), points.to_vec());
+            let (context, nav, points) = (context.clone(), nav.clone(), points.to_vec());
             let wake: Waker = Arc::new(move || context.request_repaint());
             let find = move |_: &_| Route { legs: overlay::route_legs(&nav, &points, is_loop), points, is_loop };
             self.finding = Some(Task::start(&wake, find));

@@ -1,14 +1,15 @@
 //! Which part of a stage is in view: fitting, following, zooming and panning.
 
 use super::backdrop::{Backdrop, Look};
-use super::camera::{Camera, arrow_presses};
+use super::arrows::arrow_presses;
 use super::map;
-use super::scene::Scene;
+use crate::picture::{Camera, Scene};
 use crate::formats::import::Art;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::world::stage::Stage;
 use egui::{Rect, Response, Ui, vec2};
 use glam::Vec2;
+use std::rc::Rc;
 use std::sync::Arc;
 
 const PAN_POINTS: f32 = 40.0;
@@ -40,21 +41,16 @@ impl Canvas {
 
     /// Draws the map, its goals and its pop-up points.
     pub fn begin(&mut self, ui: &Ui, rect: Rect, stage: &Stage) -> Scene {
-        let scene = Scene {
-            painter: ui.painter_at(rect),
-            rect,
-            camera: self.camera_for(rect, stage),
-            palette: Palette::of(ui),
-            taken: Default::default(),
-        };
-        scene.painter.rect_filled(rect, 0, scene.palette.well);
+        let painter = ui.painter_at(rect);
+        let scene = Scene::new(Rc::new(painter.clone()), rect, self.camera_for(rect, stage), Palette::of(ui));
+        scene.pen.rect_filled(rect, 0, scene.palette.well);
         let map = self
             .map
             .take()
             .filter(|map| map.is_of(&stage.grid, scene.palette, self.look))
             .unwrap_or_else(|| map::Map::new(ui.ctx(), &stage.grid, scene.palette, self.look));
-        self.backdrop.iter().for_each(|backdrop| backdrop.paint(&scene, stage.tile_size(), self.look));
-        self.map.insert(map).paint(&scene);
+        self.backdrop.iter().for_each(|backdrop| backdrop.paint(&painter, &scene, stage.tile_size(), self.look));
+        self.map.insert(map).paint(&painter, &scene);
         scene.places(stage);
         scene
     }

@@ -14,7 +14,7 @@ use crate::rules::{Parameter, ParameterId, Preset, bundled, edit};
 use crate::support::unit::Unit;
 use crate::support::words::{counted, file_name, title};
 use crate::ui::commands::{Commands, WindowCommand};
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::stage::ChaserId;
 use egui::{RichText, ScrollArea, TextEdit, TextStyle, Ui, vec2};

@@ -7,8 +7,8 @@ use crate::formats::import::Imported;
 use crate::support::unit::Unit;
 use crate::ui::canvas::{Canvas, Look};
 use crate::ui::commands::Commands;
-use crate::ui::icons::Icon;
-use crate::ui::theme::Palette;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::stage::{Cell, Choices, Role};
 use egui::{Align, Checkbox, CursorIcon, Label, Layout, RichText, Sense, Stroke, Ui, vec2};
@@ -89,7 +89,7 @@ fn preview(ui: &mut Ui, imported: &Imported, canvas: &mut Canvas, height: f32, c
     let Some(place) = response.hover_pos().map(|at| (scene.point(at) / tile).floor()) else { return };
     let Some(name) = imported.art.as_ref().and_then(|art| art.tile_at(place)) else { return };
     let outline = Stroke::new(2.0, scene.palette.accent);
-    scene.painter.rect_stroke(scene.area(place * tile, (place + 1.0) * tile), 0, outline, egui::StrokeKind::Outside);
+    scene.pen.rect_stroke(scene.area(place * tile, (place + 1.0) * tile), 0, outline);
     let is_taken = imported.offers.iter().any(|offer| offer.name == name && offer.cell != Cell::Floor);
     let hint = if is_taken { "Click: tiles like this are not walls" } else { "Click: tiles like this are walls" };
     if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(hint).clicked() {

@@ -7,7 +7,7 @@ use crate::ui::widgets;
 use egui::{RichText, Ui};
 
 /// What is not a command of the table.
-const GESTURES: [(KeyGroup, &str, &str); 15] = [
+const GESTURES: [(KeyGroup, &str, &str); 18] = [
     (KeyGroup::Playing, "Take the player over", "WASD or arrows"),
     (KeyGroup::Playing, "Walk to a place", "Click the ground"),
     (KeyGroup::Playing, "Run", "Hold Shift"),
@@ -17,7 +17,10 @@ const GESTURES: [(KeyGroup, &str, &str); 15] = [
     (KeyGroup::Time, "Zoom the timeline", "The wheel"),
     (KeyGroup::Time, "Loop a range", "Shift and drag"),
     (KeyGroup::Looking, "Pan", "Drag, or Shift+arrows"),
-    (KeyGroup::Files, "Delete, in Level", "Delete"),
+    (KeyGroup::Level, "Select several", "Shift, or drag a box"),
+    (KeyGroup::Level, "Copy, paste, duplicate", "Ctrl+C, V, D"),
+    (KeyGroup::Level, "Delete", "Delete"),
+    (KeyGroup::Level, "Pan", "Middle or right drag"),
     (KeyGroup::NoMouse, "Go to the menus", "F10"),
     (KeyGroup::NoMouse, "Reach a control", "Tab"),
     (KeyGroup::NoMouse, "Press it, or move it", "Enter, or arrows"),
@@ -27,7 +30,7 @@ const GESTURES: [(KeyGroup, &str, &str); 15] = [
 
 const COLUMNS: [&[(KeyGroup, &str)]; 3] = [
     &[(KeyGroup::Playing, "Playing"), (KeyGroup::Looking, "Looking")],
-    &[(KeyGroup::Time, "Time")],
+    &[(KeyGroup::Time, "Time"), (KeyGroup::Level, "In Level")],
     &[(KeyGroup::Files, "Files and edits"), (KeyGroup::NoMouse, "With no mouse")],
 ];
 

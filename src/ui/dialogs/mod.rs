@@ -8,5 +8,6 @@ pub mod notices;
 pub mod path;
 mod question;
 mod stack;
+mod welcome;
 
 pub use stack::{Dialog, show};

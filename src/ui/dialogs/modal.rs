@@ -1,6 +1,6 @@
 //! What every dialog shares.
 
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Frame, Id, Modal, RichText, Ui};
 

@@ -3,15 +3,14 @@
 use crate::app::command::Command;
 use crate::app::notices::{Notice, NoticeKind};
 use crate::ui::commands::Commands;
-use crate::ui::icons::Icon;
-use crate::ui::theme::Palette;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Align2, Area, Color32, Id, Order, Ui};
-use std::path::Path;
 
-/// `opening` is a file that is still being read. `is_over_stage` says that the stage is what the user is looking at.
-pub fn show(ui: &Ui, notices: &[Notice], opening: Option<&Path>, is_over_stage: bool, commands: &mut Commands) {
-    if notices.is_empty() && opening.is_none() {
+/// `work` is what is being done to a file. `is_over_stage` says that the stage is what the user is looking at.
+pub fn show(ui: &Ui, notices: &[Notice], work: Option<String>, is_over_stage: bool, commands: &mut Commands) {
+    if notices.is_empty() && work.is_none() {
         return;
     }
     // Clear of the score, or else under the figures or the dialog.
@@ -31,10 +30,10 @@ pub fn show(ui: &Ui, notices: &[Notice], opening: Option<&Path>, is_over_stage: 
                 let text = ui.painter().layout(text, egui::FontId::proportional(13.5), palette.text, width);
                 ui.label(text);
             };
-            if let Some(path) = opening {
+            if let Some(work) = work {
                 plate(ui, palette.accent, |ui| {
                     ui.spinner();
-                    say(ui, format!("Opening {}…", path.file_name().unwrap_or_default().display()));
+                    say(ui, work);
                 });
             }
             for notice in notices {

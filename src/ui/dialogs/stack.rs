@@ -1,6 +1,6 @@
 //! Which dialog is on top.
 
-use super::{export, import, keys, path, question};
+use super::{export, import, keys, path, question, welcome};
 use crate::app::session::Session;
 use crate::ui::canvas::Canvas;
 use crate::ui::commands::{Commands, WindowCommand};
@@ -11,6 +11,7 @@ pub enum Dialog {
     Path(path::Prompt),
     Export(export::State),
     Keys,
+    Welcome,
 }
 
 pub fn show(
@@ -24,6 +25,7 @@ pub fn show(
         (Some(question), ..) => question::show(ui, question, &session.stage().name, commands),
         (_, Some(Dialog::Path(prompt)), _) => path::show(ui, prompt, commands),
         (.., Some(import)) => import::show(ui, import, preview, commands),
+        (_, Some(Dialog::Welcome), _) => welcome::show(ui, commands),
         (_, Some(Dialog::Keys), _) => keys::show(ui, commands),
         (_, Some(Dialog::Export(state)), _) => {
             let Some(chaser) = session.selection.chaser else { return commands.send(WindowCommand::CloseDialog) };

@@ -1,6 +1,7 @@
 //! What points at the map: the mouse, or a cursor that the arrow keys move and Enter presses.
 
-use crate::ui::canvas::{Scene, arrow_presses};
+use crate::picture::Scene;
+use crate::ui::canvas::arrow_presses;
 use crate::world::stage::Grid;
 use egui::{EventFilter, FocusDirection, Key, Response, Ui};
 use glam::{IVec2, Vec2};
@@ -16,6 +17,7 @@ pub struct Pointer {
     pub erases: bool,
     pub is_down: bool,
     pub is_dragging: bool,
+    pub is_by_keys: bool,
 }
 
 impl Pointer {
@@ -27,7 +29,7 @@ impl Pointer {
             presses: is_over && input.pointer.primary_pressed(),
             erases: is_over && input.pointer.secondary_pressed(),
             is_down: input.pointer.any_down(),
-            is_dragging: input.pointer.is_decidedly_dragging(),
+            is_dragging: input.pointer.is_decidedly_dragging(), is_by_keys: false,
         }))
     }
 }
@@ -89,7 +91,7 @@ impl Cursor {
             presses: is_enter && self.is_down,
             erases: false,
             is_down: self.is_down,
-            is_dragging: self.is_down && self.has_moved,
+            is_dragging: self.is_down && self.has_moved, is_by_keys: true,
         })
     }
 }

@@ -1,6 +1,8 @@
 //! The stage's own properties, the selected thing's, and the level's problems.
 
-use super::state::{LevelView, State, Tool};
+use super::state::{LevelView, State};
+use super::tools::Tool;
+use crate::world::stage::clipping::Clipping;
 use crate::analysis::Finding;
 use crate::app::change::Change;
 use crate::app::command::Command;
@@ -8,8 +10,8 @@ use crate::support::unit::Unit;
 use crate::support::words::title;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::{Commands, WindowCommand};
-use crate::ui::icons::Icon;
-use crate::ui::theme::Palette;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::ui::{choices, widgets};
 use crate::world::stage::edit::{LevelEdit, Thing};
 use crate::world::stage::{ChaserId, Stage, Stop, Zone, ZoneKind, edit};
@@ -21,13 +23,26 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, shelf: Shelf<'_>, state: &mut Stat
     whole_stage(ui, stage, state, commands);
     widgets::heading(ui, "Selected");
     let things = edit::things(stage);
-    let shown = state.selected.map_or("Nothing".to_owned(), |thing| name_of(stage, thing));
+    let shown = match state.selected[..] {
+        [] => "Nothing".to_owned(),
+        [thing] => name_of(stage, thing),
+        _ => format!("{} things", state.selected.len()),
+    };
     let options = things.iter().take(400).map(|(thing, _)| (*thing, name_of(stage, *thing)));
-    state.selected =
-        widgets::choice(ui, "Selected thing", ui.available_width() - 4.0, &shown, options).or(state.selected);
-    if let Some((thing, at)) = things.into_iter().find(|(thing, _)| Some(*thing) == state.selected) {
+    if let Some(thing) = widgets::choice(ui, "Selected thing", ui.available_width() - 4.0, &shown, options) {
+        state.selected = vec![thing];
+    }
+    if let Some((thing, at)) = things.into_iter().find(|(thing, _)| state.selected == [*thing]) {
         selection(ui, shelf, state, thing, at, commands);
     }
+    ui.horizontal(|ui| {
+        if Clipping::of(stage, &state.selected).is_some() && ui.button("Duplicate").on_hover_text("Ctrl+D. Ctrl+C and Ctrl+V copy and paste").clicked() {
+            commands.0.extend(state.duplicate(stage).map(Into::into));
+        }
+        if state.selected.iter().any(|thing| *thing != Thing::Player) && ui.button("Delete").on_hover_text("Delete it (Delete)").clicked() {
+            commands.send(state.delete());
+        }
+    });
     crate::ui::sneak::show(ui, stage, view.sneaking, commands);
     widgets::heading(ui, "Problems");
     let problems: Vec<&Finding> = view.problems().collect();
@@ -141,7 +156,7 @@ fn selection(ui: &mut Ui, shelf: Shelf<'_>, state: &mut State, thing: Thing, at:
         });
     }
     if let Some(place) = numbers(ui, "Place", at.to_array(), Unit::Metres, 0.05) {
-        commands.send(LevelEdit::Move(thing, place.into()));
+        commands.send(LevelEdit::Move(vec![(thing, place.into())]));
     }
     if let Some([heading]) =
         thing.heading(stage).and_then(|heading| numbers(ui, "Heading", [heading], Unit::Degrees, 1.0))
@@ -167,9 +182,6 @@ fn selection(ui: &mut Ui, shelf: Shelf<'_>, state: &mut State, thing: Thing, at:
             }
             let clears = !edit::route(stage, owner).is_empty() && ui.button("Clear it").clicked();
             commands.send_if(clears, LevelEdit::ClearRoute(owner));
-        }
-        if thing != Thing::Player && ui.button("Delete").on_hover_text("Delete it (Delete)").clicked() {
-            commands.send(state.delete(thing));
         }
     });
 }

@@ -7,8 +7,11 @@ use crate::app::jobs::sneaking::Sneaking;
 use crate::ui::canvas::{Canvas, Routes};
 use crate::world::sim::Setup;
 use crate::world::stage::edit::{LevelEdit, Thing};
-use crate::world::stage::{Cell, ChaserId};
-use glam::IVec2;
+use crate::world::stage::{Cell, ChaserId, Stage};
+use super::tools::{GROUPS, Snap, Tool};
+use crate::world::stage::clipping::Clipping;
+use egui::{Context, Modifiers};
+use glam::{IVec2, Vec2};
 
 #[derive(Clone, Copy)]
 pub struct LevelView<'a> {
@@ -31,7 +34,13 @@ pub struct State {
     pub(super) routes: Routes,
     pub(super) tool: Tool,
     pub(super) paint: Cell,
-    pub(super) selected: Option<Thing>,
+    pub(super) snap: Snap,
+    pub(super) shows_cones: bool,
+    /// The last is the one whose properties are shown.
+    pub(super) selected: Vec<Thing>,
+    pub clipping: Option<Clipping>,
+    /// The two ends of the last measurement.
+    pub(super) measured: Option<[Vec2; 2]>,
     pub(super) drag: Option<Drag>,
     pub(super) cursor: Cursor,
 
@@ -39,23 +48,13 @@ pub struct State {
     pub(super) new_size: Option<[f32; 2]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Tool {
-    Select,
-    Brush,
-    Line,
-    Rectangle,
-    Fill,
-    Chaser,
-    Popup,
-    Goal,
-    Zone,
-    Route,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) enum Drag {
-    Move(Thing),
+    /// The selection, with where each stood. The first is the one that is held, by this far from its middle.
+    Move(Vec<(Thing, Vec2)>, Vec2),
+    /// A box, from this corner.
+    Gather(Vec2),
+    Measure,
     Turn(Thing),
     /// From a cell, with what it paints.
     Paint(IVec2, Cell),
@@ -68,7 +67,7 @@ impl Default for State {
             routes: Routes::default(),
             tool: Tool::Select,
             paint: Cell::Wall,
-            selected: None,
+            snap: Snap::HalfCells, shows_cones: true, selected: Vec::new(), clipping: None, measured: None,
             drag: None,
             cursor: Cursor::default(),
 
@@ -80,7 +79,7 @@ impl Default for State {
 impl State {
     /// Whose route a new point would join: a chaser's, or with `None` the player's.
     pub(super) fn route_owner(&self, selected_chaser: Option<ChaserId>) -> Option<ChaserId> {
-        match self.selected {
+        match self.selected.last().copied() {
             Some(Thing::Player) => None,
             Some(Thing::Chaser(chaser)) => Some(chaser),
             Some(Thing::Waypoint(owner, _)) => owner,
@@ -88,40 +87,29 @@ impl State {
         }
     }
 
-    pub(super) fn delete(&mut self, thing: Thing) -> LevelEdit {
-        self.selected = None;
-        LevelEdit::Delete(thing)
+    pub(super) fn delete(&mut self) -> LevelEdit {
+ LevelEdit::Delete(std::mem::take(&mut self.selected)) }
+
+    /// A copy of the selection, beside it, which is then selected.
+    pub(super) fn duplicate(&mut self, stage: &Stage) -> Option<LevelEdit> {
+        let clipping = Clipping::of(stage, &self.selected)?;
+        self.selected = clipping.on(stage);
+        Some(LevelEdit::Paste(Box::new(clipping), Vec2::new(2.0, -2.0) * stage.grid.cell_size))
+    }
+
+    /// They come before the shortcuts, since those with the same keys are about a run.
+    pub fn take_tool_keys(&mut self, context: &Context) {
+        let is_free = !context.text_edit_focused() && context.input(|input| input.modifiers.is_none());
+        for tool in GROUPS.iter().flat_map(|(_, tools)| *tools).filter(|_| is_free) {
+            let is_bare = |event: &egui::Event| matches!(event, egui::Event::Key { modifiers, .. } if modifiers.is_none());
+            if context.input_mut(|input| input.events.iter().any(is_bare) && input.consume_key(Modifiers::NONE, tool.face().1)) {
+                self.tool = *tool;
+            }
+        }
     }
 
     /// Whether something is being drawn or carried, which is one step of undo however long it takes.
     pub fn is_mid_stroke(&self) -> bool {
         self.drag.is_some()
-    }
-}
-
-impl Tool {
-    pub fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Select => {
-                ("Select and move", "Drag a thing to move it, or its handle to turn it. Delete removes it.")
-            }
-            Self::Brush => ("Brush", "Drag to paint. The right button erases."),
-            Self::Line => ("Line", "Drag from one end to the other. The right button erases."),
-            Self::Rectangle => ("Rectangle", "Drag from corner to corner. The right button erases."),
-            Self::Fill => ("Fill", "Click to fill an area. The right button erases."),
-            Self::Chaser => ("Chaser", "Click to place a chaser like the selected one."),
-            Self::Popup => {
-                ("Pop-up point", "Click to place a point where sheep appear. A chaser with no route patrols these.")
-            }
-            Self::Goal => ("Goal", "Click to place a goal."),
-            Self::Zone => {
-                ("Zone", "Click to place a zone: shadow, light, a hiding place, or a box that rules ask for by name.")
-            }
-            Self::Route => ("Route", "Click the player or a chaser, then click the points of its route in order."),
-        }
-    }
-
-    pub fn paints(self) -> bool {
-        matches!(self, Self::Brush | Self::Line | Self::Rectangle | Self::Fill)
     }
 }

@@ -1,17 +1,18 @@
 //! Lays out the Level view, and lists its tools.
 
-use super::state::{LevelView, State, Tool};
+use super::state::{LevelView, State};
+use super::tools::{GROUPS, Snap, Tool};
 use super::{board, properties};
 use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::view::View;
 use crate::ui::{panel, widgets};
 use crate::world::stage::Cell;
-use egui::{Button, Ui};
+use egui::{AtomExt, Button, RichText, Ui};
 
 pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
     let problems = session.jobs.insight.level_problems();
@@ -21,11 +22,11 @@ pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State,
         sneaking: &session.jobs.sneaking,
         problems,
     };
-    let sizes = &session.settings.sizes;
-    panel::show(ui, sizes, commands, Side::Left, "tools", [190.0, 200.0, 300.0], |ui, commands| {
+    let settings = &session.settings;
+    panel::show(ui, settings, commands, Side::Left, "tools", [190.0, 200.0, 300.0], |ui, commands| {
         widgets::scrolling(ui, "tools", |ui| tools(ui, state, commands))
     });
-    panel::show(ui, sizes, commands, Side::Right, "properties", [260.0, 290.0, 460.0], |ui, commands| {
+    panel::show(ui, settings, commands, Side::Right, "properties", [260.0, 290.0, 460.0], |ui, commands| {
         widgets::scrolling(ui, "properties", |ui| properties::show(ui, view, Shelf::of(session), state, commands))
     });
     board::show(ui, view, has_dialog, state, commands);
@@ -40,15 +41,17 @@ fn tools(ui: &mut Ui, state: &mut State, commands: &mut Commands) {
         runs = widgets::primary(ui, "Run it")
             .on_hover_text("Play this level from the start (1 shows the Tune view)")
             .clicked();
-        let groups: [(&str, &[Tool]); 3] = [
-            ("Arrange", &[Tool::Select]),
-            ("Place", &[Tool::Chaser, Tool::Route, Tool::Popup, Tool::Goal, Tool::Zone]),
-            ("Paint", &[Tool::Brush, Tool::Line, Tool::Rectangle, Tool::Fill]),
-        ];
-        for (title, tools) in groups {
+        for (title, tools) in GROUPS {
             widgets::heading(ui, title);
-            for tool in tools.iter() {
-                ui.selectable_value(&mut state.tool, *tool, tool.words().0).on_hover_text(tool.words().1);
+            for tool in tools {
+                let (icon, key, name, about) = tool.face();
+                let room = egui::Atom::default().atom_size(egui::vec2(18.0, 14.0));
+                let button = Button::selectable(state.tool == *tool, (room, name)).right_text(RichText::new(key.name()).small().weak());
+                let response = ui.add(button).accessible_name(name).on_hover_text(about);
+                icon.paint(ui.painter(), response.rect.left_center() + egui::vec2(15.0, 0.0), 6.5, palette.text);
+                if response.clicked() {
+                    state.tool = *tool;
+                }
             }
         }
         widgets::heading(ui, "Paint with");
@@ -77,13 +80,14 @@ fn tools(ui: &mut Ui, state: &mut State, commands: &mut Commands) {
             }
         }
     });
-    ui.add_space(10.0);
-    widgets::note(ui, state.tool.words().1);
-    widgets::note(ui, "The wheel zooms, and the middle button pans.");
-    widgets::note(
-        ui,
-        "With no mouse, press Escape and move a cursor with the arrows. Enter presses, and Enter again lets go.",
-    );
+    ui.add_space(8.0);
+    ui.horizontal(|ui| {
+        ui.label("Snap to");
+        let options = Snap::ALL.map(|(snap, label)| (snap, label.to_owned()));
+        state.snap = widgets::choice(ui, "Snap to", 112.0, Snap::ALL[state.snap as usize].1, options).unwrap_or(state.snap);
+    });
+    ui.checkbox(&mut state.shows_cones, "View cones").on_hover_text("Where each chaser would notice the player, as it is placed");
+    widgets::note(ui, state.tool.face().3);
     if runs {
         commands.send(Command::Restart);
         commands.send(View::Tune);

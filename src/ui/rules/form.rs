@@ -5,10 +5,12 @@ use crate::analysis::explain::Moment;
 use crate::app::change::Change;
 use crate::rules::Preset;
 use crate::rules::edit::names::completions;
-use crate::rules::edit::{Edit, Field, List, missing_parameter};
+use crate::rules::edit::{Edit, Field, List, MeterField, NEVER, missing_parameter, ready_made};
+use crate::rules::parse::bare_numbers;
+use crate::support::words::uncapitalised;
 use crate::ui::commands::{Commands, WindowCommand};
-use crate::ui::icons::Icon;
-use crate::ui::widgets;
+use crate::picture::icons::Icon;
+use crate::ui::{focus, widgets};
 use crate::world::stage::{ChaserId, Knob};
 use egui::text::{CCursor, CCursorRange};
 use egui::{Button, Id, Key, RichText, TextEdit, TextStyle, Ui};
@@ -27,6 +29,8 @@ pub struct Form<'a> {
     has_typed: bool,
     /// The boxes of the row being laid out, and whether each holds a condition.
     row: Vec<(Id, Field, bool)>,
+    /// The name, the field, the text and the hint of the row's formula.
+    formula: Option<(String, Field, String, String)>,
 }
 
 /// A box for one piece of a preset's text.
@@ -47,7 +51,62 @@ impl<'a> Form<'a> {
         drafts: &'a mut Drafts,
         commands: &'a mut Commands,
     ) -> Self {
-        Self { chaser, preset, moment, drafts, commands, has_typed: false, row: Vec::new() }
+        Self { chaser, preset, moment, drafts, commands, has_typed: false, row: Vec::new(), formula: None }
+    }
+
+    fn phrases(&mut self, ui: &mut Ui, entry: &Entry<'_>) {
+        let text = if entry.text == NEVER { "" } else { entry.text };
+        let list = |ui: &mut Ui, form: &mut Self, joined: &dyn Fn(&str) -> String| {
+            egui::ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
+                for (title, phrases) in ["Its own", "Any chaser's"].into_iter().zip(ready_made::conditions(form.preset)) {
+                    if !phrases.is_empty() {
+                        widgets::heading(ui, title);
+                    }
+                    for (words, formula) in phrases {
+                        if ui.button(words).on_hover_text(&formula).clicked() {
+                            form.drafts.forget(Id::unique(entry.name));
+                            form.edit(Edit::Write(entry.field.clone(), joined(&formula)));
+                        }
+                    }
+                }
+                focus::keep_in_view(ui);
+            });
+        };
+        let menu = widgets::menu(ui, RichText::new(if text.is_empty() { "Pick a condition…" } else { "+ condition" }).size(12.5), |ui| {
+            if text.is_empty() {
+                return list(ui, self, &str::to_owned);
+            }
+            let so_far = if text.contains(" or ") { format!("({text})") } else { text.to_owned() };
+            widgets::menu(ui, "and also…", |ui| list(ui, self, &|more| format!("{so_far} and {more}")));
+            widgets::menu(ui, "or else…", |ui| list(ui, self, &|more| format!("{text} or {more}")));
+            widgets::menu(ui, "instead…", |ui| list(ui, self, &str::to_owned));
+        });
+        menu.accessible_name(format!("Build the {}", uncapitalised(entry.name)));
+    }
+
+    /// Under a formula's box: phrases to build it from, and a button for each bare number.
+    fn helpers(&mut self, ui: &mut Ui, entry: &Entry<'_>) {
+        let (numbers, is_switch) = (bare_numbers(entry.text), matches!(entry.field, Field::SwitchCondition(_)));
+        let is_test = matches!(entry.field, Field::ActionCondition(..) | Field::Meaning(_) | Field::Meter(_, MeterField::When))
+            || matches!(entry.field, Field::Step(..)) && self.moment.machine.condition(entry.text).is_ok()
+            || entry.hint.starts_with("such as");
+        let is_active = ui.data(|data| data.get_temp(Id::unique("last formula"))) == Some(Id::unique(entry.name));
+        if !(is_switch || is_active && (is_test || !numbers.is_empty())) {
+            return;
+        }
+        ui.horizontal_wrapped(|ui| {
+            ui.add_space(LEAD + 6.0);
+            if is_test {
+                self.phrases(ui, entry);
+            }
+            for (position, (value, ..)) in numbers.into_iter().enumerate() {
+                let button = ui.button(RichText::new(format!("Make {value} a slider")).size(12.5));
+                if button.on_hover_text("Gives the number a name, and a slider in the Tune view").clicked() {
+                    self.drafts.forget(Id::unique(entry.name));
+                    self.edit(Edit::MakeSlider(entry.field.clone(), entry.text.to_owned(), position));
+                }
+            }
+        });
     }
 
     pub fn edit(&mut self, edit: Edit) {
@@ -84,6 +143,11 @@ impl<'a> Form<'a> {
     /// A row of boxes, with their completions and problems beneath it.
     pub fn row(&mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui, &mut Self)) {
         ui.horizontal_top(|ui| contents(ui, self));
+        if let Some((name, field, text, hint)) = self.formula.take()
+            && self.drafts.get(Id::unique(&name)).is_none_or(|draft| draft.problem.is_none())
+        {
+            self.helpers(ui, &Entry { name: &name, field, text: &text, hint: &hint });
+        }
         for (id, field, is_condition) in std::mem::take(&mut self.row) {
             let Some(Draft { text, problem: Some(problem), .. }) = self.drafts.get(id).cloned() else { continue };
             let (start, names) = self.completions(&text);
@@ -161,6 +225,12 @@ impl<'a> Form<'a> {
             response.surrender_focus();
         }
         self.row.push((id, field.clone(), is_condition));
+        if is_condition {
+            self.formula = Some((name.to_owned(), field.clone(), current.to_owned(), hint.to_owned()));
+        }
+        if response.has_focus() {
+            ui.data_mut(|data| data.insert_temp(Id::unique("last formula"), id));
+        }
         if response.changed() || completed.is_some() || is_retried {
             self.drafts.put(id, text.clone(), current);
             self.has_typed = true;

@@ -1,5 +1,7 @@
-//! The Rules view: edits the selected chaser's machine beside its diagram, while the run goes on.
+//! The Rules view: the selected chaser's machine as a graph, and an editor for what is chosen in it, while the run goes on.
 
+mod board;
+mod counts;
 mod declarations;
 mod drafts;
 mod form;

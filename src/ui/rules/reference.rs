@@ -1,4 +1,4 @@
-//! Beside the editor: the diagram, the findings, and every name that a condition can use with what it reads now.
+//! Beside the editor: recipes, the findings, and every name that a condition can use with what it reads now.
 
 use crate::analysis::explain::Moment;
 use crate::app::playback::Playback;
@@ -6,26 +6,18 @@ use crate::rules::brain::Scope;
 use crate::rules::condition::{Readings, Slot};
 use crate::rules::edit::recipes::Recipe;
 use crate::rules::function::{Declaration, Function};
-use crate::rules::{Face, Sense, StateId, Target};
+use crate::rules::{Face, Machine, Sense, StateId, Target};
 use crate::support::limits;
 use crate::support::unit::Unit;
 use crate::support::words::capitalised;
 use crate::ui::commands::Commands;
-use crate::ui::diagram::Counts;
 use crate::ui::run_view::RunView;
 use crate::ui::tune::findings;
-use crate::ui::{choices, diagram, widgets};
+use crate::ui::{choices, widgets};
 use crate::world::stage::ChaserId;
 use egui::{Label, RichText, Ui};
 
-pub fn show(ui: &mut Ui, run: RunView<'_>, counts: &mut Counts, commands: &mut Commands) {
-    let Some(chaser) = run.selected else { return };
-    let world = &run.playback.world;
-    let (moment, machine) = (Moment::of(world, chaser), &world.setup.machines[chaser]);
-    widgets::heading(ui, "States");
-    diagram::show(ui, run.playback, chaser, counts);
-
-    unvisited_states(ui, run.playback, chaser);
+pub fn recipes(ui: &mut Ui, machine: &Machine, chaser: ChaserId, commands: &mut Commands) {
     let missing: Vec<Recipe> = Recipe::ALL.into_iter().filter(|recipe| !recipe.is_in(machine)).collect();
     if !missing.is_empty() {
         widgets::heading(ui, "Add with one click");
@@ -37,8 +29,14 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, counts: &mut Counts, commands: &mut C
             choices::recipe_button(ui, &label, recipe, chaser, machine, commands);
         }
     });
-    findings::list(ui, run, Some(chaser), commands);
+}
 
+pub fn show(ui: &mut Ui, run: RunView<'_>, commands: &mut Commands) {
+    let Some(chaser) = run.selected else { return };
+    let world = &run.playback.world;
+    let (moment, machine) = (Moment::of(world, chaser), &world.setup.machines[chaser]);
+    findings::list(ui, run, Some(chaser), commands);
+    unvisited_states(ui, run.playback, chaser);
     widgets::heading(ui, "Words for conditions");
     widgets::note(ui, "Join them with and, or, not, < and >.").on_hover_text("Also <= >= == !=, + - * / and brackets");
     ui.spacing_mut().interact_size.y = 16.0;

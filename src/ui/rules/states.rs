@@ -1,14 +1,17 @@
-//! A card for each state, laid out in the order in which a tick goes through it.
+//! The card for a state, laid out in the order in which a tick goes through it, and the card for an arrow.
 
 use super::form::{BUTTONS, Entry, Form, lead_in};
 use super::steps;
 use crate::rules::edit::{Edit, Field, List, NEVER, Root};
 use crate::rules::{Effect, Phase, Setting, State, StateId, SwitchPlace};
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
+use crate::picture::graph::Part;
+use crate::picture::icons::Icon;
+use crate::support::words::spaced;
 use crate::ui::widgets;
 use egui::{Button, RichText, Sense, Ui, vec2};
 
-pub fn show(ui: &mut Ui, form: &mut Form<'_>, current: StateId) {
+pub fn every_tick(ui: &mut Ui, form: &mut Form<'_>) {
     let preset = form.preset;
 
     // Most presets have none, so an empty list stays folded away.
@@ -24,8 +27,35 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, current: StateId) {
     } else if ui.add(Button::new(RichText::new("+ steps for every tick").size(12.5).weak())).clicked() {
         ui.data_mut(|data| data.insert_temp(egui::Id::unique("every tick"), true));
     }
-    for (id, state) in form.preset.states.iter_enumerated() {
-        ui.push_id(id.index(), |ui| {
+}
+
+/// The switches from one state to another. One that is a step is shown among the steps that it stands in.
+pub fn arrow(ui: &mut Ui, form: &mut Form<'_>, from: StateId, to: StateId, chosen: &mut Option<Part>) {
+    let (preset, machine) = (form.preset, form.moment.machine);
+    let (Some(source), Some(target)) = (preset.states.get(from), preset.states.get(to)) else { return every_tick(ui, form) };
+    widgets::card(ui, |ui| {
+        ui.horizontal_wrapped(|ui| {
+            for (word, id, state) in [("From", from, source), ("to", to, target)] {
+                ui.label(word);
+                if ui.button(&state.name).accessible_name(format!("Edit the state {}", state.name)).clicked() {
+                    *chosen = Some(Part::State(id));
+                }
+            }
+        });
+        for phase in Phase::BOTH {
+            transitions(ui, form, from, phase, &target.name, chosen);
+        }
+    });
+    let is_own = |edge: &&crate::rules::Edge| (edge.from, edge.to) == (from, to);
+    if machine.edges.iter().filter(is_own).any(|edge| edge.place.is_none()) {
+        widgets::note(ui, "A step below makes this switch.");
+        every_tick(ui, form);
+        state(ui, form, from, StateId::new(preset.states.len()), chosen);
+    }
+}
+
+pub fn state(ui: &mut Ui, form: &mut Form<'_>, id: StateId, current: StateId, chosen: &mut Option<Part>) {
+    let Some(state) = form.preset.states.get(id) else { return every_tick(ui, form) };
             widgets::card(ui, |ui| {
                 form.row(ui, |ui, form| title_row(ui, form, id, current));
                 let is_open = ui.data(|data| data.get_temp(steps_id(id)).unwrap_or(false));
@@ -45,10 +75,10 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, current: StateId) {
                     }
                 };
                 own_steps(ui, form, "On entering", Root::Enter(id), &state.on_enter);
-                transitions(ui, form, id, Phase::Before);
+                exits(ui, form, id, Phase::Before, chosen);
                 actions(ui, form, id, state);
                 own_steps(ui, form, "Each tick", Root::Steps(id), &state.steps);
-                transitions(ui, form, id, Phase::After);
+                exits(ui, form, id, Phase::After, chosen);
                 own_steps(ui, form, "On leaving", Root::Leave(id), &state.on_leave);
                 if let Some(text) = &state.speed {
                     form.row(ui, |ui, form| {
@@ -62,10 +92,8 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, current: StateId) {
                     });
                 }
                 ui.add_space(2.0);
-                ui.horizontal_wrapped(|ui| add_buttons(ui, form, id, state));
-            })
-        });
-    }
+                ui.horizontal_wrapped(|ui| add_buttons(ui, form, id, state, chosen));
+});
 }
 
 /// Of whether its empty lists of steps are on show.
@@ -114,7 +142,7 @@ fn actions(ui: &mut Ui, form: &mut Form<'_>, id: StateId, state: &State) {
     }
 }
 
-fn add_buttons(ui: &mut Ui, form: &mut Form<'_>, id: StateId, state: &State) {
+fn add_buttons(ui: &mut Ui, form: &mut Form<'_>, id: StateId, state: &State, chosen: &mut Option<Part>) {
     let own = &state.name;
     let mut is_clicked = |label: &str, name: &str, about: &str| {
         ui.add(Button::new(RichText::new(label).size(12.5)))
@@ -139,6 +167,7 @@ fn add_buttons(ui: &mut Ui, form: &mut Form<'_>, id: StateId, state: &State) {
     ];
     for (phase, label, about) in kinds {
         if is_clicked(label, &format!("Add a switch {}", word_for(phase)), about) {
+            *chosen = Some(Part::Arrow(id, form.preset.states.indices().find(|other| *other != id).unwrap_or(id)));
             form.add(List::Switches(id, phase), |number| {
                 format!("Condition of switch {number} {} {own}", word_for(phase))
             });
@@ -156,7 +185,8 @@ fn word_for(phase: Phase) -> &'static str {
     if phase == Phase::Before { "before" } else { "after" }
 }
 
-fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase) {
+/// A line for each, in the order in which they are tested.
+fn exits(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase, chosen: &mut Option<Part>) {
     let states = &form.preset.states;
     let list = states[state].transitions(phase);
     if !list.is_empty() {
@@ -166,6 +196,24 @@ fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase) {
         );
     }
     for (position, transition) in list.iter().enumerate() {
+        let switch = format!("switch {} {} {}", position + 1, word_for(phase), states[state].name);
+        ui.horizontal_top(|ui| {
+            let text = RichText::new(format!("to {} when {}", transition.to, spaced(&transition.when))).size(12.5);
+            let size = vec2(ui.available_width() - BUTTONS, 22.0);
+            let button = ui.allocate_ui(size, |ui| ui.add(Button::new(text).wrap().min_size(size))).inner;
+            if button.accessible_name(format!("Edit {switch}")).clicked() {
+                *chosen = states.position(|own| own.name == transition.to).map(|to| Part::Arrow(state, to));
+            }
+            form.reorder_buttons(ui, &switch, List::Switches(state, phase), position, list.len());
+        });
+    }
+}
+
+fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase, to: &str, chosen: &mut Option<Part>) {
+    let states = &form.preset.states;
+    let list = states[state].transitions(phase);
+    for (position, transition) in list.iter().enumerate().filter(|(_, own)| own.to == to) {
+        widgets::heading(ui, if phase == Phase::Before { "Tested before it acts" } else { "Tested after it acts" });
         let place = SwitchPlace { state, phase, position };
         let switch = format!("switch {} {} {}", position + 1, word_for(phase), states[state].name);
         form.row(ui, |ui, form| {
@@ -174,15 +222,17 @@ fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase) {
             let text = if transition.when == NEVER { "" } else { &transition.when };
             form.condition(
                 ui,
-                Entry { name, field: Field::SwitchCondition(place), text, hint: "such as distance < 5" },
-                BUTTONS,
-            );
-            form.reorder_buttons(ui, &switch, List::Switches(state, phase), position, list.len());
+                Entry { name, field: Field::SwitchCondition(place), text, hint: "such as distance < 5" }, 28.0);
+ if widgets::icon_button(ui, Icon::Cross, &format!("Delete {switch}"), false).clicked() {
+ form.edit(Edit::Remove(List::Switches(state, phase), position));
+ *chosen = Some(Part::State(state));
+ }
         });
         ui.horizontal_top(|ui| {
             lead_in(ui, "go to");
             let options = states.iter().map(|state| (state.name.clone(), state.name.clone()));
             if let Some(to) = widgets::choice(ui, &format!("Target of {switch}"), 110.0, &transition.to, options) {
+                *chosen = states.position(|own| own.name == to).map(|to| Part::Arrow(state, to));
                 form.edit(Edit::Write(Field::SwitchTarget(place), to));
             }
             steps::show(ui, form, &switch, "and", Root::Switch(place), &transition.then);

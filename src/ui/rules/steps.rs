@@ -5,7 +5,7 @@ use crate::rules::edit::{Edit, Field, List, NEVER, StepList};
 use crate::rules::effect::Deed;
 use crate::rules::parse::quoted;
 use crate::rules::{Aim, Effect, Target};
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::{focus, widgets};
 use egui::{Button, RichText, Ui};
 

@@ -1,29 +1,33 @@
 //! Lays out the Rules view, and its editor.
 
+use super::board::Board;
 use super::drafts::Drafts;
 use super::form::Form;
 use super::{declarations, reference, states};
 use crate::analysis::explain::Moment;
 use crate::app::command::Command;
 use crate::app::session::Session;
-use crate::rules::edit::List;
+use crate::app::change::Change;
+use crate::picture::graph::Part;
+use crate::rules::edit::{Edit, List, ready_made};
 use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
 use crate::ui::{choices, panel, tune, widgets};
-use egui::Ui;
+use egui::{Ui, UiBuilder, vec2};
 
 #[derive(Default)]
 pub struct State {
     tab: Tab,
     pub drafts: Drafts,
-    reveals_last_state: bool,
+    pub board: Board,
 }
 
 impl State {
-    pub fn reveal_last_state(&mut self) {
-        (self.tab, self.reveals_last_state) = (Tab::States, true);
+    /// After a recipe, the whole graph shows what it added.
+    pub fn show_all(&mut self) {
+        (self.tab, self.board.chosen) = (Tab::States, None);
     }
 }
 
@@ -68,27 +72,45 @@ pub fn show(
     tune: &mut tune::State,
     commands: &mut Commands,
 ) {
-    let (width, sizes, run) = (ui.available_width(), &session.settings.sizes, RunView::of(session));
-    panel::show(
-        ui,
-        sizes,
-        commands,
-        Side::Right,
-        "rules",
-        [470.0, (width * 0.36).max(500.0), 900.0],
-        |ui, commands| editor(ui, Shelf::of(session), session.document.revision, run, state, commands),
-    );
-    tune::time::panel(ui, sizes, run, &mut tune.time, commands);
-    panel::show(
-        ui,
-        sizes,
-        commands,
-        Side::Left,
-        "senses",
-        [240.0, (width * 0.16).max(268.0), 420.0],
-        |ui, commands| widgets::scrolling(ui, "senses", |ui| reference::show(ui, run, &mut tune.counts, commands)),
-    );
-    tune::show_stage(ui, session, has_dialog, tune, commands);
+    let (width, settings, run) = (ui.available_width(), &session.settings, RunView::of(session));
+    let chosen = state.board.chosen;
+    panel::show(ui, settings, commands, Side::Right, "editor", [410.0, (width * 0.26).max(410.0), 900.0], |ui, commands| {
+        editor(ui, Shelf::of(session), session.document.revision, run, state, commands)
+    });
+    tune::time::panel(ui, settings, "lanes", 150.0, run, &mut tune.time, commands);
+    panel::show(ui, settings, commands, Side::Left, "stage", [280.0, (width * 0.24).max(300.0), 900.0], |ui, commands| {
+        let (all, map) = (ui.max_rect(), session.stage().grid.size());
+        let height = (all.width() * map.y / map.x + 56.0).clamp(all.height() * 0.4, all.height() * 0.6);
+        let (top, rest) = all.split_top_bottom_at_y(all.min.y + height);
+        tune::show_stage(&mut ui.new_child(UiBuilder::new().max_rect(top.expand2(vec2(5.0, 0.0)))), session, has_dialog, tune, commands);
+        let mut ui = ui.new_child(UiBuilder::new().max_rect(rest.shrink2(vec2(0.0, 3.0))));
+        widgets::scrolling(&mut ui, "senses", |ui| reference::show(ui, run, commands));
+    });
+    let Some(chaser) = run.selected else { return };
+    if let Some((from, to)) = state.board.show(ui, session.stage(), run, chaser, commands)
+        && let Some(source) = session.stage().preset_of(chaser).states.get(from)
+    {
+        commands.send(Change::Rules(chaser, Edit::AddSwitch(from, to)));
+        let name = format!("Condition of switch {} after {}", source.leave_after.len() + 1, source.name);
+        (state.board.chosen, state.drafts.wants_focus) = (Some(Part::Arrow(from, to)), Some(egui::Id::unique(name)));
+    }
+    if state.board.chosen != chosen {
+        state.tab = Tab::States;
+        ui.ctx().request_repaint();
+    }
+}
+
+/// Returns the ready-made state that was picked, or none of them for an empty one.
+fn state_menu(ui: &mut Ui) -> Option<Option<usize>> {
+    let mut picked = None;
+    widgets::menu(ui, "Add a state", |ui| {
+        for (position, piece) in ready_made::states().iter().enumerate() {
+            picked = picked.or(ui.button(&piece.name).on_hover_text(&piece.doc).clicked().then_some(Some(position)));
+        }
+        ui.separator();
+        picked = picked.or(ui.button("An empty state").clicked().then_some(None));
+    });
+    picked
 }
 
 fn editor(ui: &mut Ui, shelf: Shelf<'_>, revision: u64, run: RunView<'_>, state: &mut State, commands: &mut Commands) {
@@ -100,37 +122,57 @@ fn editor(ui: &mut Ui, shelf: Shelf<'_>, revision: u64, run: RunView<'_>, state:
     ui.horizontal(|ui| {
         let names = stage.chasers.iter_enumerated().map(|(id, chaser)| (id, chaser.name.clone()));
         ui.label("Rules of");
-        if let Some(picked) = widgets::choice(ui, "Chaser to edit", 170.0, &stage.chasers[chaser].name, names) {
+        if let Some(picked) = widgets::choice(ui, "Chaser to edit", 150.0, &stage.chasers[chaser].name, names) {
             commands.send(Command::Select(picked));
         }
-        widgets::right_aligned(ui, |ui| choices::preset_choice(ui, shelf, chaser, 170.0, commands));
+        widgets::right_aligned(ui, |ui| choices::preset_choice(ui, shelf, chaser, 150.0, commands));
     });
     let mut adds = false;
     ui.horizontal(|ui| {
         for tab in [Tab::States, Tab::Terms, Tab::Variables, Tab::Parameters, Tab::Body] {
             ui.selectable_value(&mut state.tab, tab, format!("{tab:?}")).on_hover_text(tab.about());
         }
-        if let Some((_, kind)) = state.tab.list() {
-            adds = widgets::right_aligned(ui, |ui| ui.button(format!("Add a {kind}"))).clicked();
-        }
     });
     ui.separator();
+    let mut new_state = None;
+    ui.horizontal(|ui| match state.tab.list() {
+        Some((List::States, _)) => {
+            new_state = state_menu(ui);
+            if state.board.chosen.is_some() && ui.button("Recipes…").on_hover_text("Hearing, suspicion and the like").clicked() {
+                state.board.chosen = None;
+            }
+        }
+        Some((_, kind)) => adds = ui.button(format!("Add a {kind}")).clicked(),
+        None => {}
+    });
+    let machine = &world.setup.machines[chaser];
+    let mut recipes = Commands::default();
 
     state.drafts.begin_frame(chaser, revision);
     let mut form = Form::new(chaser, stage.preset_of(chaser), Moment::of(world, chaser), &mut state.drafts, commands);
     widgets::scrolling(ui, &format!("{:?}", state.tab), |ui| match state.tab {
-        Tab::States => {
-            states::show(ui, &mut form, world.chasers[chaser].memory.state);
-            if std::mem::take(&mut state.reveals_last_state) {
-                ui.scroll_to_cursor(Some(egui::Align::Max));
+        Tab::States => match state.board.chosen {
+            Some(Part::State(id)) => states::state(ui, &mut form, id, world.chasers[chaser].memory.state, &mut state.board.chosen),
+            Some(Part::Arrow(from, to)) => states::arrow(ui, &mut form, from, to, &mut state.board.chosen),
+            None => {
+                widgets::note(ui, "Click a state or an arrow in the graph to edit it.");
+                reference::recipes(ui, machine, chaser, &mut recipes);
+                ui.add_space(8.0);
+                states::every_tick(ui, &mut form);
             }
-        }
+        },
         Tab::Terms => declarations::terms(ui, &mut form),
         Tab::Variables => declarations::variables(ui, &mut form),
         Tab::Parameters => declarations::parameters(ui, &mut form, &stage.tuned_preset(chaser)),
         Tab::Body => declarations::body(ui, &mut form),
     });
+    if let Some(picked) = new_state {
+        state.board.chosen = Some(Part::State(form.preset.states.next_idx()));
+        picked.into_iter().for_each(|position| form.edit(Edit::AddState(position)));
+        adds = picked.is_none();
+    }
     if let Some((list, kind)) = state.tab.list().filter(|_| adds) {
         form.add(list, |number| format!("Name of {kind} {number}"));
     }
+    commands.0.extend(recipes.0);
 }

@@ -1,6 +1,6 @@
 //! Colours with different meanings stay apart, whichever cone an eye lacks.
 
-use crate::ui::theme::{DARK, LIGHT};
+use crate::picture::palette::{DARK, LIGHT};
 use egui::{Color32, Rgba};
 use glam::{Mat3, Vec3};
 

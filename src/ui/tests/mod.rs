@@ -9,7 +9,7 @@ mod walks;
 use super::view::View;
 use crate::tests::session::session;
 use crate::ui::app::App;
-use crate::ui::canvas::Camera;
+use crate::picture::Camera;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};

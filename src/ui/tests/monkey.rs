@@ -38,7 +38,7 @@ fn every_bundled_stage_draws_in_every_view_and_theme() {
 
 #[test]
 fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
-    use crate::ui::shortcuts::Shortcut::{New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording};
+    use crate::ui::shortcuts::Shortcut::{Clip, New, Open, Quit, Report, Save, SaveAs, SavePreset, SaveRecording};
     let (mut random, mut window, mut edits) = (Random::new(11, 0), Window::on("meadow"), 0);
     let mut start = (window.app().session.openings, window.app().session.stage().clone());
     // It must not write files of its own choosing.
@@ -52,7 +52,7 @@ fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
             _ if has_dialog && random.below(3) == 0 => window.0.key_press(Key::Escape),
             0 | 1 if !has_dialog => {
                 let command = TABLE[random.below(TABLE.len())].0;
-                if ![New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording].contains(&command) {
+                if ![Clip, Report, New, Open, Quit, Save, SaveAs, SavePreset, SaveRecording].contains(&command) {
                     window.app().carry_out(command.into());
                 }
             }

@@ -1,30 +1,11 @@
-//! The time axis that the lanes and the plots share, and how far it is zoomed.
+//! How far the time axis is zoomed.
 
 use crate::app::playback::Playback;
-use egui::Rangef;
 
 /// For the lanes' names and the plot's scale.
 pub const GUTTER: f32 = 104.0;
 
 const FEWEST_TICKS: f64 = 6.0;
-
-/// Ticks to points, and back.
-#[derive(Clone, Copy)]
-pub struct Axis {
-    pub ticks: (f64, f64),
-    pub span: Rangef,
-}
-
-impl Axis {
-    pub fn x(&self, tick: f64) -> f32 {
-        self.span.min
-            + ((tick - self.ticks.0) / (self.ticks.1 - self.ticks.0)).clamp(-1.0, 2.0) as f32 * self.span.span()
-    }
-
-    pub fn tick(&self, x: f32) -> f64 {
-        self.ticks.0 + f64::from((x - self.span.min) / self.span.span().max(1.0)) * (self.ticks.1 - self.ticks.0)
-    }
-}
 
 fn whole(playback: &Playback) -> f64 {
     let timeline = &playback.timeline;

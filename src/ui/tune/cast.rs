@@ -2,7 +2,7 @@
 
 use crate::app::command::Command;
 use crate::ui::commands::Commands;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;

@@ -9,9 +9,9 @@ use crate::app::playback::{PlaybackCommand, Preview};
 use crate::rules::edit::recipes::Recipe;
 use crate::support::words::{counted, rounded};
 use crate::ui::commands::Commands;
-use crate::ui::icons::Icon;
+use crate::picture::icons::Icon;
 use crate::ui::run_view::RunView;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::view::View;
 use crate::ui::{choices, widgets};
 use crate::world::stage::ChaserId;
@@ -98,7 +98,7 @@ fn row(ui: &mut Ui, run: RunView<'_>, finding: &Finding, is_open: bool, commands
     let painter = ui.painter().with_clip_rect(response.rect);
     let corner = response.rect.min;
     let colour = palette.severity(finding.severity);
-    widgets::severity_icon(finding.severity).paint(&painter, corner + vec2(16.0, 19.0), 7.0, colour);
+    Icon::of(finding.severity).paint(&painter, corner + vec2(16.0, 19.0), 7.0, colour);
     let lines = [(4.0, finding.cause.title(), 13.5, colour), (21.0, &format!("{who}{when}"), 11.5, palette.weak)];
     for (down, text, size, colour) in lines {
         let at = corner + vec2(32.0, down);

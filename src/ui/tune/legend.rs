@@ -4,17 +4,19 @@ use crate::analysis::overlay::Layer;
 use crate::app::settings::Preference;
 use crate::support::math::direction;
 use crate::ui::commands::Commands;
-use crate::ui::icons::Icon;
-use crate::ui::theme::{FLAME, Palette};
+use crate::picture::icons::Icon;
+use crate::picture::palette::{FLAME, Palette};
 use crate::ui::widgets;
+use crate::world::sim::Setup;
 use egui::{Align2, FontId, Rect, RichText, Sense, Shape, Stroke, Ui, vec2};
 use std::collections::BTreeSet;
 
-pub fn show(ui: &mut Ui, hidden: &BTreeSet<Layer>, commands: &mut Commands) {
+pub fn show(ui: &mut Ui, setup: &Setup, hidden: &BTreeSet<Layer>, commands: &mut Commands) {
     widgets::heading(ui, "Overlays");
 
     let width = ui.available_width() / 2.0;
-    for pair in Layer::ALL.chunks(2) {
+    let used: Vec<Layer> = Layer::ALL.into_iter().filter(|layer| layer.is_used(setup)).collect();
+    for pair in used.chunks(2) {
         let (row, _) = ui.allocate_exact_size(vec2(2.0 * width, 17.0), Sense::hover());
         for (place, layer) in pair.iter().enumerate() {
             let cell = Rect::from_min_size(row.min + vec2(place as f32 * width, 0.0), vec2(width, 17.0));

@@ -6,7 +6,7 @@ pub mod findings;
 mod floating;
 mod lanes;
 mod legend;
-mod picture;
+mod heat;
 mod plots;
 mod script;
 mod slider;

@@ -1,6 +1,7 @@
 //! The selected chaser's distance, angle, timers, speed or any of its readings against its thresholds, on the lanes' time axis.
 
-use super::axis::{Axis, GUTTER};
+use super::axis::{GUTTER};
+use crate::picture::lanes::Axis;
 use crate::analysis::explain::slot_words;
 use crate::analysis::monitor::Monitor;
 use crate::analysis::overlay::thresholds::{Role, Threshold};
@@ -10,7 +11,7 @@ use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
 use crate::support::words::{capitalised, rounded, spaced};
 use crate::ui::run_view::RunView;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::stage::ChaserId;
 use egui::{Align2, Color32, FontId, Rect, Shape, Ui, UiBuilder, pos2, vec2};

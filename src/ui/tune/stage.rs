@@ -1,9 +1,12 @@
 //! The stage as it plays, and what the pointer and the keys do there.
 
 use super::floating;
-use super::picture::{PictureView, overlays_of, paint, paint_heat};
+use super::heat::paint_heat;
+use crate::picture::still::{Still, paint};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use crate::analysis::overlay::thresholds::Threshold;
-use crate::analysis::overlay::{Overlay, Shape};
+use crate::analysis::overlay::{Layer, Overlay, Shape, overlays};
 use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::playback::{Playback, PlaybackCommand};
@@ -12,9 +15,9 @@ use crate::support::math::direction;
 use crate::ui::canvas::{Canvas, Routes};
 use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::run_view::RunView;
-use crate::ui::{sneak, widgets};
+use crate::ui::widgets;
 use crate::world::sim::{Input, Steer};
-use crate::world::stage::Knob;
+use crate::world::stage::{ChaserId, Knob};
 use egui::{CursorIcon, Key, PointerButton, Rect, Response, Ui, vec2};
 use glam::Vec2;
 
@@ -22,7 +25,7 @@ use glam::Vec2;
 pub struct State {
     pub canvas: Canvas,
     pub is_following: bool,
-    routes: Routes,
+    routes: RefCell<Routes>,
     /// The parameter of the ring that is being dragged, and its centre. Redoing the run moves the chaser, which
     /// must not move the centre that the drag is measured from.
     held_ring: Option<(ParameterId, Vec2)>,
@@ -51,9 +54,9 @@ pub struct Controls {
     pub for_all: bool,
 }
 
-pub fn show(ui: &mut Ui, view: PictureView<'_>, controls: Controls, state: &mut State, commands: &mut Commands) {
+pub fn show(ui: &mut Ui, run: RunView<'_>, hidden: &BTreeSet<Layer>, controls: Controls, state: &mut State, commands: &mut Commands) {
     let has_keys = !controls.has_dialog && ui.memory(|memory| memory.focused().is_none());
-    let RunView { playback, selected, .. } = view.run;
+    let RunView { playback, selected, .. } = run;
     let rect = ui.available_rect_before_wrap();
     let response = widgets::surface(ui, rect, "Stage");
     let world = &playback.world;
@@ -75,12 +78,29 @@ pub fn show(ui: &mut Ui, view: PictureView<'_>, controls: Controls, state: &mut 
     }
 
     let pointer = response.interact_pointer_pos().or(response.hover_pos()).map(|position| scene.point(position));
-    let own = selected.map(|chaser| overlays_of(view, chaser, 48)).unwrap_or_default();
+    let overlays = |chaser: ChaserId, rays: usize| {
+        let Some(reading) = run.insight.reading(world, chaser) else { return Vec::new() };
+        let bands = reading.report.as_ref().filter(|_| selected == Some(chaser)).map_or(&[][..], |report| &report.bands);
+        overlays(world, chaser, &reading.thresholds, bands, rays)
+    };
+    let still = Still {
+        timeline: &playback.timeline,
+        world,
+        ghost: playback.ghost.as_ref().map(|ghost| &ghost.world),
+        selected,
+        finding: run.open_finding,
+        watch: run.sneaking.watch(),
+        hidden,
+        overlays: &overlays,
+        legs: &|route| state.routes.borrow_mut().legs(ui.ctx(), &world.setup.nav, route, true).to_vec(),
+        is_by_hand: playback.is_by_hand(),
+    };
+    let own = still.own_overlays();
     let near_ring = pointer.filter(|_| !is_armed).and_then(|pointer| ring_at(&own, pointer, 5.0 / scene.camera.zoom));
     let lit = state.held_ring.or(near_ring).map(|(parameter, _)| parameter).or(controls.lit);
-    let spot = paint_heat(&scene, view, pointer);
-    sneak::paint_floor(&scene, view.run.sneaking);
-    paint(&scene, view, &mut state.routes, &own, lit, pointer);
+    let spot = paint_heat(&scene, run.insight, pointer);
+    
+    paint(&scene, still, &own, lit, pointer);
 
     if response.drag_started_by(PointerButton::Primary) && !is_armed {
         let origin = ui.input(|input| input.pointer.press_origin()).map(|origin| scene.point(origin));
@@ -91,7 +111,7 @@ pub fn show(ui: &mut Ui, view: PictureView<'_>, controls: Controls, state: &mut 
         ui.ctx().set_cursor_icon(if response.dragged() { CursorIcon::Grabbing } else { CursorIcon::Grab });
     }
     if let Some((held, pointer)) = state.held_ring.zip(pointer) {
-        commands.0.extend(drag_ring(view.run, &own, held, pointer, controls.for_all).map(WindowCommand::from));
+        commands.0.extend(drag_ring(run, &own, held, pointer, controls.for_all).map(WindowCommand::from));
     }
     let mut is_deliberate = false;
     if let Some(point) = pointer.filter(|_| response.clicked() && !is_armed) {

@@ -1,16 +1,17 @@
 //! The panel under the stage: its lanes and plot, scrubbing, and the cursor.
 
-use super::axis::{Axis, GUTTER, Zoom};
+use super::axis::{GUTTER, Zoom};
+use crate::picture::lanes::Axis;
 use super::{lanes, plots, transport};
 use crate::app::command::Command;
 use crate::app::playback::{Playback, PlaybackCommand};
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::{panel, widgets};
 use egui::{PointerButton, Rangef, Rect, Response, Ui};
-use std::collections::BTreeMap;
+use crate::app::settings::Settings;
 
 #[derive(Default)]
 pub struct State {
@@ -19,16 +20,15 @@ pub struct State {
     last_tick: u32,
 }
 
-pub fn panel(ui: &mut Ui, sizes: &BTreeMap<String, f32>, run: RunView<'_>, state: &mut State, commands: &mut Commands) {
+pub fn panel(ui: &mut Ui, settings: &Settings, name: &'static str, usual: f32, run: RunView<'_>, state: &mut State, commands: &mut Commands) {
     let playback = run.playback;
     let height = ui.available_height();
     panel::show(
         ui,
-        sizes,
+        settings,
         commands,
         Side::Bottom,
-        "time",
-        [150.0, (height * 0.27).max(200.0), height * 0.7],
+        name, [150.0, usual, height * 0.7],
         |ui, commands| {
             ui.horizontal(|ui| transport::show(ui, playback, &mut state.zoom, commands));
             let rect = ui.available_rect_before_wrap();

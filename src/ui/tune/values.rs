@@ -12,7 +12,7 @@ use crate::support::unit::Unit;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
 use crate::ui::run_view::RunView;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::{choices, widgets};
 use crate::world::stage::{ChaserId, Knob, PlayerRules, RoundRules, Stage, stage_parameters};
 use egui::{RichText, Ui, vec2};

@@ -1,12 +1,10 @@
 //! Lays out the Tune view.
 
-use super::picture::PictureView;
 use super::{cast, findings, legend, script, stage, stage_strip, time, values, why};
 use crate::app::session::Session;
 use crate::app::settings::Preference;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
-use crate::ui::diagram::Counts;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
 use crate::ui::{panel, widgets};
@@ -17,7 +15,6 @@ pub struct State {
     pub stage: stage::State,
     pub time: time::State,
     pub values: values::State,
-    pub counts: Counts,
     cast: cast::State,
     script: script::State,
 }
@@ -25,26 +22,25 @@ pub struct State {
 pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
     let (width, height) = (ui.available_width(), ui.available_height());
     let (settings, run) = (&session.settings, RunView::of(session));
-    let sizes = &settings.sizes;
     panel::show(
         ui,
-        sizes,
+        settings,
         commands,
         Side::Right,
         "values",
         [336.0, (width * 0.21).max(340.0), 560.0],
         |ui, commands| {
             if let Some(chaser) = run.selected {
-                panel::show(ui, sizes, commands, Side::Bottom, "why", [90.0, height * 0.41, height * 0.7], |ui, _| {
-                    why::show(ui, run.playback, chaser, &mut state.counts)
+                panel::show(ui, settings, commands, Side::Bottom, "why", [90.0, height * 0.41, height * 0.7], |ui, _| {
+                    why::show(ui, run.playback, chaser)
                 });
             }
             let view = values::ValuesView { document: &session.document, shelf: Shelf::of(session), run };
             values::show(ui, view, &mut state.values, commands);
         },
     );
-    time::panel(ui, sizes, run, &mut state.time, commands);
-    panel::show(ui, sizes, commands, Side::Left, "cast", [260.0, (width * 0.16).max(268.0), 460.0], |ui, commands| {
+    time::panel(ui, settings, "time", (height * 0.24).max(176.0), run, &mut state.time, commands);
+    panel::show(ui, settings, commands, Side::Left, "cast", [260.0, (width * 0.16).max(268.0), 460.0], |ui, commands| {
         widgets::scrolling(ui, "cast and findings", |ui| {
             cast::show(ui, &run.playback.world, run.selected, &mut state.cast, commands);
             findings::list(ui, run, None, commands);
@@ -54,19 +50,19 @@ pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State,
             if !settings.has_seen_hint && run.open_finding.is_none() {
                 hint(ui, !run.insight.findings.is_empty(), session.openings == 0, commands);
             }
-            legend::show(ui, &settings.hidden_overlays, commands);
+            legend::show(ui, &run.playback.world.setup, &settings.hidden_overlays, commands);
         });
     });
     stage_strip::show(ui, session.stage(), session.files.path.as_ref(), settings.own_stage.as_ref(), commands);
-    script::show(ui, sizes, run, &session.jobs.script, &mut state.script, commands);
+    script::show(ui, settings, run, &session.jobs.script, &mut state.script, commands);
     show_stage(ui, session, has_dialog, state, commands);
 }
 
 /// The stage alone, which the Rules view shows too.
 pub fn show_stage(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
-    let view = PictureView { run: RunView::of(session), hidden: &session.settings.hidden_overlays };
+    
     let controls = stage::Controls { has_dialog, lit: state.values.lit, for_all: !state.values.is_for_one };
-    stage::show(ui, view, controls, &mut state.stage, commands);
+    stage::show(ui, RunView::of(session), &session.settings.hidden_overlays, controls, &mut state.stage, commands);
 }
 
 /// For the first run.

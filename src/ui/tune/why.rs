@@ -2,23 +2,25 @@
 
 use crate::analysis::explain::{Clause, Moment, Verdict};
 use crate::app::playback::Playback;
-use crate::rules::Target;
+use crate::picture::Pen;
+use crate::picture::graph::paint_state;
+use crate::rules::{StateId, Target};
+use crate::world::sim::World;
 use crate::support::words::uncapitalised;
-use crate::ui::diagram::Counts;
-use crate::ui::icons::Icon;
-use crate::ui::theme::Palette;
-use crate::ui::{diagram, widgets};
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
+use crate::ui::widgets;
 use crate::world::stage::ChaserId;
 use egui::{Align, Layout, RichText, Ui};
 
-pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Counts) {
+pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId) {
     let world = &playback.world;
     // The panel's own margin is enough.
     let mut ui = ui.new_child(egui::UiBuilder::new().max_rect(ui.max_rect().expand2(egui::vec2(10.0, 0.0))));
     ui.set_clip_rect(ui.max_rect().expand(2.0));
     widgets::scrolling(&mut ui, "why", |ui| {
         widgets::heading(ui, &format!("Why, at tick {}", world.tick));
-        diagram::show(ui, playback, chaser, counts);
+        states(ui, world, chaser);
         if world.outcome.is_some() || world.chasers[chaser].is_down {
             widgets::note(ui, "It decides nothing more in this round. Step back to see its last reasons.");
             return;
@@ -59,6 +61,20 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId, counts: &mut Cou
                 ui,
                 "It is following the player through a wall. Add a search state, under Rules, to let a player shake it off.",
             );
+        }
+    });
+}
+
+/// The one that it is in is lit. Of many, only those that it can go to next are shown beside it.
+fn states(ui: &mut Ui, world: &World, chaser: ChaserId) {
+    let (machine, current, palette) = (&world.setup.machines[chaser], world.chasers[chaser].memory.state, Palette::of(ui));
+    let is_next = |state: StateId| machine.states[current].exits.iter().any(|edge| machine.edges[*edge].to == state);
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        for state in machine.states.indices().filter(|own| machine.states.len() <= 8 || *own == current || is_next(*own)) {
+            let (name, colour) = (crate::support::words::shorten(machine.state_name(state)), palette.state(machine, state));
+            let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.painter().measure(&name, 12.5).x + 18.0, 22.0), egui::Sense::hover());
+            paint_state(ui.painter(), palette, rect, &name, 12.5, colour, state == current);
         }
     });
 }

@@ -1,26 +1,17 @@
 //! The edits of the Level view: painting cells, resizing, and placing, moving and deleting things.
 
 use super::chaser_id::ChaserId;
+use super::clipping::Clipping;
 use super::grid::{Cell, Grid};
 use super::model::{Chaser, Control, Goal, Stage, Stop};
+use super::thing::route_mut;
+pub use super::thing::{Thing, route, things};
 use super::zone::{Zone, ZoneKind};
 use crate::support::error::Result;
 use crate::support::words::unused_name;
 use glam::{IVec2, Vec2};
 use pathfinding::prelude::bfs_reach;
 use std::sync::Arc;
-
-/// Something on the stage that can be picked up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Thing {
-    Player,
-    Chaser(ChaserId),
-    Popup(usize),
-    Goal(usize),
-    Zone(usize),
-    /// A point of a chaser's route, or with no chaser of the player's.
-    Waypoint(Option<ChaserId>, usize),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum NewThing {
@@ -45,9 +36,13 @@ pub enum LevelEdit {
     Paint(Vec<IVec2>, Cell),
     Fill(IVec2, Cell),
     Place(NewThing, Vec2),
-    Move(Thing, Vec2),
+    /// A waypoint that takes this position in a route.
+    Insert(Option<ChaserId>, usize, Vec2),
+    /// With how far from where it was copied.
+    Paste(Box<Clipping>, Vec2),
+    Move(Vec<(Thing, Vec2)>),
     Turn(Thing, f32),
-    Delete(Thing),
+    Delete(Vec<Thing>),
     RenameChaser(ChaserId, String),
     ResizeGoal(usize, Vec2),
     SetZone(usize, Zone),
@@ -75,6 +70,8 @@ impl LevelEdit {
             Self::Place(NewThing::Zone(_), _) => "Place a zone",
             Self::SetZone(..) => "Change a zone",
             Self::SetStop(..) => "Change a waypoint",
+            Self::Insert(..) => "Insert a waypoint",
+ Self::Paste(..) => "Paste",
             Self::Move(..) => "Move",
             Self::Turn(..) => "Turn",
             Self::Delete(_) => "Delete",
@@ -102,13 +99,26 @@ impl LevelEdit {
             Self::Paint(cells, kind) => paint(stage, &cells, kind),
             Self::Fill(start, kind) => paint(stage, &flood(&stage.grid, start), kind),
             Self::Place(new, at) => new.add(stage, at)?,
-            Self::Move(thing, to) => set(thing.place(stage), to.clamp(low, high)),
+            Self::Insert(owner, index, at) => {
+                if let Some(route) = route_mut(stage, owner).filter(|route| index <= route.len()) {
+                    route.insert(index, at.clamp(low, high));
+                    if let Some(Chaser { stops, .. }) = owner.map(|id| &mut stage.chasers[id]) {
+                        *stops = stops.iter().map(|(number, stop)| (number + usize::from(*number > index), *stop)).collect();
+                    }
+                }
+            }
+            Self::Paste(clipping, offset) => clipping.paste(stage, offset),
+            Self::Move(moves) => moves.into_iter().for_each(|(thing, to)| set(thing.place(stage), to.clamp(low, high))),
             Self::Turn(Thing::Player, heading) => stage.player.heading = heading.rem_euclid(360.0),
             Self::Turn(Thing::Chaser(id), heading) => {
                 set(stage.chasers.get_mut(id).map(|chaser| &mut chaser.heading), heading.rem_euclid(360.0));
             }
             Self::Turn(..) => {}
-            Self::Delete(thing) => thing.delete(stage),
+            Self::Delete(mut things) => {
+                // From the last to the first, so that none is renumbered before its turn.
+                things.sort_unstable();
+                things.into_iter().rev().for_each(|thing| thing.delete(stage));
+            }
             Self::RenameChaser(id, name) => set(stage.chasers.get_mut(id).map(|chaser| &mut chaser.name), name),
             Self::ResizeGoal(index, size) => {
                 set(stage.goals.get_mut(index).map(|goal| &mut goal.size), size.max(Vec2::splat(0.1)));
@@ -238,73 +248,3 @@ fn resize(stage: &mut Stage, width: usize, height: usize) -> Result<()> {
     Ok(())
 }
 
-/// A chaser's own route, or with no chaser the player's.
-pub fn route(stage: &Stage, owner: Option<ChaserId>) -> &[Vec2] {
-    match owner {
-        Some(chaser) => stage.chasers.get(chaser).map_or(&[], |chaser| &chaser.route),
-        None => &stage.player.route,
-    }
-}
-
-fn route_mut(stage: &mut Stage, owner: Option<ChaserId>) -> Option<&mut Vec<Vec2>> {
-    match owner {
-        Some(chaser) => stage.chasers.get_mut(chaser).map(|chaser| &mut chaser.route),
-        None => Some(&mut stage.player.route),
-    }
-}
-
-/// Actors first, so that they win where things overlap.
-pub fn things(stage: &Stage) -> Vec<(Thing, Vec2)> {
-    let mut all = vec![(Thing::Player, stage.player.at)];
-    all.extend(stage.chasers.iter_enumerated().map(|(id, chaser)| (Thing::Chaser(id), chaser.at)));
-    all.extend(stage.popups.iter().enumerate().map(|(index, at)| (Thing::Popup(index), *at)));
-    for owner in [None].into_iter().chain(stage.chasers.indices().map(Some)) {
-        all.extend(route(stage, owner).iter().enumerate().map(|(index, at)| (Thing::Waypoint(owner, index), *at)));
-    }
-    all.extend(stage.goals.iter().enumerate().map(|(index, goal)| (Thing::Goal(index), goal.at)));
-    all.extend(stage.zones.iter().enumerate().map(|(index, zone)| (Thing::Zone(index), zone.at)));
-    all
-}
-
-impl Thing {
-    fn place(self, stage: &mut Stage) -> Option<&mut Vec2> {
-        match self {
-            Self::Player => Some(&mut stage.player.at),
-            Self::Chaser(index) => stage.chasers.get_mut(index).map(|chaser| &mut chaser.at),
-            Self::Popup(index) => stage.popups.get_mut(index),
-            Self::Goal(index) => stage.goals.get_mut(index).map(|goal| &mut goal.at),
-            Self::Zone(index) => stage.zones.get_mut(index).map(|zone| &mut zone.at),
-            Self::Waypoint(owner, index) => route_mut(stage, owner)?.get_mut(index),
-        }
-    }
-
-    /// `None` for a thing that has no facing.
-    pub fn heading(self, stage: &Stage) -> Option<f32> {
-        match self {
-            Self::Player => Some(stage.player.heading),
-            Self::Chaser(id) => stage.chasers.get(id).map(|chaser| chaser.heading),
-            _ => None,
-        }
-    }
-
-    /// Every stage needs its player, so that stays.
-    fn delete(self, stage: &mut Stage) {
-        if self.place(stage).is_none() {
-            return;
-        }
-        match self {
-            Self::Player => {}
-            Self::Chaser(index) => _ = stage.chasers.remove(index),
-            Self::Popup(index) => _ = stage.popups.remove(index),
-            Self::Goal(index) => _ = stage.goals.remove(index),
-            Self::Zone(index) => _ = stage.zones.remove(index),
-            Self::Waypoint(owner, index) => {
-                _ = route_mut(stage, owner).map(|route| route.remove(index));
-                if let Some(Chaser { stops, .. }) = owner.map(|id| &mut stage.chasers[id]) {
-                    let kept = stops.iter().filter(|(number, _)| **number != index + 1);
-                    *stops = kept.map(|(number, stop)| (number - usize::from(*number > index), *stop)).collect();
-                }
-            }
-        }
-    }
-}

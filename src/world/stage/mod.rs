@@ -2,13 +2,15 @@
 
 pub mod bundled;
 mod chaser_id;
+pub mod clipping;
 pub mod edit;
 mod grid;
 mod knob;
 mod model;
 pub mod native;
 mod source;
-pub mod validate;
+pub mod thing;
+mod validate;
 mod values;
 mod zone;
 

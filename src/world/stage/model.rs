@@ -5,7 +5,7 @@ use super::grid::Grid;
 use super::source::{Choices, LevelSource};
 use super::values::{PlayerRules, RoundRules, stage_parameters};
 use super::zone::Zone;
-use crate::rules::edit::Edit;
+use crate::rules::edit::{Edit, Field, List};
 use crate::rules::{Preset, bundled};
 use crate::support::error::Result;
 use crate::support::words::unused_name;
@@ -37,7 +37,12 @@ pub struct Stage {
     pub presets: BTreeMap<String, Arc<Preset>>,
     pub expect: Vec<Expectation>,
     pub source: Option<LevelSource>,
+    pub state_places: StatePlaces,
 }
+
+/// Where states were dragged to in the graph, by the preset's name and the state's. They are kept here since a preset's
+/// format decides what its chasers can sense.
+pub type StatePlaces = BTreeMap<String, BTreeMap<String, Vec2>>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -162,6 +167,7 @@ impl Stage {
             presets: BTreeMap::new(),
             expect: Vec::new(),
             source: None,
+ state_places: StatePlaces::new(),
         }
     }
 
@@ -253,7 +259,17 @@ impl Stage {
                 }
             }
         }
+        if let Some(mut places) = self.state_places.get(&old.name).cloned() {
+            if let Edit::Write(Field::NameOf(List::States, state), new) = edit
+                && let Some(place) = places.remove(&old.states[*state].name)
+            {
+                places.insert(new.clone(), place);
+            }
+            places.retain(|name, _| edited.lanes().contains(name));
+            self.state_places.insert(edited.name.clone(), places);
+        }
         self.replace_preset(&key, edited);
+        self.state_places.retain(|name, places| !places.is_empty() && self.presets.values().any(|own| own.name == *name));
     }
 
     /// Pulls every point onto the map, after the map has changed size.

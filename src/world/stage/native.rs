@@ -2,7 +2,7 @@
 
 use super::chaser_id::ChaserId;
 use super::grid::{Cell, Grid};
-use super::model::{Chaser, Expectation, Goal, Player, Stage, is_default};
+use super::model::{Chaser, Expectation, Goal, Player, Stage, StatePlaces, is_default};
 use super::source::LevelSource;
 use super::values::RoundRules;
 use super::zone::Zone;
@@ -53,6 +53,8 @@ pub struct StageFile {
     expect: Vec<Expectation>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     source: Option<LevelSource>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    state_places: StatePlaces,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "unique_keys::map")]
     presets: BTreeMap<String, Arc<Preset>>,
 }
@@ -91,7 +93,7 @@ impl StageFile {
             chasers,
             mut presets,
             expect,
-            source,
+            source, state_places,
         } = stage.clone();
         presets.retain(|key, preset| holds(key, preset));
         let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
@@ -102,7 +104,7 @@ impl StageFile {
             || expect.iter().any(Expectation::is_about_sneaking)
             || player.rules.has_stealth_values()
             || !zones.is_empty()
-            || source.is_some()
+            || source.is_some() || !state_places.is_empty()
             || chasers.iter().any(|chaser| !chaser.stops.is_empty())
             || stage.presets.values().any(|preset| preset.format > 1);
         Self {
@@ -123,7 +125,7 @@ impl StageFile {
             chasers,
             expect,
             presets,
-            source,
+            source, state_places,
         }
     }
 
@@ -149,7 +151,7 @@ impl StageFile {
             chasers,
             expect,
             mut presets,
-            source,
+            source, state_places,
         } = self;
         check_format(format, FORMAT)?;
         let mut grid = read_map(&map).map_err(|error| error.at(&Place::of("map")))?;
@@ -186,7 +188,7 @@ impl StageFile {
             chasers,
             presets,
             expect,
-            source,
+            source, state_places,
         };
         for id in stage.chasers.indices().filter(|id| is_of_engine[id.index()]) {
             stage.take_engine_values(id);

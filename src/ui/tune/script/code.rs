@@ -2,7 +2,7 @@
 
 use crate::formats::script::{Imported, Use};
 use crate::rules::source::Line;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use egui::{Align, Align2, Color32, FontId, Layout, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 use std::collections::BTreeSet;
 

@@ -6,7 +6,7 @@ use crate::rules::source::{Answers, Line};
 use crate::support::unit::Unit;
 use crate::support::words::{listed, title};
 use crate::ui::commands::Commands;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Label, RichText, Sense, Ui};
 

@@ -3,7 +3,7 @@
 use crate::formats::script::{Imported, Patch};
 use crate::rules::source::Line;
 use crate::ui::run_view::RunView;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Label, RichText, Ui};
 

@@ -6,10 +6,10 @@ use crate::app::jobs::follower::ScriptWatch;
 use crate::formats::script::Imported;
 use crate::rules::source::Line;
 use crate::ui::commands::Commands;
-use crate::ui::icons::Icon;
+use crate::picture::icons::Icon;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
-use crate::ui::theme::Palette;
+use crate::picture::palette::Palette;
 use crate::ui::{panel, widgets};
 use egui::{Frame, Label, Margin, Panel, RichText, Ui};
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,7 +26,7 @@ pub struct State {
 
 pub fn show(
     ui: &mut Ui,
-    sizes: &BTreeMap<String, f32>,
+    settings: &Settings,
     run: RunView<'_>,
     watch: &ScriptWatch,
     state: &mut State,
@@ -44,7 +44,7 @@ pub fn show(
     let width = ui.available_width();
     panel::show(
         ui,
-        sizes,
+        settings,
         commands,
         Side::Right,
         "script",

@@ -1,24 +1,37 @@
 //! The strokes and labels that every view of the stage shares.
 
-use super::camera::Camera;
 use crate::support::math::direction;
-use crate::ui::theme::Palette;
+use super::palette::Palette;
 use crate::world::stage::Stage;
-use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, vec2};
+use super::pen::{Mark, Pen, Stroke};
+use ecolor::Color32;
+use emath::{Align2, Pos2, Rect, vec2};
 use glam::Vec2;
 use std::cell::RefCell;
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub centre: Vec2,
+    /// Points a metre.
+    pub zoom: f32,
+}
 
 /// One frame's view of a stage.
 pub struct Scene {
-    pub painter: Painter,
+    pub pen: Rc<dyn Pen>,
     pub rect: Rect,
     pub camera: Camera,
     pub palette: &'static Palette,
     /// Where text has been put, so that no more is put there.
-    pub(super) taken: RefCell<Vec<Rect>>,
+    taken: RefCell<Vec<Rect>>,
 }
 
 impl Scene {
+    pub fn new(pen: Rc<dyn Pen>, rect: Rect, camera: Camera, palette: &'static Palette) -> Self {
+        Self { pen, rect, camera, palette, taken: RefCell::default() }
+    }
+
     pub fn at(&self, point: Vec2) -> Pos2 {
         let offset = (point - self.camera.centre) * self.camera.zoom;
         self.rect.center() + vec2(offset.x, -offset.y)
@@ -40,13 +53,8 @@ impl Scene {
             return;
         }
         let length: f32 = points.windows(2).map(|pair| pair[0].distance(pair[1])).sum();
-        if is_dashed {
-            // However far it is zoomed, a line has only so many dashes.
-            let dash = (length / 400.0).max(6.0);
-            self.painter.extend(Shape::dashed_line(&points, stroke, dash, dash * 0.8));
-        } else {
-            self.painter.line(points, stroke);
-        }
+        // However far it is zoomed, a line has only so many dashes.
+        self.pen.mark(Mark::Line(points, stroke, is_dashed.then_some((length / 400.0).max(6.0))));
     }
 
     pub fn circle(&self, centre: Vec2, radius: f32, stroke: Stroke, is_dashed: bool) {
@@ -60,7 +68,7 @@ impl Scene {
         self.taken.borrow_mut().push(rect);
     }
 
-    fn is_free(&self, rect: Rect) -> bool {
+    pub(super) fn is_free(&self, rect: Rect) -> bool {
         self.rect.contains_rect(rect) && self.taken.borrow().iter().all(|taken| !taken.intersects(rect))
     }
 
@@ -68,20 +76,25 @@ impl Scene {
     pub fn label(&self, text: &str, colour: Color32, places: impl IntoIterator<Item = Pos2>) {
         // Thin letters need more contrast than lines do.
         let colour = colour.lerp_to_gamma(self.palette.strong, 0.25);
-        let galley = self.painter.layout_no_wrap(text.to_owned(), FontId::proportional(11.5), colour);
-        let plates = places.into_iter().map(|place| Rect::from_center_size(place, galley.size() + vec2(10.0, 3.0)));
+        let size = self.pen.measure(text, 11.5);
+        let plates = places.into_iter().map(|place| Rect::from_center_size(place, size + vec2(10.0, 3.0)));
         if let Some(plate) = plates.into_iter().find(|plate| self.is_free(*plate)) {
-            self.painter.rect_filled(plate, 8, self.palette.panel.gamma_multiply(0.88));
-            self.painter.galley(plate.min + vec2(5.0, 1.5), galley, colour);
+            self.pen.rect_filled(plate, 8, self.palette.panel.gamma_multiply(0.88));
+            self.pen.text(plate.center(), Align2::CENTER_CENTER, text, 11.5, colour);
             self.reserve(plate);
         }
     }
 
     pub fn numbered(&self, point: Vec2, number: usize, colour: Color32, is_filled: bool) {
         let (fill, ink) = if is_filled { (colour, self.palette.panel) } else { (self.palette.panel, colour) };
-        self.reserve(Rect::from_center_size(self.at(point), vec2(15.0, 15.0)));
-        self.painter.circle(self.at(point), 7.5, fill, Stroke::new(1.2, colour));
-        self.painter.text(self.at(point), Align2::CENTER_CENTER, number, FontId::proportional(10.5), ink);
+        let plate = Rect::from_center_size(self.at(point), vec2(15.0, 15.0));
+        // Of two on one spot, the first shows.
+        if !self.is_free(plate.shrink(3.0)) {
+            return;
+        }
+        self.reserve(plate);
+        self.pen.circle(self.at(point), 7.5, fill, Stroke::new(1.2, colour));
+        self.pen.text(self.at(point), Align2::CENTER_CENTER, &number.to_string(), 10.5, ink);
     }
 
     /// A bar that shows how long a round number of metres is, off the map if there is room.
@@ -98,14 +111,14 @@ impl Scene {
         let plate = plates.into_iter().find(is_clear).unwrap_or(plates[0]);
         let (start, end) = (plate.left_bottom() + vec2(6.0, -5.0), plate.right_bottom() - vec2(6.0, 5.0));
         let stroke = Stroke::new(1.0, self.palette.weak);
-        self.painter.rect_filled(plate, 5, self.palette.well.gamma_multiply(0.9));
+        self.pen.rect_filled(plate, 5, self.palette.well.gamma_multiply(0.9));
         self.reserve(plate);
-        self.painter.line(vec![start - vec2(0.0, 4.0), start, end, end - vec2(0.0, 4.0)], stroke);
-        self.painter.text(
+        self.pen.line(vec![start - vec2(0.0, 4.0), start, end, end - vec2(0.0, 4.0)], stroke);
+        self.pen.text(
             start.lerp(end, 0.5) - vec2(0.0, 2.0),
             Align2::CENTER_BOTTOM,
-            format!("{metres} m"),
-            FontId::proportional(11.0),
+            &format!("{metres} m"),
+            11.0,
             self.palette.weak,
         );
     }

@@ -5,11 +5,13 @@ use crate::analysis::overlay::Shape;
 use crate::analysis::overlay::thresholds::Role;
 use crate::support::math::{angle_to, direction};
 use crate::support::words::{rounded, spaced};
-use crate::ui::icons::Icon;
-use crate::ui::theme::FLAME;
+use super::icons::Icon;
+use super::palette::FLAME;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
-use egui::{Color32, Mesh, Rect, Stroke, StrokeKind, vec2};
+use super::pen::{Mark, Stroke};
+use ecolor::Color32;
+use emath::{Rect, vec2};
 use glam::Vec2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,23 +24,13 @@ pub enum Emphasis {
 }
 
 impl Scene {
-    fn strip(&self, spokes: impl Iterator<Item = (Vec2, Vec2)>, colour: Color32) {
-        let mut mesh = Mesh::default();
-        for (index, (inner, outer)) in spokes.enumerate() {
-            for point in [inner, outer] {
-                mesh.colored_vertex(self.at(point), colour);
-            }
-            if let Some(first) = (2 * index as u32).checked_sub(2) {
-                mesh.add_triangle(first, first + 1, first + 3);
-                mesh.add_triangle(first, first + 3, first + 2);
-            }
-        }
-        self.painter.add(mesh);
+    pub fn strip(&self, spokes: impl Iterator<Item = (Vec2, Vec2)>, colour: Color32) {
+        self.pen.mark(Mark::Strip(spokes.map(|(inner, outer)| [self.at(inner), self.at(outer)]).collect(), colour));
     }
 
     fn diamond(&self, point: Vec2, stroke: Stroke) {
         let corners = [(0.0, -5.0), (5.0, 0.0), (0.0, 5.0), (-5.0, 0.0)].map(|(x, y)| self.at(point) + vec2(x, y));
-        self.painter.add(egui::Shape::closed_line(corners.into(), stroke));
+        self.pen.outline(corners, stroke);
     }
 
     pub fn route(
@@ -80,7 +72,7 @@ impl Scene {
             Shape::Ring { centre, threshold } => {
                 let colour = palette.role(threshold.role);
                 if emphasis == Emphasis::Lit {
-                    self.painter.circle_filled(self.at(*centre), threshold.value * self.camera.zoom, wash(colour));
+                    self.pen.circle_filled(self.at(*centre), threshold.value * self.camera.zoom, wash(colour));
                 }
                 self.circle(*centre, threshold.value.max(0.0), stroke(colour), threshold.role == Role::Leave);
             }
@@ -90,7 +82,7 @@ impl Scene {
                 let edge = Stroke::new(width * 0.7, palette.role(*role).gamma_multiply(opacity * 0.6));
                 // Piece by piece, since a joined line spikes at the sharp turns that walls cut into it.
                 for (a, b) in outline.clone().zip(outline.skip(1)).filter(|_| opacity > 0.2) {
-                    self.painter.line_segment([self.at(a), self.at(b)], edge);
+                    self.pen.line([self.at(a), self.at(b)], edge);
                 }
             }
             Shape::Band { spokes } => self.strip(spokes.iter().copied(), palette.error.gamma_multiply(0.22 * opacity)),
@@ -100,16 +92,16 @@ impl Scene {
             Shape::Sight { from, to, blocked_at: Some(wall) } if opacity == 1.0 => {
                 self.line([*from, *wall], stroke(palette.weak.gamma_multiply(0.7)), false);
                 self.line([*wall, *to], Stroke::new(1.0, palette.weak.gamma_multiply(0.3)), true);
-                Icon::Cross.paint(&self.painter, self.at(*wall), 6.0, palette.text);
+                Icon::Cross.paint(&*self.pen, self.at(*wall), 6.0, palette.text);
             }
             Shape::Ahead { from, to, is_hit, target } => {
                 self.line([*from, *to], stroke(palette.calm[2]), true);
-                self.painter.circle_filled(
+                self.pen.circle_filled(
                     self.at(*to),
                     if *is_hit { 3.0 } else { 0.0 },
-                    stroke(palette.calm[2]).color,
+                    stroke(palette.calm[2]).colour,
                 );
-                self.painter.circle_stroke(self.at(*target), 8.0, stroke(palette.calm[2]));
+                self.pen.circle_stroke(self.at(*target), 8.0, stroke(palette.calm[2]));
             }
             Shape::Path { points, destination, is_partial } => {
                 self.line(points.iter().copied(), stroke(state), false);
@@ -119,16 +111,16 @@ impl Scene {
                 self.diamond(*destination, stroke(state));
             }
             Shape::Roam { centre, radius, spot } => {
-                self.painter.circle(
+                self.pen.circle(
                     self.at(*centre),
                     radius.max(0.0) * self.camera.zoom,
                     wash(palette.calm[1]),
                     stroke(palette.calm[1]),
                 );
-                self.painter.circle_filled(self.at(*spot), 3.0, stroke(palette.calm[1]).color);
+                self.pen.circle_filled(self.at(*spot), 3.0, stroke(palette.calm[1]).colour);
             }
             Shape::Mark(point, _) => {
-                Icon::Follow.paint(&self.painter, self.at(*point), 6.0, stroke(palette.text).color)
+                Icon::Follow.paint(&*self.pen, self.at(*point), 6.0, stroke(palette.text).colour)
             }
             Shape::Timer { seconds, limit, .. } if *seconds > 0.0 || emphasis == Emphasis::Lit => {
                 let radius = (size + 4.0 + 4.0 * *timers_drawn) / self.camera.zoom;
@@ -170,10 +162,10 @@ impl Scene {
                 self.line(rim.iter().copied(), stroke(colour), false);
             }
             Shape::Meter { level, .. } => {
-                let bar = Rect::from_center_size(self.at(at) - vec2(0.0, size + 6.0), vec2(26.0, 5.0));
+                let bar = Rect::from_center_size(self.at(at) + vec2(0.0, size + 13.0), vec2(26.0, 5.0));
                 let colour = palette.pursuing[1].lerp_to_gamma(palette.pursuing[0], level.min(1.0));
-                self.painter.rect(bar, 2, palette.well, (1.0, palette.weak), StrokeKind::Outside);
-                self.painter.rect_filled(bar.with_max_x(bar.min.x + bar.width() * level.min(1.0)), 2, colour);
+                self.pen.rect(bar, 2, palette.well, (1.0, palette.weak));
+                self.pen.rect_filled(bar.with_max_x(bar.min.x + bar.width() * level.min(1.0)), 2, colour);
             }
             Shape::Probe { outline, holds } => {
                 self.line(
@@ -195,7 +187,7 @@ impl Scene {
         let shown = size.min(12);
         for bullet in 0..shown {
             let centre = self.at(at) + vec2((bullet as f32 - (shown - 1) as f32 / 2.0) * 7.0, self.body(radius) + 14.0);
-            self.painter.circle(
+            self.pen.circle(
                 centre,
                 2.5,
                 if bullet < ready { FLAME } else { Color32::TRANSPARENT },

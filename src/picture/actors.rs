@@ -1,26 +1,58 @@
 //! Whatever lives on the stage: slimes, the shepherd, sheep, bullets and bursts.
 
 use super::scene::Scene;
+use crate::analysis::overlay::Alertness;
 use crate::support::math::direction;
 use crate::support::words::spaced;
-use crate::ui::theme::{FLAME, INK, WOOL};
+use super::palette::{FLAME, INK, WOOL};
 use crate::world::sim::{BurstKind, Gun, Lure, SheepState, World, full_health};
 use crate::world::stage::{ChaserId, Stage, Zone, ZoneKind};
-use egui::{Color32, Pos2, Rect, Shape, Stroke, vec2};
+use super::pen::{Mark, Stroke};
+use ecolor::Color32;
+use emath::{Align2, Pos2, Rect, vec2};
 use glam::Vec2;
 
-fn facing(heading: f32) -> egui::Vec2 {
+fn facing(heading: f32) -> emath::Vec2 {
     let direction = direction(heading);
     vec2(direction.x, -direction.y)
 }
 
+/// For each chaser, its preset's place among those that the stage uses.
+fn kinds(stage: &Stage) -> Vec<usize> {
+    let mut known: Vec<&str> = Vec::new();
+    let mut kinds = Vec::new();
+    for chaser in &stage.chasers {
+        let name = stage.presets[&chaser.preset].name.as_str();
+        known.extend((!known.contains(&name)).then_some(name));
+        kinds.extend(known.iter().position(|own| *own == name));
+    }
+    kinds
+}
+
 impl Scene {
+    /// A "?" or a "!" over a head, unless other words are there.
+    pub fn alertness(&self, at: Vec2, radius: f32, alertness: Alertness) {
+        let (sign, colour) = match alertness {
+            Alertness::Calm => return,
+            Alertness::Suspicious => ("?", self.palette.pursuing[1]),
+            Alertness::Alarmed => ("!", self.palette.pursuing[0]),
+        };
+        let centre = self.at(at) - vec2(0.0, self.body(radius) + 13.0);
+        let bubble = Rect::from_center_size(centre, vec2(15.0, 17.0));
+        if self.is_free(bubble) {
+            self.pen.rect(bubble, 5, colour, (1.0, self.palette.well));
+            self.pen.arrowhead(centre, centre + vec2(0.0, 12.5), 6.0, colour);
+            self.pen.text(centre, Align2::CENTER_CENTER, sign, 14.0, self.palette.ink());
+            self.reserve(bubble);
+        }
+    }
+
     /// A body's radius on screen. It never shrinks below what can be read and clicked, unless the stage is vast.
     pub fn body(&self, radius: f32) -> f32 {
         (radius * self.camera.zoom * 1.15).max((self.camera.zoom * 0.9).clamp(4.0, 8.5))
     }
 
-    pub(super) fn places(&self, stage: &Stage) {
+    pub fn places(&self, stage: &Stage) {
         for zone in &stage.zones {
             self.zone(zone);
         }
@@ -28,25 +60,27 @@ impl Scene {
         for goal in &stage.goals {
             let area = self.area(goal.at - goal.size / 2.0, goal.at + goal.size / 2.0);
             let half = goal.size / 2.0;
-            self.painter.rect_filled(area, 3, colour.gamma_multiply(0.16));
+            self.pen.rect_filled(area, 3, colour.gamma_multiply(0.16));
             let corners = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0), (-1.0, -1.0)]
                 .map(|corner| goal.at + half * Vec2::from(corner));
             self.line(corners, Stroke::new(1.2, colour.gamma_multiply(0.7)), false);
             for corner in corners {
-                self.painter.circle_filled(self.at(corner), 2.5, colour);
+                self.pen.circle_filled(self.at(corner), 2.5, colour);
             }
-            if area.width() > 30.0 {
-                self.painter.text(
+            let plate = Align2::CENTER_TOP.anchor_size(area.center_top() + vec2(0.0, 3.0), vec2(26.0, 11.0));
+ if area.width() > 30.0 && self.is_free(plate) {
+ self.reserve(plate);
+                self.pen.text(
                     area.center_top() + vec2(0.0, 3.0),
-                    egui::Align2::CENTER_TOP,
+                    Align2::CENTER_TOP,
                     "GOAL",
-                    egui::FontId::proportional(9.5),
+                    9.5,
                     colour,
                 );
             }
         }
         for popup in &stage.popups {
-            self.painter.circle(
+            self.pen.circle(
                 self.at(*popup),
                 self.body(0.3) + 1.0,
                 colour.gamma_multiply(0.08),
@@ -65,46 +99,61 @@ impl Scene {
         };
         let (low, high) = (zone.at - zone.size / 2.0, zone.at + zone.size / 2.0);
         let area = self.area(low, high);
-        self.painter.rect_filled(area, 3, fill);
+        self.pen.rect_filled(area, 3, fill);
         if matches!(zone.kind, ZoneKind::Trigger | ZoneKind::Hiding) {
             let corners = [low, Vec2::new(high.x, low.y), high, Vec2::new(low.x, high.y), low];
             self.line(corners, Stroke::new(1.0, ink.gamma_multiply(0.7)), true);
         }
-        let name = self.painter.layout_no_wrap(spaced(&zone.name).to_uppercase(), egui::FontId::proportional(9.5), ink);
-        let place = egui::Align2::CENTER_TOP.anchor_size(area.center_top() + vec2(0.0, 3.0), name.size());
-        if name.size().x < area.width() && self.rect.contains_rect(place) {
-            self.painter.galley(place.min, name, ink);
+        let (name, top) = (spaced(&zone.name).to_uppercase(), area.center_top() + vec2(0.0, 3.0));
+        let place = Align2::CENTER_TOP.anchor_size(top, self.pen.measure(&name, 9.5));
+        if place.width() < area.width() && self.is_free(place) {
+            self.pen.text(top, Align2::CENTER_TOP, &name, 9.5, ink);
             self.reserve(place);
         }
     }
 
     fn shadow(&self, at: Pos2, size: f32) {
-        self.painter.add(Shape::ellipse_filled(
+        self.pen.ellipse(
             at + vec2(size * 0.15, size * 0.6),
             vec2(size * 1.05, size * 0.6),
             Color32::from_black_alpha(60),
-        ));
+        );
     }
 
     fn eyes(&self, at: Pos2, size: f32, heading: f32) {
         let ahead = facing(heading);
         for side in [-1.0, 1.0] {
             let eye = at + (ahead * 0.42 + ahead.rot90() * 0.38 * side) * size;
-            self.painter.circle_filled(eye, size * 0.32, Color32::WHITE);
-            self.painter.circle_filled(eye + ahead * size * 0.13, size * 0.18, INK);
+            self.pen.circle_filled(eye, size * 0.32, Color32::WHITE);
+            self.pen.circle_filled(eye + ahead * size * 0.13, size * 0.18, INK);
         }
     }
 
-    pub fn slime(&self, at: Vec2, radius: f32, heading: f32, colour: Color32, wobble: f32) {
+    /// Each `kind` has an outline of its own.
+    fn slime(&self, at: Vec2, radius: f32, heading: f32, kind: usize, colour: Color32, wobble: f32) {
         let (at, size) = (self.at(at), self.body(radius));
         if !self.rect.expand(size * 2.0).contains(at) {
             return;
         }
         self.shadow(at, size);
         let shape = vec2(1.06 + wobble, 0.96 - wobble) * size;
-        self.painter.add(Shape::ellipse_filled(at, shape + vec2(1.0, 1.0), colour.lerp_to_gamma(INK, 0.55)));
-        self.painter.add(Shape::ellipse_filled(at, shape, colour));
-        self.painter.circle_filled(at - vec2(0.35, 0.45) * size, size * 0.22, Color32::from_white_alpha(70));
+        let rim = Stroke::new(1.0, colour.lerp_to_gamma(INK, 0.55));
+        let corners = |count: u8, first: f32, reach: f32| -> Vec<Pos2> {
+            let corner = |corner: u8| facing(heading + first + 360.0 * f32::from(corner) / f32::from(count));
+            (0..count).map(|own| at + corner(own) * shape * reach).collect()
+        };
+        match kind % 6 {
+            0 => self.pen.mark(Mark::Ellipse(at, shape, colour, rim)),
+            1 => self.pen.mark(Mark::Polygon(corners(4, 45.0, 1.32), colour, rim)),
+            2 => self.pen.mark(Mark::Polygon(corners(3, 180.0, 1.6), colour, rim)),
+            3 => {
+                [0.0, 45.0].into_iter().for_each(|first| self.pen.mark(Mark::Polygon(corners(4, first, 1.45), colour, rim)));
+                self.pen.ellipse(at, shape * 1.1, colour);
+            }
+            4 => self.pen.mark(Mark::Polygon(corners(4, 0.0, 1.45), colour, rim)),
+            _ => self.pen.mark(Mark::Polygon(corners(6, 0.0, 1.2), colour, rim)),
+        }
+        self.pen.circle_filled(at - vec2(0.35, 0.45) * size, size * 0.22, Color32::from_white_alpha(70));
         self.eyes(at, size, heading);
     }
 
@@ -120,9 +169,9 @@ impl Scene {
             at + (ahead * 0.6 - ahead.rot90() * 0.7) * size,
             at + (ahead * 0.6 + ahead.rot90() * 0.7) * size,
         ];
-        self.painter.add(Shape::convex_polygon(nose, colour, Stroke::NONE));
-        self.painter.circle(at, size, colour, Stroke::new(1.0, self.palette.well));
-        self.painter.circle(
+        self.pen.polygon(nose, colour);
+        self.pen.circle(at, size, colour, Stroke::new(1.0, self.palette.well));
+        self.pen.circle(
             at,
             size * 0.52,
             colour,
@@ -137,25 +186,25 @@ impl Scene {
         self.shadow(at, size * 0.9);
         for (grown, colour) in [(1.0, Color32::from_gray(150)), (0.0, WOOL)] {
             for puff in 0..7 {
-                self.painter.circle_filled(
+                self.pen.circle_filled(
                     at + facing(heading + puff as f32 * 51.4) * size * 0.55,
                     size * 0.46 + grown,
                     colour.gamma_multiply(opacity),
                 );
             }
         }
-        self.painter.circle_filled(at, size * 0.5, WOOL.gamma_multiply(opacity));
+        self.pen.circle_filled(at, size * 0.5, WOOL.gamma_multiply(opacity));
         let head = at + ahead * size * 0.8;
         let face = Color32::from_gray(70).gamma_multiply(opacity);
-        self.painter.circle_filled(head, size * 0.42, face);
+        self.pen.circle_filled(head, size * 0.42, face);
         for side in [-1.0, 1.0] {
-            self.painter.circle_filled(head + ahead.rot90() * size * 0.48 * side, size * 0.18, face);
+            self.pen.circle_filled(head + ahead.rot90() * size * 0.48 * side, size * 0.18, face);
         }
     }
 
     fn barrel(&self, at: Vec2, radius: f32, heading: f32, colour: Color32) {
         let (at, size) = (self.at(at), self.body(radius));
-        self.painter.line_segment(
+        self.pen.line(
             [at, at + facing(heading) * size * 2.1],
             Stroke::new(size * 0.5, colour.lerp_to_gamma(self.palette.weak, 0.5)),
         );
@@ -164,8 +213,8 @@ impl Scene {
     fn health(&self, at: Vec2, radius: f32, share: f32) {
         if share < 1.0 {
             let bar = Rect::from_center_size(self.at(at) + vec2(0.0, self.body(radius) + 6.0), vec2(24.0, 3.5));
-            self.painter.rect_filled(bar, 2, self.palette.control);
-            self.painter.rect_filled(bar.with_max_x(bar.min.x + bar.width() * share.max(0.0)), 2, self.palette.good);
+            self.pen.rect_filled(bar, 2, self.palette.control);
+            self.pen.rect_filled(bar.with_max_x(bar.min.x + bar.width() * share.max(0.0)), 2, self.palette.good);
         }
     }
 
@@ -176,7 +225,7 @@ impl Scene {
                 Stroke::new(2.0, FLAME.gamma_multiply(0.5)),
                 false,
             );
-            self.painter.circle(self.at(bullet.position), 2.8, FLAME, Stroke::new(0.6, INK));
+            self.pen.circle(self.at(bullet.position), 2.8, FLAME, Stroke::new(0.6, INK));
         }
     }
 
@@ -188,6 +237,7 @@ impl Scene {
             let opacity = if matches!(sheep.state, SheepState::Scattered { .. }) { 0.45 } else { 1.0 };
             self.sheep(sheep.agent.position, round.sheep_radius, sheep.agent.heading, opacity);
         }
+        let kinds = kinds(&world.setup.stage);
         for (index, (chaser, machine)) in world.chasers.iter().zip(&world.setup.machines).enumerate() {
             let colour =
                 if chaser.is_down { self.palette.control } else { self.palette.state(machine, chaser.memory.state) };
@@ -199,7 +249,7 @@ impl Scene {
             } else {
                 0.07 * direction(world.time as f32 * 900.0 + index as f32 * 70.0).x
             };
-            self.slime(chaser.position(), round.chaser_radius, chaser.heading(), colour, wobble);
+            self.slime(chaser.position(), round.chaser_radius, chaser.heading(), kinds[index], colour, wobble);
             self.health(
                 chaser.position(),
                 round.chaser_radius,
@@ -218,11 +268,11 @@ impl Scene {
         let (at, size) = (self.at(player.pose.position), self.body(rules.radius));
         // The harder it is to see, the darker it is drawn.
         let visibility = player.stance.visibility(rules, &world.setup.stage.zones, player.pose.position);
-        self.painter.circle_filled(at, size, self.palette.well.gamma_multiply(0.75 * (1.0 - visibility).max(0.0)));
+        self.pen.circle_filled(at, size, self.palette.well.gamma_multiply(0.75 * (1.0 - visibility).max(0.0)));
         for Lure { from, to, flown } in &world.lures {
             let lift = vec2(0.0, -60.0 * flown * (1.0 - flown));
-            self.painter.circle_stroke(self.at(*to), 4.0, (1.0, self.palette.weak));
-            self.painter.circle(self.at(from.lerp(*to, *flown)) + lift, 3.0, self.palette.player, (1.0, INK));
+            self.pen.circle_stroke(self.at(*to), 4.0, (1.0, self.palette.weak));
+            self.pen.circle(self.at(from.lerp(*to, *flown)) + lift, 3.0, self.palette.player, (1.0, INK));
         }
         self.health(player.pose.position, rules.radius, 1.0 - player.damage_taken / rules.health);
         self.bullets(&player.gun);
@@ -238,9 +288,9 @@ impl Scene {
                     0.8
                 };
             let colour = FLAME.gamma_multiply(1.0 - spent);
-            self.painter.circle_filled(at, size * (0.4 + 0.3 * spent), colour.gamma_multiply(0.7));
+            self.pen.circle_filled(at, size * (0.4 + 0.3 * spent), colour.gamma_multiply(0.7));
             for spark in (0..8).map(|spark| facing(spark as f32 * 45.0 + 20.0) * size) {
-                self.painter.line_segment(
+                self.pen.line(
                     [at + spark * (0.4 + spent * 0.6), at + spark * (0.9 + spent * 0.4)],
                     Stroke::new(1.5, colour),
                 );
@@ -252,8 +302,8 @@ impl Scene {
     pub fn ghosts(&self, world: &World) {
         let outline = |at: Vec2, radius: f32, heading: f32, colour: Color32| {
             let (at, size) = (self.at(at), self.body(radius));
-            self.painter.circle(at, size, colour.gamma_multiply(0.2), Stroke::new(1.3, self.palette.ghost));
-            self.painter.line_segment([at, at + facing(heading) * size * 1.5], Stroke::new(1.3, self.palette.ghost));
+            self.pen.circle(at, size, colour.gamma_multiply(0.2), Stroke::new(1.3, self.palette.ghost));
+            self.pen.line([at, at + facing(heading) * size * 1.5], Stroke::new(1.3, self.palette.ghost));
         };
         outline(world.player.pose.position, world.tuning.player.radius, world.player.pose.heading, self.palette.player);
         for (chaser, machine) in world.chasers.iter().zip(&world.setup.machines) {
@@ -268,8 +318,8 @@ impl Scene {
 
     /// Everyone where the stage puts them.
     pub fn spawns(&self, stage: &Stage, selected: Option<ChaserId>) {
-        for chaser in &stage.chasers {
-            self.slime(chaser.at, stage.round.chaser_radius, chaser.heading, self.palette.calm[0], 0.0);
+        for (chaser, kind) in stage.chasers.iter().zip(kinds(stage)) {
+            self.slime(chaser.at, stage.round.chaser_radius, chaser.heading, kind, self.palette.calm[0], 0.0);
         }
         self.shepherd(stage.player.at, stage.player.rules.radius, stage.player.heading);
         for (_, chaser) in

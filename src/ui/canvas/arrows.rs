@@ -1,14 +1,6 @@
-//! A view of the stage, and the keys that move one.
+//! The keys that move a view.
 
 use egui::{Key, Ui, vec2};
-use glam::Vec2;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Camera {
-    pub centre: Vec2,
-    /// Points a metre.
-    pub zoom: f32,
-}
 
 /// This frame's presses of the arrow keys, right and down.
 pub fn arrow_presses(ui: &Ui) -> egui::Vec2 {

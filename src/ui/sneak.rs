@@ -1,13 +1,13 @@
-//! The question, its answer in words, and the choice of a map of the watch.
+//! The question of sneaking, its answer in words, and the choice of a map of the watch.
 
-use super::picture::shade;
+use crate::picture::watch::{LONG_GAP, WatchMap, shade};
 use crate::analysis::sneak::{Sneak, Verdict};
 use crate::app::command::{Command, Output};
-use crate::app::jobs::sneaking::{Sneaking, WatchMap};
+use crate::app::jobs::sneaking::Sneaking;
 use crate::support::words::rounded;
 use crate::ui::commands::{Commands, Purpose, WindowCommand};
-use crate::ui::icons::Icon;
-use crate::ui::theme::Palette;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::ui::view::View;
 use crate::ui::widgets;
 use crate::world::stage::Stage;
@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, stage: &Stage, sneaking: &Sneaking, commands: &mut Comm
         let ends = match sneaking.map {
             WatchMap::ShareSeen => ["never seen".to_owned(), "always seen".to_owned()],
             _ => [
-                format!("{} s or more", super::picture::LONG_GAP.min(sneak.coverage.seconds).round()),
+                format!("{} s or more", LONG_GAP.min(sneak.coverage.seconds).round()),
                 "no gap".to_owned(),
             ],
         };

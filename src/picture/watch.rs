@@ -1,24 +1,41 @@
 //! Paints the watch on the floor, and the route or what closes the way.
 
 use crate::analysis::sneak::{Answer, Lattice, Sneak};
-use crate::app::jobs::sneaking::{Sneaking, WatchMap};
 use crate::support::words::rounded;
-use crate::ui::canvas::Scene;
-use crate::ui::theme::Palette;
-use egui::{Color32, Mesh, Stroke, vec2};
+use super::scene::Scene;
+use super::palette::Palette;
+use super::pen::{Mark, Stroke};
+use ecolor::Color32;
+use emath::vec2;
 use glam::Vec2;
 
 /// A gap of this many seconds or more is painted as no watch at all.
-pub(super) const LONG_GAP: f32 = 30.0;
+pub const LONG_GAP: f32 = 30.0;
 const SHADES: f32 = 16.0;
 
+/// What is painted on the floor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum WatchMap {
+    #[default]
+    None,
+    ShareSeen,
+    LongestGap,
+}
+
+#[derive(Clone, Copy)]
+pub struct Watch<'a> {
+    pub sneak: &'a Sneak,
+    pub map: WatchMap,
+    pub shows_answer: bool,
+}
+
 /// `share` runs from 0, for unwatched, to 1.
-pub(super) fn shade(palette: &Palette, share: f32) -> Color32 {
+pub fn shade(palette: &Palette, share: f32) -> Color32 {
     palette.pursuing[1].lerp_to_gamma(palette.pursuing[0], share).gamma_multiply(0.7 * share.sqrt())
 }
 
 fn squares(scene: &Scene, lattice: &Lattice, colour: impl Fn(usize) -> Color32) {
-    let (mut mesh, half) = (Mesh::default(), Vec2::splat(lattice.spacing / 2.0));
+    let (mut blocks, half) = (Vec::new(), Vec2::splat(lattice.spacing / 2.0));
     let (first, last) = (
         lattice.square_at(scene.point(scene.rect.left_bottom())),
         lattice.square_at(scene.point(scene.rect.right_top())),
@@ -29,26 +46,22 @@ fn squares(scene: &Scene, lattice: &Lattice, colour: impl Fn(usize) -> Color32) 
         let mut from = row;
         for run in colours.chunk_by(|one, next| one == next) {
             if run[0] != Color32::TRANSPARENT {
-                mesh.add_colored_rect(
+                blocks.push((
                     scene.area(lattice.centre(from) - half, lattice.centre(from + run.len() - 1) + half),
-                    run[0],
-                );
+                    run[0]));
             }
             from += run.len();
         }
     }
-    scene.painter.add(mesh);
-}
-
-fn asked(sneaking: &Sneaking) -> Option<&Sneak> {
-    sneaking.answer().filter(|sneak| sneaking.is_asked && Sneak::check(&sneak.setup.stage).is_ok())
+    scene.pen.mark(Mark::Blocks(blocks));
 }
 
 /// Under everything that stands or moves.
-pub fn paint_floor(scene: &Scene, sneaking: &Sneaking) {
+pub fn paint_floor(scene: &Scene, Watch { sneak, map, shows_answer }: Watch<'_>) {
     let palette = scene.palette;
-    if let Some(Sneak { coverage, .. }) = sneaking.answer().filter(|_| sneaking.map != WatchMap::None) {
-        let share = |(seen, gap): (f32, f32)| match sneaking.map {
+    if map != WatchMap::None {
+ let coverage = &sneak.coverage;
+        let share = |(seen, gap): (f32, f32)| match map {
             WatchMap::ShareSeen => seen,
             _ => 1.0 - (gap / LONG_GAP.min(coverage.seconds)).min(1.0),
         };
@@ -56,7 +69,7 @@ pub fn paint_floor(scene: &Scene, sneaking: &Sneaking) {
             shade(palette, (coverage.squares[square].map_or(0.0, share) * SHADES).ceil() / SHADES)
         });
     }
-    match asked(sneaking).map(|sneak| &sneak.answer) {
+    match shows_answer.then_some(&sneak.answer) {
         Some(Answer::Barrier(barrier)) => {
             let mut colours: Vec<Color32> =
                 barrier.reached.iter().map(|own| palette.good.gamma_multiply(0.16 * f32::from(*own))).collect();
@@ -80,23 +93,25 @@ pub fn paint_floor(scene: &Scene, sneaking: &Sneaking) {
 }
 
 /// Its words, which go over the rest. `pointer` reads the map of the watch.
-pub fn paint_answer(scene: &Scene, sneaking: &Sneaking, pointer: Option<Vec2>) {
+pub fn paint_answer(scene: &Scene, Watch { sneak, map, shows_answer }: Watch<'_>, pointer: Option<Vec2>) {
     let palette = scene.palette;
-    if let Some((at, sneak)) = pointer.zip(sneaking.answer()).filter(|_| sneaking.map != WatchMap::None)
+    if let Some(at) = pointer.filter(|_| map != WatchMap::None)
         && sneak.setup.stage.grid.contains(at)
         && let Some((seen, gap)) = sneak.coverage.squares[sneak.coverage.lattice.square_at(at)]
     {
         let text = format!("seen {:.0}% of the time, longest gap {} s", seen * 100.0, rounded(gap, 1));
         scene.name_tag(at, 0.1, if seen == 0.0 { "never seen" } else { &text }, palette.strong);
     }
-    let Some(sneak) = asked(sneaking) else { return };
+    if !shows_answer {
+ return;
+ }
     if let Some(route) = sneak.route() {
         if let Some(slip) = route.tightest {
-            scene.painter.circle_stroke(scene.at(slip.at), 7.0, (2.0, palette.warning));
+            scene.pen.circle_stroke(scene.at(slip.at), 7.0, (2.0, palette.warning));
             scene.name_tag(slip.at, 0.1, &format!("tightest: {} s", rounded(route.slack, 1)), palette.warning);
         }
         for wait in route.waits() {
-            scene.painter.circle(scene.at(wait.at), 4.5, palette.panel, (2.0, palette.good));
+            scene.pen.circle(scene.at(wait.at), 4.5, palette.panel, (2.0, palette.good));
             scene.name_tag(wait.at, 0.1, &format!("wait {} s", rounded(wait.seconds, 1)), palette.good);
         }
     }

@@ -1,7 +1,10 @@
 //! Icons are painted, since the fonts lack most of them.
 
+use crate::analysis::Severity;
 use crate::support::math::direction;
-use egui::{Color32, Painter, Pos2, Shape, Stroke, vec2};
+use super::pen::{Pen, Stroke};
+use ecolor::Color32;
+use emath::{Pos2, Rect, vec2};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Icon {
@@ -28,22 +31,38 @@ pub enum Icon {
     Minus,
     Fit,
     Follow,
+    Pointer,
+    Brush,
+    Line,
+    Box,
+    Bucket,
+    Slime,
+    Route,
+    Flag,
+    Zone,
+    Ruler,
+    Script,
+    Map,
 }
 
 impl Icon {
+    pub fn of(severity: Severity) -> Self {
+ if severity == Severity::Error { Self::Error } else { Self::Warning }
+}
+
     /// `half` is half its width.
-    pub fn paint(self, painter: &Painter, centre: Pos2, half: f32, colour: Color32) {
+    pub fn paint(self, pen: &dyn Pen, centre: Pos2, half: f32, colour: Color32) {
         let flip = if matches!(self, Self::StepBack | Self::PreviousSwitch) { -1.0 } else { 1.0 };
         let at = |(x, y): (f32, f32)| centre + vec2(x * flip, y) * half;
         let stroke = Stroke::new((half * 0.26).max(1.2), colour);
-        let line = |points: &[(f32, f32)]| _ = painter.line(points.iter().copied().map(at).collect(), stroke);
+        let line = |points: &[(f32, f32)]| pen.line(points.iter().copied().map(at).collect::<Vec<_>>(), stroke);
         let fill = |points: &[(f32, f32)]| {
-            _ = painter.add(Shape::convex_polygon(points.iter().copied().map(at).collect(), colour, Stroke::NONE))
+            pen.polygon(points.iter().copied().map(at).collect::<Vec<_>>(), colour)
         };
         let bar = |x: f32, width: f32| fill(&[(x, -0.8), (x + width, -0.8), (x + width, 0.8), (x, 0.8)]);
         let bang = |top: f32| {
             line(&[(0.0, top), (0.0, top + 0.65)]);
-            painter.circle_filled(at((0.0, top + 0.97)), half * 0.14, colour);
+            pen.circle_filled(at((0.0, top + 0.97)), half * 0.14, colour);
         };
         match self {
             Self::Play => fill(&[(-0.65, -0.9), (0.9, 0.0), (-0.65, 0.9)]),
@@ -67,14 +86,13 @@ impl Icon {
                 fill(&[(-1.0, -1.0), (-0.15, -0.2), (-1.0, -0.1)]);
             }
             Self::Dice => {
-                painter.rect_stroke(
-                    egui::Rect::from_two_pos(at((-0.9, -0.9)), at((0.9, 0.9))),
+                pen.rect_stroke(
+                    Rect::from_two_pos(at((-0.9, -0.9)), at((0.9, 0.9))),
                     2,
                     Stroke::new(1.2, colour),
-                    egui::StrokeKind::Middle,
                 );
                 for along in [-0.42, 0.0, 0.42] {
-                    painter.circle_filled(at((along, along)), half * 0.18, colour);
+                    pen.circle_filled(at((along, along)), half * 0.18, colour);
                 }
             }
             Self::Tick => line(&[(-0.8, 0.05), (-0.25, 0.6), (0.85, -0.65)]),
@@ -83,20 +101,20 @@ impl Icon {
                     line(&[(x, -0.65), (-x, 0.65)]);
                 }
             }
-            Self::Hollow => _ = painter.circle_stroke(centre, half * 0.6, Stroke::new(1.2, colour)),
+            Self::Hollow => pen.circle_stroke(centre, half * 0.6, Stroke::new(1.2, colour)),
             Self::Barred => {
-                painter.circle_stroke(centre, half * 0.8, Stroke::new(1.3, colour));
+                pen.circle_stroke(centre, half * 0.8, Stroke::new(1.3, colour));
                 line(&[(-0.55, 0.55), (0.55, -0.55)]);
             }
             Self::Warning => {
-                painter.add(Shape::closed_line(
-                    [(0.0, -1.0), (1.1, 0.9), (-1.1, 0.9)].map(at).into(),
+                pen.outline(
+                    [(0.0, -1.0), (1.1, 0.9), (-1.1, 0.9)].map(at),
                     Stroke::new(1.2, colour),
-                ));
+                );
                 bang(-0.4);
             }
             Self::Error => {
-                painter.circle_stroke(centre, half, Stroke::new(1.3, colour));
+                pen.circle_stroke(centre, half, Stroke::new(1.3, colour));
                 bang(-0.55);
             }
             Self::Up => line(&[(-0.7, 0.35), (0.0, -0.4), (0.7, 0.35)]),
@@ -106,9 +124,9 @@ impl Icon {
                     .map(|step| direction(-90.0 + 22.5 * step as f32) * 0.85)
                     .map(|point| (point.x, -point.y - 0.15));
                 let hem = [(0.85, 1.0), (0.42, 0.6), (0.0, 1.0), (-0.42, 0.6), (-0.85, 1.0)];
-                painter.add(Shape::closed_line(dome.chain(hem).map(at).collect(), Stroke::new(1.2, colour)));
+                pen.outline(dome.chain(hem).map(at).collect::<Vec<_>>(), Stroke::new(1.2, colour));
                 for x in [-0.32, 0.32] {
-                    painter.circle_filled(at((x, -0.15)), half * 0.16, colour);
+                    pen.circle_filled(at((x, -0.15)), half * 0.16, colour);
                 }
             }
             Self::Plus | Self::Minus => {
@@ -117,13 +135,54 @@ impl Icon {
                     line(&[(0.0, -0.8), (0.0, 0.8)]);
                 }
             }
+            Self::Pointer => fill(&[(-0.6, -1.0), (0.85, 0.35), (-0.6, 1.0)]),
+            Self::Brush => {
+                line(&[(0.95, -0.95), (0.0, 0.0)]);
+                fill(&[(-0.3, -0.1), (0.1, 0.3), (-0.3, 0.85), (-1.0, 1.0), (-0.85, 0.3)]);
+            }
+            Self::Line => line(&[(-0.9, 0.9), (0.9, -0.9)]),
+            Self::Box => fill(&[(-0.9, -0.7), (0.9, -0.7), (0.9, 0.7), (-0.9, 0.7)]),
+            Self::Bucket => {
+                pen.outline([(-0.2, -0.9), (0.6, -0.1), (-0.2, 0.7), (-1.0, -0.1)].map(at), (1.2, colour));
+                fill(&[(0.6, -0.1), (-0.2, 0.7), (-1.0, -0.1)]);
+                pen.circle_filled(at((0.8, 0.7)), half * 0.27, colour);
+            }
+            Self::Slime => {
+                pen.circle_stroke(centre, half * 0.9, (1.2, colour));
+                [-0.35, 0.35].into_iter().for_each(|x| pen.circle_filled(at((x, -0.15)), half * 0.2, colour));
+            }
+            Self::Route => {
+                let stops = [(-0.8, 0.7), (-0.1, -0.7), (0.8, 0.4)];
+                pen.line(stops.map(at), (1.0, colour));
+                stops.into_iter().for_each(|stop| pen.circle_filled(at(stop), half * 0.3, colour));
+            }
+            Self::Flag => {
+                line(&[(-0.6, 1.0), (-0.6, -1.0)]);
+                fill(&[(-0.6, -1.0), (0.95, -0.4), (-0.6, 0.2)]);
+            }
+            Self::Zone => {
+                pen.rect(Rect::from_two_pos(at((-0.9, -0.8)), at((0.9, 0.8))), 2, colour.gamma_multiply(0.25), (1.0, colour));
+            }
+            Self::Ruler => {
+                line(&[(-1.0, -0.5), (-1.0, 0.4), (1.0, 0.4), (1.0, -0.5)]);
+                [-0.35, 0.35].into_iter().for_each(|x| line(&[(x, -0.1), (x, 0.4)]));
+            }
+            Self::Script => {
+                [-1.0, 1.0].into_iter().for_each(|x| line(&[(0.5 * x, -0.55), (1.05 * x, 0.0), (0.5 * x, 0.55)]));
+                line(&[(0.18, -0.8), (-0.18, 0.8)]);
+            }
+            Self::Map => {
+                line(&[(0.3, -0.9), (-0.9, -0.9), (-0.9, 0.9), (0.9, 0.9), (0.9, -0.9)]);
+                line(&[(-0.3, 0.9), (-0.3, -0.3)]);
+                line(&[(0.3, 0.3), (0.3, -0.3), (0.9, -0.3)]);
+            }
             Self::Fit => {
                 for (x, y) in [(1.0, 1.0), (1.0, -1.0), (-1.0, 1.0), (-1.0, -1.0)] {
                     line(&[(x * 0.35, y * 0.9), (x * 0.9, y * 0.9), (x * 0.9, y * 0.35)]);
                 }
             }
             Self::Follow => {
-                painter.circle(centre, half * 0.6, Color32::TRANSPARENT, stroke);
+                pen.circle(centre, half * 0.6, Color32::TRANSPARENT, stroke);
                 for (x, y) in [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)] {
                     line(&[(x * 0.6, y * 0.6), (x * 1.1, y * 1.1)]);
                 }

@@ -1,0 +1,69 @@
+//! A report or a clip of what is on show, made in the background.
+
+use super::parts::Session;
+use crate::app::task::Task;
+use crate::run::Run;
+use crate::share::clip::{Stretch, film};
+use crate::share::report::{Measurement, Subject, page};
+use crate::support::error::{Error, Result};
+use crate::support::inputs::Content;
+use crate::support::job::Job;
+use crate::support::saving::{self, OldFile};
+use std::path::Path;
+
+impl Session {
+    pub(super) fn save_report(&mut self, path: &Path) -> Result<()> {
+        let (balance, setup) = (&self.jobs.balance, self.document.setup());
+        let mut measurements = Vec::from_iter(balance.batch.iter().map(|own| (own.setup.clone(), Measurement::Batch(own.result.clone()))));
+        measurements.extend(balance.sweep.iter().map(|own| (own.setup.clone(), Measurement::Sweep(own.result.clone()))));
+        for tunings in balance.tuned.iter().chain(&balance.difficulties) {
+            let found = tunings.result.found.iter().map(|own| Measurement::Tuning(own.name.clone(), own.want, Box::new(own.tuned.clone())));
+            measurements.extend(found.map(|own| (tunings.setup.clone(), own)));
+        }
+        // A person's own play is worth reporting, but a test run is not the stage's.
+        let shown = self.playback.run();
+        let is_own = self.playback.preview.is_none() && shown.log.is_none() && shown.setup.stage == setup.stage;
+        let subject = Subject {
+            run: if is_own { shown.clone() } else { Run::new(setup.clone()) },
+            original: self.document.opened().clone(),
+            original_presets: setup.stage.chasers.indices().map(|chaser| self.document.original_preset(chaser)).collect(),
+            measurements,
+        };
+        self.share(path, move |job| Ok((page(&subject, job)?.html.into_bytes(), "Any browser opens it".to_owned())))
+    }
+
+    /// Between two ticks.
+    pub(super) fn save_clip(&mut self, path: &Path, (first, last): (u32, u32)) -> Result<()> {
+        let run = self.playback.run().clone();
+        let chaser = self.selection.chaser.filter(|chaser| *chaser < run.setup.stage.chasers.len());
+        let stretch = Stretch { from: run.time_of(first), to: run.time_of(last), chaser, hidden: self.settings.hidden_overlays.clone() };
+        self.share(path, move |job| {
+            let clip = film(&run, &stretch, job)?;
+            let about = clip.describe(&stretch);
+            Ok((clip.bytes, about))
+        })
+    }
+
+    /// `make` gives the file, and a few words about it.
+    fn share(&mut self, path: &Path, make: impl FnOnce(&Job) -> Result<(Vec<u8>, String)> + Send + 'static) -> Result<()> {
+        if let Some((other, _)) = &self.jobs.sharing {
+            return Err(Error::new(format!("{} is still being made", other.display())).cure("Wait for it"));
+        }
+        saving::check(path, Content::Other)?;
+        let target = path.to_owned();
+        let work = move |job: &Job| {
+            let (bytes, about) = make(job)?;
+            saving::write(&target, Content::Other, bytes, OldFile::Replace)?;
+            Ok(format!("Saved {}. {about}.", target.display()))
+        };
+        self.jobs.sharing = Some((path.to_owned(), Task::start(&self.jobs.wake, work)));
+        Ok(())
+    }
+
+    pub(super) fn follow_sharing(&mut self) -> Result<()> {
+        let Some(news) = self.jobs.sharing.as_ref().and_then(|(_, task)| task.poll()) else { return Ok(()) };
+        self.jobs.sharing = None;
+        self.notices.say(news??);
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! The report's figures: what was changed, and what was measured.
+
+use super::svg::escaped;
+use crate::analysis::balance::batch::{Batch, one_timing};
+use crate::analysis::balance::metrics::{Metric, Summary};
+use crate::analysis::balance::sweep::Sweep;
+use crate::analysis::balance::tune::{Outcome, Tuned, Want};
+use crate::rules::Preset;
+use crate::rules::edit::changes;
+use crate::support::words::{counted, number, some_of, spaced};
+use crate::world::sim::Setup;
+use crate::world::stage::{Knob, Stage};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+const MOST_CELLS: usize = 60;
+
+#[derive(Clone)]
+pub enum Measurement {
+    Batch(Batch),
+    Sweep(Sweep),
+    /// Under its name.
+    Tuning(String, Want, Box<Tuned>),
+}
+
+/// `text` is escaped here.
+pub fn element(tag: &str, text: &str) -> String {
+    format!("<{tag}>{}</{}>\n", escaped(text), tag.split(' ').next().unwrap_or(tag))
+}
+
+fn table(heads: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let row = |cells: Vec<String>| format!("<tr>{}</tr>", cells.iter().map(|cell| element("td", cell)).collect::<String>());
+    let (heads, rows): (String, String) = (heads.iter().map(|head| element("th", head)).collect(), rows.into_iter().map(row).collect());
+    format!("<table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table>\n")
+}
+
+/// `presets` has what each chaser's is compared with.
+pub fn changed(stage: &Stage, original: &Stage, presets: &[Preset]) -> String {
+    let mut owners: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for (id, old) in stage.chasers.indices().zip(presets) {
+        for change in changes(old, &stage.tuned_preset(id)) {
+            owners.entry(change).or_default().push(stage.chasers[id].name.clone());
+        }
+    }
+    let mut rows: Vec<Vec<String>> = owners.into_iter().map(|(change, owners)| vec![some_of(owners), change]).collect();
+    for knob in stage.knobs().into_iter().filter(|knob| !matches!(knob, Knob::Chaser(..)) && stage.value(knob) != original.value(knob)) {
+        if let (Some(parameter), Some(was), Some(now)) = (stage.parameter(&knob), original.value(&knob), stage.value(&knob)) {
+            let owner = if matches!(knob, Knob::Player(_)) { "The player" } else { "The round" };
+            let change = format!("{}: from {} to {}", parameter.name, parameter.unit.show(was), parameter.unit.show(now));
+            rows.push(vec![owner.to_owned(), change]);
+        }
+    }
+    if rows.is_empty() { element("p", "No value or rule has been changed.") } else { table(&["Whose", "Change"], rows) }
+}
+
+fn interval(metric: Metric, Summary { low, high, .. }: Summary) -> String {
+    format!("{} to {}", metric.show(low), metric.show(high))
+}
+
+impl Measurement {
+    /// It was measured on `setup`, and `stage` is the one that is reported.
+    pub(super) fn section(&self, setup: &Arc<Setup>, stage: &Stage) -> String {
+        let player = setup.stage.player.control.label();
+        let mut text = match self {
+            Self::Batch(batch) => {
+                let row = |metric: Metric| {
+                    let summary = Some(batch.summary(metric)).filter(|own| own.mean.is_finite())?;
+                    Some(vec![metric.label().to_owned(), metric.show(summary.mean), interval(metric, summary)])
+                };
+                element("h3", &format!("{}, played by: {player}", counted(batch.rounds.len(), "round", "rounds")))
+                    + &table(&["Measure", "Mean", "95% interval"], Metric::ALL.into_iter().filter_map(row))
+            }
+            Self::Sweep(sweep) => {
+                let names: Vec<String> = sweep.dials.iter().map(|(dial, _)| spaced(&dial.name)).collect();
+                let heads: Vec<&str> = names.iter().map(String::as_str).chain(["Caught", "95% interval", "Unseen"]).collect();
+                let rows = sweep.cells.iter().take(MOST_CELLS).map(|cell| {
+                    let [caught, unseen] = [Metric::Caught, Metric::Unseen].map(|metric| metric.show(cell.summary(metric).mean));
+                    let figures = [caught, interval(Metric::Caught, cell.summary(Metric::Caught)), unseen];
+                    cell.values.iter().copied().map(number).chain(figures).collect()
+                });
+                let more = (sweep.cells.len() > MOST_CELLS).then(|| element("p", &format!("The first {MOST_CELLS} of {} are shown.", sweep.cells.len())));
+                element("h3", &format!("A sweep, played by: {player}")) + &table(&heads, rows) + &more.unwrap_or_default()
+            }
+            Self::Tuning(name, Want { metric, low, high }, tuned) => {
+                let outcome = match tuned.outcome {
+                    Outcome::Met => "It is met",
+                    Outcome::NotSure => "It is not surely met",
+                    Outcome::OutOfReach => "It is out of reach",
+                };
+                let (target, found) = (interval(*metric, Summary { low: *low, high: *high, mean: 0.0 }), tuned.confirmed.summary(*metric));
+                let presets: Vec<Preset> = setup.stage.chasers.indices().map(|id| setup.stage.tuned_preset(id)).collect();
+                let story = format!("The target: {}, {target}. {outcome}, at {} ({}).", metric.label(), metric.show(found.mean), interval(*metric, found));
+                element("h3", name) + &element("p", &story) + &changed(&tuned.stage, &setup.stage, &presets)
+            }
+        };
+        let is_current = Stage { seed: stage.seed, ..setup.stage.clone() }.changed_values(stage).is_some_and(|own| own.is_empty());
+        let warnings = one_timing(setup).into_iter().chain((!is_current).then_some("The stage has changed since this was measured."));
+        text.extend(warnings.map(|warning| element(r#"p class="doubt""#, warning)));
+        text
+    }
+}

@@ -1,0 +1,67 @@
+//! The first screen: three ways in.
+
+use super::modal::{buttons, modal};
+use crate::app::command::Intent;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
+use crate::ui::commands::{Commands, Purpose, WindowCommand};
+use crate::ui::shortcuts::Shortcut;
+use crate::ui::view::View;
+use crate::ui::widgets;
+use egui::{RichText, Sense, Ui, vec2};
+
+pub fn show(ui: &Ui, commands: &mut Commands) {
+    let example = |name: &str| WindowCommand::from(Intent::Open(name.into()));
+    let ways = [
+        (
+            Icon::Script,
+            "Your script",
+            "A Unity or Godot enemy becomes a chaser, and its faults are traced to its lines.",
+            [("Open a script…", WindowCommand::Ask(Purpose::OpenScript)), ("Build rules instead", View::Rules.into())],
+        ),
+        (
+            Icon::Map,
+            "Your level",
+            "A Tiled, LDtk or PNG level comes in with its walls, its guards and their routes.",
+            [("Open a level…", WindowCommand::Ask(Purpose::OpenLevel)), ("Draw one instead", Shortcut::New.into())],
+        ),
+        (
+            Icon::Slime,
+            "An example",
+            "Watch a fault being found, explained and cured, or sneak past some soldiers.",
+            [("A guard that flickers", example("flicker")), ("A stealth level", example("depot"))],
+        ),
+    ];
+    let mut picked = None;
+    let is_dismissed = modal(ui, "Where would you like to start?", 720.0, |ui| {
+        let palette = Palette::of(ui);
+        ui.spacing_mut().item_spacing.x = 12.0;
+        ui.columns(ways.len(), |columns| {
+            for (ui, (icon, title, about, choices)) in columns.iter_mut().zip(ways) {
+                widgets::card(ui, |ui| {
+                    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 76.0), Sense::hover());
+                    icon.paint(ui.painter(), rect.center(), 22.0, palette.calm[0]);
+                    ui.vertical_centered_justified(|ui| {
+                        ui.label(RichText::new(title).size(17.0).color(palette.strong));
+                        ui.add_sized([ui.available_width(), 56.0], egui::Label::new(RichText::new(about).color(palette.weak)).wrap());
+                        for (rank, (label, command)) in choices.into_iter().enumerate() {
+                            if if rank == 0 { widgets::primary(ui, label) } else { ui.button(label) }.clicked() {
+                                picked = Some(Some(command));
+                            }
+                        }
+                    });
+                });
+            }
+        });
+        buttons(ui, |ui| {
+            if ui.button("Close").clicked() {
+                picked = Some(None);
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                widgets::note(ui, "You can also drop a file or a project's folder on the window, at any time.")
+            });
+        });
+    });
+    commands.send_if(is_dismissed || picked.is_some(), WindowCommand::CloseDialog);
+    commands.0.extend(picked.flatten());
+}

@@ -1,0 +1,65 @@
+//! Things that were copied, to be pasted on this stage or another.
+
+use super::model::{Chaser, Goal, Stage};
+use super::thing::Thing;
+use super::zone::Zone;
+use crate::rules::Preset;
+use crate::support::words::unused_name;
+use glam::Vec2;
+use std::sync::Arc;
+
+/// A chaser takes its route and its preset along. The player and lone waypoints are not copied.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Clipping {
+    chasers: Vec<(Chaser, Arc<Preset>)>,
+    popups: Vec<Vec2>,
+    goals: Vec<Goal>,
+    zones: Vec<Zone>,
+}
+
+impl Clipping {
+    /// `None` if none of them can be copied.
+    pub fn of(stage: &Stage, things: &[Thing]) -> Option<Self> {
+        let mut clipping = Self::default();
+        for thing in things {
+            match *thing {
+                Thing::Chaser(id) => clipping.chasers.extend(stage.chasers.get(id).map(|own| (own.clone(), stage.presets[&own.preset].clone()))),
+                Thing::Popup(index) => clipping.popups.extend(stage.popups.get(index)),
+                Thing::Goal(index) => clipping.goals.extend(stage.goals.get(index).cloned()),
+                Thing::Zone(index) => clipping.zones.extend(stage.zones.get(index).cloned()),
+                Thing::Player | Thing::Waypoint(..) => {}
+            }
+        }
+        Some(clipping).filter(|own| *own != Self::default())
+    }
+
+    /// Where its first thing stood.
+    pub fn anchor(&self) -> Vec2 {
+        let areas = self.goals.iter().map(|own| own.at).chain(self.zones.iter().map(|own| own.at));
+        self.chasers.iter().map(|(own, _)| own.at).chain(self.popups.iter().copied()).chain(areas).next().unwrap_or_default()
+    }
+
+    /// The things that it will be, once it is pasted on `stage`.
+    pub fn on(&self, stage: &Stage) -> Vec<Thing> {
+        let chasers = (stage.chasers.len()..).take(self.chasers.len()).map(|index| Thing::Chaser(index.into()));
+        let popups = (stage.popups.len()..).take(self.popups.len()).map(Thing::Popup);
+        let goals = (stage.goals.len()..).take(self.goals.len()).map(Thing::Goal);
+        chasers.chain(popups).chain(goals).chain((stage.zones.len()..).take(self.zones.len()).map(Thing::Zone)).collect()
+    }
+
+    pub(super) fn paste(self, stage: &mut Stage, offset: Vec2) {
+        for (chaser, preset) in self.chasers {
+            let key = stage.key_for(&chaser.preset, &preset);
+            stage.presets.insert(key.clone(), preset);
+            let stem = chaser.name.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(&*chaser.name, |(stem, _)| stem);
+            let is_taken = |name: &str| stage.chasers.iter().any(|other| other.name == name);
+            let name = if is_taken(&chaser.name) { unused_name(stem, is_taken) } else { chaser.name.clone() };
+            let route = chaser.route.iter().map(|at| *at + offset).collect();
+            stage.chasers.push(Chaser { name, preset: key, at: chaser.at + offset, route, ..chaser });
+        }
+        stage.popups.extend(self.popups.iter().map(|at| *at + offset));
+        stage.goals.extend(self.goals.into_iter().map(|goal| Goal { at: goal.at + offset, ..goal }));
+        stage.zones.extend(self.zones.into_iter().map(|zone| Zone { at: zone.at + offset, ..zone }));
+        stage.keep_on_map();
+    }
+}
