@@ -15,35 +15,37 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: windows-latest, name: windows-x86_64, program: chaselab.exe }
-          - { runner: macos-latest, name: macos-arm64, program: chaselab }
-          - { runner: ubuntu-22.04, name: linux-x86_64, program: chaselab }
+          - { runner: ubuntu-22.04, target: x86_64-pc-windows-gnu }
+          - { runner: macos-latest, target: aarch64-apple-darwin }
+          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
     runs-on: ${{ matrix.runner }}
-    defaults:
-      run:
-        shell: bash
+    env:
+      RUSTUP_TOOLCHAIN: stable
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install stable --profile minimal
-      - run: cargo +stable build --release --locked
-      - run: target/release/${{ matrix.program }} check garden
-      - name: Pack
-        run: |
-          mkdir chaselab
-          cp -r target/release/${{ matrix.program }} README.md LICENSE docs screenshots chaselab
-          if [ "$RUNNER_OS" = Windows ]; then
-            7z a chaselab-${{ matrix.name }}.zip chaselab
-          else
-            tar czf chaselab-${{ matrix.name }}.tar.gz chaselab
-          fi
+      - run: rustup toolchain install stable --profile minimal --target ${{ matrix.target }}
+      - if: contains(matrix.target, 'windows')
+        run: sudo apt-get update && sudo apt-get install -y gcc-mingw-w64-x86-64-win32
+      - run: packaging/archive ${{ matrix.target }} archives
+      - if: ${{ !contains(matrix.target, 'windows') }}
+        run: tar xf archives/* && chaselab/chaselab check garden
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.name }}
-          path: chaselab-${{ matrix.name }}.*
+          name: ${{ matrix.target }}
+          path: archives/*
+
+  try-on-windows:
+    needs: build
+    runs-on: windows-latest
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: x86_64-pc-windows-gnu
+      - run: Expand-Archive chaselab-*.zip .; chaselab\chaselab.com check garden
 
   publish:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: try-on-windows
     runs-on: ubuntu-latest
     permissions:
       contents: write

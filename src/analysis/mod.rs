@@ -13,4 +13,4 @@ pub mod sneak;
 pub mod verify;
 
 pub use finding::{Cause, Finding, Severity, merge};
-pub use probe::{Act, Probe};
+pub use probe::Probe;

@@ -60,7 +60,8 @@ impl Change {
             Self::Value { knob: Knob::Chaser(chaser, _), .. }
             | Self::Rules(chaser, _)
             | Self::Recipe(chaser, _)
-            | Self::Cure(chaser, _) | Self::PlaceState(chaser, _)
+            | Self::Cure(chaser, _)
+            | Self::PlaceState(chaser, _)
             | Self::Preset(chaser, ..) => Some(*chaser),
             _ => None,
         }
@@ -75,7 +76,9 @@ impl Change {
             Self::Rules(_, Edit::AddParameter(Parameter { name, value, unit, .. })) => {
                 format!("Added the slider {name} at {}. Change it in Tune, or under Parameters.", unit.show(*value))
             }
-            Self::Rules(_, Edit::MakeSlider(..)) => "Made a slider of it. Change it in Tune, or under Parameters.".to_owned(),
+            Self::Rules(_, Edit::MakeSlider(..)) => {
+                "Made a slider of it. Change it in Tune, or under Parameters.".to_owned()
+            }
             _ => return None,
         })
     }

@@ -2,12 +2,12 @@
 
 use super::change::Change;
 use super::jobs::balance::Request;
-use crate::picture::watch::WatchMap;
 use super::playback::PlaybackCommand;
 use super::settings::Preference;
 use crate::analysis::fix::Cure;
 use crate::analysis::{Finding, Probe};
 use crate::formats::export::Format;
+use crate::picture::watch::WatchMap;
 use crate::rules::source::Answers;
 use crate::world::stage::Choices;
 use crate::world::stage::{ChaserId, Stage};

@@ -74,8 +74,8 @@ impl Document {
     }
 
     pub fn opened(&self) -> &Stage {
- &self.opened
- }
+        &self.opened
+    }
 
     /// A chaser's preset with its values, as they were when they were opened.
     pub fn original_preset(&self, chaser: ChaserId) -> Preset {

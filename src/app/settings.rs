@@ -81,7 +81,8 @@ impl Default for Settings {
             exports: Vec::new(),
             own_stage: None,
             presets: Vec::new(),
-            text_scale: 1.0, folded: BTreeSet::new(),
+            text_scale: 1.0,
+            folded: BTreeSet::new(),
         }
     }
 }

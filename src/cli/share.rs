@@ -30,12 +30,14 @@ pub fn report(arguments: &arguments::Report) -> Result<Verdict> {
     let original_presets = setup.stage.chasers.iter().map(untuned).collect();
     let count = arguments.rounds.unwrap_or(if setup.stage.player.control.is_bot() { USUAL_ROUNDS } else { 0 });
     let (page, _) = output::with_progress(None, |job| {
-        let batch = (count > 0).then(|| batch::play(&setup, Seeds { first: setup.stage.seed, count }, job)).transpose()?;
+        let batch =
+            (count > 0).then(|| batch::play(&setup, Seeds { first: setup.stage.seed, count }, job)).transpose()?;
         let measurements = Vec::from_iter(batch.map(|batch| (setup.clone(), Measurement::Batch(batch))));
         page(&Subject { run, original, original_presets, measurements }, job)
     })?;
     output::note_copies([&saving::write(path, Content::Other, page.html, OldFile::Replace)?]);
-    let findings: Vec<_> = page.checked.findings.iter().map(|finding| finding_json(finding, Some(&setup.stage))).collect();
+    let findings: Vec<_> =
+        page.checked.findings.iter().map(|finding| finding_json(finding, Some(&setup.stage))).collect();
     let text = format!("Wrote {}, with {}.", path.display(), counted(findings.len(), "finding", "findings"));
     let json = json!({ "written": path.display().to_string(), "verdict": page.checked.verdict().name(), "findings": findings });
     output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
@@ -45,7 +47,9 @@ pub fn clip(arguments: &arguments::Clip) -> Result<Verdict> {
     let (run, _) = play::run_of(&arguments.stage, open::open(&arguments.stage)?, &arguments.changes)?;
     let (cast, path) = (&run.setup.stage.chasers, &arguments.output_file);
     saving::check(path, Content::Other)?;
-    let find = |name: &String| cast.position(|own| own.name == *name).ok_or_else(|| unknown("chaser", name, cast.iter().map(|own| &own.name)));
+    let find = |name: &String| {
+        cast.position(|own| own.name == *name).ok_or_else(|| unknown("chaser", name, cast.iter().map(|own| &own.name)))
+    };
     let (from, chaser) = (arguments.from, arguments.chaser.as_ref().map(find).transpose()?);
     let stretch = Stretch { from, to: arguments.to.unwrap_or(from + 10.0), chaser, ..Stretch::default() };
     let (clip, _) = output::with_progress(None, |job| film(&run, &stretch, job))?;
@@ -53,5 +57,6 @@ pub fn clip(arguments: &arguments::Clip) -> Result<Verdict> {
     let json = json!({
         "written": path.display().to_string(), "from": from, "to": clip.to, "speed": clip.speed, "frames": clip.frames, "bytes": clip.bytes.len(),
     });
-    output::print(arguments.output.json, json, format!("Wrote {}: {}.", path.display(), clip.describe(&stretch))).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json, format!("Wrote {}: {}.", path.display(), clip.describe(&stretch)))
+        .map(|()| Verdict::Good)
 }

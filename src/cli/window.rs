@@ -23,8 +23,12 @@ pub fn open(arguments: &Window) -> Result<()> {
     };
     let size = arguments.size.as_ref().map(size).transpose()?;
     arguments.at.map_or(Ok(()), |at| Unit::Seconds.check("--at", at as f32, 0.0, limits::ROUND_SECONDS))?;
-    let is_bare = arguments.file.is_none() && arguments.stage.is_none() && arguments.at.is_none() && arguments.listen.is_none() && arguments.changes == Changes::default();
- ui::launch(Launch { size, is_bare, screenshot: arguments.screenshot.clone() }, |wake| session(arguments, wake))
+    let is_bare = arguments.file.is_none()
+        && arguments.stage.is_none()
+        && arguments.at.is_none()
+        && arguments.listen.is_none()
+        && arguments.changes == Changes::default();
+    ui::launch(Launch { size, is_bare, screenshot: arguments.screenshot.clone() }, |wake| session(arguments, wake))
 }
 
 fn session(arguments: &Window, wake: Waker) -> Result<Session> {

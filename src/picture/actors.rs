@@ -1,13 +1,13 @@
 //! Whatever lives on the stage: slimes, the shepherd, sheep, bullets and bursts.
 
+use super::palette::{FLAME, INK, WOOL};
+use super::pen::{Mark, Stroke};
 use super::scene::Scene;
 use crate::analysis::overlay::Alertness;
 use crate::support::math::direction;
 use crate::support::words::spaced;
-use super::palette::{FLAME, INK, WOOL};
 use crate::world::sim::{BurstKind, Gun, Lure, SheepState, World, full_health};
 use crate::world::stage::{ChaserId, Stage, Zone, ZoneKind};
-use super::pen::{Mark, Stroke};
 use ecolor::Color32;
 use emath::{Align2, Pos2, Rect, vec2};
 use glam::Vec2;
@@ -68,15 +68,9 @@ impl Scene {
                 self.pen.circle_filled(self.at(corner), 2.5, colour);
             }
             let plate = Align2::CENTER_TOP.anchor_size(area.center_top() + vec2(0.0, 3.0), vec2(26.0, 11.0));
- if area.width() > 30.0 && self.is_free(plate) {
- self.reserve(plate);
-                self.pen.text(
-                    area.center_top() + vec2(0.0, 3.0),
-                    Align2::CENTER_TOP,
-                    "GOAL",
-                    9.5,
-                    colour,
-                );
+            if area.width() > 30.0 && self.is_free(plate) {
+                self.reserve(plate);
+                self.pen.text(area.center_top() + vec2(0.0, 3.0), Align2::CENTER_TOP, "GOAL", 9.5, colour);
             }
         }
         for popup in &stage.popups {
@@ -147,7 +141,9 @@ impl Scene {
             1 => self.pen.mark(Mark::Polygon(corners(4, 45.0, 1.32), colour, rim)),
             2 => self.pen.mark(Mark::Polygon(corners(3, 180.0, 1.6), colour, rim)),
             3 => {
-                [0.0, 45.0].into_iter().for_each(|first| self.pen.mark(Mark::Polygon(corners(4, first, 1.45), colour, rim)));
+                [0.0, 45.0]
+                    .into_iter()
+                    .for_each(|first| self.pen.mark(Mark::Polygon(corners(4, first, 1.45), colour, rim)));
                 self.pen.ellipse(at, shape * 1.1, colour);
             }
             4 => self.pen.mark(Mark::Polygon(corners(4, 0.0, 1.45), colour, rim)),

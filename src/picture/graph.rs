@@ -85,7 +85,8 @@ impl Graph {
             let label = vec2(width + 8.0, arrow.lines.len() as f32 * LINE_HEIGHT + 12.0);
             Link { from: arrow.from.index(), to: arrow.to.index(), label }
         };
-        let (states, links): (Vec<Vec2>, Vec<Link>) = (outline.states.iter().map(state).collect(), outline.arrows.iter().map(link).collect());
+        let (states, links): (Vec<Vec2>, Vec<Link>) =
+            (outline.states.iter().map(state).collect(), outline.arrows.iter().map(link).collect());
         let layout = layered(&states, &links);
         Self { outline, states: layout.boxes.into(), arrows: layout.links }
     }
@@ -97,7 +98,11 @@ impl Graph {
             return self;
         }
         let mut taken: Vec<Rect> = Vec::new();
-        for id in places.indices().filter(|id| places[*id].is_some()).chain(places.indices().filter(|id| places[*id].is_none())) {
+        for id in places
+            .indices()
+            .filter(|id| places[*id].is_some())
+            .chain(places.indices().filter(|id| places[*id].is_none()))
+        {
             let wanted = places[id].map_or(self.states[id].center(), |at| pos2(at.x, at.y));
             self.states[id] = take_room(Rect::from_center_size(wanted, self.states[id].size()), &mut taken);
         }
@@ -123,7 +128,12 @@ impl Graph {
 
     /// Those of states first.
     pub fn parts(&self) -> impl Iterator<Item = (Part, Rect)> {
-        let arrows = self.outline.arrows.iter().zip(&self.arrows).map(|(arrow, (label, _))| (Part::Arrow(arrow.from, arrow.to), *label));
+        let arrows = self
+            .outline
+            .arrows
+            .iter()
+            .zip(&self.arrows)
+            .map(|(arrow, (label, _))| (Part::Arrow(arrow.from, arrow.to), *label));
         self.states.iter_enumerated().map(|(id, rect)| (Part::State(id), *rect)).chain(arrows)
     }
 
@@ -132,18 +142,24 @@ impl Graph {
         // In steps, or every turn of the wheel would make a new font.
         let (zoom, sized) = (view.scaling, |size: f32| (size * view.scaling * 2.0).floor() / 2.0);
         let look = |arrow: &Arrow| {
-            let (has, part) = (|edges: &[EdgeId]| arrow.edges.iter().any(|own| edges.contains(own)), Some(Part::Arrow(arrow.from, arrow.to)));
+            let (has, part) = (
+                |edges: &[EdgeId]| arrow.edges.iter().any(|own| edges.contains(own)),
+                Some(Part::Arrow(arrow.from, arrow.to)),
+            );
             let is_near = |part: Option<Part>| [arrow.from, arrow.to].map(|end| Some(Part::State(end))).contains(&part);
             let width = if has(lights.taken) || lights.chosen == part { 2.8 } else { 1.4 };
             match () {
                 () if has(lights.at_fault) => (palette.error, width),
                 () if has(lights.taken) => (palette.strong, width),
-                () if lights.chosen == part || lights.hovered == part || is_near(lights.hovered) => (palette.focus, width),
+                () if lights.chosen == part || lights.hovered == part || is_near(lights.hovered) => {
+                    (palette.focus, width)
+                }
                 () => (palette.weak.lerp_to_gamma(palette.well, 0.35), width),
             }
         };
         for (arrow, (_, line)) in self.outline.arrows.iter().zip(&self.arrows) {
-            let ((colour, width), mut points) = (look(arrow), line.iter().map(|point| view * *point).collect::<Vec<_>>());
+            let ((colour, width), mut points) =
+                (look(arrow), line.iter().map(|point| view * *point).collect::<Vec<_>>());
             let (Some(&tip), head) = (points.last(), 9.0 * zoom.max(0.6)) else { continue };
             while points.len() > 2 && points[points.len() - 1].distance(tip) < 0.7 * head {
                 points.pop();
@@ -154,7 +170,12 @@ impl Graph {
         for (arrow, (label, _)) in self.outline.arrows.iter().zip(&self.arrows) {
             let ((colour, width), label) = (look(arrow), view * *label);
             let is_chosen = lights.chosen == Some(Part::Arrow(arrow.from, arrow.to));
-            pen.rect(label, (6.0 * zoom) as u8, palette.card, (width * 0.7, if is_chosen { palette.focus } else { colour }));
+            pen.rect(
+                label,
+                (6.0 * zoom) as u8,
+                palette.card,
+                (width * 0.7, if is_chosen { palette.focus } else { colour }),
+            );
             if sized(LABEL_TEXT) < LEAST_TEXT {
                 continue;
             }
@@ -174,13 +195,26 @@ impl Graph {
         for (id, rect) in self.states.iter_enumerated().map(|(id, rect)| (id, view * *rect)) {
             let colour = if id < machine.states.len() { palette.state(machine, id) } else { palette.weak };
             if id == StateId::default() {
-                pen.arrowhead(rect.left_center() - Vec2::X, rect.left_center() - vec2(3.0 * zoom, 0.0), 10.0 * zoom, colour);
+                pen.arrowhead(
+                    rect.left_center() - Vec2::X,
+                    rect.left_center() - vec2(3.0 * zoom, 0.0),
+                    10.0 * zoom,
+                    colour,
+                );
             }
             if [lights.chosen, lights.hovered].contains(&Some(Part::State(id))) {
                 let width = if lights.chosen == Some(Part::State(id)) { 2.0 } else { 1.0 };
                 pen.rect_stroke(rect.expand(3.5), (20.0 * zoom) as u8, (width, palette.focus));
             }
-            paint_state(pen, palette, rect, &shown_name(&self.outline.states[id]), sized(STATE_TEXT), colour, lights.current == Some(id));
+            paint_state(
+                pen,
+                palette,
+                rect,
+                &shown_name(&self.outline.states[id]),
+                sized(STATE_TEXT),
+                colour,
+                lights.current == Some(id),
+            );
         }
     }
 }

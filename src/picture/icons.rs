@@ -1,8 +1,8 @@
 //! Icons are painted, since the fonts lack most of them.
 
+use super::pen::{Pen, Stroke};
 use crate::analysis::Severity;
 use crate::support::math::direction;
-use super::pen::{Pen, Stroke};
 use ecolor::Color32;
 use emath::{Pos2, Rect, vec2};
 
@@ -47,8 +47,8 @@ pub enum Icon {
 
 impl Icon {
     pub fn of(severity: Severity) -> Self {
- if severity == Severity::Error { Self::Error } else { Self::Warning }
-}
+        if severity == Severity::Error { Self::Error } else { Self::Warning }
+    }
 
     /// `half` is half its width.
     pub fn paint(self, pen: &dyn Pen, centre: Pos2, half: f32, colour: Color32) {
@@ -56,9 +56,7 @@ impl Icon {
         let at = |(x, y): (f32, f32)| centre + vec2(x * flip, y) * half;
         let stroke = Stroke::new((half * 0.26).max(1.2), colour);
         let line = |points: &[(f32, f32)]| pen.line(points.iter().copied().map(at).collect::<Vec<_>>(), stroke);
-        let fill = |points: &[(f32, f32)]| {
-            pen.polygon(points.iter().copied().map(at).collect::<Vec<_>>(), colour)
-        };
+        let fill = |points: &[(f32, f32)]| pen.polygon(points.iter().copied().map(at).collect::<Vec<_>>(), colour);
         let bar = |x: f32, width: f32| fill(&[(x, -0.8), (x + width, -0.8), (x + width, 0.8), (x, 0.8)]);
         let bang = |top: f32| {
             line(&[(0.0, top), (0.0, top + 0.65)]);
@@ -86,11 +84,7 @@ impl Icon {
                 fill(&[(-1.0, -1.0), (-0.15, -0.2), (-1.0, -0.1)]);
             }
             Self::Dice => {
-                pen.rect_stroke(
-                    Rect::from_two_pos(at((-0.9, -0.9)), at((0.9, 0.9))),
-                    2,
-                    Stroke::new(1.2, colour),
-                );
+                pen.rect_stroke(Rect::from_two_pos(at((-0.9, -0.9)), at((0.9, 0.9))), 2, Stroke::new(1.2, colour));
                 for along in [-0.42, 0.0, 0.42] {
                     pen.circle_filled(at((along, along)), half * 0.18, colour);
                 }
@@ -107,10 +101,7 @@ impl Icon {
                 line(&[(-0.55, 0.55), (0.55, -0.55)]);
             }
             Self::Warning => {
-                pen.outline(
-                    [(0.0, -1.0), (1.1, 0.9), (-1.1, 0.9)].map(at),
-                    Stroke::new(1.2, colour),
-                );
+                pen.outline([(0.0, -1.0), (1.1, 0.9), (-1.1, 0.9)].map(at), Stroke::new(1.2, colour));
                 bang(-0.4);
             }
             Self::Error => {
@@ -161,7 +152,12 @@ impl Icon {
                 fill(&[(-0.6, -1.0), (0.95, -0.4), (-0.6, 0.2)]);
             }
             Self::Zone => {
-                pen.rect(Rect::from_two_pos(at((-0.9, -0.8)), at((0.9, 0.8))), 2, colour.gamma_multiply(0.25), (1.0, colour));
+                pen.rect(
+                    Rect::from_two_pos(at((-0.9, -0.8)), at((0.9, 0.8))),
+                    2,
+                    colour.gamma_multiply(0.25),
+                    (1.0, colour),
+                );
             }
             Self::Ruler => {
                 line(&[(-1.0, -0.5), (-1.0, 0.4), (1.0, 0.4), (1.0, -0.5)]);

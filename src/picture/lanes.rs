@@ -89,8 +89,12 @@ pub fn paint_ruler(pen: &dyn Pen, palette: &Palette, timeline: &Timeline<Monitor
     for edit in run.script.edits.iter().filter(|edit| is_shown(edit.tick)) {
         pen.rect_filled(Rect::from_center_size(at(edit.tick), vec2(3.0, 13.0)), 1, palette.accent);
     }
-    for (finding, (tick, _)) in
-        timeline.observer.findings.iter().take(100).filter_map(|finding| Some((finding, finding.first.filter(|(tick, _)| is_shown(*tick))?)))
+    for (finding, (tick, _)) in timeline
+        .observer
+        .findings
+        .iter()
+        .take(100)
+        .filter_map(|finding| Some((finding, finding.first.filter(|(tick, _)| is_shown(*tick))?)))
     {
         pen.circle_filled(at(tick), 7.0, palette.panel);
         Icon::of(finding.severity).paint(pen, at(tick), 5.5, palette.severity(finding.severity));

@@ -28,13 +28,15 @@ pub struct Layout {
 fn rows(count: usize, links: &[Link]) -> Vec<usize> {
     let mut order: Vec<usize> = Vec::new();
     for first in 0..count {
-        let onward = |own: &usize| links.iter().filter(|link| link.from == *own).map(|link| link.to).collect::<Vec<_>>();
+        let onward =
+            |own: &usize| links.iter().filter(|link| link.from == *own).map(|link| link.to).collect::<Vec<_>>();
         let new: Vec<usize> = bfs_reach(first, onward).filter(|own| !order.contains(own)).collect();
         order.extend(new);
     }
     let mut rows = vec![0; count];
     for (position, &own) in order.iter().enumerate() {
-        let is_linked = |other: &&usize| links.iter().any(|link| [(own, **other), (**other, own)].contains(&(link.from, link.to)));
+        let is_linked =
+            |other: &&usize| links.iter().any(|link| [(own, **other), (**other, own)].contains(&(link.from, link.to)));
         rows[own] = order[..position].iter().filter(is_linked).map(|other| rows[*other] + 2).max().unwrap_or(0);
     }
     rows
@@ -44,7 +46,8 @@ fn rows(count: usize, links: &[Link]) -> Vec<usize> {
 fn columns(sizes: &[Vec2], rows: &[usize], joints: &[(u32, u32)]) -> Vec<f32> {
     let vertices: Vec<_> = (0..).zip(sizes.iter().map(|size| (f64::from(size.x), f64::from(size.y)))).collect();
     let config = Config { vertex_spacing: GAP.into(), transpose: sizes.len() <= MOST_SWAPPED, ..Config::default() };
-    let mut parts: Vec<_> = rust_sugiyama::from_vertices_and_edges(&vertices, joints, &config).into_iter().map(|part| part.0).collect();
+    let mut parts: Vec<_> =
+        rust_sugiyama::from_vertices_and_edges(&vertices, joints, &config).into_iter().map(|part| part.0).collect();
     parts.sort_by_key(|part| part.iter().map(|(own, _)| *own).min());
     let (mut middles, mut left) = (vec![0.0; sizes.len()], 0.0_f32);
     for mut part in parts {
@@ -86,18 +89,24 @@ pub fn layered(boxes: &[Vec2], links: &[Link]) -> Layout {
         chain.extend((lower != upper).then_some(lower));
         chains.push(chain);
     }
-    let joints: Vec<(u32, u32)> = chains.iter().flat_map(|own| own.windows(2)).map(|pair| (pair[0] as u32, pair[1] as u32)).collect();
+    let joints: Vec<(u32, u32)> =
+        chains.iter().flat_map(|own| own.windows(2)).map(|pair| (pair[0] as u32, pair[1] as u32)).collect();
     let middles = columns(&sizes, &rows, &joints);
     let mut bands: Vec<Rangef> = Vec::new();
     for row in 0..rows.iter().max().map_or(0, |last| last + 1) {
-        let height = sizes.iter().zip(&rows).filter(|(_, own)| **own == row).fold(0.0_f32, |most, (size, _)| most.max(size.y));
+        let height =
+            sizes.iter().zip(&rows).filter(|(_, own)| **own == row).fold(0.0_f32, |most, (size, _)| most.max(size.y));
         let top = bands.last().map_or(0.0, |band| band.max + ROW_GAP);
         bands.push(Rangef::new(top, top + height));
     }
     let rect = |own: usize| Rect::from_center_size(pos2(middles[own], bands[rows[own]].center()), sizes[own]);
     // Links share out a box's edge in the order in which they lie, so that none cross there.
     let port = |own: usize, other: usize| {
-        let beside = joints.iter().flat_map(|&(a, b)| [(a, b), (b, a)]).filter(|(a, _)| *a as usize == own).map(|(_, b)| b as usize);
+        let beside = joints
+            .iter()
+            .flat_map(|&(a, b)| [(a, b), (b, a)])
+            .filter(|(a, _)| *a as usize == own)
+            .map(|(_, b)| b as usize);
         let beside: Vec<usize> = beside.filter(|each| rows[*each] == rows[other]).collect();
         let before = beside.iter().filter(|each| middles[**each] < middles[other]).count();
         let x = rect(own).shrink2(vec2(8.0, 0.0)).lerp_inside(vec2((before as f32 + 0.5) / beside.len() as f32, 0.0)).x;
@@ -106,9 +115,12 @@ pub fn layered(boxes: &[Vec2], links: &[Link]) -> Layout {
     let line = |chain: &[usize], link: &Link| {
         let edge = |own: usize, other: usize| match own < boxes.len() {
             true => port(own, other),
-            false => pos2(middles[own], if rows[other] > rows[own] { bands[rows[own]].max } else { bands[rows[own]].min }),
+            false => {
+                pos2(middles[own], if rows[other] > rows[own] { bands[rows[own]].max } else { bands[rows[own]].min })
+            }
         };
-        let mut points: Vec<Pos2> = chain.windows(2).flat_map(|pair| swerve(edge(pair[0], pair[1]), edge(pair[1], pair[0]))).collect();
+        let mut points: Vec<Pos2> =
+            chain.windows(2).flat_map(|pair| swerve(edge(pair[0], pair[1]), edge(pair[1], pair[0]))).collect();
         points.extend((link.from == link.to).then(|| rect(chain[1]).center()));
         if chain[0] == link.to {
             points.reverse();

@@ -79,14 +79,21 @@ impl Scene {
             let spacing = (0..12).map(|doubling| cell * (1 << doubling) as f32).find(|spacing| *spacing >= 18.0);
             let spacing = spacing.unwrap_or(f32::MAX);
             let lines = |origin: f32, from: f32, to: f32| {
-                (((from - origin) / spacing).ceil() as i32..=((to - origin) / spacing) as i32).map(move |line| origin + line as f32 * spacing)
+                (((from - origin) / spacing).ceil() as i32..=((to - origin) / spacing) as i32)
+                    .map(move |line| origin + line as f32 * spacing)
             };
-            let down = lines(whole.min.x, visible.min.x, visible.max.x).map(|x| Rect::from_x_y_ranges(x..=x + 1.0, visible.y_range()));
-            let across = lines(whole.min.y, visible.min.y, visible.max.y).map(|y| Rect::from_x_y_ranges(visible.x_range(), y..=y + 1.0));
+            let down = lines(whole.min.x, visible.min.x, visible.max.x)
+                .map(|x| Rect::from_x_y_ranges(x..=x + 1.0, visible.y_range()));
+            let across = lines(whole.min.y, visible.min.y, visible.max.y)
+                .map(|y| Rect::from_x_y_ranges(visible.x_range(), y..=y + 1.0));
             all.push((visible, self.palette.ground));
             all.extend(down.chain(across).map(|line| (line, self.palette.ground_line)));
         }
-        all.extend(rectangles.iter().map(|(own, colour)| ((*own * cell).translate(whole.min.to_vec2()).intersect(visible), *colour)));
+        all.extend(
+            rectangles
+                .iter()
+                .map(|(own, colour)| ((*own * cell).translate(whole.min.to_vec2()).intersect(visible), *colour)),
+        );
         all.retain(|(own, _)| own.is_positive());
         self.pen.mark(Mark::Blocks(all));
     }

@@ -13,5 +13,5 @@ mod scene;
 pub mod still;
 pub mod watch;
 
-pub use pen::{Mark, Pen, Stroke, rough_size};
+pub use pen::{Mark, Pen, Stroke};
 pub use scene::{Camera, Scene};

@@ -1,15 +1,15 @@
 //! Gives the overlay shapes their colours and strokes.
 
+use super::icons::Icon;
+use super::palette::FLAME;
+use super::pen::{Mark, Stroke};
 use super::scene::Scene;
 use crate::analysis::overlay::Shape;
 use crate::analysis::overlay::thresholds::Role;
 use crate::support::math::{angle_to, direction};
 use crate::support::words::{rounded, spaced};
-use super::icons::Icon;
-use super::palette::FLAME;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
-use super::pen::{Mark, Stroke};
 use ecolor::Color32;
 use emath::{Rect, vec2};
 use glam::Vec2;
@@ -96,11 +96,7 @@ impl Scene {
             }
             Shape::Ahead { from, to, is_hit, target } => {
                 self.line([*from, *to], stroke(palette.calm[2]), true);
-                self.pen.circle_filled(
-                    self.at(*to),
-                    if *is_hit { 3.0 } else { 0.0 },
-                    stroke(palette.calm[2]).colour,
-                );
+                self.pen.circle_filled(self.at(*to), if *is_hit { 3.0 } else { 0.0 }, stroke(palette.calm[2]).colour);
                 self.pen.circle_stroke(self.at(*target), 8.0, stroke(palette.calm[2]));
             }
             Shape::Path { points, destination, is_partial } => {
@@ -119,9 +115,7 @@ impl Scene {
                 );
                 self.pen.circle_filled(self.at(*spot), 3.0, stroke(palette.calm[1]).colour);
             }
-            Shape::Mark(point, _) => {
-                Icon::Follow.paint(&*self.pen, self.at(*point), 6.0, stroke(palette.text).colour)
-            }
+            Shape::Mark(point, _) => Icon::Follow.paint(&*self.pen, self.at(*point), 6.0, stroke(palette.text).colour),
             Shape::Timer { seconds, limit, .. } if *seconds > 0.0 || emphasis == Emphasis::Lit => {
                 let radius = (size + 4.0 + 4.0 * *timers_drawn) / self.camera.zoom;
                 let share = (seconds / limit.max(1e-6)).min(1.0);

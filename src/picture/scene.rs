@@ -1,9 +1,9 @@
 //! The strokes and labels that every view of the stage shares.
 
-use crate::support::math::direction;
 use super::palette::Palette;
-use crate::world::stage::Stage;
 use super::pen::{Mark, Pen, Stroke};
+use crate::support::math::direction;
+use crate::world::stage::Stage;
 use ecolor::Color32;
 use emath::{Align2, Pos2, Rect, vec2};
 use glam::Vec2;

@@ -56,14 +56,7 @@ impl Still<'_> {
 }
 
 /// `lit` is a parameter whose shapes stand out. What is under the `pointer` shows all its words.
-pub fn paint(
-    scene: &Scene,
-    view: Still<'_>,
-    
-    own: &[Overlay],
-    lit: Option<ParameterId>,
-    pointer: Option<Vec2>,
-) {
+pub fn paint(scene: &Scene, view: Still<'_>, own: &[Overlay], lit: Option<ParameterId>, pointer: Option<Vec2>) {
     let world = view.world;
     let selected = view.selected;
     let palette = scene.palette;
@@ -79,7 +72,10 @@ pub fn paint(
         for overlay in overlays {
             let emphasis = if usual == Emphasis::Strong && lit.is_some_and(|lit| overlay.parameters.contains(&lit)) {
                 Emphasis::Lit
-            } else if usual == Emphasis::Strong && overlay.layer == Layer::Rings && !overlay.shape.is_pressing(world, chaser) {
+            } else if usual == Emphasis::Strong
+                && overlay.layer == Layer::Rings
+                && !overlay.shape.is_pressing(world, chaser)
+            {
                 Emphasis::Faint(0.4)
             } else {
                 usual
@@ -89,13 +85,7 @@ pub fn paint(
                 (Shape::Route { .. }, Emphasis::Faint(_)) if is_crowd || drawn_routes.contains(&route) => {}
                 (Shape::Route { next }, _) => {
                     let colour = palette.weak.gamma_multiply(if usual == Emphasis::Strong { 1.0 } else { 0.45 });
-                    scene.route(
-                        route,
-                        &(view.legs)(route),
-                        Some(*next),
-                        colour,
-                        usual == Emphasis::Strong,
-                    );
+                    scene.route(route, &(view.legs)(route), Some(*next), colour, usual == Emphasis::Strong);
                     drawn_routes.push(route);
                 }
                 (shape, _) => scene.overlay(shape, world, chaser, emphasis, &mut timers_drawn),
@@ -141,20 +131,22 @@ pub fn paint(
         scene.pool(world.player.pose.position, world.tuning.player.radius, world.player.gun.ammo(size), size);
     }
     scene.scale_bar(&world.setup.stage);
-    
+
     paint_words(scene, view, own, lit, pointer);
 }
 
 fn paint_words(scene: &Scene, view: Still<'_>, own: &[Overlay], lit: Option<ParameterId>, pointer: Option<Vec2>) {
- let (world, shows_badges) = (view.world, !view.hidden.contains(&Layer::Badges));
- let reach = (scene.body(world.tuning.round.chaser_radius) + 8.0) / scene.camera.zoom;
- let is_under = |at: Vec2| pointer.is_some_and(|pointer| pointer.distance(at) <= reach);
+    let (world, shows_badges) = (view.world, !view.hidden.contains(&Layer::Badges));
+    let reach = (scene.body(world.tuning.round.chaser_radius) + 8.0) / scene.camera.zoom;
+    let is_under = |at: Vec2| pointer.is_some_and(|pointer| pointer.distance(at) <= reach);
     let radius = world.tuning.round.chaser_radius;
-    let named: Vec<ChaserId> = view.selected
+    let named: Vec<ChaserId> = view
+        .selected
         .into_iter()
-        .chain(
-            world.chasers.indices().filter(|chaser| view.selected != Some(*chaser) && (world.chasers.len() <= CROWD || is_under(world.chasers[*chaser].position()))),
-        )
+        .chain(world.chasers.indices().filter(|chaser| {
+            view.selected != Some(*chaser)
+                && (world.chasers.len() <= CROWD || is_under(world.chasers[*chaser].position()))
+        }))
         .collect();
     for at in named.iter().map(|chaser| world.chasers[*chaser].position()).chain([world.player.pose.position]) {
         scene.reserve(Rect::from_center_size(scene.at(at), vec2(2.0, 2.0) * scene.body(radius)));
@@ -211,7 +203,8 @@ fn paint_words(scene: &Scene, view: Still<'_>, own: &[Overlay], lit: Option<Para
             let is_lit = lit.is_some_and(|lit| overlay.parameters.contains(&lit));
             is_under(at) || is_lit || matches!(overlay.shape, Shape::Mark(point, _) if is_under(point))
         };
-        let mut worded: Vec<&Overlay> = own.iter().filter(|own| own.shape.is_pressing(world, chaser) || is_asked_for(own)).collect();
+        let mut worded: Vec<&Overlay> =
+            own.iter().filter(|own| own.shape.is_pressing(world, chaser) || is_asked_for(own)).collect();
         // Those that stand beside it go first, and the rest keep their distance.
         let is_beside = |own: &Overlay| matches!(own.shape, Shape::Timer { .. } | Shape::Note(_) | Shape::Meter { .. });
         worded.sort_by_key(|own| !is_beside(own));
@@ -224,12 +217,7 @@ fn paint_words(scene: &Scene, view: Still<'_>, own: &[Overlay], lit: Option<Para
     }
     view.watch.into_iter().for_each(|watch| paint_answer(scene, watch, pointer));
     for at in view.finding.iter().flat_map(|finding| &finding.places) {
-        scene.pen.circle(
-            scene.at(*at),
-            6.0,
-            scene.palette.warning.gamma_multiply(0.3),
-            (1.5, scene.palette.warning),
-        );
+        scene.pen.circle(scene.at(*at), 6.0, scene.palette.warning.gamma_multiply(0.3), (1.5, scene.palette.warning));
     }
     if let Some((finding, at)) = view.finding.and_then(|finding| Some((finding, finding.at?))) {
         scene.pen.circle_stroke(

@@ -1,10 +1,10 @@
 //! Paints the watch on the floor, and the route or what closes the way.
 
-use crate::analysis::sneak::{Answer, Lattice, Sneak};
-use crate::support::words::rounded;
-use super::scene::Scene;
 use super::palette::Palette;
 use super::pen::{Mark, Stroke};
+use super::scene::Scene;
+use crate::analysis::sneak::{Answer, Lattice, Sneak};
+use crate::support::words::rounded;
 use ecolor::Color32;
 use emath::vec2;
 use glam::Vec2;
@@ -48,7 +48,8 @@ fn squares(scene: &Scene, lattice: &Lattice, colour: impl Fn(usize) -> Color32) 
             if run[0] != Color32::TRANSPARENT {
                 blocks.push((
                     scene.area(lattice.centre(from) - half, lattice.centre(from + run.len() - 1) + half),
-                    run[0]));
+                    run[0],
+                ));
             }
             from += run.len();
         }
@@ -60,7 +61,7 @@ fn squares(scene: &Scene, lattice: &Lattice, colour: impl Fn(usize) -> Color32) 
 pub fn paint_floor(scene: &Scene, Watch { sneak, map, shows_answer }: Watch<'_>) {
     let palette = scene.palette;
     if map != WatchMap::None {
- let coverage = &sneak.coverage;
+        let coverage = &sneak.coverage;
         let share = |(seen, gap): (f32, f32)| match map {
             WatchMap::ShareSeen => seen,
             _ => 1.0 - (gap / LONG_GAP.min(coverage.seconds)).min(1.0),
@@ -79,7 +80,7 @@ pub fn paint_floor(scene: &Scene, Watch { sneak, map, shows_answer }: Watch<'_>)
         Some(Answer::Route(route)) => {
             let points = || route.footsteps.iter().map(|(at, _)| *at);
             scene.line(
-                points().step_by(4).chain(points().last()),
+                points().step_by(4).chain(points().next_back()),
                 Stroke::new(5.0, palette.well.gamma_multiply(0.5)),
                 false,
             );
@@ -103,8 +104,8 @@ pub fn paint_answer(scene: &Scene, Watch { sneak, map, shows_answer }: Watch<'_>
         scene.name_tag(at, 0.1, if seen == 0.0 { "never seen" } else { &text }, palette.strong);
     }
     if !shows_answer {
- return;
- }
+        return;
+    }
     if let Some(route) = sneak.route() {
         if let Some(slip) = route.tightest {
             scene.pen.circle_stroke(scene.at(slip.at), 7.0, (2.0, palette.warning));

@@ -282,7 +282,10 @@ pub fn bare_numbers(text: &str) -> Vec<(f32, Range<usize>, Option<String>)> {
     for (position, (token, range)) in tokens.iter().enumerate() {
         match token {
             Token::Name(name) => subject = Some(name.clone()),
-            Token::Number(value) if *value != 0.0 && (tokens.len() == 1 || compares(position.wrapping_sub(1)) || compares(position + 1)) => {
+            Token::Number(value)
+                if *value != 0.0
+                    && (tokens.len() == 1 || compares(position.wrapping_sub(1)) || compares(position + 1)) =>
+            {
                 found.push((*value, range.clone(), subject.clone()));
             }
             _ => {}

@@ -14,7 +14,7 @@ use crate::support::words::rounded;
 use crate::world::stage::ChaserId;
 use color_quant::NeuQuant;
 use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{Options, Tree};
+use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
 use std::collections::BTreeSet;
 
 const WIDTH: f32 = 640.0;
@@ -50,31 +50,43 @@ fn failure(cause: impl std::fmt::Display) -> Error {
 }
 
 /// Over `under`, if there is one.
-fn rendered(svg: &Svg, under: Option<&Pixmap>, options: &Options<'_>) -> Result<Pixmap> {
+fn rendered(svg: &Svg, under: Option<&Pixmap>, fonts: &FontdbResolver) -> Result<Pixmap> {
     // A page's pictures need no namespace, and one that stands alone does.
     let text = svg.finish("").replacen("<svg", r#"<svg xmlns="http://www.w3.org/2000/svg""#, 1);
     let blank = || Pixmap::new(svg.rect().width() as u32, svg.rect().height() as u32);
     let mut pixels = under.cloned().or_else(blank).ok_or_else(|| failure("it has no size"))?;
-    resvg::render(&Tree::from_str(&text, options).map_err(failure)?, Transform::identity(), &mut pixels.as_mut());
+    resvg::render(
+        &Tree::from_str(&text, &Options::default(), &Resolvers { font: fonts, ..Resolvers::default() })
+            .map_err(failure)?,
+        Transform::identity(),
+        &mut pixels.as_mut(),
+    );
     Ok(pixels)
 }
 
 pub fn film(run: &Run, stretch: &Stretch, job: &Job) -> Result<Clip> {
     let Stretch { from, to, .. } = *stretch;
     if !(0.0 <= from && from < to && to.is_finite()) {
-        return Err(Error::new(format!("There is nothing from {from} to {to} s")).cure("Start at 0 or later, and end after that"));
+        return Err(Error::new(format!("There is nothing from {from} to {to} s"))
+            .cure("Start at 0 or later, and end after that"));
     }
     let mut timeline: Timeline<Monitor> = Timeline::new(run.clone());
     timeline.extend_to(run.tick_at(to));
     let (first, last) = (run.tick_at(from), timeline.head().tick);
     if first > last || first == last && timeline.is_finished() {
-        let end = format!("The run is over at {} s: {}", rounded(run.time_of(last) as f32, 2), timeline.head().describe_outcome());
+        let end = format!(
+            "The run is over at {} s: {}",
+            rounded(run.time_of(last) as f32, 2),
+            timeline.head().describe_outcome()
+        );
         return Err(Error::new(end).cure("Start the clip before that, or play on through a catch with --no-catch"));
     }
     let switches = |chaser: &ChaserId| timeline.lanes[*chaser].iter().filter(|switch| switch.tick >= first).count();
     let selected = stretch.chaser.or(timeline.lanes.indices().rev().max_by_key(switches));
     let (setup, head) = (&run.setup, timeline.head());
-    let check = |id: ChaserId| verify::check(&setup.machines[id], &head.tuning.chasers[id].values, Quarry::of(&setup.stage), job);
+    let check = |id: ChaserId| {
+        verify::check(&setup.machines[id], &head.tuning.chasers[id].values, Quarry::of(&setup.stage), job)
+    };
     let bands = selected.map(|id| check(id).bands).unwrap_or_default();
     let take = Take { timeline: &timeline, selected, finding: None, bands: &bands, hidden: &stretch.hidden };
     let skipped = (first / timeline.sample_every) as usize;
@@ -82,15 +94,18 @@ pub fn film(run: &Run, stretch: &Stretch, job: &Job) -> Result<Clip> {
     let points: Vec<_> = track.chain(timeline.player_track.iter().skip(skipped).copied()).collect();
     let sheet = Sheet::new(WIDTH, &setup.stage.grid, &points, &DARK);
 
-    let mut options = Options::default();
-    options.fontdb_mut().load_font_data(epaint_default_fonts::UBUNTU_LIGHT.to_vec());
-    options.fontdb_mut().load_system_fonts();
-    let ground = rendered(&sheet.ground(&setup.stage.grid).0, None, &options)?;
+    let fonts = FontdbResolver::new(|| {
+        let mut known = fontdb::Database::new();
+        known.load_font_data(epaint_default_fonts::UBUNTU_LIGHT.to_vec());
+        known.load_system_fonts();
+        known
+    });
+    let ground = rendered(&sheet.ground(&setup.stage.grid).0, None, &fonts)?;
     let draw = |tick: u32| -> Result<Vec<u8>> {
         let (svg, scene) = sheet.scene();
         take.paint(&scene, &timeline.world_at(tick));
-        let lanes = rendered(&sheet.lanes(take, (first, last), tick, usize::MAX), None, &options)?;
-        Ok([rendered(&svg, Some(&ground), &options)?.data(), lanes.data()].concat())
+        let lanes = rendered(&sheet.lanes(take, (first, last), tick, usize::MAX), None, &fonts)?;
+        Ok([rendered(&svg, Some(&ground), &fonts)?.data(), lanes.data()].concat())
     };
     let seconds_a_tick = (run.time_of(last) - run.time_of(first)) / f64::from(last - first).max(1.0);
     // Odd, or a flicker from one tick to the next would show as one steady state.
@@ -101,7 +116,12 @@ pub fn film(run: &Run, stretch: &Stretch, job: &Job) -> Result<Clip> {
         let ticks: Vec<u32> = (first..last).step_by(step as usize).chain([last]).collect();
         let bytes = encode(&ticks, &draw, delay, job)?;
         if bytes.len() <= MOST_BYTES {
-            return Ok(Clip { bytes, frames: ticks.len(), to: run.time_of(last), speed: f64::from(step) / f64::from(natural) });
+            return Ok(Clip {
+                bytes,
+                frames: ticks.len(),
+                to: run.time_of(last),
+                speed: f64::from(step) / f64::from(natural),
+            });
         }
         step = (step * (bytes.len() / MOST_BYTES + 1) as u32) | 1;
     }
@@ -110,7 +130,8 @@ pub fn film(run: &Run, stretch: &Stretch, job: &Job) -> Result<Clip> {
 /// `draw` gives a tick's pixels, and `delay` is in hundredths of a second.
 fn encode(ticks: &[u32], draw: &(dyn Fn(u32) -> Result<Vec<u8>> + Sync), delay: u16, job: &Job) -> Result<Vec<u8>> {
     job.expect(ticks.len());
-    let samples: Vec<Vec<u8>> = pool::map(6, |sixth| draw(ticks[sixth * (ticks.len() - 1) / 5])).into_iter().collect::<Result<_>>()?;
+    let samples: Vec<Vec<u8>> =
+        pool::map(6, |sixth| draw(ticks[sixth * (ticks.len() - 1) / 5])).into_iter().collect::<Result<_>>()?;
     let (width, height) = (WIDTH as usize, samples[0].len() / 4 / WIDTH as usize);
     // Each run of one colour counts once, or the ground would take the colours that small things need.
     let mut pixels: Vec<[u8; 4]> = samples.concat().as_chunks().0.to_vec();
@@ -122,7 +143,8 @@ fn encode(ticks: &[u32], draw: &(dyn Fn(u32) -> Result<Vec<u8>> + Sync), delay: 
         let runs = pixels.as_chunks::<4>().0.chunk_by(|one, next| one == next);
         Ok(runs.flat_map(|run| std::iter::repeat_n(colours.index_of(&run[0]) as u8, run.len())).collect())
     };
-    let mut encoder = gif::Encoder::new(Vec::new(), width as u16, height as u16, &colours.color_map_rgb()).map_err(failure)?;
+    let mut encoder =
+        gif::Encoder::new(Vec::new(), width as u16, height as u16, &colours.color_map_rgb()).map_err(failure)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(failure)?;
     let mut shown = vec![UNCHANGED; width * height];
     for batch in ticks.chunks(16) {
@@ -142,7 +164,8 @@ fn encode(ticks: &[u32], draw: &(dyn Fn(u32) -> Result<Vec<u8>> + Sync), delay: 
 impl Clip {
     /// What there is to say of it, besides where it went.
     pub fn describe(&self, stretch: &Stretch) -> String {
-        let speed = if self.speed > 1.0 { format!(", sped up {} times", rounded(self.speed as f32, 1)) } else { String::new() };
+        let speed =
+            if self.speed > 1.0 { format!(", sped up {} times", rounded(self.speed as f32, 1)) } else { String::new() };
         let [from, to] = [stretch.from, self.to].map(|seconds| rounded(seconds as f32, 1));
         format!("{from} to {to} s{speed}, {} kB", self.bytes.len().div_ceil(1000))
     }

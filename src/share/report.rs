@@ -72,16 +72,26 @@ fn picture(own: &Run, finding: &Finding, job: &Job) -> Result<String> {
     let (mut timeline, stage): (Timeline<Monitor>, _) = (Timeline::new(run.clone()), &run.setup.stage);
     timeline.extend_to(run.tick_at(seconds + if finding.cause.is_flicker() { 2.0 } else { 8.0 }));
     let world = timeline.world_at(tick);
-    let check = |id: ChaserId| verify::check(&run.setup.machines[id], &world.tuning.chasers[id].values, Quarry::of(stage), job).bands;
+    let check = |id: ChaserId| {
+        verify::check(&run.setup.machines[id], &world.tuning.chasers[id].values, Quarry::of(stage), job).bands
+    };
     let bands = finding.chaser.filter(|_| finding.cause.is_flicker()).map(check).unwrap_or_default();
-    let take = Take { timeline: &timeline, selected: finding.chaser, finding: Some(finding), bands: &bands, hidden: &Default::default() };
+    let take = Take {
+        timeline: &timeline,
+        selected: finding.chaser,
+        finding: Some(finding),
+        bands: &bands,
+        hidden: &Default::default(),
+    };
     let actors = finding.chaser.iter().flat_map(|id| [world.chasers[*id].position(), world.player.pose.position]);
     let sheet = Sheet::new(PICTURE_WIDTH, &stage.grid, &actors.chain(finding.at).collect::<Vec<_>>(), &LIGHT);
     let (svg, scene) = sheet.ground(&stage.grid);
     take.paint(&scene, &world);
     let mut pictures = svg.finish(finding.cause.title());
     if finding.first.is_some() && finding.chaser.is_some() {
-        pictures += &sheet.lanes(take, (run.tick_at((seconds - 1.0).max(0.0)), timeline.head().tick), tick, 1).finish("Its states over time");
+        pictures += &sheet
+            .lanes(take, (run.tick_at((seconds - 1.0).max(0.0)), timeline.head().tick), tick, 1)
+            .finish("Its states over time");
     }
     let caption = match (finding.probe, finding.first) {
         (Some(probe), _) => format!("{}, at {} s.", probe.describe(), rounded(seconds as f32, 1)),
@@ -97,7 +107,8 @@ fn cures(run: &Run, finding: &Finding, job: &Job) -> Result<String> {
     };
     let probed = finding.probe.map(|probe| probe.run(&run.setup, chaser)).transpose()?;
     let scene = Some((probed.as_ref().unwrap_or(run), chaser));
-    let (_, cures) = FaultyPreset { preset: &run.setup.stage.tuned_preset(chaser), scene, also: Some(finding.cause) }.cures(job)?;
+    let (_, cures) =
+        FaultyPreset { preset: &run.setup.stage.tuned_preset(chaser), scene, also: Some(finding.cause) }.cures(job)?;
     if cures.is_empty() {
         return Ok(element("h4", "Cures") + &element("p", "No small change does it."));
     }
@@ -137,7 +148,8 @@ fn graphs(setup: &Setup, findings: &[Finding]) -> String {
         let Some(machine) = users.first().map(|first| &setup.machines[*first]) else { continue };
         let places = stage.state_places.get(&preset.name);
         let graph = Graph::lay_out(Outline::of(machine)).rearranged(|name| places?.get(name).copied());
-        let cycles = findings.iter().filter(|own| own.is_cycle_error() && own.chaser.is_some_and(|id| users.contains(&id)));
+        let cycles =
+            findings.iter().filter(|own| own.is_cycle_error() && own.chaser.is_some_and(|id| users.contains(&id)));
         let at_fault: Vec<EdgeId> = cycles.flat_map(|own| own.edges.clone()).collect();
         let (bounds, lights) = (graph.bounds(), Lights { at_fault: &at_fault, ..Lights::default() });
         let svg = Svg::new(bounds.size());
@@ -145,7 +157,11 @@ fn graphs(setup: &Setup, findings: &[Finding]) -> String {
         let names = some_of(users.iter().map(|id| stage.chasers[*id].name.clone()).collect());
         let marked = if at_fault.is_empty() { "" } else { " The switches at fault are pink." };
         text += &(element("h3", &preset.name) + &element("p", &preset.doc));
-        text += &format!(r#"<figure class="graph" style="--least:{:.0}px">{}"#, 0.7 * bounds.width(), svg.finish("Its states and switches"));
+        text += &format!(
+            r#"<figure class="graph" style="--least:{:.0}px">{}"#,
+            0.7 * bounds.width(),
+            svg.finish("Its states and switches")
+        );
         text += &format!("{}</figure>\n", element("figcaption", &format!("Used by {names}.{marked}")));
     }
     text
@@ -154,7 +170,8 @@ fn graphs(setup: &Setup, findings: &[Finding]) -> String {
 fn sneaking(sneak: &Sneak) -> String {
     let story: String = sneak.story().iter().map(|sentence| element("p", sentence)).collect();
     let picture = level(&sneak.setup, Some(Watch { sneak, map: WatchMap::ShareSeen, shows_answer: true }));
-    let caption = "The deeper the orange, the more of the time a place is seen. Green is where the player gets unnoticed.";
+    let caption =
+        "The deeper the orange, the more of the time a place is seen. Green is where the player gets unnoticed.";
     element("h2", "Sneaking") + &element(r#"p class="verdict""#, sneak.headline()) + &story + &figure(&picture, caption)
 }
 
@@ -173,7 +190,11 @@ pub fn page(subject: &Subject, job: &Job) -> Result<Page> {
     let summary = summary + &sneak.as_ref().map(|sneak| format!(" {}.", sneak.headline())).unwrap_or_default();
     let [width, height] = stage.grid.size().to_array().map(|metres| rounded(metres, 1));
     let (cast, outcome) = (counted(stage.chasers.len(), "chaser", "chasers"), end.describe_outcome());
-    let caption = format!("{width} by {height} m, {cast}, seed {}. The run: {outcome} at {} s.", stage.seed, rounded(end.time as f32, 1));
+    let caption = format!(
+        "{width} by {height} m, {cast}, seed {}. The run: {outcome} at {} s.",
+        stage.seed,
+        rounded(end.time as f32, 1)
+    );
     let mut body = element("h1", &stage.name) + &element("p", &stage.doc) + &element(r#"p class="verdict""#, &summary);
     body += &figure(&level(setup, None), &caption);
     body += &findings(run, &checked, job)?;

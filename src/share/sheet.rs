@@ -63,7 +63,11 @@ impl Sheet {
         let ((svg, scene), palette) = (self.scene(), self.palette);
         let relief = Some(map::hedges(grid, palette)).filter(|all| all.len() <= map::MOST_RECTANGLES);
         scene.pen.rect_filled(scene.rect, 0, palette.well);
-        scene.map(grid, &relief.unwrap_or_else(|| map::flat(grid, [palette.hedge, palette.fence, palette.thicket])), true);
+        scene.map(
+            grid,
+            &relief.unwrap_or_else(|| map::flat(grid, [palette.hedge, palette.fence, palette.thicket])),
+            true,
+        );
         (svg, scene)
     }
 
@@ -73,17 +77,33 @@ impl Sheet {
         let (cast, count) = (&timeline.run().setup.stage.chasers, timeline.lanes.len().min(most).min(MOST_LANES));
         let svg = Svg::new(vec2(self.size.x, RULER + LANE * count as f32 + 8.0));
         let (pen, rect): (&dyn Pen, Rect) = (&svg, svg.rect());
-        let axis = Axis { ticks: (ticks.0.into(), ticks.1.max(ticks.0 + 1).into()), span: Rangef::new(GUTTER, rect.max.x - 8.0) };
+        let axis = Axis {
+            ticks: (ticks.0.into(), ticks.1.max(ticks.0 + 1).into()),
+            span: Rangef::new(GUTTER, rect.max.x - 8.0),
+        };
         pen.rect_filled(rect, 0, palette.panel);
         paint_ruler(pen, palette, timeline, Rect::from_x_y_ranges(axis.span, 2.0..=RULER), axis);
         let first = take.selected.map_or(0, ChaserId::index).saturating_sub(count / 2).min(cast.len() - count);
         for (row, chaser) in (first..first + count).map(ChaserId::new).enumerate() {
-            let lane = Rect::from_min_size(pos2(GUTTER, RULER + LANE * row as f32 + 1.0), vec2(axis.span.span(), LANE - 2.0));
+            let lane =
+                Rect::from_min_size(pos2(GUTTER, RULER + LANE * row as f32 + 1.0), vec2(axis.span.span(), LANE - 2.0));
             let colour = if take.selected == Some(chaser) { palette.strong } else { palette.weak };
-            pen.text(pos2(8.0, lane.center().y), Align2::LEFT_CENTER, &wrapped(&cast[chaser].name, 11, 1).concat(), 12.0, colour);
+            pen.text(
+                pos2(8.0, lane.center().y),
+                Align2::LEFT_CENTER,
+                &wrapped(&cast[chaser].name, 11, 1).concat(),
+                12.0,
+                colour,
+            );
             paint_lane(pen, palette, timeline, chaser, lane, axis, 1.0);
         }
-        pen.text(pos2(8.0, RULER - 11.0), Align2::LEFT_CENTER, &format!("{:.1} s", timeline.run().time_of(now)), 13.0, palette.strong);
+        pen.text(
+            pos2(8.0, RULER - 11.0),
+            Align2::LEFT_CENTER,
+            &format!("{:.1} s", timeline.run().time_of(now)),
+            13.0,
+            palette.strong,
+        );
         pen.line([4.0, rect.max.y - 4.0].map(|y| pos2(axis.x(now.into()), y)), (1.4, palette.strong));
         svg
     }
@@ -98,7 +118,18 @@ impl Take<'_> {
         };
         let Self { timeline, selected, finding, hidden, .. } = self;
         let legs = &|route: &[Vec2]| route_legs(&world.setup.nav, route, true);
-        let still = Still { timeline, world, ghost: None, selected, finding, watch: None, hidden, overlays: &overlays, legs, is_by_hand: false };
+        let still = Still {
+            timeline,
+            world,
+            ghost: None,
+            selected,
+            finding,
+            watch: None,
+            hidden,
+            overlays: &overlays,
+            legs,
+            is_by_hand: false,
+        };
         scene.places(&world.setup.stage);
         paint(scene, still, &still.own_overlays(), None, None);
     }

@@ -29,8 +29,10 @@ pub fn element(tag: &str, text: &str) -> String {
 }
 
 fn table(heads: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let row = |cells: Vec<String>| format!("<tr>{}</tr>", cells.iter().map(|cell| element("td", cell)).collect::<String>());
-    let (heads, rows): (String, String) = (heads.iter().map(|head| element("th", head)).collect(), rows.into_iter().map(row).collect());
+    let row =
+        |cells: Vec<String>| format!("<tr>{}</tr>", cells.iter().map(|cell| element("td", cell)).collect::<String>());
+    let (heads, rows): (String, String) =
+        (heads.iter().map(|head| element("th", head)).collect(), rows.into_iter().map(row).collect());
     format!("<table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table>\n")
 }
 
@@ -43,10 +45,17 @@ pub fn changed(stage: &Stage, original: &Stage, presets: &[Preset]) -> String {
         }
     }
     let mut rows: Vec<Vec<String>> = owners.into_iter().map(|(change, owners)| vec![some_of(owners), change]).collect();
-    for knob in stage.knobs().into_iter().filter(|knob| !matches!(knob, Knob::Chaser(..)) && stage.value(knob) != original.value(knob)) {
-        if let (Some(parameter), Some(was), Some(now)) = (stage.parameter(&knob), original.value(&knob), stage.value(&knob)) {
+    for knob in stage
+        .knobs()
+        .into_iter()
+        .filter(|knob| !matches!(knob, Knob::Chaser(..)) && stage.value(knob) != original.value(knob))
+    {
+        if let (Some(parameter), Some(was), Some(now)) =
+            (stage.parameter(&knob), original.value(&knob), stage.value(&knob))
+        {
             let owner = if matches!(knob, Knob::Player(_)) { "The player" } else { "The round" };
-            let change = format!("{}: from {} to {}", parameter.name, parameter.unit.show(was), parameter.unit.show(now));
+            let change =
+                format!("{}: from {} to {}", parameter.name, parameter.unit.show(was), parameter.unit.show(now));
             rows.push(vec![owner.to_owned(), change]);
         }
     }
@@ -72,14 +81,19 @@ impl Measurement {
             }
             Self::Sweep(sweep) => {
                 let names: Vec<String> = sweep.dials.iter().map(|(dial, _)| spaced(&dial.name)).collect();
-                let heads: Vec<&str> = names.iter().map(String::as_str).chain(["Caught", "95% interval", "Unseen"]).collect();
+                let heads: Vec<&str> =
+                    names.iter().map(String::as_str).chain(["Caught", "95% interval", "Unseen"]).collect();
                 let rows = sweep.cells.iter().take(MOST_CELLS).map(|cell| {
-                    let [caught, unseen] = [Metric::Caught, Metric::Unseen].map(|metric| metric.show(cell.summary(metric).mean));
+                    let [caught, unseen] =
+                        [Metric::Caught, Metric::Unseen].map(|metric| metric.show(cell.summary(metric).mean));
                     let figures = [caught, interval(Metric::Caught, cell.summary(Metric::Caught)), unseen];
                     cell.values.iter().copied().map(number).chain(figures).collect()
                 });
-                let more = (sweep.cells.len() > MOST_CELLS).then(|| element("p", &format!("The first {MOST_CELLS} of {} are shown.", sweep.cells.len())));
-                element("h3", &format!("A sweep, played by: {player}")) + &table(&heads, rows) + &more.unwrap_or_default()
+                let more = (sweep.cells.len() > MOST_CELLS)
+                    .then(|| element("p", &format!("The first {MOST_CELLS} of {} are shown.", sweep.cells.len())));
+                element("h3", &format!("A sweep, played by: {player}"))
+                    + &table(&heads, rows)
+                    + &more.unwrap_or_default()
             }
             Self::Tuning(name, Want { metric, low, high }, tuned) => {
                 let outcome = match tuned.outcome {
@@ -87,14 +101,26 @@ impl Measurement {
                     Outcome::NotSure => "It is not surely met",
                     Outcome::OutOfReach => "It is out of reach",
                 };
-                let (target, found) = (interval(*metric, Summary { low: *low, high: *high, mean: 0.0 }), tuned.confirmed.summary(*metric));
-                let presets: Vec<Preset> = setup.stage.chasers.indices().map(|id| setup.stage.tuned_preset(id)).collect();
-                let story = format!("The target: {}, {target}. {outcome}, at {} ({}).", metric.label(), metric.show(found.mean), interval(*metric, found));
+                let (target, found) = (
+                    interval(*metric, Summary { low: *low, high: *high, mean: 0.0 }),
+                    tuned.confirmed.summary(*metric),
+                );
+                let presets: Vec<Preset> =
+                    setup.stage.chasers.indices().map(|id| setup.stage.tuned_preset(id)).collect();
+                let story = format!(
+                    "The target: {}, {target}. {outcome}, at {} ({}).",
+                    metric.label(),
+                    metric.show(found.mean),
+                    interval(*metric, found)
+                );
                 element("h3", name) + &element("p", &story) + &changed(&tuned.stage, &setup.stage, &presets)
             }
         };
-        let is_current = Stage { seed: stage.seed, ..setup.stage.clone() }.changed_values(stage).is_some_and(|own| own.is_empty());
-        let warnings = one_timing(setup).into_iter().chain((!is_current).then_some("The stage has changed since this was measured."));
+        let is_current =
+            Stage { seed: stage.seed, ..setup.stage.clone() }.changed_values(stage).is_some_and(|own| own.is_empty());
+        let warnings = one_timing(setup)
+            .into_iter()
+            .chain((!is_current).then_some("The stage has changed since this was measured."));
         text.extend(warnings.map(|warning| element(r#"p class="doubt""#, warning)));
         text
     }

@@ -84,20 +84,6 @@ pub fn listed(mut words: Vec<String>) -> String {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn close_numbers_never_print_alike() {
-        assert_eq!(distinct(17.23, 15.0), ("17.2".into(), "15".into()));
-        assert_eq!(distinct(15.002, 15.0), ("15.002".into(), "15".into()));
-        assert_eq!(distinct(3.0, 20.25), ("3".into(), "20.25".into()));
-        let (a, b) = distinct(0.1_f32.next_up(), 0.1);
-        assert_ne!(a, b);
-    }
-}
-
 /// `chaseDis` and `m_ChaseDis` as `chase_dis`.
 pub fn snake_case(name: &str) -> String {
     let (mut text, mut last) = (String::new(), '_');
@@ -126,10 +112,25 @@ pub fn point(at: glam::Vec2) -> String {
 /// Lines of at most `columns`, broken between words where it can be. What `most` of them cannot hold is cut off.
 pub fn wrapped(text: &str, columns: usize, most: usize) -> Vec<String> {
     let options = textwrap::Options::new(columns).wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
-    let mut lines: Vec<String> = textwrap::wrap(&text.replace(char::is_control, " "), options).into_iter().map(String::from).collect();
+    let mut lines: Vec<String> =
+        textwrap::wrap(&text.replace(char::is_control, " "), options).into_iter().map(String::from).collect();
     if lines.len() > most {
         lines.truncate(most);
         lines[most - 1].push('…');
     }
     lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn close_numbers_never_print_alike() {
+        assert_eq!(distinct(17.23, 15.0), ("17.2".into(), "15".into()));
+        assert_eq!(distinct(15.002, 15.0), ("15.002".into(), "15".into()));
+        assert_eq!(distinct(3.0, 20.25), ("3".into(), "20.25".into()));
+        let (a, b) = distinct(0.1_f32.next_up(), 0.1);
+        assert_ne!(a, b);
+    }
 }

@@ -25,7 +25,10 @@ macro_rules! faults {
             assert!(own.message.contains($words), "{}", own.message);
             assert_eq!(bundled::STAGES.text(&format!("{name}_fixed")).is_some(), $twin);
             if $twin {
-                assert_eq!(findings(&format!("{name}_fixed")), []);
+                // Ground beyond a leash is safe however sound the rules are.
+                let has_leash = matches!(Cause::$cause, Cause::Leash | Cause::YoYo);
+                let left: Vec<Cause> = findings(&format!("{name}_fixed")).iter().map(|own| own.cause).collect();
+                assert_eq!(left, Vec::from_iter(has_leash.then_some(Cause::OutOfReach)));
             }
         }
     )*};

@@ -165,7 +165,7 @@ fn a_sync_outlives_a_new_chaser_and_says_so_when_its_preset_goes() {
     let (folder, mut session) = (tempfile::tempdir().unwrap(), session("yard", None));
     let json = folder.path().join("Guard.json");
     export(&mut session, 1, Format::Json, &json, true);
-    change(&mut session, Change::Level(LevelEdit::Delete(Thing::Chaser(id(0)))));
+    change(&mut session, Change::Level(LevelEdit::Delete(vec![Thing::Chaser(id(0))])));
     set(&mut session, "East guard.speed", 6.0);
     settle(&mut session);
     change(

@@ -9,6 +9,7 @@ mod faults;
 mod game;
 #[cfg(feature = "gui")]
 mod godot;
+mod graphs;
 mod imports;
 #[cfg(feature = "gui")]
 mod level_habits;

@@ -430,9 +430,6 @@ fn batches_and_sweeps_are_there_again_after_quitting() {
     }
     first.apply(Command::PinBatch(true)).unwrap();
     let kept = home.path().join("results/stage_flickering_guard.ron");
-    if let Some(path) = std::env::var_os("FREEZE") {
-        fs::copy(&kept, path).unwrap();
-    }
     let figures = |session: &Session| {
         let balance = &session.jobs.balance;
         let batches = [&balance.batch, &balance.pinned].map(|own| &own.as_ref().unwrap().result);

@@ -111,7 +111,7 @@ fn what_a_player_could_still_exploit_is_never_called_impossible() {
     // It looks only as the player comes into its trigger, and a thicket lies across that edge.
     let mut on_entry = corridor();
     let steps = r#"flags: ["was_in"], states: [(name: "calm", steps: [
-        If(when: "distance < 8 and not was_in and line_of_sight", then: [Enter("alarm")]), Let("was_in", "distance < 8")]),
+        If(when: "distance < 8 and not was_in and line_of_sight", then: [Switch("alarm")]), Let("was_in", "distance < 8")]),
         (name: "alarm", steps: [GoTo(Player)])]"#;
     add_written(&mut on_entry, steps, (19.0, 0.0));
     paint(&mut on_entry, 10..14, 0..3, Cell::Thicket);
@@ -184,8 +184,8 @@ fn brute_force_never_finds_a_way_where_none_was_proved_to_exist() {
                 .map(|_| Vec2::new(random.between(5.0, 13.0), random.between(-5.5, -0.5)))
                 .collect();
             let values = [
-                ("view_range", 2.0, 6.0),
-                ("view_angle", 40.0, 300.0),
+                ("view_range", 2.5, 8.0),
+                ("view_angle", 60.0, 360.0),
                 ("chase_distance", 0.0, 2.5),
                 ("wait_time", 0.0, 2.0),
                 ("speed", 0.0, 2.5),

@@ -15,8 +15,11 @@ fn yard(fields: &str, has_route: bool) -> Run {
     run(stage)
 }
 
+/// Those about the rules. The ground beyond a leash is safe in a sound twin too.
 fn findings(run: &Run) -> Vec<Finding> {
-    check::stage(run, &Job::default()).unwrap().findings
+    let mut findings = check::stage(run, &Job::default()).unwrap().findings;
+    findings.retain(|own| own.cause != Cause::OutOfReach || !own.message.contains("will go from home"));
+    findings
 }
 
 /// `text` has `{}` where the faulty chaser and its twin differ.

@@ -1,6 +1,5 @@
 //! What a panel returns: the session's commands, and those that concern the window itself.
 
-use crate::picture::icons::Icon;
 use super::shortcuts::Shortcut;
 use super::view::View;
 use super::widgets;
@@ -9,6 +8,7 @@ use crate::app::command::{Command, Intent, Output};
 use crate::app::playback::PlaybackCommand;
 use crate::app::settings::Preference;
 use crate::formats::export::Format;
+use crate::picture::icons::Icon;
 use crate::rules::edit::Edit;
 use crate::rules::edit::recipes::Recipe;
 use crate::world::stage::ChaserId;

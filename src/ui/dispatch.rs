@@ -87,7 +87,8 @@ impl App {
             Shortcut::SaveRecording => Some(save(Output::Recording)),
             Shortcut::Report => Some(save(Output::Report)),
             Shortcut::Clip => {
-                let around = [-2.0, 6.0].map(|seconds| playback.run().tick_at((playback.world.time + seconds).max(0.0)));
+                let around =
+                    [-2.0, 6.0].map(|seconds| playback.run().tick_at((playback.world.time + seconds).max(0.0)));
                 Some(save(Output::Clip(playback.looped.unwrap_or(around.into()))))
             }
             Shortcut::Fold => {

@@ -23,8 +23,8 @@ impl App {
         let wait = self.session.update(self.playing_since.map_or(0.0, |since| now - since));
         if std::mem::replace(&mut self.openings, self.session.openings) != self.openings {
             let clipping = self.level.clipping.take();
- (self.tune, self.rules, self.level, self.balance) = Default::default();
- self.level.clipping = clipping;
+            (self.tune, self.rules, self.level, self.balance) = Default::default();
+            self.level.clipping = clipping;
         }
 
         let level = self.session.jobs.level.read.as_ref();
@@ -89,7 +89,7 @@ impl App {
 
     fn take_events(&mut self, context: &Context) {
         for file in context.input(|input| input.raw.dropped_files.clone()) {
- self.dialog.take_if(|dialog| matches!(dialog, dialogs::Dialog::Welcome));
+            self.dialog.take_if(|dialog| matches!(dialog, dialogs::Dialog::Welcome));
             self.carry_out(Intent::Open(file.path().to_owned()).into());
         }
         if context.input(|input| input.viewport().close_requested()) && !self.session.should_close {
@@ -100,8 +100,8 @@ impl App {
         }
         if !self.has_dialog() {
             if self.view == View::Level {
- self.level.take_tool_keys(context);
- }
+                self.level.take_tool_keys(context);
+            }
             for shortcut in shortcuts::pressed(context) {
                 self.carry_out(shortcut.into());
             }

@@ -35,7 +35,7 @@ pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) ->
         .with_inner_size(launch.size.or(remembered).unwrap_or([1280.0, 720.0]))
         .with_min_inner_size([1000.0, 600.0])
         .with_icon(eframe::icon_data::from_png_bytes(include_bytes!("../../packaging/icon.png")).unwrap_or_default())
-.with_app_id("chaselab");
+        .with_app_id("chaselab");
     app.has_system_dialogs = true;
     if launch.is_bare && app.session.settings.last_stage.is_none() && app.session.settings.recent.is_empty() {
         app.dialog = Some(super::dialogs::Dialog::Welcome);

@@ -2,10 +2,10 @@
 
 use super::canvas::arrow_presses;
 use super::commands::Commands;
-use crate::picture::palette::Palette;
-use crate::app::settings::{Preference, Settings};
 use super::view::View;
+use crate::app::settings::{Preference, Settings};
 use crate::picture::Pen;
+use crate::picture::palette::Palette;
 use egui::accesskit::Action;
 use egui::{EventFilter, Frame, Id, Margin, Panel, Rect, Sense, Ui, Vec2, WidgetInfo, vec2};
 
@@ -93,7 +93,10 @@ fn tab(ui: &Ui, rect: Rect, side: Side, name: &str, is_folded: bool) -> bool {
     };
     let (along, pen): (Vec2, &dyn Pen) = (outward * if is_folded { -1.8 } else { 1.8 }, ui.painter());
     pen.rect_filled(rect, 4, if response.hovered() { palette.accent } else { palette.control });
-    pen.line([along.rot90() * 2.4 - along, along, -along.rot90() * 2.4 - along].map(|offset| rect.center() + offset), (1.4, palette.text));
+    pen.line(
+        [along.rot90() * 2.4 - along, along, -along.rot90() * 2.4 - along].map(|offset| rect.center() + offset),
+        (1.4, palette.text),
+    );
     response.on_hover_text(format!("{label} (H does all)")).clicked()
 }
 

@@ -64,8 +64,10 @@ impl App {
             let dialog = dialog.set_title(purpose.words().0);
             match purpose {
                 Purpose::Open => dialog.pick_file(),
- Purpose::OpenScript => dialog.add_filter("Scripts", &["cs", "gd", "prefab", "tscn"]).pick_file(),
- Purpose::OpenLevel => dialog.add_filter("Levels", &["tmx", "tmj", "ldtk", "png", "json", "ron", "txt"]).pick_file(),
+                Purpose::OpenScript => dialog.add_filter("Scripts", &["cs", "gd", "prefab", "tscn"]).pick_file(),
+                Purpose::OpenLevel => {
+                    dialog.add_filter("Levels", &["tmx", "tmj", "ldtk", "png", "json", "ron", "txt"]).pick_file()
+                }
                 Purpose::Save(Output::Results(_) | Output::GodotProject) => dialog.pick_folder(),
                 Purpose::Save(_) => dialog.save_file(),
             }

@@ -1,7 +1,7 @@
 //! Puts a picture's marks on the screen.
 
 use crate::picture::{Mark, Pen, Stroke};
-use egui::epaint::EllipseShape;
+use egui::epaint::{CircleShape, EllipseShape, RectShape};
 use egui::{Color32, FontId, Mesh, Painter, Shape, StrokeKind, Vec2};
 
 fn stroke(Stroke { width, colour }: Stroke) -> egui::Stroke {
@@ -13,15 +13,19 @@ impl Pen for Painter {
         let mut mesh = Mesh::default();
         self.add(match mark {
             Mark::Line(points, own, None) => Shape::line(points, stroke(own)),
-            Mark::Line(points, own, Some(dash)) => Shape::Vec(Shape::dashed_line(&points, stroke(own), dash, dash * 0.8)),
+            Mark::Line(points, own, Some(dash)) => {
+                Shape::Vec(Shape::dashed_line(&points, stroke(own), dash, dash * 0.8))
+            }
             Mark::Polygon(corners, fill, own) => Shape::convex_polygon(corners, fill, stroke(own)),
-            Mark::Ellipse(centre, radii, fill, own) if radii.x == radii.y => {
-                return _ = self.circle(centre, radii.x, fill, stroke(own));
+            Mark::Ellipse(center, radii, fill, own) if radii.x == radii.y => {
+                CircleShape { center, radius: radii.x, fill, stroke: stroke(own) }.into()
             }
             Mark::Ellipse(centre, radii, fill, own) => {
                 EllipseShape { stroke: stroke(own), ..EllipseShape::filled(centre, radii, fill) }.into()
             }
-            Mark::Plate(rect, corner, fill, own) => return _ = self.rect(rect, corner, fill, stroke(own), StrokeKind::Middle),
+            Mark::Plate(rect, corner, fill, own) => {
+                RectShape::new(rect, corner, fill, stroke(own), StrokeKind::Middle).into()
+            }
             Mark::Blocks(blocks) => {
                 blocks.into_iter().for_each(|(rect, colour)| mesh.add_colored_rect(rect, colour));
                 mesh.into()
@@ -35,7 +39,8 @@ impl Pen for Painter {
                 mesh.into()
             }
             Mark::Text(at, anchor, text, size, colour) => {
-                return _ = self.text(at, anchor, text, FontId::proportional(size), colour);
+                self.text(at, anchor, text, FontId::proportional(size), colour);
+                return;
             }
         });
     }

@@ -140,8 +140,12 @@ impl Shortcut {
     pub fn topic(self) -> KeyGroup {
         use Shortcut::*;
         match self {
-            New | Open | Save | SaveAs | SavePreset | SaveRecording | Export | Report | Clip | Quit | Undo | Redo => KeyGroup::Files,
-            Show(_) | ZoomIn | ZoomOut | Fit | Follow | Fold | NextChaser | PreviousChaser | KeySheet => KeyGroup::Looking,
+            New | Open | Save | SaveAs | SavePreset | SaveRecording | Export | Report | Clip | Quit | Undo | Redo => {
+                KeyGroup::Files
+            }
+            Show(_) | ZoomIn | ZoomOut | Fit | Follow | Fold | NextChaser | PreviousChaser | KeySheet => {
+                KeyGroup::Looking
+            }
             _ => KeyGroup::Time,
         }
     }

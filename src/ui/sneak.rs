@@ -1,13 +1,13 @@
 //! The question of sneaking, its answer in words, and the choice of a map of the watch.
 
-use crate::picture::watch::{LONG_GAP, WatchMap, shade};
 use crate::analysis::sneak::{Sneak, Verdict};
 use crate::app::command::{Command, Output};
 use crate::app::jobs::sneaking::Sneaking;
-use crate::support::words::rounded;
-use crate::ui::commands::{Commands, Purpose, WindowCommand};
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
+use crate::picture::watch::{LONG_GAP, WatchMap, shade};
+use crate::support::words::rounded;
+use crate::ui::commands::{Commands, Purpose, WindowCommand};
 use crate::ui::view::View;
 use crate::ui::widgets;
 use crate::world::stage::Stage;
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, stage: &Stage, sneaking: &Sneaking, commands: &mut Comm
         (None, None) => {}
     }
     ui.horizontal(|ui| {
-        widgets::column(ui, 70.0, "Floor shows");
+        widgets::column(ui, 78.0, "Floor shows");
         let maps = [WatchMap::None, WatchMap::ShareSeen, WatchMap::LongestGap].map(|map| (map, label(map).to_owned()));
         if let Some(map) =
             widgets::choice(ui, "Map of the watch", ui.available_width() - 4.0, label(sneaking.map), maps)
@@ -43,10 +43,7 @@ pub fn show(ui: &mut Ui, stage: &Stage, sneaking: &Sneaking, commands: &mut Comm
     if let Some(sneak) = sneaking.answer().filter(|_| sneaking.map != WatchMap::None) {
         let ends = match sneaking.map {
             WatchMap::ShareSeen => ["never seen".to_owned(), "always seen".to_owned()],
-            _ => [
-                format!("{} s or more", LONG_GAP.min(sneak.coverage.seconds).round()),
-                "no gap".to_owned(),
-            ],
+            _ => [format!("{} s or more", LONG_GAP.min(sneak.coverage.seconds).round()), "no gap".to_owned()],
         };
         key(ui, ends);
     }

@@ -2,7 +2,6 @@
 
 use super::commands::{Commands, Purpose, WindowCommand};
 use super::shortcuts::Shortcut;
-use crate::picture::palette::Palette;
 use super::view::View;
 use super::widgets;
 use crate::app::command::{Command, Intent, Output};
@@ -10,6 +9,7 @@ use crate::app::document::Document;
 use crate::app::jobs::link::Link;
 use crate::app::settings::{Preference, Settings, TEXT_SCALES};
 use crate::formats::export::Format;
+use crate::picture::palette::Palette;
 use crate::run::link::USUAL_PORT;
 use egui::{Button, Frame, Margin, MenuBar, Panel, Rect, RichText, Ui, UiBuilder, vec2};
 
@@ -107,7 +107,8 @@ fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
                 Shortcut::ZoomIn,
                 Shortcut::ZoomOut,
                 Shortcut::Fit,
-                Shortcut::Follow, Shortcut::Fold,
+                Shortcut::Follow,
+                Shortcut::Fold,
                 Shortcut::NextChaser,
                 Shortcut::PreviousChaser,
             ],
@@ -140,7 +141,9 @@ fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
             }
         }
     });
-    widgets::menu(ui, "Share", |ui| items(ui, bar, commands, &[Shortcut::Report, Shortcut::Clip, Shortcut::SaveRecording]));
+    widgets::menu(ui, "Share", |ui| {
+        items(ui, bar, commands, &[Shortcut::Report, Shortcut::Clip, Shortcut::SaveRecording])
+    });
     widgets::menu(ui, "Help", |ui| {
         items(ui, bar, commands, &[Shortcut::KeySheet]);
         commands.send_if(ui.button("Ways to start…").clicked(), WindowCommand::Welcome);

@@ -2,6 +2,7 @@
 
 mod kept_work;
 mod misreads;
+mod sharing;
 
 use serde_json::Value;
 use std::fs;
@@ -25,6 +26,7 @@ impl Folder {
             "yard.txt",
             "guard.csv",
             "garden_pack.txt",
+            "dock.ron",
             "levels/room.tmx",
             "levels/room.ldtk",
             "levels/cellar.ldtkl",

@@ -185,7 +185,11 @@ pub fn short_condition(machine: &Machine, edge: EdgeId) -> String {
         when => {
             // Waiting for a path is a precaution, and no part of the reason.
             let precaution = format!("not {} and ", spaced(&Topic::StalePath.names()));
-            when.spell(&Plain(machine)).replace(&precaution, "").replace("<=", "≤").replace(">=", "≥").replace(" * ", " × ")
+            when.spell(&Plain(machine))
+                .replace(&precaution, "")
+                .replace("<=", "≤")
+                .replace(">=", "≥")
+                .replace(" * ", " × ")
         }
     }
 }

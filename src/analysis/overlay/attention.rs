@@ -38,7 +38,8 @@ impl Threshold {
         let conditions = state.exits.iter().map(|edge| &machine.edges[*edge].when);
         let tests = conditions.chain(state.rules.iter().map(|rule| &rule.when)).flat_map(|own| leaves(machine, own));
         let is_of_steps = self.role == Role::Other && machine.preset.states.is_empty();
-        is_of_steps || tests.filter_map(|leaf| leaf.bound()).any(|own| own.slot == self.slot && *own.limit == self.limit)
+        is_of_steps
+            || tests.filter_map(|leaf| leaf.bound()).any(|own| own.slot == self.slot && *own.limit == self.limit)
     }
 }
 

@@ -24,7 +24,14 @@ use glam::Vec2;
 pub type Leg = (Vec<Vec2>, bool);
 
 /// The direction and the reach of each ray between two angles, with so many to a right angle.
-fn fan(grid: &Grid, pose: Pose, (from, to): (f32, f32), range: f32, needs_sight: bool, rays: usize) -> impl Iterator<Item = (Vec2, f32)> {
+fn fan(
+    grid: &Grid,
+    pose: Pose,
+    (from, to): (f32, f32),
+    range: f32,
+    needs_sight: bool,
+    rays: usize,
+) -> impl Iterator<Item = (Vec2, f32)> {
     let count = ((to - from) / 90.0 * rays as f32).ceil().max(1.0);
     (0..=count as usize).map(move |ray| {
         let direction = math::direction(pose.heading + from + (to - from) * ray as f32 / count);
@@ -37,14 +44,17 @@ fn fan(grid: &Grid, pose: Pose, (from, to): (f32, f32), range: f32, needs_sight:
 pub fn fields_of_view(grid: &Grid, machine: &Machine, values: &[f32], pose: Pose) -> Vec<Vec<Vec2>> {
     let all = super::thresholds::thresholds(machine, values);
     let field = |own: &Threshold| match &own.cone {
-        Some((range, needs_sight)) => Some((own.value, range.as_ref().map_or(3.0, |range| range.value(values)), *needs_sight)),
+        Some((range, needs_sight)) => {
+            Some((own.value, range.as_ref().map_or(3.0, |range| range.value(values)), *needs_sight))
+        }
         None => {
             let is_cones = all.iter().any(|other| matches!(&other.cone, Some((Some(range), _)) if *range == own.limit));
             (own.slot.shape().is_range() && own.role == Role::Enter && !is_cones).then_some((180.0, own.value, false))
         }
     };
     let setting = |setting: Setting| machine.setting(setting).value(values);
-    let eyes = machine.needs(Part::Eyes).then(|| (setting(Setting::ViewAngle) / 2.0, setting(Setting::ViewRange), true));
+    let eyes =
+        machine.needs(Part::Eyes).then(|| (setting(Setting::ViewAngle) / 2.0, setting(Setting::ViewRange), true));
     let rim = |(half, range, needs_sight): (f32, f32, bool)| {
         let (half, range) = (half.clamp(0.0, 180.0), range.min(grid.size().length()).max(0.0));
         fan(grid, pose, (-half, half), range, needs_sight, 32).map(|(way, reach)| pose.position + way * reach).collect()

@@ -143,15 +143,20 @@ impl Layer {
     /// Whether anything on a stage can be drawn in it.
     pub fn is_used(self, setup: &Setup) -> bool {
         let uses = |machine: &Machine| match self {
-            Self::Rings => machine.reads(|sense| matches!(sense.shape(), sense::Shape::Ring(..)))
-                && machine.conditions().next().is_some() || !machine.gauges().is_empty(),
+            Self::Rings => {
+                machine.reads(|sense| matches!(sense.shape(), sense::Shape::Ring(..)))
+                    && machine.conditions().next().is_some()
+                    || !machine.gauges().is_empty()
+            }
             Self::Cones => machine.cone_sense.is_some() || machine.needs(Part::Eyes),
             Self::Sight => machine.reads(|sense| sense.shape() == sense::Shape::Ray) || !machine.gauges().is_empty(),
             Self::Ahead => machine.aims_at(Target::Ahead),
             Self::Route => machine.aims_at(Target::Waypoint),
             Self::Roam => machine.needs(Part::Roam),
             Self::Timers => {
-                !machine.timers.is_empty() || machine.has_kit() || machine.reads(|sense| sense.shape() == sense::Shape::Clock)
+                !machine.timers.is_empty()
+                    || machine.has_kit()
+                    || machine.reads(|sense| sense.shape() == sense::Shape::Clock)
             }
             Self::Bullets => machine.needs(Part::Gun) || setup.stage.player.rules.armed != 0.0,
             Self::Bands => machine.edges.len() > 1,

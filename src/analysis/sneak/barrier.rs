@@ -140,8 +140,7 @@ pub fn prove(undisturbed: &Undisturbed, watch: &Watch, spacing: f32, looks_every
     let mut could_be = vec![false; lattice.count()];
     could_be[lattice.square_at(start)] = true;
     let (mut reached, mut closers) = (could_be.clone(), vec![None; lattice.count()]);
-    let mut known: IndexVec<ChaserId, (Option<_>, Vec<(usize, bool)>)> =
-        doubts.iter().map(|_| Default::default()).collect();
+    let mut known: IndexVec<ChaserId, _> = doubts.iter().map(|_| (None, Vec::<(usize, bool)>::new())).collect();
     let mut world = undisturbed.starts[0].clone();
     let mut noticed_by = None;
     while world.tick < stage.round.ticks() && noticed_by.is_none() {

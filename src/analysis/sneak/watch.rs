@@ -198,8 +198,7 @@ impl Watch {
         let end = (world.tick + undisturbed.ticks_a_chunk).min(undisturbed.last_tick() + 1);
         let (mut steps, mut traces) = (Vec::new(), self.traces.clone());
         // One that stands as it stood at the last step watches what it watched then.
-        let mut last: IndexVec<ChaserId, (Option<_>, Vec<(usize, [u8; 3])>)> =
-            traces.iter().map(|_| Default::default()).collect();
+        let mut last: IndexVec<ChaserId, _> = traces.iter().map(|_| (None, Vec::<(usize, [u8; 3])>::new())).collect();
         while !world.tick.is_multiple_of(self.ticks_a_step) {
             world.pass_unattended();
         }

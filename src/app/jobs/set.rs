@@ -7,10 +7,10 @@ use super::insight::Insight;
 use super::link::Link;
 use super::sneaking::Sneaking;
 use crate::app::task::{Task, Waker};
-use crate::support::error::Result;
-use std::path::PathBuf;
 use crate::formats::import::Imported;
 use crate::run::link::Game;
+use crate::support::error::Result;
+use std::path::PathBuf;
 
 pub struct Jobs {
     pub insight: Insight,
@@ -43,7 +43,8 @@ impl Jobs {
             script: ScriptWatch::default(),
             level: Follower::default(),
             link: None,
-            game: None, sharing: None,
+            game: None,
+            sharing: None,
             wake,
         }
     }
@@ -51,7 +52,8 @@ impl Jobs {
     pub fn is_working(&self) -> bool {
         self.insight.is_working()
             || self.balance.job().is_some()
-            || self.sneaking.is_working() || self.sharing.is_some()
+            || self.sneaking.is_working()
+            || self.sharing.is_some()
             || self.opening.is_some()
             || self.script.is_working()
             || self.level.is_working()
@@ -60,6 +62,9 @@ impl Jobs {
 
     /// Whether any of it has a progress bar, which needs frames.
     pub fn shows_progress(&self) -> bool {
-        self.balance.job().is_some() || self.opening.is_some() || self.sharing.is_some() || self.insight.search_job().is_some()
+        self.balance.job().is_some()
+            || self.opening.is_some()
+            || self.sharing.is_some()
+            || self.insight.search_job().is_some()
     }
 }

@@ -1,7 +1,7 @@
 //! A run that is shown in place of the stage's own, and changes nothing in it.
 
-use crate::analysis::sneak::Route;
 use crate::analysis::Probe;
+use crate::analysis::sneak::Route;
 use crate::run::{Run, Script, Witness};
 use crate::support::error::Result;
 use crate::world::sim::Setup;

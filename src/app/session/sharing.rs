@@ -14,10 +14,16 @@ use std::path::Path;
 impl Session {
     pub(super) fn save_report(&mut self, path: &Path) -> Result<()> {
         let (balance, setup) = (&self.jobs.balance, self.document.setup());
-        let mut measurements = Vec::from_iter(balance.batch.iter().map(|own| (own.setup.clone(), Measurement::Batch(own.result.clone()))));
-        measurements.extend(balance.sweep.iter().map(|own| (own.setup.clone(), Measurement::Sweep(own.result.clone()))));
+        let mut measurements =
+            Vec::from_iter(balance.batch.iter().map(|own| (own.setup.clone(), Measurement::Batch(own.result.clone()))));
+        measurements
+            .extend(balance.sweep.iter().map(|own| (own.setup.clone(), Measurement::Sweep(own.result.clone()))));
         for tunings in balance.tuned.iter().chain(&balance.difficulties) {
-            let found = tunings.result.found.iter().map(|own| Measurement::Tuning(own.name.clone(), own.want, Box::new(own.tuned.clone())));
+            let found = tunings
+                .result
+                .found
+                .iter()
+                .map(|own| Measurement::Tuning(own.name.clone(), own.want, Box::new(own.tuned.clone())));
             measurements.extend(found.map(|own| (tunings.setup.clone(), own)));
         }
         // A person's own play is worth reporting, but a test run is not the stage's.
@@ -26,7 +32,12 @@ impl Session {
         let subject = Subject {
             run: if is_own { shown.clone() } else { Run::new(setup.clone()) },
             original: self.document.opened().clone(),
-            original_presets: setup.stage.chasers.indices().map(|chaser| self.document.original_preset(chaser)).collect(),
+            original_presets: setup
+                .stage
+                .chasers
+                .indices()
+                .map(|chaser| self.document.original_preset(chaser))
+                .collect(),
             measurements,
         };
         self.share(path, move |job| Ok((page(&subject, job)?.html.into_bytes(), "Any browser opens it".to_owned())))
@@ -36,7 +47,12 @@ impl Session {
     pub(super) fn save_clip(&mut self, path: &Path, (first, last): (u32, u32)) -> Result<()> {
         let run = self.playback.run().clone();
         let chaser = self.selection.chaser.filter(|chaser| *chaser < run.setup.stage.chasers.len());
-        let stretch = Stretch { from: run.time_of(first), to: run.time_of(last), chaser, hidden: self.settings.hidden_overlays.clone() };
+        let stretch = Stretch {
+            from: run.time_of(first),
+            to: run.time_of(last),
+            chaser,
+            hidden: self.settings.hidden_overlays.clone(),
+        };
         self.share(path, move |job| {
             let clip = film(&run, &stretch, job)?;
             let about = clip.describe(&stretch);
@@ -45,7 +61,11 @@ impl Session {
     }
 
     /// `make` gives the file, and a few words about it.
-    fn share(&mut self, path: &Path, make: impl FnOnce(&Job) -> Result<(Vec<u8>, String)> + Send + 'static) -> Result<()> {
+    fn share(
+        &mut self,
+        path: &Path,
+        make: impl FnOnce(&Job) -> Result<(Vec<u8>, String)> + Send + 'static,
+    ) -> Result<()> {
         if let Some((other, _)) = &self.jobs.sharing {
             return Err(Error::new(format!("{} is still being made", other.display())).cure("Wait for it"));
         }

@@ -213,7 +213,8 @@ pub fn all(level: &Level, roles: &[Option<Role>]) -> Vec<Candidate> {
 pub fn named(level: &Level, all: &[Candidate], wanted: &str) -> Result<Vec<Candidate>> {
     let loose = wanted.to_lowercase();
     let is_floor = |own: &Candidate| matches!(own.part, Part::Layer(layer) if meaning_of_layer(&own.name, &level.layers[layer].class).and_then(Meaning::cell) == Some(Cell::Floor) && level.layers[layer].purpose == Purpose::Logic);
-    let tests: [&dyn Fn(&Candidate, &str) -> bool; 3] = [
+    type Test<'a> = &'a dyn Fn(&Candidate, &str) -> bool;
+    let tests: [Test<'_>; 3] = [
         &|own, _| own.name == wanted,
         &|own, name| name.contains(&format!("/{loose}/")) && !is_floor(own),
         &|_, name| name.contains(&format!("/{loose}/")),

@@ -103,7 +103,11 @@ impl Edit {
             Self::MoveDown(list, position) => list.entries(&mut preset)?.move_down(position)?,
             Self::AddSwitch(from, to) => {
                 let to = preset.states.get(to)?.name.clone();
-                preset.states.get_mut(from)?.leave_after.push(Transition { to, when: NEVER.to_owned(), then: Vec::new() });
+                preset.states.get_mut(from)?.leave_after.push(Transition {
+                    to,
+                    when: NEVER.to_owned(),
+                    then: Vec::new(),
+                });
             }
             Self::AddState(position) => ready_made::add_state(&mut preset, position)?,
             Self::MakeSlider(field, text, position) => make_slider(&mut preset, field, text, position)?,
@@ -319,12 +323,12 @@ impl List {
 
 fn make_slider(preset: &mut Preset, field: Field, mut text: String, position: usize) -> Option<()> {
     let (value, range, subject) = bare_numbers(&text).into_iter().nth(position)?;
-    let name = preset.free_name(&match (&field, subject) {
+    let name = match (&field, subject) {
         (Field::SwitchCondition(place), Some(subject)) => format!("{}_{subject}", preset.transition_mut(*place)?.to),
         (Field::Setting(setting), None) => setting.name().to_owned(),
         (Field::OwnSpeed(state), None) => format!("{}_speed", preset.states.get(*state)?.name),
         (_, subject) => format!("{}_limit", subject.as_deref().unwrap_or("new")),
-    });
+    };
     let name = preset.free_name(name.replace(|letter: char| !letter.is_alphanumeric(), "_").trim_matches('_'));
     text.replace_range(range, &quoted(&name));
     let mut parameter = missing_parameter(preset, &field, &text)?;

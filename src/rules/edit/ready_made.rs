@@ -9,7 +9,8 @@ use crate::support::ron_text;
 use crate::support::words::{spaced, unused_name};
 use std::sync::LazyLock;
 
-static STATES: Bundle = bundle!["presets/recipes/states": "patrol", "pursue", "look", "search", "roam", "go_home", "retreat"];
+static STATES: Bundle =
+    bundle!["presets/recipes/states": "patrol", "pursue", "look", "search", "roam", "go_home", "retreat"];
 
 fn piece(text: &str) -> Preset {
     ron_text::read(text, FORMAT, Ok).unwrap_or_default()
@@ -32,10 +33,21 @@ pub(super) fn add_state(preset: &mut Preset, position: usize) -> Option<()> {
 pub fn conditions(preset: &Preset) -> [Vec<(String, String)>; 2] {
     static COMMON: LazyLock<Preset> = LazyLock::new(|| piece(include_str!("../../../presets/recipes/conditions.ron")));
     let truths = preset.terms.iter().map(|term| &term.name).chain(&preset.flags);
-    let truths = truths.flat_map(|name| [(spaced(name), quoted(name)), (format!("not {}", spaced(name)), format!("not {}", quoted(name)))]);
-    let timers = preset.timers.iter().map(|own| (format!("{} has run for a while", spaced(&own.name)), format!("{} >= 3", quoted(&own.name))));
-    let meters = preset.meters.iter().map(|own| (format!("{} is full", spaced(&own.name)), format!("{} >= 1", quoted(&own.name))));
-    [truths.chain(timers).chain(meters).collect(), COMMON.terms.iter().map(|own| (own.name.clone(), own.means.clone())).collect()]
+    let truths = truths.flat_map(|name| {
+        [(spaced(name), quoted(name)), (format!("not {}", spaced(name)), format!("not {}", quoted(name)))]
+    });
+    let timers = preset
+        .timers
+        .iter()
+        .map(|own| (format!("{} has run for a while", spaced(&own.name)), format!("{} >= 3", quoted(&own.name))));
+    let meters = preset
+        .meters
+        .iter()
+        .map(|own| (format!("{} is full", spaced(&own.name)), format!("{} >= 1", quoted(&own.name))));
+    [
+        truths.chain(timers).chain(meters).collect(),
+        COMMON.terms.iter().map(|own| (own.name.clone(), own.means.clone())).collect(),
+    ]
 }
 
 pub(super) fn is_stand_in(name: &str) -> bool {

@@ -6,10 +6,10 @@ use crate::analysis::balance::batch::Batch;
 use crate::analysis::balance::metrics::{Metric, Round};
 use crate::app::command::Command;
 use crate::app::jobs::balance::{Balance, Measured};
-use crate::support::words::counted;
-use crate::ui::commands::WindowCommand;
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
+use crate::support::words::counted;
+use crate::ui::commands::WindowCommand;
 use crate::ui::widgets;
 use crate::world::stage::ChaserId;
 use egui::{Grid, RichText, Sense, Ui, vec2};
@@ -122,7 +122,7 @@ fn map(ui: &mut Ui, state: &mut State, measured: &Measured<Batch>, height: f32) 
     }
     let catches = || rounds.iter().filter_map(|round| Some((scene.at(round.caught_at?), round.seed))).take(MOST_MARKS);
     for (at, _) in catches() {
-        Icon::Cross.paint(&scene.pen, at, 5.0, caught);
+        Icon::Cross.paint(&*scene.pen, at, 5.0, caught);
     }
     ui.horizontal(|ui| {
         let (dot, _) = ui.allocate_exact_size(vec2(10.0, 22.0), Sense::hover());

@@ -6,9 +6,9 @@ use crate::analysis::balance::influence::Influence;
 use crate::analysis::balance::metrics::Metric;
 use crate::analysis::balance::trial::dialled;
 use crate::app::jobs::balance::Measured;
+use crate::picture::palette::Palette;
 use crate::support::words::title;
 use crate::ui::commands::WindowCommand;
-use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Sense, Ui, vec2};
 

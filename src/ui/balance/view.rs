@@ -5,27 +5,19 @@ use super::{overview, questions, ranking, sweeps, tuning};
 use crate::app::change::Change;
 use crate::app::jobs::balance::Balance;
 use crate::app::session::Session;
+use crate::picture::palette::Palette;
 use crate::support::job::Job;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
-use crate::picture::palette::Palette;
 use crate::ui::{panel, widgets};
 use crate::world::stage::Stage;
 use egui::{Frame, ProgressBar, RichText, Ui, vec2};
 
 pub fn show(ui: &mut Ui, session: &Session, state: &mut State, commands: &mut Commands) {
     let (stage, balance) = (session.stage(), &session.jobs.balance);
-    panel::show(
-        ui,
-        &session.settings,
-        commands,
-        Side::Left,
-        "questions",
-        [260.0, 280.0, 420.0],
-        |ui, commands| {
-            widgets::scrolling(ui, "questions", |ui| questions::show(ui, stage, balance.job(), state, commands))
-        },
-    );
+    panel::show(ui, &session.settings, commands, Side::Left, "questions", [260.0, 280.0, 420.0], |ui, commands| {
+        widgets::scrolling(ui, "questions", |ui| questions::show(ui, stage, balance.job(), state, commands))
+    });
     Frame::new().fill(Palette::of(ui).well).inner_margin(14).show(ui, |ui| {
         widgets::scrolling(ui, "answers", |ui| answer(ui, stage, balance, state, commands));
     });

@@ -1,7 +1,7 @@
 //! An imported level's own art, under the map.
 
-use crate::picture::Scene;
 use crate::formats::import::Art;
+use crate::picture::Scene;
 use egui::{Color32, ColorImage, Context, Rect, TextureFilter, TextureHandle, TextureOptions, pos2};
 use glam::Vec2;
 use std::sync::Arc;

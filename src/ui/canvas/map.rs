@@ -1,9 +1,9 @@
 //! The map as it is kept from frame to frame: rectangles for most, and a texture for those with too many.
 
 use super::backdrop::Look;
+use crate::picture::Scene;
 use crate::picture::map::{MOST_RECTANGLES, Rectangles, flat, hedges};
 use crate::picture::palette::Palette;
-use crate::picture::Scene;
 use crate::world::stage::{Cell, Grid};
 use egui::{Color32, ColorImage, Context, Painter, Rect, TextureFilter, TextureHandle, TextureOptions, pos2};
 use std::sync::Arc;
@@ -27,7 +27,11 @@ impl Map {
             rectangles = Vec::new();
             let colour = |cell: &Cell| colours[*cell as usize];
             let image = ColorImage::new([grid.width(), grid.height()], grid.rows().flatten().map(colour).collect());
-            context.load_texture("map", image, TextureOptions { minification: TextureFilter::Linear, ..TextureOptions::NEAREST })
+            context.load_texture(
+                "map",
+                image,
+                TextureOptions { minification: TextureFilter::Linear, ..TextureOptions::NEAREST },
+            )
         });
         Self { grid: grid.clone(), ground: palette.ground, look, rectangles, texture }
     }

@@ -1,11 +1,11 @@
 //! Which part of a stage is in view: fitting, following, zooming and panning.
 
-use super::backdrop::{Backdrop, Look};
 use super::arrows::arrow_presses;
+use super::backdrop::{Backdrop, Look};
 use super::map;
-use crate::picture::{Camera, Scene};
 use crate::formats::import::Art;
 use crate::picture::palette::Palette;
+use crate::picture::{Camera, Scene};
 use crate::world::stage::Stage;
 use egui::{Rect, Response, Ui, vec2};
 use glam::Vec2;

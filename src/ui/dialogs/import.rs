@@ -4,14 +4,15 @@ use super::modal::{buttons, modal};
 use crate::app::command::{Command, Intent};
 use crate::app::jobs::incoming::Import;
 use crate::formats::import::Imported;
+use crate::picture::Stroke;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::support::unit::Unit;
 use crate::ui::canvas::{Canvas, Look};
 use crate::ui::commands::Commands;
-use crate::picture::icons::Icon;
-use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::stage::{Cell, Choices, Role};
-use egui::{Align, Checkbox, CursorIcon, Label, Layout, RichText, Sense, Stroke, Ui, vec2};
+use egui::{Align, Checkbox, CursorIcon, Label, Layout, RichText, Sense, Ui, vec2};
 use glam::Vec2;
 
 const LISTS_WIDTH: f32 = 340.0;

@@ -2,9 +2,9 @@
 
 use crate::app::command::Command;
 use crate::app::notices::{Notice, NoticeKind};
-use crate::ui::commands::Commands;
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
+use crate::ui::commands::Commands;
 use crate::ui::widgets;
 use egui::{Align2, Area, Color32, Id, Order, Ui};
 

@@ -48,7 +48,9 @@ impl Purpose {
                 "A stage, preset, recording, trace or JSON of values, an enemy's script, or a level. You can also drop a file on the window.",
                 "",
             ),
-            Self::OpenScript => ("Open a script", "Your enemy's .cs or .gd file. Its prefab or scene is looked for beside it.", ""),
+            Self::OpenScript => {
+                ("Open a script", "Your enemy's .cs or .gd file. Its prefab or scene is looked for beside it.", "")
+            }
             Self::OpenLevel => ("Open a level", "A .tmx, .tmj, .ldtk or .png file, or a stage.", ""),
             Self::Save(Output::Stage(_)) => (
                 "Save the stage",
@@ -70,12 +72,16 @@ impl Purpose {
             Self::Save(Output::Results(_)) => {
                 ("Save as presets", "A folder for the presets and a stage that uses them.", "")
             }
-            Self::Save(Output::Report) => {
-                ("Save a report", "One page for any browser: the level, its findings and cures, the rules and the figures.", "html")
-            }
-            Self::Save(Output::Clip(_)) => {
-                ("Save a clip", "A GIF of the looped stretch, or else of eight seconds round the cursor. Shift and drag on the timeline to loop one.", "gif")
-            }
+            Self::Save(Output::Report) => (
+                "Save a report",
+                "One page for any browser: the level, its findings and cures, the rules and the figures.",
+                "html",
+            ),
+            Self::Save(Output::Clip(_)) => (
+                "Save a clip",
+                "A GIF of the looped stretch, or else of eight seconds round the cursor. Shift and drag on the timeline to loop one.",
+                "gif",
+            ),
             Self::Save(Output::Sweep(_)) => ("Save the sweep", "A row for each cell.", "csv"),
         }
     }

@@ -22,14 +22,20 @@ pub(super) fn take_keys(ui: &Ui, stage: &Stage, state: &mut State, pointer: Opti
     // The system turns these three into events of their own.
     let has = |test: fn(&Event) -> bool| ui.input(|input| input.events.iter().any(test));
     let cuts = has(|event| *event == Event::Cut) || with_control(Key::X);
-    if (cuts || has(|event| *event == Event::Copy) || with_control(Key::C)) && let Some(clipping) = Clipping::of(stage, &state.selected) {
+    if (cuts || has(|event| *event == Event::Copy) || with_control(Key::C))
+        && let Some(clipping) = Clipping::of(stage, &state.selected)
+    {
         state.clipping = Some(clipping);
         // With nothing on the system's clipboard, no paste would be reported.
         ui.ctx().copy_text("Things from a Chaselab stage".to_owned());
         if cuts {
-            commands.send(LevelEdit::Delete(state.selected.drain(..).filter(|own| !matches!(own, Thing::Waypoint(..))).collect()));
+            commands.send(LevelEdit::Delete(
+                state.selected.drain(..).filter(|own| !matches!(own, Thing::Waypoint(..))).collect(),
+            ));
         }
-    } else if (has(|event| matches!(event, Event::Paste(_))) || with_control(Key::V)) && let Some(clipping) = state.clipping.clone() {
+    } else if (has(|event| matches!(event, Event::Paste(_))) || with_control(Key::V))
+        && let Some(clipping) = state.clipping.clone()
+    {
         let beside = clipping.anchor() + Vec2::new(2.0, -2.0) * stage.grid.cell_size;
         let offset = state.snap.of(&stage.grid, pointer.unwrap_or(beside)) - clipping.anchor();
         (state.selected, state.tool) = (clipping.on(stage), Tool::Select);
@@ -38,12 +44,21 @@ pub(super) fn take_keys(ui: &Ui, stage: &Stage, state: &mut State, pointer: Opti
         commands.0.extend(state.duplicate(stage).map(Into::into));
     } else if with_control(Key::A) {
         state.selected = edit::things(stage).into_iter().map(|(thing, _)| thing).collect();
-    } else if !state.selected.is_empty() && ui.input(|input| input.key_pressed(Key::Delete) || input.key_pressed(Key::Backspace)) {
+    } else if !state.selected.is_empty()
+        && ui.input(|input| input.key_pressed(Key::Delete) || input.key_pressed(Key::Backspace))
+    {
         commands.send(state.delete());
     }
 }
 
-pub(super) fn point(ui: &Ui, scene: &Scene, view: LevelView<'_>, state: &mut State, pointer: Pointer, commands: &mut Commands) {
+pub(super) fn point(
+    ui: &Ui,
+    scene: &Scene,
+    view: LevelView<'_>,
+    state: &mut State,
+    pointer: Pointer,
+    commands: &mut Commands,
+) {
     let (point, stage, things) = (pointer.at, &view.setup.stage, edit::things(&view.setup.stage));
     // The keys stop only on the centres of cells, and things stand on their corners too.
     let reach = (REACH / scene.camera.zoom).max(stage.grid.cell_size * 0.72);
@@ -56,7 +71,11 @@ pub(super) fn point(ui: &Ui, scene: &Scene, view: LevelView<'_>, state: &mut Sta
     let near = things.iter().find(|(_, at)| at.distance(point) <= reach);
     let under = near.or_else(|| things.iter().find(is_inside)).copied();
     let is_near = |at: Vec2| at.distance(point) <= REACH / scene.camera.zoom;
-    let turning = state.selected.last().copied().filter(|thing| handle(scene, stage, *thing).is_some_and(|(_, tip)| is_near(tip)));
+    let turning = state
+        .selected
+        .last()
+        .copied()
+        .filter(|thing| handle(scene, stage, *thing).is_some_and(|(_, tip)| is_near(tip)));
     let owner = state.route_owner(view.selected);
     let gap = gaps(ui.ctx(), scene, view, state).into_iter().find(|(_, at)| is_near(*at) && near.is_none());
     if state.tool == Tool::Select && (under.is_some() || turning.is_some() || gap.is_some()) {
@@ -71,7 +90,9 @@ pub(super) fn point(ui: &Ui, scene: &Scene, view: LevelView<'_>, state: &mut Sta
             (state.selected, state.drag) = (vec![thing], Some(Drag::Move(vec![(thing, snapped)], Vec2::ZERO)));
             commands.send(LevelEdit::Insert(owner, index, snapped));
         }
-        (Tool::Select, Some((thing, _))) if adds && state.selected.contains(&thing) => state.selected.retain(|own| *own != thing),
+        (Tool::Select, Some((thing, _))) if adds && state.selected.contains(&thing) => {
+            state.selected.retain(|own| *own != thing)
+        }
         (Tool::Select, Some((thing, at))) => {
             let keeps = adds || state.selected.contains(&thing);
             state.selected.retain(|own| keeps && *own != thing);
@@ -88,7 +109,9 @@ pub(super) fn point(ui: &Ui, scene: &Scene, view: LevelView<'_>, state: &mut Sta
         _ if !stage.grid.contains(point) => {}
         (tool, _) => {
             let new = match tool {
-                Tool::Chaser => NewThing::Chaser(view.selected.map_or("guard", |model| &stage.chasers[model].preset).to_owned()),
+                Tool::Chaser => {
+                    NewThing::Chaser(view.selected.map_or("guard", |model| &stage.chasers[model].preset).to_owned())
+                }
                 Tool::Goal => NewThing::Goal,
                 Tool::Zone => NewThing::Zone(stage.zones.last().map_or(ZoneKind::Shadow, |zone| zone.kind)),
                 Tool::Popup => NewThing::Popup,
@@ -104,13 +127,17 @@ pub(super) fn point(ui: &Ui, scene: &Scene, view: LevelView<'_>, state: &mut Sta
             let shift = state.snap.of(&stage.grid, point - *grip) - held[0].1;
             commands.send(LevelEdit::Move(held.iter().map(|(thing, at)| (*thing, *at + shift)).collect()));
         }
-        Some(Drag::Turn(thing)) if pointer.is_dragging && let Some((at, _)) = handle(scene, stage, *thing) => {
+        Some(Drag::Turn(thing))
+            if pointer.is_dragging
+                && let Some((at, _)) = handle(scene, stage, *thing) =>
+        {
             commands.send(LevelEdit::Turn(*thing, (heading_of(point - at) / 15.0).round() * 15.0 % 360.0));
         }
         Some(Drag::Gather(corner)) => {
             let area = scene.area(*corner, point);
             scene.pen.rect(area, 0, scene.palette.accent.gamma_multiply(0.15), (1.0, scene.palette.accent));
-            let inside = things.iter().filter(|(thing, at)| area.contains(scene.at(*at)) && !state.selected.contains(thing));
+            let inside =
+                things.iter().filter(|(thing, at)| area.contains(scene.at(*at)) && !state.selected.contains(thing));
             // Actors come last, so that it is an actor's properties that are shown.
             let gathered: Vec<Thing> = inside.rev().map(|(thing, _)| *thing).filter(|_| !pointer.is_down).collect();
             state.selected.extend(gathered);

@@ -1,15 +1,15 @@
 //! What the pointer does on the map being edited.
 
-use super::{arranging, picture};
-use super::tools::Tool;
 use super::pointer::Pointer;
 use super::state::{Drag, LevelView, State};
+use super::tools::Tool;
+use super::{arranging, picture};
 use crate::app::command::Command;
 use crate::picture::Scene;
-use crate::ui::commands::Commands;
 use crate::picture::icons::Icon;
-use crate::ui::widgets;
 use crate::picture::watch::{paint_answer, paint_floor};
+use crate::ui::commands::Commands;
+use crate::ui::widgets;
 use crate::world::stage::edit::{LevelEdit, Thing};
 use crate::world::stage::{Cell, Grid, edit};
 use egui::{PointerButton, Ui};
@@ -24,10 +24,13 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, has_dialog: bool, state: &mut Stat
     state.canvas.navigate(ui, &response, stage, response.dragged_by(PointerButton::Middle) || is_spare_drag);
     let scene = state.canvas.begin(ui, rect, stage);
     let things = edit::things(stage);
- state.selected.retain(|thing| things.iter().any(|(known, _)| known == thing));
+    state.selected.retain(|thing| things.iter().any(|(known, _)| known == thing));
     view.sneaking.watch().into_iter().for_each(|watch| paint_floor(&scene, watch));
     picture::paint(ui.ctx(), &scene, view, state);
-    view.sneaking.watch().into_iter().for_each(|watch| paint_answer(&scene, watch, response.hover_pos().map(|at| scene.point(at))));
+    view.sneaking
+        .watch()
+        .into_iter()
+        .for_each(|watch| paint_answer(&scene, watch, response.hover_pos().map(|at| scene.point(at))));
 
     let by_keys = state.cursor.pointer(ui, &scene, &response, &stage.grid, has_keys);
     let pointer = by_keys.or_else(|| Pointer::of_mouse(ui, &scene, &response));
@@ -49,9 +52,10 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, has_dialog: bool, state: &mut Stat
         }
     }
     if has_keys {
- arranging::take_keys(ui, stage, state, pointer.map(|own| own.at), commands);
- }
-    if let Some(Thing::Chaser(chaser) | Thing::Waypoint(Some(chaser), _)) = state.selected.last().copied().filter(|_| pointer.is_some())
+        arranging::take_keys(ui, stage, state, pointer.map(|own| own.at), commands);
+    }
+    if let Some(Thing::Chaser(chaser) | Thing::Waypoint(Some(chaser), _)) =
+        state.selected.last().copied().filter(|_| pointer.is_some())
     {
         commands.send_if(view.selected != Some(chaser), Command::Select(chaser));
     }
@@ -73,13 +77,7 @@ fn paint_cells(scene: &Scene, grid: &Grid, state: &mut State, pointer: Pointer, 
         let low = a.min(b).as_vec2();
         let high = a.max(b).as_vec2() + 1.0;
         let area = scene.area(grid.point(low.x, low.y), grid.point(high.x, high.y));
-        scene.pen.rect(
-            area,
-            0,
-            scene.palette.accent.gamma_multiply(0.3),
-            (1.0, scene.palette.accent),
-            
-        );
+        scene.pen.rect(area, 0, scene.palette.accent.gamma_multiply(0.3), (1.0, scene.palette.accent));
     };
     match state.tool {
         Tool::Line => {

@@ -1,18 +1,18 @@
 //! Paints the level as it is edited: routes, spawns, the selection and the problems.
 
 use super::state::{LevelView, State};
+use super::tools::Tool;
+use crate::analysis::overlay::fields_of_view;
+use crate::picture::Scene;
+use crate::picture::Stroke;
+use crate::picture::icons::Icon;
 use crate::support::math::direction;
 use crate::support::unit::Unit;
-use crate::picture::Scene;
-use crate::picture::icons::Icon;
+use crate::support::words::rounded;
+use crate::ui::canvas::Routes;
 use crate::world::sim::{Pose, Setup};
 use crate::world::stage::edit::Thing;
 use crate::world::stage::{Stage, Stop, edit};
-use super::tools::Tool;
-use crate::analysis::overlay::fields_of_view;
-use crate::picture::Stroke;
-use crate::support::words::rounded;
-use crate::ui::canvas::Routes;
 use egui::{Context, vec2};
 use glam::Vec2;
 
@@ -22,10 +22,17 @@ pub(super) fn paint(context: &Context, scene: &Scene, view: LevelView<'_>, state
     let Setup { stage, nav, .. } = view.setup;
     let palette = scene.palette;
     let owner = state.route_owner(view.selected);
-    let in_view = stage.chasers.iter_enumerated().filter(|(_, own)| state.shows_cones && scene.rect.contains(scene.at(own.at)));
+    let in_view =
+        stage.chasers.iter_enumerated().filter(|(_, own)| state.shows_cones && scene.rect.contains(scene.at(own.at)));
     for (rank, (id, chaser)) in in_view.enumerate().filter(|(rank, (id, _))| *rank < MOST_CONES || owner == Some(*id)) {
         let (pose, values) = (Pose { position: chaser.at, heading: chaser.heading }, stage.tuned_preset(id).values());
-        let colour = palette.pursuing[0].gamma_multiply(if owner == Some(id) { 1.0 } else if rank < 8 { 0.6 } else { 0.3 });
+        let colour = palette.pursuing[0].gamma_multiply(if owner == Some(id) {
+            1.0
+        } else if rank < 8 {
+            0.6
+        } else {
+            0.3
+        });
         for rim in fields_of_view(&stage.grid, &view.setup.machines[id], &values, pose) {
             scene.strip(rim.iter().map(|point| (chaser.at, *point)), colour.gamma_multiply(0.13));
         }
@@ -40,7 +47,7 @@ pub(super) fn paint(context: &Context, scene: &Scene, view: LevelView<'_>, state
             if let Some(heading) = facing {
                 let along = vec2(direction(heading).x, -direction(heading).y);
                 scene.pen.line([8.0, 20.0].map(|reach| scene.at(*at) + along * reach), (1.5, colour));
- scene.pen.arrowhead(scene.at(*at), scene.at(*at) + along * 25.0, 7.0, colour);
+                scene.pen.arrowhead(scene.at(*at), scene.at(*at) + along * 25.0, 7.0, colour);
             }
             if let Some(seconds) = wait {
                 scene.name_tag(*at, 0.1, &format!("waits {}", Unit::Seconds.show(seconds)), colour);
@@ -100,7 +107,13 @@ pub(super) fn gaps(context: &Context, scene: &Scene, view: LevelView<'_>, state:
         let has_room = longest[0].distance(longest[1]) * scene.camera.zoom > 44.0;
         has_room.then(|| (index + usize::from(owner.is_some()), longest[0].midpoint(longest[1])))
     };
-    state.routes.legs(context, &view.setup.nav, &points, owner.is_some()).iter().enumerate().filter_map(middle).collect()
+    state
+        .routes
+        .legs(context, &view.setup.nav, &points, owner.is_some())
+        .iter()
+        .enumerate()
+        .filter_map(middle)
+        .collect()
 }
 
 fn measurement(context: &Context, scene: &Scene, setup: &Setup, routes: &mut Routes, [from, to]: [Vec2; 2]) {
@@ -109,14 +122,20 @@ fn measurement(context: &Context, scene: &Scene, setup: &Setup, routes: &mut Rou
     let mut lines = vec![(format!("{} m, {view}", rounded(from.distance(to), 2)), palette.strong)];
     if let Some((path, is_partial)) = routes.legs(context, &setup.nav, &[from, to], false).first() {
         let metres: f32 = path.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
-        let walk = format!("walk {} m, {} s for the player", rounded(metres, 1), rounded(metres / stage.player.rules.speed.max(0.01), 1));
+        let walk = format!(
+            "walk {} m, {} s for the player",
+            rounded(metres, 1),
+            rounded(metres / stage.player.rules.speed.max(0.01), 1)
+        );
         lines.push((if *is_partial { "no way to walk there".to_owned() } else { walk }, palette.good));
         scene.line(path.iter().copied(), Stroke::new(1.5, palette.good), true);
     }
     scene.line([from, to], Stroke::new(1.5, palette.strong), false);
     [from, to].into_iter().for_each(|end| scene.pen.circle_filled(scene.at(end), 3.5, palette.strong));
     for (text, colour) in lines {
-        let places = [0.0, -90.0, 90.0].into_iter().flat_map(|x| [-18.0, 18.0, -38.0, 38.0, -58.0, 58.0].map(|y| scene.at(to) + vec2(x, y)));
+        let places = [0.0, -90.0, 90.0]
+            .into_iter()
+            .flat_map(|x| [-18.0, 18.0, -38.0, 38.0, -58.0, 58.0].map(|y| scene.at(to) + vec2(x, y)));
         scene.label(&text, colour, places);
     }
 }

@@ -29,7 +29,8 @@ impl Pointer {
             presses: is_over && input.pointer.primary_pressed(),
             erases: is_over && input.pointer.secondary_pressed(),
             is_down: input.pointer.any_down(),
-            is_dragging: input.pointer.is_decidedly_dragging(), is_by_keys: false,
+            is_dragging: input.pointer.is_decidedly_dragging(),
+            is_by_keys: false,
         }))
     }
 }
@@ -91,7 +92,8 @@ impl Cursor {
             presses: is_enter && self.is_down,
             erases: false,
             is_down: self.is_down,
-            is_dragging: self.is_down && self.has_moved, is_by_keys: true,
+            is_dragging: self.is_down && self.has_moved,
+            is_by_keys: true,
         })
     }
 }

@@ -2,17 +2,17 @@
 
 use super::state::{LevelView, State};
 use super::tools::Tool;
-use crate::world::stage::clipping::Clipping;
 use crate::analysis::Finding;
 use crate::app::change::Change;
 use crate::app::command::Command;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::support::unit::Unit;
 use crate::support::words::title;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::{Commands, WindowCommand};
-use crate::picture::icons::Icon;
-use crate::picture::palette::Palette;
 use crate::ui::{choices, widgets};
+use crate::world::stage::clipping::Clipping;
 use crate::world::stage::edit::{LevelEdit, Thing};
 use crate::world::stage::{ChaserId, Stage, Stop, Zone, ZoneKind, edit};
 use egui::{TextEdit, Ui};
@@ -36,10 +36,14 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, shelf: Shelf<'_>, state: &mut Stat
         selection(ui, shelf, state, thing, at, commands);
     }
     ui.horizontal(|ui| {
-        if Clipping::of(stage, &state.selected).is_some() && ui.button("Duplicate").on_hover_text("Ctrl+D. Ctrl+C and Ctrl+V copy and paste").clicked() {
+        if Clipping::of(stage, &state.selected).is_some()
+            && ui.button("Duplicate").on_hover_text("Ctrl+D. Ctrl+C and Ctrl+V copy and paste").clicked()
+        {
             commands.0.extend(state.duplicate(stage).map(Into::into));
         }
-        if state.selected.iter().any(|thing| *thing != Thing::Player) && ui.button("Delete").on_hover_text("Delete it (Delete)").clicked() {
+        if state.selected.iter().any(|thing| *thing != Thing::Player)
+            && ui.button("Delete").on_hover_text("Delete it (Delete)").clicked()
+        {
             commands.send(state.delete());
         }
     });

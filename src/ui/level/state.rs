@@ -1,15 +1,15 @@
 //! What the Level view reads, and what it keeps: the tool, the selection and a drag.
 
 use super::pointer::Cursor;
+use super::tools::{GROUPS, Snap, Tool};
 use crate::analysis::Finding;
 use crate::app::jobs::insight::LevelProblems;
 use crate::app::jobs::sneaking::Sneaking;
 use crate::ui::canvas::{Canvas, Routes};
 use crate::world::sim::Setup;
+use crate::world::stage::clipping::Clipping;
 use crate::world::stage::edit::{LevelEdit, Thing};
 use crate::world::stage::{Cell, ChaserId, Stage};
-use super::tools::{GROUPS, Snap, Tool};
-use crate::world::stage::clipping::Clipping;
 use egui::{Context, Modifiers};
 use glam::{IVec2, Vec2};
 
@@ -67,7 +67,11 @@ impl Default for State {
             routes: Routes::default(),
             tool: Tool::Select,
             paint: Cell::Wall,
-            snap: Snap::HalfCells, shows_cones: true, selected: Vec::new(), clipping: None, measured: None,
+            snap: Snap::HalfCells,
+            shows_cones: true,
+            selected: Vec::new(),
+            clipping: None,
+            measured: None,
             drag: None,
             cursor: Cursor::default(),
 
@@ -88,7 +92,8 @@ impl State {
     }
 
     pub(super) fn delete(&mut self) -> LevelEdit {
- LevelEdit::Delete(std::mem::take(&mut self.selected)) }
+        LevelEdit::Delete(std::mem::take(&mut self.selected))
+    }
 
     /// A copy of the selection, beside it, which is then selected.
     pub(super) fn duplicate(&mut self, stage: &Stage) -> Option<LevelEdit> {
@@ -101,8 +106,11 @@ impl State {
     pub fn take_tool_keys(&mut self, context: &Context) {
         let is_free = !context.text_edit_focused() && context.input(|input| input.modifiers.is_none());
         for tool in GROUPS.iter().flat_map(|(_, tools)| *tools).filter(|_| is_free) {
-            let is_bare = |event: &egui::Event| matches!(event, egui::Event::Key { modifiers, .. } if modifiers.is_none());
-            if context.input_mut(|input| input.events.iter().any(is_bare) && input.consume_key(Modifiers::NONE, tool.face().1)) {
+            let is_bare =
+                |event: &egui::Event| matches!(event, egui::Event::Key { modifiers, .. } if modifiers.is_none());
+            if context.input_mut(|input| {
+                input.events.iter().any(is_bare) && input.consume_key(Modifiers::NONE, tool.face().1)
+            }) {
                 self.tool = *tool;
             }
         }

@@ -44,12 +44,34 @@ impl Tool {
                 "Select and move",
                 "Drag a thing to move it, or its handle to turn it. Shift or a dragged box selects several. A + on a route adds a waypoint.",
             ),
-            Self::Measure => (Icon::Ruler, Key::M, "Measure", "Drag from one place to another, for the distance, the walk and the view."),
-            Self::Chaser => (Icon::Slime, Key::E, "Chaser", "Click to place a chaser like the selected one, and drag to turn it."),
-            Self::Route => (Icon::Route, Key::W, "Route", "Click the player or a chaser, then click the points of its route in order."),
-            Self::Popup => (Icon::Follow, Key::P, "Pop-up point", "Click to place a point where sheep appear. A chaser with no route patrols these."),
+            Self::Measure => (
+                Icon::Ruler,
+                Key::M,
+                "Measure",
+                "Drag from one place to another, for the distance, the walk and the view.",
+            ),
+            Self::Chaser => {
+                (Icon::Slime, Key::E, "Chaser", "Click to place a chaser like the selected one, and drag to turn it.")
+            }
+            Self::Route => (
+                Icon::Route,
+                Key::W,
+                "Route",
+                "Click the player or a chaser, then click the points of its route in order.",
+            ),
+            Self::Popup => (
+                Icon::Follow,
+                Key::P,
+                "Pop-up point",
+                "Click to place a point where sheep appear. A chaser with no route patrols these.",
+            ),
             Self::Goal => (Icon::Flag, Key::O, "Goal", "Click to place a goal."),
-            Self::Zone => (Icon::Zone, Key::Z, "Zone", "Click to place a zone: shadow, light, a hiding place, or a box that rules ask for by name."),
+            Self::Zone => (
+                Icon::Zone,
+                Key::Z,
+                "Zone",
+                "Click to place a zone: shadow, light, a hiding place, or a box that rules ask for by name.",
+            ),
             Self::Brush => (Icon::Brush, Key::B, "Brush", "Drag to paint. The right button erases."),
             Self::Line => (Icon::Line, Key::L, "Line", "Drag from one end to the other. The right button erases."),
             Self::Rectangle => (Icon::Box, Key::R, "Rectangle", "Drag from corner to corner. The right button erases."),
@@ -63,7 +85,8 @@ impl Tool {
 }
 
 impl Snap {
-    pub const ALL: [(Self, &str); 3] = [(Self::Off, "Nothing"), (Self::HalfCells, "Half cells"), (Self::Centres, "Cell centres")];
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::Off, "Nothing"), (Self::HalfCells, "Half cells"), (Self::Centres, "Cell centres")];
 
     pub fn of(self, grid: &Grid, point: Vec2) -> Vec2 {
         let (cells, (low, high)) = (grid.in_cells(point), grid.bounds());

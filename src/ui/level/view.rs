@@ -5,10 +5,10 @@ use super::tools::{GROUPS, Snap, Tool};
 use super::{board, properties};
 use crate::app::command::Command;
 use crate::app::session::Session;
+use crate::picture::palette::Palette;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
-use crate::picture::palette::Palette;
 use crate::ui::view::View;
 use crate::ui::{panel, widgets};
 use crate::world::stage::Cell;
@@ -46,7 +46,8 @@ fn tools(ui: &mut Ui, state: &mut State, commands: &mut Commands) {
             for tool in tools {
                 let (icon, key, name, about) = tool.face();
                 let room = egui::Atom::default().atom_size(egui::vec2(18.0, 14.0));
-                let button = Button::selectable(state.tool == *tool, (room, name)).right_text(RichText::new(key.name()).small().weak());
+                let button = Button::selectable(state.tool == *tool, (room, name))
+                    .right_text(RichText::new(key.name()).small().weak());
                 let response = ui.add(button).accessible_name(name).on_hover_text(about);
                 icon.paint(ui.painter(), response.rect.left_center() + egui::vec2(15.0, 0.0), 6.5, palette.text);
                 if response.clicked() {
@@ -84,9 +85,11 @@ fn tools(ui: &mut Ui, state: &mut State, commands: &mut Commands) {
     ui.horizontal(|ui| {
         ui.label("Snap to");
         let options = Snap::ALL.map(|(snap, label)| (snap, label.to_owned()));
-        state.snap = widgets::choice(ui, "Snap to", 112.0, Snap::ALL[state.snap as usize].1, options).unwrap_or(state.snap);
+        state.snap =
+            widgets::choice(ui, "Snap to", 112.0, Snap::ALL[state.snap as usize].1, options).unwrap_or(state.snap);
     });
-    ui.checkbox(&mut state.shows_cones, "View cones").on_hover_text("Where each chaser would notice the player, as it is placed");
+    ui.checkbox(&mut state.shows_cones, "View cones")
+        .on_hover_text("Where each chaser would notice the player, as it is placed");
     widgets::note(ui, state.tool.face().3);
     if runs {
         commands.send(Command::Restart);

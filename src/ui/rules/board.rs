@@ -49,8 +49,16 @@ impl Board {
     }
 
     /// Returns the two states of a switch that was dragged out.
-    pub fn show(&mut self, ui: &mut Ui, stage: &Stage, run: RunView<'_>, chaser: ChaserId, commands: &mut Commands) -> Option<(StateId, StateId)> {
-        let (whole, palette, machine) = (ui.available_rect_before_wrap(), Palette::of(ui), &*run.playback.world.setup.machines[chaser]);
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        stage: &Stage,
+        run: RunView<'_>,
+        chaser: ChaserId,
+        commands: &mut Commands,
+    ) -> Option<(StateId, StateId)> {
+        let (whole, palette, machine) =
+            (ui.available_rect_before_wrap(), Palette::of(ui), &*run.playback.world.setup.machines[chaser]);
         let rect = whole.with_min_y(whole.min.y + 32.0);
         ui.painter().rect_filled(whole, 0, palette.well);
         if self.preset != machine.preset.name {
@@ -76,7 +84,8 @@ impl Board {
         let carried = self.carried.filter(|_| target.is_none());
         let graph = carried.map_or(resting, |(id, at)| {
             let name = laid_out.outline.states.get(id).cloned();
-            laid_out.rearranged(|own| if Some(own) == name.as_deref() { Some(glam::vec2(at.x, at.y)) } else { saved(own) })
+            laid_out
+                .rearranged(|own| if Some(own) == name.as_deref() { Some(glam::vec2(at.x, at.y)) } else { saved(own) })
         });
         self.counts.update(run.playback, chaser);
         let lane = &run.playback.timeline.lanes[chaser];
@@ -95,16 +104,21 @@ impl Board {
         };
         let pen: &dyn Pen = &ui.painter_at(rect);
         graph.paint(pen, view, palette, machine, lights);
-        if let Some([from, to]) = self.carried.zip(target).map(|((from, _), to)| [from, to].map(|id| view * graph.states[id].center())) {
+        if let Some([from, to]) =
+            self.carried.zip(target).map(|((from, _), to)| [from, to].map(|id| view * graph.states[id].center()))
+        {
             let tip = to - (to - from).normalized() * 22.0 * view.scaling;
             pen.line([from + (to - tip), tip], (2.5, palette.focus));
             pen.arrowhead(from, tip, 12.0, palette.focus);
         }
 
         let bar = whole.with_max_y(rect.min.y).shrink2(vec2(10.0, 4.0));
-        let mut bar = ui.new_child(UiBuilder::new().max_rect(bar).layout(egui::Layout::right_to_left(egui::Align::Center)));
+        let mut bar =
+            ui.new_child(UiBuilder::new().max_rect(bar).layout(egui::Layout::right_to_left(egui::Align::Center)));
         self.buttons(&mut bar, rect, view, fitted(rect, &graph));
-        if places.is_some() && bar.button("Tidy").on_hover_text("Puts every state back where the layout has it").clicked() {
+        if places.is_some()
+            && bar.button("Tidy").on_hover_text("Puts every state back where the layout has it").clicked()
+        {
             commands.send(Change::PlaceState(chaser, None));
             self.view = None;
         }
@@ -120,8 +134,13 @@ impl Board {
     }
 
     fn buttons(&mut self, ui: &mut Ui, rect: Rect, view: TSTransform, fit: TSTransform) {
-        let zoomed = |factor: f32| centred(rect, view.inverse() * rect.center(), (view.scaling * factor).clamp(0.02, 3.0));
-        let buttons = [(Icon::Fit, "Fit the graph", fit), (Icon::Plus, "Enlarge the graph", zoomed(1.3)), (Icon::Minus, "Shrink the graph", zoomed(1.0 / 1.3))];
+        let zoomed =
+            |factor: f32| centred(rect, view.inverse() * rect.center(), (view.scaling * factor).clamp(0.02, 3.0));
+        let buttons = [
+            (Icon::Fit, "Fit the graph", fit),
+            (Icon::Plus, "Enlarge the graph", zoomed(1.3)),
+            (Icon::Minus, "Shrink the graph", zoomed(1.0 / 1.3)),
+        ];
         for (icon, name, view) in buttons {
             if widgets::icon_button(ui, icon, name, false).clicked() {
                 self.view = Some(view);
@@ -132,7 +151,8 @@ impl Board {
     fn navigate(&mut self, ui: &Ui, ground: &Response, usual: TSTransform) -> TSTransform {
         let mut view = self.view.unwrap_or(usual);
         let wheel = ui.input(|input| input.zoom_delta() * libm::expf(input.smooth_scroll_delta.y * 0.004));
-        if let Some(pointer) = ui.pointer_hover_pos().filter(|_| wheel != 1.0 && ui.rect_contains_pointer(ground.rect)) {
+        if let Some(pointer) = ui.pointer_hover_pos().filter(|_| wheel != 1.0 && ui.rect_contains_pointer(ground.rect))
+        {
             let zoom = (view.scaling * wheel).clamp(0.02, 3.0);
             view = TSTransform::new(pointer.to_vec2() - (view.inverse() * pointer).to_vec2() * zoom, zoom);
         }
@@ -143,9 +163,18 @@ impl Board {
     }
 
     /// Returns a switch that was dragged out, and the state that a carried one is over.
-    fn handle_parts(&mut self, ui: &Ui, rect: Rect, view: TSTransform, graph: &Graph, run: RunView<'_>, commands: &mut Commands) -> (Option<(StateId, StateId)>, Option<StateId>) {
+    fn handle_parts(
+        &mut self,
+        ui: &Ui,
+        rect: Rect,
+        view: TSTransform,
+        graph: &Graph,
+        run: RunView<'_>,
+        commands: &mut Commands,
+    ) -> (Option<(StateId, StateId)>, Option<StateId>) {
         let Some(chaser) = run.selected else { return (None, None) };
-        let (names, machine, mut result) = (&graph.outline.states, &run.playback.world.setup.machines[chaser], (None, None));
+        let (names, machine, mut result) =
+            (&graph.outline.states, &run.playback.world.setup.machines[chaser], (None, None));
         self.hovered = None;
         for (part, place) in graph.parts() {
             let (name, sense) = match part {
@@ -164,22 +193,34 @@ impl Board {
             let id = match part {
                 Part::State(id) => id,
                 Part::Arrow(from, to) => {
-                    let texts = machine.edges.iter().filter(|edge| (edge.from, edge.to) == (from, to)).map(|edge| edge.text.as_str());
+                    let texts = machine
+                        .edges
+                        .iter()
+                        .filter(|edge| (edge.from, edge.to) == (from, to))
+                        .map(|edge| edge.text.as_str());
                     response.on_hover_ui(|ui| texts.for_each(|text| _ = ui.monospace(text)));
                     continue;
                 }
             };
-            let mut put = |at: Pos2| commands.send(Change::PlaceState(chaser, Some((names[id].clone(), glam::vec2(at.x, at.y)))));
-            if response.has_focus() && ui.input(|input| input.modifiers.shift) && arrow_presses(ui) != egui::Vec2::ZERO {
+            let mut put =
+                |at: Pos2| commands.send(Change::PlaceState(chaser, Some((names[id].clone(), glam::vec2(at.x, at.y)))));
+            if response.has_focus() && ui.input(|input| input.modifiers.shift) && arrow_presses(ui) != egui::Vec2::ZERO
+            {
                 put(place.center() + arrow_presses(ui) * 20.0);
             }
             let pointer = response.interact_pointer_pos().map(|at| view.inverse() * at);
-            let is_under = |other: &StateId| *other != id && pointer.is_some_and(|at| graph.states[*other].expand(6.0).contains(at));
+            let is_under = |other: &StateId| {
+                *other != id && pointer.is_some_and(|at| graph.states[*other].expand(6.0).contains(at))
+            };
             let target = graph.states.indices().find(is_under).filter(|_| !machine.preset.states.is_empty());
-            if let Some((pointer, origin)) = pointer.zip(ui.input(|input| input.pointer.press_origin())).filter(|_| response.dragged()) {
+            if let Some((pointer, origin)) =
+                pointer.zip(ui.input(|input| input.pointer.press_origin())).filter(|_| response.dragged())
+            {
                 (self.carried, result.1) = (Some((id, place.center() + (pointer - view.inverse() * origin))), target);
                 ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-            } else if let Some((_, at)) = self.carried.take_if(|(own, _)| *own == id).filter(|_| response.drag_stopped()) {
+            } else if let Some((_, at)) =
+                self.carried.take_if(|(own, _)| *own == id).filter(|_| response.drag_stopped())
+            {
                 target.map_or_else(|| put(at), |to| result.0 = Some((id, to)));
             }
         }

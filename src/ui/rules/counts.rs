@@ -34,4 +34,3 @@ impl Counts {
         self.counted = wanted;
     }
 }
-

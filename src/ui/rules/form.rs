@@ -3,13 +3,13 @@
 use super::drafts::{Draft, Drafts};
 use crate::analysis::explain::Moment;
 use crate::app::change::Change;
+use crate::picture::icons::Icon;
 use crate::rules::Preset;
 use crate::rules::edit::names::completions;
 use crate::rules::edit::{Edit, Field, List, MeterField, NEVER, missing_parameter, ready_made};
 use crate::rules::parse::bare_numbers;
 use crate::support::words::uncapitalised;
 use crate::ui::commands::{Commands, WindowCommand};
-use crate::picture::icons::Icon;
 use crate::ui::{focus, widgets};
 use crate::world::stage::{ChaserId, Knob};
 use egui::text::{CCursor, CCursorRange};
@@ -58,7 +58,8 @@ impl<'a> Form<'a> {
         let text = if entry.text == NEVER { "" } else { entry.text };
         let list = |ui: &mut Ui, form: &mut Self, joined: &dyn Fn(&str) -> String| {
             egui::ScrollArea::vertical().max_height(380.0).show(ui, |ui| {
-                for (title, phrases) in ["Its own", "Any chaser's"].into_iter().zip(ready_made::conditions(form.preset)) {
+                for (title, phrases) in ["Its own", "Any chaser's"].into_iter().zip(ready_made::conditions(form.preset))
+                {
                     if !phrases.is_empty() {
                         widgets::heading(ui, title);
                     }
@@ -72,24 +73,29 @@ impl<'a> Form<'a> {
                 focus::keep_in_view(ui);
             });
         };
-        let menu = widgets::menu(ui, RichText::new(if text.is_empty() { "Pick a condition…" } else { "+ condition" }).size(12.5), |ui| {
-            if text.is_empty() {
-                return list(ui, self, &str::to_owned);
-            }
-            let so_far = if text.contains(" or ") { format!("({text})") } else { text.to_owned() };
-            widgets::menu(ui, "and also…", |ui| list(ui, self, &|more| format!("{so_far} and {more}")));
-            widgets::menu(ui, "or else…", |ui| list(ui, self, &|more| format!("{text} or {more}")));
-            widgets::menu(ui, "instead…", |ui| list(ui, self, &str::to_owned));
-        });
+        let menu = widgets::menu(
+            ui,
+            RichText::new(if text.is_empty() { "Pick a condition…" } else { "+ condition" }).size(12.5),
+            |ui| {
+                if text.is_empty() {
+                    return list(ui, self, &str::to_owned);
+                }
+                let so_far = if text.contains(" or ") { format!("({text})") } else { text.to_owned() };
+                widgets::menu(ui, "and also…", |ui| list(ui, self, &|more| format!("{so_far} and {more}")));
+                widgets::menu(ui, "or else…", |ui| list(ui, self, &|more| format!("{text} or {more}")));
+                widgets::menu(ui, "instead…", |ui| list(ui, self, &str::to_owned));
+            },
+        );
         menu.accessible_name(format!("Build the {}", uncapitalised(entry.name)));
     }
 
     /// Under a formula's box: phrases to build it from, and a button for each bare number.
     fn helpers(&mut self, ui: &mut Ui, entry: &Entry<'_>) {
         let (numbers, is_switch) = (bare_numbers(entry.text), matches!(entry.field, Field::SwitchCondition(_)));
-        let is_test = matches!(entry.field, Field::ActionCondition(..) | Field::Meaning(_) | Field::Meter(_, MeterField::When))
-            || matches!(entry.field, Field::Step(..)) && self.moment.machine.condition(entry.text).is_ok()
-            || entry.hint.starts_with("such as");
+        let is_test =
+            matches!(entry.field, Field::ActionCondition(..) | Field::Meaning(_) | Field::Meter(_, MeterField::When))
+                || matches!(entry.field, Field::Step(..)) && self.moment.machine.condition(entry.text).is_ok()
+                || entry.hint.starts_with("such as");
         let is_active = ui.data(|data| data.get_temp(Id::unique("last formula"))) == Some(Id::unique(entry.name));
         if !(is_switch || is_active && (is_test || !numbers.is_empty())) {
             return;

@@ -2,11 +2,11 @@
 
 use super::form::{BUTTONS, Entry, Form, lead_in};
 use super::steps;
-use crate::rules::edit::{Edit, Field, List, NEVER, Root};
-use crate::rules::{Effect, Phase, Setting, State, StateId, SwitchPlace};
-use crate::picture::palette::Palette;
 use crate::picture::graph::Part;
 use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
+use crate::rules::edit::{Edit, Field, List, NEVER, Root};
+use crate::rules::{Effect, Phase, Setting, State, StateId, SwitchPlace};
 use crate::support::words::spaced;
 use crate::ui::widgets;
 use egui::{Button, RichText, Sense, Ui, vec2};
@@ -32,7 +32,9 @@ pub fn every_tick(ui: &mut Ui, form: &mut Form<'_>) {
 /// The switches from one state to another. One that is a step is shown among the steps that it stands in.
 pub fn arrow(ui: &mut Ui, form: &mut Form<'_>, from: StateId, to: StateId, chosen: &mut Option<Part>) {
     let (preset, machine) = (form.preset, form.moment.machine);
-    let (Some(source), Some(target)) = (preset.states.get(from), preset.states.get(to)) else { return every_tick(ui, form) };
+    let (Some(source), Some(target)) = (preset.states.get(from), preset.states.get(to)) else {
+        return every_tick(ui, form);
+    };
     widgets::card(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             for (word, id, state) in [("From", from, source), ("to", to, target)] {
@@ -56,44 +58,33 @@ pub fn arrow(ui: &mut Ui, form: &mut Form<'_>, from: StateId, to: StateId, chose
 
 pub fn state(ui: &mut Ui, form: &mut Form<'_>, id: StateId, current: StateId, chosen: &mut Option<Part>) {
     let Some(state) = form.preset.states.get(id) else { return every_tick(ui, form) };
-            widgets::card(ui, |ui| {
-                form.row(ui, |ui, form| title_row(ui, form, id, current));
-                let is_open = ui.data(|data| data.get_temp(steps_id(id)).unwrap_or(false));
-                let own_steps = |ui: &mut Ui, form: &mut Form<'_>, title: &str, root: Root, effects: &[Effect]| {
-                    if is_open || !effects.is_empty() {
-                        widgets::heading(ui, title);
-                        ui.push_id(title, |ui| {
-                            steps::show(
-                                ui,
-                                form,
-                                &format!("{} {}", title.to_lowercase(), state.name),
-                                "",
-                                root,
-                                effects,
-                            )
-                        });
-                    }
-                };
-                own_steps(ui, form, "On entering", Root::Enter(id), &state.on_enter);
-                exits(ui, form, id, Phase::Before, chosen);
-                actions(ui, form, id, state);
-                own_steps(ui, form, "Each tick", Root::Steps(id), &state.steps);
-                exits(ui, form, id, Phase::After, chosen);
-                own_steps(ui, form, "On leaving", Root::Leave(id), &state.on_leave);
-                if let Some(text) = &state.speed {
-                    form.row(ui, |ui, form| {
-                        lead_in(ui, "speed");
-                        let name = &format!("Speed of {}", state.name);
-                        form.condition(
-                            ui,
-                            Entry { name, field: Field::OwnSpeed(id), text, hint: "the usual" },
-                            BUTTONS,
-                        );
-                    });
-                }
-                ui.add_space(2.0);
-                ui.horizontal_wrapped(|ui| add_buttons(ui, form, id, state, chosen));
-});
+    widgets::card(ui, |ui| {
+        form.row(ui, |ui, form| title_row(ui, form, id, current));
+        let is_open = ui.data(|data| data.get_temp(steps_id(id)).unwrap_or(false));
+        let own_steps = |ui: &mut Ui, form: &mut Form<'_>, title: &str, root: Root, effects: &[Effect]| {
+            if is_open || !effects.is_empty() {
+                widgets::heading(ui, title);
+                ui.push_id(title, |ui| {
+                    steps::show(ui, form, &format!("{} {}", title.to_lowercase(), state.name), "", root, effects)
+                });
+            }
+        };
+        own_steps(ui, form, "On entering", Root::Enter(id), &state.on_enter);
+        exits(ui, form, id, Phase::Before, chosen);
+        actions(ui, form, id, state);
+        own_steps(ui, form, "Each tick", Root::Steps(id), &state.steps);
+        exits(ui, form, id, Phase::After, chosen);
+        own_steps(ui, form, "On leaving", Root::Leave(id), &state.on_leave);
+        if let Some(text) = &state.speed {
+            form.row(ui, |ui, form| {
+                lead_in(ui, "speed");
+                let name = &format!("Speed of {}", state.name);
+                form.condition(ui, Entry { name, field: Field::OwnSpeed(id), text, hint: "the usual" }, BUTTONS);
+            });
+        }
+        ui.add_space(2.0);
+        ui.horizontal_wrapped(|ui| add_buttons(ui, form, id, state, chosen));
+    });
 }
 
 /// Of whether its empty lists of steps are on show.
@@ -222,11 +213,13 @@ fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase, t
             let text = if transition.when == NEVER { "" } else { &transition.when };
             form.condition(
                 ui,
-                Entry { name, field: Field::SwitchCondition(place), text, hint: "such as distance < 5" }, 28.0);
- if widgets::icon_button(ui, Icon::Cross, &format!("Delete {switch}"), false).clicked() {
- form.edit(Edit::Remove(List::Switches(state, phase), position));
- *chosen = Some(Part::State(state));
- }
+                Entry { name, field: Field::SwitchCondition(place), text, hint: "such as distance < 5" },
+                28.0,
+            );
+            if widgets::icon_button(ui, Icon::Cross, &format!("Delete {switch}"), false).clicked() {
+                form.edit(Edit::Remove(List::Switches(state, phase), position));
+                *chosen = Some(Part::State(state));
+            }
         });
         ui.horizontal_top(|ui| {
             lead_in(ui, "go to");

@@ -1,11 +1,11 @@
 //! A list of steps. Plain ones are chips in a line, and one with a formula has a row, with the steps inside it indented.
 
 use super::form::{BUTTONS, Entry, Form, LEAD};
+use crate::picture::palette::Palette;
 use crate::rules::edit::{Edit, Field, List, NEVER, StepList};
 use crate::rules::effect::Deed;
 use crate::rules::parse::quoted;
 use crate::rules::{Aim, Effect, Target};
-use crate::picture::palette::Palette;
 use crate::ui::{focus, widgets};
 use egui::{Button, RichText, Ui};
 

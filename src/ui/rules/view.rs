@@ -5,9 +5,9 @@ use super::drafts::Drafts;
 use super::form::Form;
 use super::{declarations, reference, states};
 use crate::analysis::explain::Moment;
+use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::session::Session;
-use crate::app::change::Change;
 use crate::picture::graph::Part;
 use crate::rules::edit::{Edit, List, ready_made};
 use crate::ui::choices::Shelf;
@@ -74,18 +74,38 @@ pub fn show(
 ) {
     let (width, settings, run) = (ui.available_width(), &session.settings, RunView::of(session));
     let chosen = state.board.chosen;
-    panel::show(ui, settings, commands, Side::Right, "editor", [410.0, (width * 0.26).max(410.0), 900.0], |ui, commands| {
-        editor(ui, Shelf::of(session), session.document.revision, run, state, commands)
-    });
+    panel::show(
+        ui,
+        settings,
+        commands,
+        Side::Right,
+        "editor",
+        [410.0, (width * 0.26).max(410.0), 900.0],
+        |ui, commands| editor(ui, Shelf::of(session), session.document.revision, run, state, commands),
+    );
     tune::time::panel(ui, settings, "lanes", 150.0, run, &mut tune.time, commands);
-    panel::show(ui, settings, commands, Side::Left, "stage", [280.0, (width * 0.24).max(300.0), 900.0], |ui, commands| {
-        let (all, map) = (ui.max_rect(), session.stage().grid.size());
-        let height = (all.width() * map.y / map.x + 56.0).clamp(all.height() * 0.4, all.height() * 0.6);
-        let (top, rest) = all.split_top_bottom_at_y(all.min.y + height);
-        tune::show_stage(&mut ui.new_child(UiBuilder::new().max_rect(top.expand2(vec2(5.0, 0.0)))), session, has_dialog, tune, commands);
-        let mut ui = ui.new_child(UiBuilder::new().max_rect(rest.shrink2(vec2(0.0, 3.0))));
-        widgets::scrolling(&mut ui, "senses", |ui| reference::show(ui, run, commands));
-    });
+    panel::show(
+        ui,
+        settings,
+        commands,
+        Side::Left,
+        "stage",
+        [280.0, (width * 0.24).max(300.0), 900.0],
+        |ui, commands| {
+            let (all, map) = (ui.max_rect(), session.stage().grid.size());
+            let height = (all.width() * map.y / map.x + 56.0).clamp(all.height() * 0.4, all.height() * 0.6);
+            let (top, rest) = all.split_top_bottom_at_y(all.min.y + height);
+            tune::show_stage(
+                &mut ui.new_child(UiBuilder::new().max_rect(top.expand2(vec2(5.0, 0.0)))),
+                session,
+                has_dialog,
+                tune,
+                commands,
+            );
+            let mut ui = ui.new_child(UiBuilder::new().max_rect(rest.shrink2(vec2(0.0, 3.0))));
+            widgets::scrolling(&mut ui, "senses", |ui| reference::show(ui, run, commands));
+        },
+    );
     let Some(chaser) = run.selected else { return };
     if let Some((from, to)) = state.board.show(ui, session.stage(), run, chaser, commands)
         && let Some(source) = session.stage().preset_of(chaser).states.get(from)
@@ -138,7 +158,9 @@ fn editor(ui: &mut Ui, shelf: Shelf<'_>, revision: u64, run: RunView<'_>, state:
     ui.horizontal(|ui| match state.tab.list() {
         Some((List::States, _)) => {
             new_state = state_menu(ui);
-            if state.board.chosen.is_some() && ui.button("Recipes…").on_hover_text("Hearing, suspicion and the like").clicked() {
+            if state.board.chosen.is_some()
+                && ui.button("Recipes…").on_hover_text("Hearing, suspicion and the like").clicked()
+            {
                 state.board.chosen = None;
             }
         }
@@ -152,7 +174,9 @@ fn editor(ui: &mut Ui, shelf: Shelf<'_>, revision: u64, run: RunView<'_>, state:
     let mut form = Form::new(chaser, stage.preset_of(chaser), Moment::of(world, chaser), &mut state.drafts, commands);
     widgets::scrolling(ui, &format!("{:?}", state.tab), |ui| match state.tab {
         Tab::States => match state.board.chosen {
-            Some(Part::State(id)) => states::state(ui, &mut form, id, world.chasers[chaser].memory.state, &mut state.board.chosen),
+            Some(Part::State(id)) => {
+                states::state(ui, &mut form, id, world.chasers[chaser].memory.state, &mut state.board.chosen)
+            }
             Some(Part::Arrow(from, to)) => states::arrow(ui, &mut form, from, to, &mut state.board.chosen),
             None => {
                 widgets::note(ui, "Click a state or an arrow in the graph to edit it.");

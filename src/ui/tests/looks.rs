@@ -2,7 +2,9 @@
 
 use super::Window;
 use crate::app::command::Command;
+use crate::picture::watch::WatchMap;
 use crate::tests::fixture;
+use crate::ui::commands::WindowCommand;
 use crate::ui::shortcuts::Shortcut;
 use crate::ui::view::View;
 use egui::{Key, Modifiers, Rect, Shape, vec2};
@@ -87,8 +89,14 @@ impl Window {
             self.click_button(tab);
             stop(self, tab);
         }
+        for part in ["State chase", "Switch from chase to patrol"] {
+            self.click_button(part);
+            stop(self, part);
+        }
         self.app().view = View::Level;
         stop(self, "Level");
+        self.press(Modifiers::COMMAND, Key::A);
+        stop(self, "several things selected");
         self.app().view = View::Balance;
         self.settle();
         self.type_into("Rounds", "2");
@@ -104,12 +112,23 @@ impl Window {
             self.click_button(button);
             stop(self, question);
         }
-        for command in [Shortcut::Export, Shortcut::KeySheet, Shortcut::SavePreset, Shortcut::Open, Shortcut::New] {
+        for command in [
+            Shortcut::Export,
+            Shortcut::KeySheet,
+            Shortcut::SavePreset,
+            Shortcut::Report,
+            Shortcut::Clip,
+            Shortcut::Open,
+            Shortcut::New,
+        ] {
             self.app().carry_out(command.into());
             stop(self, command.label());
             self.press(Modifiers::NONE, Key::Escape);
             self.press(Modifiers::NONE, Key::Escape);
         }
+        self.app().carry_out(WindowCommand::Welcome);
+        stop(self, "Welcome");
+        self.press(Modifiers::NONE, Key::Escape);
         self.app().session.open(&fixture("levels/room.tmx")).unwrap();
         stop(self, "Import");
     }
@@ -150,6 +169,36 @@ fn no_text_is_cut_short_or_overlaps_on_any_screen() {
         Window::sized(&stage, size, scale).tour(|window, screen| {
             found.extend(window.blemishes().iter().map(|blemish| format!("{stage:?} {size:?} {screen}: {blemish}")));
         });
+    }
+    assert!(found.is_empty(), "{}", found.join("\n"));
+}
+
+#[test]
+fn the_stealth_script_and_link_screens_are_clean_at_720p_in_both_themes() {
+    let mut found = Vec::new();
+    for is_light in [false, true] {
+        let mut window = Window::on(fixture("dock.ron"));
+        window.app().session.settings.is_light = is_light;
+        let mut look = |window: &mut Window, screen: &str| {
+            window.app().session.playback.pause();
+            window.0.event(egui::Event::PointerGone);
+            window.settle();
+            found.extend(window.blemishes().iter().map(|blemish| format!("{screen}: {blemish}")));
+        };
+        for tick in [0, 300, 420, 600] {
+            window.app().session.playback.seek(tick);
+            look(&mut window, "the dock");
+        }
+        window.click("Can it be sneaked?");
+        window.app().session.apply(Command::ShowWatch(WatchMap::ShareSeen)).unwrap();
+        look(&mut window, "sneaking");
+        for view in [View::Rules, View::Level, View::Tune] {
+            window.app().view = view;
+            look(&mut window, &format!("the dock in {view:?}"));
+        }
+        window.app().session.open(&fixture("enemies/Watchman.cs")).unwrap();
+        window.app().session.apply(Command::Listen(Some(0))).unwrap();
+        look(&mut window, "a script");
     }
     assert!(found.is_empty(), "{}", found.join("\n"));
 }

@@ -1,5 +1,6 @@
 //! The window, driven as a user would drive it, with no display.
 
+mod building;
 mod colours;
 mod keyboard;
 mod looks;
@@ -7,9 +8,9 @@ mod monkey;
 mod walks;
 
 use super::view::View;
+use crate::picture::Camera;
 use crate::tests::session::session;
 use crate::ui::app::App;
-use crate::picture::Camera;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect, Role, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -36,7 +37,10 @@ impl Window {
 
     fn settle(&mut self) {
         self.0.run_steps(3);
-        let is_working = |app: &App| app.session.jobs.is_working() || app.session.playback.is_catching_up();
+        let is_working = |app: &App| {
+            let is_laying_out = app.view == View::Rules && app.rules.board.is_working();
+            is_laying_out || app.session.jobs.is_working() || app.session.playback.is_catching_up()
+        };
         while is_working(self.0.state())
             || !self.0.state().session.playback.timeline.is_finished() && !self.0.state().session.playback.is_by_hand()
         {
@@ -98,6 +102,14 @@ impl Window {
         let rect: Rect = self.0.get_by_label(if app.view == View::Level { "Map" } else { "Stage" }).rect();
         let Camera { centre, zoom } = canvas.camera_for(rect, app.session.stage());
         rect.center() + vec2(x - centre.x, centre.y - z) * zoom
+    }
+
+    fn rect(&self, label: &str) -> Rect {
+        self.0.get_by_label(label).rect()
+    }
+
+    fn stage(&self) -> &crate::world::stage::Stage {
+        self.0.state().session.stage()
     }
 
     fn tap(&mut self, x: f32, z: f32) {

@@ -9,7 +9,7 @@ use crate::support::random::Random;
 use crate::ui::shortcuts::TABLE;
 use crate::ui::view::View;
 use crate::world::stage::bundled;
-use egui::{Event, Key, Role, pos2};
+use egui::{Event, Key, Modifiers, Role, pos2};
 use egui_kittest::kittest::NodeT;
 use std::path::Path;
 
@@ -60,7 +60,12 @@ fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
                 let from = point(&mut random);
                 window.drag(from, if random.below(2) == 0 { from } else { point(&mut random) });
             }
-            4 if !has_dialog => window.0.key_press([Key::Delete, Key::W, Key::ArrowLeft, Key::Escape][random.below(4)]),
+            4 if !has_dialog => window
+                .0
+                .key_press([Key::Delete, Key::W, Key::ArrowLeft, Key::Escape, Key::V, Key::M, Key::E][random.below(7)]),
+            7 if !has_dialog && window.app().view == View::Level => window
+                .0
+                .key_press_modifiers(Modifiers::COMMAND, [Key::A, Key::C, Key::X, Key::V, Key::D][random.below(5)]),
             5 if !has_dialog && window.0.ctx.text_edit_focused() => {
                 window.0.event(Event::Text([" or ", "gap < 2", "(", "7", "x"][random.below(5)].to_owned()))
             }
@@ -108,7 +113,7 @@ fn a_monkey_breaks_nothing_and_undoing_everything_restores_the_start() {
             }
             assert!(session.openings != start.0 || *session.stage() == start.1);
             session.apply(Command::Measure(Request::Influences(Metric::Caught), 1000)).unwrap();
-            session.open(Path::new(["garden", "arena", "yard", "flicker"][random.below(4)])).unwrap();
+            session.open(Path::new(["garden", "arena", "depot", "flicker"][step / 500 % 4])).unwrap();
         }
         if session.openings != start.0 {
             start = (session.openings, session.stage().clone());

@@ -95,6 +95,7 @@ fn a_recipe_and_a_nested_step_are_added_and_undone() {
     window.click("Rules");
 
     window.click("Add hearing");
+    window.click("State chase");
     window.click("Add a step to action 1 of chase");
     window.click("if…");
     window.type_into("Text of step 3 of action 1 of chase", "distance < 2");
@@ -114,9 +115,11 @@ fn a_search_state_is_added_to_the_guard_seen_to_run_and_saved() {
     let (folder, mut window) = (tempfile::tempdir().unwrap(), Window::on("faults/stale_timer"));
     window.press(Modifiers::NONE, Key::Space);
     window.click("Rules");
+    window.click("State chase");
     window.click("Add a step to action 1 of chase");
     window.click("remember where the player is");
     window.click("Add a state");
+    window.click("An empty state");
     window.type_into("Name of state 3", "search");
     window.click("Add a step to action 1 of search");
     window.click("go to…");
@@ -131,6 +134,8 @@ fn a_search_state_is_added_to_the_guard_seen_to_run_and_saved() {
     assert!(window.shows("has a number where true or false is needed") && *window.app().session.stage() == before);
     window.0.event(Event::Text(" < 1".to_owned()));
     window.settle();
+    window.click("State chase");
+    window.click("Edit switch 1 after chase");
     window.click("Target of switch 1 after chase");
     window.click("search");
 
@@ -305,6 +310,7 @@ fn a_rule_that_names_a_missing_slider_waits_for_it() {
     window.click("Rules");
     let rule =
         |window: &mut Window| window.app().session.stage().preset_of(id(0)).states[1].leave_after[0].when.clone();
+    window.click("State chase");
     window.click("Add a switch after chase");
     for typed in ["line_of_sight", " and time_in_state > patience"] {
         window.0.event(Event::Text(typed.to_owned()));

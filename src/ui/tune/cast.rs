@@ -1,8 +1,8 @@
 //! The list of chasers.
 
 use crate::app::command::Command;
-use crate::ui::commands::Commands;
 use crate::picture::palette::Palette;
+use crate::ui::commands::Commands;
 use crate::ui::widgets;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;

@@ -2,11 +2,11 @@
 
 use crate::app::command::Command;
 use crate::app::playback::{Playback, PlaybackCommand, Preview};
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::support::words::rounded;
 use crate::ui::commands::Commands;
-use crate::picture::icons::Icon;
 use crate::ui::shortcuts::Shortcut;
-use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::sim::{Input, Steer};
 use egui::{Align2, Area, FontId, Id, Order, Rect, Ui, vec2};

@@ -19,12 +19,7 @@ pub(super) fn paint_heat(scene: &Scene, insight: &Insight, pointer: Option<Vec2>
         scene.pen.circle_filled(scene.at(probe.player), radius, scene.palette.error.gamma_multiply(0.75));
     }
     let (probe, _) = hovered?;
-    scene.pen.rect_stroke(
-        scene.area(probe.player - half, probe.player + half),
-        2,
-        (1.5, scene.palette.strong),
-    );
+    scene.pen.rect_stroke(scene.area(probe.player - half, probe.player + half), 2, (1.5, scene.palette.strong));
     scene.name_tag(probe.player, 0.3, "Click to stand here", scene.palette.strong);
     Some((*chaser, *probe))
 }
-

@@ -74,4 +74,3 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, rect: Rect, axis: Axis, commands: &mu
     }
     Lanes { rows, bottom: y }
 }
-

@@ -2,10 +2,10 @@
 
 use crate::analysis::overlay::Layer;
 use crate::app::settings::Preference;
-use crate::support::math::direction;
-use crate::ui::commands::Commands;
 use crate::picture::icons::Icon;
 use crate::picture::palette::{FLAME, Palette};
+use crate::support::math::direction;
+use crate::ui::commands::Commands;
 use crate::ui::widgets;
 use crate::world::sim::Setup;
 use egui::{Align2, FontId, Rect, RichText, Sense, Shape, Stroke, Ui, vec2};

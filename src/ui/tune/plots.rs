@@ -1,17 +1,17 @@
 //! The selected chaser's distance, angle, timers, speed or any of its readings against its thresholds, on the lanes' time axis.
 
-use super::axis::{GUTTER};
-use crate::picture::lanes::Axis;
+use super::axis::GUTTER;
 use crate::analysis::explain::slot_words;
 use crate::analysis::monitor::Monitor;
 use crate::analysis::overlay::thresholds::{Role, Threshold};
+use crate::picture::lanes::Axis;
+use crate::picture::palette::Palette;
 use crate::rules::condition::Slot;
 use crate::rules::{Timer, sense};
 use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
 use crate::support::words::{capitalised, rounded, spaced};
 use crate::ui::run_view::RunView;
-use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::stage::ChaserId;
 use egui::{Align2, Color32, FontId, Rect, Shape, Ui, UiBuilder, pos2, vec2};

@@ -2,11 +2,11 @@
 
 use crate::app::change::Change;
 use crate::app::document::Document;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::support::unit::Unit;
 use crate::support::words::title;
 use crate::ui::commands::Commands;
-use crate::picture::icons::Icon;
-use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use crate::world::stage::Knob;
 use egui::{Rect, RichText, Slider, SliderClamping, Ui, vec2};

@@ -2,14 +2,12 @@
 
 use super::floating;
 use super::heat::paint_heat;
-use crate::picture::still::{Still, paint};
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use crate::analysis::overlay::thresholds::Threshold;
 use crate::analysis::overlay::{Layer, Overlay, Shape, overlays};
 use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::playback::{Playback, PlaybackCommand};
+use crate::picture::still::{Still, paint};
 use crate::rules::ParameterId;
 use crate::support::math::direction;
 use crate::ui::canvas::{Canvas, Routes};
@@ -20,6 +18,8 @@ use crate::world::sim::{Input, Steer};
 use crate::world::stage::{ChaserId, Knob};
 use egui::{CursorIcon, Key, PointerButton, Rect, Response, Ui, vec2};
 use glam::Vec2;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct State {
@@ -54,7 +54,14 @@ pub struct Controls {
     pub for_all: bool,
 }
 
-pub fn show(ui: &mut Ui, run: RunView<'_>, hidden: &BTreeSet<Layer>, controls: Controls, state: &mut State, commands: &mut Commands) {
+pub fn show(
+    ui: &mut Ui,
+    run: RunView<'_>,
+    hidden: &BTreeSet<Layer>,
+    controls: Controls,
+    state: &mut State,
+    commands: &mut Commands,
+) {
     let has_keys = !controls.has_dialog && ui.memory(|memory| memory.focused().is_none());
     let RunView { playback, selected, .. } = run;
     let rect = ui.available_rect_before_wrap();
@@ -80,7 +87,8 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, hidden: &BTreeSet<Layer>, controls: C
     let pointer = response.interact_pointer_pos().or(response.hover_pos()).map(|position| scene.point(position));
     let overlays = |chaser: ChaserId, rays: usize| {
         let Some(reading) = run.insight.reading(world, chaser) else { return Vec::new() };
-        let bands = reading.report.as_ref().filter(|_| selected == Some(chaser)).map_or(&[][..], |report| &report.bands);
+        let bands =
+            reading.report.as_ref().filter(|_| selected == Some(chaser)).map_or(&[][..], |report| &report.bands);
         overlays(world, chaser, &reading.thresholds, bands, rays)
     };
     let still = Still {
@@ -99,7 +107,7 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, hidden: &BTreeSet<Layer>, controls: C
     let near_ring = pointer.filter(|_| !is_armed).and_then(|pointer| ring_at(&own, pointer, 5.0 / scene.camera.zoom));
     let lit = state.held_ring.or(near_ring).map(|(parameter, _)| parameter).or(controls.lit);
     let spot = paint_heat(&scene, run.insight, pointer);
-    
+
     paint(&scene, still, &own, lit, pointer);
 
     if response.drag_started_by(PointerButton::Primary) && !is_armed {

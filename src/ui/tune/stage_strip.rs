@@ -2,8 +2,8 @@
 
 use crate::app::command::Intent;
 use crate::formats::load;
-use crate::ui::commands::Commands;
 use crate::picture::palette::Palette;
+use crate::ui::commands::Commands;
 use crate::ui::widgets;
 use crate::world::stage::{Stage, bundled};
 use egui::{Button, Frame, Label, Margin, Panel, RichText, Ui};

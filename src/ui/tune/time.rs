@@ -1,17 +1,17 @@
 //! The panel under the stage: its lanes and plot, scrubbing, and the cursor.
 
 use super::axis::{GUTTER, Zoom};
-use crate::picture::lanes::Axis;
 use super::{lanes, plots, transport};
 use crate::app::command::Command;
 use crate::app::playback::{Playback, PlaybackCommand};
+use crate::app::settings::Settings;
+use crate::picture::lanes::Axis;
+use crate::picture::palette::Palette;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
-use crate::picture::palette::Palette;
 use crate::ui::{panel, widgets};
 use egui::{PointerButton, Rangef, Rect, Response, Ui};
-use crate::app::settings::Settings;
 
 #[derive(Default)]
 pub struct State {
@@ -20,39 +20,39 @@ pub struct State {
     last_tick: u32,
 }
 
-pub fn panel(ui: &mut Ui, settings: &Settings, name: &'static str, usual: f32, run: RunView<'_>, state: &mut State, commands: &mut Commands) {
+pub fn panel(
+    ui: &mut Ui,
+    settings: &Settings,
+    name: &'static str,
+    usual: f32,
+    run: RunView<'_>,
+    state: &mut State,
+    commands: &mut Commands,
+) {
     let playback = run.playback;
     let height = ui.available_height();
-    panel::show(
-        ui,
-        settings,
-        commands,
-        Side::Bottom,
-        name, [150.0, usual, height * 0.7],
-        |ui, commands| {
-            ui.horizontal(|ui| transport::show(ui, playback, &mut state.zoom, commands));
-            let rect = ui.available_rect_before_wrap();
+    panel::show(ui, settings, commands, Side::Bottom, name, [150.0, usual, height * 0.7], |ui, commands| {
+        ui.horizontal(|ui| transport::show(ui, playback, &mut state.zoom, commands));
+        let rect = ui.available_rect_before_wrap();
 
-            let (first, last) = state.zoom.range(playback);
-            let tick = playback.world.tick;
-            if std::mem::replace(&mut state.last_tick, tick) != tick && !(first..=last).contains(&f64::from(tick)) {
-                state.zoom.show_span(playback, f64::from(tick) - (last - first) * 0.2, last - first);
-            }
-            let axis =
-                Axis { ticks: state.zoom.range(playback), span: Rangef::new(rect.min.x + GUTTER, rect.max.x - 6.0) };
-            let lanes = lanes::show(ui, run, rect, axis, commands);
-            plots::show(ui, run, &mut state.plot, rect.with_min_y(lanes.bottom + 4.0), axis);
-            let area = Rect::from_x_y_ranges(axis.span, rect.y_range());
-            let response = widgets::surface(ui, area, "Timeline");
-            // Only as the button goes down, since the lanes then shift to keep the selected one in their middle.
-            let press = response.interact_pointer_pos().filter(|_| ui.input(|input| input.pointer.primary_pressed()));
-            if let Some(chaser) = press.and_then(|pointer| lanes.chaser_at(pointer.y)) {
-                commands.send(Command::Select(chaser));
-            }
-            scrub(ui, playback, &mut state.zoom, &response, axis, commands);
-            cursor(ui, playback, area, axis);
-        },
-    );
+        let (first, last) = state.zoom.range(playback);
+        let tick = playback.world.tick;
+        if std::mem::replace(&mut state.last_tick, tick) != tick && !(first..=last).contains(&f64::from(tick)) {
+            state.zoom.show_span(playback, f64::from(tick) - (last - first) * 0.2, last - first);
+        }
+        let axis = Axis { ticks: state.zoom.range(playback), span: Rangef::new(rect.min.x + GUTTER, rect.max.x - 6.0) };
+        let lanes = lanes::show(ui, run, rect, axis, commands);
+        plots::show(ui, run, &mut state.plot, rect.with_min_y(lanes.bottom + 4.0), axis);
+        let area = Rect::from_x_y_ranges(axis.span, rect.y_range());
+        let response = widgets::surface(ui, area, "Timeline");
+        // Only as the button goes down, since the lanes then shift to keep the selected one in their middle.
+        let press = response.interact_pointer_pos().filter(|_| ui.input(|input| input.pointer.primary_pressed()));
+        if let Some(chaser) = press.and_then(|pointer| lanes.chaser_at(pointer.y)) {
+            commands.send(Command::Select(chaser));
+        }
+        scrub(ui, playback, &mut state.zoom, &response, axis, commands);
+        cursor(ui, playback, area, axis);
+    });
 }
 
 fn scrub(ui: &Ui, playback: &Playback, zoom: &mut Zoom, response: &Response, axis: Axis, commands: &mut Commands) {

@@ -2,8 +2,8 @@
 
 use super::axis::Zoom;
 use crate::app::playback::{Playback, PlaybackCommand, SPEEDS};
-use crate::ui::commands::Commands;
 use crate::picture::icons::Icon;
+use crate::ui::commands::Commands;
 use crate::ui::shortcuts::Shortcut;
 use crate::ui::widgets;
 use egui::{Button, RichText, Ui};

@@ -31,28 +31,42 @@ pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State,
         [336.0, (width * 0.21).max(340.0), 560.0],
         |ui, commands| {
             if let Some(chaser) = run.selected {
-                panel::show(ui, settings, commands, Side::Bottom, "why", [90.0, height * 0.41, height * 0.7], |ui, _| {
-                    why::show(ui, run.playback, chaser)
-                });
+                panel::show(
+                    ui,
+                    settings,
+                    commands,
+                    Side::Bottom,
+                    "why",
+                    [90.0, height * 0.41, height * 0.7],
+                    |ui, _| why::show(ui, run.playback, chaser),
+                );
             }
             let view = values::ValuesView { document: &session.document, shelf: Shelf::of(session), run };
             values::show(ui, view, &mut state.values, commands);
         },
     );
     time::panel(ui, settings, "time", (height * 0.24).max(176.0), run, &mut state.time, commands);
-    panel::show(ui, settings, commands, Side::Left, "cast", [260.0, (width * 0.16).max(268.0), 460.0], |ui, commands| {
-        widgets::scrolling(ui, "cast and findings", |ui| {
-            cast::show(ui, &run.playback.world, run.selected, &mut state.cast, commands);
-            findings::list(ui, run, None, commands);
-            findings::search(ui, run, commands);
-            crate::ui::sneak::show(ui, session.stage(), run.sneaking, commands);
-            // It gives way to a finding that is open.
-            if !settings.has_seen_hint && run.open_finding.is_none() {
-                hint(ui, !run.insight.findings.is_empty(), session.openings == 0, commands);
-            }
-            legend::show(ui, &run.playback.world.setup, &settings.hidden_overlays, commands);
-        });
-    });
+    panel::show(
+        ui,
+        settings,
+        commands,
+        Side::Left,
+        "cast",
+        [260.0, (width * 0.16).max(268.0), 460.0],
+        |ui, commands| {
+            widgets::scrolling(ui, "cast and findings", |ui| {
+                cast::show(ui, &run.playback.world, run.selected, &mut state.cast, commands);
+                findings::list(ui, run, None, commands);
+                findings::search(ui, run, commands);
+                crate::ui::sneak::show(ui, session.stage(), run.sneaking, commands);
+                // It gives way to a finding that is open.
+                if !settings.has_seen_hint && run.open_finding.is_none() {
+                    hint(ui, !run.insight.findings.is_empty(), session.openings == 0, commands);
+                }
+                legend::show(ui, &run.playback.world.setup, &settings.hidden_overlays, commands);
+            });
+        },
+    );
     stage_strip::show(ui, session.stage(), session.files.path.as_ref(), settings.own_stage.as_ref(), commands);
     script::show(ui, settings, run, &session.jobs.script, &mut state.script, commands);
     show_stage(ui, session, has_dialog, state, commands);
@@ -60,7 +74,6 @@ pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State,
 
 /// The stage alone, which the Rules view shows too.
 pub fn show_stage(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State, commands: &mut Commands) {
-    
     let controls = stage::Controls { has_dialog, lit: state.values.lit, for_all: !state.values.is_for_one };
     stage::show(ui, RunView::of(session), &session.settings.hidden_overlays, controls, &mut state.stage, commands);
 }

@@ -4,12 +4,12 @@ use crate::analysis::explain::{Clause, Moment, Verdict};
 use crate::app::playback::Playback;
 use crate::picture::Pen;
 use crate::picture::graph::paint_state;
-use crate::rules::{StateId, Target};
-use crate::world::sim::World;
-use crate::support::words::uncapitalised;
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
+use crate::rules::{StateId, Target};
+use crate::support::words::uncapitalised;
 use crate::ui::widgets;
+use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 use egui::{Align, Layout, RichText, Ui};
 
@@ -67,13 +67,20 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId) {
 
 /// The one that it is in is lit. Of many, only those that it can go to next are shown beside it.
 fn states(ui: &mut Ui, world: &World, chaser: ChaserId) {
-    let (machine, current, palette) = (&world.setup.machines[chaser], world.chasers[chaser].memory.state, Palette::of(ui));
+    let (machine, current, palette) =
+        (&world.setup.machines[chaser], world.chasers[chaser].memory.state, Palette::of(ui));
     let is_next = |state: StateId| machine.states[current].exits.iter().any(|edge| machine.edges[*edge].to == state);
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
-        for state in machine.states.indices().filter(|own| machine.states.len() <= 8 || *own == current || is_next(*own)) {
-            let (name, colour) = (crate::support::words::shorten(machine.state_name(state)), palette.state(machine, state));
-            let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.painter().measure(&name, 12.5).x + 18.0, 22.0), egui::Sense::hover());
+        for state in
+            machine.states.indices().filter(|own| machine.states.len() <= 8 || *own == current || is_next(*own))
+        {
+            let (name, colour) =
+                (crate::support::words::shorten(machine.state_name(state)), palette.state(machine, state));
+            let (rect, _) = ui.allocate_exact_size(
+                egui::vec2(ui.painter().measure(&name, 12.5).x + 18.0, 22.0),
+                egui::Sense::hover(),
+            );
             paint_state(ui.painter(), palette, rect, &name, 12.5, colour, state == current);
         }
     });

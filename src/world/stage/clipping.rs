@@ -23,7 +23,9 @@ impl Clipping {
         let mut clipping = Self::default();
         for thing in things {
             match *thing {
-                Thing::Chaser(id) => clipping.chasers.extend(stage.chasers.get(id).map(|own| (own.clone(), stage.presets[&own.preset].clone()))),
+                Thing::Chaser(id) => clipping
+                    .chasers
+                    .extend(stage.chasers.get(id).map(|own| (own.clone(), stage.presets[&own.preset].clone()))),
                 Thing::Popup(index) => clipping.popups.extend(stage.popups.get(index)),
                 Thing::Goal(index) => clipping.goals.extend(stage.goals.get(index).cloned()),
                 Thing::Zone(index) => clipping.zones.extend(stage.zones.get(index).cloned()),
@@ -36,7 +38,13 @@ impl Clipping {
     /// Where its first thing stood.
     pub fn anchor(&self) -> Vec2 {
         let areas = self.goals.iter().map(|own| own.at).chain(self.zones.iter().map(|own| own.at));
-        self.chasers.iter().map(|(own, _)| own.at).chain(self.popups.iter().copied()).chain(areas).next().unwrap_or_default()
+        self.chasers
+            .iter()
+            .map(|(own, _)| own.at)
+            .chain(self.popups.iter().copied())
+            .chain(areas)
+            .next()
+            .unwrap_or_default()
     }
 
     /// The things that it will be, once it is pasted on `stage`.
@@ -44,14 +52,22 @@ impl Clipping {
         let chasers = (stage.chasers.len()..).take(self.chasers.len()).map(|index| Thing::Chaser(index.into()));
         let popups = (stage.popups.len()..).take(self.popups.len()).map(Thing::Popup);
         let goals = (stage.goals.len()..).take(self.goals.len()).map(Thing::Goal);
-        chasers.chain(popups).chain(goals).chain((stage.zones.len()..).take(self.zones.len()).map(Thing::Zone)).collect()
+        chasers
+            .chain(popups)
+            .chain(goals)
+            .chain((stage.zones.len()..).take(self.zones.len()).map(Thing::Zone))
+            .collect()
     }
 
     pub(super) fn paste(self, stage: &mut Stage, offset: Vec2) {
         for (chaser, preset) in self.chasers {
             let key = stage.key_for(&chaser.preset, &preset);
             stage.presets.insert(key.clone(), preset);
-            let stem = chaser.name.rsplit_once('_').filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(&*chaser.name, |(stem, _)| stem);
+            let stem = chaser
+                .name
+                .rsplit_once('_')
+                .filter(|(_, number)| number.parse::<u32>().is_ok())
+                .map_or(&*chaser.name, |(stem, _)| stem);
             let is_taken = |name: &str| stage.chasers.iter().any(|other| other.name == name);
             let name = if is_taken(&chaser.name) { unused_name(stem, is_taken) } else { chaser.name.clone() };
             let route = chaser.route.iter().map(|at| *at + offset).collect();

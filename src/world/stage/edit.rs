@@ -71,7 +71,7 @@ impl LevelEdit {
             Self::SetZone(..) => "Change a zone",
             Self::SetStop(..) => "Change a waypoint",
             Self::Insert(..) => "Insert a waypoint",
- Self::Paste(..) => "Paste",
+            Self::Paste(..) => "Paste",
             Self::Move(..) => "Move",
             Self::Turn(..) => "Turn",
             Self::Delete(_) => "Delete",
@@ -103,7 +103,8 @@ impl LevelEdit {
                 if let Some(route) = route_mut(stage, owner).filter(|route| index <= route.len()) {
                     route.insert(index, at.clamp(low, high));
                     if let Some(Chaser { stops, .. }) = owner.map(|id| &mut stage.chasers[id]) {
-                        *stops = stops.iter().map(|(number, stop)| (number + usize::from(*number > index), *stop)).collect();
+                        *stops =
+                            stops.iter().map(|(number, stop)| (number + usize::from(*number > index), *stop)).collect();
                     }
                 }
             }
@@ -247,4 +248,3 @@ fn resize(stage: &mut Stage, width: usize, height: usize) -> Result<()> {
     stage.keep_on_map();
     Ok(())
 }
-

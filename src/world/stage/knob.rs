@@ -126,7 +126,7 @@ impl Stage {
         let without_values = |stage: &Self| {
             let mut bare = Self {
                 round: RoundRules { tick_rate: stage.round.tick_rate, ..RoundRules::default() },
- state_places: BTreeMap::new(),
+                state_places: BTreeMap::new(),
                 ..stage.clone()
             };
             bare.player.rules = PlayerRules::default();

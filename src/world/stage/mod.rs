@@ -10,7 +10,7 @@ mod model;
 pub mod native;
 mod source;
 pub mod thing;
-mod validate;
+pub mod validate;
 mod values;
 mod zone;
 

@@ -167,7 +167,7 @@ impl Stage {
             presets: BTreeMap::new(),
             expect: Vec::new(),
             source: None,
- state_places: StatePlaces::new(),
+            state_places: StatePlaces::new(),
         }
     }
 
@@ -269,7 +269,8 @@ impl Stage {
             self.state_places.insert(edited.name.clone(), places);
         }
         self.replace_preset(&key, edited);
-        self.state_places.retain(|name, places| !places.is_empty() && self.presets.values().any(|own| own.name == *name));
+        self.state_places
+            .retain(|name, places| !places.is_empty() && self.presets.values().any(|own| own.name == *name));
     }
 
     /// Pulls every point onto the map, after the map has changed size.

@@ -93,7 +93,8 @@ impl StageFile {
             chasers,
             mut presets,
             expect,
-            source, state_places,
+            source,
+            state_places,
         } = stage.clone();
         presets.retain(|key, preset| holds(key, preset));
         let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
@@ -104,7 +105,8 @@ impl StageFile {
             || expect.iter().any(Expectation::is_about_sneaking)
             || player.rules.has_stealth_values()
             || !zones.is_empty()
-            || source.is_some() || !state_places.is_empty()
+            || source.is_some()
+            || !state_places.is_empty()
             || chasers.iter().any(|chaser| !chaser.stops.is_empty())
             || stage.presets.values().any(|preset| preset.format > 1);
         Self {
@@ -125,7 +127,8 @@ impl StageFile {
             chasers,
             expect,
             presets,
-            source, state_places,
+            source,
+            state_places,
         }
     }
 
@@ -151,7 +154,8 @@ impl StageFile {
             chasers,
             expect,
             mut presets,
-            source, state_places,
+            source,
+            state_places,
         } = self;
         check_format(format, FORMAT)?;
         let mut grid = read_map(&map).map_err(|error| error.at(&Place::of("map")))?;
@@ -188,7 +192,8 @@ impl StageFile {
             chasers,
             presets,
             expect,
-            source, state_places,
+            source,
+            state_places,
         };
         for id in stage.chasers.indices().filter(|id| is_of_engine[id.index()]) {
             stage.take_engine_values(id);

@@ -1,8 +1,8 @@
 //! A script's lines, coloured by their use.
 
 use crate::formats::script::{Imported, Use};
-use crate::rules::source::Line;
 use crate::picture::palette::Palette;
+use crate::rules::source::Line;
 use egui::{Align, Align2, Color32, FontId, Layout, Rect, RichText, ScrollArea, Sense, Ui, vec2};
 use std::collections::BTreeSet;
 

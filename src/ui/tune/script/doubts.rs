@@ -2,11 +2,11 @@
 
 use crate::app::command::Command;
 use crate::formats::script::{Imported, Question, Subject, Use};
+use crate::picture::palette::Palette;
 use crate::rules::source::{Answers, Line};
 use crate::support::unit::Unit;
 use crate::support::words::{listed, title};
 use crate::ui::commands::Commands;
-use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Label, RichText, Sense, Ui};
 

@@ -1,9 +1,9 @@
 //! The open finding's cures, as changes for the designer to copy into the script.
 
 use crate::formats::script::{Imported, Patch};
+use crate::picture::palette::Palette;
 use crate::rules::source::Line;
 use crate::ui::run_view::RunView;
-use crate::picture::palette::Palette;
 use crate::ui::widgets;
 use egui::{Label, RichText, Ui};
 

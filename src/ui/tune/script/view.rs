@@ -3,16 +3,17 @@
 use super::{code, doubts, patches};
 use crate::analysis::explain::Moment;
 use crate::app::jobs::follower::ScriptWatch;
+use crate::app::settings::Settings;
 use crate::formats::script::Imported;
+use crate::picture::icons::Icon;
+use crate::picture::palette::Palette;
 use crate::rules::source::Line;
 use crate::ui::commands::Commands;
-use crate::picture::icons::Icon;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
-use crate::picture::palette::Palette;
 use crate::ui::{panel, widgets};
 use egui::{Frame, Label, Margin, Panel, RichText, Ui};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct State {
