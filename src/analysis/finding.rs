@@ -189,6 +189,11 @@ impl Cause {
             || self.is_stall()
             || matches!(self, Self::NoMargin | Self::StaleTimer | Self::Circling | Self::Skipped | Self::NeverLands)
     }
+
+    /// Whether the remedy is a search state.
+    pub fn calls_for_search(self) -> bool {
+        matches!(self, Self::Unshakeable | Self::NoWayOut)
+    }
 }
 
 impl Severity {

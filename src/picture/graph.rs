@@ -16,6 +16,7 @@ const LABEL_TEXT: f32 = 12.5;
 const LINE_HEIGHT: f32 = 15.0;
 /// Smaller words than these cannot be read, and are left out.
 const LEAST_TEXT: f32 = 6.0;
+const LEAST_NAME: f32 = 10.0;
 
 /// All that a layout depends on. Moving a slider changes none of it.
 #[derive(Clone, Debug, PartialEq)]
@@ -192,29 +193,25 @@ impl Graph {
                 pen.text(plate.center(), Align2::CENTER_CENTER, &text, sized(10.5), palette.strong);
             }
         }
-        for (id, rect) in self.states.iter_enumerated().map(|(id, rect)| (id, view * *rect)) {
+        let mut named: Vec<Rect> = Vec::new();
+        for (id, mut rect) in self.states.iter_enumerated().map(|(id, rect)| (id, view * *rect)) {
+            let (name, mut size) = (shown_name(&self.outline.states[id]), sized(STATE_TEXT));
+            // From afar a state keeps a name that can be read, where there is room for one.
+            let least = Rect::from_center_size(rect.center(), pen.measure(&name, LEAST_NAME) + vec2(10.0, 0.0));
+            if size < LEAST_NAME && named.iter().all(|other| !other.shrink(1.0).intersects(least)) {
+                (rect, size) = (rect.union(least), LEAST_NAME);
+                named.push(rect);
+            }
             let colour = if id < machine.states.len() { palette.state(machine, id) } else { palette.weak };
             if id == StateId::default() {
-                pen.arrowhead(
-                    rect.left_center() - Vec2::X,
-                    rect.left_center() - vec2(3.0 * zoom, 0.0),
-                    10.0 * zoom,
-                    colour,
-                );
+                let tip = rect.left_center() - vec2(4.0 * zoom, 0.0);
+                pen.arrowhead(tip - Vec2::X, tip, 11.0 * zoom, colour);
             }
             if [lights.chosen, lights.hovered].contains(&Some(Part::State(id))) {
                 let width = if lights.chosen == Some(Part::State(id)) { 2.0 } else { 1.0 };
                 pen.rect_stroke(rect.expand(3.5), (20.0 * zoom) as u8, (width, palette.focus));
             }
-            paint_state(
-                pen,
-                palette,
-                rect,
-                &shown_name(&self.outline.states[id]),
-                sized(STATE_TEXT),
-                colour,
-                lights.current == Some(id),
-            );
+            paint_state(pen, palette, rect, &name, size, colour, lights.current == Some(id));
         }
     }
 }

@@ -8,9 +8,10 @@ use pathfinding::prelude::bfs_reach;
 use rust_sugiyama::configure::Config;
 
 const GAP: f32 = 14.0;
-const ROW_GAP: f32 = 26.0;
+const ROW_GAP: f32 = 30.0;
 /// With more boxes and slivers, trying every swap of neighbours takes seconds.
 const MOST_SWAPPED: usize = 250;
+const FEW_BOXES: usize = 8;
 
 pub struct Link {
     pub from: usize,
@@ -64,13 +65,48 @@ fn columns(sizes: &[Vec2], rows: &[usize], joints: &[(u32, u32)]) -> Vec<f32> {
     middles
 }
 
-/// Leaves and arrives straight down.
+/// Straight at both ends, which leaves room for an arrowhead.
 fn swerve(from: Pos2, to: Pos2) -> impl Iterator<Item = Pos2> {
-    (0..=10_u8).map(|step| f32::from(step) / 10.0).map(move |share| {
+    let stub = vec2(0.0, 7.0_f32.copysign(to.y - from.y));
+    let curve = (0..=10_u8).map(|step| f32::from(step) / 10.0).map(move |share| {
         let across = share * share * (3.0 - 2.0 * share);
         let down = 1.5 * share * (1.0 - share) + share * share * share;
-        from + (to - from) * vec2(across, down)
-    })
+        from + stub + (to - from - 2.0 * stub) * vec2(across, down)
+    });
+    [from].into_iter().chain(curve).chain([to])
+}
+
+/// Keeping long links straight scatters a large graph. So each row in turn is drawn toward its neighbours, in its order
+/// and with its gaps, by pooling adjacent violators. Slivers give way to boxes.
+fn draw_together(middles: &mut [f32], sizes: &[Vec2], rows: &[usize], joints: &[(u32, u32)]) {
+    let mut order: Vec<usize> = (0..middles.len()).collect();
+    order.sort_by(|a, b| rows[*a].cmp(&rows[*b]).then(middles[*a].total_cmp(&middles[*b])));
+    let mut neighbours = vec![Vec::new(); middles.len()];
+    for (own, other) in joints.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
+        neighbours[own as usize].push(other as usize);
+    }
+    let weight = |own: usize| sizes[own].x.sqrt();
+    middles.fill(0.0);
+    for row in (0..60).flat_map(|_| order.chunk_by(|a, b| rows[*a] == rows[*b])) {
+        // Each pool has a count, a weight and a weighted sum of wanted shifts.
+        let (mut pools, mut packed, mut end): (Vec<(usize, f32, f32)>, Vec<f32>, f32) = Default::default();
+        for &own in row {
+            packed.push(end + sizes[own].x / 2.0);
+            end += sizes[own].x + GAP / 2.0;
+            let pull = |other: &usize| weight(own) * weight(*other);
+            let wanted: f32 =
+                neighbours[own].iter().map(|other| pull(other) * (middles[*other] - packed[packed.len() - 1])).sum();
+            let mut pool = (1, neighbours[own].iter().map(pull).sum::<f32>().max(1.0), wanted);
+            while let Some(last) = pools.pop_if(|last| last.2 / last.1 > pool.2 / pool.1) {
+                pool = (last.0 + pool.0, last.1 + pool.1, last.2 + pool.2);
+            }
+            pools.push(pool);
+        }
+        let shifts = pools.iter().flat_map(|(count, weight, sum)| std::iter::repeat_n(sum / weight, *count));
+        for ((own, packed), shift) in row.iter().zip(packed).zip(shifts) {
+            middles[*own] = packed + shift;
+        }
+    }
 }
 
 pub fn layered(boxes: &[Vec2], links: &[Link]) -> Layout {
@@ -91,7 +127,10 @@ pub fn layered(boxes: &[Vec2], links: &[Link]) -> Layout {
     }
     let joints: Vec<(u32, u32)> =
         chains.iter().flat_map(|own| own.windows(2)).map(|pair| (pair[0] as u32, pair[1] as u32)).collect();
-    let middles = columns(&sizes, &rows, &joints);
+    let mut middles = columns(&sizes, &rows, &joints);
+    if boxes.len() > FEW_BOXES {
+        draw_together(&mut middles, &sizes, &rows, &joints);
+    }
     let mut bands: Vec<Rangef> = Vec::new();
     for row in 0..rows.iter().max().map_or(0, |last| last + 1) {
         let height =

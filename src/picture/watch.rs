@@ -11,6 +11,8 @@ use glam::Vec2;
 
 /// A gap of this many seconds or more is painted as no watch at all.
 pub const LONG_GAP: f32 = 30.0;
+/// On a narrower stage, in points, their words would hide it.
+const ROOM_FOR_WAITS: f32 = 420.0;
 const SHADES: f32 = 16.0;
 
 /// What is painted on the floor.
@@ -113,7 +115,9 @@ pub fn paint_answer(scene: &Scene, Watch { sneak, map, shows_answer }: Watch<'_>
         }
         for wait in route.waits() {
             scene.pen.circle(scene.at(wait.at), 4.5, palette.panel, (2.0, palette.good));
-            scene.name_tag(wait.at, 0.1, &format!("wait {} s", rounded(wait.seconds, 1)), palette.good);
+            if scene.rect.width() > ROOM_FOR_WAITS {
+                scene.name_tag(wait.at, 0.1, &format!("wait {} s", rounded(wait.seconds, 1)), palette.good);
+            }
         }
     }
     if let Answer::Barrier(barrier) = &sneak.answer {

@@ -103,7 +103,8 @@ fn picture(own: &Run, finding: &Finding, job: &Job) -> Result<String> {
 
 fn cures(run: &Run, finding: &Finding, job: &Job) -> Result<String> {
     let Some(chaser) = finding.chaser.filter(|_| finding.cause.may_have_cure()) else {
-        return Ok(element("small", "No cure is tried for this kind of finding."));
+        let advice = "Rules > Search state makes it give up on a player who hides.";
+        return Ok(if finding.cause.calls_for_search() { element("p", advice) } else { String::new() });
     };
     let probed = finding.probe.map(|probe| probe.run(&run.setup, chaser)).transpose()?;
     let scene = Some((probed.as_ref().unwrap_or(run), chaser));
@@ -134,35 +135,42 @@ fn findings(run: &Run, checked: &Checked, job: &Job) -> Result<String> {
         text += &element("p", story);
         text.extend(rules.map(|rules| element("code", rules)));
         if position < MOST_IN_FULL && finding.cause != Cause::Unmet {
-            text += &(picture(run, finding, job)? + &cures(run, finding, job)?);
+            text += &match finding.chaser.filter(|_| finding.first.is_none() && finding.at.is_none()) {
+                None => picture(run, finding, job)?,
+                Some(_) if finding.edges.is_empty() => String::new(),
+                Some(chaser) => graph(&run.setup, chaser, &finding.edges, "Found in the rules, without playing."),
+            };
+            text += &cures(run, finding, job)?;
         }
         text += "</article>\n";
     }
     Ok(text + &element("small", &format!("Checked: {}.", checked.scope)))
 }
 
+fn graph(setup: &Setup, chaser: ChaserId, at_fault: &[EdgeId], caption: &str) -> String {
+    let machine = &setup.machines[chaser];
+    let places = setup.stage.state_places.get(&machine.preset.name);
+    let graph = Graph::lay_out(Outline::of(machine)).rearranged(|name| places?.get(name).copied());
+    let (bounds, lights) = (graph.bounds(), Lights { at_fault, ..Lights::default() });
+    let svg = Svg::new(bounds.size());
+    graph.paint(&svg, TSTransform::from_translation(-bounds.min.to_vec2()), &LIGHT, machine, lights);
+    let marked = if at_fault.is_empty() { "" } else { " The switches at fault are pink." };
+    let (picture, caption) =
+        (svg.finish("Its states and switches"), element("figcaption", &format!("{caption}{marked}")));
+    format!(r#"<figure class="graph" style="--least:{:.0}px">{picture}{caption}</figure>"#, 0.7 * bounds.width())
+}
+
 fn graphs(setup: &Setup, findings: &[Finding]) -> String {
     let (stage, mut text) = (&setup.stage, element("h2", "The rules"));
     for (key, preset) in &stage.presets {
         let users = stage.users_of(key);
-        let Some(machine) = users.first().map(|first| &setup.machines[*first]) else { continue };
-        let places = stage.state_places.get(&preset.name);
-        let graph = Graph::lay_out(Outline::of(machine)).rearranged(|name| places?.get(name).copied());
+        let Some(first) = users.first() else { continue };
         let cycles =
             findings.iter().filter(|own| own.is_cycle_error() && own.chaser.is_some_and(|id| users.contains(&id)));
         let at_fault: Vec<EdgeId> = cycles.flat_map(|own| own.edges.clone()).collect();
-        let (bounds, lights) = (graph.bounds(), Lights { at_fault: &at_fault, ..Lights::default() });
-        let svg = Svg::new(bounds.size());
-        graph.paint(&svg, TSTransform::from_translation(-bounds.min.to_vec2()), &LIGHT, machine, lights);
         let names = some_of(users.iter().map(|id| stage.chasers[*id].name.clone()).collect());
-        let marked = if at_fault.is_empty() { "" } else { " The switches at fault are pink." };
         text += &(element("h3", &preset.name) + &element("p", &preset.doc));
-        text += &format!(
-            r#"<figure class="graph" style="--least:{:.0}px">{}"#,
-            0.7 * bounds.width(),
-            svg.finish("Its states and switches")
-        );
-        text += &format!("{}</figure>\n", element("figcaption", &format!("Used by {names}.{marked}")));
+        text += &graph(setup, *first, &at_fault, &format!("Used by {names}."));
     }
     text
 }

@@ -20,7 +20,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 const MOST_LANES: usize = 6;
-const GUTTER: f32 = 92.0;
+const GUTTER: f32 = 108.0;
 
 #[derive(Clone, Copy)]
 pub struct Sheet {
@@ -91,7 +91,7 @@ impl Sheet {
             pen.text(
                 pos2(8.0, lane.center().y),
                 Align2::LEFT_CENTER,
-                &wrapped(&cast[chaser].name, 11, 1).concat(),
+                &wrapped(&cast[chaser].name, 14, 1).concat(),
                 12.0,
                 colour,
             );

@@ -74,19 +74,20 @@ fn every_bundled_preset_plays_a_minute_in_godot_and_replays_with_no_disagreement
             let chaser = stage.chasers.push(Chaser { name: name.to_string(), ..model.clone() });
             stage.give_preset(chaser, name, Arc::new(bundled::preset(name).unwrap()));
         }
-        let timeline = played(&stage, 60);
+        (stage.player.control, stage.round.catch, stage.round.seconds) = (Control::Lap, 0.0, 60.0);
+        let (timeline, ours) = (played(&stage, 60), whole(run(stage.clone())));
         assert_eq!((timeline.head().tick, &timeline.disagreements), (3600, &Vec::new()), "{names:?} on {map}");
         for (chaser, samples) in timeline.samples.iter_enumerated() {
-            let (name, machine) = (&stage.chasers[chaser].name, &timeline.run().setup.machines[chaser]);
+            let name = &stage.chasers[chaser].name;
             let is_in_wall = |at: Vec2| {
                 stage.grid.get(stage.grid.locate(at).0, stage.grid.locate(at).1).is_none_or(Cell::blocks_walking)
             };
             assert!(!samples.iter().any(|own| is_in_wall(own.position)), "{name} on {map}");
-            let walks = machine.actions.iter().any(|own| own.goal().is_some()) && !name.contains("sentry");
-            assert!(
-                !walks || samples.iter().any(|own| own.position.distance(samples[0].position) > 0.5),
-                "{name} on {map}"
-            );
+            // A pacer in a dead end gets nowhere in either.
+            let strays = |samples: &[crate::run::Sample]| {
+                samples.iter().any(|own| own.position.distance(samples[0].position) > 0.5)
+            };
+            assert!(strays(samples) || !strays(&ours.samples[chaser]), "{name} on {map}");
         }
     }
 }
@@ -96,12 +97,16 @@ fn every_bundled_preset_plays_a_minute_in_godot_and_replays_with_no_disagreement
 fn random_machines_decide_in_gdscript_as_they_do_here() {
     let mut random = Random::new(8, 0);
     // The two engines' paths differ, so a rule that measures one cannot agree.
-    let asks_for_path =
-        |own: &crate::rules::Preset| ["path_length", "can_reach"].iter().any(|word| own.to_ron().contains(word));
-    let steps: Vec<_> = std::iter::repeat_with(|| super::random_steps::random_steps(&mut random))
-        .filter(|own| !asks_for_path(own))
-        .take(30)
-        .collect();
+    let pathless = |_| {
+        let mut preset = super::random_steps::random_steps(&mut random);
+        preset
+            .terms
+            .iter_mut()
+            .filter(|term| term.name == "far")
+            .for_each(|term| term.means = "distance > 20".to_owned());
+        preset
+    };
+    let steps: Vec<_> = (0..30).map(pathless).collect();
     let mut stage = stage("depot");
     let models = std::mem::take(&mut stage.chasers);
     for (count, (preset, model)) in

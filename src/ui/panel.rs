@@ -72,7 +72,7 @@ pub fn show(
         let rect = match side {
             Side::Left => Rect::from_center_size(taken.right_center() - vec2(3.5, 0.0), vec2(9.0, 44.0)),
             Side::Right => Rect::from_center_size(taken.left_center() + vec2(3.5, 0.0), vec2(9.0, 44.0)),
-            Side::Bottom => Rect::from_center_size(taken.center_top() + vec2(0.0, 1.5), vec2(44.0, 9.0)),
+            Side::Bottom => Rect::from_center_size(taken.center_top() + vec2(0.0, 4.5), vec2(44.0, 9.0)),
         };
         commands.send_if(tab(ui, rect, side, name, false), Preference::Folded(name, true));
     }

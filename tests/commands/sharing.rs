@@ -40,16 +40,16 @@ fn a_clip_lasts_as_long_as_its_stretch_and_moves() {
     let folder = Folder::new();
     folder.expect(0, "clip flicker --from 1 --to 3 -o clip.gif");
     let mut decoder = gif::Decoder::new(fs::File::open(folder.path("clip.gif")).unwrap()).unwrap();
-    let (mut hundredths, mut pink) = (0, 0);
+    let (mut hundredths, mut orange) = (0, 0);
     let colours = decoder.global_palette().unwrap().to_vec();
     while let Some(frame) = decoder.read_next_frame().unwrap() {
         assert!(frame.buffer.iter().any(|pixel| Some(*pixel) != frame.transparent));
         hundredths += frame.delay;
-        let is_pink =
-            |pixel: &&u8| matches!(colours.get(3 * **pixel as usize..), Some([220..=255, 110..150, 175..215, ..]));
-        pink += frame.buffer.iter().filter(is_pink).count();
+        let is_orange =
+            |pixel: &&u8| matches!(colours.get(3 * **pixel as usize..), Some([220..=255, 90..140, 0..70, ..]));
+        orange += frame.buffer.iter().filter(is_orange).count();
     }
-    assert!((190..=215).contains(&hundredths) && pink > 200, "{hundredths}, {pink}");
+    assert!((190..=215).contains(&hundredths) && orange > 200, "{hundredths}, {orange}");
     assert!(folder.said(2, "clip flicker --from 3 --to 1 -o none.gif").contains("end after"));
     assert!(folder.said(2, "clip flicker --from 9000 --to 9001 -o none.gif").contains("The run is over"));
 }

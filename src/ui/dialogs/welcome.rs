@@ -43,10 +43,10 @@ pub fn show(ui: &Ui, commands: &mut Commands) {
                     icon.paint(ui.painter(), rect.center(), 22.0, palette.calm[0]);
                     ui.vertical_centered_justified(|ui| {
                         ui.label(RichText::new(title).size(17.0).color(palette.strong));
-                        ui.add_sized(
-                            [ui.available_width(), 56.0],
-                            egui::Label::new(RichText::new(about).color(palette.weak)).wrap(),
-                        );
+                        ui.vertical_centered(|ui| {
+                            ui.set_min_height(56.0);
+                            ui.label(RichText::new(about).color(palette.weak));
+                        });
                         for (rank, (label, command)) in choices.into_iter().enumerate() {
                             if if rank == 0 { widgets::primary(ui, label) } else { ui.button(label) }.clicked() {
                                 picked = Some(Some(command));

@@ -59,11 +59,15 @@ pub(super) fn paint(context: &Context, scene: &Scene, view: LevelView<'_>, state
     for (index, popup) in stage.popups.iter().enumerate() {
         scene.numbered(*popup, index + 1, palette.goal, false);
     }
+    let turning = state.selected.last().and_then(|thing| handle(scene, stage, *thing));
+    turning
+        .into_iter()
+        .for_each(|(_, tip)| scene.reserve(egui::Rect::from_center_size(scene.at(tip), vec2(12.0, 12.0))));
     scene.spawns(stage, owner);
     for (_, at) in edit::things(stage).into_iter().filter(|(thing, _)| state.selected.contains(thing)) {
         scene.pen.circle_stroke(scene.at(at), scene.body(0.25) + 6.0, (2.0, palette.accent));
     }
-    if let Some((at, tip)) = state.selected.last().and_then(|thing| handle(scene, stage, *thing)) {
+    if let Some((at, tip)) = turning {
         scene.line([at.lerp(tip, 0.45), tip], Stroke::new(1.5, palette.accent), false);
         scene.pen.circle(scene.at(tip), 5.0, palette.accent, (1.0, palette.strong));
     }

@@ -80,6 +80,8 @@ impl Board {
         let view = self.navigate(ui, &ground, usual);
         let (switch, target) = self.handle_parts(ui, rect, view, &resting, run, commands);
         self.chosen.take_if(|_| ground.clicked());
+        // The layout is about to change.
+        self.view.take_if(|_| switch.is_some() && usual.scaling == view.scaling);
 
         let carried = self.carried.filter(|_| target.is_none());
         let graph = carried.map_or(resting, |(id, at)| {

@@ -177,7 +177,8 @@ pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, tuned: &Preset) {
         let id = ParameterId::new(position);
         let Parameter { name, doc, unit, value, range, .. } = &tuned.params[id];
         ui.horizontal(|ui| {
-            let (mut value, mut ends) = (*value, *range);
+            let mut value = *value;
+            lead_in(ui, "value");
             if widgets::number_box(ui, &mut value, *unit, 0.05, &format!("Value of {name}")).changed() {
                 form.set_value(name, value);
             }
@@ -185,8 +186,12 @@ pub fn parameters(ui: &mut Ui, form: &mut Form<'_>, tuned: &Preset) {
             if let Some(unit) = widgets::choice(ui, &format!("Unit of {name}"), 156.0, unit.name(), units) {
                 form.edit(Edit::SetUnit(id, unit));
             }
-            widgets::note(ui, "slider");
+        });
+        ui.horizontal(|ui| {
+            let mut ends = *range;
+            lead_in(ui, "slider");
             widgets::number_box(ui, &mut ends.0, *unit, 0.1, &format!("Least of {name}"));
+            widgets::note(ui, "to");
             widgets::number_box(ui, &mut ends.1, *unit, 0.1, &format!("Most of {name}"));
             if ends != *range {
                 form.edit(Edit::SetRange(id, ends));

@@ -6,6 +6,7 @@ use crate::tests::{fixture, id, state, ticks};
 use crate::ui::commands::WindowCommand;
 use crate::ui::view::View;
 use egui::{Key, Modifiers, vec2};
+use egui_kittest::kittest::Queryable;
 use glam::Vec2;
 
 fn paused(stage: impl AsRef<std::path::Path>, view: &str) -> Window {
@@ -114,7 +115,8 @@ fn an_example_is_opened_sneaked_and_sent_as_a_report_and_a_clip() {
     crate::tests::session::set(&mut window.app().session, "round.seconds", 3.0);
     for (entry, name) in [("Save a report…", "page.html"), ("Save a clip…", "clip.gif")] {
         window.click("Share");
-        window.click(entry);
+        window.0.get_by_label_contains(entry).click();
+        window.settle();
         window.type_into("Path", folder.path().join(name).to_str().unwrap());
         window.press(Modifiers::NONE, Key::Enter);
     }

@@ -286,7 +286,7 @@ fn the_balance_view_answers_each_question_and_opens_a_replay() {
     assert!(window.shows("Survival over 4 rounds") && window.shows("B (now)") && window.shows("not people"));
     for (question, button, answer) in [
         ("What matters most?", "Rank the values", "Use lower speed"),
-        ("Tune to a target", "Find values", "out of reach"),
+        ("Tune to a target", "Find values", "Target of 40% to 60%: not sure"),
         ("Sweep values", "Sweep", "Caught by speed"),
     ] {
         window.click(question);

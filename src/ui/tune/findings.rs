@@ -1,7 +1,7 @@
 //! What was found, why, and the cures for it.
 
 use crate::analysis::check::PROOF;
-use crate::analysis::{Cause, Finding, Probe};
+use crate::analysis::{Finding, Probe};
 use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::jobs::Coverage;
@@ -120,7 +120,7 @@ fn details(ui: &mut Ui, run: RunView<'_>, finding: &Finding, offers_rules: bool,
     let Some(chaser) = finding.chaser else { return };
     if !finding.cause.may_have_cure() {
         ui.horizontal_wrapped(|ui| {
-            if matches!(finding.cause, Cause::Unshakeable | Cause::NoWayOut)
+            if finding.cause.calls_for_search()
                 && let Some(machine) = run.playback.world.setup.machines.get(chaser)
             {
                 choices::recipe_button(ui, "Add a search state", Recipe::Search, chaser, machine, commands);

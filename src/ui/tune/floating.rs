@@ -47,14 +47,18 @@ pub fn show(ui: &Ui, playback: &Playback, is_following: bool, mut rect: Rect, co
     for (text, actions) in banners(playback) {
         let name = text.split_whitespace().take(2).collect::<String>();
         let banner = float(ui, &name, rect, Align2::CENTER_BOTTOM, |ui| {
+            let beside = rect.width() - 60.0 - 96.0 * actions.len() as f32;
+            // On a small stage the buttons go under the words.
+            let room = if beside < 140.0 { rect.width() - 40.0 } else { beside };
+            let words = ui.painter().layout(text, FontId::proportional(13.0), Palette::of(ui).strong, room);
+            if beside < 140.0 {
+                ui.label(words.clone());
+            }
             ui.horizontal(|ui| {
-                let room = rect.width() - 60.0 - 96.0 * actions.len() as f32;
-                ui.label(ui.painter().layout(
-                    text,
-                    FontId::proportional(13.0),
-                    Palette::of(ui).strong,
-                    room.max(120.0),
-                ));
+                if beside >= 140.0 {
+                    ui.label(words);
+                }
+
                 for (label, command) in actions {
                     commands.send_if(ui.button(label).clicked(), command);
                 }
