@@ -5,6 +5,7 @@
 //! A second finds the soonest and shortest way that keeps that margin. Both are plain passes over rows of numbers.
 
 use super::watch::{Gait, NOTICED, SQUARES_A_STEP, STIRS, Watch};
+use crate::support::pool;
 use crate::world::sim::Setup;
 use glam::{IVec2, Vec2};
 
@@ -37,29 +38,32 @@ impl Planner {
     pub fn new(setup: &Setup, watch: &Watch) -> Self {
         let (stage, lattice, ground) = (&setup.stage, &watch.lattice, &setup.nav.ground);
         let rules = &stage.player.rules;
-        let mut moves = Vec::new();
+        let mut steps = Vec::new();
         for gait in [Gait::Waiting, Gait::Walking, Gait::Creeping].into_iter().take(2 + usize::from(setup.has_kits)) {
             let share = if gait == Gait::Waiting { 0.0 } else { gait.stance(setup).speed(rules).min(1.0) };
             let metres = share * rules.speed * watch.ticks_a_step as f32 / stage.round.tick_rate;
             for step in (0..25).map(|index| IVec2::new(index % 5 - 2, index / 5 - 2)) {
                 let length = step.as_vec2().length();
-                if length > share * SQUARES_A_STEP || (length == 0.0) != (gait == Gait::Waiting) {
-                    continue;
+                if length <= share * SQUARES_A_STEP && (length == 0.0) == (gait == Gait::Waiting) {
+                    steps.push((gait, step, length, metres));
                 }
-                let is_open = |square: usize| {
-                    let (from, to) = (watch.stands[lattice.beside(square, -step)?]?, watch.stands[square]?);
-                    Some(from.distance(to) <= metres && ground.is_clear(from, to))
-                };
-                moves.push(Move {
-                    gait,
-                    shift: step.y as isize * lattice.width as isize + step.x as isize,
-                    cost: if length == 0.0 { 0 } else { (length * 10.0) as u16 + SETTING_OFF },
-                    leads_to: (0..lattice.count())
-                        .map(|square| u8::MAX * u8::from(is_open(square) == Some(true)))
-                        .collect(),
-                });
             }
         }
+        let moves = pool::map(steps.len(), |index| {
+            let (gait, step, length, metres) = steps[index];
+            let is_open = |square: usize| {
+                let (from, to) = (watch.stands[lattice.beside(square, -step)?]?, watch.stands[square]?);
+                Some(from.distance(to) <= metres && ground.is_clear(from, to))
+            };
+            Move {
+                gait,
+                shift: step.y as isize * lattice.width as isize + step.x as isize,
+                cost: if length == 0.0 { 0 } else { (length * 10.0) as u16 + SETTING_OFF },
+                leads_to: (0..lattice.count())
+                    .map(|square| u8::MAX * u8::from(is_open(square) == Some(true)))
+                    .collect(),
+            }
+        });
         let is_goal = |at: Vec2| {
             stage.goals.iter().any(|goal| {
                 goal.distance_to(at) < 0.9 * rules.radius && ground.is_clear(at, ground.snap(goal.nearest_to(at)))

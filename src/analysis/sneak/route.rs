@@ -8,6 +8,8 @@ use crate::world::sim::{Event, Input, Outcome, Setup, Stance, Steer, World};
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Shifts in time are tried this far apart, or a tenth of the shift if that is more.
 const SECONDS_A_TRY: f32 = 0.1;
@@ -121,28 +123,37 @@ impl Route {
         let (start, rate) = (World::spawn(setup, setup.stage.seed), setup.stage.round.tick_rate);
         let arrival = play(undisturbed, &start, footsteps, 0, None)?;
         let footsteps = &footsteps[..(arrival as usize).clamp(1, footsteps.len())];
-        let slip_at = |shift: u32, watch: Option<&Watch>| {
-            let sides =
-                pool::map(2, |side| play(undisturbed, &start, footsteps, [1, -1][side] * shift as i32, watch).err());
-            sides.into_iter().flatten().min_by_key(|slip| slip.chaser.is_none())
-        };
         // A chaser that keeps anything of a glimpse must be played throughout.
         let watch =
             watch.filter(|watch| watch.traces.iter().all(|own| !own.are_lasting && own.passing_flags.is_empty()));
-        let (mut good, mut bad, mut slip) = (0, 0, None);
-        while slip.is_none() && !job.is_cancelled() {
-            good = bad;
-            bad += ((SECONDS_A_TRY * rate) as u32).max(bad / 10).max(1);
-            slip = slip_at(bad, watch);
-        }
-        while bad > good + 1 {
-            let middle = good.midpoint(bad);
-            match slip_at(middle, watch) {
-                Some(nearer) => (bad, slip) = (middle, Some(nearer)),
-                None => good = middle,
+        let slip_at = |side: usize, shift: u32, watch: Option<&Watch>| {
+            play(undisturbed, &start, footsteps, [1, -1][side] * shift as i32, watch).err()
+        };
+        // Late and early are tried side by side. One gives up once it has more slack than the other ended with.
+        let least = AtomicU32::new(u32::MAX);
+        let sides = pool::map(2, |side| {
+            let (mut good, mut bad, mut slip) = (0, 0, None);
+            while slip.is_none() {
+                if job.is_cancelled() || bad > least.load(Relaxed).min(undisturbed.last_tick()) {
+                    return None;
+                }
+                good = bad;
+                bad += ((SECONDS_A_TRY * rate) as u32).max(bad / 10).max(1);
+                slip = slip_at(side, bad, watch);
             }
-        }
-        if watch.is_some() && slip_at(good, None).is_some() {
+            while bad > good + 1 {
+                let middle = good.midpoint(bad);
+                match slip_at(side, middle, watch) {
+                    Some(nearer) => (bad, slip) = (middle, Some(nearer)),
+                    None => good = middle,
+                }
+            }
+            least.fetch_min(good, Relaxed);
+            Some((good, slip?))
+        });
+        let tighter = sides.into_iter().flatten().min_by_key(|(good, slip)| (*good, slip.chaser.is_none()));
+        let (good, slip) = (tighter.map_or(0, |own| own.0), tighter.map(|own| own.1));
+        if watch.is_some() && pool::map(2, |side| slip_at(side, good, None).is_some()).contains(&true) {
             return Self::confirm(undisturbed, footsteps, None, job);
         }
         let tightest = slip.filter(|slip| slip.chaser.is_some());

@@ -26,9 +26,6 @@ pub fn column_name(name: &str) -> String {
 }
 
 pub fn columns(machine: &Machine) -> Vec<(String, Logged)> {
-    if !machine.has_kit() {
-        return Vec::new();
-    }
     let mut all = vec![(HALTED.to_owned(), Logged::Halted)];
     all.extend(machine.logged_slots().map(|slot| (column_name(&machine.slot_name(slot)), Logged::Reading(slot))));
     for &target in machine.targets.iter().filter(|target| target.is_logged()) {

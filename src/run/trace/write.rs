@@ -38,7 +38,12 @@ pub fn quoted(text: &str) -> String {
 impl Writer {
     pub fn create(path: &Path, world: &World) -> Result<Self> {
         let mut file = Saving::start(path, Content::Other)?;
-        let own: Vec<_> = world.setup.machines.iter().map(|machine| logged::columns(machine)).collect();
+        let own: Vec<_> = world
+            .setup
+            .machines
+            .iter()
+            .map(|machine| if machine.has_kit() { logged::columns(machine) } else { Vec::new() })
+            .collect();
         let mut columns: Vec<&String> = Vec::new();
         for (name, _) in own.iter().flatten() {
             columns.extend((!columns.contains(&name)).then_some(name));

@@ -46,6 +46,11 @@ struct Obeying<'a>(&'a mut Body, &'a Surroundings<'a>, Told<'a>);
 /// A trace's figure under a name, which takes the place of our own.
 pub type Told<'a> = &'a dyn Fn(&str) -> Option<f32>;
 
+#[inline(always)]
+fn logged(sense: Sense, told: Told<'_>) -> Option<f32> {
+    sense.declaration().is_logged.then(|| told(sense.name())).flatten()
+}
+
 impl Listener for Obeying<'_> {
     #[inline(always)]
     fn act(&mut self, action: Action, amount: f32) {
@@ -183,7 +188,7 @@ impl Chaser {
                 blocker: self.blocker,
             };
             for &sense in &around.machine.senses {
-                self.senses[sense] = perception.measure(sense);
+                self.senses[sense] = logged(sense, told).unwrap_or_else(|| perception.measure(sense));
             }
             self.blocker = perception.blocker;
         }
@@ -230,7 +235,7 @@ impl Chaser {
             }
         }
         for &sense in around.machine.senses.iter().rev() {
-            let logged = sense.declaration().is_logged.then(|| told(sense.name())).flatten();
+            let logged = logged(sense, told);
             if let Some(reading) = logged {
                 take_reading(&mut self.body, sense, reading);
             }

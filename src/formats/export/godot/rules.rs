@@ -104,7 +104,7 @@ impl Spelling<'_> {
             })
         };
         let points = machine.targets.iter().filter(|target| target.is_logged()).flat_map(coordinates);
-        let all = slots.chain(points).filter(|_| machine.has_kit());
+        let all = slots.chain(points);
         let spot = [("spot_x", "at_spot().x"), ("spot_z", "at_spot().y")]
             .map(|(name, value)| (name.to_owned(), value.to_owned()));
         let all = all.chain(spot.into_iter().filter(|_| machine.needs(Part::Roam)));
