@@ -9,6 +9,9 @@ use serde_json::value::Index;
 const MOST_VALUES: usize = 12_000_000;
 
 pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T> {
+    if text.trim().is_empty() {
+        return Err(Error::new("The file is empty").cure("Save it again from its editor"));
+    }
     // A parsed number takes some twenty times the room of its text.
     if text.bytes().filter(|byte| *byte == b',').count() > MOST_VALUES {
         return Err(Error::new("This level has more than the limit of 12 million values").cure("Export fewer layers"));
