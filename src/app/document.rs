@@ -81,10 +81,16 @@ impl Document {
     pub fn original_preset(&self, chaser: ChaserId) -> Preset {
         let now = &self.stage().chasers[chaser];
         let opened = &self.opened;
-        match opened.chasers.position(|then| (&then.name, &then.preset) == (&now.name, &now.preset)) {
+        let mut preset = match opened.chasers.position(|then| (&then.name, &then.preset) == (&now.name, &now.preset)) {
             Some(then) => opened.tuned_preset(then),
             None => Preset::clone(opened.presets.get(&now.preset).unwrap_or(self.stage().preset_of(chaser))),
+        };
+        // A value counts as changed until the script has it too.
+        let read = self.stage().preset_of(chaser).source.as_ref().map(|source| &source.values);
+        for parameter in &mut preset.params {
+            parameter.value = read.and_then(|values| values.get(&parameter.name).copied()).unwrap_or(parameter.value);
         }
+        preset
     }
 
     /// Keeps the changed marks of a preset that is saved under a new name.

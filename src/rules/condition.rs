@@ -250,6 +250,35 @@ impl Condition {
         }
     }
 
+    /// What is left of it for a chaser that is in `state`.
+    pub fn in_state(&self, state: StateId) -> Self {
+        match self {
+            Self::Read(Slot::InState(own)) => Self::Always(*own == state),
+            Self::Not(inner) => match inner.in_state(state) {
+                Self::Always(truth) => Self::Always(!truth),
+                Self::Not(inner) => *inner,
+                inner => Self::Not(Box::new(inner)),
+            },
+            Self::All(parts) | Self::Any(parts) => {
+                let (decisive, mut left) = (matches!(self, Self::Any(_)), Vec::new());
+                for part in parts {
+                    match (part.in_state(state), decisive) {
+                        (Self::Always(truth), _) if truth == decisive => return Self::Always(truth),
+                        (Self::Always(_), _) => {}
+                        (Self::All(inner), false) | (Self::Any(inner), true) => left.extend(inner),
+                        (part, _) => left.push(part),
+                    }
+                }
+                match left.len() {
+                    0 | 1 => left.pop().unwrap_or(Self::Always(!decisive)),
+                    _ if decisive => Self::Any(left),
+                    _ => Self::All(left),
+                }
+            }
+            _ => self.clone(),
+        }
+    }
+
     pub fn spell(&self, dialect: &dyn Dialect) -> String {
         let [and, or, not] = dialect.logic();
         let spelt = |part: &Self| part.spell(dialect);

@@ -29,6 +29,7 @@ mod readers;
 mod runs;
 #[cfg(feature = "gui")]
 mod script_habits;
+mod scripted_rules;
 mod scripts;
 mod sneaking;
 mod stalls;

@@ -10,6 +10,8 @@ use super::metrics::{Metric, Summary};
 use super::trial::{Dial, Trial, check_distinct, dialled, rules_flicker, trial};
 use crate::analysis::sneak::Sneak;
 use crate::rules::condition::Number;
+use crate::rules::effect::Kind;
+use crate::rules::step::Step;
 use crate::rules::{ParameterId, Setting};
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
@@ -298,14 +300,19 @@ impl Tuner<'_> {
 /// The catch rates that make Easy, Normal and Hard.
 pub const DIFFICULTIES: [(&str, f64, f64); 3] = [("Easy", 0.1, 0.3), ("Normal", 0.4, 0.6), ("Hard", 0.7, 0.9)];
 
-/// One dial that makes a whole stage easier or harder and keeps its character: every speed, and every gun's damage.
+/// One dial that makes a whole stage easier or harder and keeps its character: every speed, and all damage.
 /// With more dials, Easy could come out stronger than Hard in some respect.
 pub fn difficulty_dial(setup: &Setup) -> Option<Dial> {
     let mut knobs = Vec::new();
     for (chaser, machine) in setup.machines.iter_enumerated() {
         let own_speeds = machine.states.iter().filter_map(|state| state.speed.as_ref());
-        let settings = [Setting::Speed, Setting::Damage].map(|setting| machine.setting(setting));
-        let scaled: Vec<ParameterId> = own_speeds.chain(settings).flat_map(Number::parameters).collect();
+        let settings = [Setting::Speed, Setting::Damage, Setting::StrikeDamage].map(|setting| machine.setting(setting));
+        // A script sets its speeds and deals its damage by steps.
+        let amounts = machine.steps().into_iter().filter_map(|step| match step {
+            Step::ActBy(action, sum) if matches!(action.kind(), Kind::Paces | Kind::Attacks) => Some(&sum.number),
+            _ => None,
+        });
+        let scaled: Vec<ParameterId> = own_speeds.chain(settings).chain(amounts).flat_map(Number::parameters).collect();
         for (id, parameter) in machine.preset.params.iter_enumerated() {
             if scaled.contains(&id) && matches!(parameter.unit, Unit::MetresPerSecond | Unit::Points) {
                 knobs.push(Knob::Chaser(chaser, parameter.name.clone()));

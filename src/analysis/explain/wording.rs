@@ -179,7 +179,13 @@ pub(super) fn in_symbols(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) 
 
 /// A switch's condition with the least that can stand for it.
 pub fn short_condition(machine: &Machine, edge: EdgeId) -> String {
-    match &machine.edges[edge].when {
+    let edge = &machine.edges[edge];
+    // The arrow itself says which state it leaves.
+    match Some(edge.when.in_state(edge.from))
+        .filter(|own| *own != Condition::Always(false))
+        .as_ref()
+        .unwrap_or(&edge.when)
+    {
         Condition::Always(true) => "at once".to_owned(),
         Condition::Always(false) => "no condition yet".to_owned(),
         when => {

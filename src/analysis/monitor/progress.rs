@@ -28,6 +28,8 @@ pub struct ProgressTracker {
     is_stuck: bool,
     /// What `remaining` read when a switch trusted it too soon, since it took this waypoint.
     stale_reading: Option<f32>,
+    /// A waypoint that it set out for and moved on from in one tick, with the `remaining` that it went by.
+    hasty: Option<(usize, f32)>,
     /// Since when its path to a waypoint has been partial.
     partial_since: Option<(u32, f64)>,
     /// How far the destination has jumped since `jumps_since`: a tick, a time and the player's metres walked.
@@ -59,7 +61,11 @@ impl ProgressTracker {
             return None;
         }
         let destination = chaser.body.destination();
+        let mut abandoned = None;
         if destination != self.destination {
+            // Some scripts move on as they set out, and keep to the place. It is skipped only if that is dropped at once.
+            let is_at_once = world.tick == self.asked_on + 1 && chaser.body.target == Some(Target::Waypoint);
+            abandoned = self.hasty.take().filter(|_| is_at_once);
             self.jumped += destination.zip(self.destination).map_or(0.0, |(new, old)| new.distance(old));
             self.destination = destination;
             self.nearest = None;
@@ -67,10 +73,15 @@ impl ProgressTracker {
             self.asked_on = world.tick;
         }
         let left = std::mem::replace(&mut self.waypoint, chaser.body.waypoint);
-        // Before its first path it has set out for nowhere, so it has skipped nothing.
         if left == chaser.body.waypoint {
-            return None;
+            return abandoned.and_then(|(waypoint, remaining)| skipped(world, index, waypoint, remaining));
         }
+        let is_for_left = destination == world.setup.stage.route_of(index).get(left).copied();
+        let reads_path = world.setup.machines[index].reads(|sense| sense.shape() == Shape::Path);
+        if self.asked_on == world.tick && is_for_left && reads_path && chaser.body.agent.path.is_some() {
+            self.hasty = Some((left, chaser.path.remaining));
+        }
+        // Before its first path it has set out for nowhere, so it has skipped nothing.
         let is_stale = chaser.path.is_pending && chaser.body.agent.path.is_some();
         skipped(world, index, left, self.stale_reading.take().or(is_stale.then_some(chaser.path.remaining))?)
     }

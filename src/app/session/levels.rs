@@ -5,14 +5,29 @@ use crate::app::change::Change;
 use crate::formats::import::Imported;
 use crate::formats::load::Loaded;
 use crate::support::error::Result;
+use crate::world::stage::Stage;
+use std::sync::Arc;
 
 impl Session {
     pub(super) fn finish_import(&mut self) -> Result<()> {
         let Some(import) = self.jobs.import.take() else { return Ok(()) };
         match import.keeps_tuning {
             true => self.take_level(&import.result?, "Import the level again"),
-            false => self.replace_stage(&Loaded::unsaved(import.result?.stage), false),
+            false => self.start_on_level(import.result?.stage),
         }
+    }
+
+    /// Whoever brings a script and then a level means the one to play on the other.
+    fn start_on_level(&mut self, mut stage: Stage) -> Result<()> {
+        let script = self.selection.chaser.map(|id| self.stage().tuned_preset(id)).filter(|own| own.source.is_some());
+        let Some(script) = script.map(Arc::new).filter(|_| !stage.chasers.is_empty()) else {
+            return self.replace_stage(&Loaded::unsaved(stage), false);
+        };
+        let key = stage.key_for(&script.name, &script);
+        stage.chasers.indices().for_each(|id| stage.give_preset(id, &key, script.clone()));
+        self.replace_stage(&Loaded::unsaved(stage), false)?;
+        self.notices.say(format!("Its chasers play by your script {}, as you have tuned it.", script.name));
+        Ok(())
     }
 
     fn take_level(&mut self, imported: &Imported, what: &'static str) -> Result<()> {

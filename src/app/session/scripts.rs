@@ -6,10 +6,12 @@ use crate::formats::script::Imported;
 use crate::rules::edit::reread;
 use crate::support::error::Result;
 use crate::support::files;
+use crate::support::words::some_of;
 use crate::world::stage::ChaserId;
+use std::sync::Arc;
 
 impl Session {
-    /// The preset lives in the stage, so that no save can reach the script.
+    /// All who shared the chaser's preset take it. It lives in the stage, so that no save can reach the script.
     pub(super) fn take_script(
         &mut self,
         chaser: ChaserId,
@@ -21,8 +23,13 @@ impl Session {
             return Ok(());
         }
         preset.source.iter_mut().for_each(|source| source.path.clone_from(&path));
-        let news = format!("{} {} now plays by it.", preset.doc, self.stage().chasers[chaser].name);
-        self.change(Change::Preset(chaser, self.stage().key_for(&preset.name, &preset), Box::new(preset)))?;
+        let mut stage = self.stage().clone();
+        let alike = stage.users_of(&stage.chasers[chaser].preset);
+        let names = some_of(alike.iter().map(|id| stage.chasers[*id].name.clone()).collect());
+        let news = format!("{} It now drives {names}.", preset.doc);
+        let (key, preset) = (stage.key_for(&preset.name, &preset), Arc::new(preset));
+        alike.into_iter().for_each(|id| stage.give_preset(id, &key, preset.clone()));
+        self.change_whole_run(Change::Whole("Use the script", Box::new(stage)))?;
         self.notices.say(news);
         Ok(())
     }

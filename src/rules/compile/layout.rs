@@ -93,7 +93,9 @@ impl Machine {
                 is_idle && actions(&edge.then).any(|action| action.goal() == Some(Target::Player));
         }
         for (id, state) in states.iter_mut_enumerated().filter(|_| !preset.states.is_empty()) {
-            let own = compiler.judged(&super::states::steps_for(&every_tick, id));
+            let has_steps =
+                |other: StateId| !preset.states[other].act.is_empty() || !preset.states[other].steps.is_empty();
+            let own = compiler.judged(&super::states::steps_for(&every_tick, id, &has_steps));
             (state.pursues, state.attacks) = (state.pursues || own.pursues, state.attacks || own.attacks);
         }
         for (flag, state) in compiler.wait_flags {

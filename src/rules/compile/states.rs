@@ -105,7 +105,7 @@ impl Compiler<'_> {
 }
 
 /// Of the steps for every tick, those that stand under a test for this state, and the points that any of them sets.
-pub fn steps_for(steps: &[Step], state: StateId) -> Vec<Step> {
+pub fn steps_for(steps: &[Step], state: StateId, has_steps: &dyn Fn(StateId) -> bool) -> Vec<Step> {
     let (mut found, mut waiting) = (Vec::new(), vec![(steps, false)]);
     while let Some((steps, is_own)) = waiting.pop() {
         for step in steps {
@@ -115,14 +115,16 @@ pub fn steps_for(steps: &[Step], state: StateId) -> Vec<Step> {
             };
             let mut is_own = is_own;
             for Branch { when, then, .. } in branches {
-                let truth = truth_in(when, state);
-                is_own |= when.slots().iter().any(|slot| matches!(slot, Slot::InState(_)));
+                let truth = when.in_state(state);
+                is_own |= when.slots().iter().any(|slot| matches!(slot, Slot::InState(_)))
+                    && !(branches.len() == 1 && only_steps_aside(when, has_steps));
                 // What stands beside a switch is done on the way out.
-                if truth != Some(false) && !then.iter().any(|step| matches!(step, Step::Enter(way) if way.to != state))
+                if truth != Condition::Always(false)
+                    && !then.iter().any(|step| matches!(step, Step::Enter(way) if way.to != state))
                 {
                     waiting.push((then, is_own));
                 }
-                if truth == Some(true) {
+                if truth == Condition::Always(true) {
                     break;
                 }
             }
@@ -131,11 +133,11 @@ pub fn steps_for(steps: &[Step], state: StateId) -> Vec<Step> {
     found
 }
 
-/// `None` if the state alone does not settle it.
-fn truth_in(condition: &Condition, state: StateId) -> Option<bool> {
-    condition.truth(&|test| match test {
-        Condition::Always(truth) => Some(*truth),
-        Condition::Read(Slot::InState(own)) => Some(*own == state),
-        _ => None,
-    })
+/// Whether it only says that the chaser is in none of some states, each of which has steps of its own.
+fn only_steps_aside(when: &Condition, has_steps: &dyn Fn(StateId) -> bool) -> bool {
+    match when {
+        Condition::Not(inner) => matches!(**inner, Condition::Read(Slot::InState(other)) if has_steps(other)),
+        Condition::All(parts) => parts.iter().all(|part| only_steps_aside(part, has_steps)),
+        _ => false,
+    }
 }

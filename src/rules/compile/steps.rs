@@ -275,7 +275,21 @@ impl Compiler<'_> {
         };
         let (mut edges, line) = (IndexVec::new(), self.lines.next().flatten());
         for from in self.vocabulary.states.indices() {
-            let can_be_in = from != to && site.moment != When::Once && site.state.is_none_or(|own| own == from);
+            // A test for another state rules it out, unless a switch on the way from that test has led to this one.
+            let is_on_the_way = |(test, guard): &(TestId, Condition)| {
+                !guards.contains(&(*test, Condition::Not(Box::new(guard.clone()))))
+            };
+            let rules_out = |own: &(TestId, Condition)| {
+                let leads_here =
+                    |edge: &Edge| edge.to == from && edge.guards.contains(own) && edge.guards.iter().all(is_on_the_way);
+                own.1.in_state(from) == Condition::Always(false)
+                    && own.1.slots().iter().any(|slot| matches!(slot, Slot::InState(_)))
+                    && !self.edges.iter().any(leads_here)
+            };
+            let can_be_in = from != to
+                && site.moment != When::Once
+                && site.state.is_none_or(|own| own == from)
+                && !guards.iter().any(rules_out);
             let edge = || Edge {
                 from,
                 to,

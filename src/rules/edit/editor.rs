@@ -3,6 +3,7 @@
 use super::names::{rename, rename_state};
 use super::ready_made;
 use super::steps::{NEVER, StepList};
+use super::switches;
 use crate::rules::effect::Effect;
 use crate::rules::ids::{ParameterId, StateId, TimerId};
 use crate::rules::machine::Machine;
@@ -95,7 +96,7 @@ pub enum List {
 impl Edit {
     /// `None` if the preset has no such place. The result may not compile.
     pub fn applied_to(&self, preset: &Preset) -> Option<Preset> {
-        let mut preset = preset.clone();
+        let (mut preset, known) = (preset.clone(), preset.states.len());
         match self.clone() {
             Self::Write(field, text) => field.write(&mut preset, text)?,
             Self::Add(list) => list.add(&mut preset)?,
@@ -134,6 +135,7 @@ impl Edit {
             Self::SetInput(parameter, input) => preset.params.get_mut(parameter)?.input = input,
             Self::SetNumberUnit(position, unit) => preset.numbers.get_mut(position)?.unit = unit,
         }
+        switches::rest_script_in_new_states(&mut preset, known);
         Some(preset)
     }
 
@@ -313,6 +315,7 @@ impl List {
             for timer in &mut preset.timers {
                 timer.during.take_if(|during| *during == name);
             }
+            switches::forget_rest(preset, &name);
             let drop_switches = |steps: &mut Vec<Effect>| steps.retain(|step| *step != Effect::Switch(name.clone()));
             preset.step_lists_mut().into_iter().for_each(drop_switches);
             preset.each_step(|step| step.arms_mut().into_iter().for_each(drop_switches));

@@ -10,6 +10,7 @@ pub mod recipes;
 mod reread;
 mod search_state;
 mod steps;
+mod switches;
 
 pub use changes::changes;
 pub use editor::{Edit, Field, List, MeterField, missing_parameter};

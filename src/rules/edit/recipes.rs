@@ -4,11 +4,11 @@
 //! does not pursue, and `chase` for each that does. Whatever else it declares is added, under a name that is free.
 
 use super::ready_made::{add_declarations, is_stand_in, with_free_names};
-use super::search_state;
+use super::{search_state, switches};
 
 use crate::rules::ids::{EdgeId, StateId};
 use crate::rules::leaves::{edge_reads, ends_chase, starts_chase};
-use crate::rules::machine::{Edge, Machine};
+use crate::rules::machine::Machine;
 use crate::rules::parse::{names_in, quoted};
 use crate::rules::preset::{FORMAT, Preset, Transition, is_built_in};
 use crate::rules::sense::Topic;
@@ -84,8 +84,7 @@ impl Recipe {
     /// Why it cannot be added, if it cannot.
     pub fn obstacle(self, machine: &Machine) -> Option<String> {
         let has = |pursues: bool| machine.states.iter().any(|state| state.pursues == pursues);
-        let mut entries = machine.edges.indices().filter(|edge| starts_chase(machine, *edge)).peekable();
-        let has_listed_entries = entries.peek().is_some() && entries.all(|edge| machine.edges[edge].place.is_some());
+        let has_entries = || !switches::gather(machine, &|edge| starts_chase(machine, edge)).is_empty();
         let hides = |name: &&String| {
             let text = TEXTS.0.get((self as usize).wrapping_sub(1)).map_or("", |(_, text)| text);
             is_built_in(name) && text.split('"').skip(1).step_by(2).any(|formula| names_in(formula).contains(name))
@@ -94,34 +93,32 @@ impl Recipe {
             _ if machine.preset.states.is_empty() => "It has no states".to_owned(),
             _ if self != Self::Hearing && !has(true) => "It has no state that chases".to_owned(),
             Self::Hearing | Self::Shout if !has(false) => "It has no calm state".to_owned(),
-            Self::Suspicion | Self::Leash if !has_listed_entries => {
-                "It has no transition that starts a chase".to_owned()
-            }
+            Self::Suspicion | Self::Leash if !has_entries() => "No rule switches it straight into a chase".to_owned(),
             _ => format!("Rename its {}, which hides the built-in one", machine.preset.declared_names().find(hides)?),
         })
     }
 
     pub fn added_to(self, machine: &Machine) -> Preset {
-        if self == Self::Search {
-            return search_state::added_to(machine);
-        }
+        let mut preset = if self == Self::Search { search_state::added_to(machine) } else { self.merged_with(machine) };
+        switches::rest_script_in_new_states(&mut preset, machine.states.len());
+        preset
+    }
+
+    fn merged_with(self, machine: &Machine) -> Preset {
         let (mut preset, mut piece) =
             (machine.preset.clone(), with_free_names(&PIECES[self as usize], &machine.preset));
-        let entries =
-            || machine.edges.iter_enumerated().filter(|(id, _)| starts_chase(machine, *id)).map(|(_, edge)| edge);
+
         match self {
             Self::Hearing | Self::Shout => {
                 for errand in piece.states.iter_mut().filter(|state| !is_stand_in(&state.name)) {
                     errand.leave_before = ways_to_notice(machine);
                 }
             }
-            Self::Suspicion => put_suspicion_between(machine, entries().collect(), &mut preset, &mut piece),
+            Self::Suspicion => put_suspicion_between(machine, &mut preset, &mut piece),
             Self::Leash => {
-                for edge in entries() {
-                    if let Some(Transition { when, .. }) = preset.transition_mut(edge.place) {
-                        *when = format!("({when}) and {}", quoted(&piece.terms[0].name));
-                    }
-                }
+                switches::rewrite(machine, &mut preset, &|edge| starts_chase(machine, edge), &mut |entry, _| {
+                    entry.when = format!("({}) and {}", entry.when, quoted(&piece.terms[0].name));
+                });
             }
             _ => {}
         }
@@ -136,26 +133,24 @@ fn first_state(machine: &Machine, pursues: bool) -> StateId {
 
 /// The transitions by which its first calm state reacts to the player. A new calm state needs them too.
 fn ways_to_notice(machine: &Machine) -> Vec<Transition> {
-    let mut preset = machine.preset.clone();
-    let exits = machine.states[first_state(machine, false)].exits.iter().copied();
-    let noticing = exits
-        .filter(|edge| starts_chase(machine, *edge) || edge_reads(machine, *edge, &[Topic::Player, Topic::Health]));
-    noticing.filter_map(|edge| preset.transition_mut(machine.edges[edge].place).cloned()).collect()
+    let notices =
+        |edge: EdgeId| starts_chase(machine, edge) || edge_reads(machine, edge, &[Topic::Player, Topic::Health]);
+    switches::gather(machine, &|edge| machine.edges[edge].from == first_state(machine, false) && notices(edge))
 }
 
 /// A chaser that is searching is already sure, so it still goes straight to the chase.
-fn put_suspicion_between(machine: &Machine, entries: Vec<&Edge>, preset: &mut Preset, piece: &mut Preset) {
+fn put_suspicion_between(machine: &Machine, preset: &mut Preset, piece: &mut Preset) {
     let is_searching = |state: StateId| {
         let mut actions = machine.states[state].rules.iter().flat_map(|rule| step::actions(&rule.then));
         actions.any(|action| action.goal() == Some(Target::LastSeen))
     };
     let (mut reasons, suspicious) = (Vec::new(), &mut piece.states[0]);
-    for edge in entries.into_iter().filter(|edge| !is_searching(edge.from)) {
-        let Some(entry) = preset.transition_mut(edge.place) else { continue };
+    let is_first_sight = |edge: EdgeId| starts_chase(machine, edge) && !is_searching(machine.edges[edge].from);
+    switches::rewrite(machine, preset, &is_first_sight, &mut |entry, _| {
         reasons.extend((!reasons.contains(&entry.when)).then(|| entry.when.clone()));
         suspicious.leave_after[0].to = std::mem::replace(&mut entry.to, suspicious.name.clone());
         suspicious.leave_after[0].then = std::mem::take(&mut entry.then);
-    }
+    });
     if !reasons.is_empty() {
         piece.terms[0].means = reasons.join(" or ");
     }
@@ -168,8 +163,7 @@ fn merge(machine: &Machine, preset: &mut Preset, mut piece: Preset, is_urgent: b
         .edges
         .indices()
         .find(|edge| ends_chase(machine, *edge) && machine.edges[*edge].to == first_state(machine, false));
-    let resumption =
-        old_exit.and_then(|edge| preset.transition_mut(machine.edges[edge].place)).map(|exit| exit.then.clone());
+    let resumption = switches::gather(machine, &|edge| Some(edge) == old_exit).into_iter().next().map(|exit| exit.then);
     for transition in piece.states.iter_mut().flat_map(|state| &mut state.leave_after) {
         if transition.to == "calm" {
             transition.to = machine.state_name(first_state(machine, false)).to_owned();

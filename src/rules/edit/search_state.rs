@@ -1,7 +1,9 @@
 //! Gives any chaser a search state, so that a player can shake it off by breaking its line of sight.
 
 use super::orders::{REMEMBER, walk_to};
+use super::switches;
 use crate::rules::condition::{Condition, Slot};
+use crate::rules::leaves::starts_chase;
 
 use crate::rules::ids::StateId;
 use crate::rules::machine::Machine;
@@ -18,16 +20,15 @@ pub fn added_to(machine: &Machine) -> Preset {
     let name = unused_name("search", |name| preset.states.iter().any(|state| state.name == name));
     let mut search =
         State { name: name.clone(), act: vec![Rule { when: None, then: walk_to(Aim::LastSeen) }], ..State::default() };
-    for edge in machine.edges.iter().filter(|edge| !pursues(edge.from) && pursues(edge.to)) {
-        let Some(entry) = preset.transition_mut(edge.place) else { continue };
+    switches::rewrite(machine, &mut preset, &|edge| starts_chase(machine, edge), &mut |entry, when| {
         // Or nearness through a wall would start the chase again as soon as the search is over.
-        if !needs_sight(machine, &edge.when) {
-            entry.when = with_sight(&edge.when, &entry.when);
+        if !needs_sight(machine, when) {
+            entry.when = with_sight(when, &entry.when);
         }
         if !search.leave_before.contains(entry) {
             search.leave_before.push(entry.clone());
         }
-    }
+    });
     let chases: Vec<StateId> = machine.states.indices().filter(|state| pursues(*state)).collect();
     if let (Some(first), true) = (chases.first(), search.leave_before.is_empty()) {
         let to = machine.state_name(*first).to_owned();
@@ -68,9 +69,10 @@ pub fn added_to(machine: &Machine) -> Preset {
         search.leave_after.push(Transition {
             to: machine.state_name(to).to_owned(),
             when: format!("{searched_for} >= {time}"),
-            then: old_exit
-                .and_then(|edge| preset.transition_mut(machine.edges[edge].place))
-                .map(|exit| exit.then.clone())
+            then: switches::gather(machine, &|edge| Some(edge) == old_exit)
+                .into_iter()
+                .next()
+                .map(|exit| exit.then)
                 .unwrap_or_default(),
         });
     }

@@ -34,13 +34,20 @@ fn answer(ui: &mut Ui, stage: &Stage, balance: &Balance, state: &mut State, comm
         Page::Difficulties => balance.difficulties.as_ref(),
         _ => None,
     };
-    let timing = match state.page {
-        Page::Overview => balance.batch.as_ref().and_then(|own| own.one_timing),
-        Page::Sweep => balance.sweep.as_ref().and_then(|own| own.one_timing),
-        Page::Influences => balance.influences.as_ref().and_then(|own| own.one_timing),
-        Page::Tune | Page::Difficulties => tunings.and_then(|own| own.one_timing),
-    };
-    if let Some(warning) = timing {
+    let (measured_on, timing) = match state.page {
+        Page::Overview => balance.batch.as_ref().map(|own| (&own.setup, own.one_timing)),
+        Page::Sweep => balance.sweep.as_ref().map(|own| (&own.setup, own.one_timing)),
+        Page::Influences => balance.influences.as_ref().map(|own| (&own.setup, own.one_timing)),
+        Page::Tune | Page::Difficulties => tunings.map(|own| (&own.setup, own.one_timing)),
+    }
+    .unzip();
+    let mut found = tunings.into_iter().flat_map(|tunings| &tunings.result.found);
+    if measured_on.is_some_and(|own| !is_like(stage, &own.stage))
+        && !found.any(|found| is_like(stage, &found.tuned.stage))
+    {
+        ui.colored_label(Palette::of(ui).warning, "The stage has changed since this was measured.");
+    }
+    if let Some(warning) = timing.flatten() {
         ui.horizontal_wrapped(|ui| {
             ui.colored_label(Palette::of(ui).warning, warning);
             let button =
@@ -54,24 +61,15 @@ fn answer(ui: &mut Ui, stage: &Stage, balance: &Balance, state: &mut State, comm
         });
     }
     let shown = match state.page {
-        Page::Overview => balance.batch.as_ref().map(|batch| (&batch.setup, overview::show(ui, state, balance, batch))),
-        Page::Sweep => balance.sweep.as_ref().map(|sweep| (&sweep.setup, sweeps::show(ui, state, sweep))),
-        Page::Influences => {
-            balance.influences.as_ref().map(|found| (&found.setup, ranking::show(ui, state.metric, found)))
-        }
-        Page::Tune | Page::Difficulties => tunings.map(|tuned| (&tuned.setup, tuning::show(ui, tuned, stage))),
+        Page::Overview => balance.batch.as_ref().map(|batch| overview::show(ui, state, balance, batch)),
+        Page::Sweep => balance.sweep.as_ref().map(|sweep| sweeps::show(ui, state, sweep)),
+        Page::Influences => balance.influences.as_ref().map(|found| ranking::show(ui, state.metric, found)),
+        Page::Tune | Page::Difficulties => tunings.map(|tuned| tuning::show(ui, tuned, stage)),
     };
-    let Some((measured_on, command)) = shown else {
-        if invitation(ui, state.page, balance.job()) {
-            commands.send(questions::ask(stage, state));
-        }
-        return;
-    };
-    commands.0.extend(command);
-    let mut found = tunings.into_iter().flat_map(|tunings| &tunings.result.found);
-    if !is_like(stage, &measured_on.stage) && !found.any(|found| is_like(stage, &found.tuned.stage)) {
-        ui.colored_label(Palette::of(ui).warning, "The stage has changed since this was measured.");
+    if shown.is_none() && invitation(ui, state.page, balance.job()) {
+        commands.send(questions::ask(stage, state));
     }
+    commands.0.extend(shown.flatten());
 }
 
 /// In place of an answer that is not there yet. Returns whether it was asked for.

@@ -7,6 +7,8 @@ use crate::support::error::Error;
 use crate::support::files;
 use crate::ui::commands::{Commands, Purpose, WindowCommand};
 use crate::ui::widgets;
+use egui::text::{CCursor, CCursorRange};
+use egui::text_edit::TextEditState;
 use egui::{Key, TextEdit, Ui};
 use std::path::{Path, PathBuf};
 
@@ -40,6 +42,10 @@ impl Prompt {
 }
 
 impl Purpose {
+    fn opens(&self) -> bool {
+        !matches!(self, Self::Save(_))
+    }
+
     /// Its title, what it says of the path, and the usual extension.
     pub fn words(&self) -> (&'static str, &'static str, &'static str) {
         match self {
@@ -135,16 +141,22 @@ pub fn show(ui: &mut Ui, prompt: &mut Prompt, commands: &mut Commands) {
         is_confirmed = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
         if std::mem::take(&mut prompt.is_new) {
             field.request_focus();
+            // Typing replaces a suggestion, and mends a path that was refused.
+            let (mut state, end) = (TextEditState::default(), CCursor::new(prompt.text.chars().count()));
+            state.cursor.set_char_range(Some(CCursorRange::two(
+                if prompt.problem.is_some() { end } else { CCursor::new(0) },
+                end,
+            )));
+            state.store(ui.ctx(), field.id);
         }
-        if prompt.purpose == Purpose::Open
+        if prompt.purpose.opens()
             && let Some(picked) = folder_list(ui, prompt)
         {
             is_confirmed = picked.is_file();
             prompt.text = if is_confirmed { picked } else { picked.join("") }.display().to_string();
             prompt.problem = None;
         }
-        let replaces =
-            prompt.purpose != Purpose::Open && with_extension(&typed_path(&prompt.text), &prompt.purpose).is_file();
+        let replaces = !prompt.purpose.opens() && with_extension(&typed_path(&prompt.text), &prompt.purpose).is_file();
         if let Some(problem) = &prompt.problem {
             ui.colored_label(ui.visuals().error_fg_color, problem);
         } else if replaces {
@@ -153,7 +165,7 @@ pub fn show(ui: &mut Ui, prompt: &mut Prompt, commands: &mut Commands) {
         buttons(ui, |ui| {
             is_confirmed |= widgets::primary(
                 ui,
-                if prompt.purpose == Purpose::Open {
+                if prompt.purpose.opens() {
                     "Open"
                 } else if replaces {
                     "Replace"

@@ -123,3 +123,26 @@ fn an_example_is_opened_sneaked_and_sent_as_a_report_and_a_clip() {
     assert!(std::fs::read_to_string(folder.path().join("page.html")).unwrap().contains("Raise stop distance to 21 m"));
     assert!(std::fs::read(folder.path().join("clip.gif")).unwrap().starts_with(b"GIF89a"));
 }
+
+#[test]
+fn a_script_follows_the_designer_onto_their_level_and_its_changes_outlive_a_save() {
+    let (mut window, folder) = (Window::on("garden"), tempfile::tempdir().unwrap());
+    window.app().carry_out(WindowCommand::Welcome);
+    window.settle();
+    window.click("Open a script…");
+    window.0.event(egui::Event::Text(fixture("enemies/Watchman.cs").display().to_string()));
+    window.settle();
+    window.click("Open");
+    crate::tests::session::set(&mut window.app().session, "forget_range", 12.0);
+    window.app().session.open(&fixture("levels/room.tmx")).unwrap();
+    window.settle();
+    window.click("Import");
+    window.click("Discard");
+    assert_eq!((window.stage().name.as_str(), window.value("forget_range")), ("room", 12.0));
+
+    let path = folder.path().join("room.ron");
+    save::stage(&path, window.stage(), &Default::default(), None).unwrap();
+    let mut window = Window::on(path);
+    window.press(Modifiers::COMMAND, Key::E);
+    assert!(window.shows("from 6 m to 12 m"));
+}

@@ -180,8 +180,7 @@ pub fn search(ui: &mut Ui, run: RunView<'_>, commands: &mut Commands) {
     let insight = run.insight;
     let tip = "Tries standing and moving players all over the stage against the selected chaser, at several tick rates and path delays";
     let mut is_on = insight.wants_search;
-    let toggle =
-        ui.add_enabled(run.selected.is_some(), egui::Checkbox::new(&mut is_on, "Search the stage for flicker"));
+    let toggle = ui.add_enabled(run.selected.is_some(), egui::Checkbox::new(&mut is_on, "Search the stage for faults"));
     commands.send_if(toggle.on_hover_text(tip).changed(), Command::SearchForFlicker(is_on));
     if let Some(job) = insight.search_job() {
         ui.add(ProgressBar::new(job.share_done()).desired_height(6.0)).accessible_name("Search progress");
@@ -190,7 +189,7 @@ pub fn search(ui: &mut Ui, run: RunView<'_>, commands: &mut Commands) {
         let advice = if spots.is_empty() { "" } else { " Click one on the stage to play it." };
         widgets::note(
             ui,
-            format!("{} of {} set it off.{advice}", spots.len(), counted(search.spots_tried, "spot", "spots")),
+            format!("{} of {} set off a flicker.{advice}", spots.len(), counted(search.spots_tried, "spot", "spots")),
         );
         let is_shown =
             |spot: &(Probe, f32)| matches!(run.playback.preview, Some(Preview::Probe(_, probe)) if probe == spot.0);

@@ -230,7 +230,8 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
 }
 
 /// Above the plot, so that no word hides the curve. What does not fit is left out.
-fn paint_legend(ui: &Ui, row: Rect, scale: String, entries: Vec<Entry>) {
+fn paint_legend(ui: &Ui, row: Rect, scale: String, mut entries: Vec<Entry>) {
+    entries.dedup_by(|one, other| one.0 == other.0);
     let (painter, palette, font) = (ui.painter(), Palette::of(ui), FontId::proportional(11.0));
     let left = painter.text(row.left_center(), Align2::LEFT_CENTER, scale, font.clone(), palette.weak).max.x;
     let mut right = row.max.x;

@@ -25,6 +25,7 @@ pub(super) fn slider(
     };
     let palette = Palette::of(ui);
     let name = title(&parameter.name);
+    let about = if parameter.doc.is_empty() { &name } else { &parameter.doc };
     let original = document.original_value(knob).unwrap_or(old);
     let mut value = old;
     let (low, high) = parameter.range;
@@ -39,11 +40,11 @@ pub(super) fn slider(
         if old != original {
             ui.painter().circle_filled(label.rect.right_center() + vec2(6.0, 0.0), 2.5, palette.focus);
         }
-        label.on_hover_text(if parameter.doc.is_empty() { &name } else { &parameter.doc });
+        label.on_hover_text(about);
         let width = (ui.available_width() - 104.0).max(40.0);
         if parameter.unit == Unit::Switch {
             let mut is_on = old != 0.0;
-            let toggle = ui.checkbox(&mut is_on, "").accessible_name(&name).on_hover_text(&parameter.doc);
+            let toggle = ui.checkbox(&mut is_on, "").accessible_name(&name).on_hover_text(about);
             ui.add_space(width + 72.0 - toggle.rect.width());
             value = f32::from(is_on);
         } else {
@@ -83,8 +84,7 @@ pub(super) fn slider(
             }
             is_active = track.dragged() || track.has_focus();
             track.on_hover_text(format!(
-                "{}{}",
-                parameter.doc,
+                "{about}{}",
                 if flickering.is_empty() { "" } else { "\nIt flickers at the values that are underlined." }
             ));
             let step = if parameter.unit.is_whole() { 0.1 } else { (high - low) / 400.0 };

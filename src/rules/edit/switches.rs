@@ -1,0 +1,134 @@
+//! Lets an edit treat a switch alike whether it is listed under a state or stands among steps, as a script's do.
+
+use crate::rules::condition::Condition;
+use crate::rules::effect::Effect;
+use crate::rules::function::Function;
+use crate::rules::ids::{EdgeId, StateId};
+use crate::rules::machine::Machine;
+use crate::rules::parse::quoted;
+use crate::rules::preset::{Preset, Transition};
+
+type Change<'a> = &'a mut dyn FnMut(&mut Transition, &Condition);
+
+fn in_state(name: &str) -> String {
+    Function::InState.called(&[quoted(name)])
+}
+
+fn only_if(when: String, then: Vec<Effect>) -> Effect {
+    Effect::If { when, then, otherwise: Vec::new() }
+}
+
+fn holds(step: &Effect, test: fn(&Effect) -> bool) -> bool {
+    test(step) || step.arms().into_iter().flat_map(|(_, arm)| arm).any(|inner| holds(inner, test))
+}
+
+fn steers_tick(step: &Effect) -> bool {
+    matches!(step, Effect::Switch(_) | Effect::EndTick)
+}
+
+/// Hands `change` each wanted switch as a transition, with its condition, and puts back what it makes of it.
+pub(super) fn rewrite(machine: &Machine, preset: &mut Preset, is_wanted: &dyn Fn(EdgeId) -> bool, change: Change<'_>) {
+    for (_, edge) in machine.edges.iter_enumerated().filter(|(id, _)| is_wanted(*id)) {
+        preset.transition_mut(edge.place).into_iter().for_each(|transition| change(transition, &edge.when));
+    }
+    let mut walk = Walk { machine, is_wanted, change };
+    walk.steps(&mut preset.on_tick, "true");
+    for state in preset.states.iter_mut().take(machine.states.len()) {
+        walk.steps(&mut state.steps, &in_state(&state.name));
+    }
+}
+
+pub(super) fn gather(machine: &Machine, is_wanted: &dyn Fn(EdgeId) -> bool) -> Vec<Transition> {
+    let mut all = Vec::new();
+    rewrite(machine, &mut machine.preset.clone(), is_wanted, &mut |transition, _| all.push(transition.clone()));
+    all
+}
+
+struct Walk<'a> {
+    machine: &'a Machine,
+    is_wanted: &'a dyn Fn(EdgeId) -> bool,
+    change: Change<'a>,
+}
+
+impl Walk<'_> {
+    /// `guard` is all that must hold to come to these steps.
+    fn steps(&mut self, steps: &mut Vec<Effect>, guard: &str) -> Option<()> {
+        for step in steps.iter_mut() {
+            if let Effect::If { when, then, otherwise } = step {
+                self.steps(then, &format!("{guard} and ({when})"));
+                self.steps(otherwise, &format!("{guard} and not ({when})"));
+            }
+        }
+        let (machine, position) = (self.machine, steps.iter().position(|step| matches!(step, Effect::Switch(_)))?);
+        let (Effect::Switch(to), guard) = (steps[position].clone(), machine.condition(guard).ok()??) else {
+            return None;
+        };
+        let is_wanted = |from: &StateId| {
+            let mut exits = machine.states[*from].exits.iter().map(|id| (*id, &machine.edges[*id]));
+            exits.any(|(id, edge)| edge.place.is_none() && machine.state_name(edge.to) == to && (self.is_wanted)(id))
+        };
+        let possible = machine.states.indices().filter(|from| guard.in_state(*from) != Condition::Always(false));
+        let (wanted, others): (Vec<StateId>, Vec<StateId>) = possible.partition(is_wanted);
+        let when = guard.in_state(*wanted.first()?);
+        let (mut rest, then): (Vec<Effect>, _) = steps.iter().cloned().partition(|step| holds(step, steers_tick));
+        let old = Transition { to, when: when.spell(machine), then };
+        let mut new = old.clone();
+        (self.change)(&mut new, &when);
+        if new == old {
+            return None;
+        }
+        rest.retain(|step| *step != steps[position]);
+        let mut own = [new.then, vec![Effect::Switch(new.to)], rest].concat();
+        if new.when != old.when {
+            let added = [format!("({}) and ", old.when), format!("{} and ", old.when)];
+            own = vec![only_if(
+                added.iter().find_map(|own| new.when.strip_prefix(own)).unwrap_or(&new.when).to_owned(),
+                own,
+            )];
+        }
+        // A script may come here on every tick of its chase too, and then goes on as it did.
+        if !others.is_empty() {
+            let when = wanted.iter().map(|from| in_state(machine.state_name(*from))).collect::<Vec<_>>().join(" or ");
+            own = vec![Effect::If { when, then: own, otherwise: steps.clone() }];
+        }
+        *steps = own;
+        Some(())
+    }
+}
+
+/// A script knows only its own states, and would take a new one for one of them. So in the states past the first `known`
+/// it gives no order and makes no switch. It still works out its variables.
+pub(super) fn rest_script_in_new_states(preset: &mut Preset, known: usize) {
+    let is_script = preset.source.is_some()
+        || preset.states.iter().take(known).all(|own| own.act.is_empty() && own.steps.is_empty());
+    let acts = |step: &Effect| holds(step, |own| steers_tick(own) || own.deed().is_some());
+    for state in preset.states.iter().skip(known).filter(|_| is_script && known > 0) {
+        let is_elsewhere = format!("not {}", in_state(&state.name));
+        let guarded = |run: &[Effect]| match run {
+            [Effect::If { when, then, otherwise }] if otherwise.is_empty() && is_resting(when) => {
+                vec![only_if(format!("{when} and {is_elsewhere}"), then.clone())]
+            }
+            _ if acts(&run[0]) => vec![only_if(is_elsewhere.clone(), run.to_vec())],
+            _ => run.to_vec(),
+        };
+        preset.on_tick = preset.on_tick.chunk_by(|one, next| acts(one) == acts(next)).flat_map(guarded).collect();
+    }
+}
+
+fn is_resting(when: &str) -> bool {
+    when.split(" and ")
+        .all(|part| part.starts_with("not in_state(") && part.matches('(').count() == 1 && part.ends_with(')'))
+}
+
+/// Undoes that, for a state that is deleted.
+pub(super) fn forget_rest(preset: &mut Preset, name: &str) {
+    let gone = format!("not {}", in_state(name));
+    let unguarded = |step: Effect| match step {
+        Effect::If { when, then, otherwise } if otherwise.is_empty() && is_resting(&when) => {
+            let left: Vec<&str> = when.split(" and ").filter(|part| *part != gone).collect();
+            if left.is_empty() { then } else { vec![only_if(left.join(" and "), then)] }
+        }
+        other => vec![other],
+    };
+    preset.on_tick = std::mem::take(&mut preset.on_tick).into_iter().flat_map(unguarded).collect();
+}

@@ -1,0 +1,80 @@
+//! Rules that were read from a script take recipes, new states and tuning as any others do.
+
+use super::*;
+use crate::analysis::balance::tune::difficulty_dial;
+use crate::analysis::monitor::Monitor;
+use crate::analysis::{Cause, check};
+use crate::picture::graph::Outline;
+use crate::rules::Machine;
+use crate::rules::edit::recipes::Recipe;
+use crate::rules::edit::{Edit, List};
+
+fn read(name: &str) -> Preset {
+    crate::formats::script::import(&[fixture("enemies").join(name)], &Default::default()).unwrap().preset
+}
+
+fn beside_player(preset: Preset, metres: f32) -> Stage {
+    let mut stage = with(field(), &[("round.seconds", 20.0)]);
+    stage.presets.insert("own".to_owned(), Arc::new(preset.in_least_format()));
+    add(&mut stage, "own", (metres, 0.0), 270.0);
+    stage
+}
+
+#[test]
+fn a_scripts_graph_has_only_the_switches_that_it_can_make() {
+    let outline = Outline::of(&Machine::compile(&read("Porter.cs")).unwrap());
+    let arrows: Vec<_> =
+        outline.arrows.iter().map(|own| (own.from.index(), own.to.index(), own.lines.join(" "))).collect();
+    let wanted = [(0, 1, "distance < spot range"), (1, 2, "distance > quit range"), (2, 0, "rested > 2")];
+    assert_eq!(arrows, wanted.map(|(from, to, words)| (from, to, words.to_owned())));
+}
+
+#[test]
+fn each_recipe_leaves_a_script_chasing_and_brings_in_no_flicker() {
+    let mut watchman = read("Watchman.cs");
+    watchman.set("forget_range", 12.0).unwrap();
+    for preset in [read("Porter.cs"), watchman] {
+        let machine = Machine::compile(&preset).unwrap();
+        for recipe in Recipe::ALL.into_iter().filter(|recipe| !recipe.is_in(&machine)) {
+            let about = format!("{} with {}", preset.name, recipe.name());
+            assert_eq!(recipe.obstacle(&machine), None, "{about}");
+            let added = recipe.added_to(&machine).in_least_format();
+            let found = check::preset(&added, &Default::default()).unwrap().findings;
+            assert!(found.iter().all(|own| !own.is_cycle_error()), "{about}: {found:?}\n{}", added.to_ron());
+            let end = ticks(&run(beside_player(added, 5.5))).last().unwrap();
+            assert!(end.is_pursuing(id(0)), "{about} ends in {}", state(&end, 0));
+        }
+    }
+}
+
+#[test]
+fn a_script_that_is_given_hearing_goes_to_a_noise_and_chases_from_there() {
+    let hearing = Recipe::Hearing.added_to(&Machine::compile(&read("Porter.cs")).unwrap());
+    let mut stage = with(beside_player(hearing, 12.0), &[("hearing_range", 15.0)]);
+    (stage.player.control, stage.player.route) = (Control::Route, vec![Vec2::new(29.0, -30.0)]);
+    let states: Vec<String> = story(&run(stage), 0).into_iter().map(|own| own.0).collect();
+    assert_eq!(states, ["rounds", "investigate", "hunt"]);
+}
+
+#[test]
+fn a_script_rests_in_a_new_state_and_is_whole_again_once_that_is_deleted() {
+    let preset = read("Porter.cs");
+    let once = Edit::Add(List::States).applied_to(&preset).unwrap();
+    let twice = Edit::AddState(0).applied_to(&once).unwrap();
+    assert_eq!(Machine::compile(&twice).unwrap().edges.len(), 3);
+    let delete = |preset: &Preset| Edit::Remove(List::States, 3).applied_to(preset).unwrap();
+    assert_eq!(delete(&delete(&twice)).on_tick, preset.on_tick);
+}
+
+#[test]
+fn a_scripts_own_speeds_make_it_easy_or_hard_and_its_skipping_shows_in_the_plain_run() {
+    let mut stage = beside_player(read("Porter.cs"), 20.0);
+    stage.chasers[0].route = [(50.0, -25.0), (55.0, -25.0), (55.0, -35.0), (50.0, -35.0)].map(Vec2::from).to_vec();
+    let (run, mut monitor) = (run(stage), Monitor::default());
+    let dial = difficulty_dial(&run.setup).unwrap();
+    assert!(
+        ["stroll", "sprint"].iter().all(|name| dial.knobs.contains(&run.setup.stage.knobs_named(name).unwrap()[0]))
+    );
+    run.play(run.start(), &mut monitor);
+    assert_eq!(monitor.findings.iter().map(|own| own.cause).collect::<Vec<_>>(), [Cause::Skipped]);
+}
