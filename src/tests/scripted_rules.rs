@@ -48,6 +48,30 @@ fn each_recipe_leaves_a_script_chasing_and_brings_in_no_flicker() {
 }
 
 #[test]
+fn labels_become_states_that_tell_the_same_story() {
+    let overlapping = r#"If(when: "distance < 9", then: [Resume, Label("chase"), GoTo(Player)]),
+        If(when: "distance < 2", then: [Label("stand"), Halt]), If(when: "distance >= 9", then: [Label("stand"), Halt])"#;
+    let by_default =
+        r#"Label("stand"), Stop, If(when: "distance < 9 and distance > 2", then: [Label("chase"), GoTo(Player)])"#;
+    for steps in [overlapping, by_default] {
+        let labelled = written(&format!(r#"on_start: [Label("stand")], on_tick: [{steps}]"#)).unwrap();
+        let stated = Edit::Add(List::States).applied_to(&labelled).unwrap();
+        let lane = |preset: &Preset| {
+            let mut stage = beside_player(preset.clone(), -12.0);
+            (stage.player.control, stage.player.route) = (Control::Route, vec![Vec2::new(25.0, -30.0)]);
+            ticks(&run(stage))
+                .map(|world| (state(&world, 0).to_owned(), world.chasers[0].switches.len(), world.digest))
+                .collect::<Vec<_>>()
+        };
+        assert!(stated.states.len() == 3 && lane(&stated) == lane(&labelled), "{}", stated.to_ron());
+        assert_eq!(lane(&stated).iter().map(|own| own.1).sum::<usize>(), 2);
+        let hearing = Recipe::Hearing.added_to(&Machine::compile(&labelled).unwrap());
+        assert_eq!(hearing.states[2].leave_before[0].to, "chase");
+        assert!(Machine::compile(&hearing).unwrap().states.iter().map(|own| own.pursues).eq([false, true, false]));
+    }
+}
+
+#[test]
 fn a_script_that_is_given_hearing_goes_to_a_noise_and_chases_from_there() {
     let hearing = Recipe::Hearing.added_to(&Machine::compile(&read("Porter.cs")).unwrap());
     let mut stage = with(beside_player(hearing, 12.0), &[("hearing_range", 15.0)]);

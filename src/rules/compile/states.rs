@@ -122,7 +122,9 @@ pub fn steps_for(steps: &[Step], state: StateId, has_steps: &dyn Fn(StateId) -> 
                 if truth != Condition::Always(false)
                     && !then.iter().any(|step| matches!(step, Step::Enter(way) if way.to != state))
                 {
-                    waiting.push((then, is_own));
+                    // Beside a switch into this state, it is done on every tick that stays there.
+                    let stays = then.iter().any(|step| matches!(step, Step::Enter(_)));
+                    waiting.push((then, is_own || stays));
                 }
                 if truth == Condition::Always(true) {
                     break;

@@ -3,7 +3,7 @@
 use super::names::{rename, rename_state};
 use super::ready_made;
 use super::steps::{NEVER, StepList};
-use super::switches;
+use super::{labels, switches};
 use crate::rules::effect::Effect;
 use crate::rules::ids::{ParameterId, StateId, TimerId};
 use crate::rules::machine::Machine;
@@ -96,7 +96,10 @@ pub enum List {
 impl Edit {
     /// `None` if the preset has no such place. The result may not compile.
     pub fn applied_to(&self, preset: &Preset) -> Option<Preset> {
-        let (mut preset, known) = (preset.clone(), preset.states.len());
+        let adds_state = matches!(self, Self::Add(List::States) | Self::AddState(_));
+        let mut preset =
+            adds_state.then(|| labels::as_states(preset)).flatten().map_or_else(|| preset.clone(), |own| own.preset);
+        let known = preset.states.len();
         match self.clone() {
             Self::Write(field, text) => field.write(&mut preset, text)?,
             Self::Add(list) => list.add(&mut preset)?,

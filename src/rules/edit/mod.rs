@@ -3,6 +3,7 @@
 mod changes;
 pub mod cures;
 mod editor;
+mod labels;
 pub mod names;
 mod orders;
 pub mod ready_made;

@@ -4,7 +4,7 @@
 //! does not pursue, and `chase` for each that does. Whatever else it declares is added, under a name that is free.
 
 use super::ready_made::{add_declarations, is_stand_in, with_free_names};
-use super::{search_state, switches};
+use super::{labels, search_state, switches};
 
 use crate::rules::ids::{EdgeId, StateId};
 use crate::rules::leaves::{edge_reads, ends_chase, starts_chase};
@@ -84,13 +84,12 @@ impl Recipe {
     /// Why it cannot be added, if it cannot.
     pub fn obstacle(self, machine: &Machine) -> Option<String> {
         let has = |pursues: bool| machine.states.iter().any(|state| state.pursues == pursues);
-        let has_entries = || !switches::gather(machine, &|edge| starts_chase(machine, edge)).is_empty();
+        let has_entries = || machine.edges.indices().any(|edge| starts_chase(machine, edge));
         let hides = |name: &&String| {
             let text = TEXTS.0.get((self as usize).wrapping_sub(1)).map_or("", |(_, text)| text);
             is_built_in(name) && text.split('"').skip(1).step_by(2).any(|formula| names_in(formula).contains(name))
         };
         Some(match self {
-            _ if machine.preset.states.is_empty() => "It has no states".to_owned(),
             _ if self != Self::Hearing && !has(true) => "It has no state that chases".to_owned(),
             Self::Hearing | Self::Shout if !has(false) => "It has no calm state".to_owned(),
             Self::Suspicion | Self::Leash if !has_entries() => "No rule switches it straight into a chase".to_owned(),
@@ -99,6 +98,10 @@ impl Recipe {
     }
 
     pub fn added_to(self, machine: &Machine) -> Preset {
+        let stated = labels::as_states(&machine.preset);
+        let Some(machine) = stated.as_ref().or((!machine.preset.states.is_empty()).then_some(machine)) else {
+            return machine.preset.clone();
+        };
         let mut preset = if self == Self::Search { search_state::added_to(machine) } else { self.merged_with(machine) };
         switches::rest_script_in_new_states(&mut preset, machine.states.len());
         preset

@@ -191,7 +191,7 @@ fn editor(ui: &mut Ui, shelf: Shelf<'_>, revision: u64, run: RunView<'_>, state:
         Tab::Body => declarations::body(ui, &mut form),
     });
     if let Some(picked) = new_state {
-        state.board.chosen = Some(Part::State(form.preset.states.next_idx()));
+        state.board.chosen = Some(Part::State(machine.states.next_idx()));
         picked.into_iter().for_each(|position| form.edit(Edit::AddState(position)));
         adds = picked.is_none();
     }
