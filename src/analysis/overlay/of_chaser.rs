@@ -204,7 +204,11 @@ fn with_true_end(nav: &Nav, mut points: Vec<Vec2>) -> Vec<Vec2> {
 fn is_counting(world: &World, index: ChaserId, threshold: &Threshold) -> bool {
     let (machine, state) = (&*world.setup.machines[index], world.chasers[index].memory.state);
     if let Slot::Timer(timer) = threshold.slot {
-        return machine.timers[timer].during.is_none_or(|during| during == state);
+        // One that counts in every state is shown only where it can decide something.
+        let is_of_a_switch = || machine.edges.iter().any(|edge| edge.when.slots().contains(&threshold.slot));
+        return machine.timers[timer]
+            .during
+            .map_or_else(|| threshold.is_tested(world, index) || !is_of_a_switch(), |during| during == state);
     }
     let tests = machine.states[state].exits.iter().flat_map(|edge| leaves(machine, &machine.edges[*edge].when));
     tests.filter_map(|leaf| leaf.bound()).any(|bound| bound.slot == threshold.slot && *bound.limit == threshold.limit)

@@ -42,7 +42,7 @@ impl Tool {
                 Icon::Pointer,
                 Key::V,
                 "Select and move",
-                "Drag a thing to move it, or its handle to turn it. Shift or a dragged box selects several. A + on a route adds a waypoint.",
+                "Drag a thing to move it, or its handle to turn it. Shift or a dragged box selects several. Drag a route's + to add a waypoint.",
             ),
             Self::Measure => (
                 Icon::Ruler,

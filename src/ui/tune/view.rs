@@ -45,7 +45,7 @@ pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State,
             values::show(ui, view, &mut state.values, commands);
         },
     );
-    time::panel(ui, settings, "time", (height * 0.24).max(176.0), run, &mut state.time, commands);
+    time::panel(ui, settings, "time", (height * 0.24).max(190.0), run, &mut state.time, commands);
     panel::show(
         ui,
         settings,
