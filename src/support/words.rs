@@ -7,6 +7,11 @@ pub fn rounded(value: f32, decimals: usize) -> String {
     if text == "-0" { "0".to_owned() } else { text.to_owned() }
 }
 
+/// With one place always, for a reading that changes as it is watched.
+pub fn tenths(value: f32) -> String {
+    format!("{:.1}", if value.abs() < 0.05 { 0.0 } else { value })
+}
+
 pub fn number(value: f32) -> String {
     rounded(value, 2)
 }

@@ -223,3 +223,26 @@ func _on_attack_area_body_entered(body):\n\tbody.take_damage(5)"
     };
     assert_near(damage(false) - damage(true), 5.0, 0.01);
 }
+
+#[test]
+fn a_godot_agent_answers_at_once_for_a_target_just_set() {
+    let own = read("warden.gd", std::fs::read_to_string(fixture("enemies/warden.gd")).unwrap()).unwrap();
+    let mut worlds = played(&own, 20.0, 12.0);
+    worlds.dedup_by_key(|world| state(world, 0).to_owned());
+    let home = worlds[0].chasers[0].position();
+    let rests = worlds.iter().filter(|world| state(world, 0) == "wait");
+    let is_far = rests.map(|world| world.chasers[0].position().x - home.x > 4.0);
+    assert_eq!(is_far.take(4).collect::<Vec<_>>(), [false, true, false, true]);
+}
+
+#[test]
+fn an_operand_that_is_said_twice_does_not_double_at_each_level() {
+    let nested = |around: &str| (0..36).fold("count".to_owned(), |inner, _| around.replace('#', &inner));
+    for around in ["--#", "tally[#]++", "(# is 1 or 2)", "(# switch { 1 => 2, 2 => 1, _ => 0 })"] {
+        let own = unity(&format!(
+            "NavMeshAgent agent; int count; void Update() {{ Debug.Log({}); agent.SetDestination(player.position); }}",
+            nested(around)
+        ));
+        assert!(played(&own, 4.0, 3.0).pop().unwrap().chasers[0].position().y > -31.5, "{around}");
+    }
+}

@@ -102,3 +102,22 @@ fn a_scripts_own_speeds_make_it_easy_or_hard_and_its_skipping_shows_in_the_plain
     run.play(run.start(), &mut monitor);
     assert_eq!(monitor.findings.iter().map(|own| own.cause).collect::<Vec<_>>(), [Cause::Skipped]);
 }
+
+#[test]
+fn a_recipe_on_a_script_copies_only_its_reactions_and_reads_as_a_short_list() {
+    let warden = read("warden.gd");
+    let hearing = Recipe::Hearing.added_to(&Machine::compile(&warden).unwrap());
+    assert_eq!(hearing.states[3].leave_before.iter().map(|own| &*own.to).collect::<Vec<_>>(), ["chase"]);
+    let changes = crate::rules::edit::changes(&warden, &hearing);
+    assert!(changes.iter().all(|line| line.len() < 200 && !line.contains("give_up_range")), "{changes:#?}");
+}
+
+#[test]
+fn a_script_that_gives_up_nearer_than_it_notices_is_cured_by_one_value() {
+    let mut stage = beside_player(read("warden.gd"), 12.0);
+    stage.chasers[0].route = [(42.0, -30.0), (33.0, -30.0)].map(Vec2::from).to_vec();
+    let (preset, run) = (stage.tuned_preset(id(0)), run(stage));
+    let faulty = crate::analysis::fix::FaultyPreset { preset: &preset, scene: Some((&run, id(0))), also: None };
+    let titles: Vec<String> = faulty.cures(&Default::default()).unwrap().1.into_iter().map(|own| own.title).collect();
+    assert!(titles.iter().any(|title| title.starts_with("Raise give up range")), "{titles:?}");
+}

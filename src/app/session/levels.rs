@@ -4,29 +4,42 @@ use super::parts::Session;
 use crate::app::change::Change;
 use crate::formats::import::Imported;
 use crate::formats::load::Loaded;
+use crate::rules::Preset;
 use crate::support::error::Result;
 use crate::world::stage::Stage;
 use std::sync::Arc;
 
 impl Session {
     pub(super) fn finish_import(&mut self) -> Result<()> {
+        let script = self.script_to_carry().map(Arc::new);
         let Some(import) = self.jobs.import.take() else { return Ok(()) };
         match import.keeps_tuning {
             true => self.take_level(&import.result?, "Import the level again"),
-            false => self.start_on_level(import.result?.stage),
+            false => self.start_on_level(import.result?.stage, script),
         }
     }
 
     /// Whoever brings a script and then a level means the one to play on the other.
-    fn start_on_level(&mut self, mut stage: Stage) -> Result<()> {
-        let script = self.selection.chaser.map(|id| self.stage().tuned_preset(id)).filter(|own| own.source.is_some());
-        let Some(script) = script.map(Arc::new).filter(|_| !stage.chasers.is_empty()) else {
-            return self.replace_stage(&Loaded::unsaved(stage), false);
-        };
-        let key = stage.key_for(&script.name, &script);
-        stage.chasers.indices().for_each(|id| stage.give_preset(id, &key, script.clone()));
+    pub fn script_to_carry(&self) -> Option<Preset> {
+        self.jobs.import.as_ref()?.result.as_ref().ok().filter(|level| !level.stage.chasers.is_empty())?;
+        self.selection.chaser.map(|id| self.stage().tuned_preset(id)).filter(|own| own.source.is_some())
+    }
+
+    fn start_on_level(&mut self, mut stage: Stage, script: Option<Arc<Preset>>) -> Result<()> {
+        let mut news = Vec::new();
+        if let Some(script) = script {
+            stage.presets.clear();
+            let key = stage.key_for(&script.name, &script);
+            stage.chasers.indices().for_each(|id| stage.give_preset(id, &key, script.clone()));
+            news.push(format!("Its chasers play by your script {}, as you have tuned it.", script.name));
+        }
+        if stage.chasers.iter().any(|chaser| !chaser.route.is_empty()) {
+            news.push("Each patrol starts partway along its route, unless you untick Stagger under Round.".to_owned());
+        }
         self.replace_stage(&Loaded::unsaved(stage), false)?;
-        self.notices.say(format!("Its chasers play by your script {}, as you have tuned it.", script.name));
+        if !news.is_empty() {
+            self.notices.say(news.join(" "));
+        }
         Ok(())
     }
 

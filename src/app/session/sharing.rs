@@ -4,11 +4,12 @@ use super::parts::Session;
 use crate::app::task::Task;
 use crate::run::Run;
 use crate::share::clip::{Stretch, film};
-use crate::share::report::{Measurement, Subject, page};
+use crate::share::report::{Measurement, Page, Subject, page};
 use crate::support::error::{Error, Result};
 use crate::support::inputs::Content;
 use crate::support::job::Job;
 use crate::support::saving::{self, OldFile};
+use crate::support::words::counted;
 use std::path::Path;
 
 impl Session {
@@ -40,7 +41,17 @@ impl Session {
                 .collect(),
             measurements,
         };
-        self.share(path, move |job| Ok((page(&subject, job)?.html.into_bytes(), "Any browser opens it".to_owned())))
+        self.share(path, move |job| {
+            let Page { html, checked } = page(&subject, job)?;
+            // The window searches only when asked, so the page may list more than it does.
+            let about = match checked.findings.iter().filter(|finding| finding.is_error()).count() {
+                0 => String::new(),
+                errors => {
+                    format!(". It searched the whole stage too, and lists {}", counted(errors, "error", "errors"))
+                }
+            };
+            Ok((html.into_bytes(), format!("Any browser opens it{about}")))
+        })
     }
 
     /// Between two ticks.

@@ -3,6 +3,7 @@
 use super::calls::{self, Meaning};
 use super::draft::Role;
 use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
+use super::orders::SAME_PATH;
 use super::reader::Reader;
 use super::syntax::{Expression, all_expressions};
 use super::value::{Origin, Thing, Value, Vector, distance, is_mask, mentions};
@@ -334,6 +335,9 @@ impl<'a> Reader<'a> {
                 self.fill(written, point.clone());
                 Value::truth(true)
             }
+            (Is::Remaining, [Object(Thing::Agent)]) if let Some(target) = self.fresh_target() => {
+                Value::Number(distance(&HERE, &target))
+            }
             (Is::Remaining, [Object(Thing::Agent)]) => Value::Number(shaped(Shape::Path)),
             (Is::HasPath, [Object(Thing::Agent)]) => Value::Truth(formula::not(self.has_arrived())),
             (Is::Pending, [Object(Thing::Agent)]) => Value::Truth(about(Topic::StalePath)),
@@ -350,10 +354,18 @@ impl<'a> Reader<'a> {
 
     pub fn has_arrived(&mut self) -> Formula {
         let within = Box::new(self.agent_setting(Setting::StoppingDistance));
+        if let Some(target) = self.fresh_target() {
+            return Formula::Binary(Box::new(Formula::Call(Function::PathLength, vec![target])), "<=", within);
+        }
         formula::and(
             formula::not(about(Topic::StalePath)),
             Formula::Binary(Box::new(shaped(Shape::Path)), "<=", within),
         )
+    }
+
+    /// Godot's agent answers at once for a target set in this tick, where Unity's and the lab's still speak of the old one.
+    fn fresh_target(&mut self) -> Option<Formula> {
+        (self.cast.is_godot && !self.known.contains_key(SAME_PATH)).then(|| Formula::Name(self.agent_target()))
     }
 
     /// A ray node that the scene points straight ahead, and the script never aims.

@@ -234,13 +234,15 @@ impl Lowering<'_> {
     fn fits(&self, value: &Expression, pattern: Node<'_>) -> Option<Expression> {
         Some(match pattern.kind() {
             "discard" => return None,
-            "constant_pattern" => binary(value.clone(), "==", self.first(pattern)),
+            "constant_pattern" => binary(value.repeated(), "==", self.first(pattern)),
             "negated_pattern" => Expression::Not(Box::new(self.fits(value, *parts(pattern).first()?)?)),
             "or_pattern" => {
                 parts(pattern).into_iter().filter_map(|own| self.fits(value, own)).reduce(|a, b| binary(a, "||", b))?
             }
-            "declaration_pattern" | "type_pattern" => binary(value.clone(), "is", name(&self.0.field(pattern, "type"))),
-            _ => Expression::Unread(format!("{} is {}", value.words(), self.0.of(pattern))),
+            "declaration_pattern" | "type_pattern" => {
+                binary(value.repeated(), "is", name(&self.0.field(pattern, "type")))
+            }
+            _ => Expression::Unread(format!("{} is {}", value.repeated().words(), self.0.of(pattern))),
         })
     }
 
@@ -345,13 +347,16 @@ impl Lowering<'_> {
                 .child_by_field_name("pattern")
                 .and_then(|pattern| self.fits(&at("expression"), pattern))
                 .unwrap_or(Expression::Truth(true)),
-            "switch_expression" => parts(node).into_iter().skip(1).rev().fold(Expression::Null, |otherwise, arm| {
-                let result = parts(arm).pop().map_or(Expression::Null, |own| self.expression(own));
-                match parts(arm).first().and_then(|pattern| self.fits(&self.first(node), *pattern)) {
-                    Some(test) => Expression::Choice(Box::new([test, result, otherwise])),
-                    None => result,
-                }
-            }),
+            "switch_expression" => {
+                let value = self.first(node);
+                parts(node).into_iter().skip(1).rev().fold(Expression::Null, |otherwise, arm| {
+                    let result = parts(arm).pop().map_or(Expression::Null, |own| self.expression(own));
+                    match parts(arm).first().and_then(|pattern| self.fits(&value, *pattern)) {
+                        Some(test) => Expression::Choice(Box::new([test, result, otherwise])),
+                        None => result,
+                    }
+                })
+            }
             "prefix_unary_expression" | "postfix_unary_expression" => {
                 let operator =
                     node.children(&mut node.walk()).find(|child| !child.is_named()).map_or("", |child| child.kind());

@@ -179,7 +179,7 @@ impl Lowering<'_> {
                     let tests = patterns
                         .iter()
                         .filter(|own| self.0.of(**own) != "_")
-                        .map(|own| binary(value.clone(), "==", self.expression(*own)));
+                        .map(|own| binary(value.repeated(), "==", self.expression(*own)));
                     let test = tests
                         .reduce(|a, b| binary(a, "||", b))
                         .into_iter()

@@ -16,6 +16,8 @@ const FACING: &str = "facing";
 const COASTING: &str = "coasting";
 const COURSE: &str = "course";
 pub const STEERED: &str = "has_steered";
+/// A key that is known for as long as no new destination can have been set in a tick.
+pub const SAME_PATH: &str = "same path";
 /// In an action, where the formula gives the point.
 const THERE: Target = Target::Here;
 
@@ -214,8 +216,19 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
+    /// The variable that holds a Godot agent's target.
+    pub fn agent_target(&mut self) -> usize {
+        self.name("agent target", "agent_target", Role::Point)
+    }
+
     fn set_destination(&mut self, value: &Value) {
-        match self.point_of(value) {
+        let point = self.point_of(value);
+        if self.cast.is_godot {
+            let target = self.agent_target();
+            self.emit(Deed::Let(target, point.clone()));
+            self.known.remove(SAME_PATH);
+        }
+        match point {
             HERE => self.act(Action::Stop, None),
             point => Action::of_kind(Kind::Walks).into_iter().for_each(|walk| self.act(walk, Some(point.clone()))),
         }

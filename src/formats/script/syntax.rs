@@ -6,6 +6,7 @@ use tree_sitter::{Language, Node, Parser, Tree};
 
 /// Of the parser's own tree. Each level of an `else if` chain counts, so it is well above the limit on steps.
 const MOST_DEPTH: usize = 160;
+const MOST_REPEATED_PARTS: usize = 60;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expression {
@@ -113,7 +114,7 @@ pub fn binary(left: Expression, operator: &str, right: Expression) -> Expression
 pub fn assignment(target: Expression, operator: &str, value: Expression) -> Expression {
     let value = match operator.trim_end_matches('=') {
         "" => value,
-        operator => binary(target.clone(), operator.replace('|', "||").as_str(), value),
+        operator => binary(target.repeated(), operator.replace('|', "||").as_str(), value),
     };
     Expression::Assign(Box::new(target), Box::new(value))
 }
@@ -148,6 +149,13 @@ impl Expression {
             Self::Not(inner) => format!("!{}", inner.words()),
             _ => "…".to_owned(),
         }
+    }
+
+    /// For an operand that the small form says twice. A large one is left unread, or nesting would double it each time.
+    pub fn repeated(&self) -> Self {
+        let parts = self.parts();
+        let is_small = parts.len() <= MOST_REPEATED_PARTS && !parts.iter().any(|own| matches!(own, Self::Lambda(_)));
+        if is_small { self.clone() } else { Self::Unread(crate::support::words::shorten(&self.words())) }
     }
 
     /// What stands directly inside it. A lambda's statements do not.

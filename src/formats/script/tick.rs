@@ -7,7 +7,7 @@
 use super::calls::is_engine_base;
 use super::draft::{Deed, Draft, Name, Step, flattened};
 use super::formula::{self, Formula, NameId, arithmetic};
-use super::orders::STEERED;
+use super::orders::{SAME_PATH, STEERED};
 use super::reader::{Cast, Facts, Reader, Sequel};
 use super::value::{Origin, Value, mentions};
 use crate::rules::effect::Kind;
@@ -48,6 +48,7 @@ impl Reader<'_> {
         (self.is_starting, self.known, self.assumed, self.has_moved_on) = Default::default();
 
         (self.line, self.origin) = Default::default();
+        self.known.insert(SAME_PATH.to_owned(), (Value::Null, Origin::default()));
         self.set_flag(STEERED, false);
         self.event(&["FixedUpdate"], &[]);
         self.calls_from_outside();

@@ -8,8 +8,8 @@ use crate::support::words::spaced;
 pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
     let mut list = Vec::new();
     for parameter in &new.params {
-        let engine = parameter.engine_name.as_ref().map(|name| format!(" ({name})")).unwrap_or_default();
-        let name = &parameter.name;
+        let (name, key) = (&parameter.name, parameter.engine_name.as_ref());
+        let engine = key.filter(|key| *key != name).map(|key| format!(" ({key})")).unwrap_or_default();
         let value = parameter.unit.show(parameter.value);
         let Some(was) = old.parameter(name) else {
             list.push(format!("New parameter {name}{engine}: {value}"));
@@ -49,7 +49,7 @@ pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
     let kept = |own: &[(String, String)], other: &[(String, String)]| {
         own.iter().filter(|statement| other.contains(statement)).cloned().collect::<Vec<_>>()
     };
-    if kept(&before, &after) != kept(&after, &before) {
+    if kept(&before, &after) != kept(&after, &before) || before == after && !new.has_rules_of(old) {
         list.push("The order of states or rules changed".to_owned());
     }
     list
@@ -61,6 +61,21 @@ fn effects(effects: &[Effect]) -> String {
     } else {
         effects.iter().map(Effect::phrase).collect::<Vec<_>>().join(", ")
     }
+}
+
+/// One for each arm, under its own test alone, so that a small change to a long script makes a short list.
+fn step_statements(title: &str, test: &str, steps: &[Effect]) -> Vec<(String, String)> {
+    let plain: Vec<Effect> = steps.iter().filter(|step| !matches!(step, Effect::If { .. })).cloned().collect();
+    let said = if plain.is_empty() { "go on to the tests inside".to_owned() } else { effects(&plain) };
+    let is_worth_saying = !plain.is_empty() || !steps.is_empty() && test.starts_with(", if");
+    let mut all = Vec::from_iter(is_worth_saying.then(|| (format!("{title}{test}"), said)));
+    for step in steps {
+        if let Effect::If { when, then, otherwise } = step {
+            all.extend(step_statements(title, &format!(", if {when}"), then));
+            all.extend(step_statements(title, &format!(", unless {when}"), otherwise));
+        }
+    }
+    all
 }
 
 /// Every rule of a preset, as a subject and what is said of it.
@@ -80,7 +95,7 @@ fn statements(preset: &Preset) -> Vec<(String, String)> {
     }
     all.extend(preset.route.iter().map(|route| ("Route order".to_owned(), route.order.label().to_owned())));
     all.extend(preset.harmless_touch.then(|| ("Its touch".to_owned(), "does not catch".to_owned())));
-    all.extend((!preset.on_tick.is_empty()).then(|| ("On every tick".to_owned(), effects(&preset.on_tick))));
+    all.extend(step_statements("On every tick", "", &preset.on_tick));
     all.extend(preset.numbers.iter().map(|number| (format!("Number {}", number.name), number.unit.name().to_owned())));
     for Meter { name, when, fill_time, drain_time, drains_after } in &preset.meters {
         let after = optional(" after", drains_after);
@@ -111,7 +126,7 @@ fn statements(preset: &Preset) -> Vec<(String, String)> {
         for (when, steps) in
             [("On entering", &state.on_enter), ("While in", &state.steps), ("On leaving", &state.on_leave)]
         {
-            all.extend((!steps.is_empty()).then(|| (format!("{when} {name}"), effects(steps))));
+            all.extend(step_statements(&format!("{when} {name}"), "", steps));
         }
         all.push((
             format!("State {name}"),

@@ -7,7 +7,7 @@ use super::ready_made::{add_declarations, is_stand_in, with_free_names};
 use super::{labels, search_state, switches};
 
 use crate::rules::ids::{EdgeId, StateId};
-use crate::rules::leaves::{edge_reads, ends_chase, starts_chase};
+use crate::rules::leaves::{edge_reads, ends_chase, needs_absence, starts_chase};
 use crate::rules::machine::Machine;
 use crate::rules::parse::{names_in, quoted};
 use crate::rules::preset::{FORMAT, Preset, Transition, is_built_in};
@@ -136,8 +136,12 @@ fn first_state(machine: &Machine, pursues: bool) -> StateId {
 
 /// The transitions by which its first calm state reacts to the player. A new calm state needs them too.
 fn ways_to_notice(machine: &Machine) -> Vec<Transition> {
-    let notices =
-        |edge: EdgeId| starts_chase(machine, edge) || edge_reads(machine, edge, &[Topic::Player, Topic::Health]);
+    // A switch in the `else` of a test for the player reads the player too, and is no reaction.
+    let notices = |edge: EdgeId| {
+        starts_chase(machine, edge)
+            || edge_reads(machine, edge, &[Topic::Health])
+            || edge_reads(machine, edge, &[Topic::Player]) && !needs_absence(machine, edge)
+    };
     switches::gather(machine, &|edge| machine.edges[edge].from == first_state(machine, false) && notices(edge))
 }
 

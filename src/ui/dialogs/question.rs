@@ -2,15 +2,18 @@
 
 use super::modal::{buttons, modal};
 use crate::app::command::{Command, Question};
+use crate::app::session::Session;
 use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::widgets;
 use egui::Ui;
 
-pub fn show(ui: &Ui, question: &Question, stage_name: &str, commands: &mut Commands) {
+pub fn show(ui: &Ui, question: &Question, session: &Session, commands: &mut Commands) {
+    let kept =
+        session.script_to_carry().map_or("", |_| " Your script and its tuning go on to the new level either way.");
     let (title, text, yes, no) = match question {
         Question::Discard(_) => (
             "Unsaved changes",
-            format!("{stage_name} has changes that are not saved."),
+            format!("{} has changes that are not saved.{kept}", session.stage().name),
             "Discard",
             "Cancel",
         ),

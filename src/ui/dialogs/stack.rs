@@ -22,7 +22,7 @@ pub fn show(
     commands: &mut Commands,
 ) {
     match (&session.question, dialog, &session.jobs.import) {
-        (Some(question), ..) => question::show(ui, question, &session.stage().name, commands),
+        (Some(question), ..) => question::show(ui, question, session, commands),
         (_, Some(Dialog::Path(prompt)), _) => path::show(ui, prompt, commands),
         (.., Some(import)) => import::show(ui, import, preview, commands),
         (_, Some(Dialog::Welcome), _) => welcome::show(ui, commands),

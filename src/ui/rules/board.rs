@@ -23,6 +23,8 @@ const LEGIBLE: f32 = 0.6;
 #[derive(Default)]
 pub struct Board {
     pub chosen: Option<Part>,
+    /// The choice that was last brought into view.
+    shown: Option<Part>,
     layout: Latest<Outline, Graph>,
     /// Whose graph it is.
     preset: String,
@@ -76,6 +78,16 @@ impl Board {
             (fit, Some(state)) if fit.scaling < LEGIBLE => centred(rect, state.center(), 0.85),
             (fit, _) => fit,
         };
+        if let Some(Part::State(id)) = self.chosen.filter(|_| self.chosen != self.shown)
+            && let Some(place) = resting.states.get(id)
+        {
+            let view = self.view.unwrap_or(usual);
+            if !rect.contains_rect(view * *place) {
+                self.view = Some(centred(rect, place.center(), view.scaling));
+            }
+            self.shown = self.chosen;
+        }
+        self.shown.take_if(|shown| self.chosen != Some(*shown));
         let ground = widgets::surface(ui, rect, "Graph");
         let view = self.navigate(ui, &ground, usual);
         let (switch, target) = self.handle_parts(ui, rect, view, &resting, run, commands);

@@ -9,7 +9,7 @@ use crate::rules::function::{Declaration, Function};
 use crate::rules::{Face, Machine, Sense, StateId, Target};
 use crate::support::limits;
 use crate::support::unit::Unit;
-use crate::support::words::capitalised;
+use crate::support::words::{capitalised, tenths};
 use crate::ui::commands::Commands;
 use crate::ui::run_view::RunView;
 use crate::ui::tune::findings;
@@ -111,7 +111,7 @@ fn row(ui: &mut Ui, name: &str, value: Option<(f32, Unit)>, about: &str) {
         Some((value, unit)) if unit.is_whole() => unit.show(value),
         Some((value, Unit::Scale)) => format!("{value:.2}"),
         Some((value @ 0.001..0.1, unit)) => format!("{value:.3}{}", unit.suffix()),
-        Some((value, unit)) => format!("{value:.1}{}", unit.suffix()),
+        Some((value, unit)) => format!("{}{}", tenths(value), unit.suffix()),
     };
     ui.horizontal(|ui| {
         ui.add(Label::new(RichText::new(name).monospace()).truncate()).on_hover_text(about);

@@ -228,7 +228,7 @@ fn transitions(ui: &mut Ui, form: &mut Form<'_>, state: StateId, phase: Phase, t
                 *chosen = states.position(|own| own.name == to).map(|to| Part::Arrow(state, to));
                 form.edit(Edit::Write(Field::SwitchTarget(place), to));
             }
-            steps::show(ui, form, &switch, "and", Root::Switch(place), &transition.then);
         });
+        steps::show(ui, form, &switch, "and", Root::Switch(place), &transition.then);
     }
 }

@@ -28,7 +28,7 @@ fn small(text: impl Into<String>) -> RichText {
 pub fn show(ui: &mut Ui, form: &mut Form<'_>, name: &str, lead: &str, list: impl Into<StepList>, effects: &[Effect]) {
     ui.horizontal_top(|ui| {
         if !lead.is_empty() {
-            widgets::column(ui, if lead == "and" { 24.0 } else { LEAD }, small(lead).weak());
+            widgets::column(ui, LEAD, small(lead).weak());
         }
         ui.vertical(|ui| Steps { name, list: &list.into(), effects }.show(ui, form, lead == "do", 0));
     });

@@ -71,7 +71,7 @@ fn row(ui: &mut Ui, run: RunView<'_>, finding: &Finding, is_open: bool, commands
         .filter(|_| finding.first.is_none() || finding.witness.is_some() && finding.probe.is_some())
         .map(|chaser| run.insight.others_like(chaser))
     {
-        Some(others @ 1..) => format!("{who} and {others} like it"),
+        Some(others @ 1..) => format!("{who} and {others} more"),
         _ => who.to_owned(),
     };
     let when = match (finding.first, finding.probe) {

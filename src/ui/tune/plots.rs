@@ -10,7 +10,7 @@ use crate::rules::condition::Slot;
 use crate::rules::{Timer, sense};
 use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
-use crate::support::words::{capitalised, rounded, spaced};
+use crate::support::words::{capitalised, rounded, spaced, tenths};
 use crate::ui::run_view::RunView;
 use crate::ui::widgets;
 use crate::world::stage::ChaserId;
@@ -170,7 +170,7 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
     for (name, colour, _, value) in &curves {
         gutter.add(
             egui::Label::new(
-                egui::RichText::new(format!("{name}{value:.1}{}", unit.suffix())).size(12.0).color(*colour),
+                egui::RichText::new(format!("{name}{}{}", tenths(*value), unit.suffix())).size(12.0).color(*colour),
             )
             .truncate(),
         );
