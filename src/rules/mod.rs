@@ -23,7 +23,7 @@ mod typing;
 
 pub use effect::{Action, Effect};
 pub use ids::{EdgeId, FlagId, GaugeId, NumberId, ParameterId, PointId, StateId, TermId, TestId, TimerId};
-pub use machine::{Edge, Face, Machine};
+pub use machine::{Face, Machine};
 
 pub use preset::{Parameter, Phase, Preset, State, SwitchPlace, Term, Timer};
 pub use sense::{Sense, Senses};

@@ -1,6 +1,7 @@
 //! The script that a preset was read from: where its switches stand, and what was only guessed.
 
 use super::effect::Effect;
+use super::preset::Preset;
 use crate::support::digest::Digest;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -28,6 +29,9 @@ pub struct Source {
     /// Of the steps as they were read, with their formulas and without. Once a step is added or moved, no line fits.
     steps: String,
     shape: String,
+    /// Of the rules as they were read, without their values. It tells whether they were edited in the lab.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    rules: String,
 }
 
 /// What a script cannot say of itself.
@@ -58,10 +62,22 @@ fn shape(steps: &[Effect]) -> String {
     steps.iter().map(own).collect()
 }
 
+fn rules_digest(preset: &Preset) -> String {
+    let names: Vec<&String> = preset.params.iter().map(|parameter| &parameter.name).collect();
+    let Preset { format, name, doc, params, source, .. } = Preset::default();
+    let rules = Preset { format, name, doc, params, source, ..preset.clone() };
+    digest(&serde_json::to_string(&(names, rules)).unwrap_or_default())
+}
+
 impl Source {
-    /// `rules` is all that was read, as text, and `steps` are those of a tick.
-    pub fn new(rules: &str, steps: &[Effect], switches: Vec<Line>) -> Self {
-        Self { switches, steps: digest(rules), shape: digest(&shape(steps)), ..Self::default() }
+    pub fn new(read: &Preset, switches: Vec<Line>) -> Self {
+        let (steps, shape) = (digest(&read.to_ron()), digest(&shape(&read.on_tick)));
+        Self { switches, steps, shape, rules: rules_digest(read), ..Self::default() }
+    }
+
+    /// Whether a preset has just the rules that were read, whatever its values.
+    pub fn has_rules_of(&self, preset: &Preset) -> bool {
+        self.rules == rules_digest(preset)
     }
 
     /// Whether `steps` are still those that were read, but for their formulas.

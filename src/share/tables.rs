@@ -10,7 +10,6 @@ use crate::rules::edit::changes;
 use crate::support::words::{counted, number, some_of, spaced};
 use crate::world::sim::Setup;
 use crate::world::stage::{Knob, Stage};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const MOST_CELLS: usize = 60;
@@ -38,10 +37,15 @@ fn table(heads: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String 
 
 /// `presets` has what each chaser's is compared with.
 pub fn changed(stage: &Stage, original: &Stage, presets: &[Preset]) -> String {
-    let mut owners: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    // In the order of the list, which has values before rules.
+    let mut owners: Vec<(String, Vec<String>)> = Vec::new();
     for (id, old) in stage.chasers.indices().zip(presets) {
         for change in changes(old, &stage.tuned_preset(id)) {
-            owners.entry(change).or_default().push(stage.chasers[id].name.clone());
+            let name = stage.chasers[id].name.clone();
+            match owners.iter_mut().find(|(known, _)| *known == change) {
+                Some((_, names)) => names.push(name),
+                None => owners.push((change, vec![name])),
+            }
         }
     }
     let mut rows: Vec<Vec<String>> = owners.into_iter().map(|(change, owners)| vec![some_of(owners), change]).collect();
@@ -121,7 +125,9 @@ impl Measurement {
         let warnings = one_timing(setup)
             .into_iter()
             .chain((!is_current).then_some("The stage has changed since this was measured."));
-        text.extend(warnings.map(|warning| element(r#"p class="doubt""#, warning)));
+        let warnings: String = warnings.map(|warning| element(r#"p class="doubt""#, warning)).collect();
+        // Under the heading, so that they are read before the figures.
+        text.insert_str(text.find('\n').map_or(0, |end| end + 1), &warnings);
         text
     }
 }

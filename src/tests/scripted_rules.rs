@@ -121,3 +121,63 @@ fn a_script_that_gives_up_nearer_than_it_notices_is_cured_by_one_value() {
     let titles: Vec<String> = faulty.cures(&Default::default()).unwrap().1.into_iter().map(|own| own.title).collect();
     assert!(titles.iter().any(|title| title.starts_with("Raise give up range")), "{titles:?}");
 }
+
+#[test]
+fn rules_that_were_edited_in_the_lab_outlive_a_change_to_the_script() {
+    use crate::app::{change::Change, command::Command, session::Session};
+    let folder = tempfile::tempdir().unwrap();
+    let (path, text) =
+        (folder.path().join("warden.gd"), std::fs::read_to_string(fixture("enemies/warden.gd")).unwrap());
+    std::fs::write(&path, &text).unwrap();
+    let mut session = session::session("yard", None);
+    session.open(&path).unwrap();
+    session::settle(&mut session);
+    session.apply(Command::Change(Change::Rules(id(0), Edit::AddState(0)))).unwrap();
+    let save = |session: &mut Session, text: String, news: &str| {
+        std::fs::write(&path, text).unwrap();
+        let began = std::time::Instant::now();
+        while !session.notices.all().iter().any(|notice| notice.text.contains(news)) {
+            assert!(began.elapsed().as_secs() < 120, "the change was never noticed");
+            session.update(0.0);
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+    };
+    let seen =
+        |session: &Session| (session.stage().preset_of(id(0)).states.len(), session::value(session, "give_up_range"));
+
+    save(&mut session, text.replace("5.0", "8.0"), "Read warden.gd again");
+    assert_eq!(seen(&session), (4, 8.0));
+    assert_eq!(session.original_preset(id(0)).states.len(), 3);
+    save(&mut session, text.replace("5.0", "9.0").replace("distance > give", "distance >= give"), "Yours stay");
+    assert_eq!(seen(&session), (4, 8.0));
+    session.open(&path).unwrap();
+    session::settle(&mut session);
+    assert_eq!(seen(&session), (3, 9.0));
+    session.apply(Command::Undo).unwrap();
+    session::settle(&mut session);
+    assert_eq!(seen(&session), (4, 8.0));
+}
+
+#[test]
+fn saving_and_tuning_are_no_edit_of_a_scripts_rules() {
+    for name in ["Porter.cs", "Watchman.cs", "moth.gd", "warden.gd"] {
+        let mut saved = Preset::from_ron(&read(name).in_least_format().to_ron()).unwrap();
+        saved.params.iter_mut().for_each(|parameter| parameter.value += 1.0);
+        assert!(saved.source.as_ref().unwrap().has_rules_of(&saved), "{name}");
+    }
+}
+
+#[test]
+fn an_arrow_leads_to_the_one_test_that_makes_its_switch() {
+    let warden = read("warden.gd");
+    let machine = Machine::compile(&warden).unwrap();
+    let tests = |from: usize, to: usize| -> Vec<String> {
+        let found = crate::rules::edit::steps_that_switch(&machine, &warden, from.into(), to.into());
+        found.into_iter().filter_map(|(_, steps, position)| steps[position].formula()).collect()
+    };
+    assert_eq!(
+        [tests(1, 0), tests(2, 0), tests(0, 1)],
+        [["distance > give_up_range"], ["wait_left <= 0"], ["distance < detect_range"]]
+    );
+    assert!(tests(1, 2).is_empty());
+}

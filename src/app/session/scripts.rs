@@ -3,7 +3,8 @@
 use super::parts::Session;
 use crate::app::change::Change;
 use crate::formats::script::Imported;
-use crate::rules::edit::reread;
+use crate::rules::Preset;
+use crate::rules::edit::{reread, with_tuning_of};
 use crate::support::error::Result;
 use crate::support::files;
 use crate::support::words::some_of;
@@ -18,8 +19,19 @@ impl Session {
         Imported { mut preset, material, .. }: Imported,
     ) -> Result<()> {
         let path = Some(files::absolute(&material.scripts[0].path));
-        if self.stage().preset_of(chaser).source.as_ref().is_some_and(|source| source.path == path) {
-            self.notices.say("This chaser has that script, and follows it as it changes.");
+        if let Some(source) = self.stage().preset_of(chaser).source.as_ref().filter(|source| source.path == path) {
+            // With the answers that the designer has given.
+            let read = self.jobs.script.read.as_ref().map_or(preset, |read| read.preset.clone());
+            let old = self.stage().preset_of(chaser);
+            if source.has_rules_of(old) {
+                self.notices.say("This chaser has that script, and follows it as it changes.");
+                return Ok(());
+            }
+            let mut stage = self.stage().clone();
+            stage.replace_preset(&self.stage().chasers[chaser].preset, with_tuning_of(old, read));
+            self.change_whole_run(Change::Whole("Take the script's rules", Box::new(stage)))?;
+            self.notices
+                .remark(vec!["The script's rules have replaced those edited here. Undo brings yours back.".to_owned()]);
             return Ok(());
         }
         preset.source.iter_mut().for_each(|source| source.path.clone_from(&path));
@@ -45,14 +57,26 @@ impl Session {
         if source.zip(imported.preset.source.as_ref()).is_some_and(|(old, new)| old.is_same_reading(new)) {
             return Ok(());
         }
-        let mut stage = stage.clone();
-        stage.replace_preset(key, reread(old, imported.preset.clone()));
+        let (mut stage, name) = (stage.clone(), imported.material.scripts[0].name());
+        let Some(new) = reread(old, imported.preset.clone()) else {
+            let choice = "Yours stay as they are. Open the script to take its rules in place of yours.";
+            self.notices
+                .remark(vec![format!("The rules in {name} have changed, and so have the rules here. {choice}")]);
+            return Ok(());
+        };
+        stage.replace_preset(key, new);
         self.playback.pause();
         self.change_whole_run(Change::Whole("Read the script again", Box::new(stage)))?;
-        self.notices.say(format!(
-            "Read {} again. Your answers and tuned values are kept.",
-            imported.material.scripts[0].name()
-        ));
+        self.notices.say(format!("Read {name} again. Your answers, tuned values and edits are kept."));
         Ok(())
+    }
+
+    /// What a list of changes starts from. A rule counts as changed until the script has it too.
+    pub fn original_preset(&self, chaser: ChaserId) -> Preset {
+        let own = self.stage().preset_of(chaser).source.as_ref();
+        let read = self.jobs.script.read.as_ref().map(|read| &read.preset);
+        let is_own =
+            |read: &&Preset| own.zip(read.source.as_ref()).is_some_and(|(own, read)| own.is_same_reading(read));
+        read.filter(is_own).cloned().unwrap_or_else(|| self.document.original_preset(chaser))
     }
 }

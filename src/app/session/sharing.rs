@@ -33,12 +33,7 @@ impl Session {
         let subject = Subject {
             run: if is_own { shown.clone() } else { Run::new(setup.clone()) },
             original: self.document.opened().clone(),
-            original_presets: setup
-                .stage
-                .chasers
-                .indices()
-                .map(|chaser| self.document.original_preset(chaser))
-                .collect(),
+            original_presets: setup.stage.chasers.indices().map(|chaser| self.original_preset(chaser)).collect(),
             measurements,
         };
         self.share(path, move |job| {

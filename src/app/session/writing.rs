@@ -124,7 +124,7 @@ impl Session {
         let preset = self.stage().tuned_preset(chaser);
         let written = match format {
             Format::Ron => vec![self.save_preset(chaser, target)?],
-            _ => export::write(format, &preset, &self.document.original_preset(chaser), target)?,
+            _ => export::write(format, &preset, &self.original_preset(chaser), target)?,
         };
         if let Some(json) = written.first().filter(|_| mirrors) {
             self.files.mirror = Some(Mirror::new(self.stage(), chaser, json.path.clone()));

@@ -61,7 +61,7 @@ impl Format {
                 "Put this folder anywhere in your Godot 4 project.\n\n\
                  To take only the values: export a variable of the class $CLASSTuning in your script, and drop the .tres on it.\n\n\
                  To take the rules too:\n\
-                 1. Add a $CLASSChaser node under the enemy's CharacterBody3D or CharacterBody2D.\n\
+                 1. Add the $CLASSChaser node under the enemy's CharacterBody3D or CharacterBody2D.\n\
                  2. Give it the player, its route, and the layers that block sight and walking. In 2D, say how many pixels a metre is.\n\n\
                  To bring your game into Chaselab:\n\
                  1. Move addons/chaselab to the project's own addons folder, and enable it under Project Settings > Plugins.\n\

@@ -15,5 +15,6 @@ mod switches;
 
 pub use changes::changes;
 pub use editor::{Edit, Field, List, MeterField, missing_parameter};
-pub use reread::reread;
+pub use reread::{reread, with_tuning_of};
 pub use steps::{NEVER, Root, StepList};
+pub use switches::{Around, steps_that_switch};

@@ -1,5 +1,6 @@
 //! Lets an edit treat a switch alike whether it is listed under a state or stands among steps, as a script's do.
 
+use super::steps::{Root, StepList};
 use crate::rules::condition::Condition;
 use crate::rules::effect::Effect;
 use crate::rules::function::Function;
@@ -94,6 +95,36 @@ impl Walk<'_> {
         *steps = own;
         Some(())
     }
+}
+
+/// A list of steps, and the position of one in it.
+pub type Around<'a> = (StepList, &'a [Effect], usize);
+
+/// The innermost steps that hold a switch which can lead from one state to another.
+pub fn steps_that_switch<'a>(machine: &Machine, preset: &'a Preset, from: StateId, to: StateId) -> Vec<Around<'a>> {
+    let (Some(source), Some(target)) = (preset.states.get(from), preset.states.get(to)) else { return Vec::new() };
+    let (switch, mut found) = (Effect::Switch(target.name.clone()), Vec::new());
+    let may_hold = |guard: &str| {
+        machine.condition(guard).ok().flatten().is_none_or(|own| own.in_state(from) != Condition::Always(false))
+    };
+    let roots = [(Root::Steps(from), &source.steps), (Root::Tick, &preset.on_tick)];
+    let mut waiting = roots.map(|(root, steps)| (StepList::from(root), &steps[..], "true".to_owned(), None)).to_vec();
+    while let Some((list, steps, guard, around)) = waiting.pop() {
+        let position = steps.iter().position(|step| *step == switch);
+        found.extend(position.map(|position| around.unwrap_or((list.clone(), steps, position))));
+        for (position, step) in steps.iter().enumerate().rev() {
+            for (arm, (_, inner)) in step.arms().into_iter().enumerate().rev() {
+                let guard = match step {
+                    Effect::If { when, .. } => format!("{guard} and {}({when})", ["", "not "][arm]),
+                    _ => "true".to_owned(),
+                };
+                let around = Some((list.clone(), steps, position));
+                waiting.extend(may_hold(&guard).then(|| (list.inside(position, arm), &inner[..], guard, around)));
+            }
+        }
+    }
+    found.dedup();
+    found
 }
 
 /// A script knows only its own states, and would take a new one for one of them. So in the states past the first `known`

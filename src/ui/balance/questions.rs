@@ -69,7 +69,7 @@ pub fn show(ui: &mut Ui, stage: &Stage, job: Option<&Job>, state: &mut State, co
     }
     ui.add_space(10.0);
     if let Some(job) = job {
-        ui.add(ProgressBar::new(job.share_done()).show_percentage()).accessible_name("Progress");
+        ui.add(ProgressBar::new(job.share_done().min(0.99)).show_percentage()).accessible_name("Progress");
         if ui.button("Stop, and keep what is finished").clicked() {
             commands.send(Command::StopMeasuring);
         }
@@ -79,7 +79,7 @@ pub fn show(ui: &mut Ui, stage: &Stage, job: Option<&Job>, state: &mut State, co
 }
 
 pub fn ask(stage: &Stage, state: &mut State) -> Command {
-    state.cell = None;
+    (state.cell, state.asked) = (None, state.page);
     match request(state, stage) {
         Ok(request) => {
             Command::Measure(request, if state.page.tunes() { TUNING_ROUNDS } else { state.rounds as usize })

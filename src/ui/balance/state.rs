@@ -5,6 +5,8 @@ use crate::ui::canvas::Canvas;
 
 pub struct State {
     pub(super) page: Page,
+    /// The one that was last asked.
+    pub(super) asked: Page,
     pub(super) rounds: f32,
     pub(super) metric: Metric,
     pub(super) dials: [Option<Choice>; 2],
@@ -37,6 +39,7 @@ impl Default for State {
     fn default() -> Self {
         Self {
             page: Page::Overview,
+            asked: Page::Overview,
             rounds: 100.0,
             metric: Metric::Caught,
             dials: [None, None],

@@ -6,7 +6,7 @@ use crate::analysis::balance::tune::Outcome;
 use crate::app::jobs::balance::{Found, Measured, Tunings};
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
-use crate::support::words::capitalised;
+use crate::support::words::{capitalised, listed, spaced};
 use crate::ui::commands::WindowCommand;
 use crate::ui::widgets;
 use crate::world::stage::Stage;
@@ -42,6 +42,13 @@ pub fn show(ui: &mut Ui, measured: &Measured<Tunings>, open: &Stage) -> Option<W
             bot play, or shorten a range under Tune to a target.";
         ui.colored_label(Palette::of(ui).warning, advice);
     }
+    if tunings.found.iter().any(|found| found.tuned.outcome == Outcome::OutOfReach) {
+        let varied = listed(tunings.dials.iter().map(|dial| spaced(&dial.name)).collect());
+        let advice = format!(
+            "No setting of {varied} that was tried reaches that target. Ask What matters most?, and vary one of those under Tune to a target."
+        );
+        ui.colored_label(Palette::of(ui).warning, advice);
+    }
     if tunings.found.len() > 1 && ui.button("Save all as presets…").clicked() {
         let named = tunings.found.iter().map(|found| (found.name.clone(), found.tuned.stage.clone()));
         command = Some(results::save(named.collect()));
@@ -74,7 +81,7 @@ fn card(ui: &mut Ui, measured: &Measured<Tunings>, found: &Found, is_in_use: boo
             charts::figure(ui, metric, tuned.confirmed.summary(metric));
         }
     });
-    let nearest = if tuned.is_met() { "Checked" } else { "The nearest, checked" };
+    let nearest = if tuned.is_met() { "Checked" } else { "Its best try, checked" };
     widgets::note(ui, format!("{nearest} on {} new rounds", tuned.confirmed.rounds));
     if tuned.confirmed.flickers {
         ui.colored_label(palette.error, "A chaser flickers at these values.");

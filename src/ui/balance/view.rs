@@ -60,13 +60,18 @@ fn answer(ui: &mut Ui, stage: &Stage, balance: &Balance, state: &mut State, comm
             }
         });
     }
+    let job = balance.job().filter(|_| state.asked == state.page);
+    if job.is_some() && measured_on.is_some() {
+        widgets::note(ui, "This is the last answer. A new one is on its way.");
+        ui.disable();
+    }
     let shown = match state.page {
         Page::Overview => balance.batch.as_ref().map(|batch| overview::show(ui, state, balance, batch)),
         Page::Sweep => balance.sweep.as_ref().map(|sweep| sweeps::show(ui, state, sweep)),
         Page::Influences => balance.influences.as_ref().map(|found| ranking::show(ui, state.metric, found)),
         Page::Tune | Page::Difficulties => tunings.map(|tuned| tuning::show(ui, tuned, stage)),
     };
-    if shown.is_none() && invitation(ui, state.page, balance.job()) {
+    if shown.is_none() && invitation(ui, state.page, job) {
         commands.send(questions::ask(stage, state));
     }
     commands.0.extend(shown.flatten());
@@ -82,7 +87,8 @@ fn invitation(ui: &mut Ui, page: Page, job: Option<&Job>) -> bool {
         let Some(job) = job else { return widgets::primary(ui, page.button()).clicked() };
         ui.visuals_mut().extreme_bg_color = Palette::of(ui).control;
         ui.add(ProgressBar::new(job.share_done()).desired_height(8.0)).accessible_name("Progress of the answer");
-        let aim = job.part().map(|part| format!(" to find {part}")).unwrap_or_default();
+        let aim =
+            job.part().filter(|_| page == Page::Difficulties).map_or(String::new(), |part| format!(" to find {part}"));
         widgets::note(ui, format!("Playing rounds{aim}…"));
         false
     };

@@ -37,6 +37,8 @@ const HEIGHT: f32 = 380.0;
 #[derive(Clone, Copy)]
 pub struct ExportView<'a> {
     pub document: &'a Document,
+    /// What the list of changes starts from.
+    pub original: &'a Preset,
     pub chaser: ChaserId,
     pub preview: Option<&'a Preview>,
     /// Whether its JSON is being kept in sync.
@@ -59,12 +61,10 @@ impl State {
 }
 
 pub fn show(ui: &mut Ui, view: ExportView<'_>, state: &mut State, commands: &mut Commands) {
-    let ExportView { document, chaser, .. } = view;
+    let ExportView { document, chaser, original, .. } = view;
     let preset = document.stage().tuned_preset(chaser);
-    let original = document.original_preset(chaser);
     if state.files.as_ref().is_none_or(|(revision, _)| *revision != document.revision) {
-        state.files =
-            Some((document.revision, export::files_for(state.format, &preset, &original).unwrap_or_default()));
+        state.files = Some((document.revision, export::files_for(state.format, &preset, original).unwrap_or_default()));
     }
     let mut format = state.format;
     let is_dismissed = modal(ui, &format!("Export {}", document.stage().chasers[chaser].name), 940.0, |ui| {
@@ -77,9 +77,7 @@ pub fn show(ui: &mut Ui, view: ExportView<'_>, state: &mut State, commands: &mut
             let height = HEIGHT.max(ui.ctx().content_rect().height() - 330.0).min(640.0);
             ui.allocate_ui(vec2(370.0, height), |ui| {
                 ui.vertical(|ui| {
-                    widgets::scrolling(ui, "export details", |ui| {
-                        details(ui, view, state, &preset, &original, commands)
-                    })
+                    widgets::scrolling(ui, "export details", |ui| details(ui, view, state, &preset, original, commands))
                 });
             });
             ui.allocate_ui(vec2(ui.available_width(), height), |ui| ui.vertical(|ui| preview(ui, state, &preset)));

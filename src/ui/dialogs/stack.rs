@@ -33,6 +33,7 @@ pub fn show(
                 session.files.mirror.as_ref().and_then(|mirror| mirror.chaser(session.stage())) == Some(chaser);
             let view = export::ExportView {
                 document: &session.document,
+                original: &session.original_preset(chaser),
                 chaser,
                 preview: session.playback.preview.as_ref(),
                 is_mirrored,

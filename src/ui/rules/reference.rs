@@ -94,7 +94,11 @@ fn unvisited_states(ui: &mut Ui, playback: &Playback, chaser: ChaserId) {
     let lane = &timeline.lanes[chaser];
     let is_entered = |state: StateId| lane.iter().any(|switch| machine.edges[switch.edge].to == state);
     let is_short = timeline.is_finished() && lane.len() < 10_000;
-    if let Some(state) = machine.states.indices().skip(1).find(|state| is_short && !is_entered(*state)) {
+    // One with no way in has a finding of its own.
+    let has_way_in = |state: &StateId| machine.edges.iter().any(|edge| edge.to == *state && edge.from != *state);
+    if let Some(state) =
+        machine.states.indices().skip(1).filter(has_way_in).find(|state| is_short && !is_entered(*state))
+    {
         let name = machine.state_name(state);
         widgets::note(
             ui,

@@ -5,7 +5,7 @@ use super::steps;
 use crate::picture::graph::Part;
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
-use crate::rules::edit::{Edit, Field, List, NEVER, Root};
+use crate::rules::edit::{Edit, Field, List, NEVER, Root, steps_that_switch};
 use crate::rules::{Effect, Phase, Setting, State, StateId, SwitchPlace};
 use crate::support::words::spaced;
 use crate::ui::widgets;
@@ -29,7 +29,7 @@ pub fn every_tick(ui: &mut Ui, form: &mut Form<'_>) {
     }
 }
 
-/// The switches from one state to another. One that is a step is shown among the steps that it stands in.
+/// The switches from one state to another. One that is a step is shown with the test that it stands under.
 pub fn arrow(ui: &mut Ui, form: &mut Form<'_>, from: StateId, to: StateId, chosen: &mut Option<Part>) {
     let (preset, machine) = (form.preset, form.moment.machine);
     let (Some(source), Some(target)) = (preset.states.get(from), preset.states.get(to)) else {
@@ -47,12 +47,13 @@ pub fn arrow(ui: &mut Ui, form: &mut Form<'_>, from: StateId, to: StateId, chose
         for phase in Phase::BOTH {
             transitions(ui, form, from, phase, &target.name, chosen);
         }
+        for (count, around) in steps_that_switch(machine, preset, from, to).iter().enumerate() {
+            widgets::heading(ui, "The step that makes it");
+            ui.push_id(count, |ui| steps::show_one(ui, form, &format!("way {} to {}", count + 1, target.name), around));
+        }
     });
-    let is_own = |edge: &&crate::rules::Edge| (edge.from, edge.to) == (from, to);
-    if machine.edges.iter().filter(is_own).any(|edge| edge.place.is_none()) {
-        widgets::note(ui, "A step below makes this switch.");
-        every_tick(ui, form);
-        state(ui, form, from, StateId::new(preset.states.len()), chosen);
+    if !preset.on_tick.is_empty() && ui.button("Show every step").clicked() {
+        *chosen = None;
     }
 }
 

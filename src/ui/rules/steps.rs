@@ -2,7 +2,7 @@
 
 use super::form::{BUTTONS, Entry, Form, LEAD};
 use crate::picture::palette::Palette;
-use crate::rules::edit::{Edit, Field, List, NEVER, StepList};
+use crate::rules::edit::{Around, Edit, Field, List, NEVER, StepList};
 use crate::rules::effect::Deed;
 use crate::rules::parse::quoted;
 use crate::rules::{Aim, Effect, Target};
@@ -32,6 +32,16 @@ pub fn show(ui: &mut Ui, form: &mut Form<'_>, name: &str, lead: &str, list: impl
         }
         ui.vertical(|ui| Steps { name, list: &list.into(), effects }.show(ui, form, lead == "do", 0));
     });
+}
+
+/// One step of a list, with all that is inside it.
+pub fn show_one(ui: &mut Ui, form: &mut Form<'_>, name: &str, (list, effects, position): &Around<'_>) {
+    let steps = Steps { name, list, effects };
+    if has_row(&effects[*position]) {
+        steps.row(ui, form, *position, "", 0);
+    } else {
+        steps.chips(ui, form, *position..position + 1);
+    }
 }
 
 fn has_row(effect: &Effect) -> bool {

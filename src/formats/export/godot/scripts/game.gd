@@ -48,6 +48,8 @@ func _ready() -> void:
 	link.player = _player
 	link.file = _option("--trace", "")
 	link.port = _option("--port", "0" if _player.is_unattended else str(link.port)).to_int()
+	if link.port == 0:
+		print("Unattended, it links to Chaselab only when it is given --port.")
 	add_child(link)
 	_run(true)
 
