@@ -220,6 +220,13 @@ impl Preset {
         self.states == other.states && self.on_tick == other.on_tick
     }
 
+    /// All but its name and its values, as text to compare.
+    pub fn bare_rules(&self) -> String {
+        let names: Vec<&String> = self.params.iter().map(|parameter| &parameter.name).collect();
+        let Self { format, name, doc, params, source, .. } = Self::default();
+        serde_json::to_string(&(names, Self { format, name, doc, params, source, ..self.clone() })).unwrap_or_default()
+    }
+
     /// That its rules were partly guessed from a script, as a sentence.
     pub fn doubt(&self) -> Option<String> {
         self.source.as_ref()?.doubt()

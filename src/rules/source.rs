@@ -1,7 +1,6 @@
 //! The script that a preset was read from: where its switches stand, and what was only guessed.
 
 use super::effect::Effect;
-use super::preset::Preset;
 use crate::support::digest::Digest;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -62,22 +61,20 @@ fn shape(steps: &[Effect]) -> String {
     steps.iter().map(own).collect()
 }
 
-fn rules_digest(preset: &Preset) -> String {
-    let names: Vec<&String> = preset.params.iter().map(|parameter| &parameter.name).collect();
-    let Preset { format, name, doc, params, source, .. } = Preset::default();
-    let rules = Preset { format, name, doc, params, source, ..preset.clone() };
-    digest(&serde_json::to_string(&(names, rules)).unwrap_or_default())
-}
-
 impl Source {
-    pub fn new(read: &Preset, switches: Vec<Line>) -> Self {
-        let (steps, shape) = (digest(&read.to_ron()), digest(&shape(&read.on_tick)));
-        Self { switches, steps, shape, rules: rules_digest(read), ..Self::default() }
+    /// `all` that was read and its `bare_rules` are text, and `steps` are those of a tick.
+    pub fn new(all: &str, bare_rules: &str, steps: &[Effect], switches: Vec<Line>) -> Self {
+        Self {
+            switches,
+            steps: digest(all),
+            shape: digest(&shape(steps)),
+            rules: digest(bare_rules),
+            ..Self::default()
+        }
     }
 
-    /// Whether a preset has just the rules that were read, whatever its values.
-    pub fn has_rules_of(&self, preset: &Preset) -> bool {
-        self.rules == rules_digest(preset)
+    pub fn was_read_as(&self, bare_rules: &str) -> bool {
+        self.rules == digest(bare_rules)
     }
 
     /// Whether `steps` are still those that were read, but for their formulas.

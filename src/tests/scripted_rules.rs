@@ -163,7 +163,7 @@ fn saving_and_tuning_are_no_edit_of_a_scripts_rules() {
     for name in ["Porter.cs", "Watchman.cs", "moth.gd", "warden.gd"] {
         let mut saved = Preset::from_ron(&read(name).in_least_format().to_ron()).unwrap();
         saved.params.iter_mut().for_each(|parameter| parameter.value += 1.0);
-        assert!(saved.source.as_ref().unwrap().has_rules_of(&saved), "{name}");
+        assert!(saved.source.as_ref().unwrap().was_read_as(&saved.bare_rules()), "{name}");
     }
 }
 

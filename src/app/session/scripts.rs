@@ -23,7 +23,7 @@ impl Session {
             // With the answers that the designer has given.
             let read = self.jobs.script.read.as_ref().map_or(preset, |read| read.preset.clone());
             let old = self.stage().preset_of(chaser);
-            if source.has_rules_of(old) {
+            if source.was_read_as(&old.bare_rules()) {
                 self.notices.say("This chaser has that script, and follows it as it changes.");
                 return Ok(());
             }

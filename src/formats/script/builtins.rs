@@ -3,8 +3,7 @@
 use super::calls::{self, Meaning};
 use super::draft::Role;
 use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
-use super::orders::SAME_PATH;
-use super::reader::Reader;
+use super::reader::{Reader, SAME_PATH};
 use super::syntax::{Expression, all_expressions};
 use super::value::{Origin, Thing, Value, Vector, distance, is_mask, mentions};
 use crate::rules::function::Function;

@@ -197,7 +197,7 @@ impl Material {
             guessed.map(|((file, line), (_, note))| format!("{} line {line}: {note}", names[*file])).collect();
         let lack = if self.scene_file.is_some() { "" } else { ", with no prefab or scene" };
         preset.doc = format!("Read from {}{lack}.", listed(names.clone()));
-        let mut source = Source::new(&preset, switches);
+        let mut source = Source::new(&preset.to_ron(), &preset.bare_rules(), &preset.on_tick, switches);
         (source.files, source.guesses, source.answers) =
             (names[..self.scripts.len()].to_vec(), guesses, self.answers.clone());
         source.values = preset.params.iter().map(|own| (own.name.clone(), own.value)).collect();

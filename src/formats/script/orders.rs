@@ -4,7 +4,7 @@ use super::builtins::{bound_for, off_key};
 use super::calls::{self, Meaning, meaning};
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula, HERE, arithmetic};
-use super::reader::{Reader, Sequel, VELOCITY};
+use super::reader::{Reader, SAME_PATH, Sequel, VELOCITY};
 use super::syntax::{Expression, all_expressions};
 use super::value::{Thing, Value, Vector, has_word, mentions};
 use crate::rules::effect::Kind;
@@ -16,8 +16,6 @@ const FACING: &str = "facing";
 const COASTING: &str = "coasting";
 const COURSE: &str = "course";
 pub const STEERED: &str = "has_steered";
-/// A key that is known for as long as no new destination can have been set in a tick.
-pub const SAME_PATH: &str = "same path";
 /// In an action, where the formula gives the point.
 const THERE: Target = Target::Here;
 

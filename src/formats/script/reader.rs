@@ -19,6 +19,8 @@ const MOST_WORK: usize = 150_000;
 
 /// The key of the enemy's velocity, among what is known in a tick.
 pub const VELOCITY: &str = "velocity";
+/// A key that is known for as long as no new destination can have been set in a tick.
+pub const SAME_PATH: &str = "same path";
 
 /// What earlier readings found out.
 #[derive(Clone, Debug, Default, PartialEq)]

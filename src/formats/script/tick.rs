@@ -7,8 +7,8 @@
 use super::calls::is_engine_base;
 use super::draft::{Deed, Draft, Name, Step, flattened};
 use super::formula::{self, Formula, NameId, arithmetic};
-use super::orders::{SAME_PATH, STEERED};
-use super::reader::{Cast, Facts, Reader, Sequel};
+use super::orders::STEERED;
+use super::reader::{Cast, Facts, Reader, SAME_PATH, Sequel};
 use super::value::{Origin, Value, mentions};
 use crate::rules::effect::Kind;
 use crate::rules::function::Function;

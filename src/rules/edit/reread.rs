@@ -4,8 +4,9 @@ use crate::rules::preset::Preset;
 
 /// Keeps the rules that were edited in the lab too. `None` if the script's rules have changed as well.
 pub fn reread(old: &Preset, new: Preset) -> Option<Preset> {
-    let is_edited = [old, &new].iter().all(|own| own.source.as_ref().is_some_and(|source| !source.has_rules_of(old)));
-    let has_same_rules = old.source.as_ref().is_some_and(|source| source.has_rules_of(&new));
+    let is_edited =
+        [old, &new].iter().all(|own| own.source.as_ref().is_some_and(|source| !source.was_read_as(&old.bare_rules())));
+    let has_same_rules = old.source.as_ref().is_some_and(|source| source.was_read_as(&new.bare_rules()));
     let new = with_tuning_of(old, new);
     if !is_edited {
         return Some(new);
