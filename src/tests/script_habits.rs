@@ -233,6 +233,9 @@ fn a_godot_agent_answers_at_once_for_a_target_just_set() {
     let rests = worlds.iter().filter(|world| state(world, 0) == "wait");
     let is_far = rests.map(|world| world.chasers[0].position().x - home.x > 4.0);
     assert_eq!(is_far.take(4).collect::<Vec<_>>(), [false, true, false, true]);
+    let mut cured = own.preset;
+    cured.set("give_up_range", 8.0).unwrap();
+    assert_eq!(check::preset(&cured, &Job::default()).unwrap().open, [""; 0]);
 }
 
 #[test]
