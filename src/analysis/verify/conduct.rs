@@ -3,9 +3,9 @@
 use crate::rules::effect::Kind;
 use crate::rules::function::Function;
 use crate::rules::step::Step;
-use crate::rules::{Action, Machine, PointId, Target};
+use crate::rules::{Action, GaugeId, Machine, PointId, Target};
 
-/// More points than this as destinations are told apart by name, and not by what they hold.
+/// More points than this as destinations or ends of paths are told apart by name, and not by what they hold.
 const POINTS_FOLLOWED: usize = 4;
 /// Stands for any speed that is worked out during play.
 const VARYING_SPEED: f32 = -1.0;
@@ -92,6 +92,12 @@ impl<'a> Orders<'a> {
                 _ => {}
             }
         }
+        let paths = machine.gauges().iter().filter(|gauge| gauge.function == Function::PathLength);
+        for end in paths.flat_map(|gauge| gauge.points()) {
+            if let Target::Point(point) = end {
+                followed.extend((!followed.contains(&point)).then_some(point));
+            }
+        }
         followed.truncate(POINTS_FOLLOWED);
         Self { machine, fixed_speeds, followed }
     }
@@ -139,6 +145,14 @@ impl<'a> Orders<'a> {
         if let Some(position) = self.followed.iter().position(|own| *own == point) {
             conduct.point_meanings[position] = Some(self.meaning(conduct, to));
         }
+    }
+
+    /// Whether a gauge is the length of the path to its destination, under any name. The player's traces are not told apart, so
+    /// they do not count.
+    pub fn measures_way(&self, conduct: &Conduct, gauge: GaugeId) -> bool {
+        let gauge = &self.machine.gauges()[gauge];
+        let Some(goal) = conduct.meaning.filter(|goal| *goal != Target::Player) else { return false };
+        gauge.function == Function::PathLength && gauge.points().all(|end| self.meaning(conduct, end) == goal)
     }
 
     fn meaning(&self, conduct: &Conduct, target: Target) -> Target {

@@ -371,19 +371,15 @@ impl Walk<'_> {
         let Space { model, axes, .. } = self.walker.space;
         let function = if let Slot::Gauge(gauge) = slot { Some(model.machine.gauges()[gauge].function) } else { None };
         let goal = self.outset.node.conduct.place;
-        // A script asks for the path to a point that it has just copied from its waypoint.
-        let is_copy = |own: Target| {
-            let copies =
-                |step: &&Step| matches!(step, Step::LetPoint(point, Target::Waypoint) if own == Target::Point(*point));
-            own == Target::Waypoint || model.machine.steps().iter().any(copies)
-        };
-        let is_to_waypoint = function == Some(Function::PathLength)
-            && self.made.to.conduct.place == Some(Target::Waypoint)
-            && matches!(slot, Slot::Gauge(gauge) if model.machine.gauges()[gauge].points().all(is_copy));
         let place = match (axes.ends(slot), slot.shape()) {
             (Some([Point::At(place), Point::Chaser]), _) if is_low => Some(place),
             (_, Shape::Path) if is_low => goal,
-            _ if is_low && is_to_waypoint => Some(Target::Waypoint),
+            _ if is_low
+                && let Slot::Gauge(gauge) = slot
+                && model.orders.measures_way(&self.made.to.conduct, gauge) =>
+            {
+                self.made.to.conduct.place
+            }
             (_, Shape::None) if !is_low && slot.topic() == Some(Topic::Arrival) => Some(Target::Waypoint),
             _ => None,
         };
