@@ -3,6 +3,7 @@
 //! `csharp` and `gdscript` lower it to the one form in `syntax`. `tick` walks that with formulas in place of values,
 //! asking `calls` what the engine's names mean. `draft` slices the steps down to those that matter, and `print` writes them.
 
+mod assignments;
 mod builtins;
 mod calls;
 mod csharp;
@@ -15,6 +16,7 @@ mod gdscript;
 mod import;
 mod imported;
 mod modes;
+mod operators;
 mod orders;
 mod outside;
 mod patch;
@@ -22,10 +24,12 @@ mod print;
 mod project;
 mod reader;
 mod scene;
+mod sensing;
 mod signals;
 mod statements;
 mod syntax;
 mod tick;
+mod timers;
 mod trail;
 mod units;
 mod value;

@@ -233,7 +233,7 @@ impl<'a> Reader<'a> {
         rest: &[Rest<'a>],
     ) -> Option<Value> {
         // The test for the end of a route is part of taking the next waypoint, and so are the lines that it guards.
-        if self.origin.lines.remove(&super::evaluate::ROUTE_END) && matches!(test, Formula::Truth(_)) {
+        if self.origin.lines.remove(&super::operators::ROUTE_END) && matches!(test, Formula::Truth(_)) {
             for arm in arms.iter().flatten() {
                 if let Rest::Statements(statements) = arm {
                     self.origin.lines.extend(statements.iter().map(|own| own.line));
