@@ -81,6 +81,11 @@ impl Readings for Scope<'_> {
             Slot::InState(state) => (self.memory.state == state).into(),
         }
     }
+
+    #[inline(always)]
+    fn is_on(&self, slot: Slot) -> bool {
+        if let Slot::Term(term) = slot { self.terms >> term.raw() & 1 != 0 } else { self.read(slot) != 0.0 }
+    }
 }
 
 impl<'a> Scope<'a> {
@@ -152,6 +157,11 @@ pub fn tick_into(
     listener: &mut impl Listener,
 ) {
     switches.set_len(0);
+    if let Some(action) = machine.states[memory.state].routine {
+        memory.time_in_state += dt;
+        listener.act(action, 0.0);
+        return listener.finish(&Scope { values, senses, memory, terms: 0 });
+    }
     let mut tick = Tick::new(machine, values, senses, memory, switches, dt);
     tick.run(&machine.tick, listener);
     if !machine.wrap_up.is_empty() {

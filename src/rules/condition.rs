@@ -44,6 +44,7 @@ impl Slot {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Number {
     Literal(f32),
     Read(Slot),
@@ -54,6 +55,7 @@ pub enum Number {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub enum Condition {
     Always(bool),
     Read(Slot),
@@ -115,6 +117,11 @@ pub trait Dialect {
 /// Supplies the value in each slot.
 pub trait Readings {
     fn read(&self, slot: Slot) -> f32;
+
+    #[inline(always)]
+    fn is_on(&self, slot: Slot) -> bool {
+        self.read(slot) != 0.0
+    }
 }
 
 /// Parameter values alone. Every other slot reads 0.
@@ -126,7 +133,7 @@ impl Readings for [f32] {
 }
 
 impl Number {
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, readings: &(impl Readings + ?Sized)) -> f32 {
         match self {
             Self::Literal(value) => *value,
@@ -149,7 +156,11 @@ impl Number {
                 }
             }
             Self::Call(function, arguments) => {
-                function.apply(std::array::from_fn(|at| arguments.get(at).map_or(0.0, |own| own.value(readings))))
+                let mut values = [0.0; _];
+                for (value, argument) in values.iter_mut().zip(arguments) {
+                    *value = argument.value(readings);
+                }
+                function.apply(values)
             }
             Self::Literal(_) | Self::Read(_) => self.value(readings),
         }
@@ -208,29 +219,24 @@ impl Condition {
     #[inline(always)]
     pub fn holds(&self, readings: &(impl Readings + ?Sized)) -> bool {
         match self {
-            Self::Always(truth) => *truth,
-            Self::Read(slot) => readings.read(*slot) != 0.0,
+            Self::Read(slot) => readings.is_on(*slot),
             Self::Compare(test) => test.relation.holds(test.left.value(readings), test.right.value(readings)),
-            _ => self.worked_out(readings),
+            Self::Always(truth) => *truth,
+            Self::Not(inner) if let Self::Read(slot) = **inner => !readings.is_on(slot),
+            Self::Not(inner) => !Self::any_is(true, std::slice::from_ref(inner), readings),
+            Self::All(parts) => !Self::any_is(false, parts, readings),
+            Self::Any(parts) => Self::any_is(true, parts, readings),
         }
     }
 
-    fn worked_out(&self, readings: &(impl Readings + ?Sized)) -> bool {
-        match self {
-            Self::Not(inner) => !inner.holds(readings),
-            Self::All(parts) | Self::Any(parts) => {
-                let decisive = matches!(self, Self::Any(_));
-                for part in parts {
-                    if part.holds(readings) == decisive {
-                        return decisive;
-                    }
-                }
-                !decisive
+    #[inline(never)]
+    fn any_is(truth: bool, parts: &[Self], readings: &(impl Readings + ?Sized)) -> bool {
+        for part in parts {
+            if part.holds(readings) == truth {
+                return true;
             }
-            Self::Compare(test) => test.relation.holds(test.left.value(readings), test.right.value(readings)),
-            Self::Always(truth) => *truth,
-            Self::Read(slot) => readings.read(*slot) != 0.0,
         }
+        false
     }
 
     /// Whether it holds, if what `of_test` knows of its single tests settles that.
@@ -331,14 +337,18 @@ impl Relation {
 
     #[inline]
     pub fn holds(self, left: f32, right: f32) -> bool {
-        match self {
-            Self::Less => left < right,
-            Self::AtMost => left <= right,
-            Self::Greater => left > right,
-            Self::AtLeast => left >= right,
-            Self::Equal => left == right,
-            Self::Unequal => left != right,
-        }
+        // By a table, since which relation comes next is hard for the processor to foresee.
+        let outcome = usize::from(left <= right) | usize::from(left >= right) << 1;
+        // Each row is a relation's, for not a number, less, greater and equal.
+        static TABLE: [[bool; 4]; 6] = [
+            [false, true, false, false],
+            [false, true, false, true],
+            [false, false, true, false],
+            [false, false, true, true],
+            [false, false, false, true],
+            [true, true, true, false],
+        ];
+        TABLE[self as usize][outcome]
     }
 
     pub fn symbol(self) -> &'static str {

@@ -50,6 +50,12 @@ pub struct Machine {
     pub snaps_facing: Condition,
     /// Those that any rule or term reads, each once. The rest need not be measured.
     pub senses: Vec<Sense>,
+    /// Whether one of those is the length of its path, whether one is the dice, and whether it names an ally.
+    pub reads_path: bool,
+    pub reads_luck: bool,
+    pub names_ally: bool,
+    /// The single tests that read the player, if their answers are all that the player's place can change in a tick.
+    pub player_tests: Option<Vec<Condition>>,
     /// The first of those that is an angle to the player.
     pub cone_sense: Option<Sense>,
     /// Those that any step gives, each once.
@@ -101,6 +107,8 @@ pub struct CompiledState {
     pub rules: Vec<Branch>,
     pub enter: Vec<Step>,
     pub leave: Vec<Step>,
+    /// The whole of a tick in this state, if that is one action with nothing to test.
+    pub routine: Option<Action>,
     /// Whether the chaser is after the player in this state.
     pub pursues: bool,
     pub attacks: bool,

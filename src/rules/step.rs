@@ -7,6 +7,8 @@ use super::target::Target;
 use index_vec::IndexVec;
 
 #[derive(Clone, Debug, PartialEq)]
+// A tag of its own is quicker to read than one that is packed into a field.
+#[repr(u8)]
 pub enum Step {
     /// Tells the body to do something.
     Act(Action),

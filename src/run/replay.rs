@@ -228,7 +228,7 @@ pub fn spawn(setup: &Arc<Setup>, seed: u64, first: &Frame, second: Option<&Frame
     }
     world.dt = second.map_or(world.dt, |second| (second.time - first.time) as f32);
     world.logged_time = first.time;
-    world.start(|chaser, name| told(Some(first), chaser, name));
+    world.start(Some(&|chaser, name| told(Some(first), chaser, name)));
     for (id, chaser) in staggered.into_iter().flat_map(|own| own.into_iter_enumerated()) {
         if crate::world::sim::cycles(setup)[id].is_some() && !world.chasers[id].is_down {
             world.chasers[id] = chaser;
@@ -274,14 +274,14 @@ pub fn decide(world: &mut World, frame: Option<&Frame>) {
         }
     }
     world.decide_with(
-        |id, chaser| {
-            row(id).map(|row| Readout {
-                remaining: row.remaining,
+        |around, chaser| {
+            row(around.chaser).map(|row| Readout {
+                remaining: Some(row.remaining),
                 is_pending: row.is_pending.unwrap_or(chaser.body.agent.is_path_pending()),
                 is_partial: row.is_partial.unwrap_or(chaser.body.agent.is_path_partial()),
             })
         },
-        |chaser, name| told(frame, chaser, name),
+        Some(&|chaser, name| told(frame, chaser, name)),
     );
     take_spots(world, frame);
 }

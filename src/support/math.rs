@@ -1,10 +1,18 @@
 //! Plane geometry in Unity's axes. A `Vec2` holds (x, z); heading 0 faces +z and 90 faces +x.
 
+use super::fours;
 use glam::Vec2;
+use wide::f32x4;
 
 pub fn direction(heading: f32) -> Vec2 {
     let (sine, cosine) = libm::sincosf(heading.to_radians());
     Vec2::new(sine, cosine)
+}
+
+/// `==`, with no branch for each part.
+#[inline(always)]
+pub fn is_same(one: Vec2, other: Vec2) -> bool {
+    (one.x == other.x) & (one.y == other.y)
 }
 
 /// From 0 up to 360.
@@ -38,30 +46,37 @@ pub fn turned(heading: f32, by: f32) -> f32 {
 /// `heading` swung toward `wanted` by at most `most` degrees.
 #[inline(always)]
 pub fn turned_toward(heading: f32, wanted: Vec2, most: f32) -> f32 {
-    if wanted == Vec2::ZERO {
-        return heading;
-    }
-    let wanted = rough_heading_of(wanted);
+    if wanted == Vec2::ZERO { heading } else { turned_to(heading, rough_heading_of(wanted), most) }
+}
+
+/// The same for a heading that is wanted.
+#[inline(always)]
+pub fn turned_to(heading: f32, wanted: f32, most: f32) -> f32 {
     if (wanted - heading).abs() <= most && wanted < 360.0 {
         return wanted;
     }
     turned(heading, turn_between(heading, wanted).min(most).max(-most))
 }
 
-/// [`heading_of`] to a thousandth of a degree, by a polynomial. Every chaser's facing needs one on every tick.
-#[inline]
+#[inline(always)]
 fn rough_heading_of(direction: Vec2) -> f32 {
-    let size = direction.abs();
-    let ratio = if size.x > size.y { size.y / size.x } else { size.x / size.y };
+    fours::singly(direction.to_array(), rough_headings)[0]
+}
+
+/// [`heading_of`] to a thousandth of a degree, by a polynomial. Every chaser's facing needs one on every tick.
+#[inline(always)]
+pub fn rough_headings([x, z]: [f32x4; 2]) -> [f32x4; 1] {
+    let is_sideways = x.abs().simd_gt(z.abs());
+    let ratio = is_sideways.select(z.abs(), x.abs()) / is_sideways.select(x.abs(), z.abs());
     // Hastings's series for the arctangent.
     let square = ratio * ratio;
     let fourth = square * square;
     let octant = ((0.999_866 - 0.330_299_5 * square)
         + fourth * (0.180_141 - 0.085_133 * square + 0.020_835_1 * fourth))
-        * ratio.to_degrees();
-    let quadrant = if size.x > size.y { 90.0 - octant } else { octant };
-    let half = if direction.y < 0.0 { 180.0 - quadrant } else { quadrant };
-    if direction.x < 0.0 { 360.0 - half } else { half }
+        * (ratio * 1.0_f32.to_degrees());
+    let quadrant = is_sideways.select(90.0 - octant, octant);
+    let half = z.simd_lt(f32x4::ZERO).select(180.0 - quadrant, quadrant);
+    [x.simd_lt(f32x4::ZERO).select(360.0 - half, half)]
 }
 
 /// The unsigned angle between a facing and an offset, and 0 for no offset, as Unity's `Vector3.Angle` gives it.

@@ -4,6 +4,7 @@ pub mod bundle;
 pub mod digest;
 pub mod error;
 pub mod files;
+pub mod fours;
 pub mod inputs;
 pub mod job;
 pub mod limits;

@@ -264,7 +264,7 @@ fn a_destination_in_a_wall_snaps_and_a_closed_room_gives_a_partial_path() {
     stage.chasers[0].route = vec![Vec2::new(11.0, -5.0)];
     let chaser = run(stage).start().chasers.remove(id(0));
     assert!(chaser.body.agent.is_path_partial() && chaser.body.destination() == Some(Vec2::new(11.0, -5.0)));
-    assert_near(chaser.path.remaining, 4.75, 0.01);
+    assert_near(chaser.remaining(), 4.75, 0.01);
 }
 
 #[test]
@@ -273,9 +273,9 @@ fn remaining_is_about_an_earlier_ticks_destination_and_a_delayed_path_comes_late
     add(&mut stage, "normal", (10.0, 0.0), 0.0);
     for delay in [0, 3] {
         let all: Vec<World> = ticks(&run(with(stage.clone(), &[("path_delay", delay as f32)]))).take(6).collect();
-        let first_known = all.iter().position(|world| world.chasers[0].path.remaining > 9.9).unwrap();
+        let first_known = all.iter().position(|world| world.chasers[0].remaining() > 9.9).unwrap();
         let pending = all.iter().filter(|world| world.chasers[0].path.is_pending).count();
-        assert_eq!((all[0].chasers[0].path.remaining, first_known, pending), (0.0, delay + 1, delay));
+        assert_eq!((all[0].chasers[0].remaining(), first_known, pending), (0.0, delay + 1, delay));
     }
 }
 

@@ -11,13 +11,14 @@ use crate::analysis::bad_sum::bad_sum;
 use crate::analysis::finding::{Cause, Finding};
 use crate::analysis::verify::lap::FAST_SECONDS;
 use crate::rules::leaves::starts_chase;
-use crate::rules::{EdgeId, Target};
+use crate::rules::{EdgeId, Machine, Target};
 use crate::run::Observer;
-use crate::world::sim::{Chaser, World};
+use crate::world::sim::{Body, Chaser, Kit, World};
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 use index_vec::IndexVec;
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 /// The slower checks run this often, in seconds.
 const LOOK_EVERY: f64 = 0.25;
@@ -38,6 +39,8 @@ pub struct Monitor {
 #[derive(Clone, Debug, Default)]
 struct History {
     orders: Orders,
+    /// Whether it hurts only by its blows, which are watched on every tick.
+    is_striker: bool,
     switches: usize,
     recent: VecDeque<Past>,
     /// The finding that a flicker under way belongs to, its transitions, and when one last fired.
@@ -50,39 +53,71 @@ struct History {
     leash: Leash,
 }
 
-/// All that the detectors of every tick read of a chaser with no kit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// What the detectors of every tick read of a chaser's body.
+#[derive(Clone, Copy, Debug, Default)]
 struct Orders {
     target: Option<Target>,
     is_halted: bool,
     waypoint: usize,
     destination: Option<Vec2>,
+    own_speed: Option<f32>,
 }
 
 impl Orders {
-    #[inline]
-    fn of(Chaser { body, .. }: &Chaser) -> Self {
-        // The player's moving is no news.
-        let destination =
-            body.destination().map(|at| if body.target == Some(Target::Player) { Vec2::ZERO } else { at });
-        Self { target: body.target, is_halted: body.agent.is_halted, waypoint: body.waypoint, destination }
+    fn of(body: &Body) -> Self {
+        Self {
+            target: body.target,
+            is_halted: body.agent.is_halted,
+            waypoint: body.waypoint,
+            destination: body.destination(),
+            own_speed: body.kit().own_speed,
+        }
+    }
+
+    /// The player's moving is no news.
+    #[inline(always)]
+    fn stand_for(&self, body: &Body) -> bool {
+        self.is_halted == body.agent.is_halted
+            && self.waypoint == body.waypoint
+            && if matches!((self.target, body.target), (Some(Target::Player), Some(Target::Player))) {
+                self.destination.is_some() == body.destination().is_some()
+            } else {
+                self.target == body.target && self.destination == body.destination()
+            }
+    }
+}
+
+impl History {
+    /// Most chasers, on most ticks, go on as they were and give the detectors nothing new.
+    #[inline(always)]
+    fn is_quiet(&self, Chaser { switches, body, memory, .. }: &Chaser) -> bool {
+        let is_kit_quiet =
+            |kit: &Kit| kit.own_speed == self.orders.own_speed && memory.spoilt.is_none() && !self.is_striker;
+        switches.is_empty() && body.kit.as_deref().is_none_or(is_kit_quiet) && self.orders.stand_for(body)
     }
 }
 
 impl Observer for Monitor {
     #[inline]
     fn observe(&mut self, world: &World) {
-        self.chasers.resize_with(world.chasers.len(), History::default);
+        if self.chasers.is_empty() {
+            let history =
+                |machine: &Arc<Machine>| History { is_striker: machine.preset.harmless_touch, ..History::default() };
+            self.chasers = world.setup.machines.iter().map(history).collect();
+        }
         self.walked += world.player.stride.length();
         let looks = world.time >= self.next_look && world.outcome.is_none();
         if looks {
             self.next_look = world.time + LOOK_EVERY;
         }
-        for (index, chaser) in world.chasers.iter_enumerated().filter(|(_, chaser)| !chaser.is_down) {
-            // Most chasers, on most ticks, go on as they were and give the detectors nothing new.
-            let (orders, last) = (Orders::of(chaser), &mut self.chasers[index].orders);
-            if looks || orders != *last || !chaser.switches.is_empty() || chaser.body.kit.is_some() {
-                *last = orders;
+        let quiet = if looks {
+            0
+        } else {
+            world.chasers.iter().zip(&self.chasers).take_while(|(chaser, history)| history.is_quiet(chaser)).count()
+        };
+        for (index, chaser) in world.chasers.iter_enumerated().skip(quiet) {
+            if !chaser.is_down && (looks || !self.chasers[index].is_quiet(chaser)) {
+                self.chasers[index].orders = Orders::of(&chaser.body);
                 self.attend(world, index, looks);
             }
         }
@@ -121,7 +156,7 @@ impl Monitor {
         if let Some(finding) = history.gait.on_tick(world, index, self.walked) {
             fault = Some(finding);
         }
-        if chaser.body.kit.is_some() && world.setup.machines[index].preset.harmless_touch {
+        if history.is_striker {
             fault = history.strikes.on_tick(world, index, self.walked).or(fault);
         }
         if looks {
@@ -134,18 +169,22 @@ impl Monitor {
 
     fn look(&mut self, world: &World, index: ChaserId) {
         let History { blind_chase, progress, stall, leash, .. } = &mut self.chasers[index];
-        if let Some(finding) = stall.look(world, index).or_else(|| leash.look(world, index)) {
+        if let Some(finding) = stall.look(world, index) {
             self.report(world, index, finding, 8.0);
-            return;
-        }
-        let (blind, stuck) = (blind_chase.look(world, index), progress.look(world, index, self.walked));
-        // A destination that two rules flip between has been told of already.
-        let stuck = stuck.filter(|stuck| {
-            stuck.cause != Cause::Thrash
-                || self.findings.iter().all(|known| known.chaser != Some(index) || known.cause != Cause::Wavers)
-        });
-        for (finding, gap) in [(blind, 1.0), (stuck, 8.0)] {
-            finding.map(|finding| self.report(world, index, finding, gap));
+        } else if let Some(finding) = leash.look(world, index) {
+            self.report(world, index, finding, 8.0);
+        } else {
+            let (blind, stuck) = (blind_chase.look(world, index), progress.look(world, index, self.walked));
+            if let Some(finding) = blind {
+                self.report(world, index, finding, 1.0);
+            }
+            // A destination that two rules flip between has been told of already.
+            let wavers = |known: &Finding| known.chaser == Some(index) && known.cause == Cause::Wavers;
+            if let Some(finding) = stuck
+                && !(finding.cause == Cause::Thrash && self.findings.iter().any(wavers))
+            {
+                self.report(world, index, finding, 8.0);
+            }
         }
     }
 

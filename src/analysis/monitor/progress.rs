@@ -46,7 +46,7 @@ impl ProgressTracker {
             && Moment::of(world, index).reasons(edge).iter().any(|leaf| leaf.reads(Shape::Path))
             && !starts_chase(machine, edge)
         {
-            self.stale_reading = Some(chaser.path.remaining);
+            self.stale_reading = Some(chaser.remaining());
         }
         self.nearest = None;
         self.is_stuck = false;
@@ -77,13 +77,13 @@ impl ProgressTracker {
             return abandoned.and_then(|(waypoint, remaining)| skipped(world, index, waypoint, remaining));
         }
         let is_for_left = destination == world.setup.stage.route_of(index).get(left).copied();
-        let reads_path = world.setup.machines[index].reads(|sense| sense.shape() == Shape::Path);
+        let reads_path = world.setup.machines[index].reads_path;
         if self.asked_on == world.tick && is_for_left && reads_path && chaser.body.agent.path.is_some() {
-            self.hasty = Some((left, chaser.path.remaining));
+            self.hasty = Some((left, chaser.remaining()));
         }
         // Before its first path it has set out for nowhere, so it has skipped nothing.
         let is_stale = chaser.path.is_pending && chaser.body.agent.path.is_some();
-        skipped(world, index, left, self.stale_reading.take().or(is_stale.then_some(chaser.path.remaining))?)
+        skipped(world, index, left, self.stale_reading.take().or(is_stale.then_some(chaser.remaining()))?)
     }
 
     pub fn look(&mut self, world: &World, index: ChaserId, walked: f32) -> Option<Finding> {
@@ -135,11 +135,8 @@ impl ProgressTracker {
         let is_stale = self.asked_on == world.tick || chaser.path.is_pending;
         let destination =
             self.destination.filter(|_| !is_stale && !self.is_stuck && chaser.body.target != Some(Target::Ahead))?;
-        let left = if chaser.body.agent.path.is_some() {
-            chaser.path.remaining
-        } else {
-            destination.distance(chaser.position())
-        };
+        let left =
+            if chaser.body.agent.path.is_some() { chaser.remaining() } else { destination.distance(chaser.position()) };
         let Some((_, tick, time)) = self.nearest.filter(|(least, ..)| left > least - 0.1 && !chaser.body.is_halted())
         else {
             self.nearest = Some((left, world.tick, world.time));

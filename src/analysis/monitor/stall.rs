@@ -50,13 +50,14 @@ impl StallWatch {
 
     pub fn look(&mut self, world: &World, index: ChaserId) -> Option<Finding> {
         let chaser = &world.chasers[index];
-        let stand =
-            self.stand.filter(|(at, ..)| at.distance(chaser.position()) < METRES && !chaser.body.kit().is_stunned());
+        let stand = self.stand.filter(|(at, ..)| {
+            at.distance_squared(chaser.position()) < METRES * METRES && !chaser.body.kit().is_stunned()
+        });
         let (_, tick, time, is_done) =
             self.stand.insert(stand.unwrap_or((chaser.position(), world.tick, world.time, false)));
         let first = Some((*tick, *time));
-        let can_move = world.tuning.chasers[index].motor.speeds.iter().any(|speed| *speed >= 0.1);
-        if world.time - *time < SECONDS || !can_move || std::mem::replace(is_done, true) {
+        let can_move = || world.tuning.chasers[index].motor.speeds.iter().any(|speed| *speed >= 0.1);
+        if world.time - *time < SECONDS || !can_move() || std::mem::replace(is_done, true) {
             return None;
         }
         let machine = &*world.setup.machines[index];

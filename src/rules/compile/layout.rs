@@ -8,8 +8,10 @@ use super::states::Shares;
 use super::steps::{Site, When};
 use crate::rules::condition::{Condition, Number, Slot};
 use crate::rules::declared::check_counts;
+use crate::rules::effect::Action;
 use crate::rules::gauge::Gauge;
 use crate::rules::ids::StateId;
+use crate::rules::leaves::{Leaf, leaves};
 use crate::rules::machine::{CompiledState, Face, MOST_SWITCHES, Machine};
 use crate::rules::preset::{FORMAT, Preset};
 use crate::rules::sense::{Point, Sense, Shape, Topic};
@@ -111,6 +113,9 @@ impl Machine {
             let cause = format!("One tick could switch state more often than the limit of {MOST_SWITCHES} times");
             return Err(Error::new(cause).cure("Join some of its ifs with else").at(&Place::of("on_tick")));
         }
+        for (id, state) in states.iter_mut_enumerated().filter(|_| wrap_up.is_empty()) {
+            state.routine = routine(&tick, id);
+        }
         let mut machine = Self {
             preset: preset.clone(),
             least_format: if compiler.has_new_steps || compiler.vocabulary.has_calls { 2 } else { 1 },
@@ -123,6 +128,10 @@ impl Machine {
             sources: compiler.sources,
             vocabulary: compiler.vocabulary,
             senses: Vec::new(),
+            reads_path: false,
+            reads_luck: false,
+            names_ally: false,
+            player_tests: None,
             cone_sense: None,
             actions: Vec::new(),
             targets: Vec::new(),
@@ -139,6 +148,21 @@ impl Machine {
         Ok(machine)
     }
 
+    /// Format 2 can also keep a reading, or act by one.
+    fn find_player_tests(&self) -> Option<Vec<Condition>> {
+        let branches = self.steps().into_iter().flat_map(|step| if let Step::If(all) = step { &all[..] } else { &[] });
+        let mut tests: Vec<Condition> = Vec::new();
+        for Leaf { test, .. } in branches.flat_map(|branch| leaves(self, &branch.when)) {
+            if test.slots().iter().any(|slot| slot.topic() == Some(Topic::Player)) && !tests.contains(test) {
+                tests.push(test.clone());
+            }
+        }
+        let is_steady =
+            |slot: Slot| matches!(slot, Slot::Sense(_) | Slot::Parameter(_)) && slot.shape() != Shape::Clock;
+        (!self.has_kit() && tests.len() <= 64 && tests.iter().flat_map(Condition::slots).all(is_steady))
+            .then_some(tests)
+    }
+
     fn take_stock(&mut self) {
         let mut read = self.slots_read();
         read.extend(self.terms.iter().flat_map(|(_, means)| means.slots()));
@@ -146,6 +170,8 @@ impl Machine {
         senses.extend(senses.clone().into_iter().filter_map(|sense| sense.declaration().leans_on));
         senses.extend(Sense::about(Topic::Luck).filter(|_| self.route_order() == Order::Random));
         self.senses = Sense::ALL.into_iter().filter(|sense| senses.contains(sense)).collect();
+        self.reads_path = self.reads(|sense| sense.shape() == Shape::Path);
+        self.reads_luck = self.reads(|sense| sense.topic() == Topic::Luck);
         self.cone_sense = self.senses.iter().copied().find(|sense| sense.shape() == Shape::Cone);
 
         let (mut actions, mut targets) = (Vec::new(), Vec::new());
@@ -167,7 +193,7 @@ impl Machine {
         for target in targets {
             self.targets.extend((!self.targets.contains(&target)).then_some(target));
         }
-        self.actions = actions;
+        (self.actions, self.names_ally) = (actions, self.targets.contains(&Target::Ally));
 
         let preset = &self.preset;
         let has_new_fields = preset.harmless_touch
@@ -193,6 +219,7 @@ impl Machine {
             .chain(gauges.map(|(id, _)| Slot::Gauge(id)))
             .chain(preset.flags.indices().filter(|_| self.has_kit()).map(Slot::Flag))
             .collect();
+        self.player_tests = self.find_player_tests();
         // In format 1 a flag is taken for no sense, whatever sets it.
         if self.least_format == 1 {
             self.sources.retain(|(slot, _)| matches!(slot, Slot::Timer(_)));
@@ -217,6 +244,18 @@ impl Compiler<'_> {
             numbers.push(number.map_err(|error| error.at(&setting.place()))?);
         }
         Ok(numbers)
+    }
+}
+
+/// See [`CompiledState::routine`].
+fn routine(tick: &[Step], state: StateId) -> Option<Action> {
+    let own = tick.iter().flat_map(|step| match step {
+        Step::ByState { cases, .. } => &cases[state],
+        _ => std::slice::from_ref(step),
+    });
+    match own.collect::<Vec<_>>()[..] {
+        [Step::Count(Slot::Sense(_)), Step::Act(action)] => Some(*action),
+        _ => None,
     }
 }
 

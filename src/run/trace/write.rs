@@ -81,7 +81,7 @@ impl Writer {
             let (name, states) = &self.names[index];
             let at = chaser.position();
             let _ = write!(out, "{time},{name},{},{},{},", at.x, at.y, chaser.heading());
-            let _ = match chaser.path.remaining {
+            let _ = match chaser.remaining() {
                 f32::INFINITY => write!(out, "Infinity"),
                 remaining => write!(out, "{remaining}"),
             };

@@ -49,12 +49,18 @@ impl<T> Cache<T> {
         }
     }
 
+    #[inline(always)]
     pub fn get(&self, tile: usize, work_out: impl FnOnce() -> Vec<T>) -> Answer<'_, T> {
+        match self {
+            Self::Whole(slots) if let Some(answer) = slots[tile].get() => Answer::Lent(answer),
+            _ => self.look_further(tile, work_out),
+        }
+    }
+
+    #[inline(never)]
+    fn look_further(&self, tile: usize, work_out: impl FnOnce() -> Vec<T>) -> Answer<'_, T> {
         let (budget, kept) = match self {
             Self::Whole(slots) => {
-                if let Some(answer) = slots[tile].get() {
-                    return Answer::Lent(answer);
-                }
                 // Worked out before the slot is taken: a thread that waits on rayon may pick up a job that wants it too.
                 let answer = work_out().into();
                 return Answer::Lent(slots[tile].get_or_init(|| answer));

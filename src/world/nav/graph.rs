@@ -5,7 +5,7 @@
 //! go. A path joins a field at the best corner in view, follows it, and has its last bends mended for the real end.
 
 use super::cache::{Answer, Cache};
-use super::ground::Ground;
+use super::ground::{Ground, Located};
 use super::visibility::Outward;
 use crate::world::stage::Grid;
 use glam::Vec2;
@@ -36,6 +36,9 @@ pub(super) const UNITS_A_METRE: f32 = 4096.0;
 /// A corner in view, and the cost of walking to it.
 type Link = (u32, u32);
 
+/// A corner, and where it is.
+type InView = (u32, Vec2);
+
 /// Whether others are likely to want a path to the same place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Demand {
@@ -52,7 +55,7 @@ pub(super) struct Graph {
     /// Corners, of the work that is under way.
     done: AtomicUsize,
     /// For a tile, the corners in view of its centre.
-    views: Cache<u32>,
+    views: Cache<InView>,
     /// For a tile, every corner's way to its centre.
     fields: Cache<Way>,
     straight_fields: Cache<Way>,
@@ -131,7 +134,7 @@ impl Graph {
             links: vec![OnceLock::new(); corners],
             is_linked: AtomicBool::new(false),
             done: AtomicUsize::new(0),
-            views: Cache::new(tiles, corners, 32 << 20),
+            views: Cache::new(tiles, corners, 96 << 20),
             fields: Cache::new(tiles, corners, 128 << 20),
             straight_fields: Cache::new(if corners > VAST_GRAPH { tiles } else { 1 }, corners, 64 << 20),
         }
@@ -146,6 +149,11 @@ impl Nav {
 
     pub(super) fn at(&self, corner: u32) -> Vec2 {
         self.ground.corners[corner as usize].at
+    }
+
+    #[inline(always)]
+    fn place(&self, corner: u32) -> Located {
+        self.ground.corner_places[corner as usize]
     }
 
     fn links_among(&self, corner: u32, in_view: impl Iterator<Item = u32>) -> impl Iterator<Item = Link> {
@@ -204,24 +212,29 @@ impl Nav {
     }
 
     /// The corner in view at which a path from `from` joins a field, if that path is no longer than `most`.
-    fn join(&self, from: Vec2, field: &[Way], most: f32) -> Option<u32> {
-        let length = |corner: u32| from.distance(self.at(corner)) + field[corner as usize].metres;
-        let in_reach = |corner: u32| self.ground.is_clear(from, self.at(corner));
+    #[inline(always)]
+    fn join(&self, from: Located, field: &[Way], most: f32) -> Option<u32> {
+        let length = |(corner, at): InView| from.at.distance(at) + field[corner as usize].metres;
         let best = cheapest(&self.view(from), length, |_| true, 1);
-        if best.map_or(f32::INFINITY, length) > most {
+        if best.map_or(f32::INFINITY, |(_, length)| length) > most {
             return None;
+        } else if let Some((corner, _)) = best
+            && self.ground.is_clear_between(from, self.place(corner))
+        {
+            return Some(corner);
         }
-        (best.filter(|corner| in_reach(*corner)))
-            .or_else(|| cheapest(&self.ground.corners_in_view(from), length, in_reach, 4))
-            .filter(|corner| length(*corner) <= most)
+        let in_reach = |corner: u32| self.ground.is_clear(from.at, self.at(corner));
+        cheapest(&self.in_view(from.at), length, in_reach, 4)
+            .and_then(|(corner, length)| (length <= most).then_some(corner))
     }
 
     /// A vast map's whole field is left until a path needs more than the straight one.
-    fn joined_field(&self, from: Vec2, goal: Vec2) -> Option<(u32, Answer<'_, Way>)> {
+    #[inline(always)]
+    fn joined_field(&self, from: Located, goal: Located) -> Option<(u32, Answer<'_, Way>)> {
         if self.is_vast() && !self.graph.is_linked.load(Relaxed) {
-            let (tile, centre) = (self.ground.tile(goal), self.ground.tile_centre(self.ground.tile(goal)));
-            let field = self.graph.straight_fields.get(tile, || self.straight_field(centre));
-            if let Some(corner) = self.join(from, &field, from.distance(centre) + ALLOWANCE) {
+            let centre = self.ground.tile_centre(goal);
+            let field = self.graph.straight_fields.get(goal.tile as usize, || self.straight_field(centre));
+            if let Some(corner) = self.join(from, &field, from.at.distance(centre) + ALLOWANCE) {
                 return Some((corner, field));
             }
         }
@@ -277,29 +290,35 @@ impl Nav {
         self.ground.corners_in_view(point).into_iter().map(|corner| (corner, cost(point, self.at(corner)))).collect()
     }
 
-    fn view(&self, point: Vec2) -> Answer<'_, u32> {
-        let tile = self.ground.tile(point);
-        self.graph.views.get(tile, || self.ground.corners_in_view(self.ground.tile_centre(tile)))
+    fn in_view(&self, point: Vec2) -> Vec<InView> {
+        self.ground.corners_in_view(point).into_iter().map(|corner| (corner, self.at(corner))).collect()
     }
 
-    pub(super) fn field(&self, goal: Vec2) -> Answer<'_, Way> {
-        let tile = self.ground.tile(goal);
-        self.graph.fields.get(tile, || self.whole_field(self.ground.tile_centre(tile)))
+    #[inline(always)]
+    fn view(&self, place: Located) -> Answer<'_, InView> {
+        self.graph.views.get(place.tile as usize, || self.in_view(self.ground.tile_centre(place)))
+    }
+
+    #[inline(always)]
+    pub(super) fn field(&self, goal: Located) -> Answer<'_, Way> {
+        self.graph.fields.get(goal.tile as usize, || self.whole_field(self.ground.tile_centre(goal)))
     }
 
     /// Fills `corners` with the bends between two points of one island, in walking order.
-    pub(super) fn find_bends(&self, from: Vec2, to: Vec2, demand: Demand, corners: &mut Vec<u32>) {
+    pub(super) fn find_bends(&self, from: Located, to: Located, demand: Demand, corners: &mut Vec<u32>) {
         corners.clear();
-        if self.ground.is_clear(from, to) {
+        if self.ground.is_clear_between(from, to) {
             return;
         }
         let anchor = match (self.ground.corners.len(), demand) {
             (..=SMALL_GRAPH, _) | (..=VAST_GRAPH, Demand::Shared) => Some(to),
-            (_, Demand::Shared) if from.distance(to) > NEAR_METRES => Some(self.lattice_point(to).unwrap_or(to)),
+            (_, Demand::Shared) if from.at.distance(to.at) > NEAR_METRES => {
+                Some(self.lattice_point(to.at).map_or(to, |point| self.ground.locate(point)))
+            }
             _ => None,
         };
         if anchor.and_then(|anchor| self.follow_field(from, anchor, to, corners)).is_none() {
-            *corners = self.search(from, to, |_, _| 0.0).unwrap_or_default();
+            *corners = self.search(from.at, to.at, |_, _| 0.0).unwrap_or_default();
         }
     }
 
@@ -313,7 +332,7 @@ impl Nav {
     }
 
     /// Fields and views are for tiles' centres, so both ends are checked against the real points and mended.
-    fn follow_field(&self, from: Vec2, anchor: Vec2, to: Vec2, corners: &mut Vec<u32>) -> Option<()> {
+    fn follow_field(&self, from: Located, anchor: Located, to: Located, corners: &mut Vec<u32>) -> Option<()> {
         let (mut corner, field) = self.joined_field(from, anchor)?;
         corners.reserve(USUAL_BENDS);
         while corner != END {
@@ -323,22 +342,23 @@ impl Nav {
 
         let is_needless = |corners: &[u32]| match *corners {
             [.., before, last] => {
-                !self.ground.corners[last as usize].is_wrapped(self.at(before), to)
-                    && self.ground.is_clear(self.at(before), to)
+                !self.ground.corners[last as usize].is_wrapped(self.at(before), to.at)
+                    && self.ground.is_clear_between(self.place(before), to)
             }
             _ => false,
         };
         while is_needless(corners) {
             corners.pop();
         }
-        let last = self.at(*corners.last()?);
-        if !self.ground.is_clear(last, to) {
-            let length = |corner: u32| last.distance(self.at(corner)) + self.at(corner).distance(to);
-            let joins =
-                |corner: u32| self.ground.is_clear(self.at(corner), to) && self.ground.is_clear(last, self.at(corner));
+        let last = self.place(*corners.last()?);
+        if !self.ground.is_clear_between(last, to) {
+            let length = |(_, at): InView| last.at.distance(at) + at.distance(to.at);
+            let joins = |corner: u32| {
+                self.ground.is_clear(self.at(corner), to.at) && self.ground.is_clear(last.at, self.at(corner))
+            };
             match cheapest(&self.view(to), length, joins, 6) {
-                Some(corner) => corners.push(corner),
-                None => corners.extend(self.search(last, to, |_, _| 0.0)?),
+                Some((corner, _)) => corners.push(corner),
+                None => corners.extend(self.search(last.at, to.at, |_, _| 0.0)?),
             }
             corners.dedup();
         }
@@ -346,18 +366,25 @@ impl Nav {
     }
 }
 
-/// The shortest of `corners` that passes `test`, looking no further than the `tries` shortest.
-fn cheapest(corners: &[u32], length: impl Fn(u32) -> f32, test: impl Fn(u32) -> bool, tries: usize) -> Option<u32> {
+/// The shortest of `corners` that passes `test`, with its length, looking no further than the `tries` shortest.
+#[inline(always)]
+fn cheapest(
+    corners: &[InView],
+    length: impl Fn(InView) -> f32,
+    test: impl Fn(u32) -> bool,
+    tries: usize,
+) -> Option<(u32, f32)> {
     // Lengths are never negative, so their bits sort as they do, and whole numbers are compared with no branch.
-    let rank = |&corner: &u32| u64::from(length(corner).to_bits()) << 32 | u64::from(corner);
+    let rank = |&corner: &InView| u64::from(length(corner).to_bits()) << 32 | u64::from(corner.0);
     let mut untried = 0;
     for _ in 0..tries {
-        let best = corners.iter().map(rank).filter(|rank| *rank >= untried).min()?;
-        if !f32::from_bits((best >> 32) as u32).is_finite() {
+        let best = corners.iter().map(rank).filter(|rank| *rank >= untried).fold(u64::MAX, u64::min);
+        let length = f32::from_bits((best >> 32) as u32);
+        if !length.is_finite() {
             return None;
         }
         if test(best as u32) {
-            return Some(best as u32);
+            return Some((best as u32, length));
         }
         untried = best + 1;
     }

@@ -7,6 +7,7 @@ use crate::world::stage::Grid;
 use glam::Vec2;
 use pathfinding::prelude::bfs_reach;
 use std::ops::Range;
+use wide::f32x4;
 
 const BLOCKED: u32 = u32::MAX;
 
@@ -23,6 +24,11 @@ pub struct Ground {
     pub(super) bands: Vec<[usize; 2]>,
     /// In order of strip, then of x.
     pub(super) corners: Vec<Corner>,
+    /// For each corner.
+    pub(super) corner_places: Vec<Located>,
+    /// Each corner's x and each strip's right end, packed so that a search of a vast map's stays in the processor's cache.
+    pub(super) corner_xs: Vec<f32>,
+    rights: Vec<f32>,
     /// How far inside the ground a point is kept, so that rounding never puts it in a wall.
     skin: f32,
 }
@@ -49,17 +55,39 @@ pub(super) struct Corner {
     pub at: Vec2,
 }
 
+/// A point with its tile looked up, since planning one path asks about the same few points many times.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Located {
+    pub at: Vec2,
+    column: u32,
+    row: u32,
+    pub tile: u32,
+    strip: u32,
+}
+
 /// A rectangle of free ground. Whoever is still inside the one that they last stood in needs no lookup.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Patch {
-    low: Vec2,
-    high: Vec2,
+    /// The low corner and the negated high one, so that a point is set against all four sides at once.
+    limits: [f32; 4],
 }
 
 impl Patch {
-    #[inline]
+    fn new(low: Vec2, high: Vec2) -> Self {
+        Self { limits: [low.x, low.y, -high.x, -high.y] }
+    }
+
+    #[inline(always)]
     pub fn contains(&self, point: Vec2) -> bool {
-        (self.low.x < point.x) & (point.x < self.high.x) & (self.low.y < point.y) & (point.y < self.high.y)
+        self.contains_both(point, point)
+    }
+
+    #[inline(always)]
+    fn contains_both(&self, one: Vec2, other: Vec2) -> bool {
+        let is_inside = |point: Vec2| {
+            f32x4::from_array(self.limits).simd_lt(f32x4::from_array([point.x, point.y, -point.x, -point.y]))
+        };
+        (is_inside(one) & is_inside(other)).all()
     }
 }
 
@@ -131,12 +159,18 @@ impl Ground {
             row_starts: vec![0],
             bands: Vec::new(),
             corners: Vec::new(),
+            corner_places: Vec::new(),
+            corner_xs: Vec::new(),
+            rights: Vec::new(),
             skin: (low.abs().max(high.abs()).max_element() * 4e-7).max(0.001),
         };
         ground.lay_strips(grid, clearance);
+        ground.rights = ground.strips.iter().map(|strip| strip.right).collect();
         ground.stack_strips();
         ground.find_islands();
         ground.find_corners();
+        ground.corner_places = ground.corners.iter().map(|corner| ground.locate(corner.at)).collect();
+        ground.corner_xs = ground.corners.iter().map(|corner| corner.at.x).collect();
         ground.bands = ground.find_bands();
         ground
     }
@@ -255,55 +289,71 @@ impl Ground {
     pub(super) fn strips_across(&self, row: usize, left: f32, right: f32) -> Range<usize> {
         let start = self.row_starts[row];
         let strips = &self.strips[start..self.row_starts[row + 1]];
-        let first = strips.partition_point(|strip| strip.right <= left);
+        let first = self.rights[start..][..strips.len()].partition_point(|right| *right <= left);
         start + first..start + first + strips[first..].iter().take_while(|strip| strip.left < right).count()
     }
 
-    #[inline]
-    pub(super) fn tile(&self, point: Vec2) -> usize {
-        self.rows.locate(point.y) * self.columns.count() + self.columns.locate(point.x)
+    #[inline(always)]
+    pub(super) fn locate(&self, at: Vec2) -> Located {
+        let (column, row) = (self.columns.locate(at.x), self.rows.locate(at.y));
+        let tile = row * self.columns.count() + column;
+        Located { at, column: column as u32, row: row as u32, tile: tile as u32, strip: self.tiles[tile] }
     }
 
-    pub(super) fn tile_centre(&self, tile: usize) -> Vec2 {
-        Vec2::new(self.columns.middle(tile % self.columns.count()), self.rows.middle(tile / self.columns.count()))
+    pub(super) fn tile_centre(&self, place: Located) -> Vec2 {
+        Vec2::new(self.columns.middle(place.column as usize), self.rows.middle(place.row as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn strip_of(&self, tile: usize) -> Option<&Strip> {
         self.strips.get(self.tiles[tile] as usize)
     }
 
+    #[inline(always)]
+    pub(super) fn strip_under(&self, place: Located) -> Option<&Strip> {
+        self.strips.get(place.strip as usize)
+    }
+
     /// The free rectangle around a point: its stack, or with `tile_only` just its tile. It is empty off the ground.
-    #[inline]
-    pub fn patch(&self, point: Vec2, tile_only: bool) -> Patch {
-        let column = self.columns.locate(point.x);
-        let row = self.rows.locate(point.y);
-        let Some(strip) = self.strip_of(row * self.columns.count() + column) else { return Patch::default() };
+    #[inline(always)]
+    pub(super) fn patch(&self, place: Located, tile_only: bool) -> Patch {
+        let Some(strip) = self.strip_under(place) else { return Patch::default() };
         let (left, right, [lowest, highest]) = if tile_only {
-            (self.columns.edges[column], self.columns.edges[column + 1], [row; 2])
+            (self.columns.edges[place.column as usize], self.columns.edges[place.column as usize + 1], [place.row; 2])
         } else {
-            (strip.left, strip.right, strip.stack.map(|row| row as usize))
+            (strip.left, strip.right, strip.stack)
         };
         let margin = self.skin / 2.0;
-        Patch {
-            low: Vec2::new(left, self.rows.edges[lowest]) + margin,
-            high: Vec2::new(right, self.rows.edges[highest + 1]) - margin,
-        }
+        Patch::new(
+            Vec2::new(left, self.rows.edges[lowest as usize]) + margin,
+            Vec2::new(right, self.rows.edges[highest as usize + 1]) - margin,
+        )
     }
 
     #[inline]
     pub fn island(&self, point: Vec2) -> Option<u32> {
-        self.strip_of(self.tile(point)).map(|strip| strip.island)
+        self.island_under(self.locate(point))
     }
 
+    #[inline(always)]
+    pub(super) fn island_under(&self, place: Located) -> Option<u32> {
+        self.strip_under(place).map(|strip| strip.island)
+    }
+
+    #[inline]
     pub fn is_walkable(&self, point: Vec2) -> bool {
         self.island(point).is_some()
     }
 
     /// Whether an agent can walk straight from one point to the other.
     pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
-        let Some(mut strip) = self.strip_of(self.tile(from)) else { return false };
-        let last_row = self.rows.locate(to.y);
+        self.is_clear_between(self.locate(from), self.locate(to))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_clear_between(&self, start: Located, end: Located) -> bool {
+        let Some(mut strip) = self.strip_under(start) else { return false };
+        let (from, to, last_row) = (start.at, end.at, end.row as usize);
         let slope = (to.x - from.x) / (to.y - from.y);
         let (least, most) = if from.x < to.x { (from.x, to.x) } else { (to.x, from.x) };
         loop {
@@ -326,9 +376,7 @@ impl Ground {
                 _ => return false,
             }
         }
-        strip.left < to.x
-            && to.x < strip.right
-            && self.strip_of(last_row * self.columns.count() + self.columns.locate(to.x)).is_some()
+        strip.left < to.x && to.x < strip.right && end.strip != BLOCKED
     }
 
     /// Moves by `step`, sliding along whatever is in the way. Returns the new place, and whether it met a wall.
@@ -337,13 +385,15 @@ impl Ground {
     #[inline(always)]
     pub fn slide(&self, from: Vec2, step: Vec2, patch: &mut Patch) -> (Vec2, bool) {
         let to = from + step;
-        if patch.contains(to) && patch.contains(from) {
-            return (to, false);
-        }
-        let met_wall = !self.is_clear(from, to);
-        let to = if met_wall { self.slide_along_walls(from, step) } else { to };
+        if patch.contains_both(from, to) { (to, false) } else { self.slide_off_patch(from, step, patch) }
+    }
+
+    #[inline(never)]
+    fn slide_off_patch(&self, from: Vec2, step: Vec2, patch: &mut Patch) -> (Vec2, bool) {
+        let met_wall = !self.is_clear(from, from + step);
+        let to = if met_wall { self.slide_along_walls(from, step) } else { from + step };
         if !patch.contains(to) {
-            *patch = self.patch(to, false);
+            *patch = self.patch(self.locate(to), false);
         }
         (to, met_wall)
     }
@@ -353,7 +403,7 @@ impl Ground {
         let longest = step.abs().max_element();
         let pieces = if longest <= 0.1 { 1.0 } else { (longest / 0.1).ceil().min(64.0) };
         for _ in 0..pieces as usize {
-            let Some(strip) = self.strip_of(self.tile(at)) else { break };
+            let Some(strip) = self.strip_under(self.locate(at)) else { break };
             let wanted = at + step / pieces;
             at.x = wanted.x.max((strip.left + self.skin).min(at.x)).min((strip.right - self.skin).max(at.x));
             let (column, mut row) = (self.columns.locate(at.x), strip.row);
@@ -380,7 +430,7 @@ impl Ground {
     pub fn nearest(&self, point: Vec2, island: Option<u32>) -> Option<Vec2> {
         let allowed = |strip: &&Strip| island.is_none_or(|island| strip.island == island);
         if self
-            .strip_of(self.tile(point))
+            .strip_under(self.locate(point))
             .filter(allowed)
             .is_some_and(|strip| strip.left < point.x && point.x < strip.right)
         {

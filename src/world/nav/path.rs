@@ -1,7 +1,8 @@
 //! A path being walked: it drops corners as they are passed, and follows a destination that moves.
 
 use super::graph::{Demand, Nav};
-use super::ground::{Corner, Patch};
+use super::ground::{Corner, Located, Patch};
+use crate::support::math;
 use glam::Vec2;
 
 /// A destination may drift by this share of the path's length before the path is planned again. Until then the end
@@ -17,7 +18,7 @@ pub struct Path {
     asked: Vec2,
     /// The destination when the path was last planned.
     planned_for: Vec2,
-    planned_tile: usize,
+    planned_tile: u32,
     /// Free ground around the destination, within which it can move with nothing checked.
     leeway: Patch,
     demand: Demand,
@@ -29,6 +30,8 @@ pub struct Path {
 #[derive(Clone, Copy, Debug)]
 struct Bend {
     corner: Corner,
+    /// The corner's.
+    index: u32,
     /// Along the path from here to the final bend.
     onward: f32,
 }
@@ -58,17 +61,23 @@ impl Path {
         path
     }
 
-    pub fn plan(&mut self, nav: &Nav, from: Vec2) {
-        let ground = &nav.ground;
-        (self.planned_for, self.planned_tile) = (self.asked, ground.tile(self.asked));
-        self.leeway = ground.patch(self.asked, true);
-        let island = ground.island(from);
-        self.end = if self.leeway.contains(self.asked) { self.asked } else { ground.snap(self.asked) };
-        self.is_partial = island.is_none() || ground.island(self.end) != island;
+    #[inline(never)]
+    fn plan(&mut self, nav: &Nav, from: Vec2) {
+        self.plan_for(nav, from, nav.ground.locate(self.asked));
+    }
+
+    fn plan_for(&mut self, nav: &Nav, from: Vec2, asked: Located) {
+        let (ground, start) = (&nav.ground, nav.ground.locate(from));
+        (self.planned_for, self.planned_tile) = (asked.at, asked.tile);
+        self.leeway = ground.patch(asked, true);
+        let island = ground.island_under(start);
+        let mut end = if self.leeway.contains(asked.at) { asked } else { ground.locate(ground.snap(asked.at)) };
+        self.is_partial = island.is_none() || ground.island_under(end) != island;
         if self.is_partial {
-            self.end = island.and_then(|_| ground.nearest(self.asked, island)).unwrap_or(from);
+            end = ground.locate(island.and_then(|_| ground.nearest(asked.at, island)).unwrap_or(from));
         }
-        nav.find_bends(from, self.end, self.demand, &mut self.scratch);
+        self.end = end.at;
+        nav.find_bends(start, end, self.demand, &mut self.scratch);
         self.take_bends(nav);
         self.drop_passed(nav, from);
     }
@@ -81,19 +90,22 @@ impl Path {
     }
 
     fn take_bends(&mut self, nav: &Nav) {
-        self.bends.clear();
-        self.bends.reserve(self.scratch.len());
-        for &index in self.scratch.iter().rev() {
+        // A new plan is most often the old one again.
+        let same =
+            self.bends.iter().zip(self.scratch.iter().rev()).take_while(|(bend, index)| bend.index == **index).count();
+        self.bends.truncate(same);
+        self.bends.reserve(self.scratch.len() - same);
+        for &index in self.scratch.iter().rev().skip(same) {
             let corner = nav.ground.corners[index as usize];
             let onward = self.bends.last().map_or(0.0, |after| after.onward + after.corner.at.distance(corner.at));
-            self.bends.push(Bend { corner, onward });
+            self.bends.push(Bend { corner, index, onward });
         }
     }
 
     /// Follows the destination to `to`, planning afresh only when it has moved enough to matter.
-    #[inline]
+    #[inline(always)]
     pub fn retarget(&mut self, nav: &Nav, from: Vec2, to: Vec2, demand: Demand) {
-        let was_on_ground = self.end == self.asked;
+        let was_on_ground = math::is_same(self.end, self.asked);
         (self.asked, self.demand) = (to, demand);
         if was_on_ground && self.leeway.contains(to) {
             self.end = to;
@@ -102,29 +114,46 @@ impl Path {
         }
     }
 
+    #[inline(never)]
     fn follow_further(&mut self, nav: &Nav, from: Vec2, was_on_ground: bool) {
-        let to = self.asked;
+        let (ground, to) = (&nav.ground, nav.ground.locate(self.asked));
         let allowed = DRIFT_SHARE * self.bends.last().map_or(0.0, |next| next.onward);
-        let tile = nav.ground.tile(to);
-        let has_hardly_moved = tile == self.planned_tile || to.distance_squared(self.planned_for) < allowed * allowed;
-        let island_of = |tile: usize| nav.ground.strip_of(tile).map(|strip| strip.island);
-        if has_hardly_moved && was_on_ground && island_of(tile) == island_of(self.planned_tile) {
-            self.end = to;
-            self.leeway = nav.ground.patch(to, true);
+        let has_hardly_moved =
+            to.tile == self.planned_tile || to.at.distance_squared(self.planned_for) < allowed * allowed;
+        let planned_island = || ground.strip_of(self.planned_tile as usize).map(|strip| strip.island);
+        if has_hardly_moved && was_on_ground && ground.island_under(to) == planned_island() {
+            self.end = to.at;
+            self.leeway = ground.patch(to, true);
         } else if !(has_hardly_moved && self.is_partial) {
-            self.plan(nav, from);
+            self.plan_for(nav, from, to);
         }
     }
 
     /// Forgets the corners that no longer stand in the way.
     #[inline(always)]
     pub fn drop_passed(&mut self, nav: &Nav, at: Vec2) {
-        while let [rest @ .., next] = self.bends.as_slice() {
-            let after = rest.last().map_or(self.end, |bend| bend.corner.at);
-            if at != next.corner.at && (next.corner.is_wrapped(at, after) || !nav.ground.is_clear(at, after)) {
-                break;
-            }
+        // It cannot be both on a corner and wrapping it.
+        if self.next_two().is_some_and(|(next, after)| !next.is_wrapped(at, after)) {
+            self.drop_cuttable(nav, at);
+        }
+    }
+
+    #[inline(never)]
+    fn drop_cuttable(&mut self, nav: &Nav, at: Vec2) {
+        while let Some((next, after)) = self.next_two()
+            && (at == next.at || !next.is_wrapped(at, after) && nav.ground.is_clear(at, after))
+        {
             self.bends.pop();
+        }
+    }
+
+    /// The next corner, and the point after it.
+    #[inline(always)]
+    fn next_two(&self) -> Option<(&Corner, Vec2)> {
+        match self.bends.as_slice() {
+            [] => None,
+            [next] => Some((&next.corner, self.end)),
+            [.., after, next] => Some((&next.corner, after.corner.at)),
         }
     }
 
@@ -151,7 +180,7 @@ impl Path {
 
     #[inline]
     pub fn next_point(&self) -> Vec2 {
-        self.bends.last().map_or(self.end, |bend| bend.corner.at)
+        if let [.., next] = self.bends.as_slice() { next.corner.at } else { self.end }
     }
 
     #[inline]
@@ -160,6 +189,12 @@ impl Path {
             (Some(next), Some(last)) => at.distance(next.corner.at) + next.onward + last.corner.at.distance(self.end),
             _ => at.distance(self.end),
         }
+    }
+
+    /// Whether at most `metres` remain.
+    #[inline]
+    pub fn ends_within(&self, at: Vec2, metres: f32) -> bool {
+        self.bends.last().is_none_or(|next| next.onward <= metres) && self.remaining(at) <= metres
     }
 
     /// The bends still ahead, then the end.

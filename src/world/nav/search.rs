@@ -26,9 +26,10 @@ impl Nav {
     pub(super) fn search(&self, from: Vec2, to: Vec2, toll: impl Fn(Vec2, Vec2) -> f32) -> Option<Vec<u32>> {
         let tolled = |here: Vec2, there: Vec2, cost: u32| u64::from(cost) + (toll(here, there) * UNITS_A_METRE) as u64;
         // A kept field knows the walls, so it leads the search far better than the straight line does.
-        let field = (self.ground.corners.len() <= SMALL_GRAPH).then(|| self.field(to));
+        let goal = self.ground.locate(to);
+        let field = (self.ground.corners.len() <= SMALL_GRAPH).then(|| self.field(goal));
         let field = field.as_deref().unwrap_or_default();
-        let slack = to.distance(self.ground.tile_centre(self.ground.tile(to)));
+        let slack = to.distance(self.ground.tile_centre(goal));
         let estimate = |corner: u32| {
             let known = field.get(corner as usize).filter(|way| way.metres.is_finite());
             let metres = known.map_or_else(|| self.at(corner).distance(to), |way| way.metres - slack);

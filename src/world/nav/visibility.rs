@@ -60,7 +60,7 @@ impl Ground {
     }
 
     fn sweep(&self, eye: Vec2, from: Vec2, skipped_quarter: Vec2, outward: Option<Outward>) -> Vec<u32> {
-        let Some(own) = self.strip_of(self.tile(eye)) else { return Vec::new() };
+        let Some(own) = self.strip_under(self.locate(eye)) else { return Vec::new() };
         let mut found = Vec::with_capacity(64);
         let is_within = |corner: &usize| {
             let at = self.corners[*corner].at;
@@ -105,8 +105,8 @@ impl Ground {
                         let low = cone.low.max(left / near);
                         let high = cone.high.min(right / near);
                         let corners = &self.corners[strip.corners.clone()];
-                        let skipped =
-                            corners.partition_point(|corner| corner.at.x < x_at(low, near).min(x_at(low, far)));
+                        let least = x_at(low, near).min(x_at(low, far));
+                        let skipped = self.corner_xs[strip.corners.clone()].partition_point(|x| *x < least);
                         let reach = x_at(high, near).max(x_at(high, far));
                         for (offset, corner) in
                             corners.iter().enumerate().skip(skipped).take_while(|(_, corner)| corner.at.x <= reach)

@@ -1,7 +1,9 @@
 //! A body that moves like a NavMeshAgent.
 
+use crate::support::fours;
 use crate::world::nav::{Demand, Nav, Patch, Path};
 use glam::Vec2;
+use wide::f32x4;
 
 #[derive(Clone, Debug, Default)]
 pub struct Agent {
@@ -29,15 +31,44 @@ pub struct Drive {
 /// What an agent tells its script about its path.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Readout {
-    pub remaining: f32,
+    /// `None` where no rule reads it. It is then worked out only for whoever asks.
+    pub remaining: Option<f32>,
     pub is_pending: bool,
     pub is_partial: bool,
 }
 
+/// What steering starts from, in the order in which [`steered`] takes it.
+pub type Urge = [f32; 7];
+
+/// The velocities that four urges lead to. `x` and `z` lead to the next corner, and `change` is the most by which a velocity
+/// can change in this tick.
+#[inline(always)]
+pub fn steered([velocity_x, velocity_z, x, z, speed, change, top_speed]: [f32x4; 7]) -> [f32x4; 2] {
+    let squared = x * x + z * z;
+    let (is_away, scale) = (squared.simd_gt(f32x4::splat(1e-12)), speed / squared.sqrt());
+    let (desired_x, desired_z) = (is_away & (x * scale), is_away & (z * scale));
+
+    let (wanted_x, wanted_z) = (desired_x - velocity_x, desired_z - velocity_z);
+    let squared = wanted_x * wanted_x + wanted_z * wanted_z;
+    let (is_within_reach, scale) = (squared.simd_le(change * change), change / squared.sqrt());
+    let x = is_within_reach.select(desired_x, velocity_x + wanted_x * scale);
+    let z = is_within_reach.select(desired_z, velocity_z + wanted_z * scale);
+
+    let squared = x * x + z * z;
+    // Only when the speed has just been lowered.
+    let is_too_fast = squared.simd_gt(top_speed * top_speed * 1.000_01);
+    let slowed = |part: f32x4| is_too_fast.select(top_speed * (part / squared.sqrt()), part);
+    if is_too_fast.any() { [slowed(x), slowed(z)] } else { [x, z] }
+}
+
 impl Agent {
     #[inline]
-    pub fn readout(&self) -> Readout {
-        Readout { remaining: self.remaining(), is_pending: self.is_path_pending(), is_partial: self.is_path_partial() }
+    pub fn readout(&self, measures: bool) -> Readout {
+        Readout {
+            remaining: measures.then(|| self.remaining()),
+            is_pending: self.is_path_pending(),
+            is_partial: self.is_path_partial(),
+        }
     }
 
     pub fn new(position: Vec2, heading: f32) -> Self {
@@ -75,7 +106,19 @@ impl Agent {
     /// Hands over the path that was asked for `delay` ticks ago. Until then the old one is followed.
     #[inline(always)]
     pub fn serve_path(&mut self, nav: &Nav, delay: u32) {
-        let Some((wanted, demand)) = self.wanted else { return };
+        match (self.wanted, &mut self.path) {
+            (None, _) => {}
+            (Some((wanted, demand)), Some(path)) if delay == 0 && self.pending.is_none() => {
+                if wanted != path.asked() {
+                    path.retarget(nav, self.position, wanted, demand);
+                }
+            }
+            (Some((wanted, demand)), _) => self.serve_late(nav, wanted, demand, delay),
+        }
+    }
+
+    #[inline(never)]
+    fn serve_late(&mut self, nav: &Nav, wanted: Vec2, demand: Demand, delay: u32) {
         let Some((destination, ticks_left)) = self.pending.take().or(self.is_path_pending().then_some((wanted, delay)))
         else {
             return;
@@ -90,33 +133,26 @@ impl Agent {
     /// Changes its velocity toward the path's next corner.
     #[inline(always)]
     pub fn steer(&mut self, drive: Drive, dt: f32) {
-        let change = drive.acceleration * dt;
-        let mut desired = Vec2::ZERO;
+        self.velocity = fours::singly(self.urge(drive, dt), steered).into();
+    }
+
+    #[inline(always)]
+    pub fn urge(&self, drive: Drive, dt: f32) -> Urge {
+        let (change, mut speed, mut offset) = (drive.acceleration * dt, drive.speed, Vec2::ZERO);
         if let Some(path) = self.path.as_ref().filter(|_| !self.is_halted) {
-            let mut speed = drive.speed;
             // It brakes for a hair inside the stopping distance, so that a rule that tests for it holds in the end.
-            let short_by = (drive.stopping_distance - 0.01).max(0.0);
-            if short_by > 0.0 && path.remaining(self.position) <= drive.stopping_distance {
+            const HAIR: f32 = 0.01;
+            if drive.stopping_distance > HAIR && path.remaining(self.position) <= drive.stopping_distance {
                 speed = 0.0;
             } else if drive.brakes {
                 // The fastest from which steps that shrink by `change` add up to no more than what is left.
-                let remaining = path.remaining(self.position) - short_by;
+                let remaining = path.remaining(self.position) - (drive.stopping_distance - HAIR).max(0.0);
                 let stoppable = (2.0 * drive.acceleration * remaining + change * change / 4.0).sqrt() - change / 2.0;
                 speed = speed.min(stoppable).min(remaining / dt);
             }
-            let offset = path.next_point() - self.position;
-            if offset.length_squared() > 1e-12 {
-                desired = offset * (speed / offset.length());
-            }
+            offset = path.next_point() - self.position;
         }
-        let wanted_change = desired - self.velocity;
-        let is_within_reach = wanted_change.length_squared() <= change * change;
-        self.velocity =
-            if is_within_reach { desired } else { self.velocity + wanted_change * (change / wanted_change.length()) };
-        // Only when the speed has just been lowered.
-        if self.velocity.length_squared() > drive.speed * drive.speed * 1.000_01 {
-            self.velocity = self.velocity.clamp_length_max(drive.speed);
-        }
+        [self.velocity.x, self.velocity.y, offset.x, offset.y, speed, change, drive.speed]
     }
 
     /// Moves by its velocity for one tick.

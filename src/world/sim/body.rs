@@ -1,6 +1,6 @@
 //! A chaser's body: it carries out each action that `rules::effect` declares, and moves as it was told.
 
-use super::agent::{Agent, Drive};
+use super::agent::{Agent, Drive, Urge};
 use super::guns::Gun;
 use super::kit::Kit;
 use super::pose::Pose;
@@ -89,9 +89,17 @@ impl Body {
         self.was_hit = false;
     }
 
+    #[inline(always)]
+    pub fn carry_out(&mut self, action: Action, amount: f32, around: &Surroundings<'_>) {
+        match action {
+            Action::GoTo(Target::Player) => self.walk_to(Target::Player, around),
+            _ => self.carry_out_any(action, amount, around),
+        }
+    }
+
     /// Apart from the brain's loop, or the compiler loads what every kind of action needs before the first is read.
     #[inline(never)]
-    pub fn carry_out(&mut self, action: Action, amount: f32, around: &Surroundings<'_>) {
+    fn carry_out_any(&mut self, action: Action, amount: f32, around: &Surroundings<'_>) {
         match action {
             Action::GoTo(target) => self.walk_to(target, around),
             Action::HeadTo(target) => {
@@ -274,14 +282,16 @@ impl Body {
         self.agent.heading = pose.heading;
     }
 
+    /// A straight move needs no steering, and takes on its velocity at once.
     #[inline(always)]
-    pub fn steer(&mut self, nav: &Nav, tuning: &ChaserTuning, speed: f32, dt: f32) {
+    pub fn urge(&mut self, nav: &Nav, tuning: &ChaserTuning, speed: f32, dt: f32) -> Option<Urge> {
         if let Some(point) = self.heading_to {
-            return self.agent.head_to(point, if self.agent.is_halted { 0.0 } else { speed }, dt);
+            self.agent.head_to(point, if self.agent.is_halted { 0.0 } else { speed }, dt);
+            return None;
         }
         let Motor { acceleration, brakes, stopping_distance, .. } = tuning.motor;
         self.agent.serve_path(nav, tuning.path_delay);
-        self.agent.steer(Drive { speed, acceleration, brakes, stopping_distance }, dt);
+        Some(self.agent.urge(Drive { speed, acceleration, brakes, stopping_distance }, dt))
     }
 
     #[inline(always)]
@@ -305,12 +315,19 @@ impl Body {
         }
     }
 
+    /// The direction that it is to turn to, after it has moved.
     #[inline(always)]
-    pub fn turn(&mut self, motor: &Motor, dt: f32) {
-        // The last hair's breadth of a stop has no direction worth facing.
-        let travel = if self.agent.velocity.length_squared() > 1e-4 { self.agent.velocity } else { Vec2::ZERO };
-        let wanted = self.facing.or(self.heading_to).map_or(travel, |point| point - (self.position() - self.stride));
+    pub fn wanted_facing(&self) -> Option<Vec2> {
+        match self.facing.or(self.heading_to) {
+            Some(point) => Some(point - (self.position() - self.stride)).filter(|wanted| *wanted != Vec2::ZERO),
+            // The last hair's breadth of a stop has no direction worth facing.
+            None => Some(self.agent.velocity).filter(|velocity| velocity.length_squared() > 1e-4),
+        }
+    }
+
+    #[inline(always)]
+    pub fn turn_to(&mut self, heading: f32, motor: &Motor, dt: f32) {
         let most = motor.turn_rate.map_or(180.0, |rate| rate * dt);
-        self.agent.heading = math::turned_toward(self.agent.heading, wanted, most);
+        self.agent.heading = math::turned_to(self.agent.heading, heading, most);
     }
 }

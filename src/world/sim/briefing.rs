@@ -8,8 +8,8 @@ use super::pose::Pose;
 use super::setup::{Setup, Tuning};
 use super::stealth::{Noise, Stance};
 use super::surroundings::Surroundings;
-use crate::rules::sense::{DICE_SIDES, Topic};
-use crate::rules::{Part, Setting, Target};
+use crate::rules::sense::DICE_SIDES;
+use crate::rules::{Part, Setting};
 use crate::world::stage::{Cell, ChaserId};
 use glam::Vec2;
 use index_vec::IndexVec;
@@ -50,13 +50,13 @@ impl Briefing<'_> {
                     chasers[shouter].body.kit_mut().reached.push(at);
                 }
             }
-            let ally = around.machine.targets.contains(&Target::Ally).then(|| nearest_ally(chasers, id)).flatten();
+            let ally = around.machine.names_ally.then(|| nearest_ally(chasers, id)).flatten();
             let noise = loudest_noise(&self.noises, &around, at);
             let Chaser { body, damage_taken, .. } = &mut chasers[id];
             if !is_first {
                 body.pass_time(&around, dt);
             }
-            if around.machine.reads(|sense| sense.topic() == Topic::Luck) {
+            if around.machine.reads_luck {
                 body.kit_mut().dice = body.random.below(DICE_SIDES as usize) as f32;
             }
             let kit = body.kit_mut();
@@ -74,13 +74,17 @@ impl Briefing<'_> {
     }
 }
 
+#[inline]
 pub fn loudest_noise(noises: &[Noise], around: &Surroundings<'_>, at: Vec2) -> Option<Vec2> {
     let mut loudest: Option<(f32, Vec2)> = None;
     for noise in noises {
         let (distance, mut reach) = (at.distance(noise.at), around.setting(Setting::HearingRange) * noise.loudness);
+        if distance > reach {
+            continue;
+        }
         // One noise that would be heard through a wall too needs no ray.
         let is_sure = noises.len() == 1 && distance < reach * around.setting(Setting::Muffle).min(1.0);
-        if distance <= reach && !is_sure && around.stage.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
+        if !is_sure && around.stage.grid.separates(at, noise.at, |cell| cell == Cell::Wall) {
             reach *= around.setting(Setting::Muffle).min(1.0);
         }
         if distance <= reach && reach > 0.0 && loudest.is_none_or(|(margin, _)| reach - distance > margin) {

@@ -43,12 +43,12 @@ pub struct Chaser {
 /// Carries out each action as the brain comes to it.
 struct Obeying<'a>(&'a mut Body, &'a Surroundings<'a>, Told<'a>);
 
-/// A trace's figure under a name, which takes the place of our own.
-pub type Told<'a> = &'a dyn Fn(&str) -> Option<f32>;
+/// A trace's figure under a name, which takes the place of our own. There is none without a trace.
+pub type Told<'a> = Option<&'a dyn Fn(&str) -> Option<f32>>;
 
 #[inline(always)]
 fn logged(sense: Sense, told: Told<'_>) -> Option<f32> {
-    sense.declaration().is_logged.then(|| told(sense.name())).flatten()
+    told.filter(|_| sense.declaration().is_logged)?(sense.name())
 }
 
 impl Listener for Obeying<'_> {
@@ -62,7 +62,7 @@ impl Listener for Obeying<'_> {
         let asked = &around.machine.gauges()[gauge];
         match answer(asked, body, around, scope) {
             Answer::Number(own) if asked.function == Function::Input => {
-                told(&around.machine.slot_name(Slot::Gauge(gauge))).or(Some(own))
+                told.and_then(|told| told(&around.machine.slot_name(Slot::Gauge(gauge)))).or(Some(own))
             }
             Answer::Number(reading) => Some(reading),
             Answer::Point(point) => {
@@ -127,6 +127,11 @@ impl Chaser {
         self.body.position()
     }
 
+    /// Of its path, at this tick's decision.
+    pub fn remaining(&self) -> f32 {
+        self.path.remaining.unwrap_or_else(|| self.body.agent.remaining())
+    }
+
     pub fn heading(&self) -> f32 {
         self.body.agent.heading
     }
@@ -150,20 +155,10 @@ impl Chaser {
         Scope { values: &[], senses: &self.senses, memory: &self.memory, terms: 0 }.read(slot)
     }
 
-    fn perception<'a>(&'a self, around: &'a Surroundings<'a>) -> Perception<'a> {
-        Perception {
-            body: &self.body,
-            around,
-            player_distance: self.player_distance,
-            path: self.path,
-            blocker: self.blocker,
-        }
-    }
-
     /// This tick's senses, those that no rule reads too.
     pub fn every_sense(&self, around: &Surroundings<'_>) -> Senses {
-        let mut perception = self.perception(around);
-        let mut senses = self.senses;
+        let Self { ref body, mut senses, player_distance, path, blocker, .. } = *self;
+        let mut perception = Perception { body, around, player_distance, path, blocker };
         for sense in Sense::ALL.into_iter().filter(|sense| !around.machine.senses.contains(sense)) {
             senses[sense] = perception.measure(sense);
         }
@@ -180,17 +175,9 @@ impl Chaser {
             self.remembered = self.memory;
         } else {
             self.remembered.copy_without_numbers(&self.memory);
-            let mut perception = Perception {
-                body: &self.body,
-                around,
-                player_distance: self.player_distance,
-                path,
-                blocker: self.blocker,
-            };
-            for &sense in &around.machine.senses {
-                self.senses[sense] = logged(sense, told).unwrap_or_else(|| perception.measure(sense));
+            if !around.machine.senses.is_empty() {
+                self.sense(around, told, |perception, sense| perception.measure_without_kit(sense));
             }
-            self.blocker = perception.blocker;
         }
         self.body.begin_tick();
         let body = &mut Obeying(&mut self.body, around, told);
@@ -213,7 +200,7 @@ impl Chaser {
         (self.senses, self.remembered) = (senses, self.memory);
         self.player_distance = self.position().distance(around.player.position);
         self.body.begin_tick();
-        let body = &mut Deaf(Obeying(&mut self.body, around, &|_| None));
+        let body = &mut Deaf(Obeying(&mut self.body, around, None));
         brain::tick_into(
             around.machine,
             around.values(),
@@ -225,24 +212,44 @@ impl Chaser {
         );
     }
 
-    /// From the last sense to the first, since one may lean on a later one.
+    #[inline(always)]
+    fn sense(
+        &mut self,
+        around: &Surroundings<'_>,
+        told: Told<'_>,
+        measure: impl Fn(&mut Perception<'_>, Sense) -> f32,
+    ) {
+        let Self { body, senses, player_distance, path, blocker, .. } = self;
+        let mut perception =
+            Perception { body, around, player_distance: *player_distance, path: *path, blocker: *blocker };
+        for &sense in &around.machine.senses {
+            senses[sense] = logged(sense, told).unwrap_or_else(|| measure(&mut perception, sense));
+        }
+        *blocker = perception.blocker;
+    }
+
     #[inline(never)]
     fn sense_with_kit(&mut self, around: &Surroundings<'_>, told: Told<'_>) {
-        for target in around.machine.targets.iter().filter(|target| target.is_logged()) {
-            if let [Some(x), Some(z)] = target.columns().map(told) {
-                let kit = self.body.kit_mut();
-                *(if *target == Target::Noise { &mut kit.noise } else { &mut kit.alarm }) = Vec2::new(x, z);
+        if let Some(figure) = told {
+            for target in around.machine.targets.iter().filter(|target| target.is_logged()) {
+                if let [Some(x), Some(z)] = target.columns().map(figure) {
+                    let kit = self.body.kit_mut();
+                    *(if *target == Target::Noise { &mut kit.noise } else { &mut kit.alarm }) = Vec2::new(x, z);
+                }
+            }
+            // First, since other senses follow from them.
+            for &sense in &around.machine.senses {
+                if let Some(reading) = logged(sense, told) {
+                    take_reading(&mut self.body, sense, reading);
+                }
             }
         }
-        for &sense in around.machine.senses.iter().rev() {
-            let logged = logged(sense, told);
-            if let Some(reading) = logged {
-                take_reading(&mut self.body, sense, reading);
-            }
-            let mut perception = self.perception(around);
-            (self.senses[sense], self.blocker) =
-                (logged.unwrap_or_else(|| perception.measure(sense)), perception.blocker);
-        }
+        self.sense(
+            around,
+            told,
+            #[inline(always)]
+            |perception, sense| perception.measure(sense),
+        );
     }
 
     /// For a tick in which it takes no decision.

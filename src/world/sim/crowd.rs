@@ -8,10 +8,10 @@
 use super::barriers::Barriers;
 use super::chaser::Chaser;
 use super::setup::Setup;
-use crate::world::nav::Nav;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 use index_vec::IndexVec;
+use wide::f32x4;
 
 /// How far beyond touching a chaser heeds another, in metres.
 const HEED: f32 = 1.5;
@@ -27,72 +27,92 @@ const PASSES: usize = 3;
 const SLACK: f32 = 0.5;
 
 pub struct Crowd<'a> {
-    nav: &'a Nav,
-    barriers: Barriers<'a>,
+    setup: &'a Setup,
     /// Side by side, since a whole chaser is too large to be fetched for every pair.
     bodies: IndexVec<ChaserId, Disc>,
     /// Those near enough to steer round, and of those the ones with no wall between that could touch in this tick.
-    pairs: Vec<(ChaserId, ChaserId)>,
+    pairs: Vec<Pair>,
     close: Vec<(ChaserId, ChaserId)>,
     /// Between the centres of two that touch.
     width: f32,
     tick: u32,
 }
 
+/// With the offset from the first to the second.
+type Pair = (ChaserId, ChaserId, Vec2);
+
 #[derive(Clone, Copy)]
 struct Disc {
     at: Vec2,
     velocity: Vec2,
-    /// Of its path. With none, it never stops short.
-    remaining: f32,
     hindered_by: Option<ChaserId>,
 }
 
+/// Whether a wall lies between two chasers.
+#[inline(always)]
+fn are_parted(Setup { stage, nav, .. }: &Setup, one: Vec2, other: Vec2) -> bool {
+    // Walls keep their clearance from both, and from any ground half way, which for most pairs covers the whole line.
+    let is_open =
+        (one - other).abs().max_element() < 3.8 * stage.clearance && nav.ground.is_walkable(one.midpoint(other));
+    !is_open && Barriers::of(&stage.grid, false).lie_between(one, other)
+}
+
 impl<'a> Crowd<'a> {
+    #[inline(never)]
     pub fn of(chasers: &IndexVec<ChaserId, Chaser>, setup: &'a Setup, radius: f32, tick: u32, dt: f32) -> Self {
         let (width, reach) = (2.0 * radius, 2.0 * radius + HEED);
-        let disc = |Chaser { body, .. }: &Chaser| {
-            let remaining = if body.agent.path.is_some() { body.agent.remaining() } else { f32::INFINITY };
-            Disc { at: body.position(), velocity: body.agent.velocity, remaining, hindered_by: None }
+        let disc = |Chaser { body, .. }: &Chaser| Disc {
+            at: body.position(),
+            velocity: body.agent.velocity,
+            hindered_by: None,
         };
         let bodies: IndexVec<ChaserId, Disc> = chasers.iter().map(disc).collect();
         let fastest = bodies.iter().fold(0.0_f32, |most, own| most.max(own.velocity.length_squared())).sqrt();
         let touching = width * (1.0 + SLACK) + 2.0 * fastest * dt;
         // A row and a column in one number, counted from the map's corner.
-        const ROW: u64 = 1 << 32;
-        let (barriers, corner) = (Barriers::of(&setup.stage.grid, false), setup.stage.grid.bounds().0 - 2.0 * reach);
-        let mut sorted: Vec<(u64, ChaserId)> = Vec::with_capacity(chasers.len());
+        const ROW: u64 = 1 << 20;
+        let corner = setup.stage.grid.bounds().0 - 2.0 * reach;
+        let mut sorted: Vec<(u64, ChaserId, Vec2)> = Vec::with_capacity(chasers.len());
         for id in chasers.indices().filter(|id| !chasers[*id].is_down) {
             let square = ((bodies[id].at - corner) / reach).as_uvec2();
-            sorted.push((u64::from(square.y) * ROW + u64::from(square.x), id));
+            sorted.push((u64::from(square.y) * ROW + u64::from(square.x), id, bodies[id].at));
         }
-        sorted.sort_unstable();
-        let (mut pairs, mut close, mut next_row) =
-            (Vec::with_capacity(8 * sorted.len()), Vec::with_capacity(4 * sorted.len()), 0);
-        for (position, &(square, one)) in sorted.iter().enumerate() {
-            while sorted.get(next_row).is_some_and(|(own, _)| *own < square + ROW - 1) {
-                next_row += 1;
-            }
-            // Only those later in the order, so that each pair comes up once.
-            for (from, last) in [(position + 1, square + 1), (next_row, square + ROW + 1)] {
-                for &(_, other) in sorted[from..].iter().take(MOST_TRIED).take_while(|(own, _)| *own <= last) {
-                    let (first, second) = (&bodies[one], &bodies[other]);
-                    let apart = first.at.distance_squared(second.at);
-                    if apart < reach * reach {
-                        pairs.push((one, other));
-                        if apart < touching * touching && !barriers.lie_between(first.at, second.at) {
-                            close.push((one, other));
-                        }
-                    }
+        sorted.sort_unstable_by_key(|(square, id, _)| square << 20 | u64::from(id.raw()));
+        let mut pairs: Vec<Pair> = Vec::with_capacity(8 * sorted.len());
+        // Where the squares to the right end, and where those in the next row start and end.
+        let mut bounds = [0; 3];
+        let mut near = [(ChaserId::new(0), ChaserId::new(0), Vec2::ZERO); 2 * MOST_TRIED];
+        for (position, &(square, one, at)) in sorted.iter().enumerate() {
+            for (bound, last) in bounds.iter_mut().zip([square + 1, square + ROW - 2, square + ROW + 1]) {
+                while sorted.get(*bound).is_some_and(|(own, ..)| *own <= last) {
+                    *bound += 1;
                 }
             }
+            // Only those later in the order, so that each pair comes up once.
+            let mut count = 0;
+            for (from, to) in [(position + 1, bounds[0]), (bounds[1], bounds[2])] {
+                for &(_, other, there) in &sorted[from..to.min(from + MOST_TRIED)] {
+                    // Written whether or not it is kept, which spares a branch that goes either way.
+                    near[count] = (one, other, there - at);
+                    count += usize::from(at.distance_squared(there) < reach * reach);
+                }
+            }
+            pairs.extend_from_slice(&near[..count]);
         }
-        Self { nav: &setup.nav, barriers, bodies, pairs, close, width, tick }
+        let (mut close, mut count) = (vec![(ChaserId::new(0), ChaserId::new(0)); pairs.len()], 0);
+        for &(one, other, offset) in &pairs {
+            close[count] = (one, other);
+            count += usize::from(offset.length_squared() < touching * touching);
+        }
+        close.truncate(count);
+        close.retain(|&(one, other)| !are_parted(setup, bodies[one].at, bodies[other].at));
+        Self { setup, bodies, pairs, close, width, tick }
     }
 
     /// Changes everyone's velocity, before they move.
+    #[inline(never)]
     pub fn steer(&mut self, chasers: &mut IndexVec<ChaserId, Chaser>, dt: f32) {
-        self.steer_round(dt);
+        self.steer_round(chasers, dt);
         self.hold_back(dt);
         for (chaser, disc) in chasers.iter_mut().zip(&mut self.bodies) {
             if let Some(other) = disc.hindered_by.take() {
@@ -101,25 +121,51 @@ impl<'a> Crowd<'a> {
         }
     }
 
-    fn steer_round(&mut self, dt: f32) {
-        let berth = self.width * BERTH;
-        for &(one, other) in &self.pairs {
-            let [first, second] = [one, other].map(|id| self.bodies[id]);
-            let (offset, closing) = (second.at - first.at, first.velocity - second.velocity);
-            // Each is times the closing speed, so that most pairs are passed over with no square root.
-            let (along, aside, squared) = (offset.dot(closing), offset.dot(closing.perp()), closing.length_squared());
-            if (along <= 0.0) | (along > FORESIGHT * squared) | (aside * aside >= berth * berth * squared)
-                || self.barriers.lie_between(first.at, second.at)
-            {
+    /// The first of the pairs from `from` on that is about to collide. Few are, so it tries four at a time.
+    #[inline(always)]
+    fn next_collision(&self, from: usize, berth: f32) -> Option<usize> {
+        for first in (from..self.pairs.len()).step_by(4) {
+            let parts = |lane: usize| {
+                let (one, other, offset) = self.pairs[(first + lane).min(self.pairs.len() - 1)];
+                let closing = self.bodies[one].velocity - self.bodies[other].velocity;
+                f32x4::from_array([offset.x, offset.y, closing.x, closing.y])
+            };
+            let [x, z, closing_x, closing_z] = f32x4::transpose([parts(0), parts(1), parts(2), parts(3)]);
+            // Each is times the closing speed, so that no square root is needed.
+            let (along, aside) = (x * closing_x + z * closing_z, z * closing_x - x * closing_z);
+            let squared = closing_x * closing_x + closing_z * closing_z;
+            let collide = along.simd_gt(f32x4::ZERO)
+                & along.simd_le(FORESIGHT * squared)
+                & (aside * aside).simd_lt(berth * berth * squared);
+            if collide.any() {
+                return Some(first + collide.to_bitmask().trailing_zeros() as usize);
+            }
+        }
+        None
+    }
+
+    fn steer_round(&mut self, chasers: &IndexVec<ChaserId, Chaser>, dt: f32) {
+        let (berth, mut next) = (self.width * BERTH, 0);
+        while let Some(pair) = self.next_collision(next, berth) {
+            next = pair + 1;
+            let (one, other, offset) = self.pairs[pair];
+            let (first, second) = (&self.bodies[one], &self.bodies[other]);
+            if are_parted(self.setup, first.at, second.at) {
                 continue;
             }
+            let closing = first.velocity - second.velocity;
+            let (along, aside, squared) = (offset.dot(closing), offset.dot(closing.perp()), closing.length_squared());
             let (ahead, speed) = closing.normalize_and_length();
             // Head on, each keeps to its right.
             let away = if aside < 0.0 { ahead.perp() } else { -ahead.perp() };
             let change = away * (berth - aside.abs() / speed) / (along / squared).max(dt);
             // One that is about to stop short of the other has no need to go round.
-            let speeds = [first, second]
-                .map(|own| if own.remaining < along / speed - self.width { 0.0 } else { own.velocity.length() });
+            let speed_of = |id: ChaserId, own: &Disc| {
+                let agent = &chasers[id].body.agent;
+                let stops_short = agent.path.is_some() && agent.remaining() < along / speed - self.width;
+                if stops_short { 0.0 } else { own.velocity.length() }
+            };
+            let speeds = [speed_of(one, first), speed_of(other, second)];
             for (id, by, speed, change) in [(one, other, speeds[0], change), (other, one, speeds[1], -change)] {
                 if speed > 0.0 {
                     let own = &mut self.bodies[id];
@@ -145,7 +191,7 @@ impl<'a> Crowd<'a> {
                 if excess <= 1e-4 {
                     continue;
                 }
-                let [own, others] = approaches.map(|approach| approach.max(0.0));
+                let (own, others) = (approaches[0].max(0.0), approaches[1].max(0.0));
                 let change = towards * (excess / (own + others));
                 for (id, by, share) in [(one, other, -own), (other, one, others)] {
                     self.bodies[id].velocity += change * share;
@@ -160,6 +206,7 @@ impl<'a> Crowd<'a> {
     }
 
     /// After they have moved. Each is moved once, by all of its pushes together.
+    #[inline(never)]
     pub fn push_apart(&mut self, chasers: &mut IndexVec<ChaserId, Chaser>) {
         for (disc, chaser) in self.bodies.iter_mut().zip(chasers.iter()) {
             disc.at = chaser.position();
@@ -187,7 +234,7 @@ impl<'a> Crowd<'a> {
         }
         for (chaser, disc) in chasers.iter_mut().zip(&self.bodies) {
             if let Some(other) = disc.hindered_by {
-                chaser.body.give_way(self.nav, disc.at - chaser.position());
+                chaser.body.give_way(&self.setup.nav, disc.at - chaser.position());
                 chaser.hindered_by = Some((other, self.tick));
             }
         }

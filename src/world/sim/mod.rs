@@ -26,10 +26,12 @@ mod world;
 
 pub use agent::Readout;
 
+pub use body::Body;
 pub use briefing::full_health;
 pub use chaser::Chaser;
 pub use flock::SheepState;
 pub use guns::{Actor, BurstKind, Gun};
+pub use kit::Kit;
 pub use player::{Input, Steer};
 pub use pose::Pose;
 pub use setup::Setup;

@@ -2,6 +2,7 @@
 
 use super::agent::Readout;
 use super::body::Body;
+use super::kit::Kit;
 use super::surroundings::Surroundings;
 use crate::rules::{Sense, Setting, Target};
 use crate::support::{limits, math};
@@ -21,6 +22,11 @@ pub struct Perception<'a> {
 impl Perception<'_> {
     #[inline(always)]
     pub fn measure(&mut self, sense: Sense) -> f32 {
+        self.measure_with(self.body.kit(), sense).unwrap_or_else(|| self.measure_without_kit(sense))
+    }
+
+    #[inline(always)]
+    pub fn measure_without_kit(&mut self, sense: Sense) -> f32 {
         let Self { body, around, player_distance, path, .. } = *self;
         let (at, player) = (body.position(), around.player.position);
         match sense {
@@ -30,7 +36,7 @@ impl Perception<'_> {
             Sense::LineOfSight => {
                 (!around.stage.grid.hides(at, player, around.player_radius, &mut self.blocker)).into()
             }
-            Sense::Remaining => path.remaining,
+            Sense::Remaining => path.remaining.unwrap_or_else(|| body.agent.remaining()),
             Sense::PathPending => path.is_pending.into(),
             Sense::PathPartial => path.is_partial.into(),
             Sense::Ammo => body.gun.ammo(around.pool_size()) as f32,
@@ -41,16 +47,14 @@ impl Perception<'_> {
             Sense::LastSeenDistance => at.distance(body.last_seen),
             Sense::PlayerHomeDistance => player.distance(body.home),
             // The brain reads its own clock.
-            Sense::TimeInState => 0.0,
-            _ => self.measure_with_kit(sense),
+            _ => 0.0,
         }
     }
 
-    #[inline(never)]
-    fn measure_with_kit(&self, sense: Sense) -> f32 {
-        let Self { body, around, .. } = *self;
-        let (kit, news) = (body.kit(), body.kit().news);
-        match sense {
+    #[inline(always)]
+    fn measure_with(&self, kit: &Kit, sense: Sense) -> Option<f32> {
+        let (Self { body, around, .. }, news) = (self, &kit.news);
+        Some(match sense {
             Sense::Sight => self.sight(),
             Sense::Visibility => news.visibility,
             Sense::PlayerHidden => (news.visibility <= 0.0).into(),
@@ -63,14 +67,17 @@ impl Perception<'_> {
             Sense::Striking => kit.wind_up_left.is_some().into(),
             Sense::StrikeReady => kit.can_strike().into(),
             Sense::RouteDone => kit.is_route_done.into(),
-            Sense::WaypointWait => around.stop(body.waypoint).wait.unwrap_or(around.setting(Setting::UsualWait)),
+            Sense::WaypointWait => {
+                around.stop(body.waypoint).wait.unwrap_or_else(|| around.setting(Setting::UsualWait))
+            }
             Sense::TickLength => news.dt,
             Sense::Dice => kit.dice,
-            _ => 0.0,
-        }
+            _ => return None,
+        })
     }
 
     /// Full when near and in the middle of the cone. It fades in a straight line toward the far end, and toward the edge.
+    #[inline(never)]
     fn sight(&self) -> f32 {
         let Self { body, around, player_distance, .. } = *self;
         let visibility = body.kit().news.visibility;

@@ -84,13 +84,8 @@ impl Player {
 
     pub fn walk_to(&mut self, nav: &Nav, point: Vec2, metres: f32) {
         let at = self.pose.position;
-        let mut path = self
-            .path
-            .take()
-            .filter(|path| path.asked() == point)
-            .unwrap_or_else(|| Path::new(nav, at, point, Demand::Own));
-        self.pose.position = path.walk(at, metres);
-        self.path = Some(path);
+        self.path.take_if(|path| path.asked() != point);
+        self.pose.position = self.path.get_or_insert_with(|| Path::new(nav, at, point, Demand::Own)).walk(at, metres);
     }
 
     pub fn lap(&mut self, nav: &Nav, points: &[Vec2], metres: f32) {
@@ -101,7 +96,7 @@ impl Player {
     pub fn follow(&mut self, nav: &Nav, points: &[Vec2], metres: f32, reach: f32, loops: bool) {
         let Some(&point) = points.get(self.stop) else { return };
         self.walk_to(nav, point, metres);
-        if self.path.as_ref().is_some_and(|path| path.remaining(self.pose.position) <= reach) {
+        if self.path.as_ref().is_some_and(|path| path.ends_within(self.pose.position, reach)) {
             self.stop = if loops { (self.stop + 1) % points.len() } else { self.stop + 1 };
         }
     }

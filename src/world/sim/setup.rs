@@ -1,7 +1,7 @@
 //! What a stage is turned into before it can run: baked paths, compiled machines and flat tables of values.
 
 use crate::rules::condition::Number;
-use crate::rules::{Machine, Setting, StateId};
+use crate::rules::{Machine, Part, Setting, StateId};
 use crate::support::error::Result;
 use crate::support::limits;
 use crate::world::nav::{LazyNav, Nav};
@@ -19,8 +19,9 @@ pub struct Setup {
     pub nav: Arc<LazyNav>,
     /// One for each chaser.
     pub machines: IndexVec<ChaserId, Arc<Machine>>,
-    /// Whether any of them is of format 2.
+    /// Whether any of them is of format 2, and whether any can fire.
     pub has_kits: bool,
+    pub has_guns: bool,
     /// Of each chaser's patrol, in ticks, once they have been asked for.
     pub(super) cycles: OnceLock<IndexVec<ChaserId, Option<Range<u32>>>>,
 }
@@ -109,7 +110,8 @@ impl Setup {
         }
         let machines = stage.chasers.iter().map(|chaser| compiled[chaser.preset.as_str()].clone()).collect();
         let has_kits = compiled.values().any(|machine| machine.has_kit());
-        Ok(Arc::new(Self { stage, nav, machines, has_kits, cycles: OnceLock::new() }))
+        let has_guns = compiled.values().any(|machine| machine.needs(Part::Gun));
+        Ok(Arc::new(Self { stage, nav, machines, has_kits, has_guns, cycles: OnceLock::new() }))
     }
 }
 

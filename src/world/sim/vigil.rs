@@ -52,6 +52,8 @@ pub struct Vigil<'a> {
     blocker: (i32, i32),
     dt: f32,
     calm: Thought,
+    /// By the answers to the machine's player tests, since most places give the same few.
+    reactions: Vec<(u64, Reaction)>,
 }
 
 #[derive(Clone, Default)]
@@ -121,7 +123,16 @@ impl<'a> Vigil<'a> {
         let tells = |sense: &&Sense| matches!(sense.topic(), Topic::Player | Topic::Sound);
         let senses = around.machine.senses.iter().rev().filter(tells).copied().collect();
         let body = chaser.body.clone();
-        let mut vigil = Self { chaser, body, around, senses, blocker: (0, 0), dt: world.dt, calm: Thought::default() };
+        let mut vigil = Self {
+            chaser,
+            body,
+            around,
+            senses,
+            blocker: (0, 0),
+            dt: world.dt,
+            calm: Thought::default(),
+            reactions: Vec::new(),
+        };
         vigil.calm = vigil.think_of(Presence::new(world, world.setup.nowhere(), Stance::Upright, false));
         vigil
     }
@@ -132,7 +143,21 @@ impl<'a> Vigil<'a> {
     }
 
     pub fn reaction(&mut self, presence: Presence) -> Reaction {
-        let thought = self.think_of(presence);
+        let (senses, machine) = (self.senses_of(presence), self.around.machine);
+        let Some(tests) = &machine.player_tests else { return self.react(&senses) };
+        let scope = Scope { values: self.around.values(), senses: &senses, memory: &self.calm.memory, terms: 0 };
+        let answers = tests.iter().fold(0, |answers, test| answers << 1 | u64::from(test.holds(&scope)));
+        if let Some(&(_, known)) = self.reactions.iter().find(|(own, _)| *own == answers) {
+            debug_assert_eq!(known, self.react(&senses));
+            return known;
+        }
+        let reaction = self.react(&senses);
+        self.reactions.push((answers, reaction));
+        reaction
+    }
+
+    fn react(&self, senses: &Senses) -> Reaction {
+        let thought = self.think(*senses, self.chaser.remembered, true);
         if self.is_notice(&thought) {
             return Reaction::Noticed;
         }
@@ -200,6 +225,11 @@ impl<'a> Vigil<'a> {
     }
 
     fn think_of(&mut self, presence: Presence) -> Thought {
+        let senses = self.senses_of(presence);
+        self.think(senses, self.chaser.remembered, true)
+    }
+
+    fn senses_of(&mut self, presence: Presence) -> Senses {
         let (at, mut senses) = (self.body.position(), self.chaser.senses);
         self.around.player.position = presence.at;
         if let Some(kit) = &mut self.body.kit {
@@ -218,7 +248,7 @@ impl<'a> Vigil<'a> {
             senses[sense] = perception.measure(sense);
         }
         self.blocker = perception.blocker;
-        self.think(senses, self.chaser.remembered, true)
+        senses
     }
 
     fn think(&self, mut senses: Senses, mut memory: Memory, measures: bool) -> Thought {

@@ -90,6 +90,9 @@ pub enum Outcome {
     Cleared,
 }
 
+/// [`Told`](super::chaser::Told), for any chaser.
+type ToldOfCast<'a> = Option<&'a dyn Fn(ChaserId, &str) -> Option<f32>>;
+
 /// Each actor draws from a stream of its own, so that tuning one does not reshuffle another.
 const FLOCK_STREAM: u64 = 0;
 const BOT_STREAM: u64 = 1;
@@ -120,7 +123,7 @@ impl World {
         let chasers = setup.stage.chasers.iter().map(|chaser| pose(setup.nav.ground.snap(chaser.at), chaser.heading));
         let player = pose(player, setup.stage.player.heading);
         let mut world = Self::spawn_at(setup, seed, player, &chasers.collect::<Vec<_>>());
-        world.start(|_, _| None);
+        world.start(None);
         world
     }
 
@@ -160,10 +163,11 @@ impl World {
     }
 
     /// Lets every chaser take the steps for the start of a round.
-    pub fn start(&mut self, told: impl Fn(ChaserId, &str) -> Option<f32>) {
+    pub fn start(&mut self, told: ToldOfCast<'_>) {
         self.brief();
         for (id, chaser) in self.chasers.iter_mut_enumerated() {
-            chaser.start(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), &|name| told(id, name));
+            let own = |name: &str| told?(id, name);
+            chaser.start(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), told.and(Some(&own)));
         }
     }
 
@@ -239,7 +243,7 @@ impl World {
     /// Starts a chaser afresh, as one that a trace brings in late.
     pub fn admit(&mut self, id: ChaserId, pose: Pose, told: &dyn Fn(&str) -> Option<f32>) {
         self.chasers[id] = Chaser::new(pose, self.chasers[id].body.random.clone(), &self.setup.machines[id]);
-        self.chasers[id].start(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), told);
+        self.chasers[id].start(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), Some(told));
     }
 
     pub fn set(&mut self, knob: &Knob, value: f32) {
@@ -248,7 +252,7 @@ impl World {
 
     /// Lets every chaser sense and decide, unless the round is over.
     pub fn decide(&mut self) {
-        self.decide_with(|_, chaser| Some(chaser.body.agent.readout()), |_, _| None);
+        self.decide_with(|around, chaser| Some(chaser.body.agent.readout(around.machine.reads_path)), None);
     }
 
     /// Lets one chaser decide on senses that are given. The others sit the tick out.
@@ -258,30 +262,39 @@ impl World {
     }
 
     /// [`World::decide`] with each chaser's readout and logged senses supplied. A chaser with none sits the tick out.
-    #[inline]
+    #[inline(always)]
     pub fn decide_with(
         &mut self,
-        readout: impl Fn(ChaserId, &Chaser) -> Option<Readout>,
-        told: impl Fn(ChaserId, &str) -> Option<f32>,
+        readout: impl Fn(&Surroundings<'_>, &Chaser) -> Option<Readout>,
+        told: ToldOfCast<'_>,
     ) {
         if self.setup.has_kits && self.tick > 0 {
             self.brief();
         }
         self.digest.add_point(self.player.pose.position);
         self.digest.add(self.score ^ u64::from(self.player.damage_taken.to_bits()) << 32);
-        for (index, chaser) in self.chasers.iter_mut_enumerated() {
-            match readout(index, chaser).filter(|_| self.outcome.is_none() && !chaser.is_down) {
-                Some(path) => chaser.decide(
-                    &Surroundings::of(&self.setup, &self.tuning, self.player.pose, index),
-                    path,
-                    &|name| told(index, name),
-                    self.dt,
-                ),
-                None => chaser.rest(),
+        let (mut digest, dt, is_over) = (self.digest, self.dt, self.outcome.is_some());
+        let (setup, tuning) = (&*self.setup, &*self.tuning);
+        let mut kept = None;
+        let cast = self.chasers.iter_mut().zip(setup.machines.as_raw_slice()).zip(tuning.chasers.as_raw_slice());
+        for (index, ((chaser, machine), own)) in cast.enumerate() {
+            let index = ChaserId::new(index);
+            // Most of it is the same for everyone.
+            let around = kept.get_or_insert_with(|| Surroundings::of(setup, tuning, self.player.pose, index));
+            (around.chaser, around.machine, around.tuning) = (index, &**machine, own);
+            if !is_over
+                && !chaser.is_down
+                && let Some(path) = readout(around, chaser)
+            {
+                let own = told.map(|told| move |name: &str| told(index, name));
+                chaser.decide(around, path, own.as_ref().map(|own| own as _), dt);
+            } else {
+                chaser.rest();
             }
-            self.digest.add_point(chaser.position());
-            self.digest.add(u64::from(chaser.memory.state.raw()) | u64::from(chaser.heading().to_bits()) << 32);
+            digest.add_point(chaser.position());
+            digest.add(u64::from(chaser.memory.state.raw()) | u64::from(chaser.heading().to_bits()) << 32);
         }
+        self.digest = digest;
     }
 
     pub fn is_in_goal(&self) -> bool {

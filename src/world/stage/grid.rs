@@ -217,9 +217,11 @@ impl Grid {
     pub fn separates(&self, from: Vec2, to: Vec2, blocks: impl Fn(Cell) -> bool + Copy) -> bool {
         // Most pairs that are asked about are side by side on open floor.
         let (first, second) = (self.in_cells(from), self.in_cells(to));
-        let (low, high) = ((first.min(second) - 0.01).as_ivec2(), (first.max(second) + 0.01).as_ivec2());
-        let is_free = |row: i32| (low.x..=high.x).all(|column| !self.get(column, row).is_some_and(blocks));
-        if (high.as_vec2() - low.as_vec2()).max_element() < 3.0 && (low.y..=high.y).all(is_free) {
+        let (low, high) = (first.min(second) - 0.01, first.max(second) + 0.01);
+        let index = |cells: f32| usize::from(cells as u16);
+        let (left, top, right, bottom) = (index(low.x), index(low.y), index(high.x) + 1, index(high.y) + 1);
+        let is_free = |row: usize| !self.cells[row * self.width..][left..right].iter().any(|cell| blocks(*cell));
+        if right <= self.width.min(left + 3) && bottom <= self.height.min(top + 3) && (top..bottom).all(is_free) {
             return false;
         }
         let (direction, distance) = (to - from).normalize_and_length();

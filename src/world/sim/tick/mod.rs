@@ -33,6 +33,7 @@ impl World {
             self.fire_guns(shot);
         }
         self.move_chasers();
+        self.find_touches();
         if has_shooting {
             self.fly_bullets();
         }

@@ -1,8 +1,11 @@
 //! The part of a tick in which the player and the chasers move, and may touch.
 
-use crate::support::math;
+use crate::support::{fours, math};
+use crate::world::nav::Nav;
+use crate::world::sim::agent::steered;
 use crate::world::sim::barriers::Barriers;
 use crate::world::sim::bot::Outlook;
+use crate::world::sim::chaser::Chaser;
 use crate::world::sim::crowd::Crowd;
 use crate::world::sim::player::{Input, Steer};
 use crate::world::sim::stealth::Stance;
@@ -10,16 +13,23 @@ use crate::world::sim::world::{Event, Outcome, World};
 use crate::world::stage::Control;
 use glam::Vec2;
 
+#[inline(never)]
+fn travel(chasers: &mut [Chaser], nav: &Nav, dt: f32) {
+    for chaser in chasers.iter_mut().filter(|chaser| !chaser.is_down) {
+        chaser.body.travel(nav, dt);
+    }
+}
+
 impl World {
     /// Returns whether the player pulls the trigger.
     pub(super) fn move_player(&mut self, mut input: Input, recorded: Option<Input>) -> bool {
         let from = self.player.pose.position;
-        let sneaked = self.sneak.take_if(|_| input.steer == Steer::Auto).map(|mut sneak| {
+        self.bot_input = None;
+        if let Some(mut sneak) = self.sneak.take_if(|_| input.steer == Steer::Auto) {
             let own = sneak.input(self);
-            self.sneak = Some(sneak);
-            recorded.unwrap_or(own)
-        });
-        input = sneaked.unwrap_or(input);
+            input = recorded.unwrap_or(own);
+            (self.sneak, self.bot_input) = (Some(sneak), Some(input));
+        }
         let crouches = input.crouch || input.steer == Steer::Auto && self.tuning.player.crouching != 0.0;
         self.player.stance = match (input.run, crouches) {
             (true, _) => Stance::Running,
@@ -34,7 +44,6 @@ impl World {
         let playing_bot = self.bot.as_mut().filter(|_| input.steer == Steer::Auto);
         let (stage, nav) = (&self.setup.stage, &*self.setup.nav);
         let mut keys = (0, 0);
-        self.bot_input = sneaked;
         match (input.steer, playing_bot) {
             (_, Some(bot)) => {
                 let outlook = Outlook {
@@ -90,45 +99,48 @@ impl World {
     }
 
     pub(super) fn move_chasers(&mut self) {
-        let (player, round) = (&self.player, &self.tuning.round);
-        let touch = self.tuning.player.radius + round.chaser_radius;
-        // Three short loops, since each step waits on a square root or a division and the processor can then overlap them.
-        let setup = &*self.setup;
-        let tuning = &*self.tuning;
-        let dt = self.dt;
-        let barriers = Barriers::of(&setup.stage.grid, self.touches_pass_walls);
-        for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.is_down) {
-            let own = &tuning.chasers[index];
-            chaser.body.steer(&setup.nav, own, chaser.top_speed(own), dt);
-        }
-        let mut crowd =
-            (round.avoidance != 0.0).then(|| Crowd::of(&self.chasers, setup, round.chaser_radius, self.tick, dt));
-        if let Some(crowd) = &mut crowd {
+        let (setup, nav, round, dt) = (&*self.setup, &**self.setup.nav, &self.tuning.round, self.dt);
+        let tunings = self.tuning.chasers.as_raw_slice();
+        fours::work_out(
+            (self.chasers.as_raw_slice_mut(), tunings),
+            #[inline(always)]
+            |chaser, own| if chaser.is_down { None } else { chaser.body.urge(nav, own, chaser.top_speed(own), dt) },
+            steered,
+            |chaser, _, velocity| chaser.body.agent.velocity = velocity.into(),
+        );
+        if round.avoidance == 0.0 {
+            travel(self.chasers.as_raw_slice_mut(), nav, dt);
+        } else {
+            let mut crowd = Crowd::of(&self.chasers, setup, round.chaser_radius, self.tick, dt);
             crowd.steer(&mut self.chasers, dt);
-        }
-        for chaser in self.chasers.iter_mut().filter(|chaser| !chaser.is_down) {
-            chaser.body.travel(&setup.nav, dt);
-        }
-        if let Some(crowd) = &mut crowd {
+            travel(self.chasers.as_raw_slice_mut(), nav, dt);
             crowd.push_apart(&mut self.chasers);
         }
+        fours::work_out(
+            (self.chasers.as_raw_slice_mut(), tunings),
+            |chaser, _| chaser.body.wanted_facing().filter(|_| !chaser.is_down).map(Vec2::into),
+            math::rough_headings,
+            |chaser, own, [heading]| chaser.body.turn_to(heading, &own.motor, dt),
+        );
+    }
+
+    pub(super) fn find_touches(&mut self) {
+        let (player, stride, round) = (self.player.pose.position, self.player.stride, &self.tuning.round);
+        let touch = self.tuning.player.radius + round.chaser_radius;
         for (index, chaser) in self.chasers.iter_mut_enumerated().filter(|(_, chaser)| !chaser.is_down) {
-            chaser.body.turn(&tuning.chasers[index].motor, dt);
-            let offset = chaser.position() - player.pose.position;
-            let closing = chaser.body.stride - player.stride;
+            let offset = chaser.position() - player;
+            let closing = chaser.body.stride - stride;
             let is_near = offset.abs().max_element() <= touch + closing.abs().max_element();
             // Swept, since at a low tick rate the two can pass right through each other.
             let touches = is_near && math::distance_to_segment(Vec2::ZERO, offset - closing, offset) <= touch && {
                 let earlier = 1.0 - math::share_along(Vec2::ZERO, offset - closing, offset);
-                !barriers.lie_between(
-                    chaser.position() - chaser.body.stride * earlier,
-                    player.pose.position - player.stride * earlier,
-                )
+                !Barriers::of(&self.setup.stage.grid, self.touches_pass_walls)
+                    .lie_between(chaser.position() - chaser.body.stride * earlier, player - stride * earlier)
             };
             if touches && !chaser.is_touching {
                 self.events.push(Event::Touch { chaser: index });
             }
-            if touches && round.catch != 0.0 && !setup.machines[index].preset.harmless_touch {
+            if touches && round.catch != 0.0 && !self.setup.machines[index].preset.harmless_touch {
                 self.outcome.get_or_insert(Outcome::Caught { chaser: index });
             }
             chaser.is_touching = touches;

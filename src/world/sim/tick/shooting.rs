@@ -19,7 +19,8 @@ impl World {
     pub(super) fn has_shooting(&self) -> bool {
         !self.bursts.is_empty()
             || !self.player.gun.bullets.is_empty()
-            || self.chasers.iter().any(|chaser| chaser.body.is_firing || !chaser.body.gun.bullets.is_empty())
+            || self.setup.has_guns
+                && self.chasers.iter().any(|chaser| chaser.body.is_firing || !chaser.body.gun.bullets.is_empty())
     }
 
     pub(super) fn fire_guns(&mut self, player_fires: bool) {
