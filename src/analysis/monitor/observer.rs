@@ -168,19 +168,20 @@ impl Monitor {
     }
 
     fn look(&mut self, world: &World, index: ChaserId) {
-        let History { blind_chase, progress, stall, leash, .. } = &mut self.chasers[index];
+        let History { blind_chase, stall, leash, .. } = &mut self.chasers[index];
+        // With one state, a chase is meant to last for ever.
+        let has_choice = world.setup.machines[index].states.len() > 1;
         if let Some(finding) = stall.look(world, index) {
             self.report(world, index, finding, 8.0);
-        } else if let Some(finding) = leash.look(world, index) {
+        } else if has_choice && let Some(finding) = leash.look(world, index) {
             self.report(world, index, finding, 8.0);
         } else {
-            let (blind, stuck) = (blind_chase.look(world, index), progress.look(world, index, self.walked));
-            if let Some(finding) = blind {
+            if has_choice && let Some(finding) = blind_chase.look(world, index) {
                 self.report(world, index, finding, 1.0);
             }
             // A destination that two rules flip between has been told of already.
             let wavers = |known: &Finding| known.chaser == Some(index) && known.cause == Cause::Wavers;
-            if let Some(finding) = stuck
+            if let Some(finding) = self.chasers[index].progress.look(world, index, self.walked)
                 && !(finding.cause == Cause::Thrash && self.findings.iter().any(wavers))
             {
                 self.report(world, index, finding, 8.0);

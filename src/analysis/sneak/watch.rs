@@ -250,8 +250,8 @@ impl Watch {
         // With half of its way to the next step, so that nobody slips through it between two.
         let touch = world.tuning.player.radius + world.tuning.round.chaser_radius;
         let touch = touch + chaser.body.stride.length() * self.ticks_a_step as f32 / 2.0;
-        for square in self.lattice.near(pose.position, wariness.far.clamp(touch, touch.max(1.0e6))) {
-            let Some(at) = self.stands[square] else { continue };
+        self.lattice.near(pose.position, wariness.far.clamp(touch, touch.max(1.0e6))).for_each(|square| {
+            let Some(at) = self.stands[square] else { return };
             let mut levels = [UNWATCHED; 3];
             if at.distance_squared(pose.position) <= touch * touch && world.setup.nav.ground.is_clear(pose.position, at)
             {
@@ -269,7 +269,7 @@ impl Watch {
                 }
             }
             watched.extend((levels != [UNWATCHED; 3]).then_some((square, levels)));
-        }
+        });
         watched
     }
 

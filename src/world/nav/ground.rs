@@ -132,6 +132,23 @@ impl Axis {
     }
 }
 
+/// How many of some rising coordinates pass `test`, which stops holding at about `limit`. A long row is most often
+/// evenly filled, so a guess by proportion is tried before a search.
+#[inline(always)]
+pub(super) fn count_while(coordinates: &[f32], limit: f32, test: impl Fn(f32) -> bool) -> usize {
+    if let [first, .., last] = *coordinates
+        && coordinates.len() > 16
+    {
+        let guess = ((limit - first) / (last - first) * coordinates.len() as f32) as usize;
+        let from = guess.saturating_sub(4).min(coordinates.len() - 8);
+        let passed = coordinates[from..][..8].iter().filter(|own| test(**own)).count();
+        if (1..8).contains(&passed) {
+            return from + passed;
+        }
+    }
+    coordinates.partition_point(|own| test(*own))
+}
+
 impl Corner {
     /// Whether a path from `point` could wrap around this corner. Others need not be tried.
     pub fn is_tangent_from(&self, point: Vec2) -> bool {
@@ -289,7 +306,7 @@ impl Ground {
     pub(super) fn strips_across(&self, row: usize, left: f32, right: f32) -> Range<usize> {
         let start = self.row_starts[row];
         let strips = &self.strips[start..self.row_starts[row + 1]];
-        let first = self.rights[start..][..strips.len()].partition_point(|right| *right <= left);
+        let first = count_while(&self.rights[start..][..strips.len()], left, |right| right <= left);
         start + first..start + first + strips[first..].iter().take_while(|strip| strip.left < right).count()
     }
 

@@ -5,7 +5,7 @@
 //! on as a narrower cone. A run of identical rows is crossed in one step. The work grows with what can be seen, and not
 //! with the size of the map.
 
-use super::ground::{Corner, Ground};
+use super::ground::{Corner, Ground, count_while};
 use glam::Vec2;
 
 /// A slope that reaches just into a skipped quarter, for the corners that lie along its edge.
@@ -28,6 +28,10 @@ pub(super) struct Outward {
 }
 
 impl Outward {
+    fn excess(self, eye: Vec2, point: Vec2) -> f32 {
+        eye.distance(point) + eye.distance(self.goal) - point.distance(self.goal)
+    }
+
     /// The directions in which such points lie, `depth` metres up from the eye, or down if `up` is -1. They are inside
     /// one branch of a hyperbola, which a row cuts in one piece.
     fn fan(self, eye: Vec2, up: f64, depth: f64) -> Cone {
@@ -64,12 +68,17 @@ impl Ground {
         let mut found = Vec::with_capacity(64);
         let is_within = |corner: &usize| {
             let at = self.corners[*corner].at;
-            outward.is_none_or(|own| {
-                (at - eye).dot(own.side) >= 0.0
-                    && eye.distance(at) + eye.distance(own.goal) - at.distance(own.goal) <= own.slack
-            })
+            outward.is_none_or(|own| (at - eye).dot(own.side) >= 0.0 && own.excess(eye, at) <= own.slack)
         };
-        found.extend(own.corners.clone().filter(is_within).map(|corner| corner as u32));
+        // Along the eye's own strip the excess only grows, so those that could be within are found by halving.
+        let height = self.rows.edges[own.row + 1] - self.rows.edges[own.row];
+        let is_beyond = |x: f32| {
+            outward.is_some_and(|limit| limit.excess(eye, Vec2::new(x, eye.y)) > limit.slack + 2.0 * height + 0.01)
+        };
+        let (xs, first) = (&self.corner_xs[own.corners.clone()], own.corners.start);
+        let beside = first + xs.partition_point(|x| *x < eye.x && is_beyond(*x))
+            ..first + xs.partition_point(|x| *x <= eye.x || !is_beyond(*x));
+        found.extend(beside.filter(is_within).map(|corner| corner as u32));
         let (mut cones, mut onward) = (Vec::with_capacity(16), Vec::with_capacity(16));
         let across = |x: f32| f64::from(x) - f64::from(eye.x);
         let depth = |z: f32| (f64::from(z) - f64::from(eye.y)).abs().max(1e-9);
@@ -106,7 +115,7 @@ impl Ground {
                         let high = cone.high.min(right / near);
                         let corners = &self.corners[strip.corners.clone()];
                         let least = x_at(low, near).min(x_at(low, far));
-                        let skipped = self.corner_xs[strip.corners.clone()].partition_point(|x| *x < least);
+                        let skipped = count_while(&self.corner_xs[strip.corners.clone()], least, |x| x < least);
                         let reach = x_at(high, near).max(x_at(high, far));
                         for (offset, corner) in
                             corners.iter().enumerate().skip(skipped).take_while(|(_, corner)| corner.at.x <= reach)

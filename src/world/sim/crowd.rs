@@ -109,16 +109,21 @@ impl<'a> Crowd<'a> {
         Self { setup, bodies, pairs, close, width, tick }
     }
 
-    /// Changes everyone's velocity, before they move.
+    /// Moves everyone for one tick.
     #[inline(never)]
-    pub fn steer(&mut self, chasers: &mut IndexVec<ChaserId, Chaser>, dt: f32) {
+    pub fn travel(&mut self, chasers: &mut IndexVec<ChaserId, Chaser>, dt: f32) {
         self.steer_round(chasers, dt);
         self.hold_back(dt);
         for (chaser, disc) in chasers.iter_mut().zip(&mut self.bodies) {
             if let Some(other) = disc.hindered_by.take() {
                 (chaser.body.agent.velocity, chaser.hindered_by) = (disc.velocity, Some((other, self.tick)));
             }
+            if !chaser.is_down {
+                chaser.body.travel(&self.setup.nav, dt);
+            }
+            disc.at = chaser.position();
         }
+        self.push_apart(chasers);
     }
 
     /// The first of the pairs from `from` on that is about to collide. Few are, so it tries four at a time.
@@ -206,11 +211,7 @@ impl<'a> Crowd<'a> {
     }
 
     /// After they have moved. Each is moved once, by all of its pushes together.
-    #[inline(never)]
-    pub fn push_apart(&mut self, chasers: &mut IndexVec<ChaserId, Chaser>) {
-        for (disc, chaser) in self.bodies.iter_mut().zip(chasers.iter()) {
-            disc.at = chaser.position();
-        }
+    fn push_apart(&mut self, chasers: &mut IndexVec<ChaserId, Chaser>) {
         for _ in 0..PASSES {
             let mut has_pushed = false;
             for &(one, other) in &self.close {

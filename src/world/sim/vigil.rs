@@ -49,6 +49,8 @@ pub struct Vigil<'a> {
     around: Surroundings<'a>,
     /// Those of its senses that tell of the player.
     senses: Vec<Sense>,
+    /// Its own senses, with those as they are for the player who was last tried.
+    sensed: Senses,
     blocker: (i32, i32),
     dt: f32,
     calm: Thought,
@@ -128,6 +130,7 @@ impl<'a> Vigil<'a> {
             body,
             around,
             senses,
+            sensed: chaser.senses,
             blocker: (0, 0),
             dt: world.dt,
             calm: Thought::default(),
@@ -143,21 +146,22 @@ impl<'a> Vigil<'a> {
     }
 
     pub fn reaction(&mut self, presence: Presence) -> Reaction {
-        let (senses, machine) = (self.senses_of(presence), self.around.machine);
-        let Some(tests) = &machine.player_tests else { return self.react(&senses) };
-        let scope = Scope { values: self.around.values(), senses: &senses, memory: &self.calm.memory, terms: 0 };
+        self.sense(presence);
+        let machine = self.around.machine;
+        let Some(tests) = &machine.player_tests else { return self.react() };
+        let scope = Scope { values: self.around.values(), senses: &self.sensed, memory: &self.calm.memory, terms: 0 };
         let answers = tests.iter().fold(0, |answers, test| answers << 1 | u64::from(test.holds(&scope)));
         if let Some(&(_, known)) = self.reactions.iter().find(|(own, _)| *own == answers) {
-            debug_assert_eq!(known, self.react(&senses));
+            debug_assert_eq!(known, self.react());
             return known;
         }
-        let reaction = self.react(&senses);
+        let reaction = self.react();
         self.reactions.push((answers, reaction));
         reaction
     }
 
-    fn react(&self, senses: &Senses) -> Reaction {
-        let thought = self.think(*senses, self.chaser.remembered, true);
+    fn react(&self) -> Reaction {
+        let thought = self.think(self.sensed, self.chaser.remembered, true);
         if self.is_notice(&thought) {
             return Reaction::Noticed;
         }
@@ -225,12 +229,12 @@ impl<'a> Vigil<'a> {
     }
 
     fn think_of(&mut self, presence: Presence) -> Thought {
-        let senses = self.senses_of(presence);
-        self.think(senses, self.chaser.remembered, true)
+        self.sense(presence);
+        self.think(self.sensed, self.chaser.remembered, true)
     }
 
-    fn senses_of(&mut self, presence: Presence) -> Senses {
-        let (at, mut senses) = (self.body.position(), self.chaser.senses);
+    fn sense(&mut self, presence: Presence) {
+        let at = self.body.position();
         self.around.player.position = presence.at;
         if let Some(kit) = &mut self.body.kit {
             let step = [Noise { at: presence.at, loudness: presence.loudness, age: 0.0 }];
@@ -245,10 +249,9 @@ impl<'a> Vigil<'a> {
             blocker: self.blocker,
         };
         for &sense in &self.senses {
-            senses[sense] = perception.measure(sense);
+            self.sensed[sense] = perception.measure(sense);
         }
         self.blocker = perception.blocker;
-        senses
     }
 
     fn think(&self, mut senses: Senses, mut memory: Memory, measures: bool) -> Thought {

@@ -275,12 +275,14 @@ impl World {
         self.digest.add(self.score ^ u64::from(self.player.damage_taken.to_bits()) << 32);
         let (mut digest, dt, is_over) = (self.digest, self.dt, self.outcome.is_some());
         let (setup, tuning) = (&*self.setup, &*self.tuning);
-        let mut kept = None;
+        if self.chasers.is_empty() {
+            return;
+        }
+        // Most of it is the same for everyone.
+        let around = &mut Surroundings::of(setup, tuning, self.player.pose, ChaserId::new(0));
         let cast = self.chasers.iter_mut().zip(setup.machines.as_raw_slice()).zip(tuning.chasers.as_raw_slice());
         for (index, ((chaser, machine), own)) in cast.enumerate() {
             let index = ChaserId::new(index);
-            // Most of it is the same for everyone.
-            let around = kept.get_or_insert_with(|| Surroundings::of(setup, tuning, self.player.pose, index));
             (around.chaser, around.machine, around.tuning) = (index, &**machine, own);
             if !is_over
                 && !chaser.is_down

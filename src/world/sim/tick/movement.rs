@@ -1,7 +1,6 @@
 //! The part of a tick in which the player and the chasers move, and may touch.
 
 use crate::support::{fours, math};
-use crate::world::nav::Nav;
 use crate::world::sim::agent::steered;
 use crate::world::sim::barriers::Barriers;
 use crate::world::sim::bot::Outlook;
@@ -12,13 +11,6 @@ use crate::world::sim::stealth::Stance;
 use crate::world::sim::world::{Event, Outcome, World};
 use crate::world::stage::Control;
 use glam::Vec2;
-
-#[inline(never)]
-fn travel(chasers: &mut [Chaser], nav: &Nav, dt: f32) {
-    for chaser in chasers.iter_mut().filter(|chaser| !chaser.is_down) {
-        chaser.body.travel(nav, dt);
-    }
-}
 
 impl World {
     /// Returns whether the player pulls the trigger.
@@ -108,17 +100,19 @@ impl World {
             steered,
             |chaser, _, velocity| chaser.body.agent.velocity = velocity.into(),
         );
-        if round.avoidance == 0.0 {
-            travel(self.chasers.as_raw_slice_mut(), nav, dt);
-        } else {
-            let mut crowd = Crowd::of(&self.chasers, setup, round.chaser_radius, self.tick, dt);
-            crowd.steer(&mut self.chasers, dt);
-            travel(self.chasers.as_raw_slice_mut(), nav, dt);
-            crowd.push_apart(&mut self.chasers);
+        let are_solid = round.avoidance != 0.0;
+        if are_solid {
+            Crowd::of(&self.chasers, setup, round.chaser_radius, self.tick, dt).travel(&mut self.chasers, dt);
         }
         fours::work_out(
             (self.chasers.as_raw_slice_mut(), tunings),
-            |chaser, _| chaser.body.wanted_facing().filter(|_| !chaser.is_down).map(Vec2::into),
+            #[inline(always)]
+            |Chaser { body, is_down, .. }, _| {
+                if !(*is_down || are_solid) {
+                    body.travel(nav, dt);
+                }
+                body.wanted_facing().filter(|_| !*is_down).map(Vec2::into)
+            },
             math::rough_headings,
             |chaser, own, [heading]| chaser.body.turn_to(heading, &own.motor, dt),
         );
