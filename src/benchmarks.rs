@@ -41,6 +41,13 @@ fn lapped(mut stage: Stage, seconds: f32) -> Stage {
     stage
 }
 
+/// With one bundled preset for everyone.
+fn all_alike(estate: &Stage, preset: &str) -> Result<Stage> {
+    let (mut stage, rules) = (lapped(estate.clone(), 100.0), Arc::new(crate::rules::bundled::preset(preset)?));
+    stage.chasers.indices().for_each(|chaser| stage.give_preset(chaser, preset, rules.clone()));
+    Ok(stage)
+}
+
 fn warm_round(stage: Stage, runs: usize) -> Result<f64> {
     let run = Run::new(Setup::new(stage)?);
     let play = || run.play(run.start(), &mut Monitor::default());
@@ -213,8 +220,7 @@ fn scale(estate: &Stage) -> Result<()> {
         );
     }
     let crowd = |preset: &str, avoidance: f32| {
-        let (mut stage, rules) = (lapped(estate.clone(), 100.0), Arc::new(crate::rules::bundled::preset(preset)?));
-        stage.chasers.indices().for_each(|chaser| stage.give_preset(chaser, preset, rules.clone()));
+        let mut stage = all_alike(estate, preset)?;
         stage.round.avoidance = avoidance;
         warm_round(stage, 3)
     };
@@ -238,13 +244,7 @@ fn scale(estate: &Stage) -> Result<()> {
 #[cfg(feature = "gui")]
 fn frames(estate: &Stage) -> Result<()> {
     use crate::app::session::Session;
-    let mut guards = lapped(estate.clone(), 100.0);
-    let guard = Arc::new(crate::rules::bundled::preset("guard")?);
-    for chaser in guards.chasers.indices() {
-        guards.give_preset(chaser, "guard", guard.clone());
-    }
-    let (mut soldiers, soldier) = (guards.clone(), Arc::new(crate::rules::bundled::preset("soldier")?));
-    soldiers.chasers.indices().for_each(|chaser| soldiers.give_preset(chaser, "soldier", soldier.clone()));
+    let (guards, soldiers) = (all_alike(estate, "guard")?, all_alike(estate, "soldier")?);
     let mut hour = load::stage(Path::new("garden"))?.stage;
     hour.round.catch = 0.0;
     hour.round.seconds = 3600.0;
@@ -266,9 +266,12 @@ fn frames(estate: &Stage) -> Result<()> {
 
 /// The longest that the window stands still while the user changes something six times a second.
 #[cfg(feature = "gui")]
-fn edits() -> Result<()> {
+fn edits(estate: &Stage) -> Result<()> {
     use crate::app::change::Change;
+    use crate::app::command::{Command, Output};
+    use crate::app::playback::PlaybackCommand;
     use crate::app::session::Session;
+    use crate::world::sim::{Input, Steer};
     use crate::world::stage::edit::LevelEdit;
     use crate::world::stage::{ChaserId, Knob};
     let mut large_rules = load::stage(Path::new("yard"))?.stage;
@@ -280,7 +283,7 @@ fn edits() -> Result<()> {
         ("a slider of thirty states", large_rules, Some("d0")),
         ("a slider on 512 by 512 with 100 chasers", vast_stage()?, Some("speed")),
         ("a wall on 512 by 512 with 100 chasers", vast_stage()?, None),
-        ("a wall among 16,384 pillars on 1,024 by 1,024 with 8 chasers", largest, None),
+        ("a wall among 16,384 pillars on 1,024 by 1,024 with 8 chasers", largest.clone(), None),
     ];
     for (name, stage, slider) in cases {
         let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
@@ -293,8 +296,32 @@ fn edits() -> Result<()> {
             },
             None => Change::Level(LevelEdit::Paint(vec![glam::IVec2::new(frame as i32, 9)], Cell::Wall)),
         };
-        let costs = crate::ui::frame_costs(session, |frame| (frame % 10 == 9).then(|| change(frame)));
+        let costs = crate::ui::frame_costs(session, |frame| (frame % 10 == 9).then(|| Command::Change(change(frame))));
         println!("The slowest frame while changing {name}: {:.0} ms", costs[costs.len() - 1].as_secs_f64() * 1000.0);
+    }
+    for (name, stage) in [("512 by 512", vast_stage()?), ("1,024 by 1,024", largest)] {
+        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        session.playback.pin_run("Before", session.playback.run().clone());
+        let keys = |frame: u32| Input { steer: Steer::Keys([1, -1][frame as usize / 60 % 2], 1), ..Input::default() };
+        let steer = |frame| Some(Command::Play(PlaybackCommand::Steer { input: keys(frame), is_deliberate: true }));
+        let costs = crate::ui::frame_costs(session, steer);
+        println!(
+            "The slowest frame of play by hand beside a ghost, on {name}: {:.0} ms",
+            costs[costs.len() - 1].as_secs_f64() * 1000.0
+        );
+    }
+    let folder = tempfile::tempdir().map_err(|error| crate::Error::new(error.to_string()))?;
+    let mut staggered = all_alike(estate, "guard")?;
+    staggered.round.stagger = 1.0;
+    let largest = peopled(pillars(1024)?, 8, &mut Random::new(1, 0))?;
+    let save = || Command::Save(Output::Stage(None), folder.path().join("largest.ron"));
+    let cases: [(&str, Stage, &dyn Fn() -> Command); 2] = [
+        ("saving 1,024 by 1,024", largest, &save),
+        ("restarting 80 staggered guards", staggered, &|| Command::Restart),
+    ];
+    for (name, stage, command) in cases {
+        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        println!("The wait for {name}: {:.0} ms", timed(5, || session.apply(command())));
     }
     Ok(())
 }
@@ -387,7 +414,7 @@ pub fn run(program: &Path, names: &[String]) -> Result<()> {
         #[cfg(feature = "gui")]
         ("frames", &|| frames(&estate)),
         #[cfg(feature = "gui")]
-        ("edits", &edits),
+        ("edits", &|| edits(&estate)),
     ];
     let is_wanted = |group: &str| names.is_empty() || names.iter().any(|name| name == group);
     groups.iter().filter(|(group, _)| is_wanted(group)).try_for_each(|(_, measure)| measure())

@@ -1,7 +1,8 @@
 //! A run in one self-contained file, to attach to a bug report.
 
-use super::play::Run;
+use super::play::{Observer, Run};
 use super::script::{BotKeys, Script, TimedEdit};
+use super::timeline::Timeline;
 use crate::support::error::{Error, Result, check_format};
 use crate::support::place::Place;
 use crate::support::{ron_layout, ron_text};
@@ -45,7 +46,7 @@ impl Recording {
     /// Of the whole of a run that no bot plays.
     pub fn of(run: Run) -> Self {
         struct Checks(Vec<u8>);
-        impl super::play::Observer for Checks {
+        impl Observer for Checks {
             fn observe(&mut self, world: &World) {
                 self.0.push(world.digest.0 as u8);
             }
@@ -53,6 +54,18 @@ impl Recording {
         let mut checks = Checks(Vec::new());
         let hash = run.play(run.start(), &mut checks).digest.0;
         Self { run, checks: checks.0, hash }
+    }
+
+    /// As far as `timeline` has played `run`.
+    pub fn of_timeline<O: Observer + Clone + Default>(run: Run, timeline: &Timeline<O>) -> Self {
+        Self { run, checks: timeline.checks.iter().map(|check| *check as u8).collect(), hash: timeline.head().digest.0 }
+    }
+
+    /// The first tick that differs, in a timeline that has been played to its own end or to the recording's.
+    pub fn parts_from<O: Observer + Clone + Default>(&self, timeline: &Timeline<O>) -> Option<u32> {
+        let differs = timeline.checks.iter().zip(&self.checks).position(|(own, recorded)| *own as u8 != *recorded);
+        let ends_alike = timeline.checks.get(self.last_tick() as usize) == Some(&(self.hash as u32));
+        differs.map(|tick| tick as u32).or((!ends_alike).then(|| self.last_tick().min(timeline.head().tick)))
     }
 
     pub fn last_tick(&self) -> u32 {

@@ -5,6 +5,7 @@ use super::replay;
 use super::replay::Disagreement;
 use super::script::{BotKeys, Script};
 use crate::rules::{EdgeId, StateId};
+use crate::support::job::Job;
 use crate::support::math;
 use crate::world::sim::{Event, World};
 use crate::world::stage::ChaserId;
@@ -41,8 +42,8 @@ pub struct Timeline<O> {
     readings_weight: usize,
     pub player_track: Vec<Vec2>,
     pub sample_every: u32,
-    /// A byte of the running hash for each tick, which finds where two runs part.
-    pub checks: Vec<u8>,
+    /// The low half of the running hash for each tick, which finds where two runs part.
+    pub checks: Vec<u32>,
     pub bot_keys: BotKeys,
     /// For a trace: where each spell of disagreement began, and its last tick.
     pub disagreements: Vec<(Disagreement, u32)>,
@@ -155,10 +156,19 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         }
     }
 
+    /// Takes the tick after the head, played elsewhere.
+    pub fn append(&mut self, world: World) {
+        debug_assert_eq!(world.tick, self.head.tick + 1);
+        if !self.is_finished() {
+            self.head = world;
+            self.record();
+        }
+    }
+
     fn record(&mut self) {
         let (world, tick) = (&self.head, self.head.tick);
         self.observer.observe(world);
-        self.checks.push(world.digest.0 as u8);
+        self.checks.push(world.digest.0 as u32);
         self.bot_keys.note(world);
         self.events.extend(world.events.iter().map(|event| (tick, *event)));
         for (lane, chaser) in self.lanes.iter_mut().zip(&world.chasers) {
@@ -212,21 +222,13 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         if tick >= self.head.tick { &self.head } else { &self.keyframes[self.keyframe_before(tick)].0 }
     }
 
+    /// At the head, if that is sooner.
     pub fn world_at(&self, tick: u32) -> World {
         let mut world = self.kept_before(tick).clone();
-        self.move_to(&mut world, tick);
+        while world.tick < tick.min(self.head.tick) {
+            self.run.step(&mut world);
+        }
         world
-    }
-
-    /// Brings a world of this run to `tick`, or to the head if that is sooner, by the least work.
-    pub fn move_to(&self, world: &mut World, tick: u32) {
-        let (kept, tick) = (self.kept_before(tick), tick.min(self.head.tick));
-        if !(kept.tick + 1..=tick).contains(&world.tick) {
-            world.clone_from(kept);
-        }
-        while world.tick < tick {
-            self.run.step(world);
-        }
     }
 
     /// Changes what happens from `tick` on, and forgets what had been played since the keyframe before it.
@@ -258,15 +260,20 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         }
     }
 
-    /// A sample for every tick of a range, played again. For when the kept ones are too far apart.
-    pub fn exact_samples(&self, chaser: ChaserId, ticks: Range<u32>) -> Vec<Sample> {
-        let mut world = self.world_at(ticks.start);
-        let sample = |_| {
-            let sample = Sample::of(&world, chaser);
-            self.run.step(&mut world);
-            sample
-        };
-        (ticks.start..ticks.end.min(self.head.tick + 1)).map(sample).collect()
+    /// The work of taking a sample of every tick of a range, played again. For when the kept ones are too far apart.
+    pub fn exact_samples(&self, chaser: ChaserId, ticks: Range<u32>) -> impl FnOnce(&Job) -> Vec<Sample> + use<O> {
+        let (run, mut world) = (self.run.clone(), self.kept_before(ticks.start).clone());
+        let all = world.tick..ticks.end.min(self.head.tick + 1);
+        move |job| {
+            let mut samples = Vec::new();
+            for tick in all.clone().take_while(|_| !job.is_cancelled()) {
+                if tick > all.start {
+                    run.step(&mut world);
+                }
+                samples.extend((tick >= ticks.start).then(|| Sample::of(&world, chaser)));
+            }
+            samples
+        }
     }
 
     /// The state that a chaser was in before the decisions of `tick`.
@@ -278,9 +285,13 @@ impl<O: Observer + Clone + Default> Timeline<O> {
 
     /// The first tick at which two runs differ, as far as both have been played.
     pub fn parts_from(&self, other: &Self) -> Option<u32> {
-        let found = self.checks.iter().zip(&other.checks).position(|(own, other)| own != other)? as u32;
-        // One byte in 256 matches by chance, so the true tick can lie a little earlier.
-        let differs = |tick: &u32| self.world_at(*tick).digest != other.world_at(*tick).digest;
-        Some((0..found).rev().take_while(differs).last().unwrap_or(found))
+        // A running hash that has once differed goes on differing, so the tick can be found by halving.
+        let (mut same, mut unknown) = (0, self.checks.len().min(other.checks.len()));
+        let both = unknown;
+        while same < unknown {
+            let middle = same.midpoint(unknown);
+            if self.checks[middle] == other.checks[middle] { same = middle + 1 } else { unknown = middle }
+        }
+        (same < both).then_some(same as u32)
     }
 }

@@ -214,7 +214,7 @@ fn a_recording_holds_what_the_player_and_the_bot_pressed() {
     let timeline = whole(lively("depot"));
     let mut run = lively("depot");
     run.script.bot_keys = timeline.bot_keys.clone();
-    let text = Recording { run, checks: timeline.checks.clone(), hash: timeline.head().digest.0 }.to_ron();
+    let text = Recording::of_timeline(run, &timeline).to_ron();
     let recording = Recording::from_ron(&text).unwrap();
     assert_eq!(recording.run.script.inputs, lively("depot").script.inputs);
     assert!(recording.run.script.bot_keys.inputs.len() > 10);

@@ -13,6 +13,7 @@ use crate::app::playback::{Playback, PlaybackCommand};
 use crate::app::settings::{Preference, Settings};
 use crate::app::task::{Latest, Waker};
 use crate::support::job::Job;
+use crate::world::sim::{Input, Steer};
 use std::fs;
 
 fn no_window() -> Waker {
@@ -65,7 +66,7 @@ fn a_playback_seeks_both_ways_and_redoes_its_run_for_a_new_stage() {
 }
 
 #[test]
-fn a_vast_map_is_played_in_the_background_to_the_same_end() {
+fn a_vast_map_is_played_in_the_background_to_the_same_end_by_hand_and_as_a_ghost_too() {
     let mut vast = field();
     vast.grid = Arc::new(Grid::new(256, 256).unwrap());
     for row in (2..256).step_by(4) {
@@ -75,10 +76,11 @@ fn a_vast_map_is_played_in_the_background_to_the_same_end() {
     }
     add(&mut vast, "normal", (8.0, 4.0), 0.0);
     let run = run(with(vast, &[("round.seconds", 2.0)]));
-    let mut playback = Playback::new(run.clone(), no_window());
+    let (tell, tasks_done) = std::sync::mpsc::channel();
+    let mut playback = Playback::new(run.clone(), Arc::new(move || tell.send(()).unwrap_or_default()));
     playback.apply(PlaybackCommand::Pause);
     playback.apply(PlaybackCommand::Seek(90));
-    assert!(run.setup.nav.is_vast() && playback.timeline.head().tick == 0);
+    assert!(run.setup.nav.is_vast() && tasks_done.recv_timeout(std::time::Duration::from_secs(600)).is_ok());
     while playback.is_busy() {
         playback.update(0.0);
     }
@@ -89,6 +91,21 @@ fn a_vast_map_is_played_in_the_background_to_the_same_end() {
         playback.update(0.0);
     }
     assert_eq!([playback.previous.digest, playback.world.digest], [29, 30].map(|tick| whole.world_at(tick).digest));
+
+    // A person takes over, and changes keys while ticks are under way. The ghost keeps the run as it was.
+    playback.pin_run("Before", playback.run().clone());
+    for frame in 0.. {
+        let steer = Steer::Keys([1, 0, -1][frame % 3], 1);
+        playback.apply(PlaybackCommand::Steer { input: Input { steer, ..Input::default() }, is_deliberate: true });
+        playback.update(0.05);
+        if playback.world.outcome.is_some() && !playback.is_busy() {
+            break;
+        }
+    }
+    assert!(playback.run().script.inputs.len() > 5 && playback.run().script.first_hand_tick() == Some(30));
+    assert_eq!(playback.timeline.checks, super::runs::whole(playback.run().clone()).checks);
+    let ghost = playback.ghost.as_ref().unwrap();
+    assert_eq!((ghost.parts_at, ghost.world.digest), (Some(31), whole.world_at(playback.world.tick).digest));
 }
 
 #[test]

@@ -69,10 +69,11 @@ fn hand_played() -> Run {
 #[test]
 fn any_tick_can_be_returned_to_and_rewritten_from() {
     let (mut timeline, all): (_, Vec<World>) = (whole(hand_played()), ticks(&hand_played()).collect());
-    let mut cursor = timeline.head().clone();
+    let mut cursor = crate::app::playback::Playback::new(hand_played(), Arc::new(|| {}));
+    cursor.timeline = timeline.clone();
     for tick in [0, 63, 64, 65, 1199, 300, 299, 301, 1200] {
-        timeline.move_to(&mut cursor, tick);
-        assert_eq!(cursor.digest, all[tick as usize].digest);
+        cursor.seek(tick);
+        assert_eq!([cursor.world.digest, timeline.world_at(tick).digest], [all[tick as usize].digest; 2]);
     }
     let before = timeline.clone();
     timeline.rewrite_from(300, |script| script.edits.clear());
@@ -91,15 +92,14 @@ fn a_long_crowded_run_is_thinned_and_still_exact() {
     stage.player.control = Control::Idle;
     let timeline = whole(run(stage));
     assert_eq!(timeline.sample_every, 2);
-    assert_eq!(timeline.exact_samples(id(7), 1000..1003)[2], timeline.samples[7][501]);
-    assert_eq!(timeline.world_at(31_999).digest.0 as u8, timeline.checks[31_999]);
+    assert_eq!(timeline.exact_samples(id(7), 1000..1003)(&Default::default())[2], timeline.samples[7][501]);
+    assert_eq!(timeline.world_at(31_999).digest.0 as u32, timeline.checks[31_999]);
 }
 
 #[test]
 fn a_recording_plays_back_exactly_or_says_where_it_stopped() {
     let timeline = whole(hand_played());
-    let text =
-        Recording { run: hand_played(), checks: timeline.checks.clone(), hash: timeline.head().digest.0 }.to_ron();
+    let text = Recording::of_timeline(hand_played(), &timeline).to_ron();
     let first_mismatch = |text: &str| {
         let recording = Recording::from_ron(text).unwrap();
         ticks(&recording.run.clone()).find(|world| !recording.matches(world)).map(|world| world.tick)

@@ -1,20 +1,20 @@
 //! Times frames of the window with no display, for the benchmarks.
 
 use super::app::App;
-use crate::app::change::Change;
+use crate::app::command::Command;
 use crate::app::session::Session;
 use std::time::{Duration, Instant};
 
-/// What it costs to lay out and tessellate each of 240 frames at 1920 by 1080, least first. `edit` gives the change
-/// that the user makes in a frame, by its number.
-pub fn frame_costs(session: Session, edit: impl Fn(u32) -> Option<Change>) -> Vec<Duration> {
+/// What it costs to lay out and tessellate each of 240 frames at 1920 by 1080, least first. `edit` gives what
+/// the user does in a frame, by its number.
+pub fn frame_costs(session: Session, edit: impl Fn(u32) -> Option<Command>) -> Vec<Duration> {
     let context = egui::Context::default();
     let mut app = App::new(session);
     let frame = |index: u32| {
         let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1920.0, 1080.0)));
         let start = Instant::now();
-        if let Some(change) = edit(index) {
-            app.carry_out(change.into());
+        if let Some(command) = edit(index) {
+            app.carry_out(command.into());
         }
         let mut output = context
             .run_ui(egui::RawInput { screen_rect, time: Some(f64::from(index) / 60.0), ..Default::default() }, |ui| {

@@ -203,3 +203,9 @@ pub fn value_changes(ui: &mut Ui, old: &Stage, new: &Stage) {
         note(ui, format!("and {} more", changes.len() - MOST_LISTED));
     }
 }
+
+/// For a task whose result is to be drawn.
+pub fn waker(context: &egui::Context) -> crate::app::task::Waker {
+    let context = context.clone();
+    std::sync::Arc::new(move || context.request_repaint())
+}

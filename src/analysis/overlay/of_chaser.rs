@@ -191,9 +191,12 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
     overlays
 }
 
-/// The far end of a long path is dragged after its destination, and planned properly only before it is reached.
+/// The far end of a long path is dragged after its destination, and planned properly only before it is reached. On a
+/// vast map it is drawn as dragged, since planning it there could hold up a frame.
 fn with_true_end(nav: &Nav, mut points: Vec<Vec2>) -> Vec<Vec2> {
-    if let [_, .., bend, end] = points[..] {
+    if let [_, .., bend, end] = points[..]
+        && !nav.is_vast()
+    {
         points.pop();
         points.extend(Path::new(nav, bend, end, Demand::Own).points());
     }

@@ -56,7 +56,7 @@ impl Playback {
             PlaybackCommand::SetBreakpoints(breakpoints) => self.breakpoints = breakpoints,
             PlaybackCommand::EditFromCursor(is_on) => self.edits_from_cursor = is_on,
             PlaybackCommand::Steer { input, is_deliberate } => self.steer(input, is_deliberate),
-            PlaybackCommand::DropGhost => self.ghost = None,
+            PlaybackCommand::DropGhost => self.drop_ghost(),
         }
     }
 }

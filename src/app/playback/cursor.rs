@@ -3,9 +3,10 @@
 use super::breakpoints::Breakpoints;
 use super::ghost::Ghost;
 use super::preview::Preview;
-use super::redo::{Redo, extend, play_further, play_to};
+use super::redo::Redo;
+use super::stepper::{Stepper, is_vast};
 use crate::analysis::monitor::Monitor;
-use crate::app::task::{Task, Waker};
+use crate::app::task::Waker;
 use crate::run::recording::Recording;
 use crate::run::{Run, Script, Timeline};
 use crate::support::error::Result;
@@ -23,10 +24,7 @@ const URGENT_SLICE: Duration = Duration::from_millis(14);
 pub struct Playback {
     pub timeline: Timeline<Monitor>,
     pub(super) redo: Option<Redo>,
-    /// A copy of the timeline that is being played further, on a map where one tick could hold up a frame.
-    further: Option<Task<Timeline<Monitor>>>,
-    /// The worlds before and at the cursor, which are being played to on such a map.
-    seeking: Option<Task<[World; 2]>>,
+    pub(super) stepper: Stepper,
     pub preview: Option<Preview>,
     pub world: World,
     /// The tick before, for saying what changed.
@@ -46,6 +44,8 @@ pub struct Playback {
     pub looped: Option<(u32, u32)>,
     pub breakpoints: Breakpoints,
     pub ghost: Option<Ghost>,
+    /// The label and the run of one that is still being played up to the cursor.
+    coming_ghost: Option<(String, Redo)>,
     /// A recording that the run is still to be compared with.
     pub(super) expected: Option<Recording>,
     /// The first tick at which it did not match.
@@ -64,8 +64,7 @@ impl Playback {
             previous: timeline.head().clone(),
             timeline,
             redo: None,
-            further: None,
-            seeking: None,
+            stepper: Stepper::default(),
             preview: None,
             wanted: 0,
             is_playing: true,
@@ -77,6 +76,7 @@ impl Playback {
             looped: None,
             breakpoints: Breakpoints::default(),
             ghost: None,
+            coming_ghost: None,
             expected: None,
             mismatch: None,
             message: None,
@@ -95,6 +95,7 @@ impl Playback {
             edits_from_cursor,
             generation: generation + 1,
             ghost: self.ghost.take(),
+            coming_ghost: self.coming_ghost.take(),
             ..fresh
         };
     }
@@ -106,8 +107,18 @@ impl Playback {
         Ok(())
     }
 
+    /// Keeps a copy of the run on show, as far as that has been played.
     pub fn pin_ghost(&mut self, label: &str) {
-        self.ghost = Some(Ghost::copy_of(label, &self.timeline, &self.world));
+        (self.ghost, self.coming_ghost) = (Some(Ghost::new(label, self.timeline.clone(), false)), None);
+    }
+
+    pub fn pin_run(&mut self, label: &str, run: Run) {
+        let (cursor, horizon) = (run.tick_at(self.world.time), self.horizon_of(&run));
+        self.coming_ghost = Some((label.to_owned(), Redo::start(run, cursor, horizon, Instant::now(), &self.wake)));
+    }
+
+    pub fn drop_ghost(&mut self) {
+        (self.ghost, self.coming_ghost) = (None, None);
     }
 
     pub fn show_recording(&mut self, recording: Recording) {
@@ -128,7 +139,7 @@ impl Playback {
     pub fn recording(&self) -> Recording {
         let mut run = self.run().clone();
         run.script.bot_keys = self.timeline.bot_keys.clone();
-        Recording { run, checks: self.timeline.checks.clone(), hash: self.timeline.head().digest.0 }
+        Recording::of_timeline(run, &self.timeline)
     }
 
     pub fn is_playing(&self) -> bool {
@@ -144,15 +155,23 @@ impl Playback {
         self.redo.is_some()
     }
 
+    /// Whether a task has a share in the run, so that adding to a live trace would have to copy it.
+    pub fn is_lent(&self) -> bool {
+        self.redo.is_some() || self.stepper.is_seeking() || self.stepper.under_way_to().is_some()
+    }
+
     /// Whether the run on show is behind what was asked of it.
     pub fn is_catching_up(&self) -> bool {
-        self.redo.is_some() || self.seeking.is_some() || self.world.tick < self.wanted && !self.timeline.is_finished()
+        self.redo.is_some()
+            || self.stepper.is_seeking()
+            || self.world.tick < self.wanted && !self.timeline.is_finished()
     }
 
     /// Whether ticks are still to be worked out, even if no time passes.
     pub fn is_busy(&self) -> bool {
         let horizon = self.horizon_of(self.run());
         self.is_catching_up()
+            || self.coming_ghost.is_some()
             || self.ghost.as_ref().is_some_and(|ghost| ghost.is_behind(horizon))
             || !self.timeline.is_finished() && self.timeline.head().tick < horizon
     }
@@ -208,8 +227,8 @@ impl Playback {
     /// For when the worlds at the cursor belong to a run that has been replaced.
     pub(super) fn start_afresh(&mut self) {
         self.generation += 1;
-        self.seeking = None;
-        if self.plays_in_background() {
+        self.stepper = Stepper::default();
+        if is_vast(&self.timeline) {
             self.previous = self.timeline.kept_before(self.wanted.saturating_sub(1)).clone();
             self.world = self.previous.clone();
         } else {
@@ -232,7 +251,6 @@ impl Playback {
         if let Some(redo) = &self.redo {
             let Some(done) = redo.task.wait_for(URGENT_SLICE) else { return };
             self.redo = None;
-            self.further = None;
             match done {
                 Ok(timeline) => {
                     self.wanted = timeline.run().tick_at(self.run().time_of(self.wanted));
@@ -245,7 +263,6 @@ impl Playback {
             self.advance(elapsed, start + URGENT_SLICE);
         }
         let horizon = self.horizon_of(self.run());
-        self.play_on_in_background(horizon);
         self.catch_up(start + URGENT_SLICE);
         // Slow frames get a share to match, or a slow screen would take minutes to play ahead.
         let slice = if self.is_playing {
@@ -253,61 +270,26 @@ impl Playback {
         } else {
             URGENT_SLICE
         };
-        self.play_on(horizon, start + slice);
-
-        if let Some(ghost) = &mut self.ghost {
-            if ghost.is_behind(horizon) {
-                extend(&mut ghost.timeline, horizon, || start.elapsed() >= slice);
-            }
-            ghost.keep_up_with(&self.timeline, self.world.time);
-        }
+        self.update_ghost(horizon, start + slice);
+        // A task gets on by itself, so nobody need wait for it.
+        self.play_on(horizon, if is_vast(&self.timeline) { start } else { start + slice });
         self.compare_with_recording();
     }
 
-    /// A person's own play cannot wait for another thread, and nor can a running game.
-    fn plays_in_background(&self) -> bool {
-        self.run().setup.nav.is_vast() && self.hand_end.is_none() && self.live_log().is_none()
+    fn update_ghost(&mut self, horizon: u32, deadline: Instant) {
+        if let Some((label, redo)) = &self.coming_ghost
+            && let Some(done) = redo.task.poll()
+        {
+            self.ghost = done.ok().map(|timeline| Ghost::new(label, timeline, true));
+            self.coming_ghost = None;
+        }
+        if let Some(ghost) = &mut self.ghost {
+            ghost.keep_up_with(&self.timeline, self.world.time, horizon, deadline, &self.wake);
+        }
     }
 
     fn play_on(&mut self, to: u32, deadline: Instant) {
-        if !self.plays_in_background() {
-            extend(&mut self.timeline, to, || Instant::now() >= deadline);
-        }
-    }
-
-    fn play_on_in_background(&mut self, to: u32) {
-        if let Some(done) = self.further.as_ref().and_then(Task::poll) {
-            self.further = None;
-            // The run may have been changed in the meantime.
-            let is_current = |further: &Timeline<Monitor>| {
-                Arc::ptr_eq(&further.run().setup, &self.run().setup)
-                    && further.run().script == self.run().script
-                    && further.head().tick > self.timeline.head().tick
-                    && self.plays_in_background()
-            };
-            if let Some(further) = done.ok().filter(is_current) {
-                self.timeline = further;
-            }
-        }
-        let is_behind = self.timeline.head().tick < to && !self.timeline.is_finished();
-        if is_behind && self.further.is_none() && self.plays_in_background() {
-            self.further = Some(play_further(self.timeline.clone(), to, &self.wake));
-        }
-    }
-
-    fn seek_in_background(&mut self, tick: u32, deadline: Instant) {
-        if self.seeking.is_none() && tick != self.world.tick {
-            let kept = self.timeline.kept_before(tick.saturating_sub(1));
-            let from = if (kept.tick..tick).contains(&self.world.tick) { &self.world } else { kept };
-            self.seeking = Some(play_to(self.run().clone(), from.clone(), tick, &self.wake));
-        }
-        let patience = deadline.saturating_duration_since(Instant::now());
-        if let Some(done) = self.seeking.as_ref().and_then(|task| task.wait_for(patience)) {
-            self.seeking = None;
-            if let Ok(worlds) = done {
-                [self.previous, self.world] = worlds;
-            }
-        }
+        self.stepper.extend(&mut self.timeline, to, deadline, &self.wake);
     }
 
     fn compare_with_recording(&mut self) {
@@ -315,9 +297,7 @@ impl Playback {
             self.timeline.is_finished() || self.timeline.head().tick >= recording.last_tick()
         };
         let Some(recording) = self.expected.take_if(is_played) else { return };
-        let differs = self.timeline.checks.iter().zip(&recording.checks).position(|(own, recorded)| own != recorded);
-        let end = self.timeline.world_at(recording.last_tick());
-        self.mismatch = differs.map(|tick| tick as u32).or((!recording.matches(&end)).then_some(end.tick));
+        self.mismatch = recording.parts_from(&self.timeline);
         self.message = self.mismatch.is_none().then(|| "The playback matches the recording on every tick.".to_owned());
     }
 
@@ -353,13 +333,8 @@ impl Playback {
         self.play_on(self.wanted, deadline);
         let tick = self.wanted.min(self.timeline.head().tick);
         self.hand_end = self.hand_end.map(|end| end.max(tick));
-        if self.plays_in_background() {
-            self.seek_in_background(tick, deadline);
-        } else if tick != self.world.tick {
-            self.seeking = None;
-            self.timeline.move_to(&mut self.previous, tick.saturating_sub(1));
-            self.world.clone_from(&self.previous);
-            self.timeline.move_to(&mut self.world, tick);
+        if let Some(previous) = self.stepper.seek(&self.timeline, &mut self.world, tick, deadline, &self.wake) {
+            self.previous = previous;
         }
     }
 }

@@ -13,8 +13,10 @@ use std::time::Instant;
 impl Playback {
     /// What the person's hands are doing. A deliberate input takes the player over from the cursor on.
     pub fn steer(&mut self, input: Input, is_deliberate: bool) {
-        let tick = self.world.tick;
-        let has_player = self.is_by_hand() && tick == self.timeline.head().tick;
+        let has_player = self.is_by_hand() && self.hand_end.is_some_and(|end| self.wanted >= end);
+        // Whoever has the player acts on the first tick that is not yet played or under way.
+        let unplayed = self.stepper.under_way_to().unwrap_or(self.timeline.head().tick).max(self.wanted);
+        let tick = if has_player { unplayed } else { self.world.tick };
         let is_possible = self.run().log.is_none() && self.world.outcome.is_none() && self.redo.is_none();
         if !is_possible || !(is_deliberate || has_player && self.is_playing) {
             return;
@@ -30,15 +32,14 @@ impl Playback {
             }
             script.inputs.push((tick, input));
         });
-        self.timeline.extend_to(tick);
-        self.hand_end = (input.steer != Steer::Auto).then_some(tick);
         if !has_player {
             self.wanted = tick;
             self.looped = None;
             self.expected = None;
             self.is_replayed_blind = false;
-            self.generation += 1;
+            self.start_afresh();
         }
+        self.hand_end = (input.steer != Steer::Auto).then_some(self.wanted);
     }
 
     /// Follows the open stage from `old` to `setup`.

@@ -1,8 +1,11 @@
 //! A pinned run, shown beside the next one to compare with.
 
+use super::stepper::Stepper;
 use crate::analysis::monitor::Monitor;
-use crate::run::{Run, Timeline};
+use crate::app::task::Waker;
+use crate::run::Timeline;
 use crate::world::sim::World;
+use std::time::Instant;
 
 pub struct Ghost {
     /// The cure that it shows, or the last edit before it was pinned.
@@ -13,41 +16,33 @@ pub struct Ghost {
     pub parts_at: Option<u32>,
     /// False for a copy of the run on show, which ends where that had been played to.
     is_growing: bool,
+    stepper: Stepper,
 }
 
 impl Ghost {
-    /// A copy of a run, as far as that has been played.
-    pub(super) fn copy_of(label: &str, timeline: &Timeline<Monitor>, world: &World) -> Self {
-        Self {
-            label: label.to_owned(),
-            timeline: timeline.clone(),
-            world: world.clone(),
-            parts_at: None,
-            is_growing: false,
-        }
-    }
-
-    /// A run that is still to be played.
-    pub fn of(label: &str, run: Run) -> Self {
-        let timeline = Timeline::new(run);
-        Self { label: label.to_owned(), world: timeline.head().clone(), timeline, parts_at: None, is_growing: true }
+    pub(super) fn new(label: &str, timeline: Timeline<Monitor>, is_growing: bool) -> Self {
+        let world = timeline.kept_before(0).clone();
+        Self { label: label.to_owned(), timeline, world, parts_at: None, is_growing, stepper: Stepper::default() }
     }
 
     pub(super) fn is_behind(&self, tick: u32) -> bool {
-        self.is_growing && !self.timeline.is_finished() && self.timeline.head().tick < tick
+        self.stepper.is_seeking() || self.is_growing && !self.timeline.is_finished() && self.timeline.head().tick < tick
     }
 
-    /// Goes to `time`, and finds where `other` parts from it.
-    pub(super) fn keep_up_with(&mut self, other: &Timeline<Monitor>, time: f64) {
-        let tick = self.timeline.run().tick_at(time);
-        if self.world.tick != tick.min(self.timeline.head().tick) {
-            self.timeline.move_to(&mut self.world, tick);
+    /// Goes to `time`, plays on toward `horizon`, and finds where `other` parts from it.
+    pub(super) fn keep_up_with(
+        &mut self,
+        other: &Timeline<Monitor>,
+        time: f64,
+        horizon: u32,
+        deadline: Instant,
+        wake: &Waker,
+    ) {
+        if self.is_growing {
+            self.stepper.extend(&mut self.timeline, horizon, deadline, wake);
         }
-        let first_byte = other.checks.iter().zip(&self.timeline.checks).position(|(one, other)| one != other);
-        let is_known =
-            first_byte.zip(self.parts_at).is_some_and(|(byte, known)| (known..known + 3).contains(&(byte as u32)));
-        if !is_known {
-            self.parts_at = first_byte.and_then(|_| other.parts_from(&self.timeline));
-        }
+        let tick = self.timeline.run().tick_at(time).min(self.timeline.head().tick);
+        self.stepper.seek(&self.timeline, &mut self.world, tick, deadline, wake);
+        self.parts_at = other.parts_from(&self.timeline);
     }
 }

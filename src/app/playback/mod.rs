@@ -8,8 +8,8 @@ mod ghost;
 mod live;
 mod preview;
 mod redo;
+mod stepper;
 
 pub use commands::PlaybackCommand;
 pub use cursor::{Playback, SPEEDS};
-pub use ghost::Ghost;
 pub use preview::Preview;

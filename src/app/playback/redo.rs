@@ -3,11 +3,10 @@
 use crate::analysis::monitor::Monitor;
 use crate::app::task::{Task, Waker};
 use crate::run::{Run, Timeline};
-use crate::world::sim::World;
 use std::time::{Duration, Instant};
 
-/// A redo that takes longer than this is shown as soon as it has reached the cursor.
-const PATIENCE: Duration = Duration::from_millis(120);
+/// Play that takes longer than this is shown as far as it has got, though a redo not before it has reached the cursor.
+pub(super) const PATIENCE: Duration = Duration::from_millis(120);
 
 /// Dropping it stops the work.
 pub(super) struct Redo {
@@ -29,29 +28,6 @@ impl Redo {
         });
         Self { run, began, task }
     }
-}
-
-/// Plays towards the tick `to` for a while, and hands the timeline back.
-pub(super) fn play_further(mut timeline: Timeline<Monitor>, to: u32, wake: &Waker) -> Task<Timeline<Monitor>> {
-    let began = Instant::now();
-    Task::start(wake, move |job| {
-        extend(&mut timeline, to, || job.is_cancelled() || began.elapsed() > PATIENCE);
-        timeline
-    })
-}
-
-/// The worlds at the tick before `to`, and at `to`.
-pub(super) fn play_to(run: Run, mut world: World, to: u32, wake: &Waker) -> Task<[World; 2]> {
-    Task::start(wake, move |job| {
-        while world.tick + 1 < to && !job.is_cancelled() {
-            run.step(&mut world);
-        }
-        let previous = world.clone();
-        if world.tick < to {
-            run.step(&mut world);
-        }
-        [previous, world]
-    })
 }
 
 /// Plays on to the tick `to`, a few ticks at a time, until `should_stop`.

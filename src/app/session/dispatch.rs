@@ -7,7 +7,7 @@ use crate::app::change::Change;
 use crate::app::command::Command;
 use crate::app::document::Document;
 use crate::app::notices::NoticeKind;
-use crate::app::playback::{Ghost, Preview};
+use crate::app::playback::Preview;
 use crate::formats::load;
 use crate::run::Run;
 use crate::support::error::{Error, Result};
@@ -83,7 +83,7 @@ impl Session {
                 self.playback.restart(self.document.setup().clone());
             }
             Command::PlayProbe(chaser, probe) => {
-                self.playback.ghost = None;
+                self.playback.drop_ghost();
                 self.playback.show_preview(Preview::Probe(chaser, probe), &setup)?;
             }
             Command::ReplayRound(name, round) => self.replay_round(name, *round)?,
@@ -96,8 +96,7 @@ impl Session {
             }
             Command::PinCure(chaser, _) if chaser >= self.playback.world.chasers.len() => {}
             Command::PinCure(chaser, cure) => {
-                self.playback.ghost =
-                    Some(Ghost::of(&cure.title, fix::with_preset(self.playback.run(), chaser, &cure.preset)?));
+                self.playback.pin_run(&cure.title, fix::with_preset(self.playback.run(), chaser, &cure.preset)?);
                 self.notices.say(format!("The ghost shows: {}. Apply another cure to compare the two.", cure.title));
             }
 
@@ -106,7 +105,7 @@ impl Session {
             Command::ShowWatch(map) => self.jobs.sneaking.map = map,
             Command::PlaySneakRoute => {
                 if let Some(route) = self.jobs.sneaking.answer().and_then(Sneak::route) {
-                    self.playback.ghost = None;
+                    self.playback.drop_ghost();
                     self.playback.show_preview(Preview::Route(route.clone()), &setup)?;
                 }
             }

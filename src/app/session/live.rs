@@ -21,8 +21,8 @@ impl Session {
 
     pub(super) fn follow_game(&mut self) -> Result<()> {
         let began = Instant::now();
-        // A redo has its own copy of the trace, which would miss whatever came meanwhile.
-        while let Some(link) = self.jobs.link.as_mut().filter(|_| !self.playback.is_redoing()) {
+        // A task has its own copy of the trace, which would miss whatever came meanwhile.
+        while let Some(link) = self.jobs.link.as_mut().filter(|_| !self.playback.is_lent()) {
             if began.elapsed() > SLICE {
                 (self.jobs.wake)();
                 break;

@@ -145,7 +145,7 @@ impl Session {
         self.document.revision = revision + 1;
         self.files.switch_to(loaded);
         self.jobs = Jobs::new(self.jobs.wake.clone());
-        self.playback.ghost = None;
+        self.playback.drop_ghost();
         self.playback.show(Run::new(setup));
         self.notices = Notices::default();
         self.openings += 1;

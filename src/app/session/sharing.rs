@@ -1,8 +1,10 @@
-//! A report or a clip of what is on show, made in the background.
+//! A report, a clip or a sneaking route's recording, made in the background.
 
 use super::parts::Session;
+use crate::analysis::sneak::Sneak;
 use crate::app::task::Task;
 use crate::run::Run;
+use crate::run::recording::Recording;
 use crate::share::clip::{Stretch, film};
 use crate::share::report::{Measurement, Page, Subject, page};
 use crate::support::error::{Error, Result};
@@ -36,7 +38,7 @@ impl Session {
             original_presets: setup.stage.chasers.indices().map(|chaser| self.original_preset(chaser)).collect(),
             measurements,
         };
-        self.share(path, move |job| {
+        self.share(path, Content::Other, move |job| {
             let Page { html, checked } = page(&subject, job)?;
             // The window searches only when asked, so the page may list more than it does.
             let about = match checked.findings.iter().filter(|finding| finding.is_error()).count() {
@@ -59,27 +61,37 @@ impl Session {
             chaser,
             hidden: self.settings.hidden_overlays.clone(),
         };
-        self.share(path, move |job| {
+        self.share(path, Content::Other, move |job| {
             let clip = film(&run, &stretch, job)?;
             let about = clip.describe(&stretch);
             Ok((clip.bytes, about))
         })
     }
 
+    pub(super) fn save_route(&mut self, path: &Path) -> Result<()> {
+        let route = self.jobs.sneaking.answer().and_then(Sneak::route);
+        let missing = || Error::new("There is no route to save").cure("Ask whether it can be sneaked");
+        let run = route.ok_or_else(missing)?.run();
+        let make =
+            move |_: &Job| Ok((Recording::of(run).to_ron().into_bytes(), "Open it to play the route".to_owned()));
+        self.share(path, Content::Recording, make)
+    }
+
     /// `make` gives the file, and a few words about it.
     fn share(
         &mut self,
         path: &Path,
+        content: Content,
         make: impl FnOnce(&Job) -> Result<(Vec<u8>, String)> + Send + 'static,
     ) -> Result<()> {
         if let Some((other, _)) = &self.jobs.sharing {
             return Err(Error::new(format!("{} is still being made", other.display())).cure("Wait for it"));
         }
-        saving::check(path, Content::Other)?;
+        saving::check(path, content)?;
         let target = path.to_owned();
         let work = move |job: &Job| {
             let (bytes, about) = make(job)?;
-            saving::write(&target, Content::Other, bytes, OldFile::Replace)?;
+            saving::write(&target, content, bytes, OldFile::Replace)?;
             Ok(format!("Saved {}. {about}.", target.display()))
         };
         self.jobs.sharing = Some((path.to_owned(), Task::start(&self.jobs.wake, work)));

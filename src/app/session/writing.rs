@@ -42,14 +42,7 @@ impl Session {
             Output::Report => return self.save_report(path),
             Output::Clip(ticks) => return self.save_clip(path, *ticks),
             Output::Recording => vec![self.save_recording(path)?],
-            Output::SneakRoute => {
-                let route = self.jobs.sneaking.answer().and_then(crate::analysis::sneak::Sneak::route);
-                let run = route
-                    .ok_or_else(|| Error::new("There is no route to save").cure("Ask whether it can be sneaked"))?
-                    .run();
-                let text = crate::run::recording::Recording::of(run).to_ron();
-                vec![saving::write(path, Content::Recording, text, OldFile::Replace)?]
-            }
+            Output::SneakRoute => return self.save_route(path),
             Output::GameTrace => {
                 let game = self.jobs.game.as_ref();
                 game.ok_or_else(|| Error::new("No game has been linked").cure("Listen for one first"))?.save(path)?;

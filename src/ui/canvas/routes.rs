@@ -1,7 +1,8 @@
 //! Routes along their real paths, found by a task and kept while the ground and the points stay the same.
 
 use crate::analysis::overlay::{self, Leg};
-use crate::app::task::{Task, Waker};
+use crate::app::task::Task;
+use crate::ui::widgets::waker;
 use crate::world::nav::LazyNav;
 use glam::Vec2;
 use std::sync::Arc;
@@ -34,10 +35,9 @@ impl Routes {
         self.collect(Duration::ZERO);
         let is_wanted = |route: &&Route| route.points == points && route.is_loop == is_loop;
         if self.finding.is_none() && !points.is_empty() && !self.kept.iter().any(|route| is_wanted(&route)) {
-            let (context, nav, points) = (context.clone(), nav.clone(), points.to_vec());
-            let wake: Waker = Arc::new(move || context.request_repaint());
+            let (nav, points) = (nav.clone(), points.to_vec());
             let find = move |_: &_| Route { legs: overlay::route_legs(&nav, &points, is_loop), points, is_loop };
-            self.finding = Some(Task::start(&wake, find));
+            self.finding = Some(Task::start(&waker(context), find));
             self.collect(PATIENCE);
         }
         self.kept.iter().find(is_wanted).map_or(&[], |route| &route.legs)

@@ -2,7 +2,7 @@
 
 use super::counts::Counts;
 use crate::app::change::Change;
-use crate::app::task::{Latest, Waker};
+use crate::app::task::Latest;
 use crate::picture::Pen;
 use crate::picture::graph::{Graph, Lights, Outline, Part};
 use crate::picture::icons::Icon;
@@ -15,7 +15,6 @@ use crate::ui::widgets;
 use crate::world::stage::{ChaserId, Stage};
 use egui::emath::TSTransform;
 use egui::{CursorIcon, Id, Pos2, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, vec2};
-use std::sync::Arc;
 
 /// A graph that would have to be smaller than this to fit is shown larger, around the state that the chaser is in.
 const LEGIBLE: f32 = 0.6;
@@ -66,9 +65,9 @@ impl Board {
         if self.preset != machine.preset.name {
             *self = Self { preset: machine.preset.name.clone(), ..Self::default() };
         }
-        let (outline, context) = (Outline::of(machine), ui.ctx().clone());
-        let wake: Waker = Arc::new(move || context.request_repaint());
-        self.layout.ask(outline.clone(), &wake, |_| move |_: &_| Graph::lay_out(outline));
+        let outline = Outline::of(machine);
+        self.layout
+            .ask(outline.clone(), &crate::ui::widgets::waker(ui.ctx()), |_| move |_: &_| Graph::lay_out(outline));
         let (laid_out, places) = (self.layout.answer.clone()?, stage.state_places.get(&self.preset));
         let saved = |name: &str| places?.get(name).copied().filter(|at| at.abs().max_element() < 1.0e5);
         let resting = laid_out.clone().rearranged(saved);

@@ -4,6 +4,8 @@ use super::axis::GUTTER;
 use crate::analysis::explain::slot_words;
 use crate::analysis::monitor::Monitor;
 use crate::analysis::overlay::thresholds::{Role, Threshold};
+use crate::app::playback::Playback;
+use crate::app::task::Latest;
 use crate::picture::lanes::Axis;
 use crate::picture::palette::Palette;
 use crate::rules::condition::Slot;
@@ -12,7 +14,7 @@ use crate::run::{SAMPLED_TIMERS, Sample, Timeline};
 use crate::support::unit::Unit;
 use crate::support::words::{capitalised, rounded, spaced, tenths};
 use crate::ui::run_view::RunView;
-use crate::ui::widgets;
+use crate::ui::widgets::{self, waker};
 use crate::world::stage::ChaserId;
 use egui::{Align2, Color32, FontId, Rect, Shape, Ui, UiBuilder, pos2, vec2};
 use egui_plot::{HLine, Line, LineStyle, Plot};
@@ -34,7 +36,7 @@ const LEGEND: f32 = 15.0;
 #[derive(Default)]
 pub struct State {
     quantity: Quantity,
-    exact: Option<(Stretch, Vec<Sample>)>,
+    exact: Latest<Stretch, (Stretch, Vec<Sample>)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -74,6 +76,29 @@ fn kept_samples<'a>(timeline: &'a Timeline<Monitor>, chaser: ChaserId, ticks: &R
     (all.get(first as usize..end).unwrap_or_default(), first * stride, stride)
 }
 
+/// A sample of each of a few ticks of a thinned run, once a task has played them again.
+fn exact_samples<'a>(
+    ui: &Ui,
+    playback: &Playback,
+    chaser: ChaserId,
+    ticks: &Range<u32>,
+    exact: &'a mut Latest<Stretch, (Stretch, Vec<Sample>)>,
+) -> Option<&'a [Sample]> {
+    let (timeline, generation) = (&playback.timeline, playback.generation);
+    (timeline.sample_every > 1 && ticks.len() as u32 <= MOST_EXACT_TICKS).then_some(())?;
+    // With room on each side, so that a view that scrolls is not always waiting.
+    let block = MOST_EXACT_TICKS / 3;
+    let wide = (ticks.start / block).saturating_sub(1) * block
+        ..((ticks.end / block + 2) * block).min(timeline.head().tick + 1);
+    let stretch = (generation, chaser, wide.clone());
+    exact.ask(stretch.clone(), &waker(ui.ctx()), |_| {
+        let work = timeline.exact_samples(chaser, wide);
+        move |job| (stretch, work(job))
+    });
+    let ((.., known), samples) = exact.answer.as_ref().filter(|(own, _)| (own.0, own.1) == (generation, chaser))?;
+    samples.get(ticks.start.checked_sub(known.start)? as usize..)?.get(..ticks.len())
+}
+
 pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: Axis) {
     let palette = Palette::of(ui);
     let playback = run.playback;
@@ -99,17 +124,8 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, state: &mut State, rect: Rect, axis: 
     state.quantity = widgets::choice(&mut gutter, "What to plot", GUTTER - 12.0, &shown, options).unwrap_or(current);
 
     let ticks = axis.ticks.0 as u32..(axis.ticks.1 as u32 + 2).min(timeline.head().tick + 1);
-    let (samples, first_tick, stride) = if timeline.sample_every > 1 && ticks.len() as u32 <= MOST_EXACT_TICKS {
-        let key = (playback.generation, chaser, ticks.clone());
-        let exact = state
-            .exact
-            .take()
-            .filter(|(known, _)| *known == key)
-            .unwrap_or_else(|| (key, timeline.exact_samples(chaser, ticks.clone())));
-        (state.exact.insert(exact).1.as_slice(), ticks.start, 1)
-    } else {
-        kept_samples(timeline, chaser, &ticks)
-    };
+    let exact = exact_samples(ui, playback, chaser, &ticks, &mut state.exact).map(|samples| (samples, ticks.start, 1));
+    let (samples, first_tick, stride) = exact.unwrap_or_else(|| kept_samples(timeline, chaser, &ticks));
     let curve = |read: &dyn Fn(&Sample) -> f32| thinned(samples, first_tick, stride, area.width() as usize / 2, read);
     let now = Sample::of(&playback.world, chaser);
     let ghost = playback.ghost.as_ref().filter(|ghost| chaser < ghost.timeline.samples.len());

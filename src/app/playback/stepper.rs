@@ -1,0 +1,110 @@
+//! Plays a timeline's ticks for the window, within a share of each frame.
+//!
+//! On a vast map a single tick can outlast a frame, so there a task steps the worlds and the timeline only records them.
+
+use super::redo::{PATIENCE, extend};
+use crate::analysis::monitor::Monitor;
+use crate::app::task::{Task, Waker};
+use crate::run::Timeline;
+use crate::world::sim::World;
+use std::time::Instant;
+
+/// Chasers times ticks, in the worlds that one task hands back.
+const MOST_HANDED: usize = 10_000;
+
+/// Its work is for one timeline, so it is made afresh whenever ticks of that are replaced.
+#[derive(Default)]
+pub(super) struct Stepper {
+    /// The worlds after the head, and the last tick that they can come to.
+    further: Option<(Task<Vec<World>>, u32)>,
+    /// The worlds before and at a tick.
+    seeking: Option<Task<[World; 2]>>,
+}
+
+pub(super) fn is_vast(timeline: &Timeline<Monitor>) -> bool {
+    timeline.run().setup.nav.is_vast()
+}
+
+impl Stepper {
+    pub fn is_seeking(&self) -> bool {
+        self.seeking.is_some()
+    }
+
+    /// The tick up to which play is already under way, so that it is too late for input.
+    pub fn under_way_to(&self) -> Option<u32> {
+        self.further.as_ref().map(|(_, last)| *last)
+    }
+
+    /// Plays the timeline on toward the tick `to`.
+    pub fn extend(&mut self, timeline: &mut Timeline<Monitor>, to: u32, deadline: Instant, wake: &Waker) {
+        if !is_vast(timeline) {
+            return extend(timeline, to, || Instant::now() >= deadline);
+        }
+        loop {
+            let head = timeline.head();
+            let last = timeline.within_reach(to).min(head.tick + (MOST_HANDED / (head.chasers.len() + 1)) as u32);
+            if self.further.is_none() && head.tick < last && !timeline.is_finished() {
+                let (run, mut world, began) = (timeline.run().clone(), head.clone(), Instant::now());
+                let task = Task::start(wake, move |job| {
+                    let mut worlds = Vec::new();
+                    while world.tick < last && world.outcome.is_none() && !job.is_cancelled() {
+                        run.step(&mut world);
+                        worlds.push(world.clone());
+                        if began.elapsed() > PATIENCE {
+                            break;
+                        }
+                    }
+                    worlds
+                });
+                self.further = Some((task, last));
+            }
+            let patience = deadline.checked_duration_since(Instant::now()).filter(|_| head.tick < last);
+            let Some(done) = self.further.as_ref().and_then(|(task, _)| task.wait_for(patience.unwrap_or_default()))
+            else {
+                return;
+            };
+            self.further = None;
+            done.into_iter().flatten().for_each(|world| timeline.append(world));
+            if patience.is_none() {
+                return;
+            }
+        }
+    }
+
+    /// Brings `world` toward a tick that has been played. Gives the world of the tick before, once it has moved.
+    pub fn seek(
+        &mut self,
+        timeline: &Timeline<Monitor>,
+        world: &mut World,
+        tick: u32,
+        deadline: Instant,
+        wake: &Waker,
+    ) -> Option<World> {
+        if self.seeking.is_none() && tick != world.tick {
+            let kept = timeline.kept_before(tick.saturating_sub(1));
+            let mut from = if (kept.tick..tick).contains(&world.tick) { &*world } else { kept }.clone();
+            let run = timeline.run().clone();
+            let play = move |should_stop: &dyn Fn() -> bool| {
+                while from.tick + 1 < tick && !should_stop() {
+                    run.step(&mut from);
+                }
+                let mut next = from.clone();
+                if next.tick < tick {
+                    run.step(&mut next);
+                }
+                [from, next]
+            };
+            if !is_vast(timeline) {
+                let previous;
+                [previous, *world] = play(&|| false);
+                return Some(previous);
+            }
+            self.seeking = Some(Task::start(wake, move |job| play(&|| job.is_cancelled())));
+        }
+        let done = self.seeking.as_ref()?.wait_for(deadline.saturating_duration_since(Instant::now()))?;
+        self.seeking = None;
+        let previous;
+        [previous, *world] = done.ok()?;
+        Some(previous)
+    }
+}
