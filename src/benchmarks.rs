@@ -301,6 +301,8 @@ fn edits(estate: &Stage) -> Result<()> {
     }
     for (name, stage) in [("512 by 512", vast_stage()?), ("1,024 by 1,024", largest)] {
         let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        // As opening a file does, in its task.
+        session.playback.timeline.extend_to(2);
         session.playback.pin_run("Before", session.playback.run().clone());
         let keys = |frame: u32| Input { steer: Steer::Keys([1, -1][frame as usize / 60 % 2], 1), ..Input::default() };
         let steer = |frame| Some(Command::Play(PlaybackCommand::Steer { input: keys(frame), is_deliberate: true }));

@@ -42,6 +42,14 @@ impl Run {
         world
     }
 
+    /// Tick 0 with everyone at their posts, to stand in for a staggered start that is still being worked out.
+    pub fn start_as_placed(&self) -> World {
+        let stage = &self.setup.stage;
+        let mut world = World::spawn_as_placed(&self.setup, stage.seed, self.setup.nav.ground.snap(stage.player.at));
+        self.decide(&mut world);
+        world
+    }
+
     /// Does nothing once the round is over.
     pub fn step(&self, world: &mut World) {
         if world.outcome.is_some() {

@@ -92,7 +92,10 @@ fn keep_every_other<T>(list: &mut Vec<T>) {
 
 impl<O: Observer + Clone + Default> Timeline<O> {
     pub fn new(run: Run) -> Self {
-        let head = run.start();
+        Self::starting_with(run.start(), run)
+    }
+
+    pub fn starting_with(head: World, run: Run) -> Self {
         let chasers = head.chasers.len();
         // Made at once, since growing would copy each list a dozen times.
         let room = (run.planned_ticks(&head) as usize).min(MOST_SAMPLES / (chasers + 1)) + 1;
@@ -113,7 +116,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             samples: (0..chasers).map(|_| Vec::with_capacity(room)).collect(),
             player_track: Vec::with_capacity(room),
             sample_every: 1,
-            checks: Vec::new(),
+            checks: Vec::with_capacity(room),
             bot_keys: BotKeys::default(),
             disagreements: Vec::new(),
         };
@@ -170,9 +173,11 @@ impl<O: Observer + Clone + Default> Timeline<O> {
         self.observer.observe(world);
         self.checks.push(world.digest.0 as u32);
         self.bot_keys.note(world);
-        self.events.extend(world.events.iter().map(|event| (tick, *event)));
+        for &event in &world.events {
+            self.events.push((tick, event));
+        }
         for (lane, chaser) in self.lanes.iter_mut().zip(&world.chasers) {
-            for edge in chaser.switches {
+            for &edge in &chaser.switches {
                 lane.push(Switch { tick, edge });
                 self.switch_count += 1;
             }
@@ -187,7 +192,8 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             }
         }
         let actors = world.chasers.len() + 1;
-        if tick.is_multiple_of(self.sample_every) {
+        // Both strides are powers of two.
+        if tick & (self.sample_every - 1) == 0 {
             self.player_track.push(world.player.pose.position);
             for (index, samples) in self.samples.iter_mut_enumerated() {
                 samples.push(Sample::of(world, index));
@@ -204,7 +210,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
                 self.samples.iter_mut().for_each(keep_every_other);
             }
         }
-        if tick.is_multiple_of(self.keyframe_every) {
+        if tick & (self.keyframe_every - 1) == 0 {
             self.keyframes.push((world.clone(), self.observer.clone()));
             if self.keyframes.len() * (actors + 2) > MOST_KEYFRAMES {
                 self.keyframe_every *= 2;

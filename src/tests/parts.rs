@@ -14,6 +14,7 @@ use crate::app::settings::{Preference, Settings};
 use crate::app::task::{Latest, Waker};
 use crate::support::job::Job;
 use crate::world::sim::{Input, Steer};
+use crate::world::stage::Chaser;
 use std::fs;
 
 fn no_window() -> Waker {
@@ -106,6 +107,21 @@ fn a_vast_map_is_played_in_the_background_to_the_same_end_by_hand_and_as_a_ghost
     assert_eq!(playback.timeline.checks, super::runs::whole(playback.run().clone()).checks);
     let ghost = playback.ghost.as_ref().unwrap();
     assert_eq!((ghost.parts_at, ghost.world.digest), (Some(31), whole.world_at(playback.world.tick).digest));
+}
+
+#[test]
+fn a_large_staggered_cast_is_started_by_a_task_with_the_same_result() {
+    let mut crowded = stage(fixture("dock.ron"));
+    let numbered = |(number, chaser): (usize, &Chaser)| Chaser { name: format!("guard{number}"), ..chaser.clone() };
+    crowded.chasers = crowded.chasers.iter().cycle().take(9).enumerate().map(numbered).collect();
+    let run = run(with(crowded, &[("round.seconds", 2.0), ("round.stagger", 1.0)]));
+    let mut playback = Playback::new(run.clone(), no_window());
+    playback.pause();
+    assert!(playback.is_redoing() && playback.world.digest != run.start().digest);
+    while playback.is_busy() {
+        playback.update(0.0);
+    }
+    assert_eq!((playback.world.digest, &playback.timeline.checks), (run.start().digest, &whole(run).checks));
 }
 
 #[test]

@@ -64,13 +64,14 @@ struct Orders {
 }
 
 impl Orders {
+    #[inline(always)]
     fn of(body: &Body) -> Self {
         Self {
             target: body.target,
             is_halted: body.agent.is_halted,
             waypoint: body.waypoint,
             destination: body.destination(),
-            own_speed: body.kit().own_speed,
+            own_speed: body.kit.as_ref().and_then(|kit| kit.own_speed),
         }
     }
 
@@ -110,13 +111,8 @@ impl Observer for Monitor {
         if looks {
             self.next_look = world.time + LOOK_EVERY;
         }
-        let quiet = if looks {
-            0
-        } else {
-            world.chasers.iter().zip(&self.chasers).take_while(|(chaser, history)| history.is_quiet(chaser)).count()
-        };
-        for (index, chaser) in world.chasers.iter_enumerated().skip(quiet) {
-            if !chaser.is_down && (looks || !self.chasers[index].is_quiet(chaser)) {
+        for (index, chaser) in world.chasers.iter_enumerated() {
+            if (looks || !self.chasers[index].is_quiet(chaser)) && !chaser.is_down {
                 self.chasers[index].orders = Orders::of(&chaser.body);
                 self.attend(world, index, looks);
             }
@@ -142,7 +138,7 @@ impl Monitor {
     #[inline(never)]
     fn attend(&mut self, world: &World, index: ChaserId, looks: bool) {
         let chaser = &world.chasers[index];
-        for edge in chaser.switches {
+        for &edge in &chaser.switches {
             self.on_switch(world, index, edge);
         }
         if chaser.body.kit.is_some()

@@ -10,7 +10,7 @@ use crate::app::task::Waker;
 use crate::run::recording::Recording;
 use crate::run::{Run, Script, Timeline};
 use crate::support::error::Result;
-use crate::world::sim::{Setup, Steer, World};
+use crate::world::sim::{Input, Setup, Steer, World};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -20,6 +20,7 @@ const LOOK_AHEAD: f64 = 300.0;
 /// Of each frame, for playing ahead and for a redo or a seek that someone is waiting on.
 const IDLE_SLICE: Duration = Duration::from_millis(2);
 const URGENT_SLICE: Duration = Duration::from_millis(14);
+const MOST_STARTED_AT_ONCE: usize = 8;
 
 pub struct Playback {
     pub timeline: Timeline<Monitor>,
@@ -58,12 +59,16 @@ pub struct Playback {
 
 impl Playback {
     pub fn new(run: Run, wake: Waker) -> Self {
-        let timeline = Timeline::new(run);
+        // A staggered start takes a whole patrol to play, which for a large cast outlasts a frame.
+        let stage = &run.setup.stage;
+        let is_slow = run.log.is_none() && stage.round.stagger != 0.0 && stage.chasers.len() > MOST_STARTED_AT_ONCE;
+        let redo = is_slow.then(|| Redo::start(run.clone(), 0, 0, Instant::now(), &wake));
+        let timeline = if is_slow { Timeline::starting_with(run.start_as_placed(), run) } else { Timeline::new(run) };
         Self {
             world: timeline.head().clone(),
             previous: timeline.head().clone(),
             timeline,
-            redo: None,
+            redo,
             stepper: Stepper::default(),
             preview: None,
             wanted: 0,
@@ -125,6 +130,13 @@ impl Playback {
         self.show(recording.run.clone());
         self.hand_end = self.is_by_hand().then_some(recording.last_tick());
         self.expected = Some(recording);
+    }
+
+    /// With the player in a person's hands, and waiting for their first move.
+    pub fn restart_by_hand(&mut self, setup: Arc<Setup>) {
+        let inputs = vec![(0, Input { steer: Steer::Keys(0, 0), ..Input::default() })];
+        self.show(Run { script: Script { inputs, ..Script::default() }, ..Run::new(setup) });
+        (self.hand_end, self.is_playing) = (Some(0), false);
     }
 
     pub fn restart(&mut self, setup: Arc<Setup>) {

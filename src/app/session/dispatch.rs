@@ -12,7 +12,6 @@ use crate::formats::load;
 use crate::run::Run;
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
-use crate::world::sim::{Input, Steer};
 use crate::world::stage::{ChaserId, Stage};
 use std::time::Duration;
 
@@ -73,11 +72,7 @@ impl Session {
             Command::JumpToFinding { forward } => self.jump_to_finding(forward)?,
 
             Command::Restart => self.playback.restart(setup),
-            Command::PlayAgain => {
-                self.playback.restart(setup);
-                self.playback.steer(Input { steer: Steer::Keys(0, 0), ..Input::default() }, true);
-                self.playback.pause();
-            }
+            Command::PlayAgain => self.playback.restart_by_hand(setup),
             Command::NewSeed => {
                 self.document.apply(Change::Seed(setup.stage.seed.wrapping_add(1)))?;
                 self.playback.restart(self.document.setup().clone());

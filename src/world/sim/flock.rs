@@ -130,6 +130,7 @@ impl Flock {
     }
 
     /// Scatters the first sheep in tow that a chaser touches, and all behind it. Returns how many.
+    #[inline]
     pub fn scatter_from(&mut self, chaser: Vec2, reach: f32, barriers: Barriers<'_>) -> usize {
         let touched = self.sheep.iter().filter(|sheep| sheep.is_touched_from(chaser, reach, barriers));
         let places = touched.filter_map(|sheep| self.train.iter().position(|popup| *popup == sheep.popup));

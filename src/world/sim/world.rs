@@ -118,7 +118,7 @@ impl Outcome {
 
 impl World {
     /// Tick 0, with everyone where the stage puts them and nothing decided yet.
-    pub(super) fn spawn_as_placed(setup: &Arc<Setup>, seed: u64, player: Vec2) -> Self {
+    pub fn spawn_as_placed(setup: &Arc<Setup>, seed: u64, player: Vec2) -> Self {
         let pose = |position: Vec2, heading: f32| Pose { position, heading: math::turned(heading, 0.0) };
         let chasers = setup.stage.chasers.iter().map(|chaser| pose(setup.nav.ground.snap(chaser.at), chaser.heading));
         let player = pose(player, setup.stage.player.heading);
