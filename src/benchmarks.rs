@@ -279,11 +279,24 @@ fn edits(estate: &Stage) -> Result<()> {
     large_rules.give_preset(ChaserId::new(0), "thirty_states", Arc::new(preset));
     let mut largest = Stage { grid: Arc::new(pillars(1024)?), ..vast_stage()? };
     largest.chasers.truncate(8);
+    for (name, stage) in [("512 by 512", vast_stage()?), ("1,024 by 1,024", largest.clone())] {
+        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        // As opening a file does, in its task.
+        session.playback.timeline.extend_to(2);
+        session.playback.pin_run("Before", session.playback.run().clone());
+        let keys = |frame: u32| Input { steer: Steer::Keys([1, -1][frame as usize / 60 % 2], 1), ..Input::default() };
+        let steer = |frame| Some(Command::Play(PlaybackCommand::Steer { input: keys(frame), is_deliberate: true }));
+        let costs = crate::ui::frame_costs(session, steer);
+        println!(
+            "The slowest frame of play by hand beside a ghost, on {name}: {:.0} ms",
+            costs[costs.len() - 1].as_secs_f64() * 1000.0
+        );
+    }
     let cases = [
         ("a slider of thirty states", large_rules, Some("d0")),
         ("a slider on 512 by 512 with 100 chasers", vast_stage()?, Some("speed")),
         ("a wall on 512 by 512 with 100 chasers", vast_stage()?, None),
-        ("a wall among 16,384 pillars on 1,024 by 1,024 with 8 chasers", largest.clone(), None),
+        ("a wall among 16,384 pillars on 1,024 by 1,024 with 8 chasers", largest, None),
     ];
     for (name, stage, slider) in cases {
         let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
@@ -298,19 +311,6 @@ fn edits(estate: &Stage) -> Result<()> {
         };
         let costs = crate::ui::frame_costs(session, |frame| (frame % 10 == 9).then(|| Command::Change(change(frame))));
         println!("The slowest frame while changing {name}: {:.0} ms", costs[costs.len() - 1].as_secs_f64() * 1000.0);
-    }
-    for (name, stage) in [("512 by 512", vast_stage()?), ("1,024 by 1,024", largest)] {
-        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
-        // As opening a file does, in its task.
-        session.playback.timeline.extend_to(2);
-        session.playback.pin_run("Before", session.playback.run().clone());
-        let keys = |frame: u32| Input { steer: Steer::Keys([1, -1][frame as usize / 60 % 2], 1), ..Input::default() };
-        let steer = |frame| Some(Command::Play(PlaybackCommand::Steer { input: keys(frame), is_deliberate: true }));
-        let costs = crate::ui::frame_costs(session, steer);
-        println!(
-            "The slowest frame of play by hand beside a ghost, on {name}: {:.0} ms",
-            costs[costs.len() - 1].as_secs_f64() * 1000.0
-        );
     }
     let folder = tempfile::tempdir().map_err(|error| crate::Error::new(error.to_string()))?;
     let mut staggered = all_alike(estate, "guard")?;

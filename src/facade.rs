@@ -54,7 +54,7 @@ impl Stage {
     /// Opens a stage file, a Tiled, LDtk or PNG level, or a bundled stage by its name.
     pub fn load(name: impl AsRef<Path>) -> Result<Self, Error> {
         let name = name.as_ref();
-        Setup::new(open::as_stage(name, open::open(name)?)?.stage).map(Self)
+        Setup::new(open::stage(name)?.stage).map(Self)
     }
 
     /// Changes a value, named as for `--set`: `speed`, `Guard.speed`, `player.speed` or `round.seconds`.

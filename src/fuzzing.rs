@@ -3,9 +3,8 @@
 use crate::analysis::monitor::Monitor;
 use crate::formats::{export, load, script};
 use crate::rules::{Machine, Preset, bundled};
-use crate::run::Run;
 use crate::run::replay::Log;
-use crate::run::trace;
+use crate::run::{Run, trace};
 use crate::support::error::Result;
 use crate::support::text::Text;
 use crate::world::sim::Setup;
@@ -19,6 +18,7 @@ static SOLDIER: LazyLock<Option<Machine>> = LazyLock::new(|| Machine::compile(&b
 fn play(preset: Preset) -> Result<()> {
     let mut stage = Stage::new("Field", Grid::new(20, 20)?, Vec2::new(2.0, -2.0));
     export::files_for(export::Format::Unity, &preset, &preset)?;
+    export::files_for(export::Format::Godot, &preset, &preset)?;
     stage.presets.insert("own".to_owned(), Arc::new(preset));
     stage.chasers.push(Chaser::new("chaser", "own", Vec2::new(6.0, -6.0)));
     stage.round.seconds = 0.5;
@@ -49,6 +49,6 @@ pub fn read(bytes: &[u8]) {
         if let Ok(preset) = Preset::from_ron(&content) {
             let _ = play(preset);
         }
-        let _ = SOLDIER.as_ref().map(|guard| guard.condition(&content));
+        let _ = SOLDIER.as_ref().map(|soldier| soldier.condition(&content));
     }
 }

@@ -5,16 +5,15 @@ use super::balance::batch::{Batch, Seeds};
 use super::balance::metrics::Metric;
 use super::finding::{Cause, Finding, Severity, merge};
 use super::monitor::{Monitor, search};
-use super::sneak;
 use super::sneak::{Sneak, safe_spots};
-use super::verify;
-use super::verify::{Quarry, Verdict, level};
+use super::verify::{PlayerTraits, Verdict, level};
+use super::{sneak, verify};
 use crate::rules::{Machine, Preset};
 use crate::run::Run;
 use crate::support::error::Result;
 use crate::support::job::Job;
 use crate::support::pool;
-use crate::support::words::{counted, number, rounded};
+use crate::support::words::{counted, listed, number, rounded};
 use crate::world::sim::Setup;
 use crate::world::stage::{ChaserId, Expectation};
 use std::sync::Arc;
@@ -49,7 +48,7 @@ impl Checked {
 
 pub fn preset(preset: &Preset, job: &Job) -> Result<Checked> {
     let verify::Report { mut findings, open, .. } =
-        verify::check(&Machine::compile(preset)?, &preset.values(), Quarry::default(), job);
+        verify::check(&Machine::compile(preset)?, &preset.values(), PlayerTraits::default(), job);
     merge(&mut findings, search::try_in_the_open(preset, job)?.findings);
     Ok(Checked {
         findings,
@@ -67,7 +66,7 @@ pub fn rules_of_cast(setup: &Setup, job: &Job) -> Checked {
         verify::check(
             &setup.machines[chasers[position]],
             &stage.tuned_preset(chasers[position]).values(),
-            Quarry::of(stage),
+            PlayerTraits::of(stage),
             job,
         )
     });
@@ -145,6 +144,9 @@ pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch, job: &Job) -> Resu
                 let verdict = format!("Expected no flicker: {flickers} of {rounds} had one{also}.");
                 (flickers == 0 && !is_known, verdict)
             }
+            Expectation::Between(name, low, high) if !batch.has_measured(Metric::named(name)?) => {
+                (false, format!("Expected {name} between {low} and {high}: there was none to measure in {rounds}."))
+            }
             Expectation::Between(name, low, high) => {
                 let mean = batch.summary(Metric::named(name)?).mean as f32;
                 (
@@ -166,13 +168,19 @@ pub fn judge(setup: &Setup, known: &[Finding], batch: &Batch, job: &Job) -> Resu
             }
             Expectation::GivesUpWithin(seconds) => {
                 let longest = batch.rounds.iter().map(|round| round.longest_blind_chase).fold(0.0, f32::max);
-                (
-                    longest <= *seconds,
-                    format!(
-                        "Expected chasers to give up within {seconds} s of losing sight: the longest was {} s over {rounds}.",
-                        number(longest)
+                let wanted = format!("Expected chasers to give up within {seconds} s of losing sight");
+                let never_do = |id: &ChaserId| setup.machines[*id].states.iter().all(|state| state.pursues);
+                let name = |id: ChaserId| setup.stage.chasers[id].name.clone();
+                let relentless: Vec<String> = setup.machines.indices().filter(never_do).map(name).collect();
+                let measured = format!("{wanted}: the longest was {} s over {rounds}.", number(longest));
+                match relentless.len() {
+                    0 => (longest <= *seconds, measured),
+                    all if all == setup.machines.len() => (false, format!("{wanted}: none has any state but a chase.")),
+                    _ => (
+                        longest <= *seconds,
+                        format!("{measured} That leaves out {}, with no state but a chase.", listed(relentless)),
                     ),
-                )
+                }
             }
         })
     };

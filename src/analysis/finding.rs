@@ -297,7 +297,8 @@ impl Finding {
 /// Adds findings whose fault is not on the list yet. One seen in a run lends its time and place to the same one foreseen.
 pub fn merge(list: &mut Vec<Finding>, more: impl IntoIterator<Item = Finding>) {
     for finding in more {
-        match list.iter_mut().find(|known| known.explains(&finding)) {
+        let same = list.iter().position(|known| known.explains(&finding) && known.edges == finding.edges);
+        match same.or_else(|| list.iter().position(|known| known.explains(&finding))).map(|at| &mut list[at]) {
             Some(known)
                 if known.first.is_none() && finding.first.is_some() && known.cause.kind() == finding.cause.kind() =>
             {

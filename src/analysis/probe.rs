@@ -2,14 +2,16 @@
 
 use crate::rules::leaves::edge_reads;
 use crate::rules::sense::Topic;
+use crate::rules::{Part, Setting, Target};
 use crate::run::{Observer, Run, Script};
 use crate::support::error::Result;
+use crate::support::limits::VALUE;
 use crate::support::words::point;
 use crate::world::sim::{Input, Setup, Steer, World};
 use crate::world::stage::{ChaserId, Control, Stage};
 use glam::Vec2;
 
-const SECONDS: f32 = 45.0;
+pub const SECONDS: f32 = 45.0;
 /// For which one who has left stays away.
 const SECONDS_AWAY: f64 = 30.0;
 const SECONDS_A_SHOT: f64 = 2.0;
@@ -44,6 +46,21 @@ pub enum Act {
     Leave(Vec2),
 }
 
+impl Act {
+    pub fn doing(self) -> &'static str {
+        match self {
+            Self::Stand => "standing",
+            Self::Approach(_) => "walking up slowly",
+            Self::Shoot => "shooting",
+            Self::Wound(_) => "wounding it",
+            Self::BackAway(_) => "backing away slowly",
+            Self::Lead(_) => "leading it",
+            Self::Hide(_) => "running",
+            Self::Leave(_) => "running off",
+        }
+    }
+}
+
 impl Probe {
     pub fn standing(player: Vec2) -> Self {
         Self { player, act: Act::Stand, conditions: None }
@@ -58,7 +75,7 @@ impl Probe {
         (stage.player.at, stage.player.control) = (self.player, Control::Idle);
         let (rules, round) = (&mut stage.player.rules, &mut stage.round);
         // Only a catch ends it, so that a fight can be watched to its end.
-        (rules.spin, rules.health) = (0.0, crate::support::limits::VALUE);
+        (rules.spin, rules.health) = (0.0, VALUE);
         (round.seconds, round.most_sheep, round.catch, round.avoidance) = (SECONDS, 0.0, 1.0, 0.0);
         round.stagger = 0.0;
         match self.act {
@@ -70,11 +87,11 @@ impl Probe {
                 (rules.speed, round.seconds) = (rules.speed.max(2.5 * pace), SECONDS + SECONDS_AWAY as f32)
             }
             Act::Shoot | Act::Wound(_) => {
-                let health = machine.setting(crate::rules::Setting::FullHealth).value(values.as_slice());
-                let health = if machine.preset.has(crate::rules::Part::Vitals) { health } else { round.chaser_health };
+                let health = machine.setting(Setting::FullHealth).value(values.as_slice());
+                let health = if machine.preset.has(Part::Vitals) { health } else { round.chaser_health };
                 // Steady fire brings it near its end, and no nearer.
                 let share = if let Act::Wound(share) = self.act { share } else { 0.04 };
-                (rules.armed, rules.damage) = (1.0, (health * share).clamp(0.0, crate::support::limits::VALUE));
+                (rules.armed, rules.damage) = (1.0, (health * share).clamp(0.0, VALUE));
             }
         }
         stage.goals.clear();
@@ -152,17 +169,14 @@ impl Probe {
     }
 
     pub fn describe(&self) -> String {
-        let from = point(self.player);
-        let what = match self.act {
-            Act::Stand => format!("standing at {from}"),
-            Act::Approach(_) => format!("walking up slowly from {from}"),
-            Act::Shoot => format!("shooting from {from}"),
-            Act::Wound(_) => format!("wounding it from {from}"),
-            Act::BackAway(_) => format!("backing away slowly from {from}"),
-            Act::Lead(to) => format!("leading it from {from} to {}", point(to)),
-            Act::Hide(to) => format!("running from {from} to hide at {}", point(to)),
-            Act::Leave(to) => format!("running off from {from} to {}, and coming back later", point(to)),
+        let end = match self.act {
+            Act::Lead(to) => format!(" to {}", point(to)),
+            Act::Hide(to) => format!(" to hide at {}", point(to)),
+            Act::Leave(to) => format!(" to {}, and coming back later", point(to)),
+            _ => String::new(),
         };
+        let start = if self.act == Act::Stand { "at" } else { "from" };
+        let what = format!("{} {start} {}{end}", self.act.doing(), point(self.player));
         let conditions =
             self.conditions.map(|(rate, delay)| format!(", at {rate} Hz with a path delay of {delay} ticks"));
         format!("With the player {what}{}", conditions.unwrap_or_default())
@@ -172,6 +186,6 @@ impl Probe {
 fn has_noticed(world: &World) -> bool {
     let (chaser, machine) = (&world.chasers[ALONE], &world.setup.machines[ALONE]);
     chaser.pursues(machine)
-        || world.tick > 0 && chaser.body.target == Some(crate::rules::Target::Player)
+        || world.tick > 0 && chaser.body.target == Some(Target::Player)
         || chaser.switches.iter().any(|edge| edge_reads(machine, *edge, &[Topic::Player, Topic::Sound]))
 }

@@ -9,8 +9,7 @@ use crate::analysis::{Finding, Probe};
 use crate::formats::export::Format;
 use crate::picture::watch::WatchMap;
 use crate::rules::source::Answers;
-use crate::world::stage::Choices;
-use crate::world::stage::{ChaserId, Stage};
+use crate::world::stage::{ChaserId, Choices, Stage};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,6 @@
 //! The open stage, and its undo history.
 
 use super::change::Change;
-
 use crate::rules::{Machine, Preset};
 use crate::support::error::Result;
 use crate::world::sim::Setup;

@@ -1,7 +1,7 @@
 //! Tells what kind of file something is, and opens it.
 
 use crate::formats::load::Loaded;
-use crate::formats::{import, load, text};
+use crate::formats::{import, load, script, text};
 use crate::rules;
 use crate::rules::Preset;
 use crate::run::recording::Recording;
@@ -27,10 +27,7 @@ pub enum Opened {
 
 /// `name` is a path, or the name of a bundled stage or preset.
 pub fn open(name: &Path) -> Result<Opened> {
-    if name.is_dir()
-        && bundled::STAGES.text(&name.to_string_lossy()).is_none()
-        && crate::formats::script::is_project(name)
-    {
+    if name.is_dir() && bundled::STAGES.text(&name.to_string_lossy()).is_none() && script::is_project(name) {
         return Ok(Opened::Script);
     } else if !load::is_file(name) {
         let text = name.to_string_lossy();
@@ -48,7 +45,7 @@ pub fn open(name: &Path) -> Result<Opened> {
         inputs::note(name, Content::Other);
         return Ok(Opened::Level);
     }
-    if crate::formats::script::is_script(name) {
+    if script::is_script(name) {
         return Ok(Opened::Script);
     }
     // A trace may be far larger than any other file, so only its start is looked at. A stage may be a CSV too.
@@ -107,4 +104,9 @@ pub fn as_stage(name: &Path, opened: Opened) -> Result<Loaded> {
         Opened::Trace => refuse("a trace", "Use \"chaselab replay\""),
         Opened::Values(_) => refuse("a list of values", "Use \"chaselab export PRESET --values FILE\""),
     }
+}
+
+/// The stage in any file that holds one.
+pub fn stage(name: &Path) -> Result<Loaded> {
+    as_stage(name, open(name)?)
 }

@@ -1,6 +1,7 @@
 //! The commands and their options. Scripts rely on these spellings.
 
 use crate::formats::export::Format;
+use crate::run::link::USUAL_PORT;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use std::path::PathBuf;
 
@@ -179,7 +180,7 @@ pub struct Listen {
     #[arg(long)]
     pub stage: PathBuf,
     /// On 127.0.0.1. 0 takes any that is free
-    #[arg(long, value_name = "N", default_value_t = crate::run::link::USUAL_PORT)]
+    #[arg(long, value_name = "N", default_value_t = USUAL_PORT)]
     pub port: u16,
     /// Save what the game sent
     #[arg(long, value_name = "CSV")]

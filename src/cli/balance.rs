@@ -1,7 +1,7 @@
 //! `batch`, `sweep` and `tune`.
 
 use super::changes::{named, number};
-use super::output::Verdict;
+use super::output::Status;
 use super::{arguments, output, play};
 use crate::analysis::balance::batch::Seeds;
 use crate::analysis::balance::metrics::{Metric, Summary};
@@ -61,7 +61,7 @@ fn metrics_text(summary: impl Fn(Metric) -> Summary) -> String {
     Metric::ALL.map(|metric| metric_line(metric, summary(metric))).concat()
 }
 
-pub fn batch(arguments: &arguments::Batch) -> Result<Verdict> {
+pub fn batch(arguments: &arguments::Batch) -> Result<Status> {
     let setup = Setup::new(play::load_stage(&arguments.stage, &arguments.changes)?.stage)?;
     let seeds = Seeds { first: setup.stage.seed, count: arguments.rounds.unwrap_or(100) };
     let (batch, was_cancelled) = output::with_progress(arguments.jobs, |job| batch::play(&setup, seeds, job))?;
@@ -80,14 +80,14 @@ pub fn batch(arguments: &arguments::Batch) -> Result<Verdict> {
         chasers.push(json!({ "name": chaser.name, "metrics": metrics_json(|metric| batch.summary_for(index, metric), |metric| metric.applies_to_one_chaser()) }));
     }
     let json = json!({ "rounds": batch.rounds.len(), "one_timing": batch::one_timing(&setup).is_some(), "cancelled": was_cancelled, "metrics": metrics_json(|metric| batch.summary(metric), |_| true), "chasers": chasers });
-    output::print(arguments.output.json, json, text + &caveats(&setup)).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json, text + &caveats(&setup)).map(|()| Status::Good)
 }
 
 fn values_json<'a>(dials: impl Iterator<Item = &'a Dial>, trial: &Trial) -> Value {
     Value::Object(dials.zip(&trial.values).map(|(dial, value)| (dial.name.clone(), output::float(*value))).collect())
 }
 
-pub fn sweep(arguments: &arguments::Sweep) -> Result<Verdict> {
+pub fn sweep(arguments: &arguments::Sweep) -> Result<Status> {
     let common = &arguments.batch;
     let setup = Setup::new(play::load_stage(&common.stage, &common.changes)?.stage)?;
     let shape = "NAME=LOW..HIGH:STEPS, such as speed=1..3:5";
@@ -118,10 +118,10 @@ pub fn sweep(arguments: &arguments::Sweep) -> Result<Verdict> {
         path.display(),
         caveats(&setup)
     );
-    output::print(common.output.json, json, text).map(|()| Verdict::Good)
+    output::print(common.output.json, json, text).map(|()| Status::Good)
 }
 
-pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
+pub fn tune(arguments: &arguments::Tune) -> Result<Status> {
     let common = &arguments.batch;
     let loaded = play::load_stage(&common.stage, &common.changes)?;
     let setup = Setup::new(loaded.stage)?;
@@ -151,7 +151,7 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
             json!({ "met": false, "verdict": Outcome::NotSure.name(), "written": null }),
             text,
         )
-        .map(|()| Verdict::Bad);
+        .map(|()| Status::Bad);
     };
     if tuned.is_met() {
         output::note_copies([&save::stage(
@@ -195,5 +195,5 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Verdict> {
         "flicker_error": tuned.confirmed.flickers,
         "metrics": metrics_json(|metric| tuned.confirmed.summary(metric), |_| true),
     });
-    output::print(common.output.json, json, text).map(|()| Verdict::good_if(tuned.is_met()))
+    output::print(common.output.json, json, text).map(|()| Status::good_if(tuned.is_met()))
 }

@@ -1,7 +1,7 @@
 //! `export`, `convert` and `list`.
 
-use super::output::Verdict;
-use super::{arguments, findings, output};
+use super::output::Status;
+use super::{arguments, findings, output, play};
 use crate::app::open;
 use crate::app::open::Opened;
 use crate::formats::export::Format;
@@ -15,15 +15,14 @@ use crate::support::text::Text;
 use crate::support::words::counted;
 use crate::support::{files, inputs, ron_text, saving};
 use crate::world::sim::Setup;
-use crate::world::stage::Choices;
-use crate::world::stage::bundled;
+use crate::world::stage::{Choices, bundled};
 use serde_json::json;
 use std::path::Path;
 
-fn export_project(arguments: &arguments::Export) -> Result<Verdict> {
+fn export_project(arguments: &arguments::Export) -> Result<Status> {
     let changes =
         arguments::Changes { preset: arguments.preset.clone(), set: arguments.set.clone(), ..Default::default() };
-    let setup = Setup::new(super::play::load_stage(&arguments.input, &changes)?.stage)?;
+    let setup = Setup::new(play::load_stage(&arguments.input, &changes)?.stage)?;
     let written = export::write_godot_project(&setup, &arguments.out)?;
     output::note_copies(&written);
     let written: Vec<String> = written.iter().map(|file| file.path.display().to_string()).collect();
@@ -33,10 +32,10 @@ fn export_project(arguments: &arguments::Export) -> Result<Verdict> {
         arguments.out.display(),
         export::PROJECT_STEPS
     );
-    output::print(arguments.output.json, json!({ "written": written, "changes": [] }), text).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json!({ "written": written, "changes": [] }), text).map(|()| Status::Good)
 }
 
-pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
+pub fn export(arguments: &arguments::Export) -> Result<Status> {
     match (arguments.to, arguments.preset.is_empty(), &arguments.values) {
         (Format::GodotProject, _, None) => return export_project(arguments),
         (Format::GodotProject, ..) => return Err(Error::new("--values is for a preset").cure("Use --set")),
@@ -69,8 +68,7 @@ pub fn export(arguments: &arguments::Export) -> Result<Verdict> {
     if arguments.to.is_folder() {
         text += &format!("\n{}", arguments.to.steps(&preset));
     }
-    output::print(arguments.output.json, json!({ "written": written, "changes": changes }), text)
-        .map(|()| Verdict::Good)
+    output::print(arguments.output.json, json!({ "written": written, "changes": changes }), text).map(|()| Status::Good)
 }
 
 /// A stage that is converted onto another keeps that one's tuning, as a level does. Converting onto a text stage is
@@ -107,7 +105,7 @@ fn has_comments(path: &Path) -> bool {
     }
 }
 
-pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
+pub fn convert(arguments: &arguments::Convert) -> Result<Status> {
     let (mut notes, mut walls, mut doubts) = (Vec::new(), None, Vec::new());
     let has_content = files::has_content(&arguments.out);
     let loaded = match open::open(&arguments.input)? {
@@ -136,7 +134,13 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
                 None => Loaded::unsaved(imported.stage),
             }
         }
-        opened => into_existing(open::as_stage(&arguments.input, opened)?, arguments, &mut notes)?,
+        opened => {
+            let arguments::Convert { walls, fences, thickets, level, scale, .. } = arguments;
+            if level.is_some() || scale.is_some() || [walls, fences, thickets].iter().any(|names| !names.is_empty()) {
+                notes.push("It is a stage already, so the options for importing a level are not used.".to_owned());
+            }
+            into_existing(open::as_stage(&arguments.input, opened)?, arguments, &mut notes)?
+        }
     };
     output::warn(&loaded);
     let stage = &loaded.stage;
@@ -149,10 +153,10 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Verdict> {
     let text =
         format!("Wrote {}: {width} by {height} cells, {chasers}.\n{}", arguments.out.display(), notes.join("\n"));
     let json = json!({ "written": arguments.out.display().to_string(), "width": width, "height": height, "walls": walls, "doubts": doubts, "notes": notes });
-    output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }
 
-pub fn list(arguments: &arguments::List) -> Result<Verdict> {
+pub fn list(arguments: &arguments::List) -> Result<Status> {
     let stages = bundled::STAGES
         .names()
         .map(|name| load::stage(Path::new(name)).map(|loaded| (name, loaded.stage.doc)))
@@ -169,5 +173,5 @@ pub fn list(arguments: &arguments::List) -> Result<Verdict> {
     };
     let json = json!({ "stages": objects(&stages), "presets": objects(&presets) });
     output::print(arguments.output.json, json, format!("Stages\n{}\nPresets\n{}", lines(&stages), lines(&presets)))
-        .map(|()| Verdict::Good)
+        .map(|()| Status::Good)
 }

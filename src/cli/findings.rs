@@ -1,7 +1,8 @@
 //! `check` and `fix`.
 
+use super::arguments::Changes;
 use super::changes::assignment;
-use super::output::{Verdict, finding_json, finding_text};
+use super::output::{Status, finding_json, finding_text};
 use super::{arguments, output, play};
 use crate::analysis::check::Checked;
 use crate::analysis::fix::{Cure, FaultyPreset, with_preset};
@@ -31,10 +32,15 @@ enum Subject {
     Run(Run),
 }
 
-pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
+pub fn check(arguments: &arguments::Check) -> Result<Status> {
     // Everything is read first, so that a bad name is refused before any long search.
     let read = |name: &std::path::PathBuf| match open::open(name)? {
-        Opened::Preset(mut preset) => set_values(&mut preset, &arguments.changes.set).map(|()| Subject::Preset(preset)),
+        Opened::Preset(mut preset) => {
+            if arguments.changes != (Changes { set: arguments.changes.set.clone(), ..Changes::default() }) {
+                output::note(format!("warning: {} is a preset, so only --set applies to it.", name.display()));
+            }
+            set_values(&mut preset, &arguments.changes.set).map(|()| Subject::Preset(preset))
+        }
         opened => play::run_of(name, opened, &arguments.changes).map(|(run, _)| Subject::Run(run)),
     };
     let subjects: Vec<Subject> = arguments.targets.iter().map(read).collect::<Result<_>>()?;
@@ -89,10 +95,10 @@ pub fn check(arguments: &arguments::Check) -> Result<Verdict> {
     let json = json!({ "findings": findings, "verdict": verdict.name(), "open": open, "checked": scopes });
     output::print(arguments.output.json, json, text)?;
     let is_too_unsure = arguments.strict && (verdict != verify::Verdict::Proved || !open.is_empty() || is_guessed);
-    Ok(Verdict::good_if(errors == 0 && !was_cancelled && !is_too_unsure))
+    Ok(Status::good_if(errors == 0 && !was_cancelled && !is_too_unsure))
 }
 
-pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
+pub fn fix(arguments: &arguments::Fix) -> Result<Status> {
     let mut preset = load::preset(&arguments.preset)?;
     set_values(&mut preset, &arguments.set)?;
     let first = ChaserId::new(0);
@@ -161,6 +167,7 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
         (Some(_), None) => {
             format!("There is no flicker or loop to cure. Wrote the preset as it is to {}.", arguments.out.display())
         }
+        (None, _) if was_cancelled => "The search was stopped, so nothing was written.".to_owned(),
         (None, _) => "No small change passes the check, so nothing was written.".to_owned(),
     };
     let cure = |cure: &Cure| json!({ "title": cure.title, "detail": cure.detail, "cost": cure.cost, "switches_before": cure.switches_before, "switches_after": cure.switches_after });
@@ -169,5 +176,5 @@ pub fn fix(arguments: &arguments::Fix) -> Result<Verdict> {
         "cures": cures.iter().map(cure).collect::<Vec<_>>(),
         "written": result.map(|_| arguments.out.display().to_string()),
     });
-    output::print(arguments.output.json, json, text).map(|()| Verdict::good_if(result.is_some()))
+    output::print(arguments.output.json, json, text).map(|()| Status::good_if(result.is_some()))
 }

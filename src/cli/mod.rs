@@ -19,7 +19,7 @@ use crate::support::inputs;
 use crate::support::text::doubt_about;
 use arguments::{Arguments, Command};
 use clap::Parser;
-use output::Verdict;
+use output::Status;
 use std::process::ExitCode;
 
 /// Runs the `chaselab` program on this process's arguments.
@@ -29,8 +29,8 @@ pub fn main() -> ExitCode {
         output::note(format!("warning: {doubt}"));
     }
     match verdict {
-        Ok(Verdict::Good) => ExitCode::SUCCESS,
-        Ok(Verdict::Bad) => ExitCode::from(1),
+        Ok(Status::Good) => ExitCode::SUCCESS,
+        Ok(Status::Bad) => ExitCode::from(1),
         Err(error) => {
             output::note(format!("error: {error}"));
             ExitCode::from(2)
@@ -38,7 +38,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn dispatch(arguments: Arguments) -> Result<Verdict> {
+fn dispatch(arguments: Arguments) -> Result<Status> {
     match arguments.command {
         Some(Command::Run(arguments)) => play::run(&arguments),
         Some(Command::Replay(arguments)) => replay::replay(&arguments),
@@ -55,7 +55,7 @@ fn dispatch(arguments: Arguments) -> Result<Verdict> {
         Some(Command::Sneak(arguments)) => sneak::sneak(&arguments),
         Some(Command::Report(arguments)) => share::report(&arguments),
         Some(Command::Clip(arguments)) => share::clip(&arguments),
-        None => window(arguments.window).map(|()| Verdict::Good),
+        None => window(arguments.window).map(|()| Status::Good),
     }
 }
 

@@ -122,12 +122,12 @@ pub fn with_progress<T: Send>(threads: Option<u16>, work: impl FnOnce(&Job) -> R
 
 /// Whether a command that ran properly had good news.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub enum Status {
     Good,
     Bad,
 }
 
-impl Verdict {
+impl Status {
     pub fn good_if(is_good: bool) -> Self {
         if is_good { Self::Good } else { Self::Bad }
     }

@@ -1,7 +1,7 @@
 //! `run`. It streams, so its memory does not grow with the round.
 
 use super::arguments::Changes;
-use super::output::{Verdict, finding_json, finding_text};
+use super::output::{Status, finding_json, finding_text};
 use super::{arguments, output};
 use crate::analysis::Finding;
 use crate::analysis::monitor::Monitor;
@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 pub fn load_stage(name: &Path, changes: &Changes) -> Result<Loaded> {
-    prepare(open::as_stage(name, open::open(name)?)?, changes)
+    prepare(open::stage(name)?, changes)
 }
 
 fn prepare(mut loaded: Loaded, changes: &Changes) -> Result<Loaded> {
@@ -52,7 +52,7 @@ pub fn summary(world: &World, monitor: &Monitor, findings: &[Finding]) -> (Value
     (chasers.into(), findings.iter().map(|finding| finding_json(finding, Some(stage))).collect(), text)
 }
 
-pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
+pub fn run(arguments: &arguments::Run) -> Result<Status> {
     let (run, recording) = run_of(&arguments.stage, open::open(&arguments.stage)?, &arguments.changes)?;
     if let Some(path) = &arguments.record {
         saving::check(path, Content::Recording)?;
@@ -65,7 +65,7 @@ pub fn run(arguments: &arguments::Run) -> Result<Verdict> {
     output::with_bar(|| setup.path_progress(), || play(arguments, run, recording))
 }
 
-fn play(arguments: &arguments::Run, run: Run, recording: Option<Recording>) -> Result<Verdict> {
+fn play(arguments: &arguments::Run, run: Run, recording: Option<Recording>) -> Result<Status> {
     let mut world = run.start();
     let mut monitor = Monitor::default();
     let (mut checks, mut bot_keys) = (Vec::new(), BotKeys::default());
@@ -128,5 +128,5 @@ fn play(arguments: &arguments::Run, run: Run, recording: Option<Recording>) -> R
         "chasers": chasers,
         "findings": findings,
     });
-    output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }

@@ -2,7 +2,7 @@
 
 use super::arguments::Changes;
 use super::changes::assignment;
-use super::output::Verdict;
+use super::output::Status;
 use super::play::{load_stage, summary};
 use super::{arguments, output};
 use crate::analysis::Finding;
@@ -34,15 +34,15 @@ struct Request<'a> {
     ticks: usize,
 }
 
-pub fn replay(arguments: &arguments::Replay) -> Result<Verdict> {
-    let loaded = open::as_stage(&arguments.stage, open::open(&arguments.stage)?)?;
+pub fn replay(arguments: &arguments::Replay) -> Result<Status> {
+    let loaded = open::stage(&arguments.stage)?;
     output::warn(&loaded);
     let (input, output) = (arguments.input.as_path(), arguments.trace.as_deref());
     Request { input, loaded, changes: &arguments.changes, output, is_json: arguments.output.json, ticks: usize::MAX }
         .play(Vec::new())
 }
 
-pub fn listen(arguments: &arguments::Listen) -> Result<Verdict> {
+pub fn listen(arguments: &arguments::Listen) -> Result<Status> {
     let stage = load_stage(&arguments.stage, &arguments.changes)?.stage;
     arguments.trace.as_deref().map_or(Ok(()), |path| saving::check(path, Content::Other))?;
     let listener = Listener::start(arguments.port, Arc::new(|| ()))?;
@@ -68,7 +68,7 @@ pub fn listen(arguments: &arguments::Listen) -> Result<Verdict> {
                     continue;
                 }
                 arguments.trace.as_deref().map_or(Ok(()), |path| game.save(path))?;
-                let loaded = open::as_stage(&arguments.stage, open::open(&arguments.stage)?)?;
+                let loaded = open::stage(&arguments.stage)?;
                 let (changes, is_json) = (&arguments.changes, arguments.output.json);
                 return Request { input: game.path(), loaded, changes, output: None, is_json, ticks }.play(Vec::new());
             }
@@ -80,17 +80,17 @@ pub fn listen(arguments: &arguments::Listen) -> Result<Verdict> {
 
 impl Request<'_> {
     /// `names` are all of the trace's chasers, once it has turned out that some come late.
-    fn play(&self, names: Vec<String>) -> Result<Verdict> {
+    fn play(&self, names: Vec<String>) -> Result<Status> {
         let (mut reader, mut loaded) = (trace::Reader::open(self.input)?, self.loaded.clone());
         (reader.names, reader.ticks_left) = (names, self.ticks);
-        let mut frame = Some(replay::first_frame(&mut reader)?);
+        let first = replay::first_frame(&mut reader)?;
         let guesses = roles::cast(&mut loaded.stage, &reader.names)?;
         let (mut next, mut compared) = (reader.frame()?, Compared::default());
         self.changes.apply(&mut loaded)?;
         let setup = Setup::new(loaded.stage)?;
 
-        let Some(first) = &frame else { return Ok(Verdict::Good) };
-        let mut world = replay::spawn(&setup, setup.stage.seed, first, next.as_ref());
+        let mut world = replay::spawn(&setup, setup.stage.seed, &first, next.as_ref());
+        let mut frame = Some(first);
         let mut monitor = Monitor::default();
         let mut writer = self.output.map(|path| trace::Writer::create(path, &world)).transpose()?;
         let mut disagreements: IndexVec<ChaserId, Option<Disagreement>> = vec![None; world.chasers.len()].into();
@@ -139,6 +139,6 @@ impl Request<'_> {
             counted(world.tick as usize, "tick", "ticks"),
             compared.describe(&setup)
         );
-        output::print(self.is_json, json, text).map(|()| Verdict::Good)
+        output::print(self.is_json, json, text).map(|()| Status::Good)
     }
 }

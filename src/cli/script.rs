@@ -1,6 +1,6 @@
 //! `import`.
 
-use super::output::Verdict;
+use super::output::Status;
 use super::{arguments, output};
 use crate::formats::script::{Imported, Subject, Use};
 use crate::formats::{save, script};
@@ -9,7 +9,7 @@ use crate::support::error::Result;
 use crate::support::words::counted;
 use serde_json::json;
 
-pub fn import(arguments: &arguments::Import) -> Result<Verdict> {
+pub fn import(arguments: &arguments::Import) -> Result<Status> {
     let answers = Answers { scale: arguments.scale, player: arguments.player_is.clone() };
     let imported = script::import(&arguments.files, &answers)?;
     let mut text: String = imported.guesses().into_iter().map(|guess| guess + "\n").collect();
@@ -52,5 +52,5 @@ pub fn import(arguments: &arguments::Import) -> Result<Verdict> {
         .iter()
         .map(|own| json!({ "question": own.text, "default": own.default, "set_with": answer(&own.subject) }));
     let json = json!({ "lines": lines.collect::<Vec<_>>(), "questions": questions.collect::<Vec<_>>(), "written": arguments.out.display().to_string() });
-    output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }

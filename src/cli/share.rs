@@ -1,6 +1,6 @@
 //! `report` and `clip`.
 
-use super::output::{Verdict, finding_json};
+use super::output::{Status, finding_json};
 use super::{arguments, output, play};
 use crate::analysis::balance::batch::{self, Seeds};
 use crate::app::open;
@@ -17,9 +17,9 @@ use serde_json::json;
 /// For a stage that a bot plays.
 const USUAL_ROUNDS: usize = 100;
 
-pub fn report(arguments: &arguments::Report) -> Result<Verdict> {
+pub fn report(arguments: &arguments::Report) -> Result<Status> {
     let (name, path) = (&arguments.stage, &arguments.output_file);
-    let original = open::as_stage(name, open::open(name)?)?.stage;
+    let original = open::stage(name)?.stage;
     let (run, _) = play::run_of(name, open::open(name)?, &arguments.changes)?;
     saving::check(path, Content::Other)?;
     let setup = run.setup.clone();
@@ -40,10 +40,10 @@ pub fn report(arguments: &arguments::Report) -> Result<Verdict> {
         page.checked.findings.iter().map(|finding| finding_json(finding, Some(&setup.stage))).collect();
     let text = format!("Wrote {}, with {}.", path.display(), counted(findings.len(), "finding", "findings"));
     let json = json!({ "written": path.display().to_string(), "verdict": page.checked.verdict().name(), "findings": findings });
-    output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }
 
-pub fn clip(arguments: &arguments::Clip) -> Result<Verdict> {
+pub fn clip(arguments: &arguments::Clip) -> Result<Status> {
     let (run, _) = play::run_of(&arguments.stage, open::open(&arguments.stage)?, &arguments.changes)?;
     let (cast, path) = (&run.setup.stage.chasers, &arguments.output_file);
     saving::check(path, Content::Other)?;
@@ -58,5 +58,5 @@ pub fn clip(arguments: &arguments::Clip) -> Result<Verdict> {
         "written": path.display().to_string(), "from": from, "to": clip.to, "speed": clip.speed, "frames": clip.frames, "bytes": clip.bytes.len(),
     });
     output::print(arguments.output.json, json, format!("Wrote {}: {}.", path.display(), clip.describe(&stretch)))
-        .map(|()| Verdict::Good)
+        .map(|()| Status::Good)
 }

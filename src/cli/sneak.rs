@@ -1,18 +1,18 @@
 //! `sneak`.
 
-use super::output::{Verdict, float, point};
+use super::output::{Status, float, point};
 use super::{arguments, output, play};
 use crate::analysis::sneak::{Sample, Sneak};
 use crate::run::recording::Recording;
 use crate::support::error::Result;
 use crate::support::inputs::Content;
-use crate::support::saving;
 use crate::support::saving::OldFile;
+use crate::support::{files, saving};
 use crate::world::sim::Setup;
 use crate::world::stage::ChaserId;
 use serde_json::json;
 
-pub fn sneak(arguments: &arguments::Sneak) -> Result<Verdict> {
+pub fn sneak(arguments: &arguments::Sneak) -> Result<Status> {
     let setup = Setup::new(play::load_stage(&arguments.stage, &arguments.changes)?.stage)?;
     Sneak::check(&setup.stage).map_err(|error| error.in_file(arguments.stage.display()))?;
     arguments.record.iter().try_for_each(|path| saving::check(path, Content::Recording))?;
@@ -22,7 +22,7 @@ pub fn sneak(arguments: &arguments::Sneak) -> Result<Verdict> {
     if let Some(path) = &arguments.record {
         text += &match route {
             Some(route) => {
-                let old = OldFile::keep_if(crate::support::files::are_same(&arguments.stage, path));
+                let old = OldFile::keep_if(files::are_same(&arguments.stage, path));
                 output::note_copies([&saving::write(
                     path,
                     Content::Recording,
@@ -56,5 +56,5 @@ pub fn sneak(arguments: &arguments::Sneak) -> Result<Verdict> {
         "sampled": sneak.sample.as_ref().map(sampled),
         "written": route.and(arguments.record.as_ref()).map(|path| path.display().to_string()),
     });
-    output::print(arguments.output.json, json, text).map(|()| Verdict::Good)
+    output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }

@@ -1,7 +1,8 @@
 //! Turns the window's arguments into a session.
 
 use super::arguments::{Changes, Window};
-use super::play;
+use super::{output, play};
+use crate::app::command::Command;
 use crate::app::open::Opened;
 use crate::app::session::Session;
 use crate::app::settings::Settings;
@@ -52,11 +53,16 @@ fn session(arguments: &Window, wake: Waker) -> Result<Session> {
                 .map_or_else(|| play::load_stage(Path::new("garden"), changes), Ok)?
         }
     };
+    if matches!(opened, Some(Opened::Recording(_) | Opened::Level)) && *changes != Changes::default() {
+        output::note(
+            "warning: A recording or a level opens as it is, so the options that change a stage are not used.",
+        );
+    }
     let mut session = Session::new(loaded, home.as_deref(), wake)?;
     if let Some(file) = file.filter(|_| opened.is_some()) {
         session.open(file)?;
     }
-    session.apply(crate::app::command::Command::Listen(arguments.listen))?;
+    session.apply(Command::Listen(arguments.listen))?;
     if let Some(seconds) = arguments.at {
         session.playback.pause();
         session.playback.seek(session.playback.run().tick_at(seconds));

@@ -5,6 +5,7 @@ use super::palette::Palette;
 use super::pen::{Pen, rough_size};
 use crate::analysis::explain::short_condition;
 use crate::rules::{EdgeId, Machine, StateId};
+use crate::support::math;
 use crate::support::words::wrapped;
 use ecolor::Color32;
 use emath::{Align2, Pos2, Rect, TSTransform, Vec2, pos2, vec2};
@@ -226,7 +227,7 @@ pub fn paint_state(pen: &dyn Pen, palette: &Palette, rect: Rect, name: &str, siz
 
 /// The nearest place, on a spiral out from `wanted`, that is clear of all that is `taken`.
 fn take_room(wanted: Rect, taken: &mut Vec<Rect>) -> Rect {
-    let offset = |step: u16| crate::support::math::direction(137.5 * f32::from(step)) * 9.0 * f32::from(step).sqrt();
+    let offset = |step: u16| math::direction(137.5 * f32::from(step)) * 9.0 * f32::from(step).sqrt();
     let mut places = (0..u16::MAX).map(offset).map(|offset| wanted.translate(vec2(offset.x, offset.y)));
     let free = places.find(|place| taken.iter().all(|other| !other.intersects(place.expand(5.0)))).unwrap_or(wanted);
     taken.push(free);

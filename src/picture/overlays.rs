@@ -161,7 +161,7 @@ impl Scene {
                 self.pen.rect(bar, 2, palette.well, (1.0, palette.weak));
                 self.pen.rect_filled(bar.with_max_x(bar.min.x + bar.width() * level.min(1.0)), 2, colour);
             }
-            Shape::Probe { outline, holds } => {
+            Shape::Gauge { outline, holds } => {
                 self.line(
                     outline.iter().copied(),
                     stroke(if *holds { palette.pursuing[0] } else { palette.weak }),

@@ -35,7 +35,7 @@ pub struct Still<'a> {
     pub hidden: &'a BTreeSet<Layer>,
     /// Of a chaser, with so many rays to a right angle.
     pub overlays: &'a dyn Fn(ChaserId, usize) -> Vec<Overlay>,
-    /// Of a route that loops.
+    /// A route's legs, including the one back to its start.
     pub legs: &'a dyn Fn(&[Vec2]) -> Vec<Leg>,
     pub is_by_hand: bool,
 }
@@ -244,8 +244,10 @@ fn paint_trails(scene: &Scene, view: Still<'_>, is_crowd: bool) {
         }
     };
     trail(&|sample| timeline.player_track.get(sample).copied(), &|_| scene.palette.player);
-    for (chaser, samples) in
-        timeline.samples.iter_enumerated().filter(|(chaser, _)| *chaser < 120 || view.selected == Some(*chaser))
+    for (chaser, samples) in timeline
+        .samples
+        .iter_enumerated()
+        .filter(|(chaser, _)| *chaser < MOST_WITH_OVERLAYS || view.selected == Some(*chaser))
     {
         let colour = |sample: usize| {
             scene.palette.state(

@@ -102,7 +102,7 @@ impl<'a> Scope<'a> {
 impl Memory {
     /// The seconds on one of [`Machine::clocks`], or one of its numbers.
     #[inline]
-    pub fn clock(&mut self, clock: Slot) -> &mut f32 {
+    pub fn value_mut(&mut self, clock: Slot) -> &mut f32 {
         match clock {
             Slot::Timer(timer) => &mut self.timers[timer.index()],
             Slot::Number(number) => &mut self.numbers[number.index()],
@@ -229,8 +229,8 @@ impl<'a> Tick<'a> {
         match step {
             Step::Act(action) => listener.act(*action, 0.0),
             Step::Assign(Slot::Flag(flag), value) => self.memory.set_flag(*flag, *value != 0.0),
-            Step::Assign(clock, seconds) => *self.memory.clock(*clock) = *seconds,
-            Step::Count(clock) => *self.memory.clock(*clock) += self.dt,
+            Step::Assign(clock, seconds) => *self.memory.value_mut(*clock) = *seconds,
+            Step::Count(clock) => *self.memory.value_mut(*clock) += self.dt,
             Step::Define(term) => {
                 self.terms |= u64::from(self.machine.terms[*term].1.holds(&self.scope())) << term.raw();
             }
@@ -265,7 +265,7 @@ impl<'a> Tick<'a> {
             }
             Step::Let(slot, sum) => {
                 if let Some(value) = self.work_out(sum) {
-                    *self.memory.clock(*slot) = value;
+                    *self.memory.value_mut(*slot) = value;
                 }
             }
             Step::LetFlag(flag, condition) => {

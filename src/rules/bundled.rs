@@ -1,10 +1,9 @@
 //! The presets inside the binary.
 
 use super::preset::Preset;
+use crate::support::bundle::{Bundle, bundle};
 use crate::support::error::{Result, unknown};
 use std::sync::OnceLock;
-
-use crate::support::bundle::{Bundle, bundle};
 
 /// Those under `faults/` are wrong on purpose, or are the repaired twins of such.
 pub static PRESETS: Bundle = bundle!["presets":

@@ -56,7 +56,7 @@ pub struct Machine {
     pub names_ally: bool,
     /// The single tests that read the player, if their answers are all that the player's place can change in a tick.
     pub player_tests: Option<Vec<Condition>>,
-    /// The first of those that is an angle to the player.
+    /// The first of `senses` that is an angle to the player.
     pub cone_sense: Option<Sense>,
     /// Those that any step gives, each once.
     pub actions: Vec<Action>,

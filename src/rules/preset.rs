@@ -216,7 +216,7 @@ impl Preset {
         self.params.iter().find(|parameter| parameter.name == name)
     }
 
-    pub fn has_rules_of(&self, other: &Self) -> bool {
+    pub fn has_states_of(&self, other: &Self) -> bool {
         self.states == other.states && self.on_tick == other.on_tick
     }
 
@@ -350,8 +350,14 @@ impl Preset {
         timers.chain(&self.flags).chain(numbers).chain(&self.points)
     }
 
+    /// Visits every list of steps, however deep.
+    pub(super) fn each_list(&mut self, mut visit: impl FnMut(&mut Vec<Effect>)) {
+        self.step_lists_mut().into_iter().for_each(&mut visit);
+        self.each_step(|step| step.arms_mut().into_iter().for_each(&mut visit));
+    }
+
     /// Every list of steps that lies in no other, those for the start first.
-    pub(super) fn step_lists_mut(&mut self) -> Vec<&mut Vec<Effect>> {
+    fn step_lists_mut(&mut self) -> Vec<&mut Vec<Effect>> {
         let mut lists = vec![&mut self.on_start, &mut self.on_tick];
         for State { on_enter, leave_before, act, steps, leave_after, on_leave, .. } in &mut self.states {
             lists.extend([on_enter, steps, on_leave]);
@@ -409,6 +415,11 @@ impl Parameter {
 
     pub fn check(&self, value: f32) -> Result<()> {
         self.unit.check(&self.name, value, self.least(), limits::VALUE)
+    }
+
+    /// As the engine's own script wants it.
+    pub fn engine_value(&self) -> f32 {
+        self.value * self.engine_scale.unwrap_or(1.0)
     }
 
     pub fn engine_key(&self) -> &str {

@@ -621,6 +621,16 @@ impl Senses {
         self
     }
 
+    /// As they would be if it had just reached `target`.
+    pub fn on_arrival_at(mut self, target: Target) -> Self {
+        for sense in
+            Sense::ALL.into_iter().filter(|own| own.shape() == Shape::Path || own.shape().is_distance_to(target))
+        {
+            self[sense] = 0.0;
+        }
+        self
+    }
+
     pub fn has_event(&self) -> bool {
         self.any(|sense| sense.topic() == Topic::Event)
     }

@@ -3,10 +3,13 @@
 use super::play::{Observer, Run};
 use super::script::{BotKeys, Script, TimedEdit};
 use super::timeline::Timeline;
+use crate::rules::bundled;
 use crate::support::error::{Error, Result, check_format};
+use crate::support::limits::VALUE;
 use crate::support::place::Place;
 use crate::support::{ron_layout, ron_text};
 use crate::world::sim::{Input, Setup, Steer, World};
+use crate::world::stage::Stage;
 use crate::world::stage::native::StageFile;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -89,7 +92,7 @@ impl Recording {
         let file = RecordingFile {
             format: FORMAT,
             // A recording must not follow its level as that changes.
-            stage: StageFile::new(&crate::world::stage::Stage { source: None, ..stage.clone() }, |key, _| {
+            stage: StageFile::new(&Stage { source: None, ..stage.clone() }, |key, _| {
                 stage.chasers.iter().any(|chaser| chaser.preset == key)
             }),
             inputs: Vec::new(),
@@ -120,14 +123,13 @@ impl Recording {
                 .cure("Save the recording again")
                 .at(&Place::of(field))
         };
-        let stage =
-            file.stage.into_stage(&mut crate::rules::bundled::preset).map_err(|error| error.at(&Place::of("stage")))?;
+        let stage = file.stage.into_stage(&mut bundled::preset).map_err(|error| error.at(&Place::of("stage")))?;
         let is_sound = |input: &Input| {
             let walk = if let Steer::WalkTo(point) = input.steer { Some(point) } else { None };
             walk.into_iter()
                 .chain(input.aim)
                 .chain(input.throw)
-                .all(|point| point.abs().cmple(glam::Vec2::splat(1e6)).all())
+                .all(|point| point.abs().cmple(glam::Vec2::splat(VALUE)).all())
         };
         for (field, inputs) in [("inputs", &file.inputs), ("bot_inputs", &file.bot_inputs)] {
             if !inputs.is_sorted_by_key(|(tick, _)| *tick) || !inputs.iter().all(|(_, input)| is_sound(input)) {

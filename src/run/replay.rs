@@ -2,11 +2,12 @@
 
 use super::roles::Roles;
 use super::trace::logged::{self, HALTED};
-use super::trace::{Frame, Reader, Row, position_of};
+use super::trace::{Frame, Reader, Row, header, position_of};
 use crate::rules::Target;
 use crate::support::error::{Error, Result};
 use crate::support::words;
 use crate::support::words::number;
+use crate::world::sim;
 use crate::world::sim::{Outcome, Pose, Readout, Setup, World};
 use crate::world::stage::{Chaser, ChaserId, Stage};
 use glam::Vec2;
@@ -104,7 +105,7 @@ impl Compared {
 fn needed_columns(setup: &Setup) -> Vec<String> {
     let mut names: Vec<String> =
         setup.machines.iter().flat_map(|machine| logged::columns(machine)).map(|(name, _)| name).collect();
-    names.retain(|name| name != HALTED && !name.starts_with("path_"));
+    names.retain(|name| name != HALTED && !header::is_known(name));
     names.sort();
     names.dedup();
     names
@@ -230,7 +231,7 @@ pub fn spawn(setup: &Arc<Setup>, seed: u64, first: &Frame, second: Option<&Frame
     world.logged_time = first.time;
     world.start(Some(&|chaser, name| told(Some(first), chaser, name)));
     for (id, chaser) in staggered.into_iter().flat_map(|own| own.into_iter_enumerated()) {
-        if crate::world::sim::cycles(setup)[id].is_some() && !world.chasers[id].is_down {
+        if sim::cycles(setup)[id].is_some() && !world.chasers[id].is_down {
             world.chasers[id] = chaser;
         }
     }

@@ -4,7 +4,7 @@ use super::sheet::{Sheet, Take};
 use super::svg::Svg;
 use crate::analysis::monitor::Monitor;
 use crate::analysis::overlay::Layer;
-use crate::analysis::verify::{self, Quarry};
+use crate::analysis::verify::{self, PlayerTraits};
 use crate::picture::palette::DARK;
 use crate::run::{Run, Timeline};
 use crate::support::error::{Error, Result};
@@ -85,7 +85,7 @@ pub fn film(run: &Run, stretch: &Stretch, job: &Job) -> Result<Clip> {
     let selected = stretch.chaser.or(timeline.lanes.indices().rev().max_by_key(switches));
     let (setup, head) = (&run.setup, timeline.head());
     let check = |id: ChaserId| {
-        verify::check(&setup.machines[id], &head.tuning.chasers[id].values, Quarry::of(&setup.stage), job)
+        verify::check(&setup.machines[id], &head.tuning.chasers[id].values, PlayerTraits::of(&setup.stage), job)
     };
     let bands = selected.map(|id| check(id).bands).unwrap_or_default();
     let take = Take { timeline: &timeline, selected, finding: None, bands: &bands, hidden: &stretch.hidden };

@@ -9,7 +9,7 @@ use crate::analysis::fix::FaultyPreset;
 use crate::analysis::monitor::Monitor;
 use crate::analysis::overlay::route_legs;
 use crate::analysis::sneak::Sneak;
-use crate::analysis::verify::{self, Quarry, Verdict};
+use crate::analysis::verify::{self, PlayerTraits, Verdict};
 use crate::analysis::{Cause, Finding};
 use crate::picture::graph::{Graph, Lights, Outline};
 use crate::picture::palette::LIGHT;
@@ -18,7 +18,7 @@ use crate::rules::{EdgeId, Preset, Target};
 use crate::run::{Run, Timeline};
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
-use crate::support::words::{counted, rounded, some_of};
+use crate::support::words::{counted, listed, rounded};
 use crate::world::sim::Setup;
 use crate::world::stage::{ChaserId, Stage};
 use emath::TSTransform;
@@ -73,7 +73,7 @@ fn picture(own: &Run, finding: &Finding, job: &Job) -> Result<String> {
     timeline.extend_to(run.tick_at(seconds + if finding.cause.is_flicker() { 2.0 } else { 8.0 }));
     let world = timeline.world_at(tick);
     let check = |id: ChaserId| {
-        verify::check(&run.setup.machines[id], &world.tuning.chasers[id].values, Quarry::of(stage), job).bands
+        verify::check(&run.setup.machines[id], &world.tuning.chasers[id].values, PlayerTraits::of(stage), job).bands
     };
     let bands = finding.chaser.filter(|_| finding.cause.is_flicker()).map(check).unwrap_or_default();
     let take = Take {
@@ -168,7 +168,7 @@ fn graphs(setup: &Setup, findings: &[Finding]) -> String {
         let cycles =
             findings.iter().filter(|own| own.is_cycle_error() && own.chaser.is_some_and(|id| users.contains(&id)));
         let at_fault: Vec<EdgeId> = cycles.flat_map(|own| own.edges.clone()).collect();
-        let names = some_of(users.iter().map(|id| stage.chasers[*id].name.clone()).collect());
+        let names = listed(users.iter().map(|id| stage.chasers[*id].name.clone()).collect());
         text += &(element("h3", &preset.name) + &element("p", &preset.doc));
         text += &graph(setup, *first, &at_fault, &format!("Used by {names}."));
     }

@@ -7,7 +7,7 @@ use crate::analysis::balance::sweep::Sweep;
 use crate::analysis::balance::tune::{Outcome, Tuned, Want};
 use crate::rules::Preset;
 use crate::rules::edit::changes;
-use crate::support::words::{counted, number, some_of, spaced};
+use crate::support::words::{counted, listed, number, spaced};
 use crate::world::sim::Setup;
 use crate::world::stage::{Knob, Stage};
 use std::sync::Arc;
@@ -48,7 +48,7 @@ pub fn changed(stage: &Stage, original: &Stage, presets: &[Preset]) -> String {
             }
         }
     }
-    let mut rows: Vec<Vec<String>> = owners.into_iter().map(|(change, owners)| vec![some_of(owners), change]).collect();
+    let mut rows: Vec<Vec<String>> = owners.into_iter().map(|(change, owners)| vec![listed(owners), change]).collect();
     for knob in stage
         .knobs()
         .into_iter()
@@ -77,7 +77,7 @@ impl Measurement {
         let mut text = match self {
             Self::Batch(batch) => {
                 let row = |metric: Metric| {
-                    let summary = Some(batch.summary(metric)).filter(|own| own.mean.is_finite())?;
+                    let summary = batch.has_measured(metric).then(|| batch.summary(metric))?;
                     Some(vec![metric.label().to_owned(), metric.show(summary.mean), interval(metric, summary)])
                 };
                 element("h3", &format!("{}, played by: {player}", counted(batch.rounds.len(), "round", "rounds")))

@@ -102,13 +102,6 @@ pub fn snake_case(name: &str) -> String {
     Some(text.trim_end_matches('_').to_owned()).filter(|own| !own.is_empty()).unwrap_or("value".to_owned())
 }
 
-/// As [`listed`], with a count for all past the first few.
-pub fn some_of(mut words: Vec<String>) -> String {
-    let more = words.split_off(words.len().min(6)).len();
-    words.extend((more > 0).then(|| format!("{more} more")));
-    listed(words)
-}
-
 /// "(4.5, -2)".
 pub fn point(at: glam::Vec2) -> String {
     format!("({}, {})", rounded(at.x, 1), rounded(at.y, 1))

@@ -158,3 +158,42 @@ fn expectations_hold_or_fail_by_what_is_measured() {
         [true, false, true]
     );
 }
+
+#[test]
+fn an_expectation_fails_where_there_was_nothing_to_measure() {
+    let holds = |preset: &str, expectation| {
+        let mut stage = with(field(), &[("round.seconds", 1.0)]);
+        add(&mut stage, preset, (18.0, 0.0), 90.0);
+        stage.expect = vec![expectation];
+        check::expectations(&Setup::new(stage).unwrap(), &[], &Job::default()).unwrap()[0].0
+    };
+    assert!(holds("guard", Expectation::GivesUpWithin(10.0)) && !holds("normal", Expectation::GivesUpWithin(10.0)));
+    assert!(!holds("guard", Expectation::Between("chase_length".into(), 0.0, 5.0)));
+}
+
+#[test]
+fn a_small_value_is_scaled_and_not_rounded_back_to_itself() {
+    let stage = with(stage("garden"), &[("Wander.arrive_within", 0.02)]);
+    let dial = Dial { is_scale: true, ..Dial::new(&stage, "Wander.arrive_within", 0.5, 2.0).unwrap() };
+    let scaled = crate::analysis::balance::trial::dialled(&stage, [&dial], &[1.2]).unwrap();
+    assert_eq!(scaled.value(&dial.knobs[0]), Some(0.024));
+}
+
+#[test]
+fn a_batch_that_is_stopped_gives_no_verdicts_and_wipes_no_result() {
+    use crate::app::jobs::balance::{Balance, Request};
+    let mut garden = with(stage("garden"), &[("round.seconds", 2.0)]);
+    garden.expect = vec![Expectation::NoFlicker];
+    let (setup, mut balance) = (Setup::new(garden).unwrap(), Balance::default());
+    let mut measure = |rounds: usize, stops: bool| {
+        balance.measure(setup.clone(), Request::Batch, rounds, &(Arc::new(|| {}) as _));
+        balance.job().filter(|_| stops).into_iter().for_each(Job::cancel);
+        while balance.job().is_some() {
+            balance.poll().unwrap();
+        }
+        (balance.batch.as_ref().unwrap().result.rounds.len(), balance.expectations.len())
+    };
+    assert_eq!(measure(3, false), (3, 1));
+    // It may or may not have played a few by the time that it is stopped.
+    assert!(matches!(measure(10_000, true), (3, 1) | (1.., 0)));
+}

@@ -3,7 +3,7 @@
 use super::*;
 use crate::analysis::fix::FaultyPreset;
 use crate::analysis::monitor::{Monitor, search};
-use crate::analysis::verify::Quarry;
+use crate::analysis::verify::PlayerTraits;
 use crate::analysis::{Cause, Finding, check, verify};
 use crate::rules::preset::{Rule, Transition};
 use crate::rules::{Aim, Effect, Machine, Preset, State};
@@ -184,8 +184,12 @@ fn the_verdict_from_the_rules_agrees_with_simulation() {
         choose("lose_time", 0.0, 0.5, 6);
         choose("search_range", 6.1, 1.0, 8);
         choose("lose_scale", 0.4, 0.4, 5);
-        let foreseen =
-            verify::flickers(&Machine::compile(&preset).unwrap(), &preset.values(), Quarry::default(), &Job::default());
+        let foreseen = verify::flickers(
+            &Machine::compile(&preset).unwrap(),
+            &preset.values(),
+            PlayerTraits::default(),
+            &Job::default(),
+        );
         assert_eq!(foreseen, flickers_in_simulation(&preset), "{} {:?}", preset.name, preset.values());
         verdicts[usize::from(foreseen)] += 1;
     }
@@ -245,7 +249,7 @@ fn each_hot_spot_of_the_search_plays_back_as_a_flicker() {
     let stretches = verify::flickering_stretches(
         &setup.machines[0],
         &setup.stage.tuned_preset(id(0)).values(),
-        Quarry::default(),
+        PlayerTraits::default(),
         &Job::default(),
     )
     .unwrap();

@@ -325,12 +325,12 @@ fn among_pillars_the_straight_field_gives_the_paths_that_every_link_gives_and_a_
     for (grid, needs_links) in [(grid, false), (walled, true)] {
         let [quick, whole] = [false, true].map(|links| {
             let (nav, mut random) = (Nav::bake(&grid, 0.25), Random::new(3, 0));
-            nav.is_linked(links);
+            nav.skip_straight_fields(links);
             let path = |_| {
                 let from = nav.ground.snap(Vec2::new(random.between(0.0, 205.0), random.between(-205.0, 0.0)));
                 Path::new(&nav, from, Vec2::new(60.1, -100.1), Demand::Shared).points().collect::<Vec<_>>()
             };
-            ((0..300).map(path).collect::<Vec<_>>(), nav.is_vast(), nav.is_linked(false))
+            ((0..300).map(path).collect::<Vec<_>>(), nav.is_vast(), nav.is_linked())
         });
         assert!(quick.0 == whole.0 && quick.1 && quick.2 == needs_links);
     }

@@ -1,7 +1,7 @@
 //! The verdict on the rules: against brute force, under other names, and on a large machine.
 
 use super::*;
-use crate::analysis::verify::{self, Quarry, Verdict};
+use crate::analysis::verify::{self, PlayerTraits, Verdict};
 use crate::analysis::{Cause, check};
 use crate::rules::brain::{self, Listener, Memory};
 use crate::rules::edit::{Edit, Field, List};
@@ -13,7 +13,7 @@ use std::collections::HashMap;
 const DT: f32 = 1.0 / 60.0;
 
 fn report(preset: &Preset) -> verify::Report {
-    verify::check(&Machine::compile(preset).unwrap(), &preset.values(), Quarry::default(), &Job::default())
+    verify::check(&Machine::compile(preset).unwrap(), &preset.values(), PlayerTraits::default(), &Job::default())
 }
 
 fn verdict(preset: &Preset) -> Verdict {

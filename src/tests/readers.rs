@@ -233,6 +233,11 @@ fn the_text_format_keeps_its_comments_and_says_what_it_cannot_hold() {
         ["change", "sight only", "becomes a Wander", "own route"].iter().all(|words| losses.contains(words)),
         "{losses}"
     );
+    let (mut edited, chaser) = (stage.clone(), id(0));
+    let mut preset = Preset::clone(edited.preset_of(chaser));
+    preset.motor.auto_brake ^= true;
+    edited.give_preset(chaser, "edited", Arc::new(preset));
+    assert_eq!(text::losses(&edited), [format!("{} loses its edited rules", edited.chasers[chaser].name)]);
     assert_eq!(text::losses(&with(stage, &[("chaser3.search_range", 5.0)])), ["chaser3 loses its tuned search range"]);
 }
 
@@ -287,4 +292,23 @@ fn no_mutation_of_a_valid_file_panics_or_hangs() {
         accepted += usize::from(outcome.is_ok());
     }
     assert!((400..3600).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn a_flag_that_a_spreadsheet_has_made_a_decimal_is_still_off() {
+    let is_pending = |cell: &str| {
+        let rows = format!("time,agent,x,z,heading,remaining,path_pending\n0,player,0,0,0,,\n0,Guard,1,1,0,0,{cell}\n");
+        let mut reader = trace::Reader::new("log.csv", std::io::Cursor::new(rows.into_bytes())).unwrap();
+        reader.frame().unwrap().unwrap().chasers[0].as_ref().unwrap().is_pending
+    };
+    assert_eq!(
+        ["0", "0.0", "FALSE", "1", "1.0", "True"].map(is_pending),
+        [false, false, false, true, true, true].map(Some)
+    );
+}
+
+#[test]
+fn a_long_list_says_how_many_it_leaves_out() {
+    let names = (1..=40).map(|number| number.to_string()).collect();
+    assert_eq!(crate::support::words::listed(names), "1, 2, 3, 4, 5 and 35 more");
 }

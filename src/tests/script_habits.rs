@@ -106,10 +106,10 @@ fn states_may_be_coroutines_that_are_started_by_name() {
 
 #[test]
 fn a_list_of_what_is_near_and_a_method_that_the_game_sets_it_up_with() {
-    let text = "public class Own : MonoBehaviour { List<Transform> near = new List<Transform>(); Transform quarry; NavMeshAgent agent;
-        public void SetTarget(Transform target) { quarry = target; }
+    let text = "public class Own : MonoBehaviour { List<Transform> near = new List<Transform>(); Transform player_traits; NavMeshAgent agent;
+        public void SetTarget(Transform target) { player_traits = target; }
         void Update() { near.Clear(); foreach (var found in Physics.OverlapSphere(transform.position, 6)) near.Add(found.transform);
-            if (near.Count > 0) agent.SetDestination(quarry.position); } }";
+            if (near.Count > 0) agent.SetDestination(player_traits.position); } }";
     let own = read("Own.cs", text).unwrap();
     assert!(own.questions.is_empty() && range_after(&own, 5.0, 4.0) < 1.0 && range_after(&own, 7.0, 4.0) > 6.9);
 }
@@ -248,4 +248,27 @@ fn an_operand_that_is_said_twice_does_not_double_at_each_level() {
         ));
         assert!(played(&own, 4.0, 3.0).pop().unwrap().chasers[0].position().y > -31.5, "{around}");
     }
+}
+
+#[test]
+fn cancelling_a_wait_leaves_alone_one_whose_name_starts_alike() {
+    let own = unity(
+        "NavMeshAgent agent; bool hunts;
+        void Start() { Invoke(\"Wake\", 1); Invoke(\"WakeFully\", 1); CancelInvoke(\"Wake\"); }
+        void Wake() { agent.speed = 0; } void WakeFully() { hunts = true; }
+        void Update() { if (hunts) agent.SetDestination(player.position); }",
+    );
+    assert!(range_after(&own, 10.0, 3.0) < 5.0);
+}
+
+#[test]
+fn what_cannot_be_followed_is_said_whatever_the_agent_is_called_and_so_is_a_draw_of_whole_numbers() {
+    let doubts = |name: &str, line: &str| {
+        let update = format!("void Update() {{ {name}.SetDestination(player.position);\n{line} }}");
+        unity(&format!("NavMeshAgent {name}; NavMeshPath way; {update}")).guesses().len()
+    };
+    for name in ["agent", "navMeshAgent"] {
+        assert_eq!((doubts(name, ""), doubts(name, &format!("{name}.SetPath(way);"))), (0, 1), "{name}");
+    }
+    assert_eq!(doubts("agent", "if (Random.Range(0, 3) == 0) agent.speed = 9;"), 1);
 }

@@ -124,7 +124,9 @@ fn a_script_that_gives_up_nearer_than_it_notices_is_cured_by_one_value() {
 
 #[test]
 fn rules_that_were_edited_in_the_lab_outlive_a_change_to_the_script() {
-    use crate::app::{change::Change, command::Command, session::Session};
+    use crate::app::change::Change;
+    use crate::app::command::Command;
+    use crate::app::session::Session;
     let folder = tempfile::tempdir().unwrap();
     let (path, text) =
         (folder.path().join("warden.gd"), std::fs::read_to_string(fixture("enemies/warden.gd")).unwrap());

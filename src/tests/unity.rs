@@ -1,7 +1,5 @@
 //! The exported C#, compiled against a stand-in for Unity and run beside the brain.
 
-use crate::world::stage::Zone;
-
 use super::runs::{REFERENCE_TRACES, logged, whole};
 use super::*;
 use crate::formats::export;
@@ -10,7 +8,9 @@ use crate::rules;
 use crate::rules::function::Function;
 use crate::rules::{Preset, Sense, Setting};
 use crate::run::link::{Listener, News};
-use crate::run::{replay::Log, trace};
+use crate::run::replay::Log;
+use crate::run::trace;
+use crate::world::stage::Zone;
 use std::fmt::Write;
 use std::process::Command;
 use tempfile::TempDir;

@@ -1,12 +1,12 @@
 //! Opens the window.
 
 use super::app::App;
-use super::screenshot;
+use super::dialogs::Dialog;
+use super::{screenshot, widgets};
 use crate::app::session::Session;
 use crate::app::task::Waker;
 use crate::support::error::{Error, Result};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 pub struct Launch {
     pub size: Option<[f32; 2]>,
@@ -17,8 +17,7 @@ pub struct Launch {
 
 pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) -> Result<()> {
     let context = egui::Context::default();
-    let to_wake = context.clone();
-    let mut app = App::new(session(Arc::new(move || to_wake.request_repaint()))?);
+    let mut app = App::new(session(widgets::waker(&context))?);
     let no_window = |cause: &str| {
         Error::new(format!("Cannot open a window: {cause}"))
             .cure("To play a stage with no display, use \"chaselab run STAGE\"")
@@ -38,7 +37,7 @@ pub fn launch(launch: Launch, session: impl FnOnce(Waker) -> Result<Session>) ->
         .with_app_id("chaselab");
     app.has_system_dialogs = true;
     if launch.is_bare && app.session.settings.last_stage.is_none() && app.session.settings.recent.is_empty() {
-        app.dialog = Some(super::dialogs::Dialog::Welcome);
+        app.dialog = Some(Dialog::Welcome);
     }
     app.screenshot = launch.screenshot.map(screenshot::Screenshot::new);
     let outcome = app.screenshot.as_ref().map(screenshot::Screenshot::outcome);

@@ -13,7 +13,7 @@ impl View {
     /// The names of its panels that fold away.
     pub fn panels(self) -> &'static [&'static str] {
         match self {
-            Self::Tune => &["cast", "values", "time"],
+            Self::Tune => &["cast", "values", "time", "script"],
             Self::Rules => &["stage", "editor", "lanes"],
             Self::Level => &["tools", "properties"],
             Self::Balance => &[],

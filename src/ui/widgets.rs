@@ -1,6 +1,7 @@
 //! Small pieces that every panel shares.
 
 use super::focus;
+use crate::app::task::Waker;
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
 use crate::support::text::narrowed;
@@ -205,7 +206,7 @@ pub fn value_changes(ui: &mut Ui, old: &Stage, new: &Stage) {
 }
 
 /// For a task whose result is to be drawn.
-pub fn waker(context: &egui::Context) -> crate::app::task::Waker {
+pub fn waker(context: &egui::Context) -> Waker {
     let context = context.clone();
     std::sync::Arc::new(move || context.request_repaint())
 }

@@ -72,6 +72,11 @@ impl Batch {
         self.rounds.iter().map(move |round| round.overall[metric as usize])
     }
 
+    /// A chase has no length where there was none.
+    pub fn has_measured(&self, metric: Metric) -> bool {
+        self.values(metric).any(|value| !value.is_nan())
+    }
+
     pub fn summary(&self, metric: Metric) -> Summary {
         metric.summarise(self.values(metric))
     }

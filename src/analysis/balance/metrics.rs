@@ -9,7 +9,7 @@ use crate::world::stage::ChaserId;
 use glam::Vec2;
 use index_vec::IndexVec;
 
-/// A chaser this many metres from touching has come close. The miss counts once it is twice as far again.
+/// A chaser this many metres from touching has come close. The miss counts once it is twice as far.
 const NEAR_METRES: f32 = 0.75;
 /// A shorter chase is a twitch, and nobody escaped from it.
 const REAL_CHASE_SECONDS: f64 = 0.5;

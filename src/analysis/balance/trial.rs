@@ -51,11 +51,13 @@ impl Dial {
         self.tidy(stage, if self.is_scale { 1.0 } else { mean })
     }
 
+    fn is_whole(&self, stage: &Stage) -> bool {
+        self.knobs.iter().filter_map(|knob| stage.parameter(knob)).any(|parameter| parameter.unit.is_whole())
+    }
+
     /// A value that a designer would type: within the ends, with few digits, and whole where it must be.
     pub fn tidy(&self, stage: &Stage, value: f32) -> f32 {
-        let is_whole = !self.is_scale
-            && self.knobs.iter().filter_map(|knob| stage.parameter(knob)).any(|parameter| parameter.unit.is_whole());
-        let fineness = if is_whole {
+        let fineness = if !self.is_scale && self.is_whole(stage) {
             1.0
         } else {
             [100.0, 1e3, 1e4].into_iter().find(|fineness| (self.high - self.low) * fineness >= 100.0).unwrap_or(1e6)
@@ -67,9 +69,7 @@ impl Dial {
         let share = index as f64 / (steps.max(2) - 1) as f64;
         let exact = (f64::from(self.low) + f64::from(self.high - self.low) * share) as f32;
         let tidy = self.tidy(stage, exact);
-        let is_whole =
-            self.knobs.iter().filter_map(|knob| stage.parameter(knob)).any(|parameter| parameter.unit.is_whole());
-        if is_whole || (tidy - exact).abs() < 1e-5 * exact.abs().max(1.0) { tidy } else { exact }
+        if self.is_whole(stage) || (tidy - exact).abs() < 1e-5 * exact.abs().max(1.0) { tidy } else { exact }
     }
 }
 
@@ -84,7 +84,9 @@ pub fn dialled<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, val
     let mut changed = stage.clone();
     for (dial, value) in dials.into_iter().zip(values) {
         for knob in &dial.knobs {
-            let scaled = || (stage.value(knob).unwrap_or_default() * value * 100.0).round() / 100.0;
+            let own = stage.value(knob).unwrap_or_default();
+            let fineness = if own.abs() < 0.1 { 1e4 } else { 100.0 };
+            let scaled = || (own * value * fineness).round() / fineness;
             changed.set(knob, if dial.is_scale { scaled() } else { *value })?;
         }
     }
@@ -96,7 +98,7 @@ pub fn rules_flicker(setup: &Setup) -> bool {
     let stage = &setup.stage;
     stage.distinct_chasers().into_iter().any(|chaser| {
         let values = stage.tuned_preset(chaser).values();
-        verify::flickers(&setup.machines[chaser], &values, verify::Quarry::of(stage), &Job::default())
+        verify::flickers(&setup.machines[chaser], &values, verify::PlayerTraits::of(stage), &Job::default())
     })
 }
 

@@ -8,7 +8,7 @@ use crate::analysis::finding::{Cause, Finding, merge};
 use crate::analysis::monitor::{Monitor, search};
 use crate::analysis::overlay::thresholds::reach;
 use crate::analysis::probe::Probe;
-use crate::analysis::verify::{self, Purpose, Quarry, Report};
+use crate::analysis::verify::{self, PlayerTraits, Purpose, Report};
 use crate::rules::condition::Slot;
 use crate::rules::edit::changes;
 use crate::rules::edit::cures::{Candidate, Rewriter, stall_cures, value_changes, waiting_for_path};
@@ -73,12 +73,12 @@ impl FaultyPreset<'_> {
             || self.also.map_or(finding.is_error() && finding.cause.may_have_cure(), |also| also == finding.cause)
     }
 
-    fn quarry(&self) -> Quarry {
-        self.scene.map_or(Quarry::default(), |(run, _)| Quarry::of(&run.setup.stage))
+    fn player_traits(&self) -> PlayerTraits {
+        self.scene.map_or(PlayerTraits::default(), |(run, _)| PlayerTraits::of(&run.setup.stage))
     }
 
     fn check_rules(&self, preset: &Preset, job: &Job) -> Result<Report> {
-        Ok(verify::check(&Machine::compile(preset)?, &preset.values(), self.quarry(), job))
+        Ok(verify::check(&Machine::compile(preset)?, &preset.values(), self.player_traits(), job))
     }
 
     /// It stops early once `is_hopeless` says so of a finding.
@@ -131,7 +131,7 @@ impl FaultyPreset<'_> {
         let judge = Judge {
             faulty: self,
             before,
-            purpose: Purpose::of(&machine, &values, self.quarry(), reach),
+            purpose: Purpose::of(&machine, &values, self.player_traits(), reach),
             reach,
             witness,
             job,
@@ -210,7 +210,7 @@ impl Judge<'_> {
     }
 
     fn purpose_of(&self, preset: &Preset) -> Option<Purpose> {
-        Some(Purpose::of(&Machine::compile(preset).ok()?, &preset.values(), self.faulty.quarry(), self.reach))
+        Some(Purpose::of(&Machine::compile(preset).ok()?, &preset.values(), self.faulty.player_traits(), self.reach))
     }
 
     fn keeps_purpose(&self, Candidate { preset, spares_beyond, .. }: &Candidate) -> bool {
@@ -269,7 +269,7 @@ impl Judge<'_> {
             detail: changes(self.faulty.preset, preset).join("\n"),
             cost: capitalised(cost.as_deref().unwrap_or("no other change was measured")),
             preset: preset.clone(),
-            changes_rules: !preset.has_rules_of(self.faulty.preset),
+            changes_rules: !preset.has_states_of(self.faulty.preset),
             switches_before: self.before.switches + self.switches_under_witness(self.faulty.preset).unwrap_or(0),
             switches_after: after.switches + self.switches_under_witness(preset).unwrap_or(0),
         };

@@ -15,7 +15,7 @@ use crate::rules::effect::Kind;
 use crate::rules::leaves::{edge_reads, gives_up, leaves, starts_chase};
 use crate::rules::sense::Topic;
 use crate::rules::{EdgeId, Machine, step};
-use crate::support::words::{number, rounded};
+use crate::support::words::{listed, number, rounded};
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 use std::collections::VecDeque;
@@ -159,10 +159,10 @@ impl<'a> Recent<'a> {
             && self.reads_range(self.all[0].edge)
             && are_at_one_range(self.within(3).map(|past| past.mark))
             && first.at.distance(now.at) + self.within(3).map(|past| past.mark.at.distance(now.at)).sum::<f32>() > 0.01
-            && !edges.iter().any(|edge| is_leashed(self.machine, &[*edge]));
+            && !is_leashed(self.machine, &edges);
         let states = || {
             let names = edges.iter().map(|edge| self.machine.state_name(self.machine.edges[*edge].from).to_owned());
-            crate::support::words::listed(names.collect())
+            listed(names.collect())
         };
         let (cause, how) = match () {
             () if !is_twitch => return None,

@@ -65,7 +65,7 @@ impl GaitWatch {
         let now = Mark::now(world, index, walked);
         let last = self.spell.take().filter(|spell| {
             let is_soon = spell.marks.last().is_some_and(|mark| now.time - mark.time < TWITCH_SECONDS);
-            is_soon && meaning(spell.earlier) == meaning(gait) && chaser.memory.time_in_state > 0.0
+            is_soon && meaning(spell.earlier) == meaning(gait)
         });
         let mut marks = last.as_ref().map_or(Vec::new(), |spell| spell.marks.clone());
         marks.push(now);

@@ -3,7 +3,7 @@
 use super::cycles::{Past, Recent};
 use super::gait::GaitWatch;
 use super::progress::ProgressTracker;
-use super::sight::{BlindChase, Leash, sight_through_wall};
+use super::sight::{BlindChase, ChaseTimeLimit, sight_through_wall};
 use super::stall::StallWatch;
 use super::strikes::StrikeWatch;
 use super::trail::Mark;
@@ -50,7 +50,7 @@ struct History {
     gait: GaitWatch,
     stall: StallWatch,
     strikes: StrikeWatch,
-    leash: Leash,
+    time_limit: ChaseTimeLimit,
 }
 
 /// What the detectors of every tick read of a chaser's body.
@@ -164,12 +164,12 @@ impl Monitor {
     }
 
     fn look(&mut self, world: &World, index: ChaserId) {
-        let History { blind_chase, stall, leash, .. } = &mut self.chasers[index];
+        let History { blind_chase, stall, time_limit, .. } = &mut self.chasers[index];
         // With one state, a chase is meant to last for ever.
         let has_choice = world.setup.machines[index].states.len() > 1;
         if let Some(finding) = stall.look(world, index) {
             self.report(world, index, finding, 8.0);
-        } else if has_choice && let Some(finding) = leash.look(world, index) {
+        } else if has_choice && let Some(finding) = time_limit.look(world, index) {
             self.report(world, index, finding, 8.0);
         } else {
             if has_choice && let Some(finding) = blind_chase.look(world, index) {
@@ -214,7 +214,7 @@ impl Monitor {
         history.switches += 1;
         history.progress.on_switch(world, index, edge);
         history.stall.on_switch(machine, edge);
-        history.leash.on_switch(world, index, edge);
+        history.time_limit.on_switch(world, index, edge);
         history.recent.truncate(23);
         let had_event = world.chasers[index].senses.has_event();
         history.recent.push_front(Past { edge, mark: Mark::now(world, index, self.walked), had_event });

@@ -8,10 +8,11 @@ use super::observer::Monitor;
 use crate::analysis::finding::{Cause, Finding, Severity, merge};
 use crate::analysis::overlay::thresholds::reach;
 use crate::analysis::probe::{ALONE, Act, Probe};
-use crate::rules::sense::Topic;
+use crate::rules::sense::{Shape, Topic};
 use crate::rules::{Machine, Preset};
 use crate::support::error::Result;
 use crate::support::job::Job;
+use crate::support::words::rounded;
 use crate::support::{math, pool};
 use crate::world::nav::{Demand, Path};
 use crate::world::sim::Setup;
@@ -39,7 +40,7 @@ pub struct Search {
     pub switches: usize,
 }
 
-struct Trial {
+struct Played {
     probe: Probe,
     monitor: Monitor,
     was_noticed: bool,
@@ -90,7 +91,7 @@ fn search_at(alone: &Setup, places: &[Vec2], conditions: &[(f32, f32)], also: &[
             let (probe, mut monitor) = (probes[position], Monitor::default());
             let was_noticed = !job.is_cancelled() && probe.play(alone, &mut monitor).is_ok_and(|(_, noticed)| noticed);
             job.finish_one();
-            Trial { probe, monitor, was_noticed }
+            Played { probe, monitor, was_noticed }
         })
     };
     let variants = [None].into_iter().chain(conditions.iter().copied().map(Some));
@@ -100,9 +101,9 @@ fn search_at(alone: &Setup, places: &[Vec2], conditions: &[(f32, f32)], also: &[
     let moving = play_all([also, &moving_probes(alone, usual)].concat());
 
     let mut search = Search { spots_tried: places.len(), ..Search::default() };
-    for (place, usual) in usual.iter().enumerate().take(places.len()) {
+    for (place, usual) in usual.iter().enumerate() {
         let trials = standing.iter().skip(place).step_by(places.len());
-        let hot: Vec<&Trial> =
+        let hot: Vec<&Played> =
             trials.filter(|trial| trial.monitor.findings.iter().any(Finding::is_cycle_error)).collect();
         search
             .hot_spots
@@ -110,7 +111,7 @@ fn search_at(alone: &Setup, places: &[Vec2], conditions: &[(f32, f32)], also: &[
         search.switches += usual.monitor.switches(ALONE);
     }
     // The stage's own conditions first, so that a finding is told in the plainest run that shows it.
-    for Trial { probe, monitor, .. } in usual.iter().chain(&moving).chain(varied) {
+    for Played { probe, monitor, .. } in usual.iter().chain(&moving).chain(varied) {
         merge(&mut search.findings, monitor.findings.iter().filter_map(|finding| as_found_by(finding, *probe)));
     }
     search
@@ -134,7 +135,7 @@ fn as_found_by(finding: &Finding, probe: Probe) -> Option<Finding> {
     Some(Finding { cause, severity, message, probe: Some(probe), ..finding.clone() })
 }
 
-fn moving_probes(alone: &Setup, standing: &[Trial]) -> Vec<Probe> {
+fn moving_probes(alone: &Setup, standing: &[Played]) -> Vec<Probe> {
     let (ground, home) = (&alone.nav.ground, alone.nav.ground.snap(alone.stage.chasers[ALONE].at));
     let (machine, reach) = (&alone.machines[ALONE], reach_of(alone));
     let count = (standing.len() / SPOTS_A_WALK).max(6);
@@ -237,18 +238,13 @@ pub fn try_in_the_open(preset: &Preset, job: &Job) -> Result<Search> {
     };
     search.findings.retain(|finding| is_about_rules(finding.cause));
     for finding in &mut search.findings {
-        let (lead, rest) = finding.message.split_once(": ").unwrap_or_default();
+        let (_, rest) = finding.message.split_once(": ").unwrap_or_default();
         let Some(Probe { player, act, .. }) = finding.probe else { continue };
-        let doing = lead
-            .trim_start_matches("With the player ")
-            .split(' ')
-            .take_while(|word| !matches!(*word, "at" | "from"))
-            .collect::<Vec<_>>()
-            .join(" ");
+        let doing = act.doing();
         let word = if act == Act::Stand { "" } else { "from " };
         let message = format!(
             "On open ground, with the player {doing} {word}{} m from its home: {rest}",
-            crate::support::words::rounded(player.distance(home), 1)
+            rounded(player.distance(home), 1)
         );
         *finding =
             Finding { message: message.into(), chaser: None, first: None, at: None, probe: None, ..finding.clone() };
@@ -259,8 +255,8 @@ pub fn try_in_the_open(preset: &Preset, job: &Job) -> Result<Search> {
 /// The finding as it shows on the stage, if a player can be put where its witness wants one.
 pub fn place_witness(setup: &Setup, chaser: ChaserId, finding: &Finding, job: &Job) -> Option<Finding> {
     let (alone, senses) = (setup.varied(setup.stage.with_only(chaser)).ok()?, finding.witness.as_ref()?.last_senses());
-    let (own, range) = (&alone.stage.chasers[ALONE], senses.of_shape(crate::rules::sense::Shape::RANGE));
-    let aside = senses.of_shape(crate::rules::sense::Shape::Cone);
+    let (own, range) = (&alone.stage.chasers[ALONE], senses.of_shape(Shape::RANGE));
+    let aside = senses.of_shape(Shape::Cone);
     let bearings = [aside, -aside].into_iter().chain((1..12).map(|step| 30.0 * step as f32));
     let exact = bearings.map(|bearing| own.at + math::direction(own.heading + bearing) * range);
     let places =

@@ -4,8 +4,7 @@ use crate::analysis::explain::Moment;
 use crate::analysis::finding::{Cause, Finding, Severity};
 use crate::rules::condition::Slot;
 use crate::rules::leaves::{Leaf, edge_reads, ends_chase, leaves, starts_chase};
-use crate::rules::sense::Shape;
-use crate::rules::sense::Topic;
+use crate::rules::sense::{Shape, Topic};
 use crate::rules::{EdgeId, Machine};
 use crate::support::words::{number, rounded, spaced};
 use crate::world::sim::World;
@@ -71,20 +70,23 @@ impl BlindChase {
         if world.time - since.1 < seconds {
             return None;
         }
-        let moment = Moment::of(world, index);
-        let exits = &machine.states[world.chasers[index].memory.state].exits;
-        let shut = exits.iter().map(|&edge| {
-            format!("\"{}\" stays shut because {}", machine.edges[edge].text, moment.because_of_edge(edge))
-        });
-        let why = if exits.is_empty() {
-            "The state has no exit".to_owned()
-        } else {
-            format!("The exit {}", shut.collect::<Vec<_>>().join(", and "))
-        };
+        let (exits, why) =
+            (&machine.states[world.chasers[index].memory.state].exits, shut_exits(world, index, usize::MAX));
         let message = format!("It has chased for {seconds} s with a wall between it and the player. {why}.");
         let finding = Finding::new(Cause::Unshakeable, Severity::Warning, message).on_edges(exits.clone());
         Some(Finding { first: Some(since), ..finding })
     }
+}
+
+/// Why it does not leave its state, for at most `most` of the ways out.
+pub(super) fn shut_exits(world: &World, index: ChaserId, most: usize) -> String {
+    let (machine, moment) = (&world.setup.machines[index], Moment::of(world, index));
+    let why = |edge: &EdgeId| {
+        format!("\"{}\" stays shut because {}", machine.edges[*edge].text, moment.because_of_edge(*edge))
+    };
+    let shut: Vec<String> =
+        machine.states[world.chasers[index].memory.state].exits.iter().take(most).map(why).collect();
+    if shut.is_empty() { "The state has no exit".to_owned() } else { format!("The exit {}", shut.join(", and ")) }
 }
 
 /// Whether it gives up only at more than twice the range at which it starts, if at any.
@@ -113,7 +115,7 @@ fn ignores_hiding(machine: &Machine) -> bool {
 
 /// Times a chase against an exit that should end it after a set time, whatever the player does.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Leash {
+pub(super) struct ChaseTimeLimit {
     since: Option<(u32, f64)>,
     /// When the chase was last seen under way, and the whole seconds of it that have been looked into.
     last: f64,
@@ -130,7 +132,7 @@ fn time_limit(world: &World, index: ChaserId, edge: EdgeId) -> Option<(Slot, f32
     (limit >= 2.0).then_some((bound.slot, limit))
 }
 
-impl Leash {
+impl ChaseTimeLimit {
     /// Once it has given up as it should, the next chase is a new one.
     pub fn on_switch(&mut self, world: &World, index: ChaserId, edge: EdgeId) {
         self.since.take_if(|(_, time)| world.time - *time >= 1.0 && time_limit(world, index, edge).is_some());

@@ -4,6 +4,7 @@
 //! with the player just in front of it. If it would set off under the first two it is only waiting. Otherwise the fault is
 //! named by what it was meant to be doing.
 
+use super::sight::shut_exits;
 use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::{Cause, Finding, Severity};
 use crate::analysis::verify::conduct::Conduct;
@@ -12,7 +13,7 @@ use crate::rules::brain::Memory;
 use crate::rules::effect::Kind;
 use crate::rules::leaves::{ends_chase, starts_chase};
 use crate::rules::sense::{Shape, Topic};
-use crate::rules::{EdgeId, Machine, Sense, Senses, Target};
+use crate::rules::{Action, EdgeId, Machine, Sense, Senses, Target, step};
 use crate::support::math;
 use crate::support::words::rounded;
 use crate::world::sim::{Chaser, World};
@@ -154,7 +155,7 @@ impl Stall<'_> {
             .iter()
             .flat_map(|edge| &self.machine.edges[*edge].then)
             .chain(&self.machine.states[self.chaser.memory.state].enter);
-        let on_entry: Vec<_> = crate::rules::step::actions(&on_entry.cloned().collect::<Vec<_>>()).collect();
+        let on_entry: Vec<_> = step::actions(&on_entry.cloned().collect::<Vec<_>>()).collect();
         let is_sent =
             now.iter().any(|tick| tick.deeds.sets_out) || on_entry.iter().any(|action| action.goal().is_some());
         let near = self.hold(self.machine.senses_with_player(self.chaser.senses, true));
@@ -189,20 +190,14 @@ impl Stall<'_> {
 
     fn off_route(&self) -> Diagnosis {
         let (body, route) = (&self.chaser.body, self.world.setup.stage.route_of(self.index));
-        let advances = |action: &crate::rules::Action| action.kind() == Kind::Advances(Target::Waypoint);
+        let advances = |action: &Action| action.kind() == Kind::Advances(Target::Waypoint);
         let waypoint = *route.get(body.waypoint).filter(|_| route.len() > 1 && !body.kit().is_route_done)?;
         // One that is on its way there, or there already, is looked into as stuck.
         let is_bound_there =
             body.destination() == Some(waypoint) && !body.is_halted() || waypoint.distance(body.position()) < METRES;
         (self.machine.actions.iter().any(advances) && !is_bound_there).then_some(())?;
         let (state, number, away) = (self.state(), body.waypoint + 1, rounded(waypoint.distance(body.position()), 1));
-        let mut arrived = self.chaser.senses;
-        for slot in Sense::ALL
-            .into_iter()
-            .filter(|sense| sense.shape().is_distance_to(Target::Waypoint) || sense.shape() == Shape::Path)
-        {
-            arrived[slot] = 0.0;
-        }
+        let arrived = self.chaser.senses.on_arrival_at(Target::Waypoint);
         let waits_to_arrive = self.hold(arrived).iter().any(|tick| tick.deeds.moves_on);
         Some(match (waits_to_arrive, body.target) {
             (true, _) if body.is_halted() => (
@@ -243,14 +238,7 @@ impl Stall<'_> {
     }
 
     fn exits(&self) -> String {
-        let moment = Moment::of(self.world, self.index);
-        let shut = self.machine.states[self.chaser.memory.state].exits.iter().take(3).map(|edge| {
-            format!("\"{}\" stays shut because {}", self.machine.edges[*edge].text, moment.because_of_edge(*edge))
-        });
-        match shut.collect::<Vec<_>>() {
-            shut if shut.is_empty() => "The state has no exit.".to_owned(),
-            shut => format!("The exit {}.", shut.join(", and ")),
-        }
+        shut_exits(self.world, self.index, 3) + "."
     }
 
     /// After a chase it stands where it can notice nobody.

@@ -9,9 +9,9 @@ use crate::analysis::verify::held::{Mind, Model};
 use crate::rules::condition::Slot;
 use crate::rules::effect::Kind;
 use crate::rules::leaves::leaves;
-use crate::rules::sense::{Shape, Topic};
+use crate::rules::sense::Topic;
 use crate::rules::step::Branch;
-use crate::rules::{Sense, Senses, Target};
+use crate::rules::{Senses, Target};
 use crate::support::words::{number, rounded};
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
@@ -40,12 +40,7 @@ pub(super) fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: 
     } else {
         target_words(machine, target)
     };
-    let mut arrived = chaser.senses;
-    for sense in
-        Sense::ALL.into_iter().filter(|sense| sense.shape() == Shape::Path || sense.shape().is_distance_to(target))
-    {
-        arrived[sense] = 0.0;
-    }
+    let arrived = chaser.senses.on_arrival_at(target);
     let moment = Moment::of(world, index);
     let node = &machine.states[chaser.memory.state];
     let advancing = node.rules.iter().find(|rule| rule.does(Kind::Advances(Target::Waypoint))).map(|rule| &rule.when);

@@ -1,23 +1,19 @@
 //! One chaser's shapes at one tick. A threshold is drawn in the shape that its sense declares.
 
-use super::of_kit;
 use super::shapes::{Layer, Overlay, Shape};
 use super::thresholds::{Role, Threshold};
+use super::{of_kit, thresholds};
 use crate::analysis::verify::Band;
-use crate::rules::condition::Number;
-use crate::rules::sense::{Point, Topic};
-use crate::rules::{Machine, Part, Setting, sense};
-use crate::world::stage::ChaserId;
-
-use crate::rules::Target;
-use crate::rules::condition::Slot;
+use crate::rules::condition::{Number, Slot};
 use crate::rules::function::Function;
 use crate::rules::leaves::leaves;
+use crate::rules::sense::{Point, Topic};
+use crate::rules::{Machine, Part, Setting, Target, sense};
 use crate::support::math;
 use crate::support::words::number;
 use crate::world::nav::{Demand, Nav, Path};
 use crate::world::sim::{Pose, World};
-use crate::world::stage::{Cell, Grid};
+use crate::world::stage::{Cell, ChaserId, Grid};
 use glam::Vec2;
 
 /// Its points, and whether it falls short.
@@ -42,7 +38,7 @@ fn fan(
 
 /// The rim of each cone and ring in which a chaser who stands so would start a chase. It needs no run.
 pub fn fields_of_view(grid: &Grid, machine: &Machine, values: &[f32], pose: Pose) -> Vec<Vec<Vec2>> {
-    let all = super::thresholds::thresholds(machine, values);
+    let all = thresholds::thresholds(machine, values);
     let field = |own: &Threshold| match &own.cone {
         Some((range, needs_sight)) => {
             Some((own.value, range.as_ref().map_or(3.0, |range| range.value(values)), *needs_sight))
@@ -127,7 +123,7 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
             }
             (sense::Shape::Clock, _) if is_counting(world, index, threshold) => {
                 let name = machine.slot_name(threshold.slot).to_owned();
-                let seconds = *chaser.memory.clone().clock(threshold.slot);
+                let seconds = *chaser.memory.clone().value_mut(threshold.slot);
                 add(Layer::Timers, Shape::Timer { name, seconds, limit: threshold.value }, parameters);
             }
             _ => {}
@@ -179,7 +175,7 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
         );
     }
     if let Some(other) = world.hindrance(index) {
-        add(Layer::Path, Shape::Probe { outline: vec![at, world.chasers[other].position()], holds: false }, Vec::new());
+        add(Layer::Path, Shape::Gauge { outline: vec![at, world.chasers[other].position()], holds: false }, Vec::new());
     }
     if machine.has_kit() {
         let rim = |half: f32, reach: f32, needs_sight: bool| {
@@ -195,7 +191,7 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
 /// vast map it is drawn as dragged, since planning it there could hold up a frame.
 fn with_true_end(nav: &Nav, mut points: Vec<Vec2>) -> Vec<Vec2> {
     if let [_, .., bend, end] = points[..]
-        && !nav.is_vast()
+        && !nav.is_slow()
     {
         points.pop();
         points.extend(Path::new(nav, bend, end, Demand::Own).points());

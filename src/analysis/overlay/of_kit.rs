@@ -115,7 +115,7 @@ pub(super) fn overlays(world: &World, id: ChaserId, rim: &dyn Fn(f32, f32, bool)
         let parameters = gauge.numbers().flat_map(|size| size.parameters()).collect();
         overlays.push(Overlay {
             layer: Layer::Sight,
-            shape: Shape::Probe { outline, holds: chaser.senses[id] != 0.0 },
+            shape: Shape::Gauge { outline, holds: chaser.senses[id] != 0.0 },
             parameters,
         });
     }

@@ -101,7 +101,7 @@ pub enum Shape {
         level: f32,
     },
     /// The outline of something that a gauge asks about, and whether the answer is yes.
-    Probe {
+    Gauge {
         outline: Vec<Vec2>,
         holds: bool,
     },

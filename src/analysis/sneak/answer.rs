@@ -11,7 +11,7 @@ use crate::support::job::Job;
 use crate::support::pool;
 use crate::world::nav::{Demand, Path};
 use crate::world::sim::{Outcome, Setup, Stance};
-use crate::world::stage::{ChaserId, Control, Stage};
+use crate::world::stage::{ChaserId, Control, Goal, Stage};
 use std::sync::Arc;
 
 /// Each plan that play refutes teaches the next one place to avoid.
@@ -88,7 +88,7 @@ fn find_route(undisturbed: &Undisturbed, watch: &mut Watch, risks_meters: bool, 
 fn out_of_reach(setup: &Setup) -> Option<Answer> {
     let (stage, nav) = (&setup.stage, &*setup.nav);
     let (start, radius) = (nav.ground.snap(stage.player.at), stage.player.rules.radius);
-    let length = |goal: &crate::world::stage::Goal| {
+    let length = |goal: &Goal| {
         let (path, spread) = (Path::new(nav, start, goal.at, Demand::Own), goal.size.length() / 2.0 + radius);
         let is_cut_off = path.is_partial() && path.end().distance(goal.at) > spread;
         // A goal with a wall across it may be far nearer on one side than its middle is.

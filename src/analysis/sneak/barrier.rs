@@ -9,6 +9,7 @@
 use super::lattice::Lattice;
 use super::watch::{Undisturbed, Watch};
 use crate::rules::function::Function;
+use crate::rules::gauge::Gauge;
 use crate::rules::leaves::leaves;
 use crate::rules::sense::Topic;
 use crate::rules::{Machine, Target};
@@ -54,7 +55,7 @@ pub fn doubts(setup: &Setup, watch: &Watch) -> IndexVec<ChaserId, Option<Doubt>>
     let (stage, player) = (&setup.stage, &setup.stage.player.rules);
     let reads = |id: ChaserId, topic: Topic| setup.machines[id].reads(|sense| sense.topic() == topic);
     let own = |(id, machine): (ChaserId, &std::sync::Arc<Machine>)| {
-        let is_unbounded = |gauge: &crate::rules::gauge::Gauge| {
+        let is_unbounded = |gauge: &Gauge| {
             use Function::{AngleTo, DistanceBetween, DistanceTo, InBox, Inside};
             let is_plain = matches!(gauge.function, DistanceTo | DistanceBetween | AngleTo | InBox | Inside);
             gauge.is_about_player() && !is_plain && gauge.unit().is_some()
@@ -65,7 +66,7 @@ pub fn doubts(setup: &Setup, watch: &Watch) -> IndexVec<ChaserId, Option<Doubt>>
             (reads(id, Topic::Sound) && player.lure_noise > 0.0, Doubt::Noise),
             (watch.traces[id].are_lasting, Doubt::Meter),
             (reads(id, Topic::Luck) || machine.targets.contains(&Target::Spot), Doubt::Chance),
-            (machine.gauges().iter().any(is_unbounded) || has_thin_band(stage, id, machine), Doubt::Rules),
+            (machine.gauges().iter().any(is_unbounded) || wants_a_band(stage, id, machine), Doubt::Rules),
         ]
         .into_iter()
         .find_map(|(applies, doubt)| applies.then_some(doubt))
@@ -81,9 +82,9 @@ pub fn doubts(setup: &Setup, watch: &Watch) -> IndexVec<ChaserId, Option<Doubt>>
     doubts
 }
 
-/// Whether one condition wants a reading of the player both below a limit and above one a little greater. The band
+/// Whether one condition wants a reading of the player both below a limit and above a greater one. The band
 /// between them could pass between a square's corners.
-fn has_thin_band(stage: &Stage, id: ChaserId, machine: &Machine) -> bool {
+fn wants_a_band(stage: &Stage, id: ChaserId, machine: &Machine) -> bool {
     let values = stage.tuned_preset(id).values();
     machine.conditions().any(|condition| {
         let bounds = leaves(machine, condition).into_iter().filter_map(|leaf| leaf.bound());

@@ -4,7 +4,7 @@
 //! from the start the widest margin with which each square can have been reached, which gives the widest to the goal.
 //! A second finds the soonest and shortest way that keeps that margin. Both are plain passes over rows of numbers.
 
-use super::watch::{Gait, NOTICED, SQUARES_A_STEP, STIRS, Watch};
+use super::watch::{Footing, NOTICED, SQUARES_A_STEP, STIRS, Watch};
 use crate::support::pool;
 use crate::world::sim::Setup;
 use glam::{IVec2, Vec2};
@@ -15,7 +15,7 @@ const STIRRING: u16 = 150;
 const NO_WAY: u16 = u16::MAX;
 
 struct Move {
-    gait: Gait,
+    footing: Footing,
     shift: isize,
     cost: u16,
     /// All ones for each square that it can be made to.
@@ -39,24 +39,26 @@ impl Planner {
         let (stage, lattice, ground) = (&setup.stage, &watch.lattice, &setup.nav.ground);
         let rules = &stage.player.rules;
         let mut steps = Vec::new();
-        for gait in [Gait::Waiting, Gait::Walking, Gait::Creeping].into_iter().take(2 + usize::from(setup.has_kits)) {
-            let share = if gait == Gait::Waiting { 0.0 } else { gait.stance(setup).speed(rules).min(1.0) };
+        for footing in
+            [Footing::Waiting, Footing::Walking, Footing::Creeping].into_iter().take(2 + usize::from(setup.has_kits))
+        {
+            let share = if footing == Footing::Waiting { 0.0 } else { footing.stance(setup).speed(rules).min(1.0) };
             let metres = share * rules.speed * watch.ticks_a_step as f32 / stage.round.tick_rate;
             for step in (0..25).map(|index| IVec2::new(index % 5 - 2, index / 5 - 2)) {
                 let length = step.as_vec2().length();
-                if length <= share * SQUARES_A_STEP && (length == 0.0) == (gait == Gait::Waiting) {
-                    steps.push((gait, step, length, metres));
+                if length <= share * SQUARES_A_STEP && (length == 0.0) == (footing == Footing::Waiting) {
+                    steps.push((footing, step, length, metres));
                 }
             }
         }
         let moves = pool::map(steps.len(), |index| {
-            let (gait, step, length, metres) = steps[index];
+            let (footing, step, length, metres) = steps[index];
             let is_open = |square: usize| {
                 let (from, to) = (watch.stands[lattice.beside(square, -step)?]?, watch.stands[square]?);
                 Some(from.distance(to) <= metres && ground.is_clear(from, to))
             };
             Move {
-                gait,
+                footing,
                 shift: step.y as isize * lattice.width as isize + step.x as isize,
                 cost: if length == 0.0 { 0 } else { (length * 10.0) as u16 + SETTING_OFF },
                 leads_to: (0..lattice.count())
@@ -73,31 +75,28 @@ impl Planner {
         Self { moves, start: lattice.square_at(ground.snap(stage.player.at)), goals }
     }
 
-    /// Where to be at the end of each step, and in which gait to get there. With `risks_meters` it may pass where a
+    /// Where to be at the end of each step, and in which footing to get there. With `risks_meters` it may pass where a
     /// meter fills, and does so as little as it can.
-    pub fn plan(&self, watch: &Watch, risks_meters: bool) -> Option<Vec<(Vec2, Gait)>> {
+    pub fn plan(&self, watch: &Watch, risks_meters: bool) -> Option<Vec<(Vec2, Footing)>> {
         let worst = if risks_meters { NOTICED } else { STIRS };
-        let mut margins: Vec<Vec<Vec<u8>>> = Vec::new();
-        for gait in [Gait::Walking, Gait::Creeping, Gait::Waiting] {
-            let is_own = gait == Gait::Walking || !std::ptr::eq(watch.levels(gait), watch.levels(Gait::Walking));
-            margins.extend(is_own.then(|| margins_of(watch.levels(gait), worst)));
-        }
-        let margin = |gait: Gait, step: usize| &margins[(gait as usize).min(margins.len() - 1)][step][..];
+        let margins: Vec<_> = watch.levels.iter().map(|levels| margins_of(levels, worst)).collect();
+        let margin = |footing: Footing, step: usize| &margins[(footing as usize).min(margins.len() - 1)][step][..];
         let steps = watch.steps().saturating_sub(1);
         let widest = self.widest_margin(watch.lattice.count(), steps, &margin)?;
         let (least, count) = (if risks_meters { 1 } else { widest }, watch.lattice.count());
 
-        let toll =
-            |gait: Gait, step: usize, square: usize| STIRRING * u16::from(watch.levels(gait)[step][square] == STIRS);
+        let toll = |footing: Footing, step: usize, square: usize| {
+            STIRRING * u16::from(watch.levels(footing)[step][square] == STIRS)
+        };
         let mut costs = vec![vec![NO_WAY; count]];
         costs[0][self.start] = 0;
         let mut best: Option<(u16, usize, usize)> = None;
         for step in 0..steps {
             let mut next = vec![NO_WAY; count];
-            for group in self.moves.chunk_by(|one, other| one.gait == other.gait) {
-                let (gait, mut reached) = (group[0].gait, vec![NO_WAY; count]);
+            for group in self.moves.chunk_by(|one, other| one.footing == other.footing) {
+                let (footing, mut reached) = (group[0].footing, vec![NO_WAY; count]);
                 let barred = |(cost, margin): (&u16, &u8)| if *margin < least { NO_WAY } else { *cost };
-                let from: Vec<u16> = costs[step].iter().zip(margin(gait, step)).map(barred).collect();
+                let from: Vec<u16> = costs[step].iter().zip(margin(footing, step)).map(barred).collect();
                 for own in group {
                     let (to, back) = spans(count, own.shift);
                     for ((cost, before), open) in reached[to.clone()].iter_mut().zip(&from[back]).zip(&own.leads_to[to])
@@ -109,9 +108,9 @@ impl Planner {
                     reached
                         .iter_mut()
                         .enumerate()
-                        .for_each(|(square, cost)| *cost = cost.saturating_add(toll(gait, step, square)));
+                        .for_each(|(square, cost)| *cost = cost.saturating_add(toll(footing, step, square)));
                 }
-                for (cost, reached) in next.iter_mut().zip(reached.iter().zip(margin(gait, step)).map(barred)) {
+                for (cost, reached) in next.iter_mut().zip(reached.iter().zip(margin(footing, step)).map(barred)) {
                     *cost = (*cost).min(reached);
                 }
             }
@@ -125,32 +124,32 @@ impl Planner {
         }
 
         let (_, last, mut square) = best?;
-        let mut way: Vec<(Vec2, Gait)> = Vec::new();
+        let mut way: Vec<(Vec2, Footing)> = Vec::new();
         for step in (0..last).rev() {
             let origin = |own: &Move| square.wrapping_add_signed(-own.shift);
             let fits = |own: &&Move| {
-                let toll = if risks_meters { toll(own.gait, step, square) } else { 0 };
+                let toll = if risks_meters { toll(own.footing, step, square) } else { 0 };
                 own.leads_to[square] != 0
-                    && margin(own.gait, step)[square].min(margin(own.gait, step)[origin(own)]) >= least
+                    && margin(own.footing, step)[square].min(margin(own.footing, step)[origin(own)]) >= least
                     && costs[step][origin(own)].saturating_add(own.cost + toll) == costs[step + 1][square]
             };
             // Keeping on as it is gathers the waits into a few.
-            let later = way.last().map(|(_, gait)| *gait);
-            let taken = self.moves.iter().filter(fits).min_by_key(|own| Some(own.gait) != later)?;
-            way.push((watch.stands[square]?, taken.gait));
+            let later = way.last().map(|(_, footing)| *footing);
+            let taken = self.moves.iter().filter(fits).min_by_key(|own| Some(own.footing) != later)?;
+            way.push((watch.stands[square]?, taken.footing));
             square = origin(taken);
         }
         way.reverse();
         Some(way)
     }
 
-    fn widest_margin<'a>(&self, count: usize, steps: usize, margin: &dyn Fn(Gait, usize) -> &'a [u8]) -> Option<u8> {
+    fn widest_margin<'a>(&self, count: usize, steps: usize, margin: &dyn Fn(Footing, usize) -> &'a [u8]) -> Option<u8> {
         let (mut kept, mut widest) = (vec![0; count], 0);
         kept[self.start] = u8::MAX;
         for step in 0..steps {
             let mut next = vec![0; count];
-            for group in self.moves.chunk_by(|one, other| one.gait == other.gait) {
-                let (margin, mut reached) = (margin(group[0].gait, step), vec![0_u8; count]);
+            for group in self.moves.chunk_by(|one, other| one.footing == other.footing) {
+                let (margin, mut reached) = (margin(group[0].footing, step), vec![0_u8; count]);
                 let from: Vec<u8> = kept.iter().zip(margin).map(|(kept, margin)| *kept.min(margin)).collect();
                 for own in group {
                     let (to, back) = spans(count, own.shift);

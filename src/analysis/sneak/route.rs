@@ -1,6 +1,6 @@
 //! A route that has been played in the real simulation, on time, early and late.
 
-use super::watch::{Gait, Undisturbed, Watch, doings};
+use super::watch::{Footing, Undisturbed, Watch, doings};
 use crate::run::{Run, Script};
 use crate::support::job::Job;
 use crate::support::pool;
@@ -48,10 +48,10 @@ fn input((to, crouch): Footstep) -> Input {
     Input { steer: Steer::WalkTo(to), crouch, ..Input::default() }
 }
 
-pub fn footsteps(setup: &Setup, way: &[(Vec2, Gait)], ticks_a_step: u32) -> Vec<Footstep> {
+pub fn footsteps(setup: &Setup, way: &[(Vec2, Footing)], ticks_a_step: u32) -> Vec<Footstep> {
     let (mut from, mut all) = (setup.nav.ground.snap(setup.stage.player.at), Vec::new());
-    for &(to, gait) in way {
-        let crouches = gait.stance(setup) == Stance::Crouching;
+    for &(to, footing) in way {
+        let crouches = footing.stance(setup) == Stance::Crouching;
         all.extend((1..=ticks_a_step).map(|tick| (from + (to - from) * (tick as f32 / ticks_a_step as f32), crouches)));
         from = to;
     }

@@ -6,11 +6,11 @@
 
 use super::lattice::Lattice;
 use crate::analysis::finding::{Cause, Finding, Severity};
-use crate::analysis::probe::{ALONE, Act, Probe};
+use crate::analysis::probe::{ALONE, Act, Probe, SECONDS};
 use crate::rules::effect::Kind;
 use crate::rules::leaves::{ends_chase, leaves};
 use crate::rules::sense::{Point, Shape};
-use crate::rules::{Setting, Target};
+use crate::rules::{Part, Setting, Target};
 use crate::run::{Observer, Run};
 use crate::support::error::Result;
 use crate::support::job::Job;
@@ -53,9 +53,7 @@ fn ground_of(setup: &Setup, id: ChaserId) -> Option<Ground> {
     let leash = leashes.map(|bound| bound.limit.value(values.as_slice())).reduce(f32::max).unwrap_or(f32::INFINITY);
     let home = setup.nav.ground.snap(stage.chasers[id].at);
     let touch = stage.player.rules.radius + stage.round.chaser_radius;
-    let strike = machine
-        .needs(crate::rules::Part::Strike)
-        .then(|| machine.setting(Setting::StrikeRange).value(values.as_slice()));
+    let strike = machine.needs(Part::Strike).then(|| machine.setting(Setting::StrikeRange).value(values.as_slice()));
     let pursues = !machine.preset.harmless_touch && machine.aims_at(Target::Player) || machine.aims_at(Target::Ahead);
     let is_a_threat = does(|kind| kind == Kind::Attacks) || pursues && moves;
     let (island, arm) = (setup.nav.ground.island(home), strike.unwrap_or(0.0).max(touch));
@@ -204,8 +202,9 @@ pub fn find(setup: &Setup, job: &Job) -> Vec<Finding> {
     let no_reply = finding(Cause::NoReply, confirmed(spread_out(places), &gets_no_reply), &|at, chaser| {
         let name = &stage.chasers[chaser].name;
         format!(
-            "A player at {} can shoot {name} again and again, and nobody hits back. It was played for 45 s.",
-            point(at)
+            "A player at {} can shoot {name} again and again, and nobody hits back. It was played for {} s.",
+            point(at),
+            SECONDS
         )
     });
     out_of_reach.into_iter().chain(no_reply).collect()

@@ -1,6 +1,7 @@
 //! Where a player would be noticed, at each step of time.
 
 use super::lattice::Lattice;
+use crate::analysis::verify::PlayerTraits;
 use crate::rules::sense::{Point, Shape, Topic};
 use crate::support::digest::Digest;
 use crate::support::job::Job;
@@ -25,13 +26,13 @@ pub const STIRS: u8 = 1;
 pub const NOTICED: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gait {
+pub enum Footing {
     Walking,
     Creeping,
     Waiting,
 }
 
-impl Gait {
+impl Footing {
     pub fn stance(self, setup: &Setup) -> Stance {
         if self == Self::Walking || !setup.has_kits { Stance::Upright } else { Stance::Crouching }
     }
@@ -64,8 +65,7 @@ impl Undisturbed {
         let mut world = World::spawn_with_player(setup, setup.stage.seed, setup.nowhere());
         world.decide();
         let walker = Presence::new(&world, setup.nowhere(), Stance::Upright, true);
-        let is_lit = setup.stage.zones.iter().any(|zone| zone.kind == crate::world::stage::ZoneKind::Light);
-        let visibility = if is_lit { world.tuning.player.light_visibility.max(1.0) } else { 1.0 };
+        let visibility = PlayerTraits::of(&setup.stage).brightest;
         // A rule about places on the map cannot be tried in the open.
         let is_about_places = |id: ChaserId| {
             let machine = &setup.machines[id];
@@ -142,8 +142,8 @@ pub struct Watch {
     /// Where a player stands in each square, if one can.
     pub stands: Vec<Option<Vec2>>,
     pub ticks_a_step: u32,
-    /// For each gait that chasers can tell apart, each step and each square.
-    levels: Vec<Vec<Vec<u8>>>,
+    /// For each footing that chasers can tell apart, each step and each square.
+    pub(super) levels: Vec<Vec<Vec<u8>>>,
     pub traces: IndexVec<ChaserId, Traces>,
 }
 
@@ -178,8 +178,8 @@ impl Watch {
         }
         let ticks_a_step = (SQUARES_A_STEP * spacing / speed * rate).ceil().max(1.0) as u32;
         let traces = undisturbed.wariness.iter().map(|_| Traces::default()).collect();
-        let gaits = if setup.has_kits { 3 } else { 1 };
-        let mut watch = Self { lattice, stands, ticks_a_step, levels: vec![Vec::new(); gaits], traces };
+        let footings = if setup.has_kits { 3 } else { 1 };
+        let mut watch = Self { lattice, stands, ticks_a_step, levels: vec![Vec::new(); footings], traces };
         for (steps, traces) in pool::map(undisturbed.starts.len(), |chunk| watch.chunk(undisturbed, chunk, job)) {
             for step in steps {
                 watch.levels.iter_mut().zip(step).for_each(|(levels, own)| levels.push(own));
@@ -192,7 +192,7 @@ impl Watch {
         watch
     }
 
-    /// The steps that begin in one chunk of time, each by gait and square.
+    /// The steps that begin in one chunk of time, each by footing and square.
     fn chunk(&self, undisturbed: &Undisturbed, chunk: usize, job: &Job) -> (Vec<Vec<Vec<u8>>>, Vec<Traces>) {
         let mut world = undisturbed.starts[chunk].clone();
         let end = (world.tick + undisturbed.ticks_a_chunk).min(undisturbed.last_tick() + 1);
@@ -257,11 +257,17 @@ impl Watch {
             {
                 levels = [NOTICED; 3];
             } else if wariness.holds(pose, facing, at) {
-                for gait in [Gait::Walking, Gait::Creeping, Gait::Waiting].into_iter().take(self.levels.len()) {
-                    let reaction =
-                        vigil.reaction(Presence::new(world, at, gait.stance(&world.setup), gait != Gait::Waiting));
+                for footing in
+                    [Footing::Walking, Footing::Creeping, Footing::Waiting].into_iter().take(self.levels.len())
+                {
+                    let reaction = vigil.reaction(Presence::new(
+                        world,
+                        at,
+                        footing.stance(&world.setup),
+                        footing != Footing::Waiting,
+                    ));
                     traces.note(reaction);
-                    levels[gait as usize] = match reaction {
+                    levels[footing as usize] = match reaction {
                         Reaction::Noticed => NOTICED,
                         Reaction::Stirred => STIRS,
                         _ => break,
@@ -278,14 +284,14 @@ impl Watch {
     }
 
     /// By step and square.
-    pub fn levels(&self, gait: Gait) -> &[Vec<u8>] {
-        &self.levels[(gait as usize).min(self.levels.len() - 1)]
+    pub fn levels(&self, footing: Footing) -> &[Vec<u8>] {
+        &self.levels[(footing as usize).min(self.levels.len() - 1)]
     }
 
     /// Whether nobody watches a place or the squares round it, from the step before a tick to the second after.
     pub fn is_well_clear(&self, tick: u32, at: Vec2) -> bool {
         let step = (tick / self.ticks_a_step) as usize;
-        let mut steps = self.levels(Gait::Walking).iter().take(step + 3).skip(step.saturating_sub(1));
+        let mut steps = self.levels(Footing::Walking).iter().take(step + 3).skip(step.saturating_sub(1));
         steps.all(|levels| self.lattice.near(at, self.lattice.spacing).all(|square| levels[square] == UNWATCHED))
     }
 
@@ -300,7 +306,7 @@ impl Watch {
     pub fn coverage(&self, tick_rate: f32) -> Coverage {
         let seconds_a_step = self.ticks_a_step as f32 / tick_rate;
         let mut tallies = vec![[0_u32; 3]; self.lattice.count()];
-        for step in self.levels(Gait::Walking) {
+        for step in self.levels(Footing::Walking) {
             for ([seen, gap, longest], level) in tallies.iter_mut().zip(step) {
                 let is_seen = u32::from(*level != UNWATCHED);
                 (*seen, *gap) = (*seen + is_seen, (*gap + 1) * (1 - is_seen));

@@ -4,7 +4,7 @@ use super::answer::{Answer, Sneak, Verdict};
 use super::barrier::{Barrier, Doubt, top_speed};
 use super::route::Route;
 use super::watch::MOST_SECONDS;
-use crate::support::words::{counted, listed, point, rounded, some_of};
+use crate::support::words::{counted, listed, point, rounded};
 use crate::world::stage::ChaserId;
 
 impl Doubt {
@@ -70,7 +70,7 @@ impl Sneak {
     /// A sentence or two each.
     pub fn story(&self) -> Vec<String> {
         let stage = &self.setup.stage;
-        let names = |ids: Vec<ChaserId>| some_of(ids.into_iter().map(|id| stage.chasers[id].name.clone()).collect());
+        let names = |ids: Vec<ChaserId>| listed(ids.into_iter().map(|id| stage.chasers[id].name.clone()).collect());
         let pace = match top_speed(&self.setup) {
             speed if speed > stage.player.rules.speed => format!("even running at {} m/s", rounded(speed, 1)),
             speed => format!("at {} m/s, without running", rounded(speed, 1)),

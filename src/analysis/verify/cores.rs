@@ -31,18 +31,18 @@ pub struct Suspect {
 }
 
 #[derive(Default)]
-pub struct Sweep {
+pub struct CycleSearch {
     pub suspects: Vec<Suspect>,
     /// What is left open, with the states that it concerns.
     pub doubts: Vec<(Doubt, Vec<StateId>)>,
     pub work: usize,
 }
 
-struct Sweeper<'a> {
+struct CycleSearcher<'a> {
     walker: &'a Walker<'a>,
     graph: &'a Graph,
     job: &'a Job,
-    found: Sweep,
+    found: CycleSearch,
 }
 
 /// How far the moves of a part follow its variables.
@@ -54,18 +54,19 @@ enum Detail {
     Full,
 }
 
-pub fn sweep(walker: &Walker<'_>, graph: &Graph, job: &Job) -> Sweep {
-    let mut sweeper = Sweeper { walker, graph, job, found: Sweep { work: graph.links.len(), ..Sweep::default() } };
+pub fn search_cycles(walker: &Walker<'_>, graph: &Graph, job: &Job) -> CycleSearch {
+    let mut searcher =
+        CycleSearcher { walker, graph, job, found: CycleSearch { work: graph.links.len(), ..CycleSearch::default() } };
     if !graph.is_whole {
-        sweeper.found.doubts.push((Doubt::TooLarge, Vec::new()));
+        searcher.found.doubts.push((Doubt::TooLarge, Vec::new()));
     }
     let region = walker.space.still();
-    let links = sweeper.paired(&region);
-    sweeper.search(&region, &links, Detail::Untried);
-    sweeper.found
+    let links = searcher.paired(&region);
+    searcher.search(&region, &links, Detail::Untried);
+    searcher.found
 }
 
-impl<'a> Sweeper<'a> {
+impl<'a> CycleSearcher<'a> {
     /// Without the moves that no move can follow under the same senses.
     fn paired(&mut self, region: &Region) -> Vec<&'a Link> {
         let axes = &self.walker.space.axes;

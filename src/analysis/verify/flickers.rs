@@ -15,7 +15,7 @@ use crate::rules::effect::Kind;
 use crate::rules::function::Function;
 use crate::rules::leaves::{Leaf, gives_up, leaves};
 use crate::rules::step::Step;
-use crate::rules::{Senses, StateId};
+use crate::rules::{Senses, StateId, step};
 use crate::support::words::listed;
 use std::sync::Arc;
 
@@ -99,7 +99,7 @@ impl Study<'_> {
         let (machine, axes) = (self.model.machine, &self.space.axes);
         let (mut found, mut drawn) = (Flickers::default(), Vec::new());
         let mut laps: Vec<Lap> = Vec::new();
-        for suspect in &self.sweep.suspects {
+        for suspect in &self.cycles.suspects {
             // One cause is one finding, though it may close several laps.
             let shares_cause = |known: &Lap| {
                 let is_shared = |edge| suspect.lap.edges.contains(edge);
@@ -129,7 +129,7 @@ impl Study<'_> {
                     .iter()
                     .flat_map(|edge| &machine.states[machine.edges[*edge].from].rules)
                     .filter(|rule| {
-                        crate::rules::step::flattened(&rule.then)
+                        step::flattened(&rule.then)
                             .iter()
                             .any(|step| step.assigned().is_some_and(|slot| slots.contains(&slot)))
                     })
@@ -164,7 +164,7 @@ impl Study<'_> {
             laps.push(lap);
         }
         found.bands = whereabouts::bands(axes, &drawn);
-        found.open.extend(self.sweep.doubts.iter().map(|(doubt, states)| self.doubt_words(*doubt, states)));
+        found.open.extend(self.cycles.doubts.iter().map(|(doubt, states)| self.doubt_words(*doubt, states)));
         found.open.extend(self.unfollowed_speed());
         found
     }

@@ -11,7 +11,7 @@ use crate::analysis::explain::edge_name;
 use crate::analysis::finding::{Cause, Severity};
 use crate::rules::leaves::{edge_reads, gives_up, needs_absence, needs_player};
 use crate::rules::sense::Topic;
-use crate::rules::{EdgeId, Machine, Setting, StateId, Target};
+use crate::rules::{EdgeId, Machine, Setting, StateId, Target, leaves};
 use crate::support::words::number;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -200,7 +200,7 @@ fn tight_cause(machine: &Machine, edges: &[EdgeId], ticks: u32) -> Cause {
 
 pub fn is_leashed(machine: &Machine, edges: &[EdgeId]) -> bool {
     let is_leash = |edge: &EdgeId| {
-        let leaves = crate::rules::leaves::leaves(machine, &machine.edges[*edge].when);
+        let leaves = leaves::leaves(machine, &machine.edges[*edge].when);
         let mut bounds = leaves.iter().filter_map(|leaf| leaf.bound());
         bounds.any(|bound| bound.slot.topic() == Some(Topic::Leash) && !bound.relation.wants_less())
     };

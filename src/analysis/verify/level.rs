@@ -61,11 +61,12 @@ pub fn misplaced(setup: &Setup) -> Vec<Finding> {
             // Rules that ask whether a path gets there expect such points.
             let walker = Some((chaser.name.as_str(), chaser.at))
                 .filter(|_| !machine.reads(|sense| sense.topic() == Topic::DeadEnd));
-            look_at(format!("Waypoint {}", index + 1), *at, walker);
+            look_at(format!("Waypoint {} of {}", index + 1, chaser.name), *at, walker);
         }
     }
     for chaser in stage.distinct_chasers() {
         let mut wanted: Vec<&str> = setup.machines[chaser].gauges().iter().filter_map(Gauge::zone).collect();
+        wanted.sort_unstable();
         wanted.dedup();
         for zone in wanted.into_iter().filter(|name| stage.zones.iter().all(|zone| zone.name != *name)) {
             let Chaser { name, at, .. } = &stage.chasers[chaser];

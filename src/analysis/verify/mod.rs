@@ -30,5 +30,5 @@ mod witness;
 pub use purpose::Purpose;
 pub use report::{Report, Verdict, check, flickers};
 pub use sliders::{Stretches, flickering_stretches};
-pub use ties::Quarry;
+pub use ties::PlayerTraits;
 pub use whereabouts::Band;

@@ -6,7 +6,7 @@
 
 use super::axes::{Atom, Guard, Region, Span};
 use super::conduct::{Conduct, Deeds, FACING, Orders, Places, place_bit};
-use super::placing::Space;
+use super::placing::{Space, Unplaced};
 use super::variables::{Change, Mask, Supposing, TIME_IN_STATE};
 use crate::rules::brain::Switches;
 use crate::rules::condition::{Condition, Readings, Relation, Slot};
@@ -144,7 +144,7 @@ impl<'a> Walker<'a> {
     pub fn can_be(&self, outset: Outset<'_>, condition: &Condition, wanted: bool) -> bool {
         let is_real = |way: &Move| {
             let region = self.space.axes.within(outset.region, &way.guard);
-            region.is_some_and(|region| self.space.place(&region) != Err(super::placing::Unplaced::Impossible))
+            region.is_some_and(|region| self.space.place(&region) != Err(Unplaced::Impossible))
         };
         self.each_way(outset, 256, |walk| walk.holds(condition) == wanted).is_none_or(|ways| ways.iter().any(is_real))
     }

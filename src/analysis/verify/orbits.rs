@@ -9,7 +9,8 @@ use super::axes::{Region, Span};
 use super::graph::{Graph, Link, leaving};
 use super::held::{Essence, HeldTick, Hold, Mind, Model, go_round_again};
 use super::lap::{FAST_SECONDS, Lap, faulty_laps};
-use super::moves::{Node, Value, Walker};
+use super::moves::{Value, Walker};
+use super::tour;
 use super::variables::Mask;
 use crate::rules::Senses;
 use crate::rules::brain::Memory;
@@ -119,9 +120,8 @@ impl<'a> Core<'a> {
         Some(has_guessed)
     }
 
-    fn node_of(&self, Mind { memory, conduct }: &Mind) -> Option<usize> {
-        let flags = memory.flags & self.walker.read_flags;
-        self.graph.position(&Node { state: memory.state, flags, conduct: *conduct, followed: None })
+    fn node_of(&self, mind: &Mind) -> Option<usize> {
+        self.graph.position(&tour::node_of(self.walker, mind))
     }
 
     /// Until it leaves the core, settles, meets a memory seen before, or needs a variable that is unknown.

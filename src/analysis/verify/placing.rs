@@ -3,16 +3,17 @@
 //! The middle of the box will usually do. Where axes are tied by sums, or as the sides of a triangle, a linear program
 //! finds the point with the most room, or shows that there is none. Curved tests are met by seeded sampling.
 
-use super::axes::{Axes, Guard, Measure, Region, SLIVER, Span};
+use super::axes::{Axes, Axis, Guard, Measure, Region, SLIVER, Span};
 use super::conduct::{Places, place_bit};
 use super::held::Model;
-use super::ties::{Quarry, ties};
+use super::ties::{PlayerTraits, ties};
 use crate::rules::brain::{Memory, Scope};
 use crate::rules::condition::Slot;
 use crate::rules::effect::Kind;
 use crate::rules::sense::{Point, Topic};
 use crate::rules::step::Step;
 use crate::rules::{Sense, Senses, Target};
+use crate::support::limits::VALUE;
 use crate::support::random::Random;
 use crate::support::unit::Unit;
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
@@ -36,16 +37,15 @@ pub enum Unplaced {
 }
 
 impl<'a> Space<'a> {
-    pub fn new(model: &'a Model<'a>, quarry: Quarry) -> Self {
-        let mut axes = Axes::new(model.machine, model.values, &model.variables, quarry.radius);
-        let ties = ties(&mut axes, model.machine, model.values, quarry);
+    pub fn new(model: &'a Model<'a>, player_traits: PlayerTraits) -> Self {
+        let mut axes = Axes::new(model.machine, model.values, &model.variables, player_traits.radius);
+        let ties = ties(&mut axes, model.machine, model.values, player_traits);
         Self { model, triangles: triangles(&axes), axes, ties }
     }
 
     /// Everything but events, which cannot last.
     pub fn still(&self) -> Region {
-        let span =
-            |axis: &super::axes::Axis<'_>| if axis.topic() == Some(Topic::Event) { Span::at(0.0) } else { axis.whole };
+        let span = |axis: &Axis<'_>| if axis.topic() == Some(Topic::Event) { Span::at(0.0) } else { axis.whole };
         self.axes.all.iter().map(span).collect()
     }
 
@@ -60,7 +60,7 @@ impl<'a> Space<'a> {
                 _ if axis.unit == Unit::Switch && matches!(axis.topic(), Some(Topic::DeadEnd | Topic::Health)) => {
                     *span = Span::at(0.0);
                 }
-                _ if axis.topic() == Some(Topic::Health) => span.low = crate::support::limits::VALUE,
+                _ if axis.topic() == Some(Topic::Health) => span.low = VALUE,
                 _ => {}
             }
         }

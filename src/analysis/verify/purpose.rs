@@ -3,7 +3,7 @@
 use super::axes::{Axis, SLIVER, Span};
 use super::held::{DT, HeldTick, Mind, Model};
 use super::placing::Space;
-use super::ties::Quarry;
+use super::ties::PlayerTraits;
 use crate::rules::leaves::edge_reads;
 use crate::rules::sense::{Point, Shape, Topic};
 use crate::rules::{Machine, Senses, Target};
@@ -68,9 +68,9 @@ fn senses_at(space: &Space<'_>, range: f32, (angle, is_clear): (f32, bool)) -> O
 
 impl Purpose {
     /// Two that are to be compared need the same `reach`.
-    pub fn of(machine: &Machine, values: &[f32], quarry: Quarry, reach: f32) -> Self {
+    pub fn of(machine: &Machine, values: &[f32], player_traits: PlayerTraits, reach: f32) -> Self {
         let model = &Model::new(machine, values, DT);
-        let (space, step) = (Space::new(model, quarry), (2.0 * reach).max(8.0) / RANGES as f32);
+        let (space, step) = (Space::new(model, player_traits), (2.0 * reach).max(8.0) / RANGES as f32);
         let all: Vec<_> =
             (1..=RANGES).map(|count| VIEWS.map(|view| senses_at(&space, count as f32 * step - 0.01, view))).collect();
         let from_start = |senses: Senses| model.hold(senses, model.start(&senses), 8);

@@ -1,7 +1,7 @@
 //! What is wrong with a machine whatever the stage, and how sure that is.
 
 use super::study::study;
-use super::ties::Quarry;
+use super::ties::PlayerTraits;
 use super::unused::{unset_targets, unused_parameters};
 use super::whereabouts::Band;
 use crate::analysis::bad_sum::bad_sum;
@@ -46,8 +46,8 @@ impl Verdict {
 }
 
 /// If `job` is cancelled it stops soon, and says that much is left open.
-pub fn check(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> Report {
-    study(machine, values, quarry, job, |study| {
+pub fn check(machine: &Machine, values: &[f32], player_traits: PlayerTraits, job: &Job) -> Report {
+    study(machine, values, player_traits, job, |study| {
         let flickers = study.flickers();
         let (mut findings, mut open) = (flickers.findings, flickers.open);
         if study.graph.is_whole && !job.is_cancelled() {
@@ -57,10 +57,9 @@ pub fn check(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> Re
         let severity = if machine.gauges().is_empty() { Severity::Error } else { Severity::Warning };
         findings.extend(study.tour().spoilt.map(|spoilt| Finding { severity, ..bad_sum(machine, spoilt) }));
         merge(&mut findings, study.margins());
-        for stale in study.stale_timers() {
-            let is_told = findings.iter().any(|known| known.explains(&stale));
-            findings.extend((!is_told).then_some(stale));
-        }
+        let mut stale = study.stale_timers();
+        stale.retain(|own| !findings.iter().any(|known| known.explains(own)));
+        findings.extend(stale);
         findings.extend(unused_parameters(machine));
         findings.extend(unset_targets(machine));
         if job.is_cancelled() {
@@ -72,14 +71,14 @@ pub fn check(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> Re
 }
 
 /// Whether these values make the machine flicker, and nothing more. With how much work that took.
-pub(super) fn flickers_for(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> (bool, usize) {
-    study(machine, values, quarry, job, |study| {
+pub(super) fn flickers_for(machine: &Machine, values: &[f32], player_traits: PlayerTraits, job: &Job) -> (bool, usize) {
+    study(machine, values, player_traits, job, |study| {
         let mut suspects =
-            study.sweep.suspects.iter().filter(|suspect| suspect.lap.severity == Severity::Error).take(12);
-        (suspects.any(|suspect| study.judge(suspect).is_ok()), study.sweep.work)
+            study.cycles.suspects.iter().filter(|suspect| suspect.lap.severity == Severity::Error).take(12);
+        (suspects.any(|suspect| study.judge(suspect).is_ok()), study.cycles.work)
     })
 }
 
-pub fn flickers(machine: &Machine, values: &[f32], quarry: Quarry, job: &Job) -> bool {
-    flickers_for(machine, values, quarry, job).0
+pub fn flickers(machine: &Machine, values: &[f32], player_traits: PlayerTraits, job: &Job) -> bool {
+    flickers_for(machine, values, player_traits, job).0
 }

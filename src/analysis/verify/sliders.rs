@@ -4,7 +4,7 @@
 //! between them is found by bisection. A stretch narrower than one step can be missed.
 
 use super::report::{flickers, flickers_for};
-use super::ties::Quarry;
+use super::ties::PlayerTraits;
 use crate::rules::condition::Slot;
 use crate::rules::{Machine, ParameterId};
 use crate::support::job::Job;
@@ -23,11 +23,11 @@ pub type Stretches = Vec<(f32, f32)>;
 pub fn flickering_stretches(
     machine: &Machine,
     values: &[f32],
-    quarry: Quarry,
+    player_traits: PlayerTraits,
     job: &Job,
 ) -> Option<IndexVec<ParameterId, Stretches>> {
     let read: BTreeSet<ParameterId> = machine.slots_read().into_iter().filter_map(Slot::parameter).collect();
-    if flickers_for(machine, values, quarry, job).1 * read.len() * STEPS > MOST_WORK {
+    if flickers_for(machine, values, player_traits, job).1 * read.len() * STEPS > MOST_WORK {
         return None;
     }
     let mut all: IndexVec<ParameterId, Stretches> = vec![Vec::new(); values.len()].into();
@@ -35,7 +35,7 @@ pub fn flickering_stretches(
         let mut varied = values.to_vec();
         all[parameter] = stretches(machine.preset.params[parameter].range, |value| {
             varied[parameter.index()] = value;
-            !job.is_cancelled() && flickers(machine, &varied, quarry, job)
+            !job.is_cancelled() && flickers(machine, &varied, player_traits, job)
         });
     }
     Some(all)

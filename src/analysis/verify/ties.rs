@@ -8,19 +8,19 @@ use crate::world::stage::{PlayerRules, Stage, ZoneKind};
 
 /// What the rules' check takes from the stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Quarry {
+pub struct PlayerTraits {
     pub radius: f32,
     /// The most visible that the player gets.
     pub brightest: f32,
 }
 
-impl Default for Quarry {
+impl Default for PlayerTraits {
     fn default() -> Self {
         Self { radius: PlayerRules::default().radius, brightest: 1.0 }
     }
 }
 
-impl Quarry {
+impl PlayerTraits {
     pub fn on(stage: &Stage, rules: &PlayerRules) -> Self {
         let is_lit = stage.zones.iter().any(|zone| zone.kind == ZoneKind::Light);
         Self { radius: rules.radius, brightest: if is_lit { rules.light_visibility.max(1.0) } else { 1.0 } }
@@ -32,7 +32,7 @@ impl Quarry {
 }
 
 /// Of each tie, at least one part must hold. Adds the axes that they speak of.
-pub fn ties(axes: &mut Axes<'_>, machine: &Machine, values: &[f32], quarry: Quarry) -> Vec<Guard> {
+pub fn ties(axes: &mut Axes<'_>, machine: &Machine, values: &[f32], player_traits: PlayerTraits) -> Vec<Guard> {
     let up_to = |high: f32| Span { high, ..Span::ALL };
     let beyond = |low: f32| Span { low: low.next_up(), ..Span::ALL };
     let (no, yes, some) = (Span::at(0.0), Span::at(1.0), beyond(0.0));
@@ -42,16 +42,16 @@ pub fn ties(axes: &mut Axes<'_>, machine: &Machine, values: &[f32], quarry: Quar
     let of_senses = [
         vec![unseen, (Sense::LineOfSight, yes)],
         vec![unseen, (Sense::Angle, up_to(edge))],
-        vec![unseen, (Sense::Distance, up_to(range * quarry.brightest + quarry.radius))],
+        vec![unseen, (Sense::Distance, up_to(range * player_traits.brightest + player_traits.radius))],
         vec![unseen, (Sense::Visibility, some)],
         vec![
             (Sense::Sight, some),
-            (Sense::Distance, beyond(range + quarry.radius)),
+            (Sense::Distance, beyond(range + player_traits.radius)),
             (Sense::Angle, beyond(edge)),
             (Sense::LineOfSight, no),
             (Sense::Visibility, no),
         ],
-        vec![(Sense::Visibility, up_to(quarry.brightest))],
+        vec![(Sense::Visibility, up_to(player_traits.brightest))],
         vec![(Sense::PlayerHidden, no), (Sense::Visibility, no)],
         vec![(Sense::PlayerHidden, yes), (Sense::Visibility, some)],
         vec![(Sense::StrikeReady, no), (Sense::Striking, no)],
@@ -80,7 +80,7 @@ pub fn ties(axes: &mut Axes<'_>, machine: &Machine, values: &[f32], quarry: Quar
         }
         if let [back, front, width] = sizes[..] {
             let corner = glam::Vec2::new(back.abs().max(front.abs()), width / 2.0).length();
-            ties.push(vec![(*axis, no), (0, up_to(corner + quarry.radius))]);
+            ties.push(vec![(*axis, no), (0, up_to(corner + player_traits.radius))]);
             ties.push(vec![(*axis, yes), (0, beyond(back.min(front).min(width / 2.0)))]);
         }
     }

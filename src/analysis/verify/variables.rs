@@ -159,7 +159,7 @@ impl<'a> Variables<'a> {
     }
 
     pub fn set(&self, memory: &mut Memory, position: usize, value: f32) {
-        *memory.clock(self.all[position].slot) = value;
+        *memory.value_mut(self.all[position].slot) = value;
     }
 
     /// What a slot reads, if every one that is not constant reads `rest`.

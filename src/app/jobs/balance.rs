@@ -114,13 +114,12 @@ impl Balance {
             {
                 return Ok(false);
             }
-            Answer::Batch(result, expectations) => {
-                self.batch = Some(Measured::new(setup, result)).filter(|batch| !batch.result.rounds.is_empty());
-                self.expectations = expectations;
+            Answer::Batch(result, _) if result.rounds.is_empty() => return Ok(false),
+            Answer::Sweep(result) if result.cells.is_empty() => return Ok(false),
+            Answer::Batch(result, verdicts) => {
+                (self.batch, self.expectations) = (Some(Measured::new(setup, result)), verdicts)
             }
-            Answer::Sweep(result) => {
-                self.sweep = Some(Measured::new(setup, result)).filter(|sweep| !sweep.result.cells.is_empty())
-            }
+            Answer::Sweep(result) => self.sweep = Some(Measured::new(setup, result)),
             Answer::Influences(result) => self.influences = Some(Measured::new(setup, result)),
             Answer::Tuned(result) => self.tuned = Some(Measured::new(setup, result)),
             Answer::Difficulties(result) => self.difficulties = Some(Measured::new(setup, result)),
@@ -153,7 +152,8 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
         Request::Batch => {
             let batch = batch::play(setup, seeds, job)?;
             let expectations = check::judge(setup, &check::rules_of_cast(setup, job).findings, &batch, job)?;
-            Answer::Batch(batch, expectations)
+            // A check that was cut short proves nothing either way.
+            Answer::Batch(batch, if job.is_cancelled() { Vec::new() } else { expectations })
         }
         Request::Sweep(dials) => Answer::Sweep(sweep::grid(setup, dials, seeds, job)?),
         Request::Influences(metric) => Answer::Influences(influences(setup, metric, seeds, job)?),

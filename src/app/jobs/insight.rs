@@ -159,8 +159,8 @@ impl Insight {
         match selection.chaser {
             Some(chaser) => self.marks.ask((revision, chaser), wake, |_| {
                 let (machine, values) = (setup.machines[chaser].clone(), setup.stage.tuned_preset(chaser).values());
-                let quarry = verify::Quarry::of(&setup.stage);
-                move |job: &Job| (chaser, verify::flickering_stretches(&machine, &values, quarry, job))
+                let player_traits = verify::PlayerTraits::of(&setup.stage);
+                move |job: &Job| (chaser, verify::flickering_stretches(&machine, &values, player_traits, job))
             }),
             None => self.marks = Latest::default(),
         }

@@ -6,6 +6,7 @@ use crate::analysis::balance::metrics::{Metric, Round, Summary};
 use crate::analysis::balance::sweep::Sweep;
 use crate::analysis::balance::trial::{Dial, Trial, dialled};
 use crate::analysis::balance::tune::{Outcome, Tuned, Want};
+use crate::rules::bundled;
 use crate::support::error::{Error, Result, check_format};
 use crate::support::inputs::Content;
 use crate::support::saving::OldFile;
@@ -142,7 +143,7 @@ impl KeptDial {
 
 /// `None` if it has another map than `open`: stages may share a name.
 fn stage_like(kept: StageFile, open: &Setup) -> Result<Option<Stage>> {
-    Ok(Some(kept.into_stage(&mut crate::rules::bundled::preset)?).filter(|stage| stage.grid == open.stage.grid))
+    Ok(Some(kept.into_stage(&mut bundled::preset)?).filter(|stage| stage.grid == open.stage.grid))
 }
 
 fn damaged() -> Error {
@@ -283,7 +284,18 @@ impl Balance {
             sweep: self.sweep.as_ref().map(KeptSweep::of),
         };
         // What is there may be another stage's of the same name, or a newer version's.
-        let is_ours = Self::recalled(home, open).is_ok_and(|old| old.has_results());
+        let has_our_map = |old: ResultsFile| {
+            check_format(old.format, FORMAT)?;
+            let stages = [
+                old.tuned.map(|own| own.stage),
+                old.difficulties.map(|own| own.stage),
+                old.batch.map(|own| own.stage),
+                old.sweep.map(|own| own.stage),
+            ];
+            Ok(stages.into_iter().flatten().any(|kept| matches!(stage_like(kept, open), Ok(Some(_)))))
+        };
+        let is_ours =
+            Text::peek(&path).and_then(|text| ron_text::read(&text.content, FORMAT, has_our_map)).unwrap_or(false);
         files::make_folder(files::folder_of(&path))
             .and_then(|()| {
                 saving::write(&path, Content::Other, ron_layout::write("Results", &file), OldFile::keep_if(!is_ours))

@@ -2,7 +2,7 @@
 
 use crate::analysis::overlay::thresholds::{Threshold, thresholds};
 use crate::analysis::verify;
-use crate::analysis::verify::{Quarry, Report};
+use crate::analysis::verify::{PlayerTraits, Report};
 use crate::app::task::{Task, Waker};
 use crate::rules::Machine;
 use crate::world::sim::World;
@@ -17,7 +17,7 @@ const MOST_CHECKED: usize = 16;
 pub struct Reading {
     machine: Arc<Machine>,
     values: Vec<f32>,
-    quarry: Quarry,
+    player_traits: PlayerTraits,
     pub thresholds: Vec<Threshold>,
     /// Until the check is done, the one from before the edit, so that the list of findings does not blink.
     pub report: Option<Arc<Report>>,
@@ -66,8 +66,8 @@ impl Reading {
     }
 
     fn start(&mut self, wake: &Waker) {
-        let (machine, values, quarry) = (self.machine.clone(), self.values.clone(), self.quarry);
-        self.check = Check::Running(Task::start(wake, move |job| verify::check(&machine, &values, quarry, job)));
+        let (machine, values, player_traits) = (self.machine.clone(), self.values.clone(), self.player_traits);
+        self.check = Check::Running(Task::start(wake, move |job| verify::check(&machine, &values, player_traits, job)));
     }
 }
 
@@ -104,10 +104,10 @@ impl RuleChecks {
         let earlier: Vec<(Arc<Machine>, Option<Arc<Report>>)> =
             self.readings.iter().map(|old| (old.machine.clone(), old.report.clone())).collect();
         let (mut old, earlier_of) = (std::mem::take(&mut self.readings), std::mem::take(&mut self.reading_of));
-        let quarry = Quarry::on(&world.setup.stage, &world.tuning.player);
+        let player_traits = PlayerTraits::on(&world.setup.stage, &world.tuning.player);
         for ((chaser, machine), tuning) in world.setup.machines.iter_enumerated().zip(&world.tuning.chasers) {
             let fits = |reading: &Reading| {
-                reading.is_of(machine) && reading.values == tuning.values && reading.quarry == quarry
+                reading.is_of(machine) && reading.values == tuning.values && reading.player_traits == player_traits
             };
             let position = self.readings.iter().position(fits).unwrap_or(self.readings.len());
             if position == self.readings.len() {
@@ -119,7 +119,7 @@ impl RuleChecks {
                         Reading {
                             machine: machine.clone(),
                             values: tuning.values.clone(),
-                            quarry,
+                            player_traits,
                             thresholds: thresholds(machine, &tuning.values),
                             report: before.and_then(|(_, report)| report.clone()),
                             check: Check::Waiting,

@@ -41,9 +41,10 @@ impl Playback {
             PlaybackCommand::StepSeconds(seconds) => self.step(seconds * self.world.dt.recip().round().max(1.0) as i32),
             PlaybackCommand::JumpToSwitch { chaser, forward } => {
                 let lane = self.timeline.lanes.get(chaser).map_or(&[][..], Vec::as_slice);
-                let here = lane.partition_point(|switch| switch.tick < self.world.tick);
-                let near: Vec<u32> = lane[here.saturating_sub(1)..].iter().take(4).map(|switch| switch.tick).collect();
-                self.jump("switch of this chaser", near.into_iter(), forward);
+                let before = lane[..lane.partition_point(|switch| switch.tick < self.cursor())].last();
+                let after = lane.get(lane.partition_point(|switch| switch.tick <= self.cursor()));
+                let near = [before, after].map(|own| own.map(|switch| switch.tick));
+                self.jump("switch of this chaser", near.into_iter().flatten(), forward);
             }
             PlaybackCommand::SetSpeed(speed) => self.speed = speed,
             PlaybackCommand::Slower => {

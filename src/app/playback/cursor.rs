@@ -4,7 +4,7 @@ use super::breakpoints::Breakpoints;
 use super::ghost::Ghost;
 use super::preview::Preview;
 use super::redo::Redo;
-use super::stepper::{Stepper, is_vast};
+use super::stepper::{Stepper, has_slow_paths};
 use crate::analysis::monitor::Monitor;
 use crate::app::task::Waker;
 use crate::run::recording::Recording;
@@ -167,6 +167,11 @@ impl Playback {
         self.redo.is_some()
     }
 
+    /// The tick that the cursor is at, or on its way to.
+    pub(super) fn cursor(&self) -> u32 {
+        if self.timeline.is_finished() { self.wanted.min(self.timeline.head().tick) } else { self.wanted }
+    }
+
     /// Whether a task has a share in the run, so that adding to a live trace would have to copy it.
     pub fn is_lent(&self) -> bool {
         self.redo.is_some() || self.stepper.is_seeking() || self.stepper.under_way_to().is_some()
@@ -174,9 +179,7 @@ impl Playback {
 
     /// Whether the run on show is behind what was asked of it.
     pub fn is_catching_up(&self) -> bool {
-        self.redo.is_some()
-            || self.stepper.is_seeking()
-            || self.world.tick < self.wanted && !self.timeline.is_finished()
+        self.redo.is_some() || self.stepper.is_seeking() || self.world.tick != self.cursor()
     }
 
     /// Whether ticks are still to be worked out, even if no time passes.
@@ -185,7 +188,7 @@ impl Playback {
         self.is_catching_up()
             || self.coming_ghost.is_some()
             || self.ghost.as_ref().is_some_and(|ghost| ghost.is_behind(horizon))
-            || !self.timeline.is_finished() && self.timeline.head().tick < horizon
+            || !self.timeline.is_finished() && self.timeline.head().tick < horizon && self.stepper.fault.is_none()
     }
 
     /// Whether a changed value takes effect at the cursor, and not from the start.
@@ -193,7 +196,7 @@ impl Playback {
         (self.is_playing || self.edits_from_cursor)
             && self.run().log.is_none()
             && self.world.outcome.is_none()
-            && self.world.tick > 0
+            && self.wanted > 0
     }
 
     pub fn take_message(&mut self) -> Option<String> {
@@ -220,27 +223,30 @@ impl Playback {
 
     pub fn step(&mut self, ticks: i32) {
         self.pause();
-        self.seek(self.world.tick.saturating_add_signed(ticks));
+        self.seek(self.cursor().saturating_add_signed(ticks));
     }
 
-    /// Jumps to the nearest of `ticks` in one direction. `what` is what happens on them.
-    pub fn jump(&mut self, what: &str, ticks: impl Iterator<Item = u32>, forward: bool) {
-        let now = self.world.tick;
+    /// Jumps to the nearest of `ticks` in one direction, and returns it. `what` is what happens on them.
+    pub fn jump(&mut self, what: &str, ticks: impl Iterator<Item = u32>, forward: bool) -> Option<u32> {
+        let now = self.cursor();
         self.pause();
-        match if forward { ticks.filter(|tick| *tick > now).min() } else { ticks.filter(|tick| *tick < now).max() } {
+        let nearest =
+            if forward { ticks.filter(|tick| *tick > now).min() } else { ticks.filter(|tick| *tick < now).max() };
+        match nearest {
             Some(tick) => self.seek(tick),
             None => {
                 self.message =
                     Some(format!("There is no {what} {} this tick.", if forward { "after" } else { "before" }))
             }
         }
+        nearest
     }
 
     /// For when the worlds at the cursor belong to a run that has been replaced.
     pub(super) fn start_afresh(&mut self) {
         self.generation += 1;
         self.stepper = Stepper::default();
-        if is_vast(&self.timeline) {
+        if has_slow_paths(&self.timeline) {
             self.previous = self.timeline.kept_before(self.wanted.saturating_sub(1)).clone();
             self.world = self.previous.clone();
         } else {
@@ -284,8 +290,11 @@ impl Playback {
         };
         self.update_ghost(horizon, start + slice);
         // A task gets on by itself, so nobody need wait for it.
-        self.play_on(horizon, if is_vast(&self.timeline) { start } else { start + slice });
+        self.play_on(horizon, if has_slow_paths(&self.timeline) { start } else { start + slice });
         self.compare_with_recording();
+        if let Some(fault) = self.stepper.fault.as_ref().filter(|_| self.is_playing || self.is_catching_up()) {
+            (self.message, self.is_playing, self.wanted) = (Some(fault.to_string()), false, self.world.tick);
+        }
     }
 
     fn update_ghost(&mut self, horizon: u32, deadline: Instant) {

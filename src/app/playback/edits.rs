@@ -11,12 +11,19 @@ use std::sync::Arc;
 use std::time::Instant;
 
 impl Playback {
+    fn has_player(&self) -> bool {
+        self.is_by_hand() && self.hand_end.is_some_and(|end| self.wanted >= end)
+    }
+
+    /// The tick on which an input would act. For whoever has the player, the first that is not yet played or under way.
+    pub fn input_tick(&self) -> u32 {
+        let unplayed = self.stepper.under_way_to().unwrap_or(self.timeline.head().tick).max(self.wanted);
+        if self.has_player() { unplayed } else { self.world.tick }
+    }
+
     /// What the person's hands are doing. A deliberate input takes the player over from the cursor on.
     pub fn steer(&mut self, input: Input, is_deliberate: bool) {
-        let has_player = self.is_by_hand() && self.hand_end.is_some_and(|end| self.wanted >= end);
-        // Whoever has the player acts on the first tick that is not yet played or under way.
-        let unplayed = self.stepper.under_way_to().unwrap_or(self.timeline.head().tick).max(self.wanted);
-        let tick = if has_player { unplayed } else { self.world.tick };
+        let (has_player, tick) = (self.has_player(), self.input_tick());
         let is_possible = self.run().log.is_none() && self.world.outcome.is_none() && self.redo.is_none();
         if !is_possible || !(is_deliberate || has_player && self.is_playing) {
             return;

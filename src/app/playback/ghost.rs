@@ -26,7 +26,11 @@ impl Ghost {
     }
 
     pub(super) fn is_behind(&self, tick: u32) -> bool {
-        self.stepper.is_seeking() || self.is_growing && !self.timeline.is_finished() && self.timeline.head().tick < tick
+        self.stepper.is_seeking()
+            || self.is_growing
+                && self.stepper.fault.is_none()
+                && !self.timeline.is_finished()
+                && self.timeline.head().tick < tick
     }
 
     /// Goes to `time`, plays on toward `horizon`, and finds where `other` parts from it.

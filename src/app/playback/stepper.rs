@@ -6,6 +6,7 @@ use super::redo::{PATIENCE, extend};
 use crate::analysis::monitor::Monitor;
 use crate::app::task::{Task, Waker};
 use crate::run::Timeline;
+use crate::support::error::Error;
 use crate::world::sim::World;
 use std::time::Instant;
 
@@ -19,10 +20,12 @@ pub(super) struct Stepper {
     further: Option<(Task<Vec<World>>, u32)>,
     /// The worlds before and at a tick.
     seeking: Option<Task<[World; 2]>>,
+    /// Of a task that failed. The same ticks would fail again, so no more are tried.
+    pub fault: Option<Error>,
 }
 
-pub(super) fn is_vast(timeline: &Timeline<Monitor>) -> bool {
-    timeline.run().setup.nav.is_vast()
+pub(super) fn has_slow_paths(timeline: &Timeline<Monitor>) -> bool {
+    timeline.run().setup.nav.is_slow()
 }
 
 impl Stepper {
@@ -37,13 +40,13 @@ impl Stepper {
 
     /// Plays the timeline on toward the tick `to`.
     pub fn extend(&mut self, timeline: &mut Timeline<Monitor>, to: u32, deadline: Instant, wake: &Waker) {
-        if !is_vast(timeline) {
+        if !has_slow_paths(timeline) {
             return extend(timeline, to, || Instant::now() >= deadline);
         }
         loop {
             let head = timeline.head();
             let last = timeline.within_reach(to).min(head.tick + (MOST_HANDED / (head.chasers.len() + 1)) as u32);
-            if self.further.is_none() && head.tick < last && !timeline.is_finished() {
+            if self.further.is_none() && self.fault.is_none() && head.tick < last && !timeline.is_finished() {
                 let (run, mut world, began) = (timeline.run().clone(), head.clone(), Instant::now());
                 let task = Task::start(wake, move |job| {
                     let mut worlds = Vec::new();
@@ -64,7 +67,10 @@ impl Stepper {
                 return;
             };
             self.further = None;
-            done.into_iter().flatten().for_each(|world| timeline.append(world));
+            match done {
+                Ok(worlds) => worlds.into_iter().for_each(|world| timeline.append(world)),
+                Err(fault) => self.fault = Some(fault),
+            }
             if patience.is_none() {
                 return;
             }
@@ -80,7 +86,7 @@ impl Stepper {
         deadline: Instant,
         wake: &Waker,
     ) -> Option<World> {
-        if self.seeking.is_none() && tick != world.tick {
+        if self.seeking.is_none() && self.fault.is_none() && tick != world.tick {
             let kept = timeline.kept_before(tick.saturating_sub(1));
             let mut from = if (kept.tick..tick).contains(&world.tick) { &*world } else { kept }.clone();
             let run = timeline.run().clone();
@@ -94,7 +100,7 @@ impl Stepper {
                 }
                 [from, next]
             };
-            if !is_vast(timeline) {
+            if !has_slow_paths(timeline) {
                 let previous;
                 [previous, *world] = play(&|| false);
                 return Some(previous);
@@ -104,7 +110,7 @@ impl Stepper {
         let done = self.seeking.as_ref()?.wait_for(deadline.saturating_duration_since(Instant::now()))?;
         self.seeking = None;
         let previous;
-        [previous, *world] = done.ok()?;
+        [previous, *world] = done.map_err(|fault| self.fault = Some(fault)).ok()?;
         Some(previous)
     }
 }

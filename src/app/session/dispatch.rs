@@ -165,8 +165,8 @@ impl Session {
     fn jump_to_finding(&mut self, forward: bool) -> Result<()> {
         let in_this_run = self.jobs.insight.findings.iter().filter(|finding| finding.probe.is_none());
         let mut timed = in_this_run.filter_map(|finding| Some((finding.first?.0, finding)));
-        self.playback.jump("finding", timed.clone().map(|(tick, _)| tick), forward);
-        match timed.find(|(tick, _)| *tick == self.playback.world.tick) {
+        let to = self.playback.jump("finding", timed.clone().map(|(tick, _)| tick), forward);
+        match timed.find(|(tick, _)| Some(*tick) == to) {
             Some((_, finding)) => self.open_finding(&finding.clone()),
             None => Ok(()),
         }

@@ -144,7 +144,12 @@ impl Session {
         self.document = Document::new(setup.clone(), is_saved);
         self.document.revision = revision + 1;
         self.files.switch_to(loaded);
-        self.jobs = Jobs::new(self.jobs.wake.clone());
+        // A file that is being made, and a game's trace that is not yet saved, outlive the stage.
+        self.jobs = Jobs {
+            sharing: self.jobs.sharing.take(),
+            game: self.jobs.game.take(),
+            ..Jobs::new(self.jobs.wake.clone())
+        };
         self.playback.drop_ghost();
         self.playback.show(Run::new(setup));
         self.notices = Notices::default();

@@ -1,4 +1,4 @@
-//! The parts of a session, and one frame's upkeep of them.
+//! The parts of a session, and how a change to the stage reaches them.
 
 use crate::app::change::Change;
 use crate::app::command::Question;
@@ -74,7 +74,6 @@ impl Session {
         let chaser = setup.machines.indices().rev().max_by_key(|chaser| setup.machines[*chaser].edges.len());
         self.selection = Selection { chaser, finding: None };
         let recalled = self.settings.home().and_then(|home| self.notices.report(Balance::recalled(home, setup)));
-        self.jobs.sneaking = Default::default();
         self.jobs.balance = recalled.unwrap_or_default();
         self.notices.remark(self.files.all().filter_map(|file| Some(doubt_about(file)?.to_string())).collect());
         for warning in warnings {

@@ -7,7 +7,7 @@ use crate::rules::Preset;
 use crate::rules::edit::{reread, with_tuning_of};
 use crate::support::error::Result;
 use crate::support::files;
-use crate::support::words::some_of;
+use crate::support::words::listed;
 use crate::world::stage::ChaserId;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ impl Session {
         preset.source.iter_mut().for_each(|source| source.path.clone_from(&path));
         let mut stage = self.stage().clone();
         let alike = stage.users_of(&stage.chasers[chaser].preset);
-        let names = some_of(alike.iter().map(|id| stage.chasers[*id].name.clone()).collect());
+        let names = listed(alike.iter().map(|id| stage.chasers[*id].name.clone()).collect());
         let news = format!("{} It now drives {names}.", preset.doc);
         let (key, preset) = (stage.key_for(&preset.name, &preset), Arc::new(preset));
         alike.into_iter().for_each(|id| stage.give_preset(id, &key, preset.clone()));

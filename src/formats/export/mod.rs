@@ -4,8 +4,9 @@ pub mod csharp;
 mod files;
 mod format;
 pub mod godot;
+mod identifiers;
 mod names;
-mod shared;
+mod unity_copies;
 mod values;
 mod write;
 

@@ -6,13 +6,6 @@ use crate::support::spreadsheet::{csv_bytes, spreadsheet_text};
 use crate::support::unique_keys;
 use std::collections::{BTreeMap, BTreeSet};
 
-impl Parameter {
-    /// As the engine's own script wants it.
-    pub fn engine_value(&self) -> f32 {
-        self.value * self.engine_scale.unwrap_or(1.0)
-    }
-}
-
 /// One flat object. Rust prints an `f32` with its shortest digits, so 0.1 stays 0.1.
 pub fn to_json(preset: &Preset) -> String {
     let line = |parameter: &Parameter| {

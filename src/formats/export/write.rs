@@ -3,7 +3,7 @@
 use super::files::files_for;
 use super::format::{ExportedFile, Format};
 use super::values::import_json;
-use super::{godot, shared, values};
+use super::{godot, unity_copies, values};
 use crate::rules::Preset;
 use crate::rules::edit::changes;
 use crate::support::digest::Digest;
@@ -24,7 +24,7 @@ pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) 
     let (mut planned, mut spare) = (Vec::new(), Vec::new());
     for file in files_for(format, preset, original)? {
         let is_named = !format.is_folder() || names_resource && file.name.ends_with(".tres");
-        let mut copies = shared::copies(folder, &file.name).into_iter();
+        let mut copies = unity_copies::copies(folder, &file.name).into_iter();
         let path = if is_named { target.to_owned() } else { copies.next().unwrap_or(folder.join(&file.name)) };
         spare.extend(copies);
         let content = if file.name.ends_with(".json") { Content::Values } else { Content::Other };

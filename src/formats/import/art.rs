@@ -3,7 +3,7 @@
 use super::level::{Level, Purpose, Sprite, TileKind, spanning};
 use crate::support::digest::Digest;
 use crate::support::error::{Error, Result};
-use crate::support::words::some_of;
+use crate::support::words::listed;
 use crate::support::{files, limits};
 use glam::{Affine2, IVec2, UVec2, Vec2};
 use std::collections::BTreeMap;
@@ -168,7 +168,7 @@ impl Art {
             is_real,
             files: pictures.keys().map(|own| own.to_path_buf()).collect(),
             note: (!absent.is_empty())
-                .then(|| format!("Art that is missing or is no PNG is not shown: {}.", some_of(absent))),
+                .then(|| format!("Art that is missing or is no PNG is not shown: {}.", listed(absent))),
             uppermost,
             names: level.kinds.iter().map(|kind| kind.name.clone()).collect(),
         }

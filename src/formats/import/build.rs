@@ -13,7 +13,7 @@ use crate::support::error::{Error, Result};
 use crate::support::files;
 use crate::support::text::Text;
 use crate::support::unit::Unit;
-use crate::support::words::some_of;
+use crate::support::words::listed;
 use crate::world::stage::{Cell, Choices, LevelSource, Role, Stage};
 use glam::Vec2;
 use std::collections::BTreeMap;
@@ -166,7 +166,7 @@ fn build(path: &Path, level: &mut Level, choices: &Choices) -> Result<Imported> 
     let own_actors: Vec<Vec2> =
         stage.chasers.iter().filter(|_| placed.has_own_chasers).map(|own| own.at).chain(player).collect();
     let judgement = judge(&stage, &rooms, &own_actors);
-    let taken = some_of(picks.iter().map(|pick| pick.candidate.title()).collect());
+    let taken = listed(picks.iter().map(|pick| pick.candidate.title()).collect());
     let question = judgement.objection.filter(|_| is_guessed).map(|objection| match picks.is_empty() {
         true => "Nothing in this level says what its walls are.".to_owned(),
         false => format!("With {taken} for its walls, {objection}."),

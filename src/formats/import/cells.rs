@@ -2,7 +2,7 @@
 
 use super::candidates::{Part, Pick};
 use super::evidence::{COVERED, lying_over};
-use super::level::{Level, grid_of};
+use super::level::{Level, TileKind, grid_of};
 use super::names;
 use super::raster::Mask;
 use crate::support::error::{Error, Result};
@@ -50,7 +50,7 @@ fn add_water(level: &Level, layer: usize, fineness: i32, walls: &mut Mask, fence
             (*is_water, *is_wall) = (*is_water && *is_wall, *is_wall && !*is_water);
         }
     }
-    let is_open = |kind: &super::level::TileKind| {
+    let is_open = |kind: &TileKind| {
         kind.shapes.is_empty()
             && names::mark(&kind.class, &kind.properties).is_some_and(|mark| mark.cell == Cell::Floor)
     };

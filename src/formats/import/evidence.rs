@@ -8,7 +8,7 @@ use super::candidates::{self, Candidate, Part, Pick, meaning_of_layer};
 use super::level::{Layer, Level, Object, Purpose};
 use super::names::{self, Meaning};
 use super::raster::Mask;
-use crate::support::words::some_of;
+use crate::support::words::listed;
 use crate::world::stage::Cell;
 use glam::Vec2;
 
@@ -157,7 +157,7 @@ pub fn weigh(level: &Level, all: &[Candidate], actors: &[Vec2]) -> Evidence {
     let doubted: Vec<String> = unknown.iter().filter(may_block).map(|own| own.name.clone()).collect();
     if found.has_walls() {
         found.doubts.extend(
-            (!doubted.is_empty()).then(|| format!("Nothing says whether {} should block too.", some_of(doubted))),
+            (!doubted.is_empty()).then(|| format!("Nothing says whether {} should block too.", listed(doubted))),
         );
     } else if unknown.iter().any(|own| matches!(own.part, Part::Layer(_))) {
         found.picks.clear();

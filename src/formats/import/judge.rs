@@ -1,7 +1,7 @@
 //! Whether a stage that was imported can be what its designer meant.
 
-use crate::support::words::some_of;
-use crate::world::stage::{Grid, Stage};
+use crate::support::words::listed;
+use crate::world::stage::{Chaser, Grid, Stage};
 use glam::Vec2;
 
 /// The floor, in parts between which nobody can walk.
@@ -115,9 +115,8 @@ pub fn judge(stage: &Stage, rooms: &Rooms<'_>, own_actors: &[Vec2]) -> Judgement
         .goals
         .iter()
         .map(|own| ("a goal".to_owned(), own.at, tile + own.size.max_element().min(8.0 * tile) / 2.0));
-    let is_off_route = |own: &&crate::world::stage::Chaser| {
-        own.route.iter().any(|point| rooms.near(*point, tile) != rooms.near(own.at, tile))
-    };
+    let is_off_route =
+        |own: &&Chaser| own.route.iter().any(|point| rooms.near(*point, tile) != rooms.near(own.at, tile));
     let lists: [(&str, Vec<String>); 3] = [
         (
             "Inside a wall",
@@ -144,7 +143,7 @@ pub fn judge(stage: &Stage, rooms: &Rooms<'_>, own_actors: &[Vec2]) -> Judgement
     ];
     let said = |(what, mut names): (&str, Vec<String>)| {
         names.dedup();
-        (!names.is_empty()).then(|| format!("{what}: {}.", some_of(names)))
+        (!names.is_empty()).then(|| format!("{what}: {}.", listed(names)))
     };
     let mut doubts: Vec<String> = lists.into_iter().filter_map(said).collect();
     let reached = home.map_or(0, |room| rooms.cells[room].len());

@@ -97,7 +97,7 @@ pub fn merge_stages(new: &Stage, old: &Stage) -> (Stage, Vec<String>) {
     for (id, chaser) in new.chasers.iter_enumerated() {
         let Some(kept) = stage.chasers.position(|kept| kept.name == chaser.name) else { continue };
         take_if_untouched(&mut stage.chasers[kept].heading, chaser.heading, 0.0);
-        if !stage.preset_of(kept).has_rules_of(new.preset_of(id)) {
+        if stage.preset_of(kept).bare_rules() != new.preset_of(id).bare_rules() {
             let [own, other] = [stage.preset_of(kept), new.preset_of(id)].map(|preset| &preset.name);
             notes.push(format!("{} keeps the rules that it had ({own}), and not the input's ({other}).", chaser.name));
         }

@@ -101,7 +101,7 @@ impl<'a> Reader<'a> {
     fn put_coordinate(&mut self, owner: &'a Expression, name: &str, value: Value) {
         let text = owner.words();
         if name == "y"
-            && self.cast.is_flat
+            && self.inputs.is_flat
             && mentions(&text, "velocity")
             && !matches!(value, Value::Coordinate(_) | Value::Number(Formula::Number(0.0)))
         {

@@ -2,7 +2,8 @@
 
 use super::calls::{self, Meaning};
 use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
-use super::reader::Reader;
+use super::reader::{Reader, VELOCITY};
+use super::scene::TRIGGER;
 use super::syntax::Expression;
 use super::value::{Thing, Value, Vector, distance, mentions};
 use crate::rules::function::Function;
@@ -35,7 +36,7 @@ impl<'a> Reader<'a> {
     /// `written` are the arguments as the script has them, without the object.
     pub fn builtin(&mut self, meaning: Meaning, arguments: &[Value], written: &'a [Expression]) -> Value {
         if let Some(position) =
-            arguments.iter().position(|own| matches!(own, Value::Either(..))).filter(|_| self.works())
+            arguments.iter().position(|own| matches!(own, Value::Either(..))).filter(|_| self.spend_work())
             && let Value::Either(test, sides) = &arguments[position]
         {
             return self.branch(test.clone(), &mut |reader, holds| {
@@ -52,7 +53,8 @@ impl<'a> Reader<'a> {
     }
 
     fn on_objects(&mut self, meaning: Meaning, arguments: &[Value]) -> Option<Value> {
-        use {Meaning as Is, Value::Thing as Object};
+        use Meaning as Is;
+        use Value::Thing as Object;
         let own = |thing: &Thing| matches!(thing, Thing::Own | Thing::Script(_) | Thing::Agent);
         Some(match (meaning, arguments) {
             (Is::Same | Is::Collider | Is::Element, [Value::Found(test, element)]) => {
@@ -65,25 +67,25 @@ impl<'a> Reader<'a> {
                 [first @ (Object(_) | Value::Number(_) | Value::Point(_) | Value::Word(_))],
             ) if !matches!(first, Object(Thing::Node(_))) || meaning == Is::Same => first.clone(),
             (Is::Same, [_, method @ Value::Word(_)]) => method.clone(),
-            (Is::Position, [Object(Thing::Other(name))]) if mentions(name, calls::PRESENTATION) => return None,
+            (Is::Position, [Object(Thing::Other(name))]) if calls::is_for_show(name) => return None,
             (Is::Position, [first @ (Object(_) | Value::Point(_))]) => Value::Point(self.point_of(first)),
             (Is::Forward, [Object(thing)]) if own(thing) => Value::Vector(Vector::Forward(ONE)),
-            (Is::Up | Is::Right, [Object(thing)]) if own(thing) && self.cast.is_flat => {
+            (Is::Up | Is::Right, [Object(thing)]) if own(thing) && self.inputs.is_flat => {
                 Value::Vector(Vector::Forward(ONE))
             }
             (Is::Up, [Object(thing)]) if own(thing) => Value::Vector(Vector::Up),
             // Godot's forward is minus z in 3D, and x in 2D.
             (Is::Flat, [Object(Thing::Own)]) => {
-                Value::Vector(Vector::Forward(Formula::Number(if self.cast.is_flat { 1.0 } else { -1.0 })))
+                Value::Vector(Vector::Forward(Formula::Number(if self.inputs.is_flat { 1.0 } else { -1.0 })))
             }
             (Is::Rotation, [Object(thing)]) if own(thing) => Value::Rotation(Vector::Forward(ONE)),
             (Is::Velocity, [Object(thing)]) if own(thing) => {
-                self.known.get(super::reader::VELOCITY).map_or(Value::Vector(Vector::Velocity), |own| own.0.clone())
+                self.known.get(VELOCITY).map_or(Value::Vector(Vector::Velocity), |own| own.0.clone())
             }
             (Is::Component, [Object(thing), Value::Word(kind)]) if own(thing) => Object(self.thing_named("", kind)),
             (Is::Component, [Object(Thing::Other(name)), ..]) if name == WALL => Value::Null,
             (Is::Component, [Object(Thing::Player), Value::Word(kind)])
-                if mentions(kind, "enem bullet projectile") || *kind == self.cast.classes[self.cast.main].name =>
+                if mentions(kind, "enem bullet projectile") || *kind == self.inputs.classes[self.inputs.main].name =>
             {
                 Value::Null
             }
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
                 Value::Truth(self.truth_of(list))
             }
             (Is::Radius, [Object(Thing::Other(collider))]) if mentions(collider, "spherecollider circlecollider") => {
-                Value::Number(self.radius_of(super::scene::TRIGGER))
+                Value::Number(self.radius_of(TRIGGER))
             }
             (Is::Yes | Is::No, _) => Value::truth(meaning == Is::Yes),
             (Is::AnyOne, [Object(Thing::Route)]) => {
@@ -172,7 +174,7 @@ impl<'a> Reader<'a> {
                 Coordinate(Box::new(own.clone()))
             }
             (Is::Vertical, [own @ (Arrow(_) | Point(_))]) => {
-                if self.cast.is_flat {
+                if self.inputs.is_flat {
                     Coordinate(Box::new(own.clone()))
                 } else {
                     Height
@@ -199,8 +201,8 @@ impl<'a> Reader<'a> {
                 Arrow(Vector::Zero)
             }
             (Is::NewVector, [Number(Formula::Number(0.0)), _, Number(Formula::Number(0.0))]) => Arrow(Vector::Zero),
-            (Is::Up, []) if !self.cast.is_flat => Arrow(Vector::Up),
-            (Is::Forward, []) if !self.cast.is_flat => Arrow(Vector::Forward(ONE)),
+            (Is::Up, []) if !self.inputs.is_flat => Arrow(Vector::Up),
+            (Is::Forward, []) if !self.inputs.is_flat => Arrow(Vector::Forward(ONE)),
             (Is::Toward, [Point(HERE), to, Number(step)]) if is_place(to) => {
                 Value::Stride(Vector::Between(HERE, self.point_of(to), Some(ONE)).times(step.clone())?)
             }

@@ -3,7 +3,7 @@
 //! A name is looked up in small letters and with no underscores. What it is called on counts as its first argument, so
 //! `a.distance_to(b)` and `Vector3.Distance(a, b)` are one row.
 
-use super::value::has_word;
+use super::value::{has_word, mentions};
 use crate::support::words::loosely;
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -77,7 +77,6 @@ pub enum Meaning {
     Modulo,
     Tick,
     Clock,
-    Milliseconds,
     // Senses.
     Touches,
     Overlap,
@@ -210,7 +209,6 @@ const ROWS: &[(Meaning, &str)] = &[
     (Modulo, "wrapi posmod fmod"),
     (Tick, "deltatime fixeddeltatime getphysicsprocessdeltatime getprocessdeltatime"),
     (Clock, "time fixedtime timesincelevelload realtimesincestartup"),
-    (Milliseconds, "getticksmsec"),
     (Touches, "checksphere"),
     (Overlap, "overlapsphere overlapcircle overlapcircleall"),
     (ThickRay, "spherecast circlecast"),
@@ -326,7 +324,7 @@ pub const ROUTE: &str = "waypoint patrol point path route post marker spot node 
 pub const WALLS: &str = "obstacle obstruct wall cover block ground environment terrain level world solid";
 pub const HURTS: &str = "damage hurt hit attack harm";
 pub const KILLS: &str = "kill die death dead gameover loselife caught catch respawn loadcheckpoint";
-pub const PRESENTATION: &str = "anim audio sound sfx music sprite render mesh particle light text label icon bar slider debug gizmo \
+const PRESENTATION: &str = "anim audio sound sfx music sprite render mesh particle light text label icon bar slider debug gizmo \
     effect vfx tween material image canvas camera handles";
 /// What is spawned and is no shot.
 pub const LEFTOVERS: &str =
@@ -343,3 +341,8 @@ pub fn is_hit(method: &str) -> bool {
 /// On an object that is not known, such a call may well be what moves the enemy.
 pub const MOVES: &str =
     "move goto chase follow destination patrol seek wander flee changestate setstate transition attack shoot";
+
+/// The "mesh" in "NavMesh" is not.
+pub fn is_for_show(name: &str) -> bool {
+    mentions(&loosely(name).replace("navmesh", ""), PRESENTATION)
+}

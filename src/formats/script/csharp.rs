@@ -4,6 +4,7 @@ use super::syntax::{
     self, Class, Expression, Field, Kind, Method, Source, Statement, assignment, binary, chain, name, part, parts,
 };
 use crate::support::error::Result;
+use crate::support::words::shorten;
 use tree_sitter::Node;
 
 pub fn lower(text: &str, file: usize) -> Result<Vec<Class>> {
@@ -374,7 +375,7 @@ impl Lowering<'_> {
                 Some(body) if body.kind() == "block" => self.statements(body),
                 _ => vec![self.0.statement(node, None, Kind::Return(at("body")))],
             }),
-            _ => Expression::Unread(crate::support::words::shorten(&text())),
+            _ => Expression::Unread(shorten(&text())),
         }
     }
 }

@@ -1,11 +1,11 @@
 //! The steps and names of a preset that is still being made, each with the lines that it came from.
 
-use super::formula::{Formula, NameId};
+use super::formula::{Formula, NameId, PLAYER};
 use super::syntax::Line;
 use super::value::{Origin, Value};
 use crate::rules::effect::Kind;
 use crate::rules::sense::Topic;
-use crate::rules::{Action, Order, Setting};
+use crate::rules::{Action, Order, Part, Setting};
 use crate::support::unit::Unit;
 use std::collections::BTreeSet;
 
@@ -141,9 +141,7 @@ impl Draft {
     }
 
     pub fn fires(&self) -> bool {
-        self.steps()
-            .iter()
-            .any(|step| matches!(step.deed, Deed::Act(action, _) if action.needs(crate::rules::Part::Gun)))
+        self.steps().iter().any(|step| matches!(step.deed, Deed::Act(action, _) if action.needs(Part::Gun)))
     }
 
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
@@ -151,9 +149,8 @@ impl Draft {
     }
 
     pub fn minds_player(&self) -> bool {
-        self.formulas().any(|own| {
-            own.parts().contains(&&super::formula::PLAYER) || own.has_sense(|sense| sense.topic() == Topic::Player)
-        })
+        self.formulas()
+            .any(|own| own.parts().contains(&&PLAYER) || own.has_sense(|sense| sense.topic() == Topic::Player))
     }
 
     /// Drops whatever cannot reach an action: animation, sound, logging and the variables that feed them.

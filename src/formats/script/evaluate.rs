@@ -1,9 +1,10 @@
 //! Expressions to values.
 
 use super::calls::{self, Meaning, meaning};
+use super::fields;
 use super::formula::{self, Formula};
 use super::reader::Reader;
-use super::syntax::Expression;
+use super::syntax::{Expression, Field};
 use super::value::{Thing, Value, has_word, mentions};
 use crate::rules::function::Function;
 use crate::rules::{Action, Target};
@@ -24,7 +25,7 @@ fn measured_afresh(number: Formula) -> Formula {
 
 impl<'a> Reader<'a> {
     pub fn evaluate(&mut self, expression: &'a Expression) -> Value {
-        if !self.works() {
+        if !self.spend_work() {
             return Value::Null;
         }
         let value = match expression {
@@ -97,7 +98,7 @@ impl<'a> Reader<'a> {
             Value::Thing(Thing::Agent) if self.draft.agent.is_none() => None,
             _ => return,
         };
-        let (main, scope) = (self.cast.main, &self.scopes[self.scopes.len() - 1]);
+        let (main, scope) = (self.inputs.main, &self.scopes[self.scopes.len() - 1]);
         let is_plain = |part: &&Expression| match part {
             Expression::Name(name) => !scope.locals.contains_key(name) && !["self", "super"].contains(&name.as_str()),
             Expression::Call(function, _) => {
@@ -125,7 +126,7 @@ impl<'a> Reader<'a> {
             _ if self.exported(expression).is_some() => false,
             Expression::Call(function, arguments) if let Expression::Member(written, name) = &**function => {
                 let (owner, value) = self.member(written, name, Some(arguments));
-                let is_for_show = mentions(&function.words(), calls::PRESENTATION);
+                let is_for_show = calls::is_for_show(&function.words());
                 // A tween is for show, unless it is of the enemy's own place.
                 let slides = text.contains("(self, ") && text.contains("position");
                 matches!(value, Value::Unknown(_))
@@ -157,7 +158,7 @@ impl<'a> Reader<'a> {
                 self.builtin(meaning, &[], &[])
             }
             _ if let Some(class) = self
-                .cast
+                .inputs
                 .classes
                 .iter()
                 .position(|class| class.name == name && class.file != 0)
@@ -166,7 +167,7 @@ impl<'a> Reader<'a> {
                 Value::Thing(Thing::Script(class))
             }
             _ if self
-                .cast
+                .inputs
                 .classes
                 .iter()
                 .flat_map(|class| &class.enums)
@@ -222,7 +223,7 @@ impl<'a> Reader<'a> {
                 self.builtin(meaning, &[&[Value::Thing(Thing::Own)], &values[..]].concat(), arguments)
             }
             Some(meaning) => self.builtin(meaning, &values, arguments),
-            None if name.starts_with("get_") && arguments.is_empty() || mentions(name, calls::PRESENTATION) => {
+            None if name.starts_with("get_") && arguments.is_empty() || calls::is_for_show(name) => {
                 Value::Thing(Thing::Other(name.to_owned()))
             }
             None => Value::Unknown(String::new()),
@@ -251,7 +252,7 @@ impl<'a> Reader<'a> {
             Value::Found(_, element) => *element,
             Value::Thing(Thing::Player) => list,
             Value::Thing(Thing::Route) => {
-                let is_number = |field: &&super::syntax::Field| !super::fields::is_list(field);
+                let is_number = |field: &&Field| !fields::is_list(field);
                 let counter = index
                     .parts()
                     .into_iter()
@@ -271,7 +272,7 @@ impl<'a> Reader<'a> {
     /// The owner, and its member. With no `arguments` that is a property.
     fn member(&mut self, owner: &'a Expression, name: &str, arguments: Option<&'a [Expression]>) -> (Value, Value) {
         let text = owner.words();
-        let mut enums = self.cast.classes.iter().flat_map(|class| &class.enums);
+        let mut enums = self.inputs.classes.iter().flat_map(|class| &class.enums);
         if enums.any(|own| Some(own.0.as_str()) == text.rsplit('.').next() && own.1.iter().any(|member| member == name))
         {
             return (Value::Null, Value::Word(name.to_owned()));

@@ -4,7 +4,7 @@
 //! declares is matched, and the helpers themselves are read only for the settings that were written into them.
 
 use super::csharp::snippet;
-use super::formula::Formula;
+use super::formula::{Formula, HERE};
 use super::reader::{Export, Reader};
 use super::syntax::{Class, Expression, Kind, Statement, all_statements};
 use super::value::{Value, distance};
@@ -156,7 +156,7 @@ fn is_about_body(statement: &Statement, export: &mut Export) -> bool {
 impl<'a> Reader<'a> {
     /// `None` unless the class is an export, and this is one of the things that it takes from Chaselab.
     pub fn exported(&mut self, expression: &'a Expression) -> Option<Value> {
-        self.cast.export?;
+        self.inputs.export?;
         let (stands, holes) = PATTERNS.iter().find_map(|(pattern, stands)| {
             let mut holes = [None; 4];
             fits(pattern, expression, &mut holes).then_some((*stands, holes))
@@ -181,7 +181,7 @@ impl<'a> Reader<'a> {
                         _ => argument(hole, *kind == Given::Point),
                     });
                 let formula = match (function, &given.collect::<Option<Vec<Formula>>>()?[..]) {
-                    (Function::DistanceTo, [to]) => distance(&super::formula::HERE, to),
+                    (Function::DistanceTo, [to]) => distance(&HERE, to),
                     (_, given) => Formula::Call(function, given.to_vec()),
                 };
                 typed(formula, function.declaration().gives)
@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read_body_of_export(&mut self) {
-        let Some(export) = self.cast.export else { return };
+        let Some(export) = self.inputs.export else { return };
         let mut amount = |expression: &'a Expression| {
             let value = self.evaluate(expression);
             self.number_of(&value)
@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
         self.draft.state_speeds = export.state_speeds.iter().map(|(state, own)| (state.clone(), amount(own))).collect();
         self.draft.settings.splice(0..0, settings);
         self.draft.snaps_facing = export.snaps_facing.as_ref().map(|test| self.test(test));
-        let mut enums = self.cast.classes.iter().flat_map(|class| &class.enums);
+        let mut enums = self.inputs.classes.iter().flat_map(|class| &class.enums);
         self.draft.first_state = enums.find(|own| own.0 == "State").and_then(|own| own.1.first().cloned());
         self.draft.notes.add(&export.notes);
         self.draft.notes.add(&self.origin);

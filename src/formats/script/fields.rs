@@ -1,12 +1,13 @@
 //! A script's fields: which are sliders, which are variables, and which stand for the player, the agent or the route.
 
-use super::calls;
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula, HERE, NameId};
-use super::reader::Reader;
+use super::reader::{Reader, Scope};
 use super::syntax::{Expression, Field};
 use super::value::{Origin, Thing, Value, Vector, has_word, is_mask, mentions};
+use super::{calls, exported};
 use crate::rules::{Action, Order, Target};
+use crate::support::words::shorten;
 
 const NUMBER_TYPES: [&str; 6] = ["float", "int", "double", "long", "uint", "short"];
 
@@ -35,7 +36,7 @@ pub fn any_of(name: NameId, mut options: Vec<Value>) -> Value {
 impl<'a> Reader<'a> {
     /// With its key, which is the same for every class of one script.
     pub fn field(&self, script: usize, name: &str) -> Option<(String, &'a Field)> {
-        let classes = self.cast.classes;
+        let classes = self.inputs.classes;
         let field = self.lineage(script).flat_map(|class| &classes[class].fields).find(|field| field.name == name)?;
         Some((format!("{script}.{name}"), field))
     }
@@ -43,20 +44,20 @@ impl<'a> Reader<'a> {
     /// What a type, a tag or a node's name stands for.
     pub fn thing_named(&mut self, name: &str, type_name: &str) -> Thing {
         let both = format!("{name} {type_name}");
-        let last = &self.cast.scene.key(name);
+        let last = &self.inputs.scene.key(name);
         let kind = self
-            .cast
+            .inputs
             .scene
             .nodes
             .get(last)
             .filter(|_| !last.is_empty())
             .map_or(format!("{last} {type_name}"), |node| node.kind.clone());
         let is_list = is_list_type(type_name);
-        let script = self.cast.classes.iter().position(|class| !class.name.is_empty() && class.name == type_name);
+        let script = self.inputs.classes.iter().position(|class| !class.name.is_empty() && class.name == type_name);
         match () {
-            () if self.cast.player == Some(name) => Thing::Player,
+            () if self.inputs.player == Some(name) => Thing::Player,
             () if mentions(&kind, "navmeshagent navigationagent navagent aipath") => Thing::Agent,
-            () if mentions(&kind, "timer area raycast hitbox hurtbox") && self.cast.is_godot => {
+            () if mentions(&kind, "timer area raycast hitbox hurtbox") && self.inputs.is_godot => {
                 Thing::Node(last.to_owned())
             }
             () if is_list
@@ -65,14 +66,12 @@ impl<'a> Reader<'a> {
             {
                 Thing::Route
             }
-            () if mentions(&both, calls::PRESENTATION) || is_mask(&both) || mentions(&both, "prefab") => {
-                Thing::Other(both)
-            }
+            () if calls::is_for_show(&both) || is_mask(&both) || mentions(&both, "prefab") => Thing::Other(both),
             () if mentions(&both, calls::PLAYER) => Thing::Player,
             () if let Some(script) = script => {
                 self.facts
                     .components
-                    .extend((!self.lineage(self.cast.main).any(|own| own == script)).then_some(script));
+                    .extend((!self.lineage(self.inputs.main).any(|own| own == script)).then_some(script));
                 Thing::Script(script)
             }
             () if mentions(type_name, "rigidbody charactercontroller") => Thing::Own,
@@ -83,21 +82,21 @@ impl<'a> Reader<'a> {
     /// What it holds before any code has run.
     fn initial(&mut self, script: usize, field: &'a Field) -> Value {
         let saved = self
-            .cast
+            .inputs
             .scene
             .fields
-            .get(&(self.cast.classes[script].file, field.name.clone()))
+            .get(&(self.inputs.classes[script].file, field.name.clone()))
             .filter(|_| field.is_shown);
-        let written = match field.initial.as_ref().filter(|_| self.works() && self.scopes.len() < 24) {
+        let written = match field.initial.as_ref().filter(|_| self.spend_work() && self.scopes.len() < 24) {
             Some(expression) => {
-                self.scopes.push(super::reader::Scope { script, class: script, ..Default::default() });
+                self.scopes.push(Scope { script, class: script, ..Default::default() });
                 let value = self.evaluate(expression);
                 self.scopes.pop();
                 value
             }
             None => Value::Null,
         };
-        let mut enums = self.cast.classes.iter().flat_map(|class| &class.enums);
+        let mut enums = self.inputs.classes.iter().flat_map(|class| &class.enums);
         let members = enums
             .find(|(name, _)| !name.is_empty() && Some(name.as_str()) == field.type_name.rsplit('.').next())
             .map(|(_, members)| members);
@@ -140,7 +139,7 @@ impl<'a> Reader<'a> {
                     Thing::Other(_)
                         if is_set_outside
                             && mentions(&field.name, calls::QUARRY)
-                            && !mentions(&field.name, calls::PRESENTATION)
+                            && !calls::is_for_show(&field.name)
                             && !is_mask(&field.name)
                             && !mentions(&field.name, "prefab point") =>
                     {
@@ -162,7 +161,7 @@ impl<'a> Reader<'a> {
 
     /// Gives every variable its first value.
     pub fn start_variables(&mut self, script: usize) {
-        for field in self.lineage(script).flat_map(|class| &self.cast.classes[class].fields) {
+        for field in self.lineage(script).flat_map(|class| &self.inputs.classes[class].fields) {
             let key = format!("{script}.{}", field.name);
             if self.facts.variables.contains_key(&key) && !self.facts.route_indices.contains(&key) {
                 (self.line, self.origin) = (field.line, Origin { lines: [field.line].into(), ..Origin::default() });
@@ -198,8 +197,9 @@ impl<'a> Reader<'a> {
         declared.wanted = wanted;
         (declared.engine_name, declared.range, declared.line) =
             (Some(field.name.clone()), field.range, Some(field.line));
-        (declared.doc, declared.unit) = super::exported::doc_and_unit(&field.tooltip, self.cast.export.is_some());
-        declared.is_unset = field.initial.is_none() && !self.cast.scene.has_script && matches!(value, Value::Number(_));
+        (declared.doc, declared.unit) = exported::doc_and_unit(&field.tooltip, self.inputs.export.is_some());
+        declared.is_unset =
+            field.initial.is_none() && !self.inputs.scene.has_script && matches!(value, Value::Number(_));
         if matches!(value, Value::Truth(_)) {
             Value::Truth(Formula::Name(name))
         } else {
@@ -209,7 +209,7 @@ impl<'a> Reader<'a> {
 
     /// For a field that nothing changes.
     pub fn slider_for(&mut self, field: &'a Field) -> Option<Formula> {
-        match self.starting_value(self.cast.main, field) {
+        match self.starting_value(self.inputs.main, field) {
             Value::Number(slider @ Formula::Name(_)) => Some(slider),
             _ => None,
         }
@@ -383,7 +383,7 @@ impl<'a> Reader<'a> {
             }
             _ if text.contains('+') || matches!(value, Expression::Choice(_)) => {}
             _ if mentions(&text, "near close") => return self.act(Action::NearestWaypoint, None),
-            _ => self.guess(format!("{} is taken for the next waypoint", crate::support::words::shorten(&text))),
+            _ => self.guess(format!("{} is taken for the next waypoint", shorten(&text))),
         }
         self.act(Action::NextWaypoint, None);
     }
@@ -405,7 +405,7 @@ impl<'a> Reader<'a> {
             other => {
                 let text = match other {
                     Value::Unknown(text) | Value::Thing(Thing::Other(text)) => {
-                        crate::support::words::shorten(text.split(' ').next().unwrap_or_default())
+                        shorten(text.split(' ').next().unwrap_or_default())
                     }
                     _ => "this point".to_owned(),
                 };

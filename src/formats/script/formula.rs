@@ -1,9 +1,8 @@
 //! Formulas on their way into a preset. They are built only through functions that fold what is already known.
 
-use crate::rules::Sense;
-use crate::rules::Target;
 use crate::rules::function::Function;
 use crate::rules::sense::Shape;
+use crate::rules::{Sense, Target};
 
 /// A position in the list of names that the preset will declare.
 pub type NameId = usize;

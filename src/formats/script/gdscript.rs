@@ -7,6 +7,7 @@ use super::syntax::{
     self, Class, Expression, Field, Kind, Method, Source, Statement, assignment, binary, chain, name, part, parts,
 };
 use crate::support::error::Result;
+use crate::support::words::shorten;
 use std::collections::VecDeque;
 use tree_sitter::Node;
 
@@ -268,7 +269,7 @@ impl Lowering<'_> {
             "lambda" => Expression::Lambda(self.body(node)),
             "array" if parts(node).is_empty() => Expression::Null,
             "array" => syntax::call("Array", parts(node).into_iter().map(|own| self.expression(own)).collect()),
-            _ => Expression::Unread(crate::support::words::shorten(&self.0.of(node))),
+            _ => Expression::Unread(shorten(&self.0.of(node))),
         };
         pieces.push_back(Piece::Operand(operand));
     }

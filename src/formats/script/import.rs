@@ -1,9 +1,9 @@
 //! From the paths given to the files that a preset is read from.
 
-use super::imported::{Imported, Material};
 use super::project::{self, File};
 use super::scene::{self, Scene};
 use super::syntax::Class;
+use super::translate::{Imported, Material};
 use crate::rules::source::Answers;
 use crate::support::error::{Error, Result};
 use crate::support::files;

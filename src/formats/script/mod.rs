@@ -14,7 +14,6 @@ mod fields;
 mod formula;
 mod gdscript;
 mod import;
-mod imported;
 mod modes;
 mod operators;
 mod orders;
@@ -31,13 +30,13 @@ mod syntax;
 mod tick;
 mod timers;
 mod trail;
+mod translate;
 mod units;
 mod value;
 
 pub use import::import;
-pub use imported::{Imported, Question, Subject, Use};
 pub use patch::Patch;
 pub use project::{is_project, is_script};
-
+pub use translate::{Imported, Question, Subject, Use};
 #[cfg(fuzzing)]
-pub use {imported::Material, project::File};
+pub use {project::File, translate::Material};

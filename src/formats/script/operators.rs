@@ -1,10 +1,11 @@
 //! What an operator makes of two values.
 
-use super::calls::{self};
+use super::draft::Role;
 use super::formula::{self, Formula, HERE, arithmetic};
 use super::reader::Reader;
 use super::syntax::Line;
-use super::value::{Thing, Value, Vector, mentions};
+use super::value::{Thing, Value, Vector, distance, mentions};
+use super::{calls, fields};
 use crate::rules::Target;
 use crate::rules::function::Function;
 
@@ -17,7 +18,7 @@ impl Reader<'_> {
         let is_test = matches!(operator, "<" | "<=" | ">" | ">=" | "==" | "!=");
         let unknown = Value::Unknown(String::new());
         match (left, operator, right) {
-            _ if !self.works() => Value::Null,
+            _ if !self.spend_work() => Value::Null,
             (left, "??", right) => {
                 if left == Value::Null {
                     right
@@ -77,7 +78,7 @@ impl Reader<'_> {
             }
             (Value::Thing(a), "==", Value::Thing(b)) => Value::truth(a == b),
             (Point(a), "==", Point(b)) => Value::Truth(
-                formula::compare(super::value::distance(&a, &b), "<", Formula::Number(0.01 * self.cast.scale))
+                formula::compare(distance(&a, &b), "<", Formula::Number(0.01 * self.inputs.scale))
                     .unwrap_or(Formula::Truth(false)),
             ),
             (Number(a), _, Number(b)) if is_test => self.compare(a, operator, b),
@@ -171,20 +172,24 @@ impl Reader<'_> {
     /// Whether an enum holds a word, if `value` is all that the enum can hold.
     fn holds(&self, value: &Value, word: &str) -> Option<Formula> {
         let Value::Either(Formula::Holds(name, _), _) = value else { return None };
-        let super::draft::Role::Choice(options) = &self.draft.names[*name].role else { return None };
+        let Role::Choice(options) = &self.draft.names[*name].role else { return None };
         let position = options.iter().position(|own| matches!(own, Value::Word(own) if own == word));
-        (*value == super::fields::any_of(*name, options.clone())
-            && options.iter().all(|own| matches!(own, Value::Word(_))))
-        .then(|| position.map_or(Formula::Truth(false), |position| Formula::Holds(*name, position)))
+        (*value == fields::any_of(*name, options.clone()) && options.iter().all(|own| matches!(own, Value::Word(_))))
+            .then(|| position.map_or(Formula::Truth(false), |position| Formula::Holds(*name, position)))
     }
 
     fn compare(&mut self, left: Formula, operator: &'static str, right: Formula) -> Value {
+        if matches!(operator, "==" | "!=") && [&left, &right].iter().any(|side| self.drawn_up_to(side).is_some()) {
+            self.guess(
+                "The lab draws any amount, not only whole numbers, so the two sides are almost never equal".to_owned(),
+            );
+        }
         if let Some(test) = formula::compare(left.clone(), operator, right.clone()) {
             return Value::Truth(test);
         }
         // No rule can take the arc cosine of a slider.
         let mut fixed = |formula: Formula| match formula {
-            Formula::Name(name) if let super::draft::Role::Parameter(value) = self.draft.names[name].role => {
+            Formula::Name(name) if let Role::Parameter(value) = self.draft.names[name].role => {
                 self.guess(format!(
                     "{} is a cosine, so it is fixed at {value} and has no slider",
                     self.draft.names[name].wanted

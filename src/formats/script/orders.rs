@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
                     self.draft.settings.push((setting, amount));
                 }
             }
-            (Thing::Agent, Some(Is::Velocity), Value::Vector(Vector::Zero)) if !self.cast.is_godot => {}
+            (Thing::Agent, Some(Is::Velocity), Value::Vector(Vector::Zero)) if !self.inputs.is_godot => {}
             (_, Some(Is::Velocity), Value::Vector(velocity)) if is_own || *owner == Thing::Agent => {
                 self.set_velocity(velocity)?
             }
@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
 
     fn set_destination(&mut self, value: &Value) {
         let point = self.point_of(value);
-        if self.cast.is_godot {
+        if self.inputs.is_godot {
             let target = self.agent_target();
             self.emit(Deed::Let(target, point.clone()));
             self.known.remove(SAME_PATH);
@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
         let point = match (along, self.known.get(FACING)) {
             (Vector::AlongPath(_), _) => None,
             (Vector::Forward(_), Some((Value::Point(to), _))) => Some(to.clone()),
-            _ => Some(bound_for(along, self.cast.scale)?),
+            _ => Some(bound_for(along, self.inputs.scale)?),
         };
         self.facts.drives_along_path |= point.is_none();
         self.act(Action::SetSpeed, Some(speed));
@@ -213,7 +213,7 @@ impl<'a> Reader<'a> {
     fn is_wounded(&self) -> bool {
         let is_about_health =
             |name: usize| has_word(&self.draft.names[name].wanted, "health hp life lives dead alive call");
-        let methods = self.cast.classes.iter().flat_map(|class| &class.methods);
+        let methods = self.inputs.classes.iter().flat_map(|class| &class.methods);
         let own = methods
             .filter(|method| method.line <= self.line)
             .max_by_key(|method| method.line)
@@ -228,7 +228,7 @@ impl<'a> Reader<'a> {
 
     /// The one coroutine that a handle is ever given.
     fn started_as(&self, handle: &Expression) -> Option<String> {
-        let methods = self.cast.classes.iter().flat_map(|class| &class.methods);
+        let methods = self.inputs.classes.iter().flat_map(|class| &class.methods);
         let mut started = methods.flat_map(|own| all_expressions(&own.body)).filter_map(|own| match own {
             Expression::Assign(target, value) if **target == *handle && **value != Expression::Null => {
                 Some(value.words().trim_start_matches("StartCoroutine(").split('(').next()?.to_owned())
@@ -240,7 +240,8 @@ impl<'a> Reader<'a> {
 
     /// `None` if it is no order that can be read.
     pub fn order(&mut self, meaning: Meaning, arguments: &[Value], written: &'a [Expression]) -> Option<Value> {
-        use {Meaning as Is, Value::Thing as Object};
+        use Meaning as Is;
+        use Value::Thing as Object;
         let script = self.scope().script;
         match (meaning, arguments) {
             (_, [Object(Thing::Agent)]) if let Some(setting) = agent_part(meaning) => {
@@ -302,7 +303,7 @@ impl<'a> Reader<'a> {
                 Is::Rotate,
                 [Object(Thing::Own), _, Value::Number(angle), _]
                 | [Object(Thing::Own), Value::Vector(Vector::Up), Value::Number(angle)],
-            ) if !self.cast.is_godot => {
+            ) if !self.inputs.is_godot => {
                 self.act(Action::Turn, Some(angle.clone()));
             }
             (Is::Rotate, [Object(Thing::Own), Value::Number(angle)]) => {
@@ -310,7 +311,7 @@ impl<'a> Reader<'a> {
             }
             (Is::Warp, [Object(Thing::Agent), Value::Point(to)]) => self.act(Action::Warp(THERE), Some(to.clone())),
             (Is::Spawn, [Object(Thing::Other(what)) | Value::Unknown(what), ..]) => {
-                let is_for_show = mentions(what, calls::PRESENTATION) || mentions(what, calls::LEFTOVERS);
+                let is_for_show = calls::is_for_show(what) || mentions(what, calls::LEFTOVERS);
                 if mentions(what, "bullet projectile arrow shot missile fireball bolt laser spell")
                     && !mentions(what, "effect vfx")
                 {
@@ -346,7 +347,7 @@ impl<'a> Reader<'a> {
             }
             (Is::Stop, [Object(Thing::Node(timer))]) => self.cancel_waits(&format!("timer {timer}")),
             (Is::Invoke | Is::Repeat, [Value::Word(method), seconds, again @ ..])
-                if !self.cast.is_godot && self.method(script, method, None).is_some() =>
+                if !self.inputs.is_godot && self.method(script, method, None).is_some() =>
             {
                 let (seconds, again) = (self.number_of(seconds), again.first().map(|own| self.number_of(own)));
                 self.begin_wait(

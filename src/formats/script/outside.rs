@@ -26,7 +26,7 @@ fn sets_up(method: &Method) -> bool {
 
 impl<'a> Reader<'a> {
     fn uncalled(&self) -> Vec<&'a Method> {
-        let (main, classes) = (self.cast.main, self.cast.classes);
+        let (main, classes) = (self.inputs.main, self.inputs.classes);
         let methods = || self.lineage(main).flat_map(|class| &classes[class].methods);
         let named = |own: &'a Expression| match own {
             Expression::Call(function, given)
@@ -51,7 +51,7 @@ impl<'a> Reader<'a> {
                 // The lab takes a dead enemy off the stage.
                 && !has_word(&method.name, calls::DYING)
         };
-        methods().filter(is_outside).filter(|_| self.facts.is_sure_of_calls && self.cast.export.is_none()).collect()
+        methods().filter(is_outside).filter(|_| self.facts.is_sure_of_calls && self.inputs.export.is_none()).collect()
     }
 
     fn call_from_outside(&mut self, method: &'a Method, test: Formula) {
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
             () if sets_up(method) && mentions(name, "points route path") => Value::Thing(Thing::Route),
             () => Value::Unknown(format!("{name} of {}", method.name)),
         };
-        let (main, before) = (self.cast.main, self.facts.called.clone());
+        let (main, before) = (self.inputs.main, self.facts.called.clone());
         self.when(test, &mut |reader| {
             _ = reader.call(main, (main, method), method.parameters.iter().map(argument).collect())
         });

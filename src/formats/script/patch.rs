@@ -4,12 +4,13 @@
 //! the top of the tick, and what is to be done on entering a state goes after each line that enters it. Any other cure has
 //! no patch. The patched script is read again, so that whoever shows a patch can first check that it cures.
 
-use super::imported::Imported;
 use super::syntax::Line;
+use super::translate::Imported;
+use crate::formats::export;
 use crate::rules::condition::{Condition, Dialect, Slot};
 use crate::rules::effect::Kind;
 use crate::rules::function::Function;
-use crate::rules::{Effect, Machine, Parameter, Preset, Target};
+use crate::rules::{Effect, Machine, Parameter, Preset, State, Target, parse};
 use crate::support::unit::Unit;
 use crate::support::words::{rounded, uncapitalised};
 use std::collections::BTreeMap;
@@ -112,7 +113,7 @@ impl Imported {
             }
         }
         for (state, (old, new)) in cured.states.indices().zip(read.states.iter().zip(&cured.states)) {
-            (crate::rules::State { on_enter: Vec::new(), ..new.clone() } == *old).then_some(())?;
+            (State { on_enter: Vec::new(), ..new.clone() } == *old).then_some(())?;
             let steps = new.on_enter.iter().filter(|step| !matches!(step, Effect::Reset(_)));
             let code: Vec<String> = steps.map(|step| writer.statement(step)).collect::<Option<_>>()?;
             let entries = machine.edges.iter().filter(|edge| edge.to == state && !code.is_empty());
@@ -156,11 +157,7 @@ impl Writer<'_> {
     fn declare(&mut self, name: &str, value: f32, is_shown: bool) -> Option<()> {
         let line = *self.imported.fields.values().filter(|line| line.0 == 0).max()?;
         let (value, old) = (self.float(value), self.line(line)?);
-        let word = if self.imported.is_godot() {
-            name.to_owned()
-        } else {
-            uncapitalised(&crate::formats::export::pascal(name))
-        };
+        let word = if self.imported.is_godot() { name.to_owned() } else { uncapitalised(&export::pascal(name)) };
         let code = match (self.imported.is_godot(), is_shown) {
             (true, true) => format!("@export var {word} := {value}"),
             (true, false) => format!("var {word} := {value}"),
@@ -238,7 +235,7 @@ impl Writer<'_> {
 
     fn count(&mut self, timer: &str, state: &str, resets: Option<&str>) -> Option<()> {
         self.declare(timer, 0.0, false)?;
-        let elsewhere = format!("not {}", Function::InState.called(&[crate::rules::parse::quoted(state)]));
+        let elsewhere = format!("not {}", Function::InState.called(&[parse::quoted(state)]));
         let resets =
             self.test(self.condition(&resets.map_or(elsewhere.clone(), |own| format!("{elsewhere} or {own}")))?);
         let ((line, tick), word) = (self.imported.top_of_tick.clone()?, self.words.get(timer)?.clone());

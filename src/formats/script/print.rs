@@ -13,8 +13,7 @@ use crate::rules::parse::quoted;
 use crate::rules::preset::{FORMAT, Input, Variable};
 use crate::rules::{Action, Aim, Order, Parameter, Preset, Setting, State};
 use crate::support::unit::Unit;
-use crate::support::words::snake_case;
-use crate::support::words::unused_name;
+use crate::support::words::{snake_case, unused_name};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A preset's limit on one list of steps, less room for a label.

@@ -6,6 +6,7 @@ use super::value::mentions;
 use super::{csharp, gdscript};
 use crate::support::error::{Error, Result};
 use crate::support::text::Text;
+use crate::support::words::loosely;
 use crate::support::{files, limits};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -107,7 +108,7 @@ pub fn guid(script: &Path, given: &[PathBuf]) -> Option<String> {
 }
 
 pub fn loose_stem(path: impl AsRef<Path>) -> String {
-    crate::support::words::loosely(&files::stem(path.as_ref()))
+    loosely(&files::stem(path.as_ref()))
 }
 
 /// Of the classes that these extend, and of the sensors and settings that they hold or call.

@@ -3,15 +3,16 @@
 //! The scripts are walked once for the start and once for a tick, with formulas in place of values. Nothing is run. Which
 //! fields change during play is not known until they have been seen to, so the reading is made again until that settles.
 
-use super::calls;
 use super::draft::{Deed, Draft, Name, Role, Step};
 use super::formula::{Formula, NameId};
 use super::scene::Scene;
 use super::syntax::{Class, Expression, Line, Method, Statement};
-use super::value::{Origin, Value};
+use super::value::{Origin, Thing, Value, Vector, mentions};
+use super::{calls, draft, formula};
 use crate::rules::effect::Kind;
 use crate::rules::{Action, Setting};
 use crate::support::error::Error;
+use crate::support::words::shorten;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Steps written and expressions worked out in one reading. Helpers that call helpers twice can double it at every level.
@@ -61,7 +62,7 @@ pub struct Export {
 }
 
 #[derive(Clone, Copy)]
-pub struct Cast<'a> {
+pub struct Inputs<'a> {
     pub classes: &'a [Class],
     /// The enemy's class.
     pub main: usize,
@@ -114,7 +115,7 @@ pub enum Sequel<'a> {
 }
 
 pub struct Reader<'a> {
-    pub cast: &'a Cast<'a>,
+    pub inputs: &'a Inputs<'a>,
     pub facts: Facts,
     pub called_before: BTreeSet<Line>,
     pub draft: Draft,
@@ -148,14 +149,14 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(cast: &'a Cast<'a>, facts: Facts) -> Self {
+    pub fn new(inputs: &'a Inputs<'a>, facts: Facts) -> Self {
         Self {
-            cast,
+            inputs,
             called_before: facts.called.clone(),
             facts,
             draft: Draft::default(),
             out: Vec::new(),
-            scopes: vec![Scope { script: cast.main, class: cast.main, ..Scope::default() }],
+            scopes: vec![Scope { script: inputs.main, class: inputs.main, ..Scope::default() }],
             settled: BTreeMap::new(),
             known: BTreeMap::new(),
             line: (0, 1),
@@ -187,7 +188,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Counts a piece of work, and says whether to go on.
-    pub fn works(&mut self) -> bool {
+    pub fn spend_work(&mut self) -> bool {
         self.work += 1;
         if self.work > MOST_WORK {
             self.fail("The script has too many ways through it to follow", "Import a smaller part of it");
@@ -197,7 +198,7 @@ impl<'a> Reader<'a> {
 
     /// A class and those that it extends, nearest first.
     pub fn lineage(&self, class: usize) -> impl Iterator<Item = usize> + use<'a> {
-        let classes = self.cast.classes;
+        let classes = self.inputs.classes;
         std::iter::successors(Some(class), move |own| {
             classes.iter().position(|other| !other.name.is_empty() && other.name == classes[*own].base)
         })
@@ -205,7 +206,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn method(&self, class: usize, name: &str, count: Option<usize>) -> Option<(usize, &'a Method)> {
-        let classes = self.cast.classes;
+        let classes = self.inputs.classes;
         let all = self.lineage(class).flat_map(|own| classes[own].methods.iter().map(move |method| (own, method)));
         all.filter(|(_, method)| method.name == name).min_by_key(|(_, method)| {
             count.is_some_and(|count| method.parameters.len() < count) as usize * 2
@@ -229,7 +230,7 @@ impl<'a> Reader<'a> {
         }
         match deed {
             Deed::Let(flag, Formula::Truth(true)) => self.assume(Formula::Name(flag)),
-            Deed::Let(flag, Formula::Truth(false)) => self.assume(super::formula::not(Formula::Name(flag))),
+            Deed::Let(flag, Formula::Truth(false)) => self.assume(formula::not(Formula::Name(flag))),
             Deed::Hold(name, Some(position)) => self.assume(Formula::Holds(name, position)),
             _ => {}
         }
@@ -289,7 +290,7 @@ impl<'a> Reader<'a> {
 
     /// A statement that may bear on a decision, and could not be read.
     pub fn leave_out(&mut self, what: &str) {
-        self.remark(format!("{} could not be read, and is left out", crate::support::words::shorten(what)));
+        self.remark(format!("{} could not be read, and is left out", shorten(what)));
     }
 
     /// The name with this key, which is declared if it is new.
@@ -322,22 +323,22 @@ impl<'a> Reader<'a> {
     pub fn truth_of(&mut self, value: &Value) -> Formula {
         match value {
             Value::Truth(own) | Value::Found(own, _) => own.clone(),
-            Value::Null | Value::Vector(super::value::Vector::Zero) => Formula::Truth(false),
+            Value::Null | Value::Vector(Vector::Zero) => Formula::Truth(false),
             Value::Number(own) => {
-                super::formula::compare(own.clone(), "!=", Formula::Number(0.0)).unwrap_or(Formula::Truth(true))
+                formula::compare(own.clone(), "!=", Formula::Number(0.0)).unwrap_or(Formula::Truth(true))
             }
             Value::Either(test, sides) => {
-                super::formula::choose(test.clone(), self.truth_of(&sides[0]), self.truth_of(&sides[1]))
+                formula::choose(test.clone(), self.truth_of(&sides[0]), self.truth_of(&sides[1]))
             }
             Value::Unknown(text) => {
                 let text = match text.is_empty() {
                     true => format!("the test on line {}", self.line.1),
-                    false => crate::support::words::shorten(text),
+                    false => shorten(text),
                 };
                 self.guess(format!("{text} could not be worked out, so it is a switch that you flip"));
                 // What is called alive or enabled usually is.
-                let is_on = super::value::mentions(&text, "alive enabled active canmove started playing running ready")
-                    && !super::value::mentions(&text, calls::PRESENTATION);
+                let is_on = mentions(&text, "alive enabled active canmove started playing running ready")
+                    && !calls::is_for_show(&text);
                 self.ask(&text, Role::Switch { is_on, is_input: true }, format!("When is {text} true?"))
             }
             _ => Formula::Truth(true),
@@ -357,10 +358,8 @@ impl<'a> Reader<'a> {
             }
             other => {
                 let text = match other {
-                    Value::Unknown(text) if !text.is_empty() => crate::support::words::shorten(text),
-                    Value::Thing(super::value::Thing::Other(text)) => {
-                        text.split(' ').next().unwrap_or_default().to_owned()
-                    }
+                    Value::Unknown(text) if !text.is_empty() => shorten(text),
+                    Value::Thing(Thing::Other(text)) => text.split(' ').next().unwrap_or_default().to_owned(),
                     _ => format!("the number on line {}", self.line.1),
                 };
                 self.guess(format!("{text} could not be worked out, so it is a slider that you set"));
@@ -413,7 +412,7 @@ impl<'a> Reader<'a> {
             (self.scope().locals, self.known) = before.clone();
             (self.line, self.origin) = (line, origin.clone());
             (self.assumed, self.has_moved_on) = (assumed.clone(), had_moved_on);
-            self.assume(if holds { test.clone() } else { super::formula::not(test.clone()) });
+            self.assume(if holds { test.clone() } else { formula::not(test.clone()) });
             let value = side(self, holds);
             self.assumed.retain(|fact| holds || left_assumed.contains(fact));
             left_assumed.clone_from(&self.assumed);
@@ -426,7 +425,7 @@ impl<'a> Reader<'a> {
 
         // If an arm changes what the test reads, the test's answer is kept in a flag.
         let changed: Vec<NameId> =
-            [&yes.1, &no.1].iter().flat_map(|steps| super::draft::flattened(steps)).filter_map(Step::changed).collect();
+            [&yes.1, &no.1].iter().flat_map(|steps| draft::flattened(steps)).filter_map(Step::changed).collect();
         let differs =
             yes.0 != no.0 || yes.2.iter().any(|(name, own)| no.2.get(name).is_some_and(|other| other.0 != own.0));
         let mut held = test.clone();

@@ -5,11 +5,13 @@ use super::calls::{self, Meaning};
 use super::draft::Role;
 use super::formula::{self, Formula, HERE, PLAYER, shaped};
 use super::reader::{Reader, SAME_PATH};
+use super::scene;
 use super::syntax::{Expression, all_expressions};
 use super::value::{Origin, Thing, Value, Vector, distance, is_mask, mentions};
 use crate::rules::Setting;
 use crate::rules::function::Function;
 use crate::rules::sense::{Point, Shape, Topic};
+use crate::support::words::loosely;
 
 /// Whether a ball round the enemy reaches the player's surface.
 pub fn touches(radius: Formula) -> Formula {
@@ -18,7 +20,7 @@ pub fn touches(radius: Formula) -> Formula {
 }
 
 pub fn off_key(area: &str) -> String {
-    format!("off {}", crate::support::words::loosely(area))
+    format!("off {}", loosely(area))
 }
 
 fn found_player(test: Formula) -> Value {
@@ -27,7 +29,8 @@ fn found_player(test: Formula) -> Value {
 
 impl<'a> Reader<'a> {
     pub fn sensed(&mut self, meaning: Meaning, arguments: &[Value], written: &'a [Expression]) -> Option<Value> {
-        use {Meaning as Is, Value::Thing as Object};
+        use Meaning as Is;
+        use Value::Thing as Object;
         let is_for_walls = written
             .last()
             .is_some_and(|mask| mentions(&mask.words(), calls::WALLS) && !mentions(&mask.words(), calls::PLAYER));
@@ -81,7 +84,7 @@ impl<'a> Reader<'a> {
                 }
             }
             (Is::OnFloor, _) => {
-                self.is_side_on |= self.cast.is_flat;
+                self.is_side_on |= self.inputs.is_flat;
                 Value::truth(true)
             }
             (Is::OnWall, _) => Value::Truth(self.touches_wall()),
@@ -104,7 +107,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn touches_wall(&self) -> Formula {
-        Formula::Call(Function::WallAhead, vec![Formula::Number(0.35 * self.cast.scale)])
+        Formula::Call(Function::WallAhead, vec![Formula::Number(0.35 * self.inputs.scale)])
     }
 
     pub fn has_arrived(&mut self) -> Formula {
@@ -120,12 +123,12 @@ impl<'a> Reader<'a> {
 
     /// Godot's agent answers at once for a target set in this tick, where Unity's and the lab's still speak of the old one.
     fn fresh_target(&mut self) -> Option<Formula> {
-        (self.cast.is_godot && !self.known.contains_key(SAME_PATH)).then(|| Formula::Name(self.agent_target()))
+        (self.inputs.is_godot && !self.known.contains_key(SAME_PATH)).then(|| Formula::Name(self.agent_target()))
     }
 
     /// A ray node that the scene points straight ahead, and the script never aims.
     fn ray_ahead(&self, ray: &str) -> Option<(Value, Origin)> {
-        let reach = match super::scene::numbers(self.cast.scene.nodes.get(ray)?.values.get("target_position")?)[..] {
+        let reach = match scene::numbers(self.inputs.scene.nodes.get(ray)?.values.get("target_position")?)[..] {
             [ahead, 0.0] | [0.0, 0.0, ahead] => ahead.abs(),
             _ => return None,
         };
@@ -183,12 +186,12 @@ impl<'a> Reader<'a> {
         let mask = written.last().map(Expression::words).unwrap_or_default();
         // A script that never asks what was hit must mean walls, or it would always hit the player.
         let mut all =
-            self.cast.classes.iter().flat_map(|class| &class.methods).flat_map(|own| all_expressions(&own.body));
-        let asks = match self.cast.is_godot {
+            self.inputs.classes.iter().flat_map(|class| &class.methods).flat_map(|own| all_expressions(&own.body));
+        let asks = match self.inputs.is_godot {
             true => all.any(
                 |own| matches!(own, Expression::Member(_, name) | Expression::Text(name) if name.contains("collider")),
             ),
-            false => written.iter().any(|own| matches!(own, Expression::Out(_))) || self.cast.is_flat,
+            false => written.iter().any(|own| matches!(own, Expression::Out(_))) || self.inputs.is_flat,
         };
         self.fill(written, if is_for_walls { wall.clone() } else { Value::Found(Formula::Truth(true), first) });
         Some(match () {
@@ -219,8 +222,8 @@ impl<'a> Reader<'a> {
     pub fn radius_of(&mut self, area: &str) -> Formula {
         use super::scene::{BODY, Reach};
         let wanted = format!("{area}_radius");
-        let what = if self.cast.is_godot { area.to_owned() } else { format!("its {area}") };
-        match self.cast.scene.nodes.get(area).and_then(|node| node.reach) {
+        let what = if self.inputs.is_godot { area.to_owned() } else { format!("its {area}") };
+        match self.inputs.scene.nodes.get(area).and_then(|node| node.reach) {
             // Bodies are held apart, so a touch has to count a little early.
             Some(Reach::Round(radius) | Reach::Rough(radius)) if area == BODY => {
                 Formula::Name(self.name(&wanted, "touch_range", Role::Parameter(radius + 0.1)))
@@ -232,7 +235,7 @@ impl<'a> Reader<'a> {
                 Formula::Name(self.name(&wanted, &wanted, Role::Parameter(half)))
             }
             None => {
-                let usual = if mentions(area, calls::HURTS) { 1.0 } else { 5.0 } * self.cast.scale;
+                let usual = if mentions(area, calls::HURTS) { 1.0 } else { 5.0 } * self.inputs.scale;
                 self.guess(format!("The size of {what} was not found, so it is a ring with a slider"));
                 self.ask(&wanted, Role::Parameter(usual), format!("How far does {what} reach?"))
             }
@@ -250,17 +253,17 @@ impl<'a> Reader<'a> {
         if let Some(set) = self.draft.setting(setting) {
             return set.clone();
         }
-        let mut nodes = self.cast.scene.nodes.values().filter(|node| node.kind.starts_with("NavigationAgent"));
-        let (saved, usual) = match self.cast.is_godot {
+        let mut nodes = self.inputs.scene.nodes.values().filter(|node| node.kind.starts_with("NavigationAgent"));
+        let (saved, usual) = match self.inputs.is_godot {
             true => (
                 nodes.find_map(|node| node.values.get("target_desired_distance")),
-                if self.cast.is_flat { 10.0 } else { 1.0 },
+                if self.inputs.is_flat { 10.0 } else { 1.0 },
             ),
-            false => (self.cast.scene.agent.get(key), usual),
+            false => (self.inputs.scene.agent.get(key), usual),
         };
-        let value = saved.and_then(|text| super::scene::numbers(text).first().copied()).unwrap_or(usual);
+        let value = saved.and_then(|text| scene::numbers(text).first().copied()).unwrap_or(usual);
         let declared = self.name(&format!("agent {name}"), name, Role::Parameter(value));
-        self.draft.names[declared].engine_name = (!self.cast.is_godot).then(|| name.to_owned());
+        self.draft.names[declared].engine_name = (!self.inputs.is_godot).then(|| name.to_owned());
         Formula::Name(declared)
     }
 }

@@ -1,20 +1,22 @@
 //! What the engine's nodes and colliders call: timers, triggers, areas and touches.
 
 use super::builtins::WALL;
+use super::calls;
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula};
 use super::reader::Reader;
 use super::scene::{BODY, TRIGGER};
+use super::syntax::Expression;
 use super::value::{Origin, Thing, Value, mentions};
 use crate::support::words::loosely;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// The methods for coming in, staying and going out.
 type Handlers = [Vec<String>; 3];
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub fn scripts(&self) -> Vec<usize> {
-        [self.cast.main].into_iter().chain(self.facts.components.iter().copied()).collect()
+        [self.inputs.main].into_iter().chain(self.facts.components.iter().copied()).collect()
     }
 
     /// Calls each of these in every script that has it.
@@ -31,91 +33,38 @@ impl Reader<'_> {
     }
 
     /// Each node that has a signal, with the method of the enemy's own that it calls.
-    fn handlers(&self, signal: &str) -> Vec<(String, String)> {
+    pub fn handlers(&self, signal: &str) -> Vec<(String, String)> {
         let connected = self.facts.connections.iter().filter(|own| own[1] == signal);
         let mut all: Vec<(String, String)> = connected.map(|own| (own[0].clone(), own[2].clone())).collect();
         // With no scene, the name that Godot gives a handler tells its node.
-        let methods = self.lineage(self.cast.main).flat_map(|class| &self.cast.classes[class].methods);
-        for method in methods.filter(|_| !self.cast.scene.has_script) {
+        let methods = self.lineage(self.inputs.main).flat_map(|class| &self.inputs.classes[class].methods);
+        for method in methods.filter(|_| !self.inputs.scene.has_script) {
             let node = method.name.strip_prefix("_on_").and_then(|rest| rest.strip_suffix(signal));
             let node =
                 node.map(|node| node.trim_end_matches('_')).filter(|_| all.iter().all(|own| own.1 != method.name));
             let as_spelt = |node: &str| self.facts.timers.keys().find(|own| loosely(own) == loosely(node)).cloned();
             all.extend(node.map(|node| (as_spelt(node).unwrap_or(node.to_owned()), method.name.clone())));
         }
-        all.retain(|own| self.method(self.cast.main, &own.1, None).is_some());
+        all.retain(|own| self.method(self.inputs.main, &own.1, None).is_some());
         all
     }
 
-    /// Each timer with its handlers. The line under way becomes the first one's.
-    fn each_timer(&mut self, with: &dyn Fn(&mut Self, &str, &[String])) {
-        let handlers = self.handlers("timeout");
-        let timers: BTreeSet<String> =
-            handlers.iter().map(|own| &own.0).chain(self.facts.timers.keys()).cloned().collect();
-        for timer in timers {
-            let own: Vec<String> = handlers.iter().filter(|own| own.0 == timer).map(|own| own.1.clone()).collect();
-            let first = own.first().and_then(|own| self.method(self.cast.main, own, None));
-            (self.line, self.origin) = (first.map_or(self.line, |own| own.1.line), Origin::default());
-            with(self, &timer, &own);
+    /// `source` is a node's name, with a dot and its signal's unless that is the first argument.
+    pub fn connect(&mut self, source: &str, arguments: &'a [Expression]) -> Value {
+        let values: Vec<Value> = arguments.iter().map(|own| self.evaluate(own)).collect();
+        let (node, signal) = match &values[..] {
+            [Value::Word(signal), _, ..] if !source.contains('.') => (source, signal.as_str()),
+            _ => source.rsplit_once('.').unwrap_or(("", source)),
+        };
+        match values.last() {
+            Some(Value::Word(method)) => _ = self.facts.connections.insert([node, signal, method].map(str::to_owned)),
+            Some(Value::Lambda(_)) if !calls::is_for_show(node) => {
+                self.leave_out("The function that is connected here")
+            }
+            _ => {}
         }
-    }
-
-    pub fn size_timers(&mut self) {
-        self.each_timer(&|reader, timer, _| {
-            if reader.facts.timers.get(timer).is_some_and(|usage| usage.is_retimed) {
-                let (length, seconds) = (reader.timer_length(timer), reader.first_wait_time(timer));
-                reader.emit(Deed::Let(length, seconds));
-            }
-        });
-    }
-
-    /// Whether a timer is in no scene, and nothing starts it. It must then start by itself.
-    fn is_left_alone(&self, timer: &str) -> bool {
-        !self.cast.scene.nodes.contains_key(timer) && self.facts.timers.get(timer).is_none_or(|usage| !usage.is_started)
-    }
-
-    pub fn start_timers(&mut self) {
-        self.each_timer(&|reader, timer, _| {
-            let node = reader.cast.scene.nodes.get(timer);
-            if node.is_some_and(|node| node.values.get("autostart").is_some_and(|on| on == "true"))
-                || reader.is_left_alone(timer)
-            {
-                let seconds = reader.wait_time(timer);
-                reader.begin_wait(&format!("timer {timer}"), timer, seconds, None, true);
-            }
-        });
-    }
-
-    pub fn timers(&mut self) {
-        self.each_timer(&|reader, timer, handlers| {
-            let (flag, left) = reader.wait_names(&format!("timer {timer}"), timer);
-            let saved = reader
-                .cast
-                .scene
-                .nodes
-                .get(timer)
-                .map(|node| node.values.get("one_shot").is_some_and(|on| on == "true"));
-            let is_one_shot =
-                reader.facts.timers.get(timer).and_then(|usage| usage.is_one_shot).or(saved).unwrap_or_else(|| {
-                    let is_left_alone = reader.is_left_alone(timer);
-                    let how = if is_left_alone {
-                        "again and again from the start"
-                    } else {
-                        "once each time that it is started"
-                    };
-                    reader.guess(format!("{timer} is not in the files given, and is taken to run {how}"));
-                    !is_left_alone
-                });
-            reader.when(formula::is_due(flag, left), &mut |reader| {
-                let deed = if is_one_shot {
-                    Deed::Let(flag, Formula::Truth(false))
-                } else {
-                    Deed::Let(left, reader.wait_time(timer))
-                };
-                reader.emit(deed);
-                reader.event(handlers, &[]);
-            });
-        });
+        self.count_line();
+        Value::Null
     }
 
     pub fn triggers(&mut self) {

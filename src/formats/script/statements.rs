@@ -6,9 +6,11 @@
 use super::calls::{self, Meaning, meaning};
 use super::draft::{Deed, Role, Step};
 use super::formula::{self, Formula};
+use super::operators::ROUTE_END;
 use super::reader::{Reader, Rest, Scope, Sequel, Wait};
 use super::syntax::{Expression, Kind, Line, Method, Statement, all_expressions, all_statements, any_statement};
 use super::value::{Origin, Thing, Value, Vector, mentions};
+use crate::rules::Order;
 use std::collections::BTreeSet;
 
 /// Calls inside calls, and tests inside tests.
@@ -66,7 +68,7 @@ impl<'a> Reader<'a> {
         if self.depth > MOST_TESTS {
             self.fail("The script's tests are nested too deeply", "Split it into states");
         }
-        while let Some(next) = rest.pop().filter(|_| self.works()) {
+        while let Some(next) = rest.pop().filter(|_| self.spend_work()) {
             let statement = match next {
                 Rest::Statements([first, others @ ..]) => {
                     rest.push(Rest::Statements(others));
@@ -189,16 +191,16 @@ impl<'a> Reader<'a> {
         let matters = |own: &Expression| match own {
             Expression::Assign(what, _) | Expression::Call(what, _) => {
                 let (text, last) = (what.words(), what.words().rsplit('.').next().and_then(meaning));
-                !mentions(&text, calls::PRESENTATION) && last != Some(Meaning::Nothing)
+                !calls::is_for_show(&text) && last != Some(Meaning::Nothing)
             }
             _ => false,
         };
         for (line, arm) in std::mem::take(&mut self.passed_by) {
             // The way back along a route is part of taking the next waypoint.
             let is_index =
-                |own: &Expression| self.facts.route_indices.contains(&format!("{}.{}", self.cast.main, own.words()));
+                |own: &Expression| self.facts.route_indices.contains(&format!("{}.{}", self.inputs.main, own.words()));
             if all_expressions(arm).any(|own| matches!(own, Expression::Binary(index, "-", _) if is_index(index))) {
-                self.draft.order = crate::rules::Order::PingPong;
+                self.draft.order = Order::PingPong;
                 self.draft.notes.lines.extend(all_statements(arm).iter().map(|own| own.line));
                 continue;
             }
@@ -233,7 +235,7 @@ impl<'a> Reader<'a> {
         rest: &[Rest<'a>],
     ) -> Option<Value> {
         // The test for the end of a route is part of taking the next waypoint, and so are the lines that it guards.
-        if self.origin.lines.remove(&super::operators::ROUTE_END) && matches!(test, Formula::Truth(_)) {
+        if self.origin.lines.remove(&ROUTE_END) && matches!(test, Formula::Truth(_)) {
             for arm in arms.iter().flatten() {
                 if let Rest::Statements(statements) = arm {
                     self.origin.lines.extend(statements.iter().map(|own| own.line));
@@ -300,7 +302,7 @@ impl<'a> Reader<'a> {
             {
                 Some(far.clone())
             }
-            _ => vector.horizon(self.cast.scale),
+            _ => vector.horizon(self.inputs.scale),
         }
     }
 
@@ -311,7 +313,7 @@ impl<'a> Reader<'a> {
 
     /// Whether a local of this name can hold one thing at one wait, and another the next time.
     fn varies(&self, local: &str) -> bool {
-        let methods = self.cast.classes.iter().flat_map(|class| &class.methods);
+        let methods = self.inputs.classes.iter().flat_map(|class| &class.methods);
         methods.filter(|own| any_statement(&own.body, &waits)).any(|own| {
             own.parameters.iter().any(|(name, _)| name == local)
                 || all_expressions(&own.body)
@@ -368,7 +370,7 @@ impl<'a> Reader<'a> {
             }
             // Scripts wait for a frame at the start so that the rest of the scene is there.
             _ if self.is_starting
-                && self.cast.is_godot
+                && self.inputs.is_godot
                 && self.depth == 0
                 && mentions(&last, "frame ready")
                 && !rest.iter().any(|own| matches!(own, Rest::Loop(_))) =>
@@ -432,10 +434,14 @@ impl<'a> Reader<'a> {
         });
     }
 
-    /// Of those whose keys start so. Names outlive a reading, so it reaches waits that come later in the script too.
-    pub fn cancel_waits(&mut self, start: &str) {
-        let is_flag =
-            |name: &usize| self.draft.names[*name].key.starts_with(start) && self.draft.names[*name].role == Role::Flag;
+    /// The wait with this key, or all of a script's if the key ends in a dot. Names outlive a reading, so it reaches
+    /// waits that come later in the script too.
+    pub fn cancel_waits(&mut self, key: &str) {
+        let is_whole = |rest: &str| key.ends_with('.') || rest.is_empty() || rest.starts_with(' ');
+        let is_flag = |id: &usize| {
+            self.draft.names[*id].role == Role::Flag
+                && self.draft.names[*id].key.strip_prefix(key).is_some_and(is_whole)
+        };
         for flag in (0..self.draft.names.len()).filter(is_flag).collect::<Vec<_>>() {
             self.emit(Deed::Let(flag, Formula::Truth(false)));
         }

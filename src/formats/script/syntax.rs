@@ -2,6 +2,7 @@
 
 pub use crate::rules::source::Line;
 use crate::support::error::{Error, Result};
+use crate::support::words::shorten;
 use tree_sitter::{Language, Node, Parser, Tree};
 
 /// Of the parser's own tree. Each level of an `else if` chain counts, so it is well above the limit on steps.
@@ -155,7 +156,7 @@ impl Expression {
     pub fn repeated(&self) -> Self {
         let parts = self.parts();
         let is_small = parts.len() <= MOST_REPEATED_PARTS && !parts.iter().any(|own| matches!(own, Self::Lambda(_)));
-        if is_small { self.clone() } else { Self::Unread(crate::support::words::shorten(&self.words())) }
+        if is_small { self.clone() } else { Self::Unread(shorten(&self.words())) }
     }
 
     /// What stands directly inside it. A lambda's statements do not.

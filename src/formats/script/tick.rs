@@ -8,7 +8,7 @@ use super::calls::is_engine_base;
 use super::draft::{Deed, Draft, Name, Step, flattened};
 use super::formula::{self, Formula, NameId, arithmetic};
 use super::orders::STEERED;
-use super::reader::{Cast, Facts, Reader, SAME_PATH, Sequel};
+use super::reader::{Facts, Inputs, Reader, SAME_PATH, Sequel};
 use super::value::{Origin, Value, mentions};
 use crate::rules::effect::Kind;
 use crate::rules::function::Function;
@@ -18,11 +18,11 @@ use crate::support::error::{Error, Result};
 
 const MOST_READINGS: usize = 40;
 
-pub fn read(cast: &Cast<'_>) -> Result<Draft> {
-    let connections = cast.scene.connections.iter().cloned().collect();
+pub fn read(inputs: &Inputs<'_>) -> Result<Draft> {
+    let connections = inputs.scene.connections.iter().cloned().collect();
     let (mut facts, mut names) = (Facts { connections, ..Facts::default() }, Vec::<Name>::new());
     for _ in 0..MOST_READINGS {
-        let mut reader = Reader::new(cast, facts.clone());
+        let mut reader = Reader::new(inputs, facts.clone());
         reader.draft.names.clone_from(&names);
         reader.read_all();
         if let Some(failure) = reader.failure {
@@ -52,14 +52,14 @@ impl Reader<'_> {
         self.set_flag(STEERED, false);
         self.event(&["FixedUpdate"], &[]);
         self.calls_from_outside();
-        self.timers();
+        self.fire_timers();
         self.triggers();
         self.event(&["_physics_process", "Update", "_process"], &tick);
         self.draft.waits_from = self.out.len();
         self.end_waits();
         self.event(&["LateUpdate"], &[]);
         (self.line, self.origin) = Default::default();
-        if self.cast.is_godot {
+        if self.inputs.is_godot {
             self.stand_unless_steered()
         } else {
             self.coast()
@@ -101,7 +101,7 @@ impl Reader<'_> {
         self.doubt_what_was_passed_by();
         self.run_clocks_down();
         self.fit_body();
-        let eldest = self.lineage(self.cast.main).last().map(|class| &self.cast.classes[class]);
+        let eldest = self.lineage(self.inputs.main).last().map(|class| &self.inputs.classes[class]);
         if let Some(class) = eldest.filter(|class| !is_engine_base(&class.base)) {
             self.line = (class.file, class.line);
             self.remark(format!("{} was not found, so whatever it does is left out", class.base));
@@ -116,7 +116,7 @@ impl Reader<'_> {
             let left = names.iter().position(|own| own.key.strip_suffix(" left") == Some(&name.key))?;
             Some(Step::plain(Deed::If(Formula::Name(flag), vec![run_down(left)], Vec::new())))
         });
-        let at = if self.cast.is_godot { *waits_from } else { tick.len() };
+        let at = if self.inputs.is_godot { *waits_from } else { tick.len() };
         tick.splice(at..at, waits.chain(stamps.iter().map(|stamp| run_down(*stamp))));
     }
 
@@ -127,15 +127,15 @@ impl Reader<'_> {
             formula.has_sense(|sense| sense.shape() == Shape::Cone)
                 || formula.parts().iter().any(|own| matches!(own, Formula::Call(Function::InBox, _)))
         };
-        if self.draft.does(|kind| kind == Kind::Walks) && !self.cast.is_godot {
+        if self.draft.does(|kind| kind == Kind::Walks) && !self.inputs.is_godot {
             settings.extend(Part::Motor.settings().map(|setting| (setting, self.agent_setting(setting))));
-            self.draft.brakes = self.draft.brakes.or(self.cast.scene.agent.get("AutoBraking").map(|on| on != "0"));
+            self.draft.brakes = self.draft.brakes.or(self.inputs.scene.agent.get("AutoBraking").map(|on| on != "0"));
         } else if !self.turns && self.draft.formulas().any(looks_ahead) {
             // The lab's chasers face where they walk, and this one does not.
             settings.push((Setting::TurnRate, Formula::Number(0.0)));
         }
         if self.draft.fires() {
-            let fields = self.lineage(self.cast.main).flat_map(|class| &self.cast.classes[class].fields);
+            let fields = self.lineage(self.inputs.main).flat_map(|class| &self.inputs.classes[class].fields);
             for field in fields.filter(|field| field.is_shown) {
                 let setting = match () {
                     () if mentions(&field.name, "bulletspeed projectilespeed shotspeed arrowspeed") => {

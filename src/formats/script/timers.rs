@@ -1,11 +1,11 @@
-//! What a script does with its Timer nodes, and the signals that it connects.
+//! What a script does with its Timer nodes, and what they call.
 
-use super::calls::{self};
 use super::draft::{Deed, Role};
 use super::formula::Formula;
 use super::reader::Reader;
-use super::syntax::Expression;
-use super::value::{Value, mentions};
+use super::value::{Origin, Value};
+use super::{formula, scene};
+use std::collections::BTreeSet;
 
 impl<'a> Reader<'a> {
     pub fn set_wait_time(&mut self, timer: &str, seconds: Formula) {
@@ -44,10 +44,9 @@ impl<'a> Reader<'a> {
             return seconds;
         }
         let wanted = format!("{timer}_time");
-        match self.cast.scene.nodes.get(timer) {
+        match self.inputs.scene.nodes.get(timer) {
             Some(node) => {
-                let seconds =
-                    node.values.get("wait_time").and_then(|text| super::scene::numbers(text).first().copied());
+                let seconds = node.values.get("wait_time").and_then(|text| scene::numbers(text).first().copied());
                 Formula::Name(self.name(&wanted, &wanted, Role::Parameter(seconds.unwrap_or(1.0))))
             }
             None => {
@@ -57,21 +56,75 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `source` is a node's name, with a dot and its signal's unless that is the first argument.
-    pub fn connect(&mut self, source: &str, arguments: &'a [Expression]) -> Value {
-        let values: Vec<Value> = arguments.iter().map(|own| self.evaluate(own)).collect();
-        let (node, signal) = match &values[..] {
-            [Value::Word(signal), _, ..] if !source.contains('.') => (source, signal.as_str()),
-            _ => source.rsplit_once('.').unwrap_or(("", source)),
-        };
-        match values.last() {
-            Some(Value::Word(method)) => _ = self.facts.connections.insert([node, signal, method].map(str::to_owned)),
-            Some(Value::Lambda(_)) if !mentions(node, calls::PRESENTATION) => {
-                self.leave_out("The function that is connected here")
-            }
-            _ => {}
+    /// Each timer with its handlers. The line under way becomes the first one's.
+    fn each_timer(&mut self, with: &dyn Fn(&mut Self, &str, &[String])) {
+        let handlers = self.handlers("timeout");
+        let timers: BTreeSet<String> =
+            handlers.iter().map(|own| &own.0).chain(self.facts.timers.keys()).cloned().collect();
+        for timer in timers {
+            let own: Vec<String> = handlers.iter().filter(|own| own.0 == timer).map(|own| own.1.clone()).collect();
+            let first = own.first().and_then(|own| self.method(self.inputs.main, own, None));
+            (self.line, self.origin) = (first.map_or(self.line, |own| own.1.line), Origin::default());
+            with(self, &timer, &own);
         }
-        self.count_line();
-        Value::Null
+    }
+
+    pub fn size_timers(&mut self) {
+        self.each_timer(&|reader, timer, _| {
+            if reader.facts.timers.get(timer).is_some_and(|usage| usage.is_retimed) {
+                let (length, seconds) = (reader.timer_length(timer), reader.first_wait_time(timer));
+                reader.emit(Deed::Let(length, seconds));
+            }
+        });
+    }
+
+    /// Whether a timer is in no scene, and nothing starts it. It must then start by itself.
+    fn is_left_alone(&self, timer: &str) -> bool {
+        !self.inputs.scene.nodes.contains_key(timer)
+            && self.facts.timers.get(timer).is_none_or(|usage| !usage.is_started)
+    }
+
+    pub fn start_timers(&mut self) {
+        self.each_timer(&|reader, timer, _| {
+            let node = reader.inputs.scene.nodes.get(timer);
+            if node.is_some_and(|node| node.values.get("autostart").is_some_and(|on| on == "true"))
+                || reader.is_left_alone(timer)
+            {
+                let seconds = reader.wait_time(timer);
+                reader.begin_wait(&format!("timer {timer}"), timer, seconds, None, true);
+            }
+        });
+    }
+
+    pub fn fire_timers(&mut self) {
+        self.each_timer(&|reader, timer, handlers| {
+            let (flag, left) = reader.wait_names(&format!("timer {timer}"), timer);
+            let saved = reader
+                .inputs
+                .scene
+                .nodes
+                .get(timer)
+                .map(|node| node.values.get("one_shot").is_some_and(|on| on == "true"));
+            let is_one_shot =
+                reader.facts.timers.get(timer).and_then(|usage| usage.is_one_shot).or(saved).unwrap_or_else(|| {
+                    let is_left_alone = reader.is_left_alone(timer);
+                    let how = if is_left_alone {
+                        "again and again from the start"
+                    } else {
+                        "once each time that it is started"
+                    };
+                    reader.guess(format!("{timer} is not in the files given, and is taken to run {how}"));
+                    !is_left_alone
+                });
+            reader.when(formula::is_due(flag, left), &mut |reader| {
+                let deed = if is_one_shot {
+                    Deed::Let(flag, Formula::Truth(false))
+                } else {
+                    Deed::Let(left, reader.wait_time(timer))
+                };
+                reader.emit(deed);
+                reader.event(handlers, &[]);
+            });
+        });
     }
 }

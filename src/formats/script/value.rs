@@ -2,10 +2,10 @@
 
 use super::formula::{self, Formula, HERE};
 use super::syntax::{Line, Statement};
-use crate::rules::Target;
 use crate::rules::function::Function;
 use crate::rules::sense::{Point, Shape};
-use crate::support::words::snake_case;
+use crate::rules::{Sense, Target};
+use crate::support::words::{loosely, snake_case};
 use std::collections::BTreeSet;
 
 /// In metres.
@@ -95,7 +95,7 @@ impl Origin {
 
 /// Whether a name holds any of some words, in any case and with or without underscores.
 pub fn mentions(name: &str, words: &str) -> bool {
-    let name = crate::support::words::loosely(name);
+    let name = loosely(name);
     words.split(' ').any(|word| name.contains(word))
 }
 
@@ -117,7 +117,7 @@ pub fn distance(from: &Formula, to: &Formula) -> Formula {
     };
     let sense = end(from)
         .zip(end(to))
-        .and_then(|(a, b)| [Shape::Ring(a, b), Shape::Ring(b, a)].into_iter().find_map(crate::rules::Sense::shaped));
+        .and_then(|(a, b)| [Shape::Ring(a, b), Shape::Ring(b, a)].into_iter().find_map(Sense::shaped));
     match sense {
         Some(sense) => Formula::Sense(sense),
         None if from == to => Formula::Number(0.0),

@@ -59,6 +59,9 @@ pub fn losses(stage: &Stage) -> Vec<String> {
             ));
             continue;
         };
+        if original.bare_rules() != stage.preset_of(index).bare_rules() {
+            losses.push(format!("{} loses its edited rules", chaser.name));
+        }
         let is_lost = |name: &&String| {
             let own = original.params.iter().chain(stage_parameters()).find(|own| own.name == **name);
             let value = stage.value(&Knob::Chaser(index, (*name).clone()));

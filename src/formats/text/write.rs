@@ -17,7 +17,7 @@ pub(super) fn nearest_cell(grid: &Grid, point: Vec2, offset: f32) -> Vec2 {
 pub(super) fn kind_of(stage: &Stage, chaser: ChaserId) -> Option<usize> {
     KINDS.into_iter().position(|key| {
         bundled::get(key)
-            .is_some_and(|preset| preset.has_rules_of(stage.preset_of(chaser)) && stage.preset_of(chaser).format == 1)
+            .is_some_and(|preset| preset.has_states_of(stage.preset_of(chaser)) && stage.preset_of(chaser).format == 1)
     })
 }
 

@@ -2,10 +2,10 @@
 
 use crate::rules::condition::{Condition, Number, Slot};
 use crate::rules::declared::vocabulary;
-
 use crate::rules::ids::{EdgeId, FlagId, GaugeId, NumberId, StateId, SumId, TestId};
 use crate::rules::machine::{Edge, Face, KeptNumber, MOST_FLAGS, MOST_NUMBERS};
 use crate::rules::preset::Preset;
+use crate::rules::source::Line;
 use crate::rules::step::{Step, Sum};
 use crate::rules::typing::Vocabulary;
 use crate::support::error::{Error, Result, unknown};
@@ -30,7 +30,7 @@ pub struct Compiler<'a> {
     /// For each label, what is done beside it.
     pub labelled: Vec<(StateId, Vec<Step>)>,
     /// Of the steps that switch or label and are still to come.
-    pub lines: std::vec::IntoIter<Option<crate::rules::source::Line>>,
+    pub lines: std::vec::IntoIter<Option<Line>>,
     pub next_test: TestId,
     pub step_count: usize,
     /// Whether it has met a kind of step that format 1 lacks.

@@ -4,6 +4,7 @@
 //! for every tick, the state's actions and steps, the transitions tested after acting, and last the waits and the label.
 
 use super::compiler::Compiler;
+use super::states;
 use super::states::Shares;
 use super::steps::{Site, When};
 use crate::rules::condition::{Condition, Number, Slot};
@@ -97,7 +98,7 @@ impl Machine {
         for (id, state) in states.iter_mut_enumerated().filter(|_| !preset.states.is_empty()) {
             let has_steps =
                 |other: StateId| !preset.states[other].act.is_empty() || !preset.states[other].steps.is_empty();
-            let own = compiler.judged(&super::states::steps_for(&every_tick, id, &has_steps));
+            let own = compiler.judged(&states::steps_for(&every_tick, id, &has_steps));
             (state.pursues, state.attacks) = (state.pursues || own.pursues, state.attacks || own.attacks);
         }
         for (flag, state) in compiler.wait_flags {
@@ -148,7 +149,7 @@ impl Machine {
         Ok(machine)
     }
 
-    /// Format 2 can also keep a reading, or act by one.
+    /// See [`Machine::player_tests`]. There are none for format 2, which can also keep a reading, or act by one.
     fn find_player_tests(&self) -> Option<Vec<Condition>> {
         let branches = self.steps().into_iter().flat_map(|step| if let Step::If(all) = step { &all[..] } else { &[] });
         let mut tests: Vec<Condition> = Vec::new();

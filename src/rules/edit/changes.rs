@@ -49,7 +49,7 @@ pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
     let kept = |own: &[(String, String)], other: &[(String, String)]| {
         own.iter().filter(|statement| other.contains(statement)).cloned().collect::<Vec<_>>()
     };
-    if kept(&before, &after) != kept(&after, &before) || before == after && !new.has_rules_of(old) {
+    if kept(&before, &after) != kept(&after, &before) || before == after && !new.has_states_of(old) {
         list.push("The order of states or rules changed".to_owned());
     }
     list

@@ -1,16 +1,14 @@
 //! The edits that a designer makes by hand. The editor only names them, and they are made here.
 
 use super::names::{rename, rename_state};
-use super::ready_made;
 use super::steps::{NEVER, StepList};
-use super::{labels, switches};
+use super::{labels, ready_made, switches};
 use crate::rules::effect::Effect;
 use crate::rules::ids::{ParameterId, StateId, TimerId};
 use crate::rules::machine::Machine;
 use crate::rules::parse::{bare_numbers, names_in, quoted};
-use crate::rules::preset::is_built_in;
 use crate::rules::preset::{
-    Input, Meter, Parameter, Phase, Preset, Rule, State, SwitchPlace, Term, Timer, Transition, Variable,
+    Input, Meter, Parameter, Phase, Preset, Rule, State, SwitchPlace, Term, Timer, Transition, Variable, is_built_in,
 };
 use crate::rules::setting::{Order, Setting};
 use crate::support::unit::Unit;
@@ -319,9 +317,7 @@ impl List {
                 timer.during.take_if(|during| *during == name);
             }
             switches::forget_rest(preset, &name);
-            let drop_switches = |steps: &mut Vec<Effect>| steps.retain(|step| *step != Effect::Switch(name.clone()));
-            preset.step_lists_mut().into_iter().for_each(drop_switches);
-            preset.each_step(|step| step.arms_mut().into_iter().for_each(drop_switches));
+            preset.each_list(|steps| steps.retain(|step| *step != Effect::Switch(name.clone())));
         }
         self.entries(preset)?.delete(position)
     }

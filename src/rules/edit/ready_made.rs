@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 static STATES: Bundle =
     bundle!["presets/recipes/states": "patrol", "pursue", "look", "search", "roam", "go_home", "retreat"];
 
-fn piece(text: &str) -> Preset {
+pub(super) fn piece(text: &str) -> Preset {
     ron_text::read(text, FORMAT, Ok).unwrap_or_default()
 }
 

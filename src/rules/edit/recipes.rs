@@ -4,19 +4,17 @@
 //! does not pursue, and `chase` for each that does. Whatever else it declares is added, under a name that is free.
 
 use super::ready_made::{add_declarations, is_stand_in, with_free_names};
-use super::{labels, search_state, switches};
-
+use super::{labels, ready_made, search_state, switches};
 use crate::rules::ids::{EdgeId, StateId};
 use crate::rules::leaves::{edge_reads, ends_chase, needs_absence, starts_chase};
 use crate::rules::machine::Machine;
 use crate::rules::parse::{names_in, quoted};
-use crate::rules::preset::{FORMAT, Preset, Transition, is_built_in};
+use crate::rules::preset::{Preset, Transition, is_built_in};
 use crate::rules::sense::Topic;
 use crate::rules::setting::Part;
 use crate::rules::step;
 use crate::rules::target::Target;
 use crate::support::bundle::{Bundle, bundle};
-use crate::support::ron_text;
 use std::sync::LazyLock;
 
 /// In the order of [`Recipe::ALL`], after the search state.
@@ -30,7 +28,7 @@ static PIECES: LazyLock<Vec<Preset>> = LazyLock::new(|| {
             .to_owned(),
         ..Preset::default()
     };
-    let others = TEXTS.0.iter().map(|(_, text)| ron_text::read(text, FORMAT, Ok).unwrap_or_default());
+    let others = TEXTS.0.iter().map(|(_, text)| ready_made::piece(text));
     [search].into_iter().chain(others).collect()
 });
 

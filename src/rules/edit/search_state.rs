@@ -3,9 +3,8 @@
 use super::orders::{REMEMBER, walk_to};
 use super::switches;
 use crate::rules::condition::{Condition, Slot};
-use crate::rules::leaves::starts_chase;
-
 use crate::rules::ids::StateId;
+use crate::rules::leaves::starts_chase;
 use crate::rules::machine::Machine;
 use crate::rules::preset::{Preset, Rule, State, Timer, Transition};
 use crate::rules::sense::{Sense, Shape, arrival_conditions};

@@ -1,7 +1,7 @@
 //! The trace CSV: a row a tick for the player and for each chaser. Both directions stream.
 
 mod frame;
-mod header;
+pub(super) mod header;
 mod lines;
 pub mod logged;
 mod read;

@@ -55,7 +55,10 @@ impl Fields<'_> {
     }
 
     fn truth(&self, column: Column) -> Option<bool> {
-        self.text(column).map(|text| !matches!(text.to_lowercase().as_str(), "0" | "false"))
+        let is_off = |text: &str| {
+            ["false", "no"].contains(&text.to_lowercase().as_str()) || number(column, text).is_ok_and(|own| own == 0.0)
+        };
+        self.text(column).map(|text| !is_off(text))
     }
 
     fn check_length(&self, is_player: bool) -> Result<()> {

@@ -3,9 +3,8 @@
 use super::state::{LevelView, State};
 use super::tools::Tool;
 use crate::analysis::overlay::fields_of_view;
-use crate::picture::Scene;
-use crate::picture::Stroke;
 use crate::picture::icons::Icon;
+use crate::picture::{Scene, Stroke};
 use crate::support::math::direction;
 use crate::support::unit::Unit;
 use crate::support::words::rounded;

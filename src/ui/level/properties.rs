@@ -11,7 +11,7 @@ use crate::support::unit::Unit;
 use crate::support::words::title;
 use crate::ui::choices::Shelf;
 use crate::ui::commands::{Commands, WindowCommand};
-use crate::ui::{choices, widgets};
+use crate::ui::{choices, sneak, widgets};
 use crate::world::stage::clipping::Clipping;
 use crate::world::stage::edit::{LevelEdit, Thing};
 use crate::world::stage::{ChaserId, Stage, Stop, Zone, ZoneKind, edit};
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, shelf: Shelf<'_>, state: &mut Stat
             commands.send(state.delete());
         }
     });
-    crate::ui::sneak::show(ui, stage, view.sneaking, commands);
+    sneak::show(ui, stage, view.sneaking, commands);
     widgets::heading(ui, "Problems");
     let problems: Vec<&Finding> = view.problems().collect();
     if view.problems.is_none() {

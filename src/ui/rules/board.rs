@@ -66,8 +66,7 @@ impl Board {
             *self = Self { preset: machine.preset.name.clone(), ..Self::default() };
         }
         let outline = Outline::of(machine);
-        self.layout
-            .ask(outline.clone(), &crate::ui::widgets::waker(ui.ctx()), |_| move |_: &_| Graph::lay_out(outline));
+        self.layout.ask(outline.clone(), &widgets::waker(ui.ctx()), |_| move |_: &_| Graph::lay_out(outline));
         let (laid_out, places) = (self.layout.answer.clone()?, stage.state_places.get(&self.preset));
         let saved = |name: &str| places?.get(name).copied().filter(|at| at.abs().max_element() < 1.0e5);
         let resting = laid_out.clone().rearranged(saved);

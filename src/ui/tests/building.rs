@@ -94,7 +94,7 @@ fn the_panels_fold_away_and_leave_the_window_to_the_stage() {
     let usual = window.rect("Stage");
     window.press(Modifiers::NONE, Key::H);
     assert!(window.rect("Stage").area() > 0.8 * 1280.0 * 720.0);
-    for name in View::Tune.panels() {
+    for name in View::Tune.panels().iter().filter(|name| **name != "script") {
         window.click(&format!("Unfold the {name} panel"));
     }
     assert_eq!(window.rect("Stage"), usual);

@@ -390,6 +390,6 @@ fn a_script_stands_beside_the_stage_with_its_lit_lines_and_a_cure_to_copy() {
     window.click("error: Flicker");
     assert!(window.shows("Line 23, used, ran on this tick"));
     assert!(window.shows("Replace line 9 with") && window.shows("public float forgetRange = "));
-    window.click("Fold the script away");
+    window.click("Fold the script panel");
     assert!(!window.shows("Line 23"));
 }

@@ -197,13 +197,13 @@ fn steer(
     let has_keys = has_keys && !modifiers.command;
     let [crouches, throws] = [Key::Q, Key::E].map(|key| has_keys && ui.input(|input| is_first_press(input, key)));
     state.is_crouching = (state.is_crouching && playback.is_by_hand()) != crouches;
-    state.throw = state.throw.filter(|(_, tick)| *tick == world.tick);
+    state.throw = state.throw.filter(|(_, tick)| *tick == playback.input_tick());
     if throws {
         let pose = world.player.pose;
         let point = pointer.unwrap_or(pose.position + direction(pose.heading) * world.tuning.player.throw_range);
-        state.throw = Some(((point * 10.0).round() / 10.0, world.tick));
+        state.throw = Some(((point * 10.0).round() / 10.0, playback.input_tick()));
     }
-    // Shift with a letter runs. With an arrow it steps through time.
+    // Shift with a letter runs. With an arrow it pans.
     let held = |[letter, arrow]: [Key; 2]| {
         i8::from(has_keys && ui.input(|input| input.key_down(letter) || !modifiers.shift && input.key_down(arrow)))
     };

@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, stage: &Stage, file: Option<&PathBuf>, own_stage: Optio
                     }
                 });
             });
-            menu.on_hover_text("Sixteen ways in which a chase goes wrong, most with a mended twin");
+            menu.on_hover_text("Ways in which a chase goes wrong, most with a mended twin");
             if let Some(path) = own_stage {
                 let is_open = file == Some(path);
                 let button = Button::selectable(is_open, RichText::new("My stage").size(12.5));

@@ -67,10 +67,13 @@ pub fn show(ui: &mut Ui, playback: &Playback, zoom: &mut Zoom, commands: &mut Co
                 zoom.scale(playback, f64::from(playback.world.tick), factor);
             }
         }
+        let are_finished = playback.timeline.is_finished()
+            && playback.ghost.as_ref().is_some_and(|ghost| ghost.timeline.is_finished());
         let status = match playback.ghost.as_ref().map(|ghost| (&ghost.label, ghost.parts_at)) {
-            _ if playback.is_catching_up() => "Redoing the run…".to_owned(),
+            _ if playback.is_redoing() => "Redoing the run…".to_owned(),
+            _ if playback.is_catching_up() => "Catching up…".to_owned(),
             Some((label, Some(tick))) => format!("Ghost ({label}) differs from tick {tick}"),
-            Some((label, None)) if playback.timeline.is_finished() => format!("Ghost ({label}) is the same throughout"),
+            Some((label, None)) if are_finished => format!("Ghost ({label}) is the same throughout"),
             Some((label, None)) => format!("Ghost ({label}) is the same so far"),
             None => format!("Tick {}, seed {}", playback.world.tick, playback.world.setup.stage.seed),
         };

@@ -7,7 +7,7 @@ use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
-use crate::ui::{panel, widgets};
+use crate::ui::{panel, sneak, widgets};
 use egui::Ui;
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ pub fn show(ui: &mut Ui, session: &Session, has_dialog: bool, state: &mut State,
                 cast::show(ui, &run.playback.world, run.selected, &mut state.cast, commands);
                 findings::list(ui, run, None, commands);
                 findings::search(ui, run, commands);
-                crate::ui::sneak::show(ui, session.stage(), run.sneaking, commands);
+                sneak::show(ui, session.stage(), run.sneaking, commands);
                 // It gives way to a finding that is open.
                 if !settings.has_seen_hint && run.open_finding.is_none() {
                     hint(ui, !run.insight.findings.is_empty(), session.openings == 0, commands);

@@ -7,7 +7,7 @@ use crate::picture::graph::paint_state;
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
 use crate::rules::{StateId, Target};
-use crate::support::words::uncapitalised;
+use crate::support::words::{shorten, uncapitalised};
 use crate::ui::widgets;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
@@ -75,8 +75,7 @@ fn states(ui: &mut Ui, world: &World, chaser: ChaserId) {
         for state in
             machine.states.indices().filter(|own| machine.states.len() <= 8 || *own == current || is_next(*own))
         {
-            let (name, colour) =
-                (crate::support::words::shorten(machine.state_name(state)), palette.state(machine, state));
+            let (name, colour) = (shorten(machine.state_name(state)), palette.state(machine, state));
             let (rect, _) = ui.allocate_exact_size(
                 egui::vec2(ui.painter().measure(&name, 12.5).x + 18.0, 22.0),
                 egui::Sense::hover(),

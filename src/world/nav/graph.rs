@@ -142,7 +142,11 @@ impl Graph {
 }
 
 impl Nav {
-    /// Whether finding one path can take longer than a frame.
+    /// Whether one tick's paths can take longer than a frame.
+    pub fn is_slow(&self) -> bool {
+        self.ground.corners.len() > VAST_GRAPH / 2
+    }
+
     pub fn is_vast(&self) -> bool {
         self.ground.corners.len() > VAST_GRAPH
     }
@@ -280,10 +284,15 @@ impl Nav {
         (done > 0).then(|| (done % corners) as f32 / corners as f32)
     }
 
-    /// Whether it has had to work out every link. With `links`, it does so now.
+    /// Whether it has had to work out every link.
     #[cfg(test)]
-    pub fn is_linked(&self, links: bool) -> bool {
-        self.graph.is_linked.fetch_or(links, Relaxed)
+    pub fn is_linked(&self) -> bool {
+        self.graph.is_linked.load(Relaxed)
+    }
+
+    #[cfg(test)]
+    pub fn skip_straight_fields(&self, skips: bool) {
+        self.graph.is_linked.store(skips, Relaxed);
     }
 
     pub(super) fn links_from(&self, point: Vec2) -> Vec<Link> {

@@ -2,7 +2,7 @@
 //!
 //! Walls are grown by the clearance, so an agent is a point. A shortest path then bends only at the grown walls'
 //! corners, and searches run on the graph of corners that see one another. Everything but the ground is worked out
-//! when it is first needed and then kept. Which method answers never depends on what is kept.
+//! when it is first needed and then kept. An answer never depends on what is kept.
 
 mod cache;
 mod graph;

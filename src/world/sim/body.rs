@@ -7,9 +7,8 @@ use super::pose::Pose;
 use super::setup::{ChaserTuning, Motor};
 use super::surroundings::Surroundings;
 use crate::rules::{Action, Order, Setting, Target};
-use crate::support::limits;
-use crate::support::math;
 use crate::support::random::{Random, roll};
+use crate::support::{limits, math};
 use crate::world::nav::{Demand, Nav};
 use crate::world::stage::Cell;
 use glam::Vec2;
@@ -232,12 +231,12 @@ impl Body {
             Target::Spot => self.spot,
             Target::Home => self.home,
             Target::LastSeen => self.last_seen,
-            _ => self.later_point(target, around),
+            _ => self.point_with_kit(target, around),
         }
     }
 
     #[inline(never)]
-    fn later_point(&self, target: Target, around: &Surroundings<'_>) -> Vec2 {
+    fn point_with_kit(&self, target: Target, around: &Surroundings<'_>) -> Vec2 {
         let (kit, at) = (self.kit(), self.position());
         match target {
             Target::Forward => at + math::direction(self.facing_now()),

@@ -79,9 +79,9 @@ impl Listener for Obeying<'_> {
 }
 
 /// Obeys, and leaves the readings as they are.
-struct Deaf<'a>(Obeying<'a>);
+struct Unmeasured<'a>(Obeying<'a>);
 
-impl Listener for Deaf<'_> {
+impl Listener for Unmeasured<'_> {
     fn act(&mut self, action: Action, amount: f32) {
         self.0.act(action, amount);
     }
@@ -200,7 +200,7 @@ impl Chaser {
         (self.senses, self.remembered) = (senses, self.memory);
         self.player_distance = self.position().distance(around.player.position);
         self.body.begin_tick();
-        let body = &mut Deaf(Obeying(&mut self.body, around, None));
+        let body = &mut Unmeasured(Obeying(&mut self.body, around, None));
         brain::tick_into(
             around.machine,
             around.values(),

@@ -8,6 +8,7 @@
 use super::barriers::Barriers;
 use super::chaser::Chaser;
 use super::setup::Setup;
+use crate::support::math;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 use index_vec::IndexVec;
@@ -220,7 +221,7 @@ impl<'a> Crowd<'a> {
                     continue;
                 }
                 // Two on the very same spot part in a direction of their own, or a heap would become a line.
-                let own_way = || crate::support::math::direction(137.5 * (one.index() + other.index()) as f32);
+                let own_way = || math::direction(137.5 * (one.index() + other.index()) as f32);
                 let distance = offset.length();
                 let step = if distance > 1e-6 { offset / distance } else { own_way() } * (self.width - distance) / 2.0;
                 for (id, by, step) in [(one, other, -step), (other, one, step)] {

@@ -25,7 +25,6 @@ mod wariness;
 mod world;
 
 pub use agent::Readout;
-
 pub use body::Body;
 pub use briefing::full_health;
 pub use chaser::Chaser;
@@ -35,9 +34,8 @@ pub use kit::Kit;
 pub use player::{Input, Steer};
 pub use pose::Pose;
 pub use setup::Setup;
-pub use stealth::{Lure, Noise, Stance};
-
 pub use stagger::cycles;
+pub use stealth::{Lure, Noise, Stance};
 pub use vigil::{Presence, Reaction, Vigil};
 pub use wariness::Wariness;
 pub use world::{Event, Outcome, World};

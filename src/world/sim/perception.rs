@@ -22,7 +22,7 @@ pub struct Perception<'a> {
 impl Perception<'_> {
     #[inline(always)]
     pub fn measure(&mut self, sense: Sense) -> f32 {
-        self.measure_with(self.body.kit(), sense).unwrap_or_else(|| self.measure_without_kit(sense))
+        self.measure_with_kit(self.body.kit(), sense).unwrap_or_else(|| self.measure_without_kit(sense))
     }
 
     #[inline(always)]
@@ -52,7 +52,7 @@ impl Perception<'_> {
     }
 
     #[inline(always)]
-    fn measure_with(&self, kit: &Kit, sense: Sense) -> Option<f32> {
+    fn measure_with_kit(&self, kit: &Kit, sense: Sense) -> Option<f32> {
         let (Self { body, around, .. }, news) = (self, &kit.news);
         Some(match sense {
             Sense::Sight => self.sight(),

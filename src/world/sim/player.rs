@@ -3,7 +3,6 @@
 use super::guns::Gun;
 use super::pose::Pose;
 use super::stealth::Stance;
-
 use crate::support::math;
 use crate::world::nav::{Demand, Nav, Patch, Path};
 use glam::Vec2;

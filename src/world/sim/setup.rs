@@ -92,7 +92,7 @@ impl Setup {
         stage.validate()?;
         let same_ground = |earlier: &&Self| {
             let old = &earlier.stage;
-            old.clearance == stage.clearance && (Arc::ptr_eq(&old.grid, &stage.grid) || old.grid == stage.grid)
+            old.clearance == stage.clearance && old.grid == stage.grid
         };
         let nav = match earlier.filter(same_ground) {
             Some(earlier) => earlier.nav.clone(),

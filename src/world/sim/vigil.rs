@@ -20,6 +20,9 @@ use crate::support::digest::Digest;
 use crate::support::math;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use std::mem::discriminant;
 
 /// A player, as far as a chaser can tell.
 #[derive(Clone, Copy, Debug)]
@@ -77,7 +80,7 @@ struct Noting<'a> {
 impl Listener for Noting<'_> {
     fn act(&mut self, action: Action, amount: f32) {
         if !matches!(action.kind(), Kind::Marks(_)) {
-            self.deeds.add(std::ptr::from_ref(action.declaration()).addr() as u64 ^ u64::from(amount.to_bits()));
+            self.deeds.add(FxBuildHasher.hash_one((discriminant(&action), action.target(), amount.to_bits())));
             self.minds_player |= is_player(action.target());
         }
     }
@@ -110,8 +113,8 @@ impl World {
     pub fn is_noticing(&self, id: ChaserId) -> bool {
         let chaser = &self.chasers[id];
         let is_changed = || {
-            let calm = Vigil::new(self, id).calm;
-            calm.switches != chaser.switches || chaser.body.is_firing && calm.deeds != Vigil::new(self, id).real_deeds()
+            let vigil = Vigil::new(self, id);
+            vigil.calm.switches != chaser.switches || chaser.body.is_firing && vigil.calm.deeds != vigil.real_deeds()
         };
         self.is_pursuing(id)
             || is_player(chaser.body.target)

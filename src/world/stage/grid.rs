@@ -27,6 +27,9 @@ pub struct Grid {
     pub origin: Vec2,
 }
 
+/// A valid grid holds no NaN. With `Eq`, two `Arc`s of one grid are compared by address and not cell by cell.
+impl Eq for Grid {}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub distance: f32,

@@ -2,8 +2,8 @@
 
 use super::gizmos::gizmos;
 use super::layout::indented;
-
 use super::spelling::{Spelling, float};
+use crate::formats::export::identifiers::Identifiers;
 use crate::formats::export::names::{one_line, quoted};
 use crate::rules::condition::{Condition, Slot};
 use crate::rules::step::Step;
@@ -60,7 +60,7 @@ impl Class<'_> {
         }
         self.section("attribute", "");
         self.line(format!("public class {} : MonoBehaviour\n{{", self.spelling.class));
-        self.line(format!("public enum State {{ {} }}\n", self.spelling.states.raw.join(", ")));
+        self.line(format!("public enum State {{ {} }}\n", self.spelling.names.states.raw.join(", ")));
         self.line(format!("public const string PresetName = {};", quoted(&preset.name)));
         let names: Vec<String> = self.spelling.machine.state_names().iter().map(|name| quoted(name)).collect();
         self.line(format!("static readonly string[] StateNames = {{ {} }};\n", names.join(", ")));
@@ -70,7 +70,7 @@ impl Class<'_> {
     fn tuning(&mut self) {
         let preset = &self.spelling.machine.preset;
         self.line(if preset.params.is_empty() { "" } else { "\n[Header(\"Tuning\")]" });
-        for (parameter, name) in preset.params.iter().zip(self.spelling.parameters.clone()) {
+        for (parameter, name) in preset.params.iter().zip(self.spelling.names.parameters.clone()) {
             let (key, value) = (parameter.engine_key(), parameter.engine_value());
             self.line(format!(
                 "[Tooltip({})]",
@@ -95,9 +95,9 @@ impl Class<'_> {
 
     fn members(&mut self) {
         self.section("member", "");
-        self.code.extend(self.spelling.timers.iter().map(|timer| format!("float {timer};\n")));
-        self.code.extend(self.spelling.flags.iter().map(|flag| format!("bool {flag};\n")));
-        let Spelling { machine, terms, numbers, points, gauges, label, .. } = &self.spelling;
+        self.code.extend(self.spelling.names.timers.iter().map(|timer| format!("float {timer};\n")));
+        self.code.extend(self.spelling.names.flags.iter().map(|flag| format!("bool {flag};\n")));
+        let Spelling { machine, names: Identifiers { terms, numbers, points, gauges, label, .. }, .. } = &self.spelling;
         let read = machine.slots_read();
         self.code.extend(
             terms
@@ -121,7 +121,7 @@ impl Class<'_> {
             _ => format!("{name} = {};\n", float(parameter.engine_value())),
         };
         let values: String =
-            self.spelling.machine.preset.params.iter().zip(&self.spelling.parameters).map(set).collect();
+            self.spelling.machine.preset.params.iter().zip(&self.spelling.names.parameters).map(set).collect();
         let stamp = format!("\"{:016x}\"", Digest::of_text(&values).0);
         self.line(format!(
             "[SerializeField, HideInInspector] string exportedValues = \"\";\n\n\
@@ -136,7 +136,7 @@ impl Class<'_> {
         self.line("\nvoid Start()\n{\nagent = GetComponent<NavMeshAgent>();");
         self.line(format!("agent.autoBraking = {};", machine.preset.motor.auto_brake));
         self.section("start", "");
-        self.code.extend(self.spelling.points.iter().map(|point| format!("{point} = home;\n")));
+        self.code.extend(self.spelling.names.points.iter().map(|point| format!("{point} = home;\n")));
         self.code.extend(machine.has_kit().then_some("Sense();\n"));
         self.line(self.spelling.steps(&machine.start) + "}");
     }
@@ -156,7 +156,7 @@ impl Class<'_> {
         {
             speed.extend(self.spelling.pieces.has(piece).then_some(code));
         }
-        for (state, name) in machine.states.iter().zip(&self.spelling.states) {
+        for (state, name) in machine.states.iter().zip(&self.spelling.names.states) {
             if let Some(own) = &state.speed {
                 speed += &format!("state == State.{name} ? {} : ", self.spelling.number(own));
             }

@@ -1,15 +1,13 @@
 //! Names, values and conditions, as C# spells them.
 
 use super::pieces::{Pieces, with_stun};
+use crate::formats::export::identifiers::Identifiers;
 use crate::formats::export::names::{Names, camel, class_name, pascal, quoted};
 use crate::rules::condition::{Condition, Dialect, Number, Slot};
 use crate::rules::function::{Function, filled};
 use crate::rules::gauge::{Argument, Gauge};
-use crate::rules::{
-    FlagId, GaugeId, Machine, NumberId, ParameterId, PointId, Setting, StateId, Target, TermId, TimerId,
-};
+use crate::rules::{Machine, Parameter, Setting, Target};
 use crate::support::unit::Unit;
-use index_vec::IndexVec;
 
 /// C#'s keywords, what a MonoBehaviour inherits, and the names that every generated class uses.
 const RESERVED: &str = "abstract as base bool break byte case catch char checked class const continue decimal default delegate do \
@@ -39,20 +37,10 @@ pub(super) fn float(value: f32) -> String {
     format!("{value}f")
 }
 
-/// The identifier for each of a machine's names.
 pub(super) struct Spelling<'a> {
     pub machine: &'a Machine,
     pub class: String,
-    pub states: IndexVec<StateId, String>,
-    pub parameters: IndexVec<ParameterId, String>,
-    pub timers: IndexVec<TimerId, String>,
-    pub flags: IndexVec<FlagId, String>,
-    pub terms: IndexVec<TermId, String>,
-    pub numbers: IndexVec<NumberId, String>,
-    pub points: IndexVec<PointId, String>,
-    pub gauges: IndexVec<GaugeId, String>,
-    /// Holds the last label reached.
-    pub label: String,
+    pub names: Identifiers,
     pub pieces: Pieces,
 }
 
@@ -65,52 +53,37 @@ impl<'a> Spelling<'a> {
         taken.retain(|name| !CONTEXTUAL_KEYWORDS.split(' ').any(|keyword| keyword == *name));
         let mut members = Names::reserving(&format!("{RESERVED} {} {class}", taken.join(" ")));
         let mut states = Names::reserving("");
-        let mut member = |name: &str, is_engines: bool| {
+        let member = |name: &str, parameter: Option<&Parameter>| {
+            let (name, is_engines) =
+                parameter.map_or((name, false), |own| (own.engine_key(), own.engine_name.is_some()));
             let wanted = if is_engines && members.is_usable(name) { name.to_owned() } else { camel(name) };
             let name = members.take(&wanted);
             if CONTEXTUAL_KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("@{name}") } else { name }
         };
-        Self {
-            machine,
-            class,
-            states: machine.state_names().iter().map(|name| states.take(&pascal(name))).collect(),
-            parameters: preset.params.iter().map(|own| member(own.engine_key(), own.engine_name.is_some())).collect(),
-            timers: preset.timers.iter().map(|timer| member(&timer.name, false)).collect(),
-            flags: machine.flags.iter().map(|flag| member(flag, false)).collect(),
-            terms: machine.terms.iter().map(|(name, _)| member(name, false)).collect(),
-            numbers: machine.numbers.iter().map(|number| member(&number.name, false)).collect(),
-            points: preset.points.iter().map(|point| member(point, false)).collect(),
-            gauges: machine
-                .gauges()
-                .indices()
-                .map(|gauge| member(&format!("{} now", machine.slot_name(Slot::Gauge(gauge))), false))
-                .collect(),
-            label: member("label", false),
-            pieces,
-        }
+        Self { machine, class, names: Identifiers::new(machine, |name| states.take(&pascal(name)), member), pieces }
     }
 
     pub fn slot(&self, slot: Slot) -> String {
         match slot {
             Slot::Sense(sense) => camel(sense.name()),
             Slot::Parameter(id) => {
-                let (name, parameter) = (&self.parameters[id], &self.machine.preset.params[id]);
+                let (name, parameter) = (&self.names.parameters[id], &self.machine.preset.params[id]);
                 let scale = parameter.engine_scale.filter(|_| parameter.unit != Unit::Switch);
                 scale.map_or(name.clone(), |scale| format!("({name} / {})", float(scale)))
             }
-            Slot::Timer(timer) => self.timers[timer].clone(),
-            Slot::Flag(flag) => self.flags[flag].clone(),
-            Slot::Term(term) => self.terms[term].clone(),
-            Slot::Number(number) => self.numbers[number].clone(),
-            Slot::Gauge(gauge) => self.gauges[gauge].clone(),
-            Slot::InState(state) => format!("(state == State.{})", self.states[state]),
+            Slot::Timer(timer) => self.names.timers[timer].clone(),
+            Slot::Flag(flag) => self.names.flags[flag].clone(),
+            Slot::Term(term) => self.names.terms[term].clone(),
+            Slot::Number(number) => self.names.numbers[number].clone(),
+            Slot::Gauge(gauge) => self.names.gauges[gauge].clone(),
+            Slot::InState(state) => format!("(state == State.{})", self.names.states[state]),
         }
     }
 
     pub fn target(&self, target: Target) -> String {
         match target {
-            Target::Point(point) => self.points[point].clone(),
-            Target::Worked(gauge) => self.gauges[gauge].clone(),
+            Target::Point(point) => self.names.points[point].clone(),
+            Target::Worked(gauge) => self.names.gauges[gauge].clone(),
             _ => target.csharp().to_owned(),
         }
     }

@@ -19,22 +19,22 @@ impl Spelling<'_> {
             }
             Step::ActBy(action, sum) => self.checked(&sum.number, |amount| self.action(*action, amount)),
             Step::Let(slot, sum) => self.checked(&sum.number, |value| format!("{} = {value};", self.slot(*slot))),
-            Step::LetFlag(flag, condition) => format!("{} = {};", self.flags[*flag], self.condition(condition)),
-            Step::LetPoint(point, target) => format!("{} = {};", self.points[*point], self.target(*target)),
+            Step::LetFlag(flag, condition) => format!("{} = {};", self.names.flags[*flag], self.condition(condition)),
+            Step::LetPoint(point, target) => format!("{} = {};", self.names.points[*point], self.target(*target)),
             Step::Measure(gauge) => {
-                format!("{} = {};", self.gauges[*gauge], self.gauge(&self.machine.gauges()[*gauge]))
+                format!("{} = {};", self.names.gauges[*gauge], self.gauge(&self.machine.gauges()[*gauge]))
             }
-            Step::CountDown(number) => format!("{} -= Time.deltaTime;", self.numbers[*number]),
+            Step::CountDown(number) => format!("{} -= Time.deltaTime;", self.names.numbers[*number]),
             Step::CancelWaits => self
                 .machine
                 .wait_flags()
-                .map(|flag| format!("{} = false;", self.flags[flag]))
+                .map(|flag| format!("{} = false;", self.names.flags[flag]))
                 .collect::<Vec<_>>()
                 .join("\n"),
             Step::Enter(way) => self.way(way),
             Step::Label(way) if way.edges.iter().all(Option::is_none) => String::new(),
-            Step::Label(way) => format!("{} = State.{};", self.label, self.states[way.to]),
-            Step::Settle => format!("if (state != {0}) Enter({0});", self.label),
+            Step::Label(way) => format!("{} = State.{};", self.names.label, self.names.states[way.to]),
+            Step::Settle => format!("if (state != {0}) Enter({0});", self.names.label),
             Step::End => "return;".to_owned(),
             Step::Assign(flag @ Slot::Flag(_), value) => format!("{} = {};", self.slot(*flag), *value != 0.0),
             Step::Assign(slot, value) => format!("{} = {};", self.slot(*slot), float(*value)),
@@ -42,9 +42,9 @@ impl Spelling<'_> {
             // C# warns of a variable that nothing reads.
             Step::Define(term) if !self.machine.slots_read().contains(&Slot::Term(*term)) => String::new(),
             Step::Define(term) => {
-                format!("{} = {};", self.terms[*term], self.condition(&self.machine.terms[*term].1))
+                format!("{} = {};", self.names.terms[*term], self.condition(&self.machine.terms[*term].1))
             }
-            Step::Switch(edge) => format!("Enter(State.{});", self.states[self.machine.edges[*edge].to]),
+            Step::Switch(edge) => format!("Enter(State.{});", self.names.states[self.machine.edges[*edge].to]),
             Step::If(branches) => self.chain(branches),
             Step::ByState { about, cases } => self.by_state(about, cases),
         }
@@ -64,8 +64,10 @@ impl Spelling<'_> {
         let from: Vec<StateId> = edges.indices().filter(|state| edges[*state].is_some()).collect();
         match from[..] {
             [] => String::new(),
-            [only] => format!("if (state == State.{}) Enter(State.{});", self.states[only], self.states[*to]),
-            _ => format!("if (state != State.{0}) Enter(State.{0});", self.states[*to]),
+            [only] => {
+                format!("if (state == State.{}) Enter(State.{});", self.names.states[only], self.names.states[*to])
+            }
+            _ => format!("if (state != State.{0}) Enter(State.{0});", self.names.states[*to]),
         }
     }
 
@@ -90,7 +92,7 @@ impl Spelling<'_> {
     pub fn by_state(&self, about: &str, cases: &IndexVec<StateId, Vec<Step>>) -> String {
         let comment = if about.is_empty() { String::new() } else { format!("// {about}\n") };
         let cases: Vec<(&String, &Vec<Step>)> =
-            self.states.iter().zip(cases).filter(|(_, steps)| !steps.is_empty()).collect();
+            self.names.states.iter().zip(cases).filter(|(_, steps)| !steps.is_empty()).collect();
         if cases.is_empty() {
             return String::new();
         }

@@ -6,9 +6,10 @@ use super::rules;
 use super::spelling::{Spelling, decimal};
 use crate::formats::export::format::ExportedFile;
 use crate::formats::export::names::{Names, class_name, quoted, snake};
+use crate::rules::Parameter;
 use crate::support::error::{Error, Result};
 use crate::world::sim::Setup;
-use crate::world::stage::{Cell, ChaserId, Control, PlayerRules, Stage};
+use crate::world::stage::{Cell, ChaserId, Control, PlayerRules, Stage, Zone};
 use glam::Vec2;
 use std::collections::BTreeMap;
 
@@ -134,7 +135,7 @@ impl Scene {
         for (position, goal) in stage.goals.iter().enumerate() {
             self.slab(&format!("Goal{position}"), ".", goal.at, goal.size, 0.02, "0.85, 0.7, 0.3, 1");
         }
-        let about = |zone: &crate::world::stage::Zone| {
+        let about = |zone: &Zone| {
             let (name, size, kind) = (quoted(&zone.name), zone.size, zone.kind);
             (
                 zone.at,
@@ -173,7 +174,7 @@ impl Scene {
         let player = &stage.player;
         let has_own = matches!(player.control, Control::Route | Control::RouteLoop) || stage.popups.is_empty();
         let route = if has_own && !player.route.is_empty() { &player.route } else { &stage.popups };
-        let value = |(position, own): (usize, &crate::rules::Parameter)| {
+        let value = |(position, own): (usize, &Parameter)| {
             format!("{}: {}", quoted(&own.name), decimal(player.rules.get(position)))
         };
         let values: Vec<String> = PlayerRules::parameters().iter().enumerate().map(value).collect();
@@ -208,7 +209,7 @@ impl Scene {
         };
         self.markers("Route", &path, route.iter().enumerate().map(stop));
         let spelling = Spelling::new(machine);
-        let tuned = machine.preset.params.iter().zip(&spelling.parameters);
+        let tuned = machine.preset.params.iter().zip(&spelling.names.parameters);
         let tuned: String = tuned
             .filter_map(|(own, name)| Some(format!("\n{name} = {}", literal(own, *chaser.set.get(&own.name)?))))
             .collect();

@@ -2,15 +2,13 @@
 //!
 //! A sense, place, function or action has no spelling of its own. Each is the method of `chaselab_body.gd` that bears its name.
 
+use crate::formats::export::identifiers::Identifiers;
 use crate::formats::export::names::{Names, quoted, snake};
 use crate::rules::condition::{Dialect, Number, Operator, Slot};
 use crate::rules::function::Function;
 use crate::rules::gauge::{Argument, Gauge};
-use crate::rules::{
-    Action, FlagId, GaugeId, Machine, NumberId, ParameterId, PointId, Sense, StateId, Target, TermId, TimerId,
-};
+use crate::rules::{Action, Machine, Sense, Target};
 use crate::support::unit::Unit;
-use index_vec::IndexVec;
 
 pub const BODY: &str = include_str!("scripts/chaselab_body.gd");
 
@@ -30,19 +28,9 @@ pub fn method_of(action: Action) -> String {
     snake(format!("{action:?}").split('(').next().unwrap_or_default())
 }
 
-/// The identifier for each of a machine's names.
 pub struct Spelling<'a> {
     pub machine: &'a Machine,
-    pub states: IndexVec<StateId, String>,
-    pub parameters: IndexVec<ParameterId, String>,
-    pub timers: IndexVec<TimerId, String>,
-    pub flags: IndexVec<FlagId, String>,
-    pub terms: IndexVec<TermId, String>,
-    pub numbers: IndexVec<NumberId, String>,
-    pub points: IndexVec<PointId, String>,
-    pub gauges: IndexVec<GaugeId, String>,
-    /// Holds the last label reached.
-    pub label: String,
+    pub names: Identifiers,
 }
 
 /// What the body declares, which a script that extends it may not declare again.
@@ -59,30 +47,14 @@ impl<'a> Spelling<'a> {
         let taken: Vec<&str> = names_in_body().chain(Sense::ALL.map(Sense::name)).collect();
         let (mut members, mut states) =
             (Names::reserving(&format!("{KEYWORDS} {INHERITED} {}", taken.join(" "))), Names::reserving(KEYWORDS));
-        let mut member = |name: &str| members.take(&snake(name));
-        let preset = &machine.preset;
-        Self {
-            machine,
-            states: machine.state_names().iter().map(|name| states.take(&snake(name).to_uppercase())).collect(),
-            parameters: preset.params.iter().map(|own| member(&own.name)).collect(),
-            timers: preset.timers.iter().map(|timer| member(&timer.name)).collect(),
-            flags: machine.flags.iter().map(|flag| member(flag)).collect(),
-            terms: machine.terms.iter().map(|(name, _)| member(name)).collect(),
-            numbers: machine.numbers.iter().map(|number| member(&number.name)).collect(),
-            points: preset.points.iter().map(|point| member(point)).collect(),
-            gauges: machine
-                .gauges()
-                .indices()
-                .map(|gauge| member(&format!("{} now", machine.slot_name(Slot::Gauge(gauge)))))
-                .collect(),
-            label: member("label"),
-        }
+        let state = |name: &str| states.take(&snake(name).to_uppercase());
+        Self { machine, names: Identifiers::new(machine, state, |name, _| members.take(&snake(name))) }
     }
 
     pub fn target(&self, target: Target) -> String {
         match target {
-            Target::Point(point) => self.points[point].clone(),
-            Target::Worked(gauge) => self.gauges[gauge].clone(),
+            Target::Point(point) => self.names.points[point].clone(),
+            Target::Worked(gauge) => self.names.gauges[gauge].clone(),
             _ => format!("at_{}()", target.name()),
         }
     }
@@ -102,16 +74,16 @@ impl Dialect for Spelling<'_> {
         match slot {
             Slot::Sense(sense) => sense.name().to_owned(),
             Slot::Parameter(id) => {
-                let (name, parameter) = (&self.parameters[id], &self.machine.preset.params[id]);
+                let (name, parameter) = (&self.names.parameters[id], &self.machine.preset.params[id]);
                 let scale = parameter.engine_scale.filter(|_| parameter.unit != Unit::Switch);
                 scale.map_or(name.clone(), |scale| format!("f32({name} / {})", self.literal(scale)))
             }
-            Slot::Timer(timer) => self.timers[timer].clone(),
-            Slot::Flag(flag) => self.flags[flag].clone(),
-            Slot::Term(term) => self.terms[term].clone(),
-            Slot::Number(number) => self.numbers[number].clone(),
-            Slot::Gauge(gauge) => self.gauges[gauge].clone(),
-            Slot::InState(state) => format!("(state == State.{})", self.states[state]),
+            Slot::Timer(timer) => self.names.timers[timer].clone(),
+            Slot::Flag(flag) => self.names.flags[flag].clone(),
+            Slot::Term(term) => self.names.terms[term].clone(),
+            Slot::Number(number) => self.names.numbers[number].clone(),
+            Slot::Gauge(gauge) => self.names.gauges[gauge].clone(),
+            Slot::InState(state) => format!("(state == State.{})", self.names.states[state]),
         }
     }
 

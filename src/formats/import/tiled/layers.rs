@@ -12,7 +12,7 @@ use std::io::Read;
 /// A map, a group, a layer or a chunk. It is typed, since five million tiles as `Value`s would take half a gigabyte.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Written {
+pub struct RawLayer {
     #[serde(rename = "type")]
     pub kind: String,
     pub name: String,
@@ -26,11 +26,11 @@ pub struct Written {
     height: f32,
     pub offsetx: f32,
     pub offsety: f32,
-    pub layers: Vec<Written>,
+    pub layers: Vec<RawLayer>,
     pub objects: Vec<Value>,
     pub image: String,
     pub transparentcolor: Value,
-    chunks: Option<Vec<Written>>,
+    chunks: Option<Vec<RawLayer>>,
     data: Data,
     encoding: String,
     compression: Option<String>,
@@ -75,7 +75,7 @@ impl<'de> Visitor<'de> for Data {
     }
 }
 
-impl Written {
+impl RawLayer {
     pub fn size(&self) -> IVec2 {
         Vec2::new(self.width, self.height).as_ivec2()
     }

@@ -1,6 +1,6 @@
 //! A map's groups and layers, to a level.
 
-use super::layers::Written;
+use super::layers::RawLayer;
 use super::tilesets::{Shelf, Tileset, beside, properties, split_flips};
 use super::{objects, xml};
 use crate::formats::import::level::{
@@ -27,7 +27,7 @@ struct Reader<'a> {
 }
 
 pub fn read(path: &Path, text: &str) -> Result<Level> {
-    let map: Written = match text.trim_start().starts_with('<') {
+    let map: RawLayer = match text.trim_start().starts_with('<') {
         true => serde_json::from_value(xml::to_json(text)?)
             .map_err(|cause| damaged(format!("This is not a readable Tiled map: {cause}")))?,
         false => json::parse(text)?,
@@ -67,7 +67,7 @@ pub fn read(path: &Path, text: &str) -> Result<Level> {
 
 impl Reader<'_> {
     /// `outer` has what its layers inherit.
-    fn group(&mut self, group: &Written, outer: &Layer) -> Result<()> {
+    fn group(&mut self, group: &RawLayer, outer: &Layer) -> Result<()> {
         for written in &group.layers {
             let mut layer = Layer {
                 name: format!("{}{}", outer.name, written.name),
@@ -92,7 +92,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn tiles(&mut self, written: &Written) -> Result<Vec<Tile>> {
+    fn tiles(&mut self, written: &RawLayer) -> Result<Vec<Tile>> {
         let mut tiles = Vec::new();
         for chunk in written.chunks(self.is_infinite) {
             let (corner, width) = (Vec2::new(chunk.x, chunk.y), chunk.size().x);
@@ -110,7 +110,7 @@ impl Reader<'_> {
         Ok(tiles)
     }
 
-    fn objects(&mut self, written: &Written, layer: &Layer) {
+    fn objects(&mut self, written: &RawLayer, layer: &Layer) {
         let to_level = spanning(layer.offset, self.level.tile.recip());
         let context = objects::Context { folder: self.folder, tilesets: &self.tilesets, to_level };
         let is_on_solid_layer =
@@ -121,7 +121,7 @@ impl Reader<'_> {
         }
     }
 
-    fn picture(&mut self, written: &Written, layer: Layer) {
+    fn picture(&mut self, written: &RawLayer, layer: Layer) {
         let (file, clear) = (beside(self.folder, &written.image), json::colour(&written.transparentcolor));
         let tiles = vec![Tile { at: IVec2::ZERO, kind: self.level.kinds.len() as u32, flips: Flips::default() }];
         let sprite = Some(Sprite { file, corner: UVec2::ZERO, size: UVec2::ZERO, clear });

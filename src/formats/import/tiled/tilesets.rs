@@ -6,7 +6,7 @@ use crate::formats::import::level::{Flips, Level, Properties, Sprite, TileKind, 
 use crate::support::error::Result;
 use crate::support::files;
 use crate::support::text::Text;
-use crate::support::words::some_of;
+use crate::support::words::listed;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -71,7 +71,7 @@ impl Shelf {
     }
 
     pub fn notes(self) -> impl Iterator<Item = String> {
-        self.lost.into_iter().map(|(loss, names)| format!("{} could not be read, so {loss}.", some_of(names)))
+        self.lost.into_iter().map(|(loss, names)| format!("{} could not be read, so {loss}.", listed(names)))
     }
 
     /// `folder` is that of the file which names it.

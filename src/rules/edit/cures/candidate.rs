@@ -1,6 +1,7 @@
 //! A cure that is still to be tried.
 
 use crate::rules::preset::Preset;
+use crate::support::words::number;
 
 pub struct Candidate {
     /// What it does, as an order: "Reset the timer on entry".
@@ -22,7 +23,7 @@ impl Candidate {
     }
 
     pub fn sparing(self, metres: f32) -> Self {
-        let cost = format!("leaves alone a player more than {} m from its home", crate::support::words::number(metres));
+        let cost = format!("leaves alone a player more than {} m from its home", number(metres));
         Self { spares_beyond: Some(metres), ..self.costing(cost) }
     }
 }

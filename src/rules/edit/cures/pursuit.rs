@@ -6,6 +6,7 @@ use crate::rules::edit::orders::{REMEMBER, walk_to};
 use crate::rules::effect::Effect;
 use crate::rules::ids::StateId;
 use crate::rules::leaves::{Leaf, ends_chase, leaves};
+use crate::rules::parse::{names_in, renamed};
 use crate::rules::preset::{Preset, Rule};
 use crate::rules::sense::{AT_LAST_SEEN, Point, Sense, Shape, Topic};
 use crate::rules::target::{Aim, Target};
@@ -85,8 +86,9 @@ impl Rewriter<'_> {
             Unit::Metres,
             "How far inside the leash a player must be to be taken up",
         );
-        let when = self.text_of(&mut preset, exit).filter(|when| when.contains(own) && !when.contains(to_player))?;
-        *when = when.replace(own, to_player);
+        let reads = |when: &str, name: &str| names_in(when).iter().any(|found| found == name);
+        let when = self.text_of(&mut preset, exit).filter(|when| reads(when, own) && !reads(when, to_player))?;
+        *when = renamed(when, own, to_player);
         for entry in self.all_entries() {
             self.require(&mut preset, entry, &format!("{to_player} < {} - {margin}", leash.limit.spell(machine)));
         }

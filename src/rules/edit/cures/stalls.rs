@@ -61,8 +61,7 @@ fn going_to_each_waypoint(preset: &Preset) -> Candidate {
         }
     };
     let mut preset = preset.clone();
-    preset.step_lists_mut().into_iter().for_each(mend);
-    preset.each_step(|step| step.arms_mut().into_iter().for_each(mend));
+    preset.each_list(mend);
     Candidate::new("Go to each waypoint as it takes it".to_owned(), preset)
 }
 

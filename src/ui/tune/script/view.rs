@@ -5,19 +5,18 @@ use crate::analysis::explain::Moment;
 use crate::app::jobs::follower::ScriptWatch;
 use crate::app::settings::Settings;
 use crate::formats::script::Imported;
-use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
+use crate::rules::brain::Scope;
 use crate::rules::source::Line;
 use crate::ui::commands::Commands;
 use crate::ui::panel::Side;
 use crate::ui::run_view::RunView;
 use crate::ui::{panel, widgets};
-use egui::{Frame, Label, Margin, Panel, RichText, Ui};
+use egui::{Label, RichText, Ui};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct State {
-    is_folded: bool,
     /// A position among the scripts, and among the cures that have a patch.
     file: usize,
     patch: usize,
@@ -34,12 +33,6 @@ pub fn show(
     commands: &mut Commands,
 ) {
     if watch.read.is_none() && watch.problem.is_none() {
-        return;
-    } else if state.is_folded {
-        let frame = Frame::new().fill(Palette::of(ui).panel).inner_margin(Margin::symmetric(2, 6));
-        Panel::right(egui::Id::unique("folded script")).frame(frame).resizable(false).exact_size(28.0).show(ui, |ui| {
-            state.is_folded = !widgets::icon_button(ui, Icon::Plus, "Show the script", false).clicked();
-        });
         return;
     }
     let width = ui.available_width();
@@ -69,7 +62,7 @@ fn heading(ui: &mut Ui, imported: Option<&Imported>, state: &mut State) {
     let names: Vec<String> = imported.iter().flat_map(|own| &own.material.scripts).map(|file| file.name()).collect();
     state.file = state.file.min(names.len().saturating_sub(1));
     ui.horizontal(|ui| {
-        let width = ui.available_width() - 32.0;
+        let width = ui.available_width();
         match &names[..] {
             [_, _, ..] => {
                 let picked =
@@ -84,7 +77,6 @@ fn heading(ui: &mut Ui, imported: Option<&Imported>, state: &mut State) {
                 )
             }
         }
-        state.is_folded = widgets::icon_button(ui, Icon::Minus, "Fold the script away", false).clicked();
     });
 }
 
@@ -116,7 +108,7 @@ fn body(ui: &mut Ui, run: RunView<'_>, imported: &Imported, state: &mut State, c
     if is_as_read && world.outcome.is_none() && !world.chasers[chaser].is_down {
         let moment = Moment::of(world, chaser);
         let senses = world.chasers[chaser].every_sense(&world.surroundings(chaser));
-        let scope = crate::rules::brain::Scope { senses: &senses, ..moment.first_scope() };
+        let scope = Scope { senses: &senses, ..moment.first_scope() };
         lit = imported.trail.lines(&moment.answers(), &|text| Some(machine.condition(text).ok()??.holds(&scope)));
     }
     code::show(ui, imported, state.file, &code::Marks { lit, blamed }, wanted.map(|line| line.1));

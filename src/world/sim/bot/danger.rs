@@ -3,7 +3,6 @@
 use super::outlook::Outlook;
 use crate::support::math;
 use crate::world::nav::Path;
-
 use glam::Vec2;
 
 /// How far ahead it imagines each way, in steps of seconds.

@@ -4,13 +4,11 @@ use crate::rules::Setting;
 use crate::support::math;
 use crate::world::sim::barriers::Barriers;
 use crate::world::sim::briefing::full_health;
-use crate::world::sim::guns::Gun;
+use crate::world::sim::guns::{Actor, Bullet, Burst, BurstKind, Gun, Impact};
 use crate::world::sim::pose::Pose;
 use crate::world::sim::stealth::Noise;
 use crate::world::sim::surroundings::Surroundings;
 use crate::world::sim::world::{Event, Outcome, World};
-
-use crate::world::sim::guns::{Actor, Bullet, Burst, BurstKind, Impact};
 use glam::Vec2;
 
 impl World {

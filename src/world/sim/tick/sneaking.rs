@@ -27,7 +27,7 @@ impl Sneak {
         self.until_look -= world.dt;
         if self.until_look <= 0.0 {
             self.until_look = self.skill.reaction * self.random.between(0.7, 1.3);
-            if world.tick == 0 || self.random.share() >= self.skill.slip {
+            if self.random.share() >= self.skill.slip {
                 self.note_chasers(world);
                 self.choose(world);
             }

@@ -4,7 +4,7 @@ use super::draft::Draft;
 use super::formula::Formula;
 use super::print::{Printed, print};
 use super::project::File;
-use super::reader::Cast;
+use super::reader::Inputs;
 use super::scene::Scene;
 use super::syntax::{Class, Line, Method};
 use super::trail::Trail;
@@ -154,7 +154,7 @@ impl Material {
         let (is_godot, is_flat) =
             (self.is_godot(), self.scripts.iter().any(|file| FLAT.iter().any(|word| file.text.contains(word))));
         let scale = self.answers.scale.unwrap_or(if is_godot && is_flat { USUAL_PIXELS } else { 1.0 });
-        let cast = Cast {
+        let inputs = Inputs {
             classes: &classes,
             main,
             scene: &self.scene,
@@ -164,7 +164,7 @@ impl Material {
             player: None,
             export: export.as_ref(),
         };
-        let (mut draft, of_player) = with_player(cast, self.answers.player.as_deref())?;
+        let (mut draft, of_player) = with_player(inputs, self.answers.player.as_deref())?;
 
         let whole = draft.tick.clone();
         let needed = draft.slice();
@@ -232,15 +232,15 @@ fn top_of_tick(method: &Method) -> Option<(Line, String)> {
 }
 
 /// Where no name tells which field is the player, one that the script measures its distance to is taken for it.
-fn with_player(cast: Cast<'_>, answer: Option<&str>) -> Result<(Draft, Option<Question>)> {
-    let draft = tick::read(&cast)?;
+fn with_player(inputs: Inputs<'_>, answer: Option<&str>) -> Result<(Draft, Option<Question>)> {
+    let draft = tick::read(&inputs)?;
     let is_measured = |draft: &Draft| draft.formulas().any(|own| own.has_sense(|sense| sense.shape().is_range()));
     let strangers: Vec<String> = draft.strangers.clone();
     let tried = answer.filter(|own| strangers.iter().any(|known| known == own)).into_iter();
     for field in tried.chain(strangers.iter().map(String::as_str).filter(|_| !draft.minds_player()).take(4)) {
-        let mut again = tick::read(&Cast { player: Some(field), ..cast })?;
+        let mut again = tick::read(&Inputs { player: Some(field), ..inputs })?;
         if Some(field) == answer || is_measured(&again) {
-            let declared = cast.classes.iter().flat_map(|class| &class.fields).find(|own| own.name == field);
+            let declared = inputs.classes.iter().flat_map(|class| &class.fields).find(|own| own.name == field);
             let guess =
                 declared.filter(|_| answer.is_none()).map(|own| (own.line, format!("{field} is taken for the player")));
             again.notes.guesses.extend(guess);
