@@ -274,13 +274,21 @@ fn edits(estate: &Stage) -> Result<()> {
     use crate::world::sim::{Input, Steer};
     use crate::world::stage::edit::LevelEdit;
     use crate::world::stage::{ChaserId, Knob};
+    let wake: crate::app::task::Waker = Arc::new(|| {});
+    let open = |stage: Stage| {
+        // Every task holds the waker, and the last case's may still be finishing a search.
+        while Arc::strong_count(&wake) > 1 {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        Session::new(load::Loaded::unsaved(stage), None, wake.clone())
+    };
     let mut large_rules = load::stage(Path::new("yard"))?.stage;
     let preset = load::preset(&in_project("tests/fixtures/inputs/thirty_states.ron"))?;
     large_rules.give_preset(ChaserId::new(0), "thirty_states", Arc::new(preset));
     let mut largest = Stage { grid: Arc::new(pillars(1024)?), ..vast_stage()? };
     largest.chasers.truncate(8);
     for (name, stage) in [("512 by 512", vast_stage()?), ("1,024 by 1,024", largest.clone())] {
-        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        let mut session = open(stage)?;
         // As opening a file does, in its task.
         session.playback.timeline.extend_to(2);
         session.playback.pin_run("Before", session.playback.run().clone());
@@ -299,7 +307,7 @@ fn edits(estate: &Stage) -> Result<()> {
         ("a wall among 16,384 pillars on 1,024 by 1,024 with 8 chasers", largest, None),
     ];
     for (name, stage, slider) in cases {
-        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        let mut session = open(stage)?;
         session.playback.pause();
         let change = |frame: u32| match slider {
             Some(name) => Change::Value {
@@ -322,7 +330,7 @@ fn edits(estate: &Stage) -> Result<()> {
         ("restarting 80 staggered guards", staggered, &|| Command::Restart),
     ];
     for (name, stage, command) in cases {
-        let mut session = Session::new(load::Loaded::unsaved(stage), None, Arc::new(|| {}))?;
+        let mut session = open(stage)?;
         println!("The wait for {name}: {:.0} ms", timed(5, || session.apply(command())));
     }
     Ok(())

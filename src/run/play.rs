@@ -66,6 +66,7 @@ impl Run {
         self.decide(world);
     }
 
+    #[inline(always)]
     fn decide(&self, world: &mut World) {
         let (edits, tick) = (&self.script.edits, world.tick);
         for edit in edits[edits.partition_point(|edit| edit.tick < tick)..].iter().take_while(|edit| edit.tick == tick)

@@ -81,7 +81,7 @@ impl Orders {
         self.is_halted == body.agent.is_halted
             && self.waypoint == body.waypoint
             && if matches!((self.target, body.target), (Some(Target::Player), Some(Target::Player))) {
-                self.destination.is_some() == body.destination().is_some()
+                self.destination.is_some() == body.has_destination()
             } else {
                 self.target == body.target && self.destination == body.destination()
             }
@@ -110,6 +110,9 @@ impl Observer for Monitor {
         let looks = world.time >= self.next_look && world.outcome.is_none();
         if looks {
             self.next_look = world.time + LOOK_EVERY;
+        }
+        if !looks && world.chasers.iter().zip(&self.chasers).all(|(chaser, history)| history.is_quiet(chaser)) {
+            return;
         }
         for (index, chaser) in world.chasers.iter_enumerated() {
             if (looks || !self.chasers[index].is_quiet(chaser)) && !chaser.is_down {

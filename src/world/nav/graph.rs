@@ -314,6 +314,7 @@ impl Nav {
     }
 
     /// Fills `corners` with the bends between two points of one island, in walking order.
+    #[inline(always)]
     pub(super) fn find_bends(&self, from: Located, to: Located, demand: Demand, corners: &mut Vec<u32>) {
         corners.clear();
         if self.ground.is_clear_between(from, to) {
@@ -341,6 +342,7 @@ impl Nav {
     }
 
     /// Fields and views are for tiles' centres, so both ends are checked against the real points and mended.
+    #[inline(always)]
     fn follow_field(&self, from: Located, anchor: Located, to: Located, corners: &mut Vec<u32>) -> Option<()> {
         let (mut corner, field) = self.joined_field(from, anchor)?;
         corners.reserve(USUAL_BENDS);

@@ -168,14 +168,16 @@ impl Path {
 
     /// Walks `metres` along the path exactly, and returns where that ends.
     pub fn walk(&mut self, mut at: Vec2, mut metres: f32) -> Vec2 {
-        while at.distance(self.next_point()) <= metres {
-            metres -= at.distance(self.next_point());
-            at = self.next_point();
+        loop {
+            let (offset, distance) = (self.next_point() - at, at.distance(self.next_point()));
+            if distance > metres {
+                return if distance <= 1e-4 { self.next_point() } else { at + offset / distance * metres };
+            }
+            (at, metres) = (self.next_point(), metres - distance);
             if self.bends.pop().is_none() {
                 return at;
             }
         }
-        at.move_towards(self.next_point(), metres)
     }
 
     #[inline]

@@ -50,12 +50,9 @@ pub fn steered([velocity_x, velocity_z, x, z, speed, change, top_speed]: [f32x4;
 
     let (wanted_x, wanted_z) = (desired_x - velocity_x, desired_z - velocity_z);
     let squared = wanted_x * wanted_x + wanted_z * wanted_z;
-    let (is_within_reach, mut x, mut z) = (squared.simd_le(change * change), desired_x, desired_z);
-    if !is_within_reach.all() {
-        let scale = change / squared.sqrt();
-        x = is_within_reach.select(x, velocity_x + wanted_x * scale);
-        z = is_within_reach.select(z, velocity_z + wanted_z * scale);
-    }
+    let (is_within_reach, scale) = (squared.simd_le(change * change), change / squared.sqrt());
+    let x = is_within_reach.select(desired_x, velocity_x + wanted_x * scale);
+    let z = is_within_reach.select(desired_z, velocity_z + wanted_z * scale);
 
     let squared = x * x + z * z;
     // Only when the speed has just been lowered.

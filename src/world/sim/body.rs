@@ -217,6 +217,11 @@ impl Body {
         self.agent.position
     }
 
+    #[inline(always)]
+    pub fn has_destination(&self) -> bool {
+        self.agent.destination().is_some() || self.heading_to.is_some()
+    }
+
     /// As asked for, before any snapping.
     pub fn destination(&self) -> Option<Vec2> {
         self.heading_to.or(self.agent.destination())

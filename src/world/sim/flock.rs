@@ -57,11 +57,16 @@ impl Flock {
         self.sheep.iter().filter(|sheep| sheep.state == SheepState::Waiting).map(|sheep| sheep.agent.position)
     }
 
+    #[inline]
     pub fn appear(&mut self, nav: &Nav, popups: &[Vec2], rules: &RoundRules) {
         self.since_last += 1.0 / f64::from(rules.tick_rate);
-        if self.since_last + 1e-6 < f64::from(rules.sheep_every) {
-            return;
+        if self.since_last + 1e-6 >= f64::from(rules.sheep_every) {
+            self.wake_one(nav, popups, rules);
         }
+    }
+
+    #[inline(never)]
+    fn wake_one(&mut self, nav: &Nav, popups: &[Vec2], rules: &RoundRules) {
         self.since_last = (self.since_last - f64::from(rules.sheep_every)).min(f64::from(rules.sheep_every));
         if (self.sheep.len() as f32) < rules.most_sheep {
             let free: Vec<usize> =
@@ -85,7 +90,18 @@ impl Flock {
         }
     }
 
+    #[inline]
     pub fn advance(&mut self, nav: &Nav, player: Vec2, speed: f32, rules: &RoundRules, dt: f32) {
+        if !self.train.is_empty() {
+            self.follow(nav, player, speed, rules, dt);
+        }
+        if self.sheep.iter().any(|sheep| matches!(sheep.state, SheepState::Scattered { .. })) {
+            self.bolt(nav, rules, dt);
+        }
+    }
+
+    #[inline(never)]
+    fn follow(&mut self, nav: &Nav, player: Vec2, speed: f32, rules: &RoundRules, dt: f32) {
         let mut ahead = player;
         for popup in &self.train {
             let Some(Sheep { state: SheepState::InTow { is_walking }, agent, .. }) =
@@ -112,9 +128,6 @@ impl Flock {
                 agent.velocity = Vec2::ZERO;
             }
             ahead = agent.position;
-        }
-        if self.sheep.iter().any(|sheep| matches!(sheep.state, SheepState::Scattered { .. })) {
-            self.bolt(nav, rules, dt);
         }
     }
 

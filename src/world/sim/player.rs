@@ -81,6 +81,7 @@ impl Player {
         met_wall
     }
 
+    #[inline]
     pub fn walk_to(&mut self, nav: &Nav, point: Vec2, metres: f32) {
         let at = self.pose.position;
         self.path.take_if(|path| path.asked() != point);
@@ -92,6 +93,7 @@ impl Player {
     }
 
     /// Walks from point to point, taking the next once it is within `reach` of its path's end.
+    #[inline]
     pub fn follow(&mut self, nav: &Nav, points: &[Vec2], metres: f32, reach: f32, loops: bool) {
         let Some(&point) = points.get(self.stop) else { return };
         self.walk_to(nav, point, metres);
@@ -101,6 +103,7 @@ impl Player {
     }
 
     /// Closes a share of the angle between its facing and its travel.
+    #[inline]
     pub fn turn_toward(&mut self, travel: Vec2, share: f32) {
         if travel != self.course.0 {
             self.course = (travel, math::heading_of(travel));
