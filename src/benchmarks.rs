@@ -403,7 +403,7 @@ fn script() -> Result<()> {
     let folder = tempfile::tempdir().map_err(|error| crate::Error::new(error.to_string()))?;
     let path = [folder.path().join("Watchman.cs")];
     std::fs::write(&path[0], text.clone() + "}").map_err(|error| crate::Error::new(error.to_string()))?;
-    let import = || crate::formats::script::import(&path, &Default::default());
+    let import = || crate::formats::game::import(&path, &Default::default());
     import()?;
     println!("A script of {} lines imported: {:.0} ms", text.lines().count(), timed(7, import));
     Ok(())

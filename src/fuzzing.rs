@@ -36,8 +36,7 @@ pub fn translate(bytes: &[u8]) {
     };
     let scripts =
         vec![script::File { path: if language % 2 == 0 { "Enemy.cs" } else { "enemy.gd" }.into(), text: content }];
-    let material =
-        script::Material { scripts, scene: Default::default(), scene_file: None, answers: Default::default() };
+    let material = script::Material { scripts, ..Default::default() };
     let _ = material.read().and_then(|imported| play(imported.preset));
 }
 

@@ -64,6 +64,8 @@ pub enum Command {
     ChooseImport(Choices),
     KeepTuningOnImport(bool),
     CancelImport,
+    /// The list of the last project that was opened.
+    ShowProject(bool),
     /// Reads the selected chaser's script again, with these.
     AnswerScript(Answers),
 
@@ -75,6 +77,10 @@ pub enum Command {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
     Open(PathBuf),
+    /// One of a project's levels, with no dialog.
+    OpenLevel(PathBuf),
+    /// One of a project's enemies, by its file and its name.
+    OpenEnemy(PathBuf, Option<String>),
     New,
     FinishImport,
     Quit,

@@ -1,7 +1,8 @@
 //! Tells what kind of file something is, and opens it.
 
 use crate::formats::load::Loaded;
-use crate::formats::{import, load, script, text};
+use crate::formats::{import, load, text};
+use crate::project::{self, FileKind};
 use crate::rules;
 use crate::rules::Preset;
 use crate::run::recording::Recording;
@@ -18,8 +19,10 @@ pub enum Opened {
     Recording(Box<Recording>),
     /// From another editor. It is read by [`import::import`], with the user's choices.
     Level,
-    /// An enemy's C# or GDScript, or the folder of a project.
+    /// An enemy's C# or GDScript, or its prefab.
     Script,
+    /// The folder of a Unity or Godot project.
+    Project,
     Trace,
     /// A flat JSON object, with its text.
     Values(String),
@@ -27,8 +30,10 @@ pub enum Opened {
 
 /// `name` is a path, or the name of a bundled stage or preset.
 pub fn open(name: &Path) -> Result<Opened> {
-    if name.is_dir() && bundled::STAGES.text(&name.to_string_lossy()).is_none() && script::is_project(name) {
-        return Ok(Opened::Script);
+    if name.is_dir() && bundled::STAGES.text(&name.to_string_lossy()).is_none() && project::is_project(name)
+        || name.is_file() && name.ends_with("project.godot")
+    {
+        return Ok(Opened::Project);
     } else if !load::is_file(name) {
         let text = name.to_string_lossy();
         return match (bundled::STAGES.text(&text), rules::bundled::get(&text)) {
@@ -41,12 +46,11 @@ pub fn open(name: &Path) -> Result<Opened> {
             _ => load::stage(name).map(|loaded| Opened::Stage(Box::new(loaded))),
         };
     }
-    if import::is_level(name) {
+    if matches!(FileKind::of(name), FileKind::Script | FileKind::Prefab) {
+        return Ok(Opened::Script);
+    } else if import::is_level(name) {
         inputs::note(name, Content::Other);
         return Ok(Opened::Level);
-    }
-    if script::is_script(name) {
-        return Ok(Opened::Script);
     }
     // A trace may be far larger than any other file, so only its start is looked at. A stage may be a CSV too.
     if matches!(files::extension(name).as_str(), "csv" | "tsv") && !starts_like_a_stage(name) {
@@ -100,7 +104,8 @@ pub fn as_stage(name: &Path, opened: Opened) -> Result<Loaded> {
             ..Loaded::unsaved(imported.stage)
         }),
         Opened::Preset(_) => refuse("a preset", "Name a stage, and give it the preset with --preset"),
-        Opened::Script => refuse("a script", "Make a preset of it with \"chaselab import\""),
+        Opened::Script => refuse("an enemy", "Make a preset of it with \"chaselab import\""),
+        Opened::Project => refuse("a project", "Name one of its scenes, which \"chaselab import\" lists"),
         Opened::Trace => refuse("a trace", "Use \"chaselab replay\""),
         Opened::Values(_) => refuse("a list of values", "Use \"chaselab export PRESET --values FILE\""),
     }

@@ -31,7 +31,7 @@ pub enum Command {
     /// Write a preset for an engine or a spreadsheet, or a stage as a Godot project
     #[command(after_help = "Example: chaselab export guard --set stop_distance=22 --to unity -o Assets/Guard")]
     Export(Export),
-    /// Look for flicker, loops and other faults in presets and stages
+    /// Look for flicker, loops and other faults in presets, stages, scenes and whole projects
     #[command(after_help = "Example: chaselab check guard_flicker garden")]
     Check(Check),
     /// Write a copy of a preset with its flicker or loop cured
@@ -55,11 +55,11 @@ pub enum Command {
     /// Write a stretch of the run as a GIF, with its overlays and lanes
     #[command(after_help = "Example: chaselab clip flicker --from 1 --to 5 -o flicker.gif")]
     Clip(Clip),
-    /// Turn a Tiled, LDtk or PNG level, or a stage, into a stage file
+    /// Turn a Unity or Godot scene, a Tiled, LDtk or PNG level, or a stage, into a stage file
     #[command(after_help = "Example: chaselab convert castle.tmx -o castle.ron --walls collisions")]
     Convert(Convert),
-    /// Read a Unity or Godot enemy script into a preset
-    #[command(after_help = "Example: chaselab import Assets/Guard.cs Assets/Guard.prefab -o guard.ron")]
+    /// List a Unity or Godot project's enemies and levels, or read one enemy into a preset
+    #[command(after_help = "Example: chaselab import MyGame --enemy Guard -o guard.ron")]
     Import(Import),
     /// Show the bundled stages and presets
     List(List),
@@ -67,7 +67,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Window {
-    /// A stage, preset, level, recording or trace to open
+    /// A project's folder, or a stage, preset, level, recording or trace to open
     pub file: Option<PathBuf>,
     /// The stage that a trace was logged on, or that a preset is tried on
     #[arg(long)]
@@ -228,11 +228,15 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Import {
-    /// The enemy's script first, then any other scripts, prefab, scene and .meta files. Or a project's folder
+    /// A project's folder, a prefab or a scene. Or the enemy's script, and then any files that belong with it
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// Without it, a project's enemies and levels are listed
     #[arg(short, long = "output", value_name = "PRESET")]
-    pub out: PathBuf,
+    pub out: Option<PathBuf>,
+    /// The object or node to read, where there are several
+    #[arg(long, value_name = "NAME")]
+    pub enemy: Option<String>,
     /// For a 2D script
     #[arg(long, value_name = "PIXELS_A_METRE")]
     pub scale: Option<f32>,
@@ -350,7 +354,7 @@ pub struct Clip {
 
 #[derive(Args)]
 pub struct Convert {
-    /// A .tmx, .tmj, .ldtk or .png file, or a stage
+    /// A .unity, .tscn, .tmx, .tmj, .ldtk or .png file, or a stage
     #[arg(value_name = "LEVEL")]
     pub input: PathBuf,
     /// A .ron file, or .txt for the game's text format. If it is there already, its tuning is kept
@@ -368,8 +372,8 @@ pub struct Convert {
     /// Which level of an LDtk project [default: the first]
     #[arg(long, value_name = "NAME")]
     pub level: Option<String>,
-    /// Metres a tile [default: 1, or that of the stage being replaced]
-    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    /// Metres a tile, or a 2D Godot scene's pixels a metre [default: 1 or 32, or that of the stage being replaced]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub scale: Option<f32>,
     #[command(flatten)]
     pub output: Json,

@@ -112,8 +112,8 @@ pub fn convert(arguments: &arguments::Convert) -> Result<Status> {
         Opened::Level => {
             inputs::check_output(&arguments.out, Content::Stage)?;
             let old = has_content.then(|| load::stage(&arguments.out)).transpose()?;
-            let old_scale =
-                old.as_ref().filter(|_| !save::is_text_stage(&arguments.out)).map(|old| old.stage.tile_size());
+            let has_tiles = !save::is_text_stage(&arguments.out) && !import::is_scene(&arguments.input);
+            let old_scale = old.as_ref().filter(|_| has_tiles).map(|old| old.stage.tile_size());
             let scale = arguments.scale.or(old_scale);
             let (walls_given, fences, thickets) =
                 (arguments.walls.clone(), arguments.fences.clone(), arguments.thickets.clone());

@@ -2,29 +2,68 @@
 
 use super::output::Status;
 use super::{arguments, output};
+use crate::formats::game::{self, Game, Listing};
+use crate::formats::save;
 use crate::formats::script::{Imported, Subject, Use};
-use crate::formats::{save, script};
 use crate::rules::source::Answers;
-use crate::support::error::Result;
-use crate::support::words::counted;
+use crate::support::error::{Error, Result};
+use crate::support::files;
+use crate::support::words::{counted, listed};
 use serde_json::json;
+use std::path::Path;
 
 pub fn import(arguments: &arguments::Import) -> Result<Status> {
-    let answers = Answers { scale: arguments.scale, player: arguments.player_is.clone() };
-    let imported = script::import(&arguments.files, &answers)?;
+    match (&arguments.out, &arguments.files[..]) {
+        (Some(out), _) => read_enemy(arguments, out),
+        (None, [folder]) if folder.is_dir() && arguments.enemy.is_none() => {
+            print_listing(&game::list(&Game::around(&arguments.files)?), arguments.output.json)
+        }
+        (None, _) => Err(Error::new("There is nowhere to write the preset").cure("Give -o PRESET")),
+    }
+}
+
+fn print_listing(listing: &Listing, wants_json: bool) -> Result<Status> {
+    let inside = |file: &Path| files::relative(file, &listing.root);
+    let mut text = format!("{}:\n", counted(listing.enemies.len(), "enemy", "enemies"));
+    let (mut enemies, mut levels) = (Vec::new(), Vec::new());
+    for enemy in &listing.enemies {
+        let whereabouts = if enemy.levels.is_empty() { "no level".to_owned() } else { listed(enemy.levels.clone()) };
+        text += &format!("  {:<24} {}, on {whereabouts}\n", enemy.name, inside(&enemy.file));
+        enemies.push(json!({ "name": enemy.name, "file": enemy.file.display().to_string(), "levels": enemy.levels }));
+    }
+    text += &format!("{}:\n", counted(listing.levels.len(), "level", "levels"));
+    for level in &listing.levels {
+        let cast = if level.enemies.is_empty() { "no enemy".to_owned() } else { level.cast() };
+        text += &format!("  {:<24} {}, with {cast}\n", level.name, inside(&level.file));
+        levels.push(json!({ "name": level.name, "file": level.file.display().to_string() }));
+    }
+    let problems: Vec<String> = listing.problems.iter().map(Error::to_string).collect();
+    for problem in &problems {
+        text += &format!("Not read: {problem}\n");
+    }
+    text += "Read an enemy with --enemy NAME -o PRESET, or a level with \"chaselab convert\".";
+    let json = json!({ "enemies": enemies, "levels": levels, "problems": problems });
+    output::print(wants_json, json, text).map(|()| Status::Good)
+}
+
+fn read_enemy(arguments: &arguments::Import, out: &Path) -> Result<Status> {
+    let answers =
+        Answers { scale: arguments.scale, player: arguments.player_is.clone(), enemy: arguments.enemy.clone() };
+    let imported = game::import(&arguments.files, &answers)?;
     let mut text: String = imported.guesses().into_iter().map(|guess| guess + "\n").collect();
     let Imported { preset, material, lines, mut questions, .. } = imported;
     questions.retain(|question| match question.subject {
         Subject::Scale(_) => answers.scale.is_none(),
         Subject::Player(_) => answers.player.is_none(),
-        Subject::Parameters(_) => true,
+        Subject::Enemy(_) | Subject::Parameters(_) => true,
     });
     let answer = |subject: &Subject| match subject {
         Subject::Scale(_) => "--scale".to_owned(),
         Subject::Player(fields) => format!("--player-is {}", fields.join("|")),
+        Subject::Enemy(objects) => format!("--enemy {}", objects.join("|")),
         Subject::Parameters(names) => names.join(", "),
     };
-    output::note_copies([&save::preset(&arguments.out, &preset, None)?]);
+    output::note_copies([&save::preset(out, &preset, None)?]);
     let mut lines: Vec<_> = lines.into_iter().collect();
     lines.sort_by_key(|(_, (usage, _))| *usage != Use::Guessed);
 
@@ -42,7 +81,7 @@ pub fn import(arguments: &arguments::Import) -> Result<Status> {
         preset.doc,
         counted(count(Use::Used), "line is", "lines are"),
         count(Use::Guessed),
-        arguments.out.display(),
+        out.display(),
         counted(preset.params.len(), "slider", "sliders")
     );
     let lines = lines.iter().map(|((file, line), (usage, note))| {
@@ -51,6 +90,7 @@ pub fn import(arguments: &arguments::Import) -> Result<Status> {
     let questions = questions
         .iter()
         .map(|own| json!({ "question": own.text, "default": own.default, "set_with": answer(&own.subject) }));
-    let json = json!({ "lines": lines.collect::<Vec<_>>(), "questions": questions.collect::<Vec<_>>(), "written": arguments.out.display().to_string() });
+    let places = preset.source.as_ref().map(|source| &source.places);
+    let json = json!({ "places": places, "lines": lines.collect::<Vec<_>>(), "questions": questions.collect::<Vec<_>>(), "written": out.display().to_string() });
     output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }

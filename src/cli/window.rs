@@ -41,7 +41,7 @@ fn session(arguments: &Window, wake: Waker) -> Result<Session> {
     let loaded = match (opened.take_if(|opened| matches!(opened, Opened::Stage(_))), &arguments.stage) {
         (Some(Opened::Stage(mut loaded)), _) => changes.apply(&mut loaded).map(|()| *loaded)?,
         (_, Some(stage)) => play::load_stage(stage, changes)?,
-        _ if matches!(opened, Some(Opened::Preset(_) | Opened::Script)) => {
+        _ if matches!(opened, Some(Opened::Preset(_) | Opened::Script | Opened::Project)) => {
             play::load_stage(Path::new("yard"), changes)?
         }
         _ => {

@@ -1,7 +1,7 @@
 //! Finds a stage or a preset by path or bundled name, along with the presets that a stage names.
 
 use super::script::Imported;
-use super::{script, text};
+use super::{game, text};
 use crate::rules;
 use crate::rules::Preset;
 use crate::rules::source::Answers;
@@ -80,8 +80,8 @@ pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
     let mut find = |key: &str| {
         if let Some((script, scale)) = native::script_in(key) {
             let (file, answers) =
-                (files::absolute(&files::folder_of(path).join(script)), Answers { scale, player: None });
-            return match script::import(std::slice::from_ref(&file), &answers) {
+                (files::absolute(&files::folder_of(path).join(script)), Answers { scale, ..Answers::default() });
+            return match game::import(std::slice::from_ref(&file), &answers) {
                 Ok(Imported { mut preset, .. }) => {
                     preset.source.iter_mut().for_each(|source| source.path = Some(file.clone()));
                     Ok(preset)

@@ -1,6 +1,7 @@
 //! The presets inside the binary.
 
 use super::preset::Preset;
+use super::source::Source;
 use crate::support::bundle::{Bundle, bundle};
 use crate::support::error::{Result, unknown};
 use std::sync::OnceLock;
@@ -45,6 +46,14 @@ pub fn get(name: &str) -> Option<Preset> {
 /// [`get`], or an error that suggests the nearest name.
 pub fn preset(name: &str) -> Result<Preset> {
     get(name).ok_or_else(|| unknown("bundled preset", name, PRESETS.names()))
+}
+
+/// For an enemy whose own rules could not be read. Whatever is said of it carries that doubt.
+pub fn stand_in(enemy: &str) -> Result<Preset> {
+    let mut source = Source::default();
+    source.guesses.push(format!("a guard stands in for {enemy}, whose own rules could not be read"));
+    let doc = format!("Not your enemy: a guard that stands in for {enemy}.");
+    Ok(Preset { name: format!("Stand-in for {enemy}"), doc, source: Some(source), ..starter()? }.in_least_format())
 }
 
 /// The guard with its stale timer mended, so that a stage that starts with it starts with no finding.

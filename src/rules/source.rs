@@ -23,6 +23,9 @@ pub struct Source {
     pub guesses: Vec<String>,
     /// As they were read, which tells them from those that were tuned since.
     pub values: BTreeMap<String, f32>,
+    /// The file and line at which the project holds each value. The others are the script's own, or the engine's.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub places: BTreeMap<String, String>,
     /// For each step that switches or labels. Line 0 is none.
     switches: Vec<Line>,
     /// Of the steps as they were read, with their formulas and without. Once a step is added or moved, no line fits.
@@ -43,6 +46,9 @@ pub struct Answers {
     /// The field that is the player.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub player: Option<String>,
+    /// The object whose values it has, where several carry the script.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enemy: Option<String>,
 }
 
 impl Answers {
@@ -71,6 +77,11 @@ impl Source {
             rules: digest(bare_rules),
             ..Self::default()
         }
+    }
+
+    /// Whether no script gave the rules, since none could be read.
+    pub fn is_stand_in(&self) -> bool {
+        self.files.is_empty()
     }
 
     pub fn was_read_as(&self, bare_rules: &str) -> bool {

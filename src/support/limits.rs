@@ -6,6 +6,12 @@ pub const ROUND_SECONDS: f32 = 4.0 * 3600.0;
 pub const TICK_RATE: f32 = 1000.0;
 pub const DOCUMENT_BYTES: u64 = 64 << 20;
 pub const SCRIPT_BYTES: u64 = 4 << 20;
+/// Of an engine's scene, prefab or asset.
+pub const SCENE_BYTES: u64 = 256 << 20;
+pub const PROJECT_FILES: usize = 500_000;
+/// In one scene, with its instances laid out. Unity's components count.
+pub const OBJECTS: usize = 2_000_000;
+pub const INSTANCE_DEPTH: usize = 64;
 pub const TRACE_BYTES: u64 = 1 << 30;
 pub const CONDITION_DEPTH: usize = 32;
 /// Points in a route, pop-up points or goals.

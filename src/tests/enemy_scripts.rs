@@ -7,7 +7,8 @@ use crate::analysis::{Cause, Finding, check};
 use crate::app::command::Command;
 use crate::app::session::Session;
 use crate::formats::export::csharp;
-use crate::formats::script::{Imported, Use, import};
+use crate::formats::game::import;
+use crate::formats::script::{Imported, Use};
 use crate::rules::source::Answers;
 use crate::rules::{Machine, bundled};
 use crate::support::error::Result;
@@ -20,7 +21,7 @@ pub fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Imported> {
 }
 
 fn scaled(scale: Option<f32>) -> Answers {
-    Answers { scale, player: None }
+    Answers { scale, ..Answers::default() }
 }
 
 fn watchman() -> String {

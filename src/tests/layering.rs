@@ -6,20 +6,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each room, with those that it may use.
-const ROOMS: [(&str, &[&str]); 12] = [
+const ROOMS: [(&str, &[&str]); 13] = [
     ("support", &[]),
+    ("project", &["support"]),
     ("rules", &["support"]),
     ("world", &["support", "rules"]),
-    ("formats", &["support", "rules", "world"]),
+    ("formats", &["support", "project", "rules", "world"]),
     ("run", &["support", "rules", "world"]),
     ("analysis", &["support", "rules", "world", "run"]),
     ("picture", &["support", "rules", "world", "run", "analysis"]),
     ("share", &["support", "rules", "world", "run", "analysis", "picture"]),
-    ("app", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share"]),
-    ("facade", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
-    ("ui", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
+    ("app", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share"]),
+    ("facade", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
+    ("ui", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
     // It opens the window when it is given no command.
-    ("cli", &["support", "rules", "world", "formats", "run", "analysis", "picture", "share", "app", "ui"]),
+    ("cli", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share", "app", "ui"]),
 ];
 
 /// A module's path from the crate's root.

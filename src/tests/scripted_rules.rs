@@ -10,7 +10,7 @@ use crate::rules::edit::recipes::Recipe;
 use crate::rules::edit::{Edit, List};
 
 fn read(name: &str) -> Preset {
-    crate::formats::script::import(&[fixture("enemies").join(name)], &Default::default()).unwrap().preset
+    crate::formats::game::import(&[fixture("enemies").join(name)], &Default::default()).unwrap().preset
 }
 
 fn beside_player(preset: Preset, metres: f32) -> Stage {

@@ -48,6 +48,7 @@ pub enum WindowCommand {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Purpose {
     Open,
+    OpenProject,
     OpenScript,
     OpenLevel,
     Save(Output),

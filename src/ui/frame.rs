@@ -63,6 +63,7 @@ impl App {
             settings: &session.settings,
             view: self.view,
             has_chaser,
+            has_project: session.project.is_some(),
             link: session.jobs.link.as_ref(),
             has_game: session.jobs.game.is_some(),
         };

@@ -29,7 +29,9 @@ impl App {
     fn suggestion(&self, purpose: &Purpose) -> PathBuf {
         let (open, stage) = (&self.session.files, self.session.stage());
         let (own, name) = match purpose {
-            Purpose::Open | Purpose::OpenScript | Purpose::OpenLevel => return self.usual_folder().join(""),
+            Purpose::Open | Purpose::OpenProject | Purpose::OpenScript | Purpose::OpenLevel => {
+                return self.usual_folder().join("");
+            }
             Purpose::Save(Output::Stage(_)) => (open.path.as_ref(), format!("{} stage", stage.name)),
             Purpose::Save(Output::Preset(chaser)) => {
                 (open.preset_files.get(&stage.chasers[*chaser].preset), stage.preset_of(*chaser).name.clone())
@@ -65,10 +67,10 @@ impl App {
             match purpose {
                 Purpose::Open => dialog.pick_file(),
                 Purpose::OpenScript => dialog.add_filter("Scripts", &["cs", "gd", "prefab", "tscn"]).pick_file(),
-                Purpose::OpenLevel => {
-                    dialog.add_filter("Levels", &["tmx", "tmj", "ldtk", "png", "json", "ron", "txt"]).pick_file()
-                }
-                Purpose::Save(Output::Results(_) | Output::GodotProject) => dialog.pick_folder(),
+                Purpose::OpenLevel => dialog
+                    .add_filter("Levels", &["unity", "tscn", "tmx", "tmj", "ldtk", "png", "json", "ron", "txt"])
+                    .pick_file(),
+                Purpose::OpenProject | Purpose::Save(Output::Results(_) | Output::GodotProject) => dialog.pick_folder(),
                 Purpose::Save(_) => dialog.save_file(),
             }
         });
@@ -102,7 +104,7 @@ impl App {
     pub fn use_path(&mut self, purpose: Purpose, path: &Path) -> Result<()> {
         let path = with_extension(path, &purpose);
         match purpose {
-            Purpose::Open | Purpose::OpenScript | Purpose::OpenLevel => {
+            Purpose::Open | Purpose::OpenProject | Purpose::OpenScript | Purpose::OpenLevel => {
                 // A name that is no file's is quick to look up, and if it is mistyped can be mended where it was typed.
                 if !load::is_file(&path) {
                     open::open(&path)?;

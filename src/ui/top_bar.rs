@@ -19,6 +19,7 @@ pub struct BarView<'a> {
     pub settings: &'a Settings,
     pub view: View,
     pub has_chaser: bool,
+    pub has_project: bool,
     pub link: Option<&'a Link>,
     pub has_game: bool,
 }
@@ -72,6 +73,10 @@ fn items(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands, shortcuts: &[Sh
 fn menus(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
     let file = widgets::menu(ui, "File", |ui| {
         items(ui, bar, commands, &[Shortcut::New, Shortcut::Open]);
+        commands.send_if(ui.button("Open a project…").clicked(), WindowCommand::Ask(Purpose::OpenProject));
+        if bar.has_project {
+            commands.send_if(ui.button("The project's levels and enemies…").clicked(), Command::ShowProject(true));
+        }
         if ui.button("Open a typed path…").clicked() {
             commands.send(WindowCommand::AskByTyping(Purpose::Open));
         }

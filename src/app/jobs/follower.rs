@@ -2,7 +2,7 @@
 
 use crate::app::files::Watcher;
 use crate::app::task::{Task, Waker};
-use crate::formats::{import, script};
+use crate::formats::{game, import, script};
 use crate::rules::source::Answers;
 use crate::support::error::{Error, Result};
 use crate::world::stage::Choices;
@@ -22,11 +22,11 @@ impl Followed for script::Imported {
     type Options = Answers;
 
     fn read(path: &Path, answers: &Answers) -> Result<Self> {
-        script::import(&[path.to_owned()], answers)
+        game::import(&[path.to_owned()], answers)
     }
 
     fn files(&self) -> Vec<PathBuf> {
-        self.material.files().map(|file| file.path.clone()).collect()
+        self.material.files().cloned().collect()
     }
 }
 

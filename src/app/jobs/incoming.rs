@@ -1,12 +1,15 @@
 //! Reads whatever the user opens, and gets it ready to show.
 
+use crate::app::command::Intent;
 use crate::app::open;
 use crate::app::open::Opened;
 use crate::app::task::{Task, Waker};
+use crate::formats::game::{Game, Listing};
 use crate::formats::import::Imported;
 use crate::formats::load::Loaded;
-use crate::formats::{import, script};
+use crate::formats::{game, import, script};
 use crate::rules::Preset;
+use crate::rules::source::Answers;
 use crate::run::recording::Recording;
 use crate::run::replay::Log;
 use crate::run::{Run, trace};
@@ -24,6 +27,9 @@ pub enum Incoming {
     Preset(Box<Preset>),
     Script(Box<script::Imported>),
     Level(Box<Import>),
+    Project(Box<Listing>),
+    /// One of a project's levels, with its doubts.
+    Scene(Arc<Setup>, Vec<String>),
     Trace(Box<Log>),
     /// A flat JSON object, with its text.
     Values(String),
@@ -32,6 +38,8 @@ pub enum Incoming {
 /// A file that is being read.
 pub struct Opening {
     pub path: PathBuf,
+    /// What was asked for, to ask again if it would lose work.
+    pub intent: Intent,
     /// The revision of the open stage that the user has agreed to lose.
     pub discards: Option<u64>,
     pub task: Task<Result<Incoming>>,
@@ -75,12 +83,14 @@ impl Incoming {
                 Self::Recording(recording)
             }
             Opened::Preset(preset) => Self::Preset(preset),
-            Opened::Script => Self::Script(Box::new(script::import(&[path.to_owned()], &Default::default())?)),
+            Opened::Project => Self::Project(Box::new(game::list(&Game::around(&[path.to_owned()])?))),
+            Opened::Script => Self::enemy(path, None)?,
+            Opened::Level if import::is_scene(path) && game::is_one_enemy(path)? => Self::enemy(path, None)?,
             Opened::Level => {
-                let remembered = open.choices_for(path);
-                let keeps_tuning = remembered.is_some() || open.name == files::stem(path);
-                let choices =
-                    Choices { scale: keeps_tuning.then_some(open.tile_size()), ..remembered.unwrap_or_default() };
+                let (remembered, is_scene) = (open.choices_for(path), import::is_scene(path));
+                let keeps_tuning = remembered.is_some() || !is_scene && open.name == files::stem(path);
+                let scale = (keeps_tuning && !is_scene).then_some(open.tile_size());
+                let choices = Choices { scale, ..remembered.unwrap_or_default() };
                 let result = import::import_with_art(path, &choices);
                 // A choice that no longer fits the level can be taken back in the dialog.
                 let result = if choices.marks().next().is_some() { result } else { Ok(result?) };
@@ -91,8 +101,22 @@ impl Incoming {
         })
     }
 
+    /// `name` picks one, where the file holds several.
+    pub fn enemy(path: &Path, name: Option<String>) -> Result<Self> {
+        let answers = Answers { enemy: name, ..Answers::default() };
+        Ok(Self::Script(Box::new(game::import(&[path.to_owned()], &answers)?)))
+    }
+
+    /// One of a project's levels, as it is read with no choices made.
+    pub fn level(path: &Path) -> Result<Self> {
+        let Imported { stage, doubts, .. } = import::import(path, &Choices::default())?;
+        let setup = Setup::new(stage)?;
+        warm_up(&Run::new(setup.clone()));
+        Ok(Self::Scene(setup, doubts))
+    }
+
     pub fn replaces_stage(&self) -> bool {
-        matches!(self, Self::Stage(..) | Self::Recording(_))
+        matches!(self, Self::Stage(..) | Self::Recording(_) | Self::Scene(..))
     }
 }
 

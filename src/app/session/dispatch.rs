@@ -123,6 +123,7 @@ impl Session {
                 _ = self.jobs.import.as_mut().map(|import| import.keeps_tuning = keeps)
             }
             Command::CancelImport => self.jobs.import = None,
+            Command::ShowProject(is_shown) => self.shows_project = is_shown,
             Command::AnswerScript(answers) => self.jobs.script.options = Some(answers),
 
             Command::Complain(text) => self.notices.complain(text),

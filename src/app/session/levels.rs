@@ -2,7 +2,7 @@
 
 use super::parts::Session;
 use crate::app::change::Change;
-use crate::formats::import::Imported;
+use crate::formats::import::{self, Imported};
 use crate::formats::load::Loaded;
 use crate::rules::Preset;
 use crate::support::error::Result;
@@ -21,7 +21,9 @@ impl Session {
 
     /// Whoever brings a script and then a level means the one to play on the other.
     pub fn script_to_carry(&self) -> Option<Preset> {
-        self.jobs.import.as_ref()?.result.as_ref().ok().filter(|level| !level.stage.chasers.is_empty())?;
+        // A scene brings its own.
+        let level = self.jobs.import.as_ref().filter(|level| !import::is_scene(&level.path))?;
+        level.result.as_ref().ok().filter(|level| !level.stage.chasers.is_empty())?;
         self.selection.chaser.map(|id| self.stage().tuned_preset(id)).filter(|own| own.source.is_some())
     }
 
@@ -78,8 +80,13 @@ impl Session {
             ));
         }
         let has_same_walls = new.walls_digest == old.walls_digest;
-        imported.stage.set_tile_size(stage.tile_size());
-        if has_same_walls {
+        let has_same_frame =
+            (imported.stage.grid.origin, imported.stage.grid.cell_size) == (stage.grid.origin, stage.grid.cell_size);
+        let is_scene = import::is_scene(&old.file);
+        if !is_scene {
+            imported.stage.set_tile_size(stage.tile_size());
+        }
+        if has_same_walls && (has_same_frame || !is_scene) {
             imported.stage.grid = stage.grid.clone();
         }
         self.take_level(&imported, "Follow the level")?;

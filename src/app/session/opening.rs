@@ -38,7 +38,7 @@ impl Session {
     pub(super) fn request(&mut self, intent: Intent) -> Result<()> {
         let replaces_stage = match &intent {
             // That is not known until it has been read.
-            Intent::Open(_) => false,
+            Intent::Open(_) | Intent::OpenLevel(_) | Intent::OpenEnemy(..) => false,
             Intent::FinishImport => self.jobs.import.as_ref().is_some_and(|import| !import.keeps_tuning),
             Intent::New | Intent::Quit => true,
         };
@@ -52,11 +52,15 @@ impl Session {
     /// `may_discard` says that the open stage, as it is now, may be lost.
     fn carry_out(&mut self, intent: Intent, may_discard: bool) -> Result<()> {
         let discards = may_discard.then_some(self.document.revision);
-        match intent {
-            Intent::Open(path) => {
-                let (own, open) = (path.clone(), self.stage().clone());
-                let task = Task::start(&self.jobs.wake, move |_| Incoming::read(&own, &open));
-                self.jobs.opening = Some(Opening { path, discards, task });
+        match intent.clone() {
+            Intent::Open(path) | Intent::OpenLevel(path) | Intent::OpenEnemy(path, _) => {
+                let (file, wanted, open) = (path.clone(), intent.clone(), self.stage().clone());
+                let task = Task::start(&self.jobs.wake, move |_| match wanted {
+                    Intent::OpenLevel(_) => Incoming::level(&file),
+                    Intent::OpenEnemy(_, name) => Incoming::enemy(&file, name),
+                    _ => Incoming::read(&file, &open),
+                });
+                self.jobs.opening = Some(Opening { path, intent, discards, task });
             }
             Intent::New => self.replace_stage(&Loaded::unsaved(blank_stage()?), true)?,
             Intent::FinishImport => self.finish_import()?,
@@ -93,10 +97,10 @@ impl Session {
         let Some(incoming) = self.jobs.opening.as_ref().and_then(|opening| opening.task.wait_for(PATIENCE)) else {
             return Ok(());
         };
-        let Some(Opening { path, discards, .. }) = self.jobs.opening.take() else { return Ok(()) };
+        let Some(Opening { path, intent, discards, .. }) = self.jobs.opening.take() else { return Ok(()) };
         let incoming = incoming??;
         if incoming.replaces_stage() && self.document.is_unsaved() && discards != Some(self.document.revision) {
-            self.question = Some(Question::Discard(Intent::Open(path)));
+            self.question = Some(Question::Discard(intent));
             return Ok(());
         }
         self.take_in(&path, incoming)
@@ -107,10 +111,19 @@ impl Session {
         let selected = self.selection.chaser.ok_or_else(|| {
             Error::new("The stage has no chaser to take this").cure("Place one in the Level view first")
         });
+        self.shows_project = matches!(incoming, Incoming::Project(_));
         match incoming {
+            Incoming::Project(listing) => {
+                self.settings.remember(&listing.root);
+                self.project = Some(*listing);
+            }
             Incoming::Stage(loaded, setup) => {
                 self.replace_document(&loaded, setup, true);
                 self.settings.note_stage(loaded.path.unwrap_or_else(|| path.to_owned()));
+            }
+            Incoming::Scene(setup, doubts) => {
+                self.replace_document(&Loaded::unsaved(setup.stage.clone()), setup, true);
+                self.notices.remark(doubts);
             }
             Incoming::Recording(recording) => {
                 // The sliders show the values that the run ended with.

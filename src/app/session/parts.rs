@@ -11,6 +11,7 @@ use crate::app::notices::Notices;
 use crate::app::playback::Playback;
 use crate::app::settings::Settings;
 use crate::app::task::Waker;
+use crate::formats::game::Listing;
 use crate::formats::load::Loaded;
 use crate::run::Run;
 use crate::support::error::{Error, Result};
@@ -28,6 +29,9 @@ pub struct Session {
     pub notices: Notices,
     pub selection: Selection,
     pub question: Option<Question>,
+    /// The last that was opened, and whether its list is on show.
+    pub project: Option<Listing>,
+    pub shows_project: bool,
     pub should_close: bool,
     /// Goes up each time that another stage is opened.
     pub openings: u64,
@@ -56,6 +60,8 @@ impl Session {
             settings,
             notices,
             selection: Selection::default(),
+            project: None,
+            shows_project: false,
             should_close: false,
             openings: 0,
         };

@@ -34,13 +34,15 @@ pub fn offers(all: &[Candidate], picks: &[Pick]) -> Vec<Offer> {
     candidates.map(offer).collect()
 }
 
+/// `None` with nothing to list.
+pub fn sentence(start: &str, mut items: Vec<String>) -> Option<String> {
+    let more = items.split_off(items.len().min(MOST_LISTED)).len();
+    items.extend((more > 0).then(|| format!("and {more} more")));
+    (!items.is_empty()).then(|| format!("{start}: {}.", items.join(", ")))
+}
+
 /// What was taken and why, and what was left out.
 pub fn account(level: &Level, all: &[Candidate], picks: &[Pick], placed: &Placed) -> Vec<String> {
-    let sentence = |start: &str, mut items: Vec<String>| {
-        let more = items.split_off(items.len().min(MOST_LISTED)).len();
-        items.extend((more > 0).then(|| format!("and {more} more")));
-        (!items.is_empty()).then(|| format!("{start}: {}.", items.join(", ")))
-    };
     let taken = |cell: Cell| {
         picks
             .iter()

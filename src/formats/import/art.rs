@@ -5,6 +5,7 @@ use crate::support::digest::Digest;
 use crate::support::error::{Error, Result};
 use crate::support::words::listed;
 use crate::support::{files, limits};
+use crate::world::stage::Stage;
 use glam::{Affine2, IVec2, UVec2, Vec2};
 use std::collections::BTreeMap;
 use std::io::Cursor;
@@ -34,8 +35,10 @@ pub struct Art {
     pub files: Vec<PathBuf>,
     pub note: Option<String>,
     /// For each place, a position in `names` for the tile that is uppermost there.
-    uppermost: Vec<u32>,
-    names: Vec<String>,
+    pub(super) uppermost: Vec<u32>,
+    pub(super) names: Vec<String>,
+    /// A scene's top left corner and the side of its places, in metres. A tile map's follow the stage's scale.
+    pub(super) frame: Option<(Vec2, f32)>,
 }
 
 impl Pixels {
@@ -63,7 +66,12 @@ impl Pixels {
     /// The colour at a point of a sprite's unit square.
     fn sample(&self, sprite: &Sprite, point: Vec2) -> [u8; 4] {
         let size = if sprite.size == UVec2::ZERO { self.size } else { sprite.size };
-        let at = sprite.corner.saturating_add((point * size.as_vec2()).as_uvec2());
+        let top = if sprite.is_from_bottom {
+            self.size.y.saturating_sub(sprite.corner.y.saturating_add(size.y))
+        } else {
+            sprite.corner.y
+        };
+        let at = sprite.corner.with_y(top).saturating_add((point * size.as_vec2()).as_uvec2());
         let colour = at.cmplt(self.size).all().then(|| self.colours[(at.y * self.size.x + at.x) as usize]);
         colour.filter(|own| sprite.clear.is_none_or(|clear| own[..3] != clear)).unwrap_or_default()
     }
@@ -92,9 +100,9 @@ impl Pixels {
 }
 
 /// Muted, so that the walls' tint stands out from it.
-fn flat_colour(kind: &TileKind) -> [u8; 4] {
-    let made_up = Digest::of_text(&kind.name).0.to_le_bytes();
-    let [red, green, blue] = kind.colour.unwrap_or([1, 3, 5].map(|part| 45 + made_up[0] % 130 + made_up[part] % 36));
+pub(super) fn flat_colour(name: &str) -> [u8; 4] {
+    let made_up = Digest::of_text(name).0.to_le_bytes();
+    let [red, green, blue] = [1, 3, 5].map(|part| 45 + made_up[0] % 130 + made_up[part] % 36);
     [red, green, blue, 255]
 }
 
@@ -115,7 +123,9 @@ impl Art {
             .iter()
             .map(|kind| kind.sprite.as_ref().and_then(|own| Some((own, pictures[&*own.file].as_ref()?))))
             .collect();
-        let flat: Vec<[u8; 4]> = level.kinds.iter().map(flat_colour).collect();
+        let colour =
+            |kind: &TileKind| kind.colour.map_or(flat_colour(&kind.name), |[red, green, blue]| [red, green, blue, 255]);
+        let flat: Vec<[u8; 4]> = level.kinds.iter().map(colour).collect();
         let is_real = looks.iter().any(Option::is_some);
         let side = if is_real {
             (level.tile.max_element() as i32).min(MOST_SIDE / level.size.max_element()).max(1)
@@ -170,8 +180,15 @@ impl Art {
             note: (!absent.is_empty())
                 .then(|| format!("Art that is missing or is no PNG is not shown: {}.", listed(absent))),
             uppermost,
+            frame: None,
             names: level.kinds.iter().map(|kind| kind.name.clone()).collect(),
         }
+    }
+
+    /// Its top left corner on a stage, and the step from one place to the next.
+    pub fn frame_on(&self, stage: &Stage) -> (Vec2, Vec2) {
+        let (corner, side) = self.frame.unwrap_or((Vec2::ZERO, stage.tile_size()));
+        (corner, Vec2::new(side, -side))
     }
 
     /// The name that picks the tile at a place, and all that are like it.

@@ -3,11 +3,13 @@
 use super::account::{MOST_LISTED, Offer, account, offers};
 use super::art::Art;
 use super::candidates::{self, Candidate, Part, Pick};
-use super::cast::{self, Placed};
 use super::cells::{LEAST_CELL, fineness, paint};
+use super::imported::Imported;
 use super::judge::{Rooms, judge};
 use super::level::{Level, Purpose, grid_of};
-use super::{evidence, json, ldtk, picture, tiled};
+use super::{cast, evidence, json, ldtk, picture, scene, tiled};
+use crate::formats::game::Game;
+use crate::project::FileKind;
 use crate::support::digest::Digest;
 use crate::support::error::{Error, Result};
 use crate::support::files;
@@ -17,45 +19,23 @@ use crate::support::words::listed;
 use crate::world::stage::{Cell, Choices, LevelSource, Role, Stage};
 use glam::Vec2;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 const EXTENSIONS: [&str; 5] = ["tmx", "tmj", "ldtk", "ldtkl", "png"];
 
-#[derive(Clone, Debug)]
-pub struct Imported {
-    pub stage: Stage,
-    /// The first layer, or other candidate, that became walls.
-    pub walls: Option<String>,
-    pub offers: Vec<Offer>,
-    /// Each class of object, with its role and how many there are.
-    pub classes: BTreeMap<String, (Role, usize)>,
-    pub level: Option<String>,
-    pub levels: Vec<String>,
-    /// Why the user has to say what the walls are. The stage is then only for show.
-    pub question: Option<String>,
-    /// What may well be wrong, and then what was taken or left out, a sentence each.
-    pub doubts: Vec<String>,
-    pub notes: Vec<String>,
-    pub art: Option<Arc<Art>>,
-    pub files: Vec<PathBuf>,
-    pub(super) placed: Placed,
-}
-
-impl Imported {
-    /// Choices that keep all that is taken now, and change one candidate.
-    pub fn marking(&self, choices: &Choices, name: &str, cell: Cell) -> Choices {
-        let others = self.offers.iter().filter(|own| own.name != name).map(|own| (own.name.as_str(), own.cell));
-        let marks: Vec<(&str, Cell)> = others.chain([(name, cell)]).filter(|own| own.1 != Cell::Floor).collect();
-        let [mut walls, fences, thickets] = [Cell::Wall, Cell::Fence, Cell::Thicket]
-            .map(|cell| marks.iter().filter(|own| own.1 == cell).map(|own| own.0.to_owned()).collect::<Vec<_>>());
-        walls.extend(marks.is_empty().then(|| candidates::NONE.to_owned()));
-        Choices { walls, fences, thickets, ..choices.clone() }
-    }
-}
-
 pub fn is_level(path: &Path) -> bool {
-    EXTENSIONS.contains(&files::extension(path).as_str())
+    EXTENSIONS.contains(&files::extension(path).as_str()) || is_scene(path)
+}
+
+/// Whether a level is an engine's scene, whose stage is in the scene's own coordinates.
+pub fn is_scene(path: &Path) -> bool {
+    FileKind::of(path).holds_objects()
+}
+
+/// One of the scenes of a project that is open already.
+pub fn import_scene(game: &Game, path: &Path, choices: &Choices, wants_art: bool) -> Result<Imported> {
+    scene::read(game, game.index().file(path)?, choices, wants_art).map_err(|error| error.in_file(path.display()))
 }
 
 fn read(path: &Path, choices: &Choices) -> Result<Level> {
@@ -71,6 +51,9 @@ fn read(path: &Path, choices: &Choices) -> Result<Level> {
 
 /// Fails, with the choices that there are, where the level does not say what its walls are.
 pub fn import(path: &Path, choices: &Choices) -> Result<Imported> {
+    if is_scene(path) {
+        return import_scene(&Game::around(&[path.to_owned()])?, path, choices, false);
+    }
     let imported = read(path, choices).and_then(|mut level| build(path, &mut level, choices));
     let settled = imported.and_then(|imported| {
         let Some(question) = &imported.question else { return Ok(imported) };
@@ -86,6 +69,9 @@ pub fn import(path: &Path, choices: &Choices) -> Result<Imported> {
 
 /// For the window, which asks any question itself.
 pub fn import_with_art(path: &Path, choices: &Choices) -> Result<Imported> {
+    if is_scene(path) {
+        return import_scene(&Game::around(&[path.to_owned()])?, path, choices, true);
+    }
     let with_art = |mut level: Level| {
         let (mut imported, art) = (build(path, &mut level, choices)?, Art::of(&level));
         imported.notes.extend(art.note.clone());
@@ -209,6 +195,7 @@ fn build(path: &Path, level: &mut Level, choices: &Choices) -> Result<Imported> 
         notes,
         art: None,
         files: [path.to_owned()].into_iter().chain(level.files.iter().cloned()).collect(),
+        stand_ins: Vec::new(),
         placed,
     })
 }

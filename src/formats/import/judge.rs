@@ -45,12 +45,24 @@ impl<'a> Rooms<'a> {
 
     /// The room at a point, or at the nearest cell to it within `reach` metres.
     fn near(&self, point: Vec2, reach: f32) -> Option<usize> {
+        let (column, row) = self.open_cell_near(point, reach)?;
+        Some(self.numbers[row as usize * self.grid.width() + column as usize] as usize - 1)
+    }
+
+    /// The point itself if it is on the floor, or else the middle of the nearest cell that is.
+    pub fn nearest_floor(&self, point: Vec2, reach: f32) -> Option<Vec2> {
+        let (column, row) = self.open_cell_near(point, reach)?;
+        Some(if (column, row) == self.grid.locate(point) { point } else { self.grid.centre(column, row) })
+    }
+
+    fn open_cell_near(&self, point: Vec2, reach: f32) -> Option<(i32, i32)> {
+        let (low, high) = self.grid.bounds();
+        let point = point.clamp(low - reach - 1.0, high + reach + 1.0);
         let ((column, row), cells) = (self.grid.locate(point), (reach / self.grid.cell_size).round() as i32);
         let around =
             (-cells..=cells).flat_map(|down| (-cells..=cells).map(move |across| (column + across, row + down)));
         let open = around.filter(|(x, y)| self.grid.get(*x, *y).is_some_and(|cell| !cell.blocks_walking()));
-        let (x, y) = open.min_by_key(|(x, y)| (x - column).pow(2) + (y - row).pow(2))?;
-        Some(self.numbers[y as usize * self.grid.width() + x as usize] as usize - 1)
+        open.min_by_key(|(x, y)| (x - column).pow(2) + (y - row).pow(2))
     }
 
     /// The one with most of `actors` in it, or else the largest. The empty space round a walled building is seldom the level.
@@ -94,7 +106,7 @@ pub struct Judgement {
 
 /// `own_actors` are the places that the level itself gave.
 pub fn judge(stage: &Stage, rooms: &Rooms<'_>, own_actors: &[Vec2]) -> Judgement {
-    let (tile, area) = (stage.tile_size(), rooms.numbers.len());
+    let (tile, area) = (stage.source.as_ref().map_or(1.0, |_| stage.tile_size()), rooms.numbers.len());
     let open: usize = rooms.cells.iter().map(Vec::len).sum();
     let walled_in = own_actors
         .iter()

@@ -148,7 +148,13 @@ fn add_tiles(level: &mut Level, written: &Value, definitions: &Value, folder: &P
                 class: tags.map(|tag| text(&tag["enumValueId"])).collect::<Vec<_>>().join(" "),
                 size: Vec2::splat(side / tile),
                 shift: (shift + Vec2::Y * (side - cell)) / tile,
-                sprite: file.map(|file| Sprite { file, corner, size: UVec2::splat(side as u32), clear: None }),
+                sprite: file.map(|file| Sprite {
+                    file,
+                    corner,
+                    size: UVec2::splat(side as u32),
+                    clear: None,
+                    is_from_bottom: false,
+                }),
                 ..TileKind::default()
             });
             level.kinds.len() as u32 - 1

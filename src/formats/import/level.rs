@@ -93,6 +93,8 @@ pub struct Sprite {
     pub size: UVec2,
     /// The colour that stands for none.
     pub clear: Option<[u8; 3]>,
+    /// Whether `corner` is the bottom left one, counted from the picture's bottom, as Unity has it.
+    pub is_from_bottom: bool,
 }
 
 #[derive(Clone, Debug, Default)]

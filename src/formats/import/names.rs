@@ -2,7 +2,7 @@
 
 use super::json::number;
 use super::level::{Object, Properties};
-use crate::support::words::snake_case;
+use crate::formats::vocabulary::{CHASER, PLAYER, ROUTE, START, is_among, words};
 use crate::world::stage::{Cell, Role};
 use serde_json::Value;
 
@@ -42,11 +42,6 @@ const DECOR: &str = "top decor deco decoration decorative decal detail shadow li
 const BULKY: &str = "tree rock stone boulder house building cliff mountain furniture table crate box barrel pillar column bush hedge \
     statue bookshelf counter structure prop";
 
-const CHASER: &str = "enemy enemie enemigo ennemi chaser monster mob guard zombie skeleton slime goblin orc bat ghost spider boss \
-    soldier sentry turret roamer wander wanderer anticipater brute archer pacer villain foe baddie 敵 적";
-const PLAYER: &str = "player hero jugador joueur spieler プレイヤー 플레이어";
-const START: &str = "start starting spawn entrance entry";
-const ROUTE: &str = "route path waypoint patrol";
 /// These say nothing of whose place it is.
 const PLACE: &str = "point position pos location place marker spawner layer object";
 /// A name with one of these is of something that belongs to an actor.
@@ -57,26 +52,6 @@ pub struct Mark {
     pub cell: Cell,
     /// Such as `property:collides`.
     pub name: String,
-}
-
-/// In small letters, with no digits. `playerspawn` is two.
-fn words(name: &str) -> Vec<String> {
-    let text = snake_case(name).replace("way_point", "waypoint");
-    let split = |word: &str| match ["spawnpoint", "spawn", "start", "layer", "position"]
-        .iter()
-        .find_map(|end| word.strip_suffix(end))
-    {
-        Some(first) if first.len() > 2 => vec![first.to_owned(), word[first.len()..].replace("point", "")],
-        _ => vec![word.replace("spawnpoint", "spawn").replace("startpoint", "start")],
-    };
-    let all = text.split(|letter: char| !letter.is_alphabetic()).filter(|own| !own.is_empty() && !name.is_empty());
-    all.flat_map(split).collect()
-}
-
-/// One or many of it.
-fn is_among(word: &str, list: &str) -> bool {
-    let forms = [Some(word), word.strip_suffix('s'), word.strip_suffix("es")];
-    list.split(' ').any(|own| forms.contains(&Some(own)))
 }
 
 pub fn meaning(name: &str) -> Option<Meaning> {

@@ -33,6 +33,11 @@ impl Mask {
         }
     }
 
+    /// For shapes that are given in cells.
+    pub fn of_cells(size: IVec2) -> Self {
+        Self::new(&Level { size, ..Level::default() }, 1)
+    }
+
     pub fn is_overworked(&self) -> bool {
         self.work > MOST_WORK
     }
@@ -94,29 +99,57 @@ impl Mask {
         let area = edges.iter().map(|(from, to)| (*from - first).perp_dot(*to - first)).sum::<f32>().abs() / 2.0;
         let is_thin =
             !outline.is_closed || area < 0.75 * (high - low).length() && area < 0.99 * (high - low).max_element();
-        let mut crossings = Vec::new();
-        for row in (low.y as i32).max(0)..(high.y as i32).saturating_add(1).min(self.size.y) {
-            self.work += edges.len();
-            if self.is_overworked() || !outline.is_closed {
-                break;
-            }
-            let y = row as f32 + 0.5;
-            let crossing = edges.iter().filter(|(from, to)| (from.y <= y) != (to.y <= y));
-            crossings.clear();
-            crossings.extend(
-                crossing.map(|(from, to)| (from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y)).round() as i32),
-            );
-            crossings.sort_unstable();
-            crossings
-                .as_chunks()
-                .0
-                .iter()
-                .for_each(|[from, to]| self.fill(IVec2::new(*from, row), IVec2::new(*to, row + 1)));
+        if outline.is_closed {
+            self.scan(&edges, 0, false);
         }
         if is_thin {
             let inset = if outline.is_closed { ((high - low) / 2.0).min(Vec2::splat(HAIR)) } else { Vec2::ZERO };
             let within = |point: Vec2| point.max(low + inset).min(high - inset);
             edges.into_iter().for_each(|(from, to)| self.line(within(from), within(to)));
+        }
+    }
+
+    /// Rings that are filled together, even-odd, and open lines. No part of them is too thin to block.
+    pub fn rings(&mut self, rings: &[Outline]) {
+        let closed = rings.iter().filter(|ring| ring.is_closed).flat_map(Outline::edges);
+        let edges: Vec<(Vec2, Vec2)> = closed.map(|(from, to)| (self.in_cells(from), self.in_cells(to))).collect();
+        self.scan(&edges, 0, true);
+        self.scan(&edges, 1, true);
+        for line in rings.iter().filter(|ring| !ring.is_closed) {
+            self.shape(line);
+        }
+    }
+
+    /// Fills what lies between the edges along each line of cells' centres, on one axis. A sliver between two centres
+    /// takes the nearer cell, if slivers count.
+    fn scan(&mut self, edges: &[(Vec2, Vec2)], axis: usize, counts_slivers: bool) {
+        let other = 1 - axis;
+        let (low, high) = edges
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(low, high), edge| (low.min(edge.0[other]), high.max(edge.0[other])));
+        let cell = |along: i32, line: i32| if axis == 0 { IVec2::new(along, line) } else { IVec2::new(line, along) };
+        let mut crossings = Vec::new();
+        for line in (low as i32).max(0)..(high as i32).saturating_add(1).min(self.size[other]) {
+            self.work += edges.len();
+            if self.is_overworked() {
+                break;
+            }
+            let centre = line as f32 + 0.5;
+            crossings.clear();
+            for (from, to) in edges.iter().filter(|(from, to)| (from[other] <= centre) != (to[other] <= centre)) {
+                crossings
+                    .push(from[axis] + (to[axis] - from[axis]) * (centre - from[other]) / (to[other] - from[other]));
+            }
+            crossings.sort_unstable_by(f32::total_cmp);
+            for &[from, to] in crossings.as_chunks().0 {
+                let (first, last) = (from.round() as i32, to.round() as i32);
+                if first == last && counts_slivers && to - from > HAIR {
+                    let nearer = from.midpoint(to).floor() as i32;
+                    self.fill(cell(nearer, line), cell(nearer.saturating_add(1), line + 1));
+                } else if axis == 0 {
+                    self.fill(cell(first, line), cell(last, line + 1));
+                }
+            }
         }
     }
 

@@ -1,8 +1,12 @@
 //! A level brought into a stage that is there already, whose tuning stays.
 
-use super::build::Imported;
+use super::build::is_scene;
 use super::cast::Placed;
-use crate::world::stage::{Grid, Knob, Stage};
+use super::imported::Imported;
+use crate::rules::Preset;
+use crate::rules::edit::reread;
+use crate::rules::source::Source;
+use crate::world::stage::{Chaser, Grid, Knob, Stage};
 use glam::Vec2;
 
 impl Imported {
@@ -12,17 +16,18 @@ impl Imported {
     }
 
     pub fn note_on_strays(&self, old: &Stage) -> Option<String> {
-        note_on_strays(&self.stage, old).filter(|_| self.placed.has_own_chasers)
+        note_on_strays(&self.stage, &self.keeping_tuning_of(old)).filter(|_| self.placed.has_own_chasers)
     }
 }
 
 fn bring_in(new: &Stage, old: &Stage, placed: &Placed) -> Stage {
     let mut stage = old.clone();
-    stage.set_tile_size(if new.source.is_some() {
-        new.tile_size()
-    } else {
-        new.grid.cell_size * old.tile_size() / old.grid.cell_size
-    });
+    match &new.source {
+        // Its places are the scene's own, whatever the size of its cells.
+        Some(source) if is_scene(&source.file) => take_rules(&mut stage, new),
+        Some(_) => stage.set_tile_size(new.tile_size()),
+        None => stage.set_tile_size(new.grid.cell_size * old.tile_size() / old.grid.cell_size),
+    }
     (stage.grid, stage.source) = (new.grid.clone(), new.source.clone());
     if new
         .source
@@ -40,6 +45,34 @@ fn bring_in(new: &Stage, old: &Stage, placed: &Placed) -> Stage {
     }
     stage.keep_on_map();
     stage
+}
+
+/// A scene's enemies follow it. Those that it no longer has go, and the others take their new facing and rules.
+fn take_rules(stage: &mut Stage, new: &Stage) {
+    let was_placed = |name: &str| {
+        let values = stage.source.iter().flat_map(|source| source.values.keys());
+        values.into_iter().any(|knob| knob.strip_prefix(name).is_some_and(|rest| rest.starts_with('.')))
+    };
+    let is_kept =
+        |chaser: &&Chaser| new.chasers.iter().any(|placed| placed.name == chaser.name) || !was_placed(&chaser.name);
+    stage.chasers = stage.chasers.iter().filter(is_kept).cloned().collect();
+    stage.drop_unused_presets();
+    for (key, preset) in &new.presets {
+        let old = stage.presets.get(key).filter(|old| old.source.is_some());
+        if let Some(preset) = old.and_then(|old| reread(old, Preset::clone(preset))) {
+            stage.replace_preset(key, preset);
+        }
+    }
+    for placed in &new.chasers {
+        let Some(id) = stage.chasers.position(|known| known.name == placed.name) else { continue };
+        stage.chasers[id].heading = placed.heading;
+        if stage.chasers[id].preset != placed.preset
+            && stage.preset_of(id).source.as_ref().is_some_and(Source::is_stand_in)
+        {
+            stage.give_preset(id, &placed.preset, new.presets[&placed.preset].clone());
+        }
+    }
+    stage.drop_unused_presets();
 }
 
 fn move_cast(stage: &mut Stage, new: &Stage, own: &Placed) {

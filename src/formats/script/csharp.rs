@@ -1,7 +1,7 @@
 //! Lowers C# to the small form.
 
 use super::syntax::{
-    self, Class, Expression, Field, Kind, Method, Source, Statement, assignment, binary, chain, name, part, parts,
+    self, Class, Enum, Expression, Field, Kind, Method, Source, Statement, assignment, binary, chain, name, part, parts,
 };
 use crate::support::error::Result;
 use crate::support::words::shorten;
@@ -13,13 +13,11 @@ pub fn lower(text: &str, file: usize) -> Result<Vec<Class>> {
     let (mut classes, mut enums) = (Vec::new(), Vec::new());
     while let Some(node) = waiting.pop() {
         match node.kind() {
-            "class_declaration" => classes.push(lowering.class(node)),
+            "class_declaration" | "struct_declaration" => classes.push(lowering.class(node)),
             "enum_declaration" => {
                 let members = node.child_by_field_name("body").map(parts).unwrap_or_default();
-                enums.push((
-                    lowering.0.field(node, "name"),
-                    members.into_iter().map(|member| lowering.0.field(member, "name")).collect(),
-                ));
+                let written = |member: Node<'_>| (lowering.0.field(member, "name"), lowering.after_equals(member, ""));
+                enums.push(Enum::new(lowering.0.field(node, "name"), members.into_iter().map(written).collect()));
             }
             "method_declaration" => continue,
             _ => {}
@@ -59,7 +57,7 @@ impl Lowering<'_> {
                     let Some(declaration) = part(member, "variable_declaration") else { continue };
                     let mut field = Field {
                         type_name: self.0.field(declaration, "type"),
-                        is_shown: has("public") && !has("static"),
+                        is_shown: has("public") && !has("static") && !has("readonly") && !has("const"),
                         is_constant: has("const"),
                         ..Field::default()
                     };
@@ -90,6 +88,7 @@ impl Lowering<'_> {
                             member.child_by_field_name("value").map(|own| self.expression(own)),
                         );
                         let mut field = Field { name: own_name.clone(), type_name, initial, line, ..Field::default() };
+                        field.saved_as.push(format!("<{own_name}>k__BackingField"));
                         self.annotate(&mut field, member);
                         class.fields.push(field);
                     }
@@ -112,8 +111,11 @@ impl Lowering<'_> {
             let arguments = part(attribute, "attribute_argument_list").map(parts).unwrap_or_default();
             let arguments: Vec<Expression> =
                 arguments.into_iter().flat_map(parts).map(|own| self.expression(own)).collect();
-            match (self.0.field(attribute, "name").as_str(), &arguments[..]) {
-                ("SerializeField", _) => field.is_shown = true,
+            let name = self.0.field(attribute, "name");
+            match (name.rsplit('.').next().unwrap_or_default().trim_end_matches("Attribute"), &arguments[..]) {
+                ("SerializeField" | "Export", _) => field.is_shown = true,
+                ("NonSerialized", _) => field.is_shown = false,
+                ("FormerlySerializedAs", [Expression::Text(former)]) => field.saved_as.push(former.clone()),
                 ("Range", [Expression::Number(low), Expression::Number(high)]) => field.range = Some((*low, *high)),
                 ("Tooltip", [Expression::Text(text)]) => text.clone_into(&mut field.tooltip),
                 _ => {}

@@ -61,6 +61,8 @@ pub struct Name {
     pub unit: Option<Unit>,
     /// Of the field that it stands for.
     pub line: Option<Line>,
+    /// The file and line at which the project holds its value.
+    pub place: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
                 .classes
                 .iter()
                 .flat_map(|class| &class.enums)
-                .any(|own| own.0.is_empty() && own.1.iter().any(|member| member == name)) =>
+                .any(|known| known.name.is_empty() && known.has(name)) =>
             {
                 Value::Word(name.to_owned())
             }
@@ -273,8 +273,7 @@ impl<'a> Reader<'a> {
     fn member(&mut self, owner: &'a Expression, name: &str, arguments: Option<&'a [Expression]>) -> (Value, Value) {
         let text = owner.words();
         let mut enums = self.inputs.classes.iter().flat_map(|class| &class.enums);
-        if enums.any(|own| Some(own.0.as_str()) == text.rsplit('.').next() && own.1.iter().any(|member| member == name))
-        {
+        if enums.any(|known| Some(known.name.as_str()) == text.rsplit('.').next() && known.has(name)) {
             return (Value::Null, Value::Word(name.to_owned()));
         }
         if text == "super" {

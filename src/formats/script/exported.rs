@@ -206,7 +206,8 @@ impl<'a> Reader<'a> {
         self.draft.settings.splice(0..0, settings);
         self.draft.snaps_facing = export.snaps_facing.as_ref().map(|test| self.test(test));
         let mut enums = self.inputs.classes.iter().flat_map(|class| &class.enums);
-        self.draft.first_state = enums.find(|own| own.0 == "State").and_then(|own| own.1.first().cloned());
+        self.draft.first_state =
+            enums.find(|known| known.name == "State").and_then(|state| Some(state.members.first()?.0.clone()));
         self.draft.notes.add(&export.notes);
         self.draft.notes.add(&self.origin);
     }

@@ -2,7 +2,8 @@
 
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula, HERE, NameId};
-use super::reader::{Reader, Scope};
+use super::reader::{Inputs, Reader, Scope};
+use super::scene::{Held, Holder, Saved};
 use super::syntax::{Expression, Field};
 use super::value::{Origin, Thing, Value, Vector, has_word, is_mask, mentions};
 use super::{calls, exported};
@@ -79,14 +80,23 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn saved(&self, script: usize, field: &Field) -> Option<&'a Saved> {
+        self.inputs.scene.field(&self.inputs.classes[script].name, &field.name)
+    }
+
+    /// The class that stands for the settings which a field holds.
+    fn settings_in(&mut self, script: usize, field: &Field) -> Option<usize> {
+        let Inputs { classes, scene, .. } = self.inputs;
+        let is_it = |holder: &&Holder| holder.class == classes[script].name && holder.field == field.name;
+        let alias = &scene.holders.iter().find(is_it)?.alias;
+        let held = classes.iter().position(|class| class.name == *alias)?;
+        self.facts.components.insert(held);
+        Some(held)
+    }
+
     /// What it holds before any code has run.
     fn initial(&mut self, script: usize, field: &'a Field) -> Value {
-        let saved = self
-            .inputs
-            .scene
-            .fields
-            .get(&(self.inputs.classes[script].file, field.name.clone()))
-            .filter(|_| field.is_shown);
+        let saved = self.saved(script, field).map(|saved| &saved.value);
         let written = match field.initial.as_ref().filter(|_| self.spend_work() && self.scopes.len() < 24) {
             Some(expression) => {
                 self.scopes.push(Scope { script, class: script, ..Default::default() });
@@ -97,28 +107,28 @@ impl<'a> Reader<'a> {
             None => Value::Null,
         };
         let mut enums = self.inputs.classes.iter().flat_map(|class| &class.enums);
-        let members = enums
-            .find(|(name, _)| !name.is_empty() && Some(name.as_str()) == field.type_name.rsplit('.').next())
-            .map(|(_, members)| members);
-        let saved_number = saved
-            .and_then(|text| {
-                text.parse::<f32>()
-                    .ok()
-                    .or([("true", 1.0), ("false", 0.0)].iter().find(|own| own.0 == text).map(|own| own.1))
-            })
-            .filter(|own| own.is_finite());
+        let of_type =
+            enums.find(|known| !known.name.is_empty() && field.type_name.rsplit('.').next() == Some(&known.name));
+        let saved_number = self.saved(script, field).and_then(Saved::number);
         let type_name = field.type_name.as_str();
         match (written, saved_number) {
             (written, number)
-                if let Some(members) = members.filter(|_| number.is_some() || !matches!(written, Value::Word(_))) =>
+                if let Some(of_type) = of_type.filter(|_| number.is_some() || !matches!(written, Value::Word(_))) =>
             {
-                let usual = if let Value::Number(Formula::Number(own)) = written { own } else { 0.0 };
-                Value::Word(members.get(number.unwrap_or(usual) as usize).cloned().unwrap_or_default())
+                let number =
+                    number.unwrap_or(if let Value::Number(Formula::Number(own)) = written { own } else { 0.0 });
+                let member = of_type.member(number);
+                if member.is_none() && saved.is_some() {
+                    self.remark(format!("{} is saved as {number}, which is none of {}", field.name, of_type.name));
+                }
+                Value::Word(member.unwrap_or_default().to_owned())
             }
+            _ if let Some(Held::Text(text)) = saved => Value::Word(text.clone()),
+            _ if let Some(held) = self.settings_in(script, field) => Value::Thing(Thing::Script(held)),
             _ if is_list(field) && self.facts.variables.contains_key(&format!("{script}.{}", field.name)) => {
                 Value::Null
             }
-            _ if let Some(node) = saved.and_then(|text| text.strip_prefix("NodePath(\"")?.strip_suffix("\")"))
+            _ if let Some(Held::Node(node)) = saved
                 && let thing @ (Thing::Node(_) | Thing::Agent) = self.thing_named(node, type_name) =>
             {
                 Value::Thing(thing)
@@ -193,13 +203,19 @@ impl<'a> Reader<'a> {
         };
         let wanted = if is_variable { format!("starting_{}", field.name) } else { field.name.clone() };
         let name = self.name(&key, &wanted, role);
+        let place = self.saved(script, field).and_then(|saved| saved.place.clone());
+        let (scene, class) = (self.inputs.scene, &self.inputs.classes[script].name);
+        let is_filled = script == self.inputs.main && scene.has_script
+            || scene.fields.keys().any(|key| key.0 == *class)
+            || scene.holders.iter().any(|holder| holder.alias == *class);
+        let second = scene.holders.iter().find(|holder| holder.alias == *class && holder.held != *class);
+        let engine_name = second.map_or(field.name.clone(), |holder| format!("{}.{}", holder.field, field.name));
         let declared = &mut self.draft.names[name];
-        declared.wanted = wanted;
-        (declared.engine_name, declared.range, declared.line) =
-            (Some(field.name.clone()), field.range, Some(field.line));
+        declared.wanted = if second.is_some() { engine_name.clone() } else { wanted };
+        declared.place = place;
+        (declared.engine_name, declared.range, declared.line) = (Some(engine_name), field.range, Some(field.line));
         (declared.doc, declared.unit) = exported::doc_and_unit(&field.tooltip, self.inputs.export.is_some());
-        declared.is_unset =
-            field.initial.is_none() && !self.inputs.scene.has_script && matches!(value, Value::Number(_));
+        declared.is_unset = field.initial.is_none() && !is_filled && matches!(value, Value::Number(_));
         if matches!(value, Value::Truth(_)) {
             Value::Truth(Formula::Name(name))
         } else {

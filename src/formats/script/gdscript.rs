@@ -4,7 +4,7 @@
 //! the order of its text, and grouped again by GDScript's own precedence.
 
 use super::syntax::{
-    self, Class, Expression, Field, Kind, Method, Source, Statement, assignment, binary, chain, name, part, parts,
+    self, Class, Enum, Expression, Field, Kind, Method, Source, Statement, assignment, binary, chain, name, part, parts,
 };
 use crate::support::error::Result;
 use crate::support::words::shorten;
@@ -50,7 +50,11 @@ pub fn lower(text: &str, file: usize, class_name: &str) -> Result<Vec<Class>> {
             "annotation" => annotations.push(member),
             "enum_definition" => {
                 let members = member.child_by_field_name("body").map(parts).unwrap_or_default();
-                class.enums.push((own_name, members.into_iter().map(|own| source.field(own, "left")).collect()));
+                let written = |member: Node<'_>| {
+                    let value = member.child_by_field_name("right").map(|value| lowering.expression(value));
+                    (source.field(member, "left"), value)
+                };
+                class.enums.push(Enum::new(own_name, members.into_iter().map(written).collect()));
             }
             "function_definition" => {
                 let parameter = |own: Node<'_>| {

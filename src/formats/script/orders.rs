@@ -16,6 +16,7 @@ const FACING: &str = "facing";
 const COASTING: &str = "coasting";
 const COURSE: &str = "course";
 pub const STEERED: &str = "has_steered";
+const FIXED_TICKS: [&str; 2] = ["FixedUpdate", "_physics_process"];
 /// In an action, where the formula gives the point.
 const THERE: Target = Target::Here;
 
@@ -201,6 +202,10 @@ impl<'a> Reader<'a> {
         }
         let length = step.length()?;
         let speed = length.without(&Self::tick()).unwrap_or_else(|| {
+            let is_fixed = self.scopes.get(1).is_some_and(|outermost| FIXED_TICKS.contains(&outermost.method.as_str()));
+            if let Some(seconds) = self.inputs.scene.fixed_step.filter(|_| is_fixed) {
+                return arithmetic(length, "*", Formula::Number(1.0 / seconds));
+            }
             self.guess(
                 "This step does not depend on the frame's length, and is taken at 60 frames a second".to_owned(),
             );

@@ -5,7 +5,7 @@
 
 use super::draft::{Deed, Draft, Name, Role, Step};
 use super::formula::{Formula, NameId};
-use super::scene::Scene;
+use super::scene::{Saved, Scene};
 use super::syntax::{Class, Expression, Line, Method, Statement};
 use super::value::{Origin, Thing, Value, Vector, mentions};
 use super::{calls, draft, formula};
@@ -308,9 +308,24 @@ impl<'a> Reader<'a> {
                 is_unset: false,
                 unit: None,
                 line: None,
+                place: None,
             });
             self.draft.names.len() - 1
         })
+    }
+
+    /// A slider for a value of one of the engine's own parts.
+    pub fn slider(&mut self, key: &str, wanted: &str, saved: Option<&Saved>, usual: f32) -> NameId {
+        let name = self.name(key, wanted, Role::Parameter(saved.and_then(Saved::number).unwrap_or(usual)));
+        self.draft.names[name].place = saved.and_then(|saved| saved.place.clone());
+        name
+    }
+
+    /// A switch that is off, for a mask that keeps a sense from ever finding something.
+    pub fn switch_for_mask(&mut self, wanted: &str, doc: String) -> Formula {
+        let name = self.name(&format!("mask {wanted}"), wanted, Role::Switch { is_on: false, is_input: false });
+        self.draft.names[name].doc = doc;
+        Formula::Name(name)
     }
 
     /// A parameter that only the designer can settle.

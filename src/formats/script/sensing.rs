@@ -5,7 +5,7 @@ use super::calls::{self, Meaning};
 use super::draft::Role;
 use super::formula::{self, Formula, HERE, PLAYER, shaped};
 use super::reader::{Reader, SAME_PATH};
-use super::scene;
+use super::scene::{BODY, Held, Reach};
 use super::syntax::{Expression, all_expressions};
 use super::value::{Origin, Thing, Value, Vector, distance, is_mask, mentions};
 use crate::rules::Setting;
@@ -128,10 +128,7 @@ impl<'a> Reader<'a> {
 
     /// A ray node that the scene points straight ahead, and the script never aims.
     fn ray_ahead(&self, ray: &str) -> Option<(Value, Origin)> {
-        let reach = match scene::numbers(self.inputs.scene.nodes.get(ray)?.values.get("target_position")?)[..] {
-            [ahead, 0.0] | [0.0, 0.0, ahead] => ahead.abs(),
-            _ => return None,
-        };
+        let reach = self.inputs.scene.nodes.get(ray)?.values.get("reach_ahead")?.number()?;
         let is_aimed = self.facts.aimed_rays.contains(ray);
         (!is_aimed).then(|| (Value::Vector(Vector::Forward(Formula::Number(reach))), Origin::default()))
     }
@@ -145,6 +142,29 @@ impl<'a> Reader<'a> {
 
     /// What a ray hits first. With no `reach` it goes as far as its vector does.
     fn ray(
+        &mut self,
+        along: &Vector,
+        reach: Option<Formula>,
+        written: &'a [Expression],
+        is_for_walls: bool,
+    ) -> Option<Value> {
+        let found = self.cast(along, reach, written, is_for_walls)?;
+        let (script, mask) = (self.scope().script, written.last().map(Expression::words).unwrap_or_default());
+        let saved = self.inputs.scene.field(&self.inputs.classes[script].name, &mask);
+        let is_set_in_code = self.facts.variables.contains_key(&format!("{script}.{mask}"))
+            || self.settled.get(&format!("{script}.{mask}")).is_some_and(|(_, origin)| !origin.lines.is_empty());
+        match (found, saved.map(|saved| &saved.value)) {
+            (Value::Found(hits, first), Some(Held::Mask(false))) if !is_set_in_code => {
+                let doc = format!("It is off, since {mask} is saved as Nothing, and so its ray hits nothing");
+                let has_layers = self.switch_for_mask(&format!("{mask}_has_layers"), doc);
+                Some(Value::Found(formula::and(has_layers, hits), first))
+            }
+            (found, _) => Some(found),
+        }
+    }
+
+    /// The same, whatever its mask is saved as.
+    fn cast(
         &mut self,
         along: &Vector,
         reach: Option<Formula>,
@@ -215,24 +235,29 @@ impl<'a> Reader<'a> {
     pub fn is_in_area(&mut self, area: &str) -> Formula {
         let is_off = self.draft.names.iter().position(|own| own.key == off_key(area));
         let is_on = is_off.map_or(Formula::Truth(true), |flag| formula::not(Formula::Name(flag)));
-        formula::and(is_on, touches(self.radius_of(area)))
+        let is_inside = formula::and(is_on, touches(self.radius_of(area)));
+        if !self.inputs.scene.nodes.get(area).is_some_and(|node| node.misses_player) {
+            return is_inside;
+        }
+        let doc = format!("It is off, since {area} does not collide with the player's layer");
+        formula::and(self.switch_for_mask(&format!("{area}_finds_player"), doc), is_inside)
     }
 
     /// Of a trigger or an area, by its node's name.
     pub fn radius_of(&mut self, area: &str) -> Formula {
-        use super::scene::{BODY, Reach};
         let wanted = format!("{area}_radius");
         let what = if self.inputs.is_godot { area.to_owned() } else { format!("its {area}") };
-        match self.inputs.scene.nodes.get(area).and_then(|node| node.reach) {
+        match self.inputs.scene.nodes.get(area).and_then(|node| node.reach.as_ref()) {
             // Bodies are held apart, so a touch has to count a little early.
-            Some(Reach::Round(radius) | Reach::Rough(radius)) if area == BODY => {
-                Formula::Name(self.name(&wanted, "touch_range", Role::Parameter(radius + 0.1)))
+            reach if area == BODY => {
+                let radius = reach.and_then(|reach| reach.radius.number()).unwrap_or(0.5);
+                Formula::Name(self.slider(&wanted, "touch_range", None, radius + 0.1))
             }
-            None if area == BODY => Formula::Name(self.name(&wanted, "touch_range", Role::Parameter(0.6))),
-            Some(Reach::Round(radius)) => Formula::Name(self.name(&wanted, &wanted, Role::Parameter(radius))),
-            Some(Reach::Rough(half)) => {
-                self.guess(format!("The shape of {what} is taken for a ring round the enemy, of the same width"));
-                Formula::Name(self.name(&wanted, &wanted, Role::Parameter(half)))
+            Some(Reach { radius, is_round }) => {
+                if !is_round {
+                    self.guess(format!("The shape of {what} is taken for a ring round the enemy, of the same width"));
+                }
+                Formula::Name(self.slider(&wanted, &wanted, Some(radius), 0.0))
             }
             None => {
                 let usual = if mentions(area, calls::HURTS) { 1.0 } else { 5.0 } * self.inputs.scale;
@@ -253,16 +278,12 @@ impl<'a> Reader<'a> {
         if let Some(set) = self.draft.setting(setting) {
             return set.clone();
         }
-        let mut nodes = self.inputs.scene.nodes.values().filter(|node| node.kind.starts_with("NavigationAgent"));
-        let (saved, usual) = match self.inputs.is_godot {
-            true => (
-                nodes.find_map(|node| node.values.get("target_desired_distance")),
-                if self.inputs.is_flat { 10.0 } else { 1.0 },
-            ),
-            false => (self.inputs.scene.agent.get(key), usual),
+        let (key, usual) = match (self.inputs.is_godot, setting, self.inputs.is_flat) {
+            (false, ..) => (key, usual),
+            (true, Setting::Speed, is_flat) => ("max_speed", if is_flat { 100.0 } else { 10.0 }),
+            (true, _, is_flat) => ("target_desired_distance", if is_flat { 10.0 } else { 1.0 }),
         };
-        let value = saved.and_then(|text| scene::numbers(text).first().copied()).unwrap_or(usual);
-        let declared = self.name(&format!("agent {name}"), name, Role::Parameter(value));
+        let declared = self.slider(&format!("agent {name}"), name, self.inputs.scene.agent.get(key), usual);
         self.draft.names[declared].engine_name = (!self.inputs.is_godot).then(|| name.to_owned());
         Formula::Name(declared)
     }

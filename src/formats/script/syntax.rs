@@ -62,8 +62,39 @@ pub struct Class {
     pub line: usize,
     pub fields: Vec<Field>,
     pub methods: Vec<Method>,
-    /// Each with its members.
-    pub enums: Vec<(String, Vec<String>)>,
+    pub enums: Vec<Enum>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: String,
+    /// Each with its number, which is what an engine saves. One that is worked out from others has none.
+    pub members: Vec<(String, Option<f32>)>,
+}
+
+impl Enum {
+    /// Each member comes with what is written after it.
+    pub fn new(name: String, written: Vec<(String, Option<Expression>)>) -> Self {
+        let (mut members, mut next) = (Vec::new(), Some(0.0));
+        for (member, value) in written {
+            let number = match value {
+                Some(Expression::Number(number)) => Some(number),
+                Some(_) => None,
+                None => next,
+            };
+            next = number.map(|number| number + 1.0);
+            members.push((member, number));
+        }
+        Self { name, members }
+    }
+
+    pub fn has(&self, member: &str) -> bool {
+        self.members.iter().any(|(name, _)| name == member)
+    }
+
+    pub fn member(&self, number: f32) -> Option<&str> {
+        self.members.iter().find(|member| member.1 == Some(number)).map(|(name, _)| name.as_str())
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -74,6 +105,8 @@ pub struct Field {
     /// Whether the engine's editor shows it.
     pub is_shown: bool,
     pub is_constant: bool,
+    /// Other names that its value may be saved under: a property's backing field, and former names.
+    pub saved_as: Vec<String>,
     pub range: Option<(f32, f32)>,
     pub tooltip: String,
     pub line: Line,

@@ -129,7 +129,8 @@ impl Reader<'_> {
         };
         if self.draft.does(|kind| kind == Kind::Walks) && !self.inputs.is_godot {
             settings.extend(Part::Motor.settings().map(|setting| (setting, self.agent_setting(setting))));
-            self.draft.brakes = self.draft.brakes.or(self.inputs.scene.agent.get("AutoBraking").map(|on| on != "0"));
+            let saved = self.inputs.scene.agent.get("AutoBraking").and_then(|saved| saved.number());
+            self.draft.brakes = self.draft.brakes.or(saved.map(|on| on != 0.0));
         } else if !self.turns && self.draft.formulas().any(looks_ahead) {
             // The lab's chasers face where they walk, and this one does not.
             settings.push((Setting::TurnRate, Formula::Number(0.0)));

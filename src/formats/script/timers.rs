@@ -1,10 +1,9 @@
 //! What a script does with its Timer nodes, and what they call.
 
 use super::draft::{Deed, Role};
-use super::formula::Formula;
+use super::formula::{self, Formula};
 use super::reader::Reader;
 use super::value::{Origin, Value};
-use super::{formula, scene};
 use std::collections::BTreeSet;
 
 impl<'a> Reader<'a> {
@@ -45,10 +44,7 @@ impl<'a> Reader<'a> {
         }
         let wanted = format!("{timer}_time");
         match self.inputs.scene.nodes.get(timer) {
-            Some(node) => {
-                let seconds = node.values.get("wait_time").and_then(|text| scene::numbers(text).first().copied());
-                Formula::Name(self.name(&wanted, &wanted, Role::Parameter(seconds.unwrap_or(1.0))))
-            }
+            Some(node) => Formula::Name(self.slider(&wanted, &wanted, node.values.get("wait_time"), 1.0)),
             None => {
                 self.guess(format!("{timer} is not in the files given, so its time is a slider"));
                 self.ask(&wanted, Role::Parameter(1.0), format!("How long does {timer} run?"))
@@ -87,9 +83,7 @@ impl<'a> Reader<'a> {
     pub fn start_timers(&mut self) {
         self.each_timer(&|reader, timer, _| {
             let node = reader.inputs.scene.nodes.get(timer);
-            if node.is_some_and(|node| node.values.get("autostart").is_some_and(|on| on == "true"))
-                || reader.is_left_alone(timer)
-            {
+            if node.is_some_and(|node| node.is_set("autostart")) || reader.is_left_alone(timer) {
                 let seconds = reader.wait_time(timer);
                 reader.begin_wait(&format!("timer {timer}"), timer, seconds, None, true);
             }
@@ -99,12 +93,7 @@ impl<'a> Reader<'a> {
     pub fn fire_timers(&mut self) {
         self.each_timer(&|reader, timer, handlers| {
             let (flag, left) = reader.wait_names(&format!("timer {timer}"), timer);
-            let saved = reader
-                .inputs
-                .scene
-                .nodes
-                .get(timer)
-                .map(|node| node.values.get("one_shot").is_some_and(|on| on == "true"));
+            let saved = reader.inputs.scene.nodes.get(timer).map(|node| node.is_set("one_shot"));
             let is_one_shot =
                 reader.facts.timers.get(timer).and_then(|usage| usage.is_one_shot).or(saved).unwrap_or_else(|| {
                     let is_left_alone = reader.is_left_alone(timer);

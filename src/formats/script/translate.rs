@@ -1,9 +1,9 @@
 //! From the texts of a script and the files that belong with it to a preset, with an account of every line.
 
 use super::draft::Draft;
+use super::file::File;
 use super::formula::Formula;
 use super::print::{Printed, print};
-use super::project::File;
 use super::reader::Inputs;
 use super::scene::Scene;
 use super::syntax::{Class, Line, Method};
@@ -16,10 +16,10 @@ use crate::support::error::{Error, Result};
 use crate::support::files;
 use crate::support::words::listed;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// For a 2D Godot script, when nobody has said.
-const USUAL_PIXELS: f32 = 32.0;
+pub const USUAL_PIXELS: f32 = 32.0;
 const FLAT: [&str; 8] = [
     "Body2D",
     "Node2D",
@@ -39,12 +39,15 @@ pub enum Use {
 }
 
 /// All that a preset is read from.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Material {
     /// The enemy's own comes first.
     pub scripts: Vec<File>,
     pub scene: Scene,
-    pub scene_file: Option<File>,
+    /// The scenes, prefabs and assets that gave its values.
+    pub scene_files: Vec<PathBuf>,
+    /// What else is known to bear on it and is not read, a sentence each.
+    pub doubts: Vec<String>,
     pub answers: Answers,
 }
 
@@ -78,6 +81,8 @@ pub enum Subject {
     Scale(f32),
     /// One of these fields.
     Player(Vec<String>),
+    /// One of these objects, which all carry the script.
+    Enemy(Vec<String>),
     Parameters(Vec<String>),
 }
 
@@ -114,8 +119,8 @@ impl Imported {
 }
 
 impl Material {
-    pub fn files(&self) -> impl Iterator<Item = &File> {
-        self.scripts.iter().chain(&self.scene_file)
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.scripts.iter().map(|script| &script.path).chain(&self.scene_files)
     }
 
     fn is_godot(&self) -> bool {
@@ -136,9 +141,12 @@ impl Material {
                 classes[position].base = base.name.clone();
             }
         }
-        let stem = files::stem(&self.scripts[0].path);
-        let own = (0..classes.len()).filter(|own| classes[*own].file == 0 && !classes[*own].name.is_empty());
-        let main = own.min_by_key(|own| (classes[*own].name != stem, classes[*own].base.is_empty()));
+        let in_first = classes.iter().take_while(|class| class.file == 0).count();
+        let main = self.scripts[0].main_class(&classes[..in_first]);
+        for holder in self.scene.holders.iter().filter(|holder| holder.alias != holder.held) {
+            let (name, base) = (holder.alias.clone(), holder.held.clone());
+            classes.push(Class { name, base, ..Class::default() });
+        }
         main.map(|main| (classes, main))
             .ok_or_else(|| Error::new("This file holds no class").cure("Give the enemy's own script"))
     }
@@ -190,17 +198,23 @@ impl Material {
 
         let note = "At the very start this switch is not made, since a preset always begins in its first state";
         draft.notes.guesses.extend(early_switches.into_iter().map(|line| (line, note.to_owned())));
+        let class_line = (0, classes[main].line.max(1));
+        draft.notes.guesses.extend(self.doubts.iter().map(|doubt| (class_line, doubt.clone())));
         let lines = account(&draft, &self.scripts);
-        let names: Vec<String> = self.files().map(File::name).collect();
+        let names: Vec<String> =
+            self.files().map(|path| path.file_name().unwrap_or_default().display().to_string()).collect();
         let guessed = lines.iter().filter(|(_, own)| own.0 == Use::Guessed);
         let guesses =
             guessed.map(|((file, line), (_, note))| format!("{} line {line}: {note}", names[*file])).collect();
-        let lack = if self.scene_file.is_some() { "" } else { ", with no prefab or scene" };
+        let lack = if self.scene.has_script { "" } else { ", with no prefab or scene" };
         preset.doc = format!("Read from {}{lack}.", listed(names.clone()));
         let mut source = Source::new(&preset.to_ron(), &preset.bare_rules(), &preset.on_tick, switches);
         (source.files, source.guesses, source.answers) =
             (names[..self.scripts.len()].to_vec(), guesses, self.answers.clone());
         source.values = preset.params.iter().map(|own| (own.name.clone(), own.value)).collect();
+        for (name, spelt) in &parameters {
+            source.places.extend(draft.names[*name].place.clone().map(|place| (spelt.clone(), place)));
+        }
         preset.source = Some(source);
 
         let fields =

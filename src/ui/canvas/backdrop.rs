@@ -2,8 +2,8 @@
 
 use crate::formats::import::Art;
 use crate::picture::Scene;
+use crate::world::stage::Stage;
 use egui::{Color32, ColorImage, Context, Rect, TextureFilter, TextureHandle, TextureOptions, pos2};
-use glam::Vec2;
 use std::sync::Arc;
 
 /// How the cells are drawn.
@@ -44,9 +44,9 @@ impl Backdrop {
         Arc::ptr_eq(&self.art, art)
     }
 
-    /// `tile` is in metres.
-    pub fn paint(&self, painter: &egui::Painter, scene: &Scene, tile: f32, look: Look) {
-        let whole = scene.area(Vec2::ZERO, self.art.tiles.as_vec2() * Vec2::new(tile, -tile));
+    pub fn paint(&self, painter: &egui::Painter, scene: &Scene, stage: &Stage, look: Look) {
+        let (corner, tile) = self.art.frame_on(stage);
+        let whole = scene.area(corner, corner + self.art.tiles.as_vec2() * tile);
         let strength = Color32::WHITE.gamma_multiply(if look == Look::Tinted { 1.0 } else { 0.5 });
         painter.image(self.texture.id(), whole, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), strength);
     }

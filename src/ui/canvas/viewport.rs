@@ -49,7 +49,7 @@ impl Canvas {
             .take()
             .filter(|map| map.is_of(&stage.grid, scene.palette, self.look))
             .unwrap_or_else(|| map::Map::new(ui.ctx(), &stage.grid, scene.palette, self.look));
-        self.backdrop.iter().for_each(|backdrop| backdrop.paint(&painter, &scene, stage.tile_size(), self.look));
+        self.backdrop.iter().for_each(|backdrop| backdrop.paint(&painter, &scene, stage, self.look));
         self.map.insert(map).paint(&painter, &scene);
         scene.places(stage);
         scene

@@ -13,7 +13,6 @@ use crate::ui::commands::Commands;
 use crate::ui::widgets;
 use crate::world::stage::{Cell, Choices, Role};
 use egui::{Align, Checkbox, CursorIcon, Label, Layout, RichText, Sense, Ui, vec2};
-use glam::Vec2;
 
 const LISTS_WIDTH: f32 = 340.0;
 const NOTES_HEIGHT: f32 = 96.0;
@@ -80,19 +79,22 @@ fn preview(ui: &mut Ui, imported: &Imported, canvas: &mut Canvas, height: f32, c
     let response = widgets::surface(ui, rect, "The level");
     canvas.set_art(ui, imported.art.as_ref(), Look::Tinted);
     canvas.navigate(ui, &response, stage, true);
-    let (scene, tile) = (canvas.begin(ui, rect, stage), Vec2::new(1.0, -1.0) * stage.tile_size());
+    let scene = canvas.begin(ui, rect, stage);
     if imported.question.is_none() {
         for chaser in &stage.chasers {
             scene.line(chaser.route.iter().copied(), Stroke::new(1.5, scene.palette.strong), true);
         }
         scene.spawns(stage, None);
     }
-    let Some(place) = response.hover_pos().map(|at| (scene.point(at) / tile).floor()) else { return };
-    let Some(name) = imported.art.as_ref().and_then(|art| art.tile_at(place)) else { return };
+    let Some((art, pointer)) = imported.art.as_ref().zip(response.hover_pos()) else { return };
+    let (corner, tile) = art.frame_on(stage);
+    let place = ((scene.point(pointer) - corner) / tile).floor();
+    let Some(name) = art.tile_at(place) else { return };
     let outline = Stroke::new(2.0, scene.palette.accent);
-    scene.pen.rect_stroke(scene.area(place * tile, (place + 1.0) * tile), 0, outline);
+    scene.pen.rect_stroke(scene.area(corner + place * tile, corner + (place + 1.0) * tile), 0, outline);
     let is_taken = imported.offers.iter().any(|offer| offer.name == name && offer.cell != Cell::Floor);
-    let hint = if is_taken { "Click: tiles like this are not walls" } else { "Click: tiles like this are walls" };
+    let what = if imported.is_scene() { format!("{name} and its like") } else { "tiles like this".to_owned() };
+    let hint = format!("Click: {what} are {}", if is_taken { "not walls" } else { "walls" });
     if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text_at_pointer(hint).clicked() {
         *choices = imported.marking(choices, name, if is_taken { Cell::Floor } else { Cell::Wall });
     }
@@ -114,6 +116,22 @@ fn notes(ui: &mut Ui, imported: &Imported) {
 
 fn lists(ui: &mut Ui, imported: &Imported, choices: &mut Choices) {
     ui.spacing_mut().item_spacing.y = 4.0;
+    if !imported.is_scene() {
+        tile_size(ui, imported, choices);
+    } else if let Some(pixels) = imported.stage.source.as_ref().and_then(|source| source.choices.pixels) {
+        ui.horizontal(|ui| {
+            ui.label("Pixels in a metre");
+            let mut scale = choices.scale.unwrap_or(pixels);
+            if widgets::number_box(ui, &mut scale, Unit::Count, 0.2, "Pixels in a metre").changed() {
+                choices.scale = Some(scale.clamp(1.0, 10_000.0));
+            }
+        });
+    }
+    walls(ui, imported, choices);
+    cast(ui, imported, choices);
+}
+
+fn tile_size(ui: &mut Ui, imported: &Imported, choices: &mut Choices) {
     ui.horizontal(|ui| {
         ui.label("A tile is");
         let mut scale = choices.scale.unwrap_or(imported.stage.tile_size());
@@ -132,7 +150,9 @@ fn lists(ui: &mut Ui, imported: &Imported, choices: &mut Choices) {
             }
         }
     });
-    walls(ui, imported, choices);
+}
+
+fn cast(ui: &mut Ui, imported: &Imported, choices: &mut Choices) {
     if !imported.classes.is_empty() {
         widgets::heading(ui, "Who is who");
     }
@@ -143,7 +163,10 @@ fn lists(ui: &mut Ui, imported: &Imported, choices: &mut Choices) {
                 LISTS_WIDTH - 165.0,
                 if *count > 1 { format!("{class} ({count})") } else { class.clone() },
             );
-            let roles = Role::ALL.map(|own| (own, own.label().to_owned()));
+            // In a scene, a route is whatever an enemy's own fields refer to.
+            let is_offered =
+                |role: &Role| !imported.is_scene() || matches!(role, Role::Player | Role::Chaser | Role::Nothing);
+            let roles = Role::ALL.into_iter().filter(is_offered).map(|role| (role, role.label().to_owned()));
             let picked = widgets::choice(ui, &format!("What {class} is"), 136.0, role.label(), roles);
             choices.roles.extend(picked.map(|role| (class.clone(), role)));
         });

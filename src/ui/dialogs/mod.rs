@@ -6,6 +6,7 @@ mod keys;
 mod modal;
 pub mod notices;
 pub mod path;
+mod project;
 mod question;
 mod stack;
 mod welcome;

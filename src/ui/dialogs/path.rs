@@ -51,13 +51,16 @@ impl Purpose {
         match self {
             Self::Open => (
                 "Open",
-                "A stage, preset, recording, trace or JSON of values, an enemy's script, or a level. You can also drop a file on the window.",
+                "A project's folder, a level, an enemy, or a stage, preset, recording, trace or JSON of values. You can also drop one on the window.",
                 "",
             ),
-            Self::OpenScript => {
-                ("Open a script", "Your enemy's .cs or .gd file. Its prefab or scene is looked for beside it.", "")
-            }
-            Self::OpenLevel => ("Open a level", "A .tmx, .tmj, .ldtk or .png file, or a stage.", ""),
+            Self::OpenProject => (
+                "Open a project",
+                "The folder that has Unity's Assets, or Godot's project.godot. Nothing in it is run or changed.",
+                "",
+            ),
+            Self::OpenScript => ("Open an enemy", "Its .cs or .gd script, its prefab, or its own scene.", ""),
+            Self::OpenLevel => ("Open a level", "A .unity, .tscn, .tmx, .tmj, .ldtk or .png file, or a stage.", ""),
             Self::Save(Output::Stage(_)) => (
                 "Save the stage",
                 "End it in .ron for Chaselab's own format, which holds everything. Use .txt only for a game that reads text stages.",

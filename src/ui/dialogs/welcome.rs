@@ -6,7 +6,6 @@ use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
 use crate::ui::commands::{Commands, Purpose, WindowCommand};
 use crate::ui::shortcuts::Shortcut;
-use crate::ui::view::View;
 use crate::ui::widgets;
 use egui::{RichText, Sense, Ui, vec2};
 
@@ -15,9 +14,12 @@ pub fn show(ui: &Ui, commands: &mut Commands) {
     let ways = [
         (
             Icon::Script,
-            "Your script",
-            "A Unity or Godot enemy becomes a chaser, and its faults are traced to its lines.",
-            [("Open a script…", WindowCommand::Ask(Purpose::OpenScript)), ("Build rules instead", View::Rules.into())],
+            "Your game",
+            "A Unity or Godot project's enemies run on its own levels, with their real values.",
+            [
+                ("Open a project…", WindowCommand::Ask(Purpose::OpenProject)),
+                ("Open one enemy…", WindowCommand::Ask(Purpose::OpenScript)),
+            ],
         ),
         (
             Icon::Map,

@@ -39,6 +39,15 @@ pub struct Hit {
 impl Cell {
     pub const ALL: [Self; 4] = [Self::Floor, Self::Wall, Self::Fence, Self::Thicket];
 
+    pub fn blocking(walking: bool, sight: bool) -> Self {
+        match (walking, sight) {
+            (true, true) => Self::Wall,
+            (true, false) => Self::Fence,
+            (false, true) => Self::Thicket,
+            (false, false) => Self::Floor,
+        }
+    }
+
     pub fn blocks_walking(self) -> bool {
         matches!(self, Self::Wall | Self::Fence)
     }

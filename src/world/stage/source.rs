@@ -39,7 +39,10 @@ pub struct Choices {
     pub roles: BTreeMap<String, Role>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<String>,
-    /// Metres a tile. A stage keeps it as the size of its cells.
+    /// The pixels in a metre, for a 2D Godot scene.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pixels: Option<f32>,
+    /// As `--scale` gives it: metres a tile, which a stage keeps as the size of its cells, or a scene's `pixels`.
     #[serde(skip)]
     pub scale: Option<f32>,
 }

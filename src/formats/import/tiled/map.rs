@@ -124,7 +124,7 @@ impl Reader<'_> {
     fn picture(&mut self, written: &RawLayer, layer: Layer) {
         let (file, clear) = (beside(self.folder, &written.image), json::colour(&written.transparentcolor));
         let tiles = vec![Tile { at: IVec2::ZERO, kind: self.level.kinds.len() as u32, flips: Flips::default() }];
-        let sprite = Some(Sprite { file, corner: UVec2::ZERO, size: UVec2::ZERO, clear });
+        let sprite = Some(Sprite { file, corner: UVec2::ZERO, size: UVec2::ZERO, clear, is_from_bottom: false });
         self.level.kinds.push(TileKind { sprite, ..TileKind::default() });
         let offset = layer.offset + Vec2::new(written.x, written.y) / self.level.tile;
         self.level.layers.push(Layer { purpose: Purpose::Art, tiles, offset, ..layer });

@@ -133,6 +133,7 @@ impl Tileset {
             None => (body, margin + Vec2::new((id % columns) as f32, (id / columns) as f32) * (size + spacing)),
         };
         let sprite = holder["image"].as_str().map(|file| Sprite {
+            is_from_bottom: false,
             file: beside(&self.folder, file),
             corner: corner.as_uvec2(),
             size: size.as_uvec2(),

@@ -51,6 +51,12 @@ fn question(ui: &mut Ui, Question { text, default, subject }: &Question, answers
                     commands.send(Command::AnswerScript(Answers { player: Some(field), ..answers.clone() }));
                 }
             }
+            Subject::Enemy(objects) => {
+                let options = objects.iter().map(|object| (object.clone(), object.clone()));
+                if let Some(object) = widgets::choice(ui, "The enemy to read", 220.0, default, options) {
+                    commands.send(Command::AnswerScript(Answers { enemy: Some(object), ..answers.clone() }));
+                }
+            }
             Subject::Parameters(names) => {
                 widgets::note(
                     ui,

@@ -1,0 +1,31 @@
+//! A script with the classes that it extends, parsed.
+
+use crate::formats::script::syntax::{Class, Field, Method};
+use crate::project::{FileId, Value};
+
+/// Its own class first.
+#[derive(Default)]
+pub struct Code {
+    pub classes: Vec<(FileId, Class)>,
+}
+
+impl Code {
+    pub fn name(&self) -> &str {
+        self.classes.first().map_or("", |(_, class)| &class.name)
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.classes.iter().flat_map(|(_, class)| &class.fields)
+    }
+
+    pub fn methods(&self) -> impl Iterator<Item = &Method> {
+        self.classes.iter().flat_map(|(_, class)| &class.methods)
+    }
+}
+
+/// What an object has saved for a field. An engine ignores what is left over for a field that it no longer shows.
+pub fn saved_for<'a>(values: &'a Value, field: &Field) -> Option<&'a Value> {
+    let names = [&field.name].into_iter().chain(&field.saved_as).filter(|_| field.is_shown);
+    // An override that is newer or older than its prefab leaves the field under two names, and it comes last.
+    values.fields().iter().rev().find(|(key, _)| names.clone().any(|name| name == key)).map(|(_, value)| value)
+}

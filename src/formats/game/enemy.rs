@@ -1,0 +1,387 @@
+//! From the paths that the designer names to one enemy's preset.
+
+use super::bodies::{Body, body_of, is_whole_file};
+use super::habits::Habit;
+use super::listing::{Enemy, Listing, holds_one_actor};
+use super::open::Game;
+use super::parts;
+use super::roles::{Cast, label, may_be_enemy};
+use super::saved::Gathering;
+use crate::formats::script::scene::Scene;
+use crate::formats::script::{File, Imported, Material, Question, Subject};
+use crate::project::{Data, FileId, FileKind, Gap, Graph, ObjectId};
+use crate::rules::source::Answers;
+use crate::support::error::{Error, Result, unknown};
+use crate::support::files;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// An object with a script on it.
+#[derive(Clone)]
+struct Carrier {
+    graph: Arc<Graph>,
+    holder: ObjectId,
+    /// The enemy's own, and then any that the designer named.
+    scripts: Vec<FileId>,
+    player_layers: Option<u32>,
+}
+
+/// Reads enemies, and those that are alike only once.
+#[derive(Default)]
+pub struct Readings(Vec<(Vec<FileId>, Scene, Result<Arc<Imported>>)>);
+
+/// `paths` are a script with any files that belong with it, a prefab or scene, or a project's folder.
+pub fn import(paths: &[PathBuf], answers: &Answers) -> Result<Imported> {
+    if answers.scale.is_some_and(|scale| !(0.01..=10_000.0).contains(&scale)) {
+        return Err(Error::new("The scale is unusable").cure("Give the pixels in a metre, such as 32"));
+    }
+    let mut paths = paths.to_vec();
+    paths.sort_by_key(|path| FileKind::of(path) != FileKind::Script);
+    let game = Game::around(&paths)?;
+    let (mut scripts, mut holders) = (Vec::new(), Vec::new());
+    for path in paths.iter().filter(|path| !path.is_dir() && files::extension(path) != "meta") {
+        match FileKind::of(path) {
+            FileKind::Script => scripts.push(game.index().file(path)?),
+            FileKind::Scene | FileKind::Prefab => holders.push(game.index().file(path)?),
+            FileKind::Asset => {}
+            _ => {
+                let error = Error::new("This is no script, prefab or scene");
+                return Err(error.cure("Give a .cs, .gd, .prefab, .unity or .tscn file").in_file(path.display()));
+            }
+        }
+    }
+    match (&scripts[..], &holders[..], &paths[..]) {
+        ([_, ..], ..) => of_script(&game, &scripts, &holders, answers),
+        (_, [holder, ..], _) => of_holder(&game, *holder, answers),
+        (.., [folder]) if folder.is_dir() => {
+            of_project(&game, answers).map_err(|error| error.in_file(folder.display()))
+        }
+        _ => Err(Error::new("There is no script, prefab or scene among these files").cure("Give the enemy's own")),
+    }
+}
+
+fn player_layers(game: &Game, graph: &Graph, cast: &Cast) -> Option<u32> {
+    cast.player.as_ref().map(|player| Body::of(game, graph, player.body).layers)
+}
+
+impl Carrier {
+    fn body(&self) -> ObjectId {
+        body_of(&self.graph, self.holder)
+    }
+
+    /// What sets it apart from every other in the project: its file, and its path there.
+    fn address(&self, game: &Game) -> String {
+        let (graph, body) = (&self.graph, self.body());
+        let siblings = graph[body].parent.map_or(graph.all(), |parent| graph.tree(parent));
+        let is_twin =
+            |id: &&ObjectId| (&graph[**id].name, graph[**id].parent) == (&graph[body].name, graph[body].parent);
+        let number = siblings.iter().filter(is_twin).position(|id| *id == body).filter(|position| *position > 0);
+        let number = number.map(|position| format!("#{}", position + 1)).unwrap_or_default();
+        format!("{}:{}{number}", game.index().name(graph.file), graph.path(body))
+    }
+
+    fn is_called(&self, game: &Game, name: &str, is_exact: bool) -> bool {
+        let (body, index) = (&self.graph[self.body()], game.index());
+        let file = if is_whole_file(game, &self.graph, self.body()) { Some(self.graph.file) } else { body.source };
+        match is_exact {
+            true => body.name == name || name.contains(':') && self.address(game) == name,
+            false => label(&body.name) == name || file.is_some_and(|file| index.stem(file) == name),
+        }
+    }
+
+    fn gather<'a>(&'a self, game: &'a Game) -> Gathering<'a> {
+        let mut gathering = Gathering::new(game, &self.scripts, Some((&self.graph, self.holder)));
+        parts::add(&mut gathering, game, &self.graph, self.holder, self.player_layers);
+        for (_, script) in game.scripted(&self.graph, self.body()) {
+            let habits = game.habits(script);
+            let steers = habits.has(Habit::MovesSomething) && habits.has(Habit::Aims);
+            if steers && !gathering.scripts.contains(&script) {
+                let name = game.index().stem(script);
+                gathering.doubts.push(format!("{name} is on it too and may move it, and is left out"));
+            }
+        }
+        gathering
+    }
+
+    fn read(&self, game: &Game, answers: &Answers) -> Result<Imported> {
+        if let Some(Gap::Damaged(error)) = self.graph[self.holder].gap.as_deref() {
+            return Err(error.clone());
+        }
+        read(game, self.gather(game), answers)
+    }
+}
+
+fn read(game: &Game, gathering: Gathering<'_>, answers: &Answers) -> Result<Imported> {
+    let Gathering { mut scene, scripts, files, doubts, .. } = gathering;
+    let index = game.index();
+    scene.fixed_step = (!index.is_loose).then_some(game.project.settings.fixed_step);
+    let scripts = scripts.into_iter().map(|script| File::read(index.path(script))).collect::<Result<_>>()?;
+    let scene_files = files.into_iter().map(|file| index.path(file).to_owned()).collect();
+    Material { scripts, scene, scene_files, doubts, answers: answers.clone() }.read()
+}
+
+/// The objects of a graph that carry a script. With no `.meta` file, a component is known by its fields.
+fn carriers_in(game: &Game, graph: &Arc<Graph>, scripts: &[FileId]) -> Vec<Carrier> {
+    let code = game.code(scripts[0]);
+    let shown: Vec<&str> = code.fields().filter(|field| field.is_shown).map(|field| field.name.as_str()).collect();
+    let has_meta = PathBuf::from(format!("{}.meta", game.index().path(scripts[0]).display())).exists();
+    let carries = |id: &ObjectId| match graph[*id].script().data {
+        Data::Asset(script, _) => script == scripts[0],
+        Data::Missing(..) if !has_meta && !game.is_godot() => {
+            2 * shown.iter().filter(|name| !graph[*id].get(name).is_nothing()).count() > shown.len()
+        }
+        _ => false,
+    };
+    let holders: Vec<ObjectId> = graph.all().iter().copied().filter(carries).collect();
+    if holders.is_empty() {
+        return Vec::new();
+    }
+    let player_layers = player_layers(game, graph, &Cast::of(game, graph, &BTreeMap::new()));
+    let carrier = |holder| Carrier { graph: graph.clone(), holder, scripts: scripts.to_vec(), player_layers };
+    holders.into_iter().map(carrier).collect()
+}
+
+fn of_script(game: &Game, scripts: &[FileId], given: &[FileId], answers: &Answers) -> Result<Imported> {
+    let index = game.index();
+    let addressed = answers.enemy.as_deref().and_then(|name| index.file_at(name.split_once(':')?.0));
+    let holders = match addressed {
+        Some(file) => vec![file],
+        None if !given.is_empty() => given.to_vec(),
+        None if index.is_loose => index.files().filter(|file| index.kind(*file).holds_objects()).collect(),
+        None => game.project.links().all_users(&scripts[..1]),
+    };
+    let (mut carriers, mut unread) = (Vec::new(), Vec::new());
+    for file in holders {
+        match game.project.graph(file) {
+            Ok(graph) => carriers.extend(carriers_in(game, &graph, scripts)),
+            Err(_)
+                if index.is_loose
+                    && !given.contains(&file)
+                    && !game.project.links().users(scripts[0]).contains(&file) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    if let (Some(file), true) = (given.first(), carriers.is_empty()) {
+        let error = Error::new(format!("Nothing in this file carries {}", index.name(scripts[0])));
+        return Err(error
+            .cure("Give the prefab or scene that does, or leave this one out")
+            .in_file(index.path(*file).display()));
+    }
+    if given.is_empty() && addressed.is_none() {
+        let closed = game.project.links().closed.iter().filter_map(|file| game.project.graph(*file).err());
+        unread.extend(closed.take(1).map(|error| format!("A scene that may hold its values was not read. {error}")));
+    }
+    let chosen = choose(game, carriers, answers)?;
+    let mut gathering = match &chosen.carrier {
+        Some(carrier) if matches!(carrier.graph[carrier.holder].gap.as_deref(), Some(Gap::Damaged(_))) => {
+            return carrier.read(game, answers);
+        }
+        Some(carrier) => carrier.gather(game),
+        None => Gathering::new(game, scripts, None),
+    };
+    gathering.doubts.extend(unread.iter().map(|doubt| doubt.trim_end_matches('.').to_owned()));
+    let mut imported = read(game, gathering, answers)?;
+    imported.questions.extend(chosen.question);
+    Ok(imported)
+}
+
+struct Chosen {
+    carrier: Option<Carrier>,
+    question: Option<Question>,
+}
+
+/// The one that the designer named, or else one that is placed. Where those that are left differ, it asks.
+fn choose(game: &Game, mut carriers: Vec<Carrier>, answers: &Answers) -> Result<Chosen> {
+    if let Some(name) = &answers.enemy {
+        let is_exact = carriers.iter().any(|carrier| carrier.is_called(game, name, true));
+        let names: Vec<String> =
+            carriers.iter().map(|carrier| carrier.graph[carrier.body()].name.to_string()).collect();
+        carriers.retain(|carrier| carrier.is_called(game, name, is_exact));
+        if carriers.is_empty() {
+            return Err(unknown("enemy", name, names));
+        }
+    }
+    let rank = |carrier: &Carrier| {
+        let (graph, is_whole) = (&carrier.graph, is_whole_file(game, &carrier.graph, carrier.body()));
+        let is_scene = game.index().kind(graph.file) == FileKind::Scene;
+        let is_used = || !game.project.links().users(graph.file).is_empty();
+        match is_whole {
+            false if is_scene => usize::from(!graph[carrier.holder].is_on),
+            _ if !is_whole || is_used() => 2,
+            _ => 3,
+        }
+    };
+    if carriers.len() > 1 {
+        let best = carriers.iter().map(rank).min();
+        carriers.retain(|carrier| Some(rank(carrier)) == best);
+    }
+    // Each kind, with how many there are of it.
+    let mut kinds: Vec<(&Carrier, (FileId, Scene), usize)> = Vec::new();
+    for carrier in &carriers {
+        let values = (carrier.scripts[0], carrier.gather(game).scene);
+        match kinds.iter_mut().find(|kind| kind.1 == values) {
+            Some(kind) => kind.2 += 1,
+            None => kinds.push((carrier, values, 1)),
+        }
+    }
+    kinds.sort_by_key(|kind| std::cmp::Reverse(kind.2));
+    let addresses: Vec<String> = kinds.iter().map(|kind| kind.0.address(game)).collect();
+    let question = (kinds.len() > 1).then(|| Question {
+        text: "Several enemies here have different values. Which one do you mean?".to_owned(),
+        default: addresses[0].clone(),
+        subject: Subject::Enemy(addresses),
+    });
+    Ok(Chosen { carrier: kinds.first().map(|kind| kind.0.clone()), question })
+}
+
+/// The scripts on a body that could be its brain, the likeliest first.
+fn brains(game: &Game, graph: &Arc<Graph>, body: ObjectId, player_layers: Option<u32>) -> Vec<Carrier> {
+    let mut scripted = game.scripted(graph, body);
+    scripted.sort_by_cached_key(|(holder, script)| {
+        let habits = game.habits(*script);
+        let moves = habits.has(Habit::MovesItself) || habits.has(Habit::MovesSomething);
+        let minds = habits.has(Habit::NamesPlayer) || habits.has(Habit::NamesTarget);
+        let signs = [
+            moves && minds,
+            graph.owner(*holder) == body,
+            moves && habits.has(Habit::Aims),
+            minds,
+            habits.has(Habit::Patrols),
+        ];
+        signs.map(|sign| !sign)
+    });
+    // A node under a Godot body is a state or a sensor, and reading one alone would give a part for the whole.
+    scripted.retain(|(holder, _)| *holder == body || !game.is_godot() || graph[body].script().is_nothing());
+    scripted.retain(|(_, script)| may_be_enemy(game, *script));
+    let carrier = |(holder, script)| Carrier { graph: graph.clone(), holder, scripts: vec![script], player_layers };
+    scripted.into_iter().take(4).map(carrier).collect()
+}
+
+fn no_brain(name: &str) -> Error {
+    Error::new(format!("No script on {name} walks after the player or patrols")).cure("Give the enemy's script by name")
+}
+
+/// The first that reads, or else why the likeliest did not.
+fn first_read<T>(brains: &[Carrier], name: &str, mut read: impl FnMut(&Carrier) -> Result<T>) -> Result<T> {
+    let mut failure = None;
+    for brain in brains {
+        match read(brain) {
+            Ok(imported) => return Ok(imported),
+            Err(error) => _ = failure.get_or_insert(error),
+        }
+    }
+    Err(failure.unwrap_or_else(|| no_brain(name)))
+}
+
+fn of_holder(game: &Game, file: FileId, answers: &Answers) -> Result<Imported> {
+    let (graph, in_file) = (game.project.graph(file)?, |error: Error| error.in_file(game.index().path(file).display()));
+    let cast = Cast::of(game, &graph, &BTreeMap::new());
+    let mut bodies: Vec<ObjectId> = cast.enemies.iter().map(|enemy| enemy.body).collect();
+    let is_named =
+        |id: &&ObjectId| !graph[**id].is_component && Some(graph[**id].name.as_str()) == answers.enemy.as_deref();
+    let named = graph.all().iter().find(is_named).copied().filter(|named| !bodies.contains(named));
+    bodies.extend(named.or(graph.root().filter(|root| bodies.is_empty() && is_whole_file(game, &graph, *root))));
+    let layers = player_layers(game, &graph, &cast);
+    let likeliest = bodies.iter().filter_map(|body| brains(game, &graph, *body, layers).into_iter().next());
+    let Chosen { carrier, question } = choose(game, likeliest.collect(), answers).map_err(in_file)?;
+    let body = carrier.ok_or_else(|| in_file(no_brain("anything in this file")))?.body();
+    let read = |brain: &Carrier| brain.read(game, &Answers { enemy: Some(brain.address(game)), ..answers.clone() });
+    let mut imported = first_read(&brains(game, &graph, body, layers), &graph[body].name, read).map_err(in_file)?;
+    imported.questions.extend(question);
+    Ok(imported)
+}
+
+fn of_project(game: &Game, answers: &Answers) -> Result<Imported> {
+    let (index, mut enemies) = (game.index(), list(game).enemies);
+    let is_listed = enemies.iter().any(|enemy| Some(&enemy.name) == answers.enemy.as_ref());
+    match &answers.enemy {
+        Some(name) if is_listed => enemies.retain(|enemy| enemy.name == *name),
+        // The name of one placed enemy.
+        Some(name) => {
+            let suspects: Vec<FileId> = game.scripts().filter(|script| may_be_enemy(game, *script)).collect();
+            let holds_it = |file: &FileId| {
+                let is_it =
+                    |graph: &Graph, id: &ObjectId| graph[*id].name == *name && !game.scripted(graph, *id).is_empty();
+                game.project.graph(*file).is_ok_and(|graph| graph.all().iter().any(|id| is_it(&graph, id)))
+            };
+            let addressed = name.split_once(':').and_then(|(file, _)| index.file_at(file));
+            let holder = addressed.or_else(|| game.project.links().all_users(&suspects).into_iter().find(holds_it));
+            let holder = holder.ok_or_else(|| unknown("enemy", name, enemies.iter().map(|enemy| &enemy.name)))?;
+            return of_holder(game, holder, answers);
+        }
+        None => {}
+    }
+    enemies.dedup_by(|later, earlier| later.name == earlier.name);
+    let file = match &enemies[..] {
+        [] => {
+            return Err(Error::new("No enemy was found in this folder").cure("Give its script by name, to be told why"));
+        }
+        [only] => index.file(&only.file)?,
+        several => {
+            let names: Vec<String> = several.iter().map(|enemy| enemy.name.clone()).collect();
+            let error = Error::new(format!("This folder has {} enemies: {}", names.len(), names.join(", ")));
+            return Err(error.cure("Name one with --enemy"));
+        }
+    };
+    if index.kind(file) == FileKind::Script {
+        return of_script(game, &[file], &[], &Answers { enemy: None, ..answers.clone() });
+    }
+    // As with a script, a copy that is placed comes before the prefab.
+    let answers = Answers { enemy: Some(enemies[0].name.clone()), ..answers.clone() };
+    let script = index.file(&of_holder(game, file, &answers)?.material.scripts[0].path)?;
+    of_script(game, &[script], &[], &answers)
+}
+
+/// A project's enemies and levels. Where no object is an enemy, the scripts that read as one by themselves are listed.
+pub fn list(game: &Game) -> Listing {
+    let mut listing = Listing::of(game);
+    if !listing.enemies.is_empty() {
+        return listing;
+    }
+    let mut parts = Vec::new();
+    for script in game.scripts().filter(|script| may_be_enemy(game, *script)) {
+        let is_carried = !game.project.links().users(script).is_empty();
+        let gathering = (!is_carried).then(|| Gathering::new(game, &[script], None));
+        if let Some(Ok(imported)) = gathering.map(|gathering| read(game, gathering, &Answers::default())) {
+            parts.extend(imported.material.scripts.into_iter().skip(1).map(|part| part.path));
+            let (name, file) = (game.index().stem(script), game.index().path(script).to_owned());
+            listing.enemies.push(Enemy { name, file, levels: Vec::new() });
+        }
+    }
+    listing.enemies.retain(|enemy| !parts.contains(&enemy.file));
+    listing
+}
+
+impl Readings {
+    /// `player_layers` are those of the player that is in the same graph.
+    pub fn read(
+        &mut self,
+        game: &Game,
+        graph: &Arc<Graph>,
+        body: ObjectId,
+        cast: &Cast,
+        scale: Option<f32>,
+    ) -> Result<Arc<Imported>> {
+        let brains = brains(game, graph, body, player_layers(game, graph, cast));
+        first_read(&brains, &graph[body].name, |brain| {
+            let Gathering { scripts, scene, .. } = brain.gather(game);
+            if let Some((.., known)) = self.0.iter().find(|known| known.0 == scripts && known.1 == scene) {
+                return known.clone();
+            }
+            let answers = Answers { scale, enemy: Some(brain.address(game)), ..Answers::default() };
+            let imported = brain.read(game, &answers).map(Arc::new);
+            self.0.push((scripts, scene, imported.clone()));
+            imported
+        })
+    }
+}
+
+/// Whether a Godot scene is an enemy's own, and no level.
+pub fn is_one_enemy(scene: &Path) -> Result<bool> {
+    if files::extension(scene) != "tscn" {
+        return Ok(false);
+    }
+    let game = Game::around(&[scene.to_owned()])?;
+    Ok(holds_one_actor(&game, &*game.project.graph(game.index().file(scene)?)?))
+}

@@ -1,0 +1,164 @@
+//! A project's enemies and levels.
+
+use super::bodies::{is_ground, is_whole_file};
+use super::open::Game;
+use super::roles::{Cast, label, may_be_enemy};
+use super::spawns::Spawns;
+use crate::project::{FileId, FileKind, Graph};
+use crate::support::error::{Error, Result};
+use crate::support::pool;
+use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listing {
+    pub root: PathBuf,
+    pub engine: &'static str,
+    pub enemies: Vec<Enemy>,
+    /// Those with enemies come first.
+    pub levels: Vec<Level>,
+    /// The scenes and prefabs that could not be read.
+    pub problems: Vec<Error>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Enemy {
+    pub name: String,
+    /// Its prefab or its own scene, or else the level that it is built in, or its script.
+    pub file: PathBuf,
+    /// The names of the levels that hold it.
+    pub levels: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Level {
+    pub name: String,
+    pub file: PathBuf,
+    /// Each kind with how many there are. One that only a spawner makes counts once.
+    pub enemies: Vec<(String, usize)>,
+}
+
+/// What one scene or prefab turned out to be.
+#[derive(Default)]
+struct Found {
+    /// Whether it is one enemy, or the player.
+    is_actor: bool,
+    has_player: bool,
+    has_ground: bool,
+    /// Each by its name and the file that it is built in.
+    enemies: Vec<(String, FileId)>,
+}
+
+fn look_into(game: &Game, file: FileId) -> Result<Found> {
+    let graph = game.project.graph(file)?;
+    let (cast, index) = (Cast::of(game, &graph, &BTreeMap::new()), game.index());
+    let has_ground = graph.all().iter().any(|id| is_ground(graph[*id].kind()));
+    let is_whole = |actor| is_whole_file(game, &graph, actor);
+    let mut found = Found { has_player: cast.player.is_some(), has_ground, ..Found::default() };
+    found.is_actor = cast.player.iter().any(|player| is_whole(player.body));
+    for enemy in &cast.enemies {
+        let prefab =
+            graph.upward(enemy.body).take(2).find_map(|id| graph[id].source.filter(|_| graph[id].gap.is_none()));
+        let prefab = prefab.filter(|prefab| {
+            graph[enemy.body].source == Some(*prefab)
+                || game.project.graph(*prefab).is_ok_and(|inner| holds_one_actor(game, &inner))
+        });
+        match prefab.filter(|prefab| index.kind(*prefab).holds_objects()) {
+            _ if is_whole(enemy.body) => {
+                found.is_actor = true;
+                found.enemies.push((index.stem(file), file));
+            }
+            _ if !graph[enemy.body].is_on => {}
+            Some(prefab) => found.enemies.push((index.stem(prefab), prefab)),
+            None => found.enemies.push((label(&graph[enemy.body].name).to_owned(), file)),
+        }
+    }
+    if !found.is_actor && index.kind(file) == FileKind::Scene {
+        for spawn in Spawns::of(game, &graph, &cast).enemies {
+            found.enemies.push((index.stem(spawn.graph.file), spawn.graph.file));
+        }
+    }
+    Ok(found)
+}
+
+pub fn holds_one_actor(game: &Game, graph: &Graph) -> bool {
+    matches!(&Cast::of(game, graph, &BTreeMap::new()).enemies[..], [only] if is_whole_file(game, graph, only.body))
+}
+
+impl Listing {
+    pub fn of(game: &Game) -> Self {
+        let (index, links) = (game.index(), game.project.links());
+        let scripts: Vec<FileId> = game.scripts().filter(|script| !links.users(*script).is_empty()).collect();
+        let is_suspect = pool::map(scripts.len(), |position| may_be_enemy(game, scripts[position]));
+        let suspects: Vec<FileId> = scripts.iter().zip(is_suspect).filter(|both| both.1).map(|both| *both.0).collect();
+        let with_geometry = links.holding_geometry();
+        let with_suspects: FxHashSet<FileId> = links.all_users(&suspects).into_iter().collect();
+
+        // A Godot scene may be a level or a crate, and only what it holds can tell.
+        let is_wanted = |file: &FileId| with_suspects.contains(file) || game.is_godot() && with_geometry.contains(file);
+        let files: Vec<FileId> = index.files().filter(is_wanted).chain(links.closed.iter().copied()).collect();
+        let found = pool::map(files.len(), |position| look_into(game, files[position]));
+        let mut found: BTreeMap<FileId, Result<Found>> = files.into_iter().zip(found).collect();
+        for file in with_geometry.iter().filter(|file| index.kind(**file) == FileKind::Scene) {
+            found.entry(*file).or_insert(Ok(Found::default()));
+        }
+
+        let (root, engine) = (index.root.clone(), index.engine.name());
+        let mut listing = Self { root, engine, enemies: Vec::new(), levels: Vec::new(), problems: Vec::new() };
+        let mut enemies: BTreeMap<(String, FileId), Vec<String>> = BTreeMap::new();
+        for (file, found) in found {
+            let found = match found {
+                Ok(found) => found,
+                Err(error) => {
+                    listing.problems.push(error);
+                    continue;
+                }
+            };
+            let is_part = !links.users(file).is_empty();
+            let has_cast = found.has_player || !found.enemies.is_empty();
+            let is_level = match game.is_godot() {
+                true if is_part => found.has_ground && has_cast || found.has_player && !found.enemies.is_empty(),
+                true => found.has_ground || !found.enemies.is_empty() || has_cast && with_geometry.contains(&file),
+                false => index.kind(file) == FileKind::Scene,
+            };
+            let is_level = is_level && !found.is_actor;
+            let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+            for (name, home) in found.enemies {
+                *counts.entry(name.clone()).or_default() += 1;
+                let levels = enemies.entry((name, home)).or_default();
+                if is_level && levels.last() != Some(&index.stem(file)) {
+                    levels.push(index.stem(file));
+                }
+            }
+            if is_level {
+                let (name, file) = (index.stem(file), index.path(file).to_owned());
+                listing.levels.push(Level { name, file, enemies: counts.into_iter().collect() });
+            }
+        }
+        for ((name, file), levels) in enemies {
+            listing.enemies.push(Enemy { name, file: index.path(file).to_owned(), levels });
+        }
+        listing.enemies.sort_by_key(|enemy| enemy.levels.is_empty());
+        listing.levels.sort_by_key(|level| level.enemies.is_empty());
+        listing
+    }
+}
+
+impl Level {
+    /// "Guard (2), Dog".
+    pub fn cast(&self) -> String {
+        let kinds = self
+            .enemies
+            .iter()
+            .map(|(name, count)| if *count > 1 { format!("{name} ({count})") } else { name.clone() });
+        kinds.collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Enemy {
+    /// What picks it out in its file. A script is just one enemy.
+    pub fn address(&self) -> Option<&str> {
+        (FileKind::of(&self.file) != FileKind::Script).then_some(&self.name)
+    }
+}

@@ -1,0 +1,28 @@
+//! What a project's objects are to a chase: its enemies, its player and its levels.
+//!
+//! `habits` tells roughly what each script does, and `roles` weighs that with the names to say who is who. `enemy` then
+//! hands one enemy's scripts to the script reader, with the values that `saved` and `parts` find for it.
+
+mod bodies;
+mod code;
+mod enemy;
+mod habits;
+mod listing;
+mod open;
+mod parts;
+mod places;
+mod roles;
+mod routes;
+mod saved;
+mod spawns;
+mod traits;
+
+pub use bodies::{Body, is_flat};
+pub use enemy::{Readings, import, is_one_enemy, list};
+pub use habits::Habit;
+pub use listing::Listing;
+pub use open::Game;
+pub use roles::{Actor, Cast, label};
+pub use routes::route_of;
+pub use spawns::{Spawns, player_of_project};
+pub use traits::{facing, sight_mask, speed_of};

@@ -1,0 +1,164 @@
+//! A project, with what is known of each of its scripts.
+
+use super::code::Code;
+use super::habits::{self, Habits, Summary};
+use crate::formats::script::File;
+use crate::formats::script::syntax::Class;
+use crate::project::{Engine, FileId, FileKind, Graph, Index, ObjectId, Project};
+use crate::support::error::Result;
+use crate::support::{files, limits, pool};
+use rustc_hash::FxHashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A class that extends one of these is attached to something, and so is no mere helper of the scripts that name it.
+const ATTACHED: [&str; 6] = ["Behaviour", "Node", "2D", "3D", "Control", "Editor"];
+const MOST_BASES: usize = 16;
+const MOST_HELPERS: usize = 40;
+
+pub struct Game {
+    pub project: Project,
+    summaries: FxHashMap<FileId, Summary>,
+    /// The scripts that declare a class or an enum of each name.
+    declared: FxHashMap<String, Vec<FileId>>,
+    lowered: Mutex<FxHashMap<FileId, Arc<Vec<Class>>>>,
+}
+
+impl Game {
+    /// As [`Project::around`].
+    pub fn around(given: &[PathBuf]) -> Result<Self> {
+        let project = Project::around(given)?;
+        let index = &project.index;
+        let scripts: Vec<FileId> = index.files().filter(|file| index.kind(*file) == FileKind::Script).collect();
+        let summaries = pool::map(scripts.len(), |position| {
+            let path = index.path(scripts[position]);
+            let bytes = files::peek(path, limits::SCRIPT_BYTES).unwrap_or_default();
+            habits::summary(&encoding_rs::UTF_8.decode(&bytes).0, files::extension(path) == "gd")
+        });
+        let mut declared: FxHashMap<String, Vec<FileId>> = FxHashMap::default();
+        for (script, summary) in scripts.iter().zip(&summaries) {
+            for name in &summary.declares {
+                declared.entry(name.clone()).or_default().push(*script);
+            }
+        }
+        let summaries = scripts.into_iter().zip(summaries).collect();
+        Ok(Self { project, summaries, declared, lowered: Mutex::default() })
+    }
+
+    pub fn index(&self) -> &Index {
+        &self.project.index
+    }
+
+    pub fn is_godot(&self) -> bool {
+        self.project.engine() == Engine::Godot
+    }
+
+    pub fn scripts(&self) -> impl Iterator<Item = FileId> {
+        self.index().files().filter(|file| self.summaries.contains_key(file))
+    }
+
+    /// The script that a class's name or a path stands for in `from`. Of several, the nearest in the folders.
+    pub fn script_called(&self, name: &str, from: FileId) -> Option<FileId> {
+        let index = self.index();
+        if name.ends_with(".gd") || name.starts_with("uid://") {
+            return index.resource(name, from);
+        }
+        let bare = name.split('<').next()?.rsplit('.').next()?;
+        let shared =
+            |other: &&FileId| index.path(**other).iter().zip(index.path(from)).take_while(|(a, b)| a == b).count();
+        self.declared.get(bare)?.iter().rev().max_by_key(shared).copied()
+    }
+
+    /// A script, and those with the classes that it extends.
+    pub fn lineage(&self, script: FileId) -> Vec<FileId> {
+        let (mut lineage, mut next) = (vec![script], 0);
+        while let Some(&file) = lineage.get(next).filter(|_| next < MOST_BASES) {
+            for base in self.summaries.get(&file).iter().flat_map(|summary| &summary.bases) {
+                let found = self.script_called(base, file).filter(|found| !lineage.contains(found));
+                lineage.extend(found);
+            }
+            next += 1;
+        }
+        lineage
+    }
+
+    fn is_attached(&self, script: FileId) -> bool {
+        let lineage = self.lineage(script);
+        let mut bases = lineage.iter().filter_map(|file| self.summaries.get(file)).flat_map(|summary| &summary.bases);
+        bases.any(|base| ATTACHED.iter().any(|word| base.contains(word)) && !self.declared.contains_key(base))
+    }
+
+    /// Its own, its base classes', and those of the plain classes that it uses, such as its states.
+    pub fn habits(&self, script: FileId) -> Habits {
+        let (mut habits, mut files, mut next) = (Habits::default(), self.lineage(script), 0);
+        while let Some(&file) = files.get(next).filter(|_| next < MOST_HELPERS) {
+            next += 1;
+            let Some(summary) = self.summaries.get(&file) else { continue };
+            habits.join(summary.habits);
+            for name in &summary.types {
+                if let Some(helper) = self.script_called(name, file)
+                    && !files.contains(&helper)
+                    && !self.is_attached(helper)
+                {
+                    files.push(helper);
+                }
+            }
+        }
+        habits
+    }
+
+    /// None, for a script that does not parse.
+    fn classes(&self, script: FileId) -> Arc<Vec<Class>> {
+        let mut lowered = self.lowered.lock().unwrap_or_else(PoisonError::into_inner);
+        let lower = || {
+            let file = File::read(self.index().path(script)).ok()?;
+            let mut classes = file.classes(0).ok()?;
+            let main = file.main_class(&classes).unwrap_or(0);
+            classes[..=main].rotate_right(1);
+            Some(classes)
+        };
+        lowered.entry(script).or_insert_with(|| Arc::new(lower().unwrap_or_default())).clone()
+    }
+
+    /// The class that the engine makes of a script.
+    pub fn code(&self, script: FileId) -> Code {
+        self.code_from(script, self.classes(script).first().cloned())
+    }
+
+    /// The class that a type's name stands for in `from`.
+    pub fn code_called(&self, name: &str, from: FileId) -> Code {
+        self.class_called(name, from).map_or_else(Code::default, |(file, class)| self.code_from(file, Some(class)))
+    }
+
+    pub fn declares_enum(&self, script: FileId, name: &str) -> bool {
+        self.classes(script)
+            .iter()
+            .flat_map(|class| &class.enums)
+            .any(|known| name.rsplit('.').next() == Some(&known.name))
+    }
+
+    fn class_called(&self, name: &str, from: FileId) -> Option<(FileId, Class)> {
+        let file = self.script_called(name, from)?;
+        let (classes, bare) = (self.classes(file), name.split('<').next()?.rsplit('.').next()?);
+        let class = classes.iter().find(|class| class.name == bare).or(classes.first().filter(|_| self.is_godot()))?;
+        Some((file, class.clone()))
+    }
+
+    fn code_from(&self, file: FileId, class: Option<Class>) -> Code {
+        let base_of = |(file, class): &(FileId, Class)| self.class_called(&class.base, *file);
+        Code { classes: std::iter::successors(class.map(|class| (file, class)), base_of).take(MOST_BASES).collect() }
+    }
+
+    /// The objects in a tree that carry one of the project's scripts and are not disabled, each with its script.
+    pub fn scripted(&self, graph: &Graph, top: ObjectId) -> Vec<(ObjectId, FileId)> {
+        let mut found = Vec::new();
+        for &id in graph.tree(top) {
+            if let Some(script) = graph[id].script().file().filter(|script| self.summaries.contains_key(script))
+                && graph[id].get("m_Enabled").flag_or(true)
+            {
+                found.push((id, script));
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,101 @@
+//! A 2D scene's map: its shapes, painted from above.
+
+use super::geometry::{ENDLESS, Flat, Geometry, Navigation};
+use super::plan::{NOBODY, Plan, Request, USUAL_CELL, check_work};
+use super::shapes::{Bounds, hollow};
+use crate::formats::import::level::{Outline, spanning};
+use crate::formats::import::raster::Mask;
+use crate::support::error::Result;
+use crate::world::stage::Cell;
+use glam::{IVec2, Vec2};
+
+/// In metres, round a level that is not walled in.
+const MARGIN: f32 = 1.0;
+/// In metres. Nobody is meant to start inside a wall as large as this.
+const LARGE: f32 = 6.0;
+
+fn bounds_of(flat: &Flat) -> Bounds {
+    Bounds::of(flat.rings.iter().flat_map(|ring| &ring.points).map(|point| point.extend(0.0)))
+}
+
+fn holds(flat: &Flat, point: Vec2) -> bool {
+    let edges = flat.rings.iter().filter(|ring| ring.is_closed).flat_map(Outline::edges);
+    let is_to_the_right = |(from, to): &(Vec2, Vec2)| {
+        (from.y <= point.y) != (to.y <= point.y)
+            && from.x + (to.x - from.x) * (point.y - from.y) / (to.y - from.y) > point.x
+    };
+    edges.filter(is_to_the_right).count() % 2 == 1
+}
+
+pub fn plan(geometry: &Geometry, request: &Request<'_>) -> Result<Plan> {
+    let mut bounds = request.cast_bounds().grown(2.0 * MARGIN);
+    let mut by_group: Vec<Vec<&Flat>> = vec![Vec::new(); geometry.groups.len()];
+    for flat in &geometry.flats {
+        by_group[flat.group].push(flat);
+        let shape = bounds_of(flat);
+        if shape.side() < ENDLESS / 100.0 || shape.side() < ENDLESS / 2.0 && request.blocks[flat.group] != Cell::Floor {
+            bounds = bounds.join(shape.grown(MARGIN));
+        }
+    }
+    let bounds = geometry.navigation.iter().map(Navigation::bounds).fold(bounds, Bounds::join);
+    let (anchor, tile) = geometry.lattice.unwrap_or((Vec2::ZERO, 1.0));
+    let cell = tile
+        / if tile > 16.0 * USUAL_CELL {
+            16.0
+        } else if tile > 0.6 {
+            (tile / USUAL_CELL).ceil().min(8.0)
+        } else {
+            2.0
+        };
+    let (grid, is_cut) = request.map_over(bounds, if cell < 0.05 { tile } else { cell }, anchor)?;
+    let mut plan = Plan::new(grid, is_cut, geometry.groups.len(), request.actors().count());
+    plan.is_in_the_way.fill(true);
+
+    let size = IVec2::new(plan.grid.width() as i32, plan.grid.height() as i32);
+    let to_cells = spanning(plan.grid.in_cells(Vec2::ZERO), Vec2::new(1.0, -1.0) / plan.grid.cell_size);
+    let (mut stops, mut hides) = (vec![false; plan.owners.len()], vec![false; plan.owners.len()]);
+    let (mut mask, mut work) = (Mask::of_cells(size), 0);
+    for (group, flats) in by_group.iter().enumerate() {
+        let blocks = request.blocks[group];
+        mask.cells.fill(false);
+        for flat in flats {
+            let mut rings: Vec<Outline> = flat.rings.iter().map(|ring| ring.moved(to_cells)).collect();
+            // Unity's outlines are hollow, and so is a camera's bounds for all that the cast can tell.
+            if blocks.blocks_walking()
+                && bounds_of(flat).side() > LARGE
+                && request.actors().count() > 0
+                && request.actors().all(|actor| holds(flat, actor.at.truncate()))
+            {
+                rings = rings.into_iter().map(|ring| hollow(ring.points)).collect();
+                let name = &geometry.groups[group].name;
+                plan.doubts.push(format!("Everyone starts inside {name}, so only its edge is taken for a wall."));
+            }
+            mask.rings(&rings);
+        }
+        work += mask.cells.len() / 4;
+        check_work(if mask.is_overworked() { usize::MAX } else { work })?;
+        for position in (0..mask.cells.len()).filter(|position| mask.cells[*position]) {
+            if blocks != Cell::Floor || !stops[position] && !hides[position] || plan.owners[position] == NOBODY {
+                plan.owners[position] = group as u32;
+            }
+            stops[position] |= blocks.blocks_walking();
+            hides[position] |= blocks.blocks_sight();
+        }
+    }
+
+    // Where there are colliders too, it is they that the player meets, and a 2D mesh is often stale or partial.
+    plan.keeps_to_mesh = !geometry.navigation.is_empty() && request.keeps_to_mesh.unwrap_or(!stops.contains(&true));
+    let mut is_off_mesh = vec![plan.keeps_to_mesh; stops.len()];
+    for mesh in geometry.navigation.iter().filter(|_| plan.keeps_to_mesh) {
+        for (position, _) in mesh.floor(&plan.grid, &mut work)? {
+            is_off_mesh[position as usize] = false;
+        }
+    }
+    let is_mesh_alone = !stops.contains(&true);
+    for position in 0..stops.len() {
+        let is_off = is_off_mesh[position];
+        let cell = Cell::blocking(stops[position] || is_off, hides[position] || is_off && is_mesh_alone);
+        plan.grid.set(position as i32 % size.x, position as i32 / size.x, cell);
+    }
+    Ok(plan)
+}

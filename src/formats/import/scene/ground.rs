@@ -1,0 +1,105 @@
+//! Where one can stand in a 3D scene: on top of something with room above it, or on the navigation mesh.
+
+use super::columns::Columns;
+use super::plan::check_work;
+use crate::support::error::Result;
+use crate::world::stage::{Cell, Grid};
+use glam::Vec3;
+
+/// A navigation mesh follows slopes and stairs only roughly, so its heights may be out by this much.
+const MESH_SLACK: f32 = 0.8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Surface {
+    pub height: f32,
+    pub is_on_mesh: bool,
+    pub is_roofed: bool,
+}
+
+/// The size of whoever walks.
+#[derive(Clone, Copy)]
+pub struct Walker {
+    pub headroom: f32,
+    /// The highest step from one cell to the next.
+    pub climb: f32,
+}
+
+/// What gives ground besides the solids.
+pub struct Sources<'a> {
+    /// Cells with their heights, in the order of the cells.
+    pub mesh: &'a [(u32, f32)],
+    pub keeps_to_mesh: bool,
+    /// The height of a flat floor that is taken to be everywhere.
+    pub plane: Option<f32>,
+}
+
+pub struct Ground {
+    surfaces: Vec<Surface>,
+    starts: Vec<u32>,
+}
+
+impl Walker {
+    pub fn can_step(self, from: Surface, to: Surface) -> bool {
+        (from.height - to.height).abs()
+            <= if from.is_on_mesh || to.is_on_mesh { self.climb.max(MESH_SLACK) } else { self.climb }
+    }
+}
+
+impl Ground {
+    pub fn of(grid: &Grid, columns: &Columns, blocks: &[Cell], walker: Walker, sources: &Sources<'_>) -> Result<Self> {
+        let (mut ground, mut mesh, mut work) = (Self { surfaces: Vec::new(), starts: vec![0] }, sources.mesh, 0);
+        for cell in 0..grid.width() * grid.height() {
+            let (spans, first) = (columns.at(cell), ground.surfaces.len());
+            work += spans.len() * spans.len();
+            check_work(work)?;
+            let solid = || spans.iter().filter(|span| blocks[span.group as usize].blocks_walking());
+            let mut add = |height: f32, is_on_mesh: bool| {
+                let (slack, nearest) =
+                    if is_on_mesh { (MESH_SLACK.min(0.7 * walker.headroom), MESH_SLACK) } else { (0.02, 0.02) };
+                let is_new = ground.surfaces[first..].iter().all(|known| (known.height - height).abs() > nearest);
+                if is_new && !solid().any(|span| span.meets(height + slack, height + walker.headroom)) {
+                    let is_roofed = spans.iter().any(|span| span.low > height + walker.headroom);
+                    ground.surfaces.push(Surface { height, is_on_mesh, is_roofed });
+                }
+            };
+            for height in spans.iter().map(|span| span.high).chain(sources.plane).filter(|_| !sources.keeps_to_mesh) {
+                add(height, false);
+            }
+            while let [(at, height), rest @ ..] = mesh
+                && *at as usize == cell
+            {
+                add(*height, true);
+                mesh = rest;
+            }
+            ground.starts.push(ground.surfaces.len() as u32);
+        }
+        Ok(ground)
+    }
+
+    pub fn at(&self, cell: usize) -> &[Surface] {
+        &self.surfaces[self.starts[cell] as usize..self.starts[cell + 1] as usize]
+    }
+
+    /// The cell and the surface that someone with their feet at `feet` comes to rest on, there or within a metre.
+    pub fn under(&self, grid: &Grid, feet: Vec3) -> Option<(usize, Surface)> {
+        let ((column, row), reach) = (grid.locate(feet.truncate()), (1.0 / grid.cell_size).ceil() as i32);
+        grid.get(column, row)?;
+        let mut best: Option<(f32, usize, Surface)> = None;
+        for (across, down) in (-reach..=reach).flat_map(|down| (-reach..=reach).map(move |across| (across, down))) {
+            if grid.get(column + across, row + down).is_none() {
+                continue;
+            }
+            let cell = ((row + down) * grid.width() as i32 + column + across) as usize;
+            for surface in self.at(cell).iter().filter(|surface| surface.height < feet.z + 1.5) {
+                // One may be placed a little sunk into the floor, or well above it.
+                let (drop, away) =
+                    (feet.z - surface.height, ((across * across + down * down) as f32).sqrt() * grid.cell_size);
+                let cost = 3.0 * away + if drop < 0.0 { -2.0 * drop } else { drop };
+                if best.is_none_or(|best| cost < best.0) {
+                    best = Some((cost, cell, *surface));
+                }
+            }
+        }
+        best.map(|(_, cell, surface)| (cell, surface))
+    }
+}

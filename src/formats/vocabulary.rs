@@ -1,0 +1,33 @@
+//! What people call the cast of a game, in a level and in a project alike. Only whole words count.
+
+use crate::support::words::snake_case;
+
+pub const CHASER: &str = "enemy enemie enemigo ennemi chaser monster mob guard zombie skeleton slime goblin orc bat ghost spider boss \
+    soldier sentry turret roamer wander wanderer anticipater brute archer pacer villain foe baddie 敵 적";
+pub const PLAYER: &str = "player hero jugador joueur spieler プレイヤー 플레이어";
+pub const START: &str = "start starting spawn entrance entry";
+pub const ROUTE: &str = "route path waypoint patrol";
+
+/// In small letters, with no digits. `playerspawn` is two.
+pub fn words(name: &str) -> Vec<String> {
+    let text = snake_case(name).replace("way_point", "waypoint");
+    let split = |word: &str| match ["spawnpoint", "spawn", "start", "layer", "position"]
+        .iter()
+        .find_map(|end| word.strip_suffix(end))
+    {
+        Some(first) if first.len() > 2 => vec![first.to_owned(), word[first.len()..].replace("point", "")],
+        _ => vec![word.replace("spawnpoint", "spawn").replace("startpoint", "start")],
+    };
+    let all = text.split(|letter: char| !letter.is_alphabetic()).filter(|own| !own.is_empty() && !name.is_empty());
+    all.flat_map(split).collect()
+}
+
+/// One or many of it.
+pub fn is_among(word: &str, list: &str) -> bool {
+    let forms = [Some(word), word.strip_suffix('s'), word.strip_suffix("es")];
+    list.split(' ').any(|own| forms.contains(&Some(own)))
+}
+
+pub fn has_any(name: &str, list: &str) -> bool {
+    words(name).iter().any(|word| is_among(word, list))
+}

@@ -1,0 +1,5 @@
+//! Godot's files.
+
+pub mod model;
+pub mod scene;
+pub mod text;

@@ -1,0 +1,73 @@
+//! What a project sets for all its scenes.
+
+use super::ids::FileId;
+use super::index::Index;
+use super::value::Value;
+use smol_str::SmolStr;
+
+const LAYERS: usize = 32;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Of `FixedUpdate` or `_physics_process`, in seconds.
+    pub fixed_step: f32,
+    /// Godot's singletons, each with its script or scene.
+    pub autoloads: Vec<(SmolStr, FileId)>,
+    /// By whether they are 2D, and then by layer.
+    layer_names: [Vec<SmolStr>; 2],
+    /// The same for Unity's matrix: the layers that each collides with.
+    collisions: [Vec<u32>; 2],
+}
+
+impl Settings {
+    /// `read` gives the object in one of the files under `ProjectSettings`, or nothing.
+    pub(super) fn of_unity(read: &dyn Fn(&str) -> Value) -> Self {
+        let step = read("TimeManager").get("Fixed Timestep").clone();
+        // Unity 6.1 saves it as a count of ticks of a very fast clock.
+        let rate = step.get("m_Rate");
+        let counted = step.get("m_Count").number_or(0.0) * rate.get("m_Denominator").number_or(1.0)
+            / rate.get("m_Numerator").number_or(1.0);
+        let names: Vec<SmolStr> =
+            read("TagManager").get("layers").items().iter().map(|name| name.text().into()).collect();
+        let matrix = |file: &str| {
+            let bytes = read(file).get("m_LayerCollisionMatrix").hex_bytes();
+            bytes.as_chunks().0.iter().map(|row| u32::from_le_bytes(*row)).collect()
+        };
+        Self {
+            fixed_step: Some(step.number_or(counted)).filter(|step| *step > 0.0).unwrap_or(0.02),
+            autoloads: Vec::new(),
+            layer_names: [names.clone(), names],
+            collisions: [matrix("DynamicsManager"), matrix("Physics2DSettings")],
+        }
+    }
+
+    /// From the sections of `project.godot`.
+    pub(super) fn of_godot(index: &Index, sections: &Value) -> Self {
+        let mut autoloads = Vec::new();
+        for (name, path) in sections.get("autoload").fields() {
+            let file = index.resource(path.text().trim_start_matches('*'), path.origin.file);
+            autoloads.extend(file.map(|file| (name.clone(), file)));
+        }
+        let names = |space: &str| {
+            let name = |layer: usize| sections.get("layer_names").get(&format!("{space}_physics/layer_{layer}")).text();
+            (1..=LAYERS).map(|layer| name(layer).into()).collect()
+        };
+        let rate = sections.get("physics").get("common/physics_ticks_per_second").number_or(60.0);
+        Self {
+            fixed_step: 1.0 / rate.max(1.0),
+            autoloads,
+            layer_names: [names("3d"), names("2d")],
+            collisions: Default::default(),
+        }
+    }
+
+    /// The first layer is 0. One with no name gives "".
+    pub fn layer_name(&self, layer: u32, is_flat: bool) -> &str {
+        self.layer_names[usize::from(is_flat)].get(layer as usize).map_or("", SmolStr::as_str)
+    }
+
+    /// The layers that a Unity layer collides with.
+    pub fn collides_with(&self, layer: u32, is_flat: bool) -> u32 {
+        self.collisions[usize::from(is_flat)].get(layer as usize).copied().unwrap_or(u32::MAX)
+    }
+}
