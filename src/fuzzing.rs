@@ -1,7 +1,7 @@
 //! The way in for `cargo fuzz`, which is the only build that has this module.
 
 use crate::analysis::monitor::Monitor;
-use crate::formats::{export, load, script};
+use crate::formats::{export, game, import, load, script};
 use crate::rules::{Machine, Preset, bundled};
 use crate::run::replay::Log;
 use crate::run::{Run, trace};
@@ -50,4 +50,23 @@ pub fn read(bytes: &[u8]) {
         }
         let _ = SOLDIER.as_ref().map(|soldier| soldier.condition(&content));
     }
+}
+
+/// The first byte says what the rest is: a Unity or a Godot scene, or a NavMesh or a model that a scene holds.
+pub fn open_scene(bytes: &[u8]) {
+    const BAKED: &str = "--- !u!196 &1\nNavMeshSettings:\n  m_NavMeshData: {fileID: 2, guid: 1}\n";
+    const MODELLED: &str = "[gd_scene format=3]\n[ext_resource path=\"res://a.glb\" id=\"1\"]\n[node name=\"A\" instance=ExtResource(\"1\")]";
+    let (Some((kind, rest)), Ok(folder)) = (bytes.split_first(), tempfile::tempdir()) else { return };
+    let files: &[(&str, &[u8])] = match kind % 4 {
+        0 => &[("a.unity", rest), ("a.prefab", rest), ("a.prefab.meta", b"guid: 1")],
+        1 => &[("a.tscn", rest), ("a.gd", rest)],
+        2 => &[("a.unity", BAKED.as_bytes()), ("a.asset", rest), ("a.asset.meta", b"guid: 1")],
+        _ => &[("a.tscn", MODELLED.as_bytes()), ("a.glb", rest)],
+    };
+    for (name, bytes) in files {
+        let _ = std::fs::write(folder.path().join(name), bytes);
+    }
+    let scene = folder.path().join(files[0].0);
+    let _ = import::import_with_art(&scene, &Default::default());
+    let _ = game::Game::around(&[scene]).map(|game| game::list(&game));
 }

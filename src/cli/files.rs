@@ -1,7 +1,7 @@
 //! `export`, `convert` and `list`.
 
 use super::output::Status;
-use super::{arguments, findings, output, play};
+use super::{arguments, output, play, targets};
 use crate::app::open;
 use crate::app::open::Opened;
 use crate::formats::export::Format;
@@ -52,7 +52,7 @@ pub fn export(arguments: &arguments::Export) -> Result<Status> {
             output::note(format!("warning: {}", in_file(warning)));
         }
     }
-    findings::set_values(&mut preset, &arguments.set)?;
+    targets::set_values(&mut preset, &arguments.set)?;
     let written = match arguments.to {
         Format::Ron => vec![save::preset(&arguments.out, &preset, Some(&arguments.input))?],
         format => export::write(format, &preset, &original, &arguments.out)?,

@@ -11,6 +11,7 @@ mod replay;
 mod script;
 mod share;
 mod sneak;
+mod targets;
 #[cfg(feature = "gui")]
 mod window;
 

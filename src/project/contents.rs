@@ -17,6 +17,8 @@ pub enum Gap {
     NotFetched(FileId),
     Binary(FileId),
     Model(FileId),
+    /// A part of a model that the scene names, and whose place the model does not give.
+    Unplaced(FileId),
     Terrain,
     Damaged(Error),
 }
@@ -29,7 +31,11 @@ impl Gap {
                 format!("GUID {guid}")
             }
             Self::Missing(name) => name.to_string(),
-            Self::Absent(file) | Self::NotFetched(file) | Self::Binary(file) | Self::Model(file) => index.name(*file),
+            Self::Absent(file)
+            | Self::NotFetched(file)
+            | Self::Binary(file)
+            | Self::Model(file)
+            | Self::Unplaced(file) => index.name(*file),
             Self::Terrain => "The terrain".to_owned(),
             Self::Damaged(error) => error.to_string(),
         }
@@ -52,10 +58,10 @@ impl Gap {
                 "is saved in binary",
                 "In Godot, save it as .tscn or .tres, or write the scene with the Chaselab add-on",
             ),
-            (Self::Model(_) | Self::Terrain, Engine::Unity) => {
+            (Self::Model(_) | Self::Unplaced(_) | Self::Terrain, Engine::Unity) => {
                 ("is a model that only Unity can read", "Bake a NavMesh for the scene")
             }
-            (Self::Model(_) | Self::Terrain, Engine::Godot) => (
+            (Self::Model(_) | Self::Unplaced(_) | Self::Terrain, Engine::Godot) => (
                 "is a model that only Godot can read",
                 "Bake a navigation mesh, or write the scene with the Chaselab add-on",
             ),

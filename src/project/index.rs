@@ -3,6 +3,7 @@
 use super::ids::FileId;
 use super::value::Origin;
 use crate::support::error::{Error, Result};
+use crate::support::words::listed;
 use crate::support::{files, limits, pool};
 use index_vec::IndexVec;
 use rustc_hash::FxHashMap;
@@ -11,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 /// Unity reads only these, and fills the rest of a project's folder by itself.
 const UNITY_FOLDERS: [&str; 3] = ["Assets", "Packages", "ProjectSettings"];
+/// A folder with one of these is one that Godot ignores, or a copy of its cache.
+const NOT_READ: [&str; 2] = [".gdignore", "uid_cache.bin"];
 /// A file's id stands on its first lines.
 const HEAD_BYTES: u64 = 400;
 
@@ -94,13 +97,30 @@ fn find_root(path: &Path) -> Option<PathBuf> {
     if let Some(root) = roots.iter().find(has_settings).or(roots.first()) {
         return Some(root.to_path_buf());
     }
-    let mut inside = entries(&path).into_iter().filter(|inner| engine_at(inner).is_some());
-    inside.next().filter(|_| inside.next().is_none())
+    let mut inside = projects_in(&path);
+    inside.pop().filter(|_| inside.is_empty())
+}
+
+/// Those that lie one or two folders down.
+fn projects_in(folder: &Path) -> Vec<PathBuf> {
+    let mut projects = Vec::new();
+    for inner in entries(folder).into_iter().filter(|inner| inner.is_dir()) {
+        match engine_at(&inner) {
+            Some(_) => projects.push(inner),
+            None => {
+                projects.extend(entries(&inner).into_iter().filter(|path| path.is_dir() && engine_at(path).is_some()))
+            }
+        }
+    }
+    projects.sort();
+    projects
 }
 
 /// Whether a folder is an engine's project or a part of one, or has scripts in it.
 pub fn is_project(folder: &Path) -> bool {
-    find_root(folder).is_some() || entries(folder).iter().any(|path| FileKind::of(path) == FileKind::Script)
+    find_root(folder).is_some()
+        || !projects_in(folder).is_empty()
+        || entries(folder).iter().any(|path| FileKind::of(path) == FileKind::Script)
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
@@ -114,7 +134,7 @@ fn walk(root: &Path, engine: Option<Engine>) -> Result<Vec<PathBuf>> {
             _ if entry.depth() == 0 => true,
             _ if name.starts_with('.') || name.ends_with('~') => false,
             Some(Engine::Unity) => entry.depth() > 1 || UNITY_FOLDERS.contains(&&*name),
-            _ => !entry.file_type().is_dir() || !entry.path().join(".gdignore").exists(),
+            _ => !entry.file_type().is_dir() || !NOT_READ.iter().any(|sign| entry.path().join(sign).exists()),
         }
     };
     let mut paths = Vec::new();
@@ -162,6 +182,11 @@ impl Index {
         let first = paths.first().cloned().unwrap_or_default();
         paths.retain(|path| path.is_file());
         let project = find_root(&first);
+        if project.is_none() && !projects_in(&first).is_empty() {
+            let names = projects_in(&first).iter().map(|inner| files::relative(inner, &first)).collect();
+            let error = Error::new(format!("This folder holds several projects: {}", listed(names)));
+            return Err(error.cure("Open one of them").in_file(first.display()));
+        }
         let engine = project.as_deref().and_then(engine_at);
         let root = project.unwrap_or(if first.is_dir() { first.clone() } else { files::folder_of(&first).to_owned() });
         let is_godot = |path: &PathBuf| matches!(files::extension(path).as_str(), "gd" | "tscn");

@@ -47,6 +47,12 @@ impl Error {
         self
     }
 
+    /// For a message that goes on with a cure of its own.
+    pub(crate) fn without_cure(mut self) -> Self {
+        self.0.cure = None;
+        self
+    }
+
     pub(crate) fn place(&self) -> &Place {
         &self.0.place
     }

@@ -224,6 +224,48 @@ fn a_project_opens_in_the_editor_and_its_scene_comes_back_as_the_same_stage() {
     }
 }
 
+/// The add-on, beside the files of one of the small scenes.
+fn with_add_on(game: &Path) -> TempDir {
+    let (folder, guard) = (projects::copy_of(game), bundled::preset("guard").unwrap());
+    export::write(Format::Godot, &guard, &guard, &folder.path().join("lab")).unwrap();
+    for name in ["write_scene.gd", "lay_out_cells.gd"] {
+        std::fs::copy(fixture("godot").join(name), folder.path().join(name)).unwrap();
+    }
+    folder
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn the_add_on_writes_each_small_scene_right_whether_or_not_its_scripts_have_run() {
+    for (name, case) in scenes::cases().iter().filter(|(name, _)| name.starts_with("godot")) {
+        let folder = with_add_on(fixture("scenes").join(case["open"].as_str().unwrap()).ancestors().nth(2).unwrap());
+        for mode in ["running", "edited"] {
+            let scale = scenes::scale_of(case).unwrap_or(32.0);
+            assert_eq!(
+                clean(godot(folder.path(), &format!("-s write_scene.gd -- {scale} {mode}"))).lines().last(),
+                Some("")
+            );
+            assert_eq!(scenes::first_fault(&stage(folder.path().join("stage.ron")), case), None, "{name}, {mode}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn every_layout_of_tiles_and_every_turn_of_a_grid_maps_item_lies_where_godot_puts_it() {
+    let folder = with_add_on(&fixture("scenes/godot/gridmap"));
+    clean(godot(folder.path(), "-s lay_out_cells.gd"));
+    for name in ["tiles", "items"] {
+        let grid = scenes::imported(&folder.path().join(format!("{name}.tscn")), Some(16.0)).stage.grid;
+        let places: Vec<Vec2> =
+            serde_json::from_slice(&std::fs::read(folder.path().join(format!("{name}.json"))).unwrap()).unwrap();
+        assert!(places.len() >= 24);
+        for (count, place) in places.into_iter().enumerate() {
+            assert!(scenes::cell_at(&grid, place).unwrap().blocks_walking(), "{name} {count}");
+        }
+    }
+}
+
 /// Prints the manual's figures.
 #[test]
 #[ignore = "needs Godot"]

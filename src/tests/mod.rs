@@ -23,10 +23,12 @@ mod movement;
 #[cfg(feature = "gui")]
 mod parts;
 mod presets;
+mod projects;
 mod proofs;
 mod random_steps;
 mod readers;
 mod runs;
+mod scenes;
 #[cfg(feature = "gui")]
 mod script_habits;
 mod scripted_rules;

@@ -45,6 +45,9 @@ impl App {
     }
 
     pub fn has_dialog(&self) -> bool {
-        self.dialog.is_some() || self.session.question.is_some() || self.session.jobs.import.is_some() || self.session.shows_project
+        self.dialog.is_some()
+            || self.session.question.is_some()
+            || self.session.jobs.import.is_some()
+            || self.session.shows_project
     }
 }

@@ -2,6 +2,7 @@
 
 mod kept_work;
 mod misreads;
+mod projects;
 mod sharing;
 
 use serde_json::Value;

@@ -55,6 +55,10 @@ pub struct Import {
     task: Option<Task<Result<Imported>>>,
 }
 
+fn is_godot(enemy: &Path) -> bool {
+    matches!(files::extension(enemy).as_str(), "gd" | "tscn")
+}
+
 /// The first ticks on a large map find most of its paths, which are then kept.
 fn warm_up(run: &Run) {
     let mut world = run.start();
@@ -84,8 +88,8 @@ impl Incoming {
             }
             Opened::Preset(preset) => Self::Preset(preset),
             Opened::Project => Self::Project(Box::new(game::list(&Game::around(&[path.to_owned()])?))),
-            Opened::Script => Self::enemy(path, None)?,
-            Opened::Level if import::is_scene(path) && game::is_one_enemy(path)? => Self::enemy(path, None)?,
+            Opened::Script => Self::enemy(path, None, open)?,
+            Opened::Level if import::is_scene(path) && game::is_one_enemy(path)? => Self::enemy(path, None, open)?,
             Opened::Level => {
                 let (remembered, is_scene) = (open.choices_for(path), import::is_scene(path));
                 let keeps_tuning = remembered.is_some() || !is_scene && open.name == files::stem(path);
@@ -102,8 +106,9 @@ impl Incoming {
     }
 
     /// `name` picks one, where the file holds several.
-    pub fn enemy(path: &Path, name: Option<String>) -> Result<Self> {
-        let answers = Answers { enemy: name, ..Answers::default() };
+    pub fn enemy(path: &Path, name: Option<String>, open: &Stage) -> Result<Self> {
+        let answers =
+            Answers { enemy: name, scale: open.pixels_a_metre().filter(|_| is_godot(path)), ..Answers::default() };
         Ok(Self::Script(Box::new(game::import(&[path.to_owned()], &answers)?)))
     }
 

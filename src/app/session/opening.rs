@@ -57,7 +57,7 @@ impl Session {
                 let (file, wanted, open) = (path.clone(), intent.clone(), self.stage().clone());
                 let task = Task::start(&self.jobs.wake, move |_| match wanted {
                     Intent::OpenLevel(_) => Incoming::level(&file),
-                    Intent::OpenEnemy(_, name) => Incoming::enemy(&file, name),
+                    Intent::OpenEnemy(_, name) => Incoming::enemy(&file, name, &open),
                     _ => Incoming::read(&file, &open),
                 });
                 self.jobs.opening = Some(Opening { path, intent, discards, task });

@@ -5,6 +5,7 @@ use crate::app::change::Change;
 use crate::formats::script::Imported;
 use crate::rules::Preset;
 use crate::rules::edit::{reread, with_tuning_of};
+use crate::rules::source::Source;
 use crate::support::error::Result;
 use crate::support::files;
 use crate::support::words::listed;
@@ -19,7 +20,9 @@ impl Session {
         Imported { mut preset, material, .. }: Imported,
     ) -> Result<()> {
         let path = Some(files::absolute(&material.scripts[0].path));
-        if let Some(source) = self.stage().preset_of(chaser).source.as_ref().filter(|source| source.path == path) {
+        let enemy = &material.answers.enemy;
+        let is_same = |source: &&Source| source.path == path && (enemy.is_none() || source.answers.enemy == *enemy);
+        if let Some(source) = self.stage().preset_of(chaser).source.as_ref().filter(is_same) {
             // With the answers that the designer has given.
             let read = self.jobs.script.read.as_ref().map_or(preset, |read| read.preset.clone());
             let old = self.stage().preset_of(chaser);

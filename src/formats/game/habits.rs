@@ -22,7 +22,7 @@ pub enum Habit {
     IsTouched,
     Vanishes,
     Spawns,
-    /// Makes tiles, collision or a navigation mesh while the game runs.
+    /// Makes tiles or collision while the game runs.
     Builds,
     /// Asks whether it stands on something, as one that is seen from the side does.
     Lands,
@@ -66,6 +66,7 @@ fn habit_of_call(name: &str) -> &'static [Habit] {
         | "StarterAssetsInputs" => &[Steers, Listens],
         "Input" | "InputAction" | "Keyboard" | "Mouse" | "InputEventMouseButton" => &[Listens],
         "SetDestination"
+        | "MoveTowards"
         | "destination"
         | "SetPath"
         | "StartPath"
@@ -98,7 +99,6 @@ fn habit_of_call(name: &str) -> &'static [Habit] {
         | "normalized"
         | "Normalized"
         | "Normalize"
-        | "MoveTowards"
         | "move_toward"
         | "magnitude"
         | "sqrMagnitude"
@@ -117,8 +117,6 @@ fn habit_of_call(name: &str) -> &'static [Habit] {
         | "SetTile"
         | "SetTiles"
         | "SetTilesBlock"
-        | "BuildNavMesh"
-        | "bake_navigation_mesh"
         | "create_trimesh_collision"
         | "CreatePrimitive" => &[Builds],
         "is_on_floor" | "IsOnFloor" | "isGrounded" | "IsGrounded" | "grounded" => &[Lands],
@@ -199,7 +197,8 @@ fn is_own_move(tokens: &[&str], at: usize) -> bool {
         _ => false,
     };
     let before = &tokens[..at];
-    let before = before.strip_suffix(&["transform", "."]).unwrap_or(before);
+    let before =
+        before.strip_suffix(&["transform", "."]).or(before.strip_suffix(&["_transform", "."])).unwrap_or(before);
     let before = before.strip_suffix(&["gameObject", "."]).unwrap_or(before);
     is_changed
         && !matches!(before, [.., "var" | "Vector2" | "Vector3"])

@@ -4,12 +4,16 @@ use super::bodies::{is_ground, is_whole_file};
 use super::open::Game;
 use super::roles::{Cast, label, may_be_enemy};
 use super::spawns::Spawns;
+use crate::formats::vocabulary::has_any;
 use crate::project::{FileId, FileKind, Graph};
 use crate::support::error::{Error, Result};
-use crate::support::pool;
+use crate::support::{files, pool};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+/// What came with an add-on is listed after the game's own.
+const SAMPLES: &str = "example demo addon plugin package test";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Listing {
@@ -53,7 +57,9 @@ struct Found {
 fn look_into(game: &Game, file: FileId) -> Result<Found> {
     let graph = game.project.graph(file)?;
     let (cast, index) = (Cast::of(game, &graph, &BTreeMap::new()), game.index());
-    let has_ground = graph.all().iter().any(|id| is_ground(graph[*id].kind()));
+    // A menu may have tiles behind it.
+    let is_menu = graph.root().is_some_and(|root| matches!(graph[root].kind(), "Control" | "CanvasLayer"));
+    let has_ground = !is_menu && graph.all().iter().any(|id| is_ground(graph[*id].kind()));
     let is_whole = |actor| is_whole_file(game, &graph, actor);
     let mut found = Found { has_player: cast.player.is_some(), has_ground, ..Found::default() };
     found.is_actor = cast.player.iter().any(|player| is_whole(player.body));
@@ -86,6 +92,23 @@ pub fn holds_one_actor(game: &Game, graph: &Graph) -> bool {
     matches!(&Cast::of(game, graph, &BTreeMap::new()).enemies[..], [only] if is_whole_file(game, graph, only.body))
 }
 
+/// Where scenes share a name, each has its folder's before it.
+fn level_names(game: &Game, files: impl Iterator<Item = FileId>) -> BTreeMap<FileId, String> {
+    let mut by_stem: BTreeMap<String, Vec<FileId>> = BTreeMap::new();
+    for file in files.filter(|file| game.index().kind(*file).holds_objects()) {
+        by_stem.entry(game.index().stem(file)).or_default().push(file);
+    }
+    let mut names = BTreeMap::new();
+    for (stem, alike) in &by_stem {
+        let is_shared = alike.iter().filter(|file| game.index().kind(**file) == FileKind::Scene).count() > 1;
+        for file in alike {
+            let folder = files::stem(files::folder_of(game.index().path(*file)));
+            names.insert(*file, if is_shared { format!("{folder}/{stem}") } else { stem.clone() });
+        }
+    }
+    names
+}
+
 impl Listing {
     pub fn of(game: &Game) -> Self {
         let (index, links) = (game.index(), game.project.links());
@@ -104,6 +127,7 @@ impl Listing {
             found.entry(*file).or_insert(Ok(Found::default()));
         }
 
+        let names = level_names(game, found.keys().copied());
         let (root, engine) = (index.root.clone(), index.engine.name());
         let mut listing = Self { root, engine, enemies: Vec::new(), levels: Vec::new(), problems: Vec::new() };
         let mut enemies: BTreeMap<(String, FileId), Vec<String>> = BTreeMap::new();
@@ -127,20 +151,21 @@ impl Listing {
             for (name, home) in found.enemies {
                 *counts.entry(name.clone()).or_default() += 1;
                 let levels = enemies.entry((name, home)).or_default();
-                if is_level && levels.last() != Some(&index.stem(file)) {
-                    levels.push(index.stem(file));
+                if is_level && levels.last() != Some(&names[&file]) {
+                    levels.push(names[&file].clone());
                 }
             }
             if is_level {
-                let (name, file) = (index.stem(file), index.path(file).to_owned());
+                let (name, file) = (names[&file].clone(), index.path(file).to_owned());
                 listing.levels.push(Level { name, file, enemies: counts.into_iter().collect() });
             }
         }
         for ((name, file), levels) in enemies {
             listing.enemies.push(Enemy { name, file: index.path(file).to_owned(), levels });
         }
-        listing.enemies.sort_by_key(|enemy| enemy.levels.is_empty());
-        listing.levels.sort_by_key(|level| level.enemies.is_empty());
+        let is_sample = |file: &Path| has_any(&files::relative(file, &index.root), SAMPLES);
+        listing.enemies.sort_by_cached_key(|enemy| (enemy.levels.is_empty(), is_sample(&enemy.file)));
+        listing.levels.sort_by_cached_key(|level| (level.enemies.is_empty(), is_sample(&level.file)));
         listing
     }
 }

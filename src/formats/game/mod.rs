@@ -4,6 +4,7 @@
 //! hands one enemy's scripts to the script reader, with the values that `saved` and `parts` find for it.
 
 mod bodies;
+mod carrier;
 mod code;
 mod enemy;
 mod habits;
@@ -18,7 +19,8 @@ mod spawns;
 mod traits;
 
 pub use bodies::{Body, is_flat};
-pub use enemy::{Readings, import, is_one_enemy, list};
+pub use carrier::Readings;
+pub use enemy::{import, is_one_enemy, list};
 pub use habits::Habit;
 pub use listing::Listing;
 pub use open::Game;

@@ -1,7 +1,7 @@
 //! A project, with what is known of each of its scripts.
 
 use super::code::Code;
-use super::habits::{self, Habits, Summary};
+use super::habits::{self, Habit, Habits, Summary};
 use crate::formats::script::File;
 use crate::formats::script::syntax::Class;
 use crate::project::{Engine, FileId, FileKind, Graph, Index, ObjectId, Project};
@@ -88,7 +88,12 @@ impl Game {
         bases.any(|base| ATTACHED.iter().any(|word| base.contains(word)) && !self.declared.contains_key(base))
     }
 
-    /// Its own, its base classes', and those of the plain classes that it uses, such as its states.
+    fn is_about_movement(&self, script: FileId) -> bool {
+        let does = |habit: Habit| self.summaries.get(&script).is_some_and(|summary| summary.habits.has(habit));
+        [Habit::MovesItself, Habit::MovesSomething, Habit::Aims, Habit::Steers].into_iter().any(does)
+    }
+
+    /// Its own, its base classes', and those of the plain classes that move it, such as its states.
     pub fn habits(&self, script: FileId) -> Habits {
         let (mut habits, mut files, mut next) = (Habits::default(), self.lineage(script), 0);
         while let Some(&file) = files.get(next).filter(|_| next < MOST_HELPERS) {
@@ -98,6 +103,7 @@ impl Game {
             for name in &summary.types {
                 if let Some(helper) = self.script_called(name, file)
                     && !files.contains(&helper)
+                    && self.is_about_movement(helper)
                     && !self.is_attached(helper)
                 {
                     files.push(helper);

@@ -31,6 +31,8 @@ pub fn add(gathering: &mut Gathering<'_>, game: &Game, graph: &Graph, carrier: O
             }
         }
     }
+    let only_layer = player_layers.filter(|layers| layers.is_power_of_two() && !game.is_godot());
+    gathering.scene.player_layer = only_layer.map(u32::trailing_zeros);
     let player_layers = player_layers.filter(|layers| *layers != 0).unwrap_or(u32::MAX);
     match game.is_godot() {
         true => add_nodes(gathering, game, graph, carrier, player_layers),

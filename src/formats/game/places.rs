@@ -5,7 +5,7 @@
 use super::code::{Code, saved_for};
 use super::open::Game;
 use crate::formats::script::syntax::{Expression, Kind, Method, all_expressions, all_statements};
-use crate::project::{FileId, Graph, ObjectId, Value};
+use crate::project::{FileId, FileKind, Graph, ObjectId, Value};
 use crate::support::words::loosely;
 use glam::Vec3;
 use std::cell::Cell;
@@ -13,6 +13,8 @@ use std::cell::Cell;
 /// Steps in following one expression. Variables may be defined by one another.
 const MOST_WORK: usize = 200;
 const MOST_FOUND: usize = 1000;
+/// A larger asset is a mesh or a tile set.
+const MOST_SETTINGS_BYTES: u64 = 100_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Referred {
@@ -164,7 +166,7 @@ impl<'a> Context<'a> {
         Some(given)
     }
 
-    pub fn add_saved(&self, value: &Value, found: &mut Referred, depth: usize) {
+    fn add_saved(&self, value: &Value, found: &mut Referred, depth: usize) {
         let is_prefab = |file: &FileId| self.game.index().kind(*file).holds_objects();
         if let Some(object) = self.graph.referred(self.holder, value) {
             found.objects.push(self.graph.owner(object));
@@ -172,7 +174,18 @@ impl<'a> Context<'a> {
             found.prefabs.push(prefab);
         } else if value.is_vector() {
             found.points.push(value.vec3());
-        } else if depth < 4 {
+        } else if let Some(settings) =
+            value.file().filter(|file| self.game.index().kind(*file) == FileKind::Asset && depth < 3)
+        {
+            // A wave or a table of enemies.
+            if self.game.index().path(settings).metadata().is_ok_and(|file| file.len() < MOST_SETTINGS_BYTES)
+                && let Ok(settings) = self.game.project.follow(value)
+            {
+                let mut inside = Referred::default();
+                self.add_saved(&settings, &mut inside, depth + 2);
+                found.prefabs.extend(inside.prefabs);
+            }
+        } else if depth < 6 {
             for inner in value.items().iter().chain(value.fields().iter().map(|(_, field)| field)).take(MOST_FOUND) {
                 self.add_saved(inner, found, depth + 1);
             }

@@ -17,7 +17,10 @@ const CREATURES: &str =
 const THINGS: &str = "door gate bullet projectile proj missile rocket arrow grenade bomb fireball laser shot spell hitbox \
     hurtbox box area zone trigger spawner spawn manager generator camera cam cctv platform elevator lift coin gem orb \
     pickup item loot drop key chest potion weapon gun sword ui hud bar effect vfx particle explosion trap spike saw \
-    portal light torch corpse ragdoll point waypoint marker cursor crosshair pool wave indicator minimap level";
+    portal light torch corpse ragdoll point waypoint marker cursor crosshair pool wave indicator minimap level \
+    boomerang spear axe knife ability attack";
+/// LimboAI's nodes, which carry no script of the project's.
+const BRAINS: [&str; 1] = ["BTPlayer"];
 const FRIENDS: &str = "npc villager companion pet ally friend friendly civilian citizen follower merchant shopkeeper";
 
 #[derive(Clone, Debug)]
@@ -78,7 +81,9 @@ pub fn may_be_enemy(game: &Game, script: FileId) -> bool {
     let habits = game.habits(script);
     let moves = habits.has(Habit::MovesItself) || habits.has(Habit::MovesSomething);
     let minds = [Habit::NamesPlayer, Habit::NamesTarget, Habit::Patrols].into_iter().any(|habit| habits.has(habit));
-    called(&game.index().stem(script)) == Some(Called::Enemy) || minds && (moves || habits.has(Habit::Aims))
+    called(&game.index().stem(script)) == Some(Called::Enemy)
+        || habits.has(Habit::MovesSomething) && !habits.has(Habit::Steers)
+        || minds && (moves || habits.has(Habit::Aims))
 }
 
 /// The same for the player.
@@ -148,6 +153,16 @@ impl Judge<'_> {
         scripts.any(|script| called(&self.game.index().stem(script)) == Some(kind))
     }
 
+    /// Whether its script is kept in the player's folder, or with the weapons.
+    fn lies_with_weapons(&self) -> bool {
+        self.evidence.scripts.iter().any(|script| {
+            let path = self.game.index().name(*script);
+            path.rsplit('/')
+                .skip(1)
+                .any(|folder| has_any(folder, PLAYER) || has_any(folder, "weapon projectile abilitie"))
+        })
+    }
+
     fn is_camera(&self) -> bool {
         self.graph[self.body].kind().starts_with("Camera") || self.graph.component(self.body, "Camera").is_some()
     }
@@ -181,7 +196,8 @@ impl Judge<'_> {
             name == Some(Called::Enemy) || self.is_tagged(Called::Enemy) || self.has_script_called(Called::Enemy);
         let is_called = |kind: Called| name == Some(kind) || !is_named && self.has_script_called(kind);
         let has_agent = walks && agent_of(self.graph, self.body).is_some();
-        let is_shot = !walks && self.does(Habit::IsTouched) && self.does(Habit::Vanishes);
+        let is_shot = !walks && (self.does(Habit::IsTouched) && self.does(Habit::Vanishes) || self.lies_with_weapons());
+        let has_tree = self.graph.children(self.body).any(|child| BRAINS.contains(&self.graph[child].kind()));
         if self.is_camera()
             || is_called(Called::Thing) && !(has_agent && minds_player)
             || is_called(Called::Friend) && !is_hostile
@@ -203,6 +219,7 @@ impl Judge<'_> {
             () if is_named && minds_player && (self.does(Habit::Aims) || self.does(Habit::CastsRays)) => {
                 Some("it watches the player, and is called one")
             }
+            () if walks && has_tree && !self.does(Habit::Steers) => Some("a behaviour tree leads it"),
             () if has_agent && is_scripted && !self.does(Habit::Listens) => Some("a script leads its agent"),
             () => None,
         }

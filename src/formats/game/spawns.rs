@@ -101,7 +101,9 @@ pub fn player_of_project(game: &Game) -> Option<(Arc<Graph>, Actor)> {
     let (links, mut best) = (game.project.links(), None::<(Arc<Graph>, Actor)>);
     let scripts = game.scripts().filter(|script| !links.users(*script).is_empty() && may_be_player(game, *script));
     let is_prefab = |file: &&FileId| game.is_godot() || game.index().kind(**file) == FileKind::Prefab;
-    for file in scripts.flat_map(|script| links.users(script)).filter(is_prefab) {
+    let autoloads = game.project.settings.autoloads.iter().map(|(_, file)| file);
+    let autoloads = autoloads.filter(|file| game.index().kind(**file) == FileKind::Scene);
+    for file in autoloads.chain(scripts.flat_map(|script| links.users(script)).filter(is_prefab)) {
         let Ok(graph) = game.project.graph(*file) else { continue };
         let player = Cast::of(game, &graph, &BTreeMap::new()).player;
         let Some(player) = player.filter(|player| graph.upward(player.body).count() <= 2) else { continue };
@@ -139,6 +141,12 @@ impl Spawns {
                     spawns.take(game, graph.owner(holder), &placing, cast);
                 }
             }
+            // How it picks from a table may be beyond following, but it has the table for a reason.
+            for field in code.fields().filter(|_| habits.has(Habit::Spawns)) {
+                let what = context.refer(&Expression::Name(field.name.clone()), None);
+                let placing = Placing { what, is_player: false, places: Vec::new(), is_at_start: false };
+                spawns.take(game, graph.owner(holder), &placing, cast);
+            }
         }
         if cast.player.is_none() {
             let by_script = spawns.player.as_ref().and_then(|spawn| Some((*spawn.places.first()?, spawn.spawner)));
@@ -171,11 +179,16 @@ impl Spawns {
                 self.player.get_or_insert(spawn(player));
             } else if let Some(enemy) = enemies.pop().filter(is_whole) {
                 self.enemies.push(spawn(enemy));
-            } else if is_scenery(&graph) {
+            } else if is_scenery(&graph) && !is_whole_level(&graph) {
                 self.builders.push(spawner);
             }
         }
     }
+}
+
+/// A script that holds another level most often only goes on to it.
+fn is_whole_level(graph: &Graph) -> bool {
+    graph.all().iter().any(|id| graph[*id].kind().starts_with("Camera"))
 }
 
 /// Whether a prefab is a piece of a level: something solid that stays where it is put.

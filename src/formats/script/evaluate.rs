@@ -378,6 +378,9 @@ impl<'a> Reader<'a> {
             _ => name,
         };
         match (owner, &arguments) {
+            (Thing::Player, None) if let ("layer", Some(layer)) = (name, self.inputs.scene.player_layer) => {
+                return Value::number(layer as f32);
+            }
             // The round ends with the player, so no rule ever meets a dead one.
             (Thing::Player, _) if has_word(name, "alive") => return Value::truth(true),
             (Thing::Player, given)

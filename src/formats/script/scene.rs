@@ -20,6 +20,8 @@ pub struct Scene {
     pub connections: Vec<[String; 3]>,
     /// Of `FixedUpdate` or `_physics_process`, in seconds.
     pub fixed_step: Option<f32>,
+    /// The Unity layer of the player that is in the same scene.
+    pub player_layer: Option<u32>,
     /// Whether any object carries the script at all.
     pub has_script: bool,
 }

@@ -87,7 +87,8 @@ pub fn build(index: &Index, file: FileId, options: &Value) -> Result<std::result
     let origin = Origin { file, line: 1 };
     let mut importer =
         Importer { index, origin, document: &document, options, buffers: OnceCell::new(), graph: Graph::new(file) };
-    let root = importer.add(None, &index.stem(file), "Node3D", Vec::new());
+    let kind = Some(options.get("nodes/root_type").text()).filter(|kind| !kind.is_empty());
+    let root = importer.add(None, &index.stem(file), kind.unwrap_or("Node3D"), Vec::new());
     let scale = Affine3A::from_scale(Vec3::splat(options.get("nodes/root_scale").number_or(1.0)));
     let scene = document.default_scene().or(document.scenes().next());
     let mut waiting: Vec<(Node<'_>, ObjectId, String)> = Vec::new();

@@ -69,7 +69,13 @@ impl Builder {
             return Some(*child);
         }
         let above = &self.graph[parent];
-        let model = above.get(model::FILE).file().map(|file| Arc::new(Gap::Model(file)));
+        // The importer numbers a node whose name is taken, as it is by a model of the same name.
+        let unnumbered =
+            name.strip_suffix(|last: char| last.is_ascii_digit()).filter(|_| !above.get(model::FILE).is_nothing());
+        if let Some(child) = unnumbered.and_then(|name| self.by_name.get(&(parent, name.into()))) {
+            return Some(*child);
+        }
+        let model = above.get(model::FILE).file().map(|file| Arc::new(Gap::Unplaced(file)));
         let gap = Some(above.gap.clone().or(model)?);
         let blank = Object::new(name, Value::record(above.values.origin, "", Vec::new()));
         let child = self.graph.objects.push(Object { parent: Some(parent), gap, ..blank });

@@ -75,7 +75,7 @@ impl NavMesh {
         (!polygons.is_empty()).then_some(Self { polygons, agent_radius: radius.unwrap_or(USUAL_RADIUS) })
     }
 
-    pub fn of_binary(bytes: &[u8]) -> Option<Self> {
+    fn of_binary(bytes: &[u8]) -> Option<Self> {
         let (mut polygons, mut end) = (Vec::new(), 0);
         for start in memchr::memmem::find_iter(bytes, MAGIC) {
             let tile = start.checked_sub(4).and_then(|at| bytes[start..].get(..word(bytes, at)? as usize));

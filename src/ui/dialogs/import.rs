@@ -118,7 +118,7 @@ fn lists(ui: &mut Ui, imported: &Imported, choices: &mut Choices) {
     ui.spacing_mut().item_spacing.y = 4.0;
     if !imported.is_scene() {
         tile_size(ui, imported, choices);
-    } else if let Some(pixels) = imported.stage.source.as_ref().and_then(|source| source.choices.pixels) {
+    } else if let Some(pixels) = imported.stage.pixels_a_metre() {
         ui.horizontal(|ui| {
             ui.label("Pixels in a metre");
             let mut scale = choices.scale.unwrap_or(pixels);

@@ -105,7 +105,7 @@ fn an_example_is_opened_sneaked_and_sent_as_a_report_and_a_clip() {
     let (mut window, folder) = (Window::on("garden"), tempfile::tempdir().unwrap());
     window.app().carry_out(WindowCommand::Welcome);
     window.settle();
-    assert!(window.shows("Your script") && window.shows("Your level"));
+    assert!(window.shows("Your game") && window.shows("Your level"));
     window.click("A stealth level");
     window.click("Can it be sneaked?");
     window.click("Play the route");
@@ -129,7 +129,7 @@ fn a_script_follows_the_designer_onto_their_level_and_its_changes_outlive_a_save
     let (mut window, folder) = (Window::on("garden"), tempfile::tempdir().unwrap());
     window.app().carry_out(WindowCommand::Welcome);
     window.settle();
-    window.click("Open a script…");
+    window.click("Open one enemy…");
     window.0.event(egui::Event::Text(fixture("enemies/Watchman.cs").display().to_string()));
     window.settle();
     window.click("Open");
@@ -145,4 +145,20 @@ fn a_script_follows_the_designer_onto_their_level_and_its_changes_outlive_a_save
     let mut window = Window::on(path);
     window.press(Modifiers::COMMAND, Key::E);
     assert!(window.shows("from 6 m to 12 m"));
+}
+
+#[test]
+fn a_project_is_opened_from_the_first_screen_and_one_click_plays_its_level() {
+    let mut window = Window::on("garden");
+    window.app().carry_out(WindowCommand::Welcome);
+    window.settle();
+    window.click("Open a project…");
+    window.0.event(egui::Event::Text(fixture("scenes/unity/waypoints").display().to_string()));
+    window.settle();
+    window.click("Open");
+    assert!(window.shows("A Unity project") && window.shows("On Level"));
+    window.click("Play Level");
+    assert_eq!((window.stage().chasers.len(), window.value("sight_range")), (2, 6.0));
+    assert!(window.shows("EnemyAI.cs") && !window.app().has_dialog());
+    assert!(window.app().session.jobs.level.read.as_ref().unwrap().art.is_some());
 }

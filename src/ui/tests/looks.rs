@@ -129,6 +129,11 @@ impl Window {
         self.app().carry_out(WindowCommand::Welcome);
         stop(self, "Welcome");
         self.press(Modifiers::NONE, Key::Escape);
+        self.app().session.open(&fixture("scenes/unity/waypoints")).unwrap();
+        stop(self, "Project");
+        self.press(Modifiers::NONE, Key::Escape);
+        self.app().session.open(&fixture("scenes/godot/tile_layers/levels/level.tscn")).unwrap();
+        stop(self, "Scene");
         self.app().session.open(&fixture("levels/room.tmx")).unwrap();
         stop(self, "Import");
     }

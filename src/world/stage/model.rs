@@ -302,6 +302,11 @@ impl Stage {
         self.grid.cell_size * self.source.as_ref().map_or(1.0, |source| f32::from(source.cells_a_tile.max(1)))
     }
 
+    /// If it was imported from a 2D Godot scene.
+    pub fn pixels_a_metre(&self) -> Option<f32> {
+        self.source.as_ref()?.choices.pixels
+    }
+
     /// Those that it was imported with, if that was from this file.
     pub fn choices_for(&self, level: &Path) -> Option<Choices> {
         self.source.as_ref().filter(|source| files::are_same(&source.file, level)).map(|source| source.choices.clone())

@@ -15,6 +15,8 @@ pub fn shared_files() -> impl Iterator<Item = ExportedFile> {
         ("chaselab_plane.gd", PLANE),
         ("addons/chaselab/chaselab_link.gd", include_str!("scripts/chaselab_link.gd")),
         ("addons/chaselab/chaselab_plane.gd", PLANE),
+        ("addons/chaselab/scene_cast.gd", include_str!("scripts/scene_cast.gd")),
+        ("addons/chaselab/scene_shapes.gd", include_str!("scripts/scene_shapes.gd")),
         ("addons/chaselab/stage_writer.gd", include_str!("scripts/stage_writer.gd")),
         ("addons/chaselab/plugin.gd", include_str!("scripts/plugin.gd")),
         ("addons/chaselab/plugin.cfg", include_str!("scripts/plugin.cfg")),

@@ -1,4 +1,4 @@
-//! What is shown under a scene's map: its tiles' art, or else a plan of what stands where.
+//! What is shown under a scene's map: its tiles' art, and where there is none, a plan of what stands where.
 
 use super::geometry::Geometry;
 use super::plan::{NOBODY, Plan};
@@ -28,17 +28,17 @@ pub fn art(mut geometry: Geometry, plan: Plan) -> Art {
         objects: geometry.tiles.into_iter().map(tile).collect(),
         ..Level::default()
     });
-    if !art.is_real {
-        let colours: Vec<[u8; 4]> = geometry.groups.iter().map(|group| flat_colour(&group.name)).collect();
-        for (position, cell) in grid.rows().flatten().enumerate() {
-            let square = grid.centre((position % grid.width()) as i32, (position / grid.width()) as i32).floor();
-            art.pixels.colours[position] = match (*cell, plan.owners[position]) {
-                (Cell::Floor, _) => FLOOR[(square.element_sum() as i32 & 1) as usize],
-                (Cell::Wall, NOBODY) => UNKNOWN_WALL,
-                (_, NOBODY) => [0; 4],
-                (_, group) => colours[group as usize],
-            };
-        }
+    let colours: Vec<[u8; 4]> = geometry.groups.iter().map(|group| flat_colour(&group.name)).collect();
+    let (width, side) = (art.pixels.size.x as usize, art.pixels.size.x as usize / grid.width());
+    for (position, pixel) in art.pixels.colours.iter_mut().enumerate().filter(|(_, pixel)| pixel[3] == 0) {
+        let (column, row) = (position % width / side, position / width / side);
+        let square = grid.centre(column as i32, row as i32).floor();
+        *pixel = match (grid.get(column as i32, row as i32), plan.owners[row * grid.width() + column]) {
+            (Some(Cell::Floor), _) => FLOOR[(square.element_sum() as i32 & 1) as usize],
+            (Some(Cell::Wall), NOBODY) => UNKNOWN_WALL,
+            (_, NOBODY) => continue,
+            (_, group) => colours[group as usize].map(|part| if part == 255 { part } else { part / 2 }),
+        };
     }
     let names = geometry.groups.into_iter().map(|group| group.name).collect();
     Art { is_real: true, uppermost: plan.owners, names, frame: Some((grid.origin, grid.cell_size)), ..art }

@@ -126,9 +126,7 @@ fn plan_for(geometry: &Geometry, blocking: &Blocking, people: &mut People, is_fl
     let (mut is_elsewhere, mut left_out) = (plan.is_elsewhere.iter(), Vec::new());
     if request.player.is_some() && is_elsewhere.next() == Some(&true) {
         people.start = None;
-        people
-            .doubts
-            .push("The player starts on another storey than the enemies, so one was placed on theirs.".to_owned());
+        people.doubts.push("The player does not start on the enemies' floor, so one was placed there.".to_owned());
     }
     for enemy in std::mem::take(&mut people.enemies) {
         match enemy.at {
@@ -139,7 +137,7 @@ fn plan_for(geometry: &Geometry, blocking: &Blocking, people: &mut People, is_fl
         }
     }
     if !left_out.is_empty() {
-        people.doubts.push(format!("On another storey or off the map, and so left out: {}.", listed(left_out)));
+        people.doubts.push(format!("On another storey or off the floor, and so left out: {}.", listed(left_out)));
     }
     Ok(plan)
 }
@@ -209,7 +207,7 @@ fn place(
                 Some(format!(
                     "A guard stands in for {}, whose rules could not be read. {}",
                     game::label(&enemy.name),
-                    short_paths(search.game, &error.to_string())
+                    short_paths(search.game, &error.clone().without_cure().to_string())
                 ))
             }
         };

@@ -25,8 +25,11 @@ pub fn gather(survey: &mut Survey<'_>) -> Result<()> {
         if !survey.is_scenery(id) {
             continue;
         }
-        if let Some(gap) = &node.gap {
-            survey.add_gap(Gap::clone(gap));
+        let holds_shape = || graph.tree(id).iter().any(|inner| graph[*inner].kind().starts_with("Collision"));
+        match node.gap.as_deref() {
+            Some(Gap::Unplaced(_)) if !holds_shape() => {}
+            Some(gap) => survey.add_gap(gap.clone()),
+            None => {}
         }
         let is_in_csg = node.parent.is_some_and(|parent| graph[parent].kind().starts_with("CSG"));
         let read = match (node.kind(), survey.is_flat) {

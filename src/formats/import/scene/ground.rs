@@ -8,6 +8,8 @@ use glam::Vec3;
 
 /// A navigation mesh follows slopes and stairs only roughly, so its heights may be out by this much.
 const MESH_SLACK: f32 = 0.8;
+/// In metres. An agent that is placed under its mesh is lifted onto it, and a body is pushed out of the floor.
+const MOST_SUNK: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Surface {
@@ -90,7 +92,7 @@ impl Ground {
                 continue;
             }
             let cell = ((row + down) * grid.width() as i32 + column + across) as usize;
-            for surface in self.at(cell).iter().filter(|surface| surface.height < feet.z + 1.5) {
+            for surface in self.at(cell).iter().filter(|surface| surface.height < feet.z + MOST_SUNK) {
                 // One may be placed a little sunk into the floor, or well above it.
                 let (drop, away) =
                     (feet.z - surface.height, ((across * across + down * down) as f32).sqrt() * grid.cell_size);

@@ -45,7 +45,7 @@ pub struct Plan {
     /// For each group, whether it stands where someone could walk, as a floor or a ceiling does not.
     pub is_in_the_way: Vec<bool>,
     pub keeps_to_mesh: bool,
-    /// For the player and then each enemy, whether it stands on a storey that was not read.
+    /// For the player and then each enemy, whether it stands on another storey or on none.
     pub is_elsewhere: Vec<bool>,
     pub doubts: Vec<String>,
     pub notes: Vec<String>,

@@ -7,7 +7,7 @@
 use super::columns::Columns;
 use super::geometry::{ENDLESS, Geometry, Navigation};
 use super::ground::{Ground, Sources, Surface, Walker};
-use super::plan::{Plan, Request, Stand, USUAL_CELL};
+use super::plan::{NOBODY, Plan, Request, Stand, USUAL_CELL};
 use super::shapes::Bounds;
 use crate::support::error::Result;
 use crate::support::words::rounded;
@@ -81,7 +81,8 @@ pub fn plan(geometry: &Geometry, request: &Request<'_>) -> Result<Plan> {
             walked = walked.join(Bounds::of([grid.centre(column as i32, row).extend(0.0)]));
         }
     }
-    let walked = walked.join(request.cast_bounds()).grown(1.0);
+    let standing = request.actors().zip(&first.is_elsewhere).filter(|(_, is_elsewhere)| !**is_elsewhere);
+    let walked = walked.join(Bounds::of(standing.map(|(actor, _)| actor.at))).grown(1.0);
     let size = (walked.high - walked.low).truncate();
     if size.min_element() > 0.0 && size.element_product() < 0.8 * grid.size().element_product() {
         read(walked)
@@ -107,7 +108,8 @@ fn on_map(geometry: &Geometry, request: &Request<'_>, mut plan: Plan) -> Result<
     let feet: Vec<Vec3> = request.actors().map(|actor| actor.at.with_z(actor.feet)).collect();
     let mut sources = Sources { mesh: &mesh, keeps_to_mesh: plan.keeps_to_mesh, plane: None };
     let mut ground = Ground::of(grid, &columns, request.blocks, walker, &sources)?;
-    let in_the_air = feet.iter().filter(|feet| ground.under(grid, **feet).is_none()).count();
+    let in_the_air =
+        feet.iter().filter(|feet| grid.contains(feet.truncate()) && ground.under(grid, **feet).is_none()).count();
     if !plan.keeps_to_mesh && 2 * in_the_air >= feet.len() && (in_the_air > 0 || geometry.solids.is_empty()) {
         sources.plane = Some(feet.first().map_or(0.0, |feet| feet.z));
         ground = Ground::of(grid, &columns, request.blocks, walker, &sources)?;
@@ -128,7 +130,7 @@ fn on_map(geometry: &Geometry, request: &Request<'_>, mut plan: Plan) -> Result<
         let is_apart = |(cell, surface): (usize, Surface)| {
             floor[cell].is_some_and(|read| (read.height - surface.height).abs() > STOREY)
         };
-        *is_elsewhere = stand.is_some_and(is_apart);
+        *is_elsewhere = stand.is_none_or(is_apart);
     }
     if overlap.max(rooms_above_or_below(&ground, &floor)) as f32 * grid.cell_size * grid.cell_size > LEAST_STOREY {
         let height = rounded(level, 1);
@@ -241,7 +243,14 @@ fn paint(plan: &mut Plan, columns: &Columns, blocks: &[Cell], floor: &Floor, wal
             }
         }
     }
-    for (position, cell) in cells.into_iter().enumerate() {
+    for (position, &cell) in cells.iter().enumerate() {
+        // The mesh may stop a cell short of a wall, and that sliver is no fence.
+        let is_sliver = cell == Cell::Fence
+            && plan.owners[position] == NOBODY
+            && [Cell::Wall, Cell::Floor]
+                .iter()
+                .all(|kind| beside(&plan.grid, position).any(|other| cells[other] == *kind));
+        let cell = if is_sliver { Cell::Wall } else { cell };
         plan.grid.set((position % width) as i32, (position / width) as i32, cell);
     }
 }

@@ -8,10 +8,11 @@ use crate::support::unit::Unit;
 use crate::support::words::{listed, title};
 use crate::ui::commands::Commands;
 use crate::ui::widgets;
+use crate::world::stage::Stage;
 use egui::{Label, RichText, Sense, Ui};
 
-/// Returns a line that was asked for.
-pub fn show(ui: &mut Ui, imported: &Imported, commands: &mut Commands) -> Option<Line> {
+/// Returns a line that was asked for. On a scene's stage the scale is the level's, and is changed where that is imported.
+pub fn show(ui: &mut Ui, imported: &Imported, stage: &Stage, commands: &mut Commands) -> Option<Line> {
     let (source, mut wanted) = (imported.preset.source.as_ref()?, None);
     let guesses: Vec<_> = imported.lines.iter().filter(|(_, own)| own.0 == Use::Guessed).collect();
     if !guesses.is_empty() {
@@ -25,9 +26,12 @@ pub fn show(ui: &mut Ui, imported: &Imported, commands: &mut Commands) -> Option
             }
         });
     }
-    if !imported.questions.is_empty() {
+    let is_open =
+        |question: &&Question| stage.pixels_a_metre().is_none() || !matches!(question.subject, Subject::Scale(_));
+    let questions: Vec<&Question> = imported.questions.iter().filter(is_open).collect();
+    if !questions.is_empty() {
         widgets::card(ui, |ui| {
-            for (position, own) in imported.questions.iter().enumerate() {
+            for (position, own) in questions.into_iter().enumerate() {
                 ui.push_id(position, |ui| question(ui, own, &source.answers, commands));
             }
         });

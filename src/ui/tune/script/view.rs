@@ -97,7 +97,7 @@ fn body(ui: &mut Ui, run: RunView<'_>, imported: &Imported, state: &mut State, c
     let most = ui.available_height() * 0.5;
     egui::ScrollArea::vertical().id_salt("about the script").max_height(most).show(ui, |ui| {
         wanted = patches::show(ui, run, imported, &mut state.patch).or(wanted);
-        wanted = doubts::show(ui, imported, commands).or(wanted);
+        wanted = doubts::show(ui, imported, &world.setup.stage, commands).or(wanted);
         if !is_as_read {
             widgets::note(ui, "Its steps differ from this script, so no line is lit.");
         }

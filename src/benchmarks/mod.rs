@@ -1,5 +1,8 @@
 //! What `cargo bench` measures. It lives inside the crate because it times parts that are not exported.
 
+mod projects;
+mod timing;
+
 use crate::analysis::monitor::Monitor;
 use crate::analysis::sneak::Sneak;
 use crate::formats::load;
@@ -13,24 +16,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Instant;
+use timing::{median, timed};
 
 fn in_project(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
-}
-
-/// The median of `runs`, in milliseconds.
-fn timed<T>(runs: usize, mut work: impl FnMut() -> T) -> f64 {
-    let time = |_| {
-        let start = Instant::now();
-        std::hint::black_box(work());
-        start.elapsed().as_secs_f64() * 1000.0
-    };
-    median((0..runs).map(time).collect())
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 /// The round that the peer plays too.
@@ -420,6 +409,7 @@ pub fn run(program: &Path, names: &[String]) -> Result<()> {
         ("redo", &redo),
         ("script", &script),
         ("levels", &levels),
+        ("projects", &projects::measure),
         ("scale", &|| scale(&estate)),
         #[cfg(feature = "gui")]
         ("frames", &|| frames(&estate)),
