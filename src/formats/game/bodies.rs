@@ -19,7 +19,8 @@ pub struct Body {
     pub layers: u32,
     /// The layers that stop it.
     pub stopped_by: u32,
-    pub has_agent: bool,
+    /// Unity's agents cannot leave their navigation mesh. Godot's only advise a body, which colliders stop.
+    pub keeps_to_mesh: bool,
 }
 
 /// One collider, or one of Godot's collision shapes, as seen from above.
@@ -157,7 +158,7 @@ impl Body {
             feet: shape.map_or(0.0, |shape| shape.centre.y - shape.height / 2.0 - graph[body].position().y),
             layers,
             stopped_by,
-            has_agent: agent_of(graph, body).is_some(),
+            keeps_to_mesh: !game.is_godot() && agent_of(graph, body).is_some(),
         }
     }
 }

@@ -4,7 +4,7 @@ use super::bodies::{Body, body_of, is_whole_file};
 use super::habits::Habit;
 use super::open::Game;
 use super::parts;
-use super::roles::{Cast, label, may_be_enemy};
+use super::roles::{Cast, is_called_a_thing, label, may_be_enemy};
 use super::saved::Gathering;
 use crate::formats::script::scene::Scene;
 use crate::formats::script::{File, Imported, Material};
@@ -106,6 +106,9 @@ pub fn brains(game: &Game, graph: &Arc<Graph>, body: ObjectId, player_layers: Op
     // A node under a Godot body is a state or a sensor, and reading one alone would give a part for the whole.
     scripted.retain(|(holder, _)| *holder == body || !game.is_godot() || graph[body].script().is_nothing());
     scripted.retain(|(_, script)| may_be_enemy(game, *script));
+    // Where the likeliest cannot be read, its gun's script is not the next best.
+    let likeliest = scripted.first().copied();
+    scripted.retain(|other| Some(*other) == likeliest || !is_called_a_thing(&game.index().stem(other.1)));
     let carrier = |(holder, script)| Carrier { graph: graph.clone(), holder, scripts: vec![script], player_layers };
     scripted.into_iter().take(4).map(carrier).collect()
 }

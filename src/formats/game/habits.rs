@@ -188,7 +188,7 @@ fn tokens<'a>(mut text: &'a str, comment: &str) -> Vec<&'a str> {
 /// Whether the name at `at` is the script's own place being changed.
 fn is_own_move(tokens: &[&str], at: usize) -> bool {
     let after = &tokens[at + 1..];
-    let after = after.strip_prefix(&[".", "x"]).or(after.strip_prefix(&[".", "z"])).unwrap_or(after);
+    let after = if let [".", "x" | "y" | "z", rest @ ..] = after { rest } else { after };
     let is_changed = match tokens[at] {
         "position" | "global_position" | "localPosition" | "Position" | "GlobalPosition" => {
             matches!(after, ["+" | "-", "=", ..]) || matches!(after, ["=", next, ..] if *next != "=")

@@ -76,6 +76,10 @@ fn called(name: &str) -> Option<Called> {
     words(name).iter().rev().find_map(|word| lists.iter().find(|(list, _)| is_among(word, list)).map(|(_, kind)| *kind))
 }
 
+pub fn is_called_a_thing(name: &str) -> bool {
+    called(name) == Some(Called::Thing)
+}
+
 /// Whether a script could make an enemy of what carries it. A project is searched for these first.
 pub fn may_be_enemy(game: &Game, script: FileId) -> bool {
     let habits = game.habits(script);

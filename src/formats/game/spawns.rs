@@ -23,6 +23,8 @@ pub struct Spawn {
     pub spawner: ObjectId,
     /// In the engine's own axes. With none, they are worked out while the game runs.
     pub places: Vec<Vec3>,
+    /// Whether they are made as the scene starts, and not on a timer or at some event.
+    pub is_in_start_up: bool,
 }
 
 #[derive(Default)]
@@ -41,8 +43,9 @@ struct Placing {
     /// Whether the script calls it the player.
     is_player: bool,
     places: Vec<Vec3>,
-    /// Whether it is sure to run when the scene starts.
-    is_at_start: bool,
+    is_in_start_up: bool,
+    /// Whether its method runs it whatever happens.
+    is_outright: bool,
 }
 
 fn placing(context: &Context<'_>, method: &Method, expression: &Expression) -> Option<Placing> {
@@ -71,7 +74,8 @@ fn placing(context: &Context<'_>, method: &Method, expression: &Expression) -> O
         what,
         is_player: has_any(&name, PLAYER),
         places: place.map(|place| refer(place).places(context.graph)).unwrap_or_default(),
-        is_at_start: is_outright && START_UP.contains(&method.name.as_str()),
+        is_in_start_up: START_UP.contains(&method.name.as_str()),
+        is_outright,
     })
 }
 
@@ -144,7 +148,8 @@ impl Spawns {
             // How it picks from a table may be beyond following, but it has the table for a reason.
             for field in code.fields().filter(|_| habits.has(Habit::Spawns)) {
                 let what = context.refer(&Expression::Name(field.name.clone()), None);
-                let placing = Placing { what, is_player: false, places: Vec::new(), is_at_start: false };
+                let placing =
+                    Placing { what, is_player: false, places: Vec::new(), is_in_start_up: false, is_outright: false };
                 spawns.take(game, graph.owner(holder), &placing, cast);
             }
         }
@@ -158,7 +163,11 @@ impl Spawns {
 
     fn take(&mut self, game: &Game, spawner: ObjectId, placing: &Placing, cast: &Cast) {
         let is_about_player = match &cast.player {
-            Some(player) => placing.is_at_start && (placing.is_player || placing.what.objects == [player.body]),
+            Some(player) => {
+                placing.is_in_start_up
+                    && placing.is_outright
+                    && (placing.is_player || placing.what.objects == [player.body])
+            }
             None => placing.is_player,
         };
         if let ([place], true, None) = (&placing.places[..], is_about_player, self.start) {
@@ -173,7 +182,13 @@ impl Spawns {
                 continue;
             }
             let Cast { player, mut enemies, .. } = Cast::of(game, &graph, &BTreeMap::new());
-            let spawn = |actor: Actor| Spawn { graph: graph.clone(), actor, spawner, places: placing.places.clone() };
+            let spawn = |actor: Actor| Spawn {
+                graph: graph.clone(),
+                actor,
+                spawner,
+                places: placing.places.clone(),
+                is_in_start_up: placing.is_in_start_up,
+            };
             let is_whole = |actor: &Actor| is_whole_file(game, &graph, actor.body);
             if let Some(player) = player.filter(is_whole) {
                 self.player.get_or_insert(spawn(player));

@@ -114,7 +114,7 @@ struct Report {
 
 /// Leaves out of `people` whoever stands on another storey.
 fn plan_for(geometry: &Geometry, blocking: &Blocking, people: &mut People, is_flat: bool) -> Result<Plan> {
-    let unknown = |at: Vec3| Stand { at, feet: at.z, height: None, has_agent: false };
+    let unknown = |at: Vec3| Stand { at, feet: at.z, height: None, keeps_to_mesh: false };
     let request = Request {
         blocks: &blocking.cells,
         keeps_to_mesh: blocking.keeps_to_mesh,

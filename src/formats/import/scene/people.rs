@@ -50,7 +50,12 @@ pub struct Search<'a> {
 impl Person {
     pub fn stand(&self) -> Option<Stand> {
         let at = self.at?;
-        Some(Stand { at, feet: at.z + self.body.feet, height: self.body.height, has_agent: self.body.has_agent })
+        Some(Stand {
+            at,
+            feet: at.z + self.body.feet,
+            height: self.body.height,
+            keeps_to_mesh: self.body.keeps_to_mesh,
+        })
     }
 }
 
@@ -96,10 +101,16 @@ impl Search<'_> {
                 .push(format!("It has more enemies than the limit of {}, and the rest are left out.", limits::CHASERS));
         }
         if !resting.is_empty() {
-            people.notes.push(format!("Switched off, and so left out: {}.", listed(resting)));
+            people.notes.push(format!("Switched off, and so left out: {}.", listed(resting.clone())));
         }
         for spawn in &spawns.enemies {
             let (spawner, name) = (&graph[spawn.spawner].name, &spawn.graph[spawn.actor.body].name);
+            if !spawn.is_in_start_up && resting.len() < self.cast.enemies.len() {
+                people
+                    .doubts
+                    .push(format!("{spawner} may make more of {name} as the game goes on. Those are left out."));
+                continue;
+            }
             // Kinds that share their places take turns at them.
             let kinds: Vec<_> = spawns
                 .enemies
@@ -116,9 +127,8 @@ impl Search<'_> {
                 ));
             } else if !places.is_empty() {
                 let count = counted(places.len(), "place", "places");
-                people
-                    .notes
-                    .push(format!("{spawner} makes {name} while the game runs. One starts at each of {count}."));
+                let said = if spawn.is_in_start_up { &mut people.notes } else { &mut people.doubts };
+                said.push(format!("{spawner} makes {name} while the game runs. One starts at each of {count}."));
             }
             for at in places.into_iter().take(limits::CHASERS - people.enemies.len()) {
                 people.enemies.push(self.person(&spawn.graph, &spawn.actor, at));

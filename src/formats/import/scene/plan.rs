@@ -35,7 +35,7 @@ pub struct Stand {
     pub at: Vec3,
     pub feet: f32,
     pub height: Option<f32>,
-    pub has_agent: bool,
+    pub keeps_to_mesh: bool,
 }
 
 pub struct Plan {

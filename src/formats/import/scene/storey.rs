@@ -40,7 +40,7 @@ fn keeps_to_mesh(geometry: &Geometry, request: &Request<'_>) -> bool {
     let holds_enemies = 2 * request.enemies.iter().filter(is_on_mesh).count() >= request.enemies.len();
     let is_all_there_is = !geometry.gaps.is_empty() || geometry.solids.is_empty();
     let holds_player = request.player.iter().all(|player| is_on_mesh(&player));
-    let has_agents = request.actors().any(|actor| actor.has_agent);
+    let has_agents = request.actors().any(|actor| actor.keeps_to_mesh);
     let is_wanted = holds_enemies && (holds_player && has_agents || is_all_there_is && (holds_player || has_agents));
     !geometry.navigation.is_empty() && request.keeps_to_mesh.unwrap_or(is_wanted)
 }
