@@ -1,6 +1,7 @@
 //! Everything that can be asked of a session. A panel returns these, and changes nothing itself.
 
 use super::change::Change;
+use super::files::Sharing;
 use super::jobs::balance::Request;
 use super::playback::PlaybackCommand;
 use super::settings::Preference;
@@ -121,6 +122,10 @@ pub enum Question {
     Conflict(Box<Stage>),
     /// Yes opens the copy, and no deletes it.
     Recover(PathBuf),
+    /// Yes does it, although the round that was played by hand is then gone.
+    LoseRun(Box<Command>),
+    /// Yes saves the changed presets for every stage, and no keeps the changes in this one.
+    Shared(Sharing, Option<Intent>, PathBuf),
     /// Yes saves in the text format, although it cannot hold these things.
     Lossy(PathBuf, Vec<String>),
 }

@@ -93,9 +93,10 @@ impl Document {
     }
 
     /// Keeps the changed marks of a preset that is saved under a new name.
-    pub fn rename_original(&mut self, old: &str, new: &str) {
-        if let Some(preset) = self.opened.presets.get(old).cloned() {
-            self.opened.presets.insert(new.to_owned(), preset);
+    pub fn rename_original(&mut self, old: &str, new: &str, name: &str) {
+        if let Some(preset) = self.opened.presets.get(old) {
+            let renamed = Preset { name: name.to_owned(), ..Preset::clone(preset) };
+            self.opened.presets.insert(new.to_owned(), Arc::new(renamed));
         }
     }
 
@@ -124,11 +125,7 @@ impl Document {
                 stage.set_shared(&self.stage().chasers[chaser].preset, &name, value)?;
             }
             Change::Value { knob, value, .. } => stage.set(&knob, value)?,
-            Change::Values(_, measured, knobs) => {
-                for (knob, value) in stage.differing_values(&measured, &knobs) {
-                    stage.set(&knob, value)?;
-                }
-            }
+            Change::Values(_, measured, knobs) => stage.take_values(&measured, &knobs)?,
             Change::Rules(chaser, edit) => stage.edit_preset(chaser, &edit),
             Change::Recipe(chaser, recipe) => {
                 stage.replace_preset(

@@ -2,17 +2,17 @@
 
 use crate::analysis::overlay::Layer;
 use crate::formats::export::Format;
-use crate::support::error::{Result, check_format};
+use crate::support::error::Result;
 use crate::support::inputs::Content;
 use crate::support::saving::OldFile;
 use crate::support::text::Text;
+use crate::support::version::Version;
 use crate::support::{files, ron_layout, ron_text, saving};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-const FORMAT: u32 = 1;
 const FILE: &str = "settings.ron";
 const MOST_RECENT: usize = 8;
 const MOST_PRESETS: usize = 12;
@@ -20,7 +20,7 @@ const MOST_PRESETS: usize = 12;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
-    format: u32,
+    format: Version<1>,
     /// The folder that they are kept in. With none, they last only as long as the window.
     #[serde(skip)]
     home: Option<PathBuf>,
@@ -69,7 +69,7 @@ pub const TEXT_SCALES: RangeInclusive<f32> = 0.7..=2.5;
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            format: FORMAT,
+            format: Version,
             home: None,
             recent: Vec::new(),
             last_stage: None,
@@ -104,8 +104,7 @@ impl Settings {
         if !path.exists() {
             return Ok(Self::new(Some(home)));
         }
-        let checked = |settings: Self| check_format(settings.format, FORMAT).map(|()| settings);
-        let mut settings = ron_text::read(&Text::peek(&path)?.content, FORMAT, checked)
+        let mut settings = ron_text::read(&Text::peek(&path)?.content, Ok::<Self, _>)
             .map_err(|error| error.in_file(path.display()))?;
         settings.home = Some(home.to_owned());
         settings.sizes.retain(|_, size| (1.0..20_000.0).contains(size));

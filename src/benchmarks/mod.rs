@@ -208,20 +208,11 @@ fn scale(estate: &Stage) -> Result<()> {
             warm_round(stage, 3)? * 1e6 / 1200.0 / chasers as f64
         );
     }
-    let crowd = |preset: &str, avoidance: f32| {
+    for (preset, avoidance, cast) in [("guard", 0.0, "guards"), ("soldier", 1.0, "solid soldiers")] {
         let mut stage = all_alike(estate, preset)?;
         stage.round.avoidance = avoidance;
-        warm_round(stage, 3)
-    };
-    // In turns, so that a busy spell of the machine slows both sides alike.
-    let pairs: Vec<(f64, f64)> =
-        (0..5).map(|_| Ok((crowd("guard", 0.0)?, crowd("soldier", 1.0)?))).collect::<Result<_>>()?;
-    let (guards, soldiers) = pairs.into_iter().unzip();
-    let (guards, soldiers) = (median(guards), median(soldiers));
-    println!(
-        "80 guards: {guards:.0} ms a round. 80 solid soldiers: {soldiers:.0} ms, or {:.1} times that",
-        soldiers / guards
-    );
+        println!("80 {cast}: {:.0} ms a round", warm_round(stage, 5)?);
+    }
     let mut split = lapped(estate.clone(), 100.0);
     for row in 0..127 {
         Arc::make_mut(&mut split.grid).set(64, row, Cell::Wall);

@@ -123,8 +123,12 @@ pub fn sweep(arguments: &arguments::Sweep) -> Result<Status> {
 
 pub fn tune(arguments: &arguments::Tune) -> Result<Status> {
     let common = &arguments.batch;
-    let loaded = play::load_stage(&common.stage, &common.changes)?;
-    let setup = Setup::new(loaded.stage)?;
+    // The values that are found belong to the preset that was given, so that is saved with them.
+    let presets = arguments::Changes { preset: common.changes.preset.clone(), ..Default::default() };
+    let mut loaded = play::load_stage(&common.stage, &presets)?;
+    let mut measured = loaded.clone();
+    common.changes.apply(&mut measured)?;
+    let setup = Setup::new(measured.stage)?;
     let dials = arguments
         .vary
         .iter()
@@ -154,12 +158,16 @@ pub fn tune(arguments: &arguments::Tune) -> Result<Status> {
         .map(|()| Status::Bad);
     };
     if tuned.is_met() {
-        output::note_copies([&save::stage(
-            &arguments.out,
-            &tuned.stage,
-            &loaded.preset_files,
-            loaded.path.as_deref(),
-        )?]);
+        for knob in dials.iter().flat_map(|dial| &dial.knobs) {
+            tuned.stage.value(knob).map_or(Ok(()), |value| loaded.stage.set(knob, value))?;
+        }
+        let origin = loaded.path.as_deref();
+        output::note_copies([&save::stage(&arguments.out, &loaded.stage, &loaded.preset_files, origin)?]);
+        if common.changes != presets {
+            output::note(
+                "note: The options that it was measured with are not saved, so give them again to see the same figures.",
+            );
+        }
     }
     let values: Vec<String> =
         dials.iter().zip(&tuned.confirmed.values).map(|(dial, value)| format!("{}={value}", dial.name)).collect();

@@ -11,7 +11,8 @@ use crate::world::stage::Stage;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use std::io::{ErrorKind, Write};
-use std::sync::{Arc, mpsc};
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
 const BAR_STEPS: u64 = 1000;
@@ -103,21 +104,34 @@ pub fn with_bar<T>(share: impl Fn() -> Option<f32> + Send, work: impl FnOnce() -
     })
 }
 
-/// Does long work with a progress bar. Ctrl+C cancels it and keeps what is finished; a second one quits.
+/// From now on Ctrl+C cancels this job, so that what is finished can be kept. A second one quits.
+pub fn interruptible() -> &'static Job {
+    static JOB: LazyLock<Job> = LazyLock::new(Job::default);
+    let _ = ctrlc::set_handler(|| if JOB.is_cancelled() { std::process::exit(130) } else { JOB.cancel() });
+    &JOB
+}
+
+/// Does long work with a progress bar. Returns its result, and whether Ctrl+C cut it short.
 pub fn with_progress<T: Send>(threads: Option<u16>, work: impl FnOnce(&Job) -> Result<T> + Send) -> Result<(T, bool)> {
-    let job = Arc::new(Job::default());
-    let for_handler = job.clone();
-    let _ = ctrlc::set_handler(
-        move || if for_handler.is_cancelled() { std::process::exit(130) } else { for_handler.cancel() },
-    );
+    let job = interruptible();
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
     let pool =
         pool.map_err(|cause| Error::new(format!("Cannot start threads: {cause}")).cure("Ask for fewer with --jobs"))?;
-    let result = with_bar(|| Some(job.share_done()), || pool.install(|| work(&job)))?;
+    let result = with_bar(|| Some(job.share_done()), || pool.install(|| work(job)))?;
     if job.is_cancelled() {
         note("Cancelled. What had finished is kept.");
     }
     Ok((result, job.is_cancelled()))
+}
+
+/// Where an output goes once its run has ended, or has been cut short.
+pub fn place_for(path: &Path, job: &Job) -> PathBuf {
+    if !job.is_cancelled() {
+        return path.to_owned();
+    }
+    let place = saving::place_for_unfinished(path);
+    note(format!("Cancelled. What had been played is in {}.", place.display()));
+    place
 }
 
 /// Whether a command that ran properly had good news.

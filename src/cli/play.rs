@@ -67,7 +67,7 @@ pub fn run(arguments: &arguments::Run) -> Result<Status> {
 
 fn play(arguments: &arguments::Run, run: Run, recording: Option<Recording>) -> Result<Status> {
     let mut world = run.start();
-    let mut monitor = Monitor::default();
+    let (mut monitor, job) = (Monitor::default(), output::interruptible());
     let (mut checks, mut bot_keys) = (Vec::new(), BotKeys::default());
     let mut writer = arguments.trace.as_deref().map(|path| trace::Writer::create(path, &world)).transpose()?;
     let (mut parted_at, mut first_touch) = (None, None);
@@ -83,13 +83,18 @@ fn play(arguments: &arguments::Run, run: Run, recording: Option<Recording>) -> R
         if let Some(writer) = &mut writer {
             writer.write(&world, world.time, |chaser| !world.chasers[chaser].is_down)?;
         }
-        if world.outcome.is_some() || recording.as_ref().is_some_and(|recording| world.tick == recording.last_tick()) {
+        if world.outcome.is_some()
+            || job.is_cancelled()
+            || recording.as_ref().is_some_and(|recording| world.tick == recording.last_tick())
+        {
             break;
         }
         run.step(&mut world);
     }
-    writer.map_or(Ok(()), trace::Writer::finish)?;
-    if let Some(path) = &arguments.record {
+    if let Some((writer, path)) = writer.zip(arguments.trace.as_deref()) {
+        writer.finish(&output::place_for(path, job))?;
+    }
+    if let Some(path) = &arguments.record.as_deref().map(|path| output::place_for(path, job)) {
         let text = Recording {
             run: Run { script: Script { bot_keys, ..run.script.clone() }, ..run.clone() },
             checks,

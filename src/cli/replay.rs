@@ -14,6 +14,7 @@ use crate::run::replay::{Compared, Disagreement};
 use crate::run::{Observer, replay, roles, trace};
 use crate::support::error::{Error, Result};
 use crate::support::inputs::Content;
+use crate::support::job::Job;
 use crate::support::saving;
 use crate::support::words::counted;
 use crate::world::sim::Setup;
@@ -22,6 +23,8 @@ use index_vec::IndexVec;
 use serde_json::json;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::Duration;
 
 /// A trace to replay, and what is wanted of it.
 struct Request<'a> {
@@ -48,7 +51,19 @@ pub fn listen(arguments: &arguments::Listen) -> Result<Status> {
     let listener = Listener::start(arguments.port, Arc::new(|| ()))?;
     output::note(format!("Listening on 127.0.0.1, port {}.", listener.port));
     let (mut game, mut ticks) = (None, 0);
-    for news in &listener.news {
+    let job = output::interruptible();
+    loop {
+        let news = match listener.news.recv_timeout(Duration::from_millis(100)) {
+            _ if job.is_cancelled() && ticks == 0 => {
+                return Err(
+                    Error::new("Listening was stopped before any game had sent a tick").cure("Start the game first")
+                );
+            }
+            _ if job.is_cancelled() => News::HungUp(None),
+            Ok(news) => news,
+            Err(RecvTimeoutError::Timeout) => continue,
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::new("Listening stopped").cure("Try again")),
+        };
         match (news, &game) {
             (News::Connected(new), _) => {
                 for text in &arguments.changes.set {
@@ -67,6 +82,7 @@ pub fn listen(arguments: &arguments::Listen) -> Result<Status> {
                     output::note("A game hung up before its first tick. Still listening.");
                     continue;
                 }
+                drop(listener);
                 arguments.trace.as_deref().map_or(Ok(()), |path| game.save(path))?;
                 let loaded = open::stage(&arguments.stage)?;
                 let (changes, is_json) = (&arguments.changes, arguments.output.json);
@@ -75,7 +91,6 @@ pub fn listen(arguments: &arguments::Listen) -> Result<Status> {
             (News::HungUp(_), None) => {}
         }
     }
-    Err(Error::new("Listening stopped").cure("Try again"))
 }
 
 impl Request<'_> {
@@ -94,7 +109,8 @@ impl Request<'_> {
         let mut monitor = Monitor::default();
         let mut writer = self.output.map(|path| trace::Writer::create(path, &world)).transpose()?;
         let mut disagreements: IndexVec<ChaserId, Option<Disagreement>> = vec![None; world.chasers.len()].into();
-        while let Some(current) = frame {
+        let job = self.output.map(|_| output::interruptible());
+        while let Some(current) = frame.filter(|_| !job.is_some_and(Job::is_cancelled)) {
             replay::decide(&mut world, Some(&current));
             monitor.observe(&world);
             compared.add(&current);
@@ -112,7 +128,9 @@ impl Request<'_> {
             replay::advance(&mut world, next.as_ref());
             frame = std::mem::replace(&mut next, reader.frame()?);
         }
-        writer.map_or(Ok(()), trace::Writer::finish)?;
+        if let (Some(writer), Some(path), Some(job)) = (writer, self.output, job) {
+            writer.finish(&output::place_for(path, job))?;
+        }
 
         let mut disagreements: Vec<Disagreement> = disagreements.into_iter().flatten().collect();
         disagreements.sort_by_key(|disagreement| disagreement.tick);

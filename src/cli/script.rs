@@ -5,9 +5,12 @@ use super::{arguments, output};
 use crate::formats::game::{self, Game, Listing};
 use crate::formats::save;
 use crate::formats::script::{Imported, Subject, Use};
-use crate::rules::source::Answers;
+use crate::rules::Preset;
+use crate::rules::edit::{reread, with_tuning_of};
+use crate::rules::source::{Answers, Source};
 use crate::support::error::{Error, Result};
 use crate::support::files;
+use crate::support::text::Text;
 use crate::support::words::{counted, listed};
 use serde_json::json;
 use std::path::Path;
@@ -46,10 +49,25 @@ fn print_listing(listing: &Listing, wants_json: bool) -> Result<Status> {
     output::print(wants_json, json, text).map(|()| Status::Good)
 }
 
+/// The preset in a file, if it was read from the same enemy as `new`.
+fn earlier_reading(path: &Path, new: &Preset) -> Option<Preset> {
+    let old = Preset::from_ron(&Text::at(path)?.content).ok()?;
+    let (before, now) = (old.source.as_ref()?, new.source.as_ref()?);
+    let is_same_object = now.answers.enemy.is_none() || now.answers.enemy == before.answers.enemy;
+    (before.files.first() == now.files.first() && is_same_object).then_some(old)
+}
+
 fn read_enemy(arguments: &arguments::Import, out: &Path) -> Result<Status> {
-    let answers =
+    let mut answers =
         Answers { scale: arguments.scale, player: arguments.player_is.clone(), enemy: arguments.enemy.clone() };
-    let imported = game::import(&arguments.files, &answers)?;
+    let mut imported = game::import(&arguments.files, &answers)?;
+    let earlier = earlier_reading(out, &imported.preset);
+    if let Some(Source { answers: before, .. }) = earlier.as_ref().and_then(|earlier| earlier.source.clone()) {
+        let Answers { scale, player, enemy } = answers;
+        answers =
+            Answers { scale: scale.or(before.scale), player: player.or(before.player), enemy: enemy.or(before.enemy) };
+        imported = game::import(&arguments.files, &answers)?;
+    }
     let mut text: String = imported.guesses().into_iter().map(|guess| guess + "\n").collect();
     let Imported { preset, material, lines, mut questions, .. } = imported;
     questions.retain(|question| match question.subject {
@@ -63,7 +81,14 @@ fn read_enemy(arguments: &arguments::Import, out: &Path) -> Result<Status> {
         Subject::Enemy(objects) => format!("--enemy {}", objects.join("|")),
         Subject::Parameters(names) => names.join(", "),
     };
-    output::note_copies([&save::preset(out, &preset, None)?]);
+    // Rules that were edited both here and in the script cannot be joined, so the old file is then kept as a copy.
+    let joined = earlier.as_ref().and_then(|earlier| reread(earlier, preset.clone()));
+    let origin = joined.is_some().then_some(out);
+    let preset = joined.unwrap_or_else(|| earlier.iter().fold(preset, |new, old| with_tuning_of(old, new)));
+    output::note_copies([&save::preset(out, &preset, origin)?]);
+    if earlier.is_some() {
+        text += &format!("Kept the tuning that was in {}. Delete it first to start afresh.\n", out.display());
+    }
     let mut lines: Vec<_> = lines.into_iter().collect();
     lines.sort_by_key(|(_, (usage, _))| *usage != Use::Guessed);
 

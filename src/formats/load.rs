@@ -111,10 +111,10 @@ pub fn stage_from_text(path: &Path, content: &str) -> Result<Loaded> {
     let in_file = |error: Error| error.in_file(path.display());
     let warnings: Vec<Error> = warnings.into_iter().map(in_file).collect();
     let mut stage = stage.map_err(in_file)?;
-    stage
-        .source
-        .iter_mut()
-        .for_each(|source| source.file = files::absolute(&files::folder_of(path).join(&source.file)));
+    if let Some(source) = &mut stage.source {
+        source.file = files::absolute(&files::folder_of(path).join(&source.file));
+        inputs::note(&source.file, Content::Other);
+    }
     inputs::note(path, Content::Stage);
     Ok(Loaded { stage, path: Some(files::absolute(path)), preset_files, warnings })
 }

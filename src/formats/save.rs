@@ -1,7 +1,7 @@
 //! Writes presets and stages into whatever the user had there, keeping their comments, encoding and line ends.
 //!
 //! A copy of the old file is kept if it holds anything that is lost: a slip that kept it from being read, a comment
-//! that has no place any more, or another preset or stage altogether.
+//! that has no place any more, or a preset or stage that this one was not opened from.
 
 use super::text;
 use crate::rules;
@@ -11,8 +11,8 @@ use crate::support::inputs::Content;
 use crate::support::saving::{OldFile, Written};
 use crate::support::text::Text;
 use crate::support::{files, inputs, ron_edit, ron_text, saving};
+use crate::world::stage::Stage;
 use crate::world::stage::native::StageFile;
-use crate::world::stage::{Stage, native};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -42,14 +42,14 @@ fn has_comments_of(new: &str, old: &str) -> bool {
 /// `origin` is the file or bundled name that the preset was opened from. Its comments go along to a new file.
 pub fn preset(path: &Path, preset: &Preset, origin: Option<&Path>) -> Result<Written> {
     let read = |text: &str| Preset::from_ron(text).ok();
-    let is_own_file = origin.is_none_or(|origin| files::are_same(origin, path));
-    let is_earlier_version = |text: &str| read(text).is_some_and(|old| is_own_file || old.name == preset.name);
-    let model = Text::at(path).filter(|old| is_own_file || is_earlier_version(&old.content)).or_else(|| {
+    let is_own_file = origin.is_some_and(|origin| files::are_same(origin, path));
+    let has_same_name = |old: &Text| read(&old.content).is_some_and(|old| old.name == preset.name);
+    let model = Text::at(path).filter(|old| is_own_file || has_same_name(old)).or_else(|| {
         Text::at(origin?).or_else(|| rules::bundled::PRESETS.text(&origin?.to_string_lossy()).map(Text::plain))
     });
     let content = ron_edit::saved_over(model.as_ref().map_or("", |model| &model.content), preset, read, Preset::to_ron);
     write(path, Content::Preset, model.as_ref(), &content, |old| {
-        is_earlier_version(old) && has_comments_of(&content, old)
+        read(old).is_some_and(|old| is_own_file || old == *preset) && has_comments_of(&content, old)
     })
 }
 
@@ -86,10 +86,10 @@ pub fn stage(
     let file = StageFile::new(&stage, |key, own| {
         !preset_files.contains_key(key) && rules::bundled::get(key).as_ref() != Some(own)
     });
-    let read = |text: &str| ron_text::read::<StageFile, _>(text, native::FORMAT, Ok).ok();
+    let read = |text: &str| ron_text::read::<StageFile, _>(text, Ok).ok();
     let content = ron_edit::saved_over(model_text, &file, read, StageFile::to_ron);
     let was_opened = inputs::read_as(path) == Some(Content::Stage);
     write(path, Content::Stage, model.as_ref(), &content, |old| {
-        read(old).is_some_and(|old| was_opened || old.name == file.name) && has_comments_of(&content, old)
+        read(old).is_some_and(|old| was_opened || old == file) && has_comments_of(&content, old)
     })
 }

@@ -6,6 +6,7 @@ use super::scene::Scene;
 use crate::analysis::overlay::Alertness;
 use crate::support::math::direction;
 use crate::support::words::spaced;
+use crate::world::sim::Setup;
 use crate::world::sim::{BurstKind, Gun, Lure, SheepState, World, full_health};
 use crate::world::stage::{ChaserId, Stage, Zone, ZoneKind};
 use ecolor::Color32;
@@ -80,6 +81,31 @@ impl Scene {
                 colour.gamma_multiply(0.08),
                 Stroke::new(1.0, colour.gamma_multiply(0.35)),
             );
+        }
+    }
+
+    /// Says under each hiding place and shadow whose rules take no notice of it.
+    pub fn unheeded_zones(&self, setup: &Setup) {
+        let stage = &setup.stage;
+        let mut zones =
+            stage.zones.iter().filter(|zone| matches!(zone.kind, ZoneKind::Hiding | ZoneKind::Shadow)).peekable();
+        if zones.peek().is_none() {
+            return;
+        }
+        let mut unheeding = setup.machines.indices().filter(|id| setup.machines[*id].ignores_visibility());
+        let Some(first) = unheeding.next() else { return };
+        let words = match (&stage.chasers[first].name, unheeding.count()) {
+            (name, 0) => format!("No cover from {name}"),
+            (name, more) => format!("No cover from {name} and {more} more"),
+        };
+        for zone in zones {
+            let top = self.area(zone.at - zone.size / 2.0, zone.at + zone.size / 2.0).center_bottom() + vec2(0.0, 3.0);
+            let place = Align2::CENTER_TOP.anchor_size(top, self.pen.measure(&words, 11.0)).expand(2.0);
+            if self.is_free(place) {
+                self.pen.rect_filled(place, 3, self.palette.well);
+                self.pen.text(top, Align2::CENTER_TOP, &words, 11.0, self.palette.warning);
+                self.reserve(place);
+            }
         }
     }
 

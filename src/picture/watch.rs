@@ -5,6 +5,7 @@ use super::pen::{Mark, Stroke};
 use super::scene::Scene;
 use crate::analysis::sneak::{Answer, Lattice, Sneak};
 use crate::support::words::rounded;
+use crate::world::sim::Stance;
 use ecolor::Color32;
 use emath::vec2;
 use glam::Vec2;
@@ -88,7 +89,7 @@ pub fn paint_floor(scene: &Scene, Watch { sneak, map, shows_answer }: Watch<'_>)
             );
             for stretch in route.footsteps.chunk_by(|one, next| one.1 == next.1) {
                 let points = stretch.iter().step_by(4).chain(stretch.last()).map(|(at, _)| *at);
-                scene.line(points, Stroke::new(2.5, palette.good), stretch[0].1);
+                scene.line(points, Stroke::new(2.5, palette.good), stretch[0].1 == Stance::Crouching);
             }
         }
         _ => {}

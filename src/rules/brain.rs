@@ -110,13 +110,6 @@ impl Memory {
         }
     }
 
-    /// For a brain that has no numbers, and so no sum to spoil. Copying those too would be most of the work.
-    #[inline(always)]
-    pub fn copy_without_numbers(&mut self, other: &Self) {
-        (self.state, self.time_in_state, self.timers, self.flags) =
-            (other.state, other.time_in_state, other.timers, other.flags);
-    }
-
     #[inline]
     fn set_flag(&mut self, flag: FlagId, is_on: bool) {
         self.flags = self.flags & !(1 << flag.raw()) | u32::from(is_on) << flag.raw();

@@ -53,7 +53,7 @@ pub fn stand_in(enemy: &str) -> Result<Preset> {
     let mut source = Source::default();
     source.guesses.push(format!("a guard stands in for {enemy}, whose own rules could not be read"));
     let doc = format!("Not your enemy: a guard that stands in for {enemy}.");
-    Ok(Preset { name: format!("Stand-in for {enemy}"), doc, source: Some(source), ..starter()? }.in_least_format())
+    Ok(Preset { name: format!("Stand-in for {enemy}"), doc, source: Some(source), ..starter()? })
 }
 
 /// The guard with its stale timer mended, so that a stage that starts with it starts with no finding.

@@ -1,6 +1,4 @@
 //! What a rule can do. Each action is declared here once, and carried out in `world::sim::body`.
-//!
-//! Everything else asks a declaration what kind of action it is, and never which one.
 
 use super::setting::Part;
 use super::target::{Aim, Target};
@@ -16,11 +14,9 @@ pub struct Declaration {
     part: Option<Part>,
     /// A statement. It may name the pieces in `helpers.cs.txt`.
     pub csharp: &'static str,
-    /// The first format that has it.
-    pub format: u32,
 }
 
-const USUAL: Declaration = Declaration { phrase: "", doc: "", kind: Kind::Turns, part: None, csharp: "", format: 1 };
+const USUAL: Declaration = Declaration { phrase: "", doc: "", kind: Kind::Turns, part: None, csharp: "" };
 
 /// What an action achieves, which is how the checks know what a rule is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -173,7 +169,6 @@ actions! {
             doc: "Is there on the next tick, or on the nearest floor, and forgets its destination",
             kind: Kind::Leaps,
             csharp: "warpTo = {};\nStop();",
-            format: 2,
         }
         Shout {
             phrase: "shout about {}",
@@ -181,7 +176,6 @@ actions! {
             kind: Kind::Calls,
             part: Some(Part::Voice),
             csharp: "Shout({});",
-            format: 2,
         }
     }
     with_amount {
@@ -190,21 +184,18 @@ actions! {
             doc: "Turns at once, clockwise. To keep turning, write a rate times dt",
             kind: Kind::Turns,
             csharp: "pendingTurn += {};",
-            format: 2,
         }
         SetSpeed("5" MetresPerSecond) {
             phrase: "set its speed to {}",
             doc: "That is its top speed in every state, until a rule sets another",
             kind: Kind::Paces,
             csharp: "ownSpeed = Mathf.Max(0f, {});",
-            format: 2,
         }
         Hurt("10" Points) {
             phrase: "hurt the player by {}",
             doc: "Takes that much health from the player at once, wherever it is",
             kind: Kind::Attacks,
             csharp: "onHurt.Invoke({});",
-            format: 2,
         }
         Heal("10" Points) {
             phrase: "heal by {}",
@@ -212,14 +203,12 @@ actions! {
             kind: Kind::Vital,
             part: Some(Part::Vitals),
             csharp: "damageTaken = Mathf.Max(0f, damageTaken - ({}));",
-            format: 2,
         }
         Stun("1" Seconds) {
             phrase: "be stunned for {}",
             doc: "Does not move, turn, strike or fire for that long. Its rules go on",
             kind: Kind::Vital,
             csharp: "Stun({});",
-            format: 2,
         }
     }
     alone {
@@ -267,14 +256,12 @@ actions! {
             doc: "Forgets its destination, and slows to a stop",
             kind: Kind::Stops,
             csharp: "Stop();",
-            format: 2,
         }
         UsualSpeed {
             phrase: "take its usual speed",
             doc: "Goes back to its state's speed, or the motor's",
             kind: Kind::Paces,
             csharp: "ownSpeed = null;",
-            format: 2,
         }
         LookAround {
             phrase: "look round",
@@ -282,21 +269,18 @@ actions! {
             kind: Kind::Turns,
             part: Some(Part::Look),
             csharp: "isLooking = true;",
-            format: 2,
         }
         FirstWaypoint {
             phrase: "take the first waypoint",
             doc: "Starts its route afresh. It still has to go there",
             kind: Kind::Advances(Target::Waypoint),
             csharp: "TakeWaypoint(0);",
-            format: 2,
         }
         NearestWaypoint {
             phrase: "take the nearest waypoint",
             doc: "Takes up its route at the nearest point. It still has to go there",
             kind: Kind::Advances(Target::Waypoint),
             csharp: "TakeWaypoint(Nearest());",
-            format: 2,
         }
         Strike {
             phrase: "strike",
@@ -304,22 +288,21 @@ actions! {
             kind: Kind::Attacks,
             part: Some(Part::Strike),
             csharp: "Strike();",
-            format: 2,
         }
         Catch {
             phrase: "catch the player",
             doc: "Ends the round, wherever the player is",
             kind: Kind::Attacks,
             csharp: "onCatch.Invoke();",
-            format: 2,
         }
     }
 }
 
 impl Action {
-    /// The first that is declared with this kind.
-    pub fn of_kind(kind: Kind) -> Option<Self> {
-        Effect::actions().iter().filter_map(|effect| Some(effect.deed()?.action())).find(|action| action.kind() == kind)
+    /// Whether it is done with once it is given. Any other waits for its turn in the tick, or lasts.
+    pub fn is_immediate(self) -> bool {
+        use Action::*;
+        matches!(self, GoTo(_) | HeadTo(_) | Face(_) | Remember | Halt | Resume | NextWaypoint | PickSpot | Fire)
     }
 
     pub fn kind(self) -> Kind {
@@ -360,6 +343,11 @@ impl Deed<'_> {
 }
 
 impl Effect {
+    /// The steps that set a chaser walking, even one that was halted.
+    pub fn walk_to(aim: Aim) -> Vec<Self> {
+        vec![Self::Resume, Self::GoTo(aim)]
+    }
+
     pub fn formula(&self) -> Option<String> {
         match self {
             Self::If { when: formula, .. } | Self::After { seconds: formula, .. } => Some(formula.clone()),

@@ -5,12 +5,13 @@ use super::effect::Action;
 use super::function::Function;
 use super::gauge::{Argument, Gauge};
 use super::ids::{EdgeId, FlagId, GaugeId, NumberId, ParameterId, StateId, SumId, TermId, TestId, TimerId};
-use super::parse::quoted;
+use super::parse::parse;
 use super::preset::{Phase, Preset, SwitchPlace};
-use super::sense::{Point, Sense, Senses, Shape};
+use super::sense::{Sense, Senses, Shape, Topic};
 use super::setting::{Order, Part, Setting};
 use super::source::Line;
 use super::step::{Branch, Step, flattened};
+use super::syntax::{Syntax, quoted};
 use super::target::Target;
 use super::typing::Vocabulary;
 use crate::support::error::Result;
@@ -30,8 +31,9 @@ pub const MOST_SWITCHES: usize = 15;
 pub struct Machine {
     /// The source, for names and wording. States, timers and flags keep their order.
     pub preset: Preset,
-    /// The oldest format that can say it.
-    pub least_format: u32,
+    /// Whether it may sense or do anything that the world must keep up for it from tick to tick. Many chasers only test
+    /// distances and walk, and are spared that work.
+    pub is_briefed: bool,
     pub start: Vec<Step>,
     pub tick: Vec<Step>,
     /// Taken after `tick`, even if a step has ended that: the waits, and the label.
@@ -62,7 +64,7 @@ pub struct Machine {
     pub actions: Vec<Action>,
     /// Those that any step, gauge or sense names, each once.
     pub targets: Vec<Target>,
-    /// What of format 2 it senses and keeps, for whoever shows that over time.
+    /// What it is briefed on and what it keeps, for whoever shows that over time.
     pub watched: Vec<Slot>,
     /// The conditions of steps, meters and terms that look only now and then.
     pub(super) tests: Vec<Condition>,
@@ -151,12 +153,6 @@ impl Dialect for Machine {
 }
 
 impl Machine {
-    /// Whether it runs as format 2: with a kit on its body, and more columns in its trace.
-    #[inline]
-    pub fn has_kit(&self) -> bool {
-        self.least_format.max(self.preset.format) > 1
-    }
-
     #[inline]
     pub fn setting(&self, setting: Setting) -> &Number {
         &self.settings[setting as usize]
@@ -199,6 +195,14 @@ impl Machine {
             || self.reads(|sense| sense.declaration().part == Some(part))
     }
 
+    /// Whether it minds where the player is, and reads nothing that shadow, light or a hiding place would change.
+    pub fn ignores_visibility(&self) -> bool {
+        let minds_player = self.reads(|sense| sense.topic() == Topic::Player)
+            || self.gauges().iter().any(Gauge::is_about_player)
+            || self.states.iter().any(|state| state.pursues);
+        minds_player && !self.reads(|sense| matches!(sense, Sense::Visibility | Sense::PlayerHidden))
+    }
+
     /// Whether any step goes to the target or faces it.
     pub fn aims_at(&self, target: Target) -> bool {
         self.actions.iter().any(|action| action.target() == Some(target))
@@ -206,18 +210,16 @@ impl Machine {
 
     /// What a slot reads with the player right in front of the chaser, or else far off and hidden, if that settles it.
     pub fn reading_with_player(&self, slot: Slot, is_here: bool) -> Option<f32> {
-        let like = |shape: Shape| {
-            Sense::shaped(shape).map(Slot::Sense).and_then(|like| self.reading_with_player(like, is_here))
-        };
+        let like = |sense: Sense| self.reading_with_player(Slot::Sense(sense), is_here);
         match slot {
             Slot::Sense(sense) => {
                 Some(sense.declaration().with_player[usize::from(is_here)]).filter(|own| !own.is_nan())
             }
             Slot::Gauge(gauge) if self.gauges()[gauge].is_about_player() => match self.gauges()[gauge].function {
-                Function::DistanceTo | Function::PathLength => like(Shape::RANGE),
-                Function::AngleTo => like(Shape::Cone),
+                Function::DistanceTo | Function::PathLength => like(Sense::Distance),
+                Function::AngleTo => like(Sense::Angle),
                 Function::InBox => Some(is_here.into()),
-                Function::DistanceBetween if !is_here => like(Shape::RANGE),
+                Function::DistanceBetween if !is_here => like(Sense::Distance),
                 Function::Inside if !is_here => Some(0.0),
                 _ => None,
             },
@@ -229,10 +231,9 @@ impl Machine {
     pub fn senses_with_player(&self, mut senses: Senses, is_here: bool) -> Senses {
         for sense in Sense::ALL {
             senses[sense] = self.reading_with_player(Slot::Sense(sense), is_here).unwrap_or(senses[sense]);
-            // A player who is beside the chaser is as far from any place as the chaser is.
-            if let (Shape::Ring(centre @ Point::At(_), Point::At(Target::Player)), true) = (sense.shape(), is_here) {
-                senses[sense] = senses.of_shape(Shape::Ring(centre, Point::Chaser));
-            }
+        }
+        if is_here {
+            senses[Sense::PlayerHomeDistance] = senses[Sense::HomeDistance];
         }
         for gauge in self.gauges().indices() {
             senses[gauge] = self.reading_with_player(Slot::Gauge(gauge), is_here).unwrap_or(senses[gauge]);
@@ -271,10 +272,28 @@ impl Machine {
     /// Checks a condition against this machine's names, as an editor does while it is typed. A call that the rules
     /// make too reads as theirs. `None` if it asks what they do not.
     pub fn condition(&self, text: &str) -> Result<Option<Condition>> {
+        self.with_own_gauges(|vocabulary| vocabulary.condition(text))
+    }
+
+    /// The same for a tree.
+    pub fn checked(&self, syntax: &Syntax) -> Option<Condition> {
+        self.with_own_gauges(|vocabulary| vocabulary.condition_of(syntax)).ok()?
+    }
+
+    fn with_own_gauges(&self, read: impl FnOnce(&mut Vocabulary) -> Result<Condition>) -> Result<Option<Condition>> {
         let mut vocabulary = self.vocabulary.clone();
         vocabulary.shares_gauges = true;
-        let condition = vocabulary.condition(text)?;
+        let condition = read(&mut vocabulary)?;
         Ok((vocabulary.gauges.len() == self.gauges().len()).then_some(condition))
+    }
+
+    /// A checked condition as a tree to edit. `None` if it is too long to be written as one formula.
+    pub fn written(&self, condition: &Condition) -> Option<Syntax> {
+        parse(&condition.spell(self)).ok()
+    }
+
+    pub fn written_number(&self, number: &Number) -> Option<Syntax> {
+        parse(&number.spell(self)).ok()
     }
 
     pub fn slot_name(&self, slot: Slot) -> String {

@@ -18,6 +18,7 @@ pub mod sense;
 mod setting;
 pub mod source;
 pub mod step;
+pub mod syntax;
 mod target;
 mod typing;
 

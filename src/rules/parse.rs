@@ -1,7 +1,7 @@
 //! The grammar of conditions: text to a tree, before any name is looked up.
 
 use super::condition::{Operator, Relation};
-use super::function::{Function, Kind};
+use super::syntax::{KEYWORDS, Syntax, is_name_letter};
 use crate::support::error::{Error, Result};
 use crate::support::text::narrow;
 use crate::support::{limits, words};
@@ -9,21 +9,6 @@ use std::ops::Range;
 
 /// Bounds the recursion over a long chain such as `1 + 1 + 1 + …`.
 const MOST_TOKENS: usize = 600;
-pub const KEYWORDS: [&str; 5] = ["and", "or", "not", "true", "false"];
-
-#[derive(Debug)]
-pub enum Syntax {
-    Number(f32),
-    Truth(bool),
-    Name(String),
-    Call(String, Vec<Syntax>),
-    Not(Box<Syntax>),
-    Negative(Box<Syntax>),
-    All(Vec<Syntax>),
-    Any(Vec<Syntax>),
-    Compare(Box<Syntax>, Relation, Box<Syntax>),
-    Arithmetic(Box<Syntax>, Operator, Box<Syntax>),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Token {
@@ -44,61 +29,25 @@ pub fn parse(text: &str) -> Result<Syntax> {
     Ok(syntax)
 }
 
-fn is_name_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
-}
-
-/// A name as a condition must spell it: between single quotes unless it is one plain word.
-pub fn quoted(name: &str) -> String {
-    let is_plain = matches!(tokens(name).as_deref(), Ok([(Token::Name(found), _)]) if found == name);
-    if is_plain { name.to_owned() } else { format!("'{}'", name.replace('\'', "''")) }
-}
-
-/// The names of values, and where each stands. Those of functions, zones and states are left out.
-fn value_names(text: &str) -> Vec<(String, Range<usize>)> {
-    names_of(text, |kind| !matches!(kind, Some(Kind::Zone | Kind::State)))
-}
-
-/// The names that stand where `wanted` accepts what a function takes there. Outside a call it is given `None`.
-fn names_of(text: &str, wanted: impl Fn(Option<Kind>) -> bool) -> Vec<(String, Range<usize>)> {
-    let tokens = tokens(text).unwrap_or_default();
-    let (mut found, mut calls) = (Vec::new(), Vec::new());
-    let mut called = None;
-    for (position, (token, range)) in tokens.iter().enumerate() {
-        let is_called = tokens.get(position + 1).is_some_and(|(next, _)| *next == Token::Symbol("("));
-        match token {
-            Token::Name(name) if is_called => called = Function::named(name),
-            Token::Name(name) if wanted(calls.last().and_then(|takes: &&[(&str, Kind)]| Some(takes.first()?.1))) => {
-                found.push((name.clone(), range.clone()));
-            }
-            Token::Symbol("(") => calls.push(called.take().map_or(&[][..], |called| called.declaration().takes)),
-            Token::Symbol(",") => _ = calls.last_mut().map(|takes| takes.split_off_first()),
-            Token::Symbol(")") => _ = calls.pop(),
-            _ => {}
-        }
-    }
-    found
-}
-
+/// The names of values in a formula, or none if it does not parse.
 pub fn names_in(text: &str) -> Vec<String> {
-    value_names(text).into_iter().map(|(name, _)| name).collect()
+    parse(text).map_or(Vec::new(), |syntax| syntax.names())
 }
 
-/// The text with every use of one value's name changed to another.
-pub fn renamed(text: &str, old: &str, new: &str) -> String {
-    replaced(text, value_names(text), old, new)
-}
-
-pub fn with_state_renamed(text: &str, old: &str, new: &str) -> String {
-    replaced(text, names_of(text, |kind| kind == Some(Kind::State)), old, new)
-}
-
-fn replaced(text: &str, names: Vec<(String, Range<usize>)>, old: &str, new: &str) -> String {
-    let mut result = text.to_owned();
-    for (_, range) in names.into_iter().rev().filter(|(name, _)| name == old) {
-        result.replace_range(range, &quoted(new));
+/// Edits a formula's tree. Unless that changes, the text keeps its own spelling.
+pub fn edit<T>(text: &mut String, change: impl FnOnce(&mut Syntax) -> T) -> Option<T> {
+    let old = parse(text).ok()?;
+    let mut new = old.clone();
+    let result = change(&mut new);
+    if new != old {
+        *text = new.to_string();
     }
-    result
+    Some(result)
+}
+
+/// Makes a condition ask for `more` as well.
+pub fn require(text: &mut String, more: Syntax) {
+    edit(text, |when| *when = when.clone().and(more));
 }
 
 fn tokens(text: &str) -> Result<Vec<(Token, Range<usize>)>> {
@@ -273,23 +222,4 @@ impl Parser<'_> {
         }
         Ok(arguments)
     }
-}
-
-/// Each number that is compared with something, or is all of the text: its value, where it stands, and the name before it.
-pub fn bare_numbers(text: &str) -> Vec<(f32, Range<usize>, Option<String>)> {
-    let (tokens, mut found, mut subject) = (tokens(text).unwrap_or_default(), Vec::new(), None);
-    let compares = |position: usize| matches!(tokens.get(position), Some((Token::Symbol("<" | "<=" | ">" | ">="), _)));
-    for (position, (token, range)) in tokens.iter().enumerate() {
-        match token {
-            Token::Name(name) => subject = Some(name.clone()),
-            Token::Number(value)
-                if *value != 0.0
-                    && (tokens.len() == 1 || compares(position.wrapping_sub(1)) || compares(position + 1)) =>
-            {
-                found.push((*value, range.clone(), subject.clone()));
-            }
-            _ => {}
-        }
-    }
-    found
 }

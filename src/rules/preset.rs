@@ -8,18 +8,17 @@ use super::source::Source;
 use super::target::Target;
 use crate::support::error::{Result, unknown};
 use crate::support::unit::Unit;
+use crate::support::version::Version;
 use crate::support::words::unused_name;
 use crate::support::{limits, ron_layout};
 use index_vec::{IndexSlice, IndexVec};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-pub const FORMAT: u32 = 2;
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Preset {
-    pub format: u32,
+    pub format: Version<3>,
     pub name: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub doc: String,
@@ -223,8 +222,18 @@ impl Preset {
     /// All but its name and its values, as text to compare.
     pub fn bare_rules(&self) -> String {
         let names: Vec<&String> = self.params.iter().map(|parameter| &parameter.name).collect();
-        let Self { format, name, doc, params, source, .. } = Self::default();
-        serde_json::to_string(&(names, Self { format, name, doc, params, source, ..self.clone() })).unwrap_or_default()
+        let Self { name, doc, params, source, .. } = Self::default();
+        let mut rules = serde_json::json!(Self { name, doc, params, source, ..self.clone() });
+        // Saved presets hold a digest of this, which a new format must not change.
+        rules["format"] = 0.into();
+        serde_json::json!([names, rules]).to_string()
+    }
+
+    /// Whether any of its rules are steps, and not transitions and actions.
+    pub fn has_steps(&self) -> bool {
+        let has_own =
+            |state: &State| [&state.on_enter, &state.steps, &state.on_leave].iter().any(|list| !list.is_empty());
+        !self.on_tick.is_empty() || self.states.iter().any(has_own)
     }
 
     /// That its rules were partly guessed from a script, as a sentence.
@@ -310,10 +319,10 @@ impl Preset {
         self.states.get_mut(place.state)?.transitions_mut(place.phase).get_mut(place.position)
     }
 
-    /// Whether the name is taken. A later built-in one is not, since it gives way.
+    /// Whether the name is taken. That of a briefed sense is not, since it gives way.
     pub fn declares(&self, name: &str) -> bool {
         self.declared_names().any(|declared| declared == name)
-            || Sense::named(name).is_some_and(|sense| sense.declaration().format == 1)
+            || Sense::named(name).is_some_and(|sense| !sense.declaration().is_briefed)
     }
 
     /// `wanted`, or the like of it that is free both for a condition and for an export.
@@ -374,6 +383,19 @@ impl Preset {
             visit(step);
             waiting.extend(step.arms_mut().into_iter().flatten().rev());
         }
+    }
+
+    /// Visits the condition of every transition, action and `if`.
+    pub(super) fn each_test(&mut self, mut visit: impl FnMut(&mut String)) {
+        for State { leave_before, act, leave_after, .. } in &mut self.states {
+            leave_before.iter_mut().chain(leave_after).for_each(|transition| visit(&mut transition.when));
+            act.iter_mut().flat_map(|rule| &mut rule.when).for_each(&mut visit);
+        }
+        self.each_step(|step| {
+            if let Effect::If { when, .. } = step {
+                visit(when);
+            }
+        });
     }
 
     /// Its states' names, or if it has none its labels.

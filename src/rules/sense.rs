@@ -1,6 +1,4 @@
 //! What a chaser can sense. Each sense is declared here once, and measured in `world::sim::perception`.
-//!
-//! Everything else asks a declaration what a sense is about and what shape it has, and never which sense it is.
 
 use super::ids::GaugeId;
 use super::setting::{Part, Setting};
@@ -31,8 +29,9 @@ pub struct Declaration {
     pub usual: f32,
     /// What it reads with the player far off and hidden, and with the player right in front. NaN where that does not say.
     pub with_player: [f32; 2],
-    /// The first format that has it.
-    pub format: u32,
+    /// Whether it needs the world's briefing, and not poses and paths alone. A preset's own name hides such a one, so
+    /// that a new sense never breaks a saved file.
+    pub is_briefed: bool,
 }
 
 const USUAL: Declaration = Declaration {
@@ -49,7 +48,7 @@ const USUAL: Declaration = Declaration {
     is_logged: false,
     usual: 0.0,
     with_player: [f32::NAN; 2],
-    format: 1,
+    is_briefed: false,
 };
 
 /// A throw is a whole number below this, which a trace can hold exactly.
@@ -338,7 +337,7 @@ senses! {
         csharp: "Sight(toPlayer, gap)",
         part: Some(Part::Eyes),
         leans_on: Some(Sense::Visibility),
-        format: 2,
+        is_briefed: true,
         with_player: [0.0, 1.0],
     }
     Visibility {
@@ -350,7 +349,7 @@ senses! {
         words: Words::amount("the player's visibility is {}"),
         csharp: "playerVisibility",
         is_logged: true,
-        format: 2,
+        is_briefed: true,
         usual: 1.0,
     }
     PlayerHidden {
@@ -362,7 +361,7 @@ senses! {
         words: Words::truth("the player is not hiding", "the player is hiding"),
         csharp: "playerVisibility <= 0f",
         is_logged: true,
-        format: 2,
+        is_briefed: true,
     }
     PlayerCrouching {
         name: "player_crouching",
@@ -373,7 +372,7 @@ senses! {
         words: Words::truth("the player is upright", "the player is crouching"),
         csharp: "isPlayerCrouching",
         is_logged: true,
-        format: 2,
+        is_briefed: true,
     }
     Heard {
         name: "heard",
@@ -385,7 +384,7 @@ senses! {
         csharp: "heardSinceLastTick",
         part: Some(Part::Ears),
         is_logged: true,
-        format: 2,
+        is_briefed: true,
         with_player: [0.0, 1.0],
     }
     Alerted {
@@ -397,7 +396,7 @@ senses! {
         words: Words::truth("no ally is shouting", "an ally shouted"),
         csharp: "alertedSinceLastTick",
         is_logged: true,
-        format: 2,
+        is_briefed: true,
         with_player: [0.0, f32::NAN],
     }
     AllyDistance {
@@ -409,7 +408,7 @@ senses! {
         shape: Shape::Ring(Point::At(Target::Ally), Point::Chaser),
         words: Words::amount("its nearest ally is {} away"),
         csharp: "AllyDistance()",
-        format: 2,
+        is_briefed: true,
     }
     Health {
         name: "health",
@@ -421,7 +420,7 @@ senses! {
         csharp: "Mathf.Max(0f, ($FullHealth) - damageTaken)",
         part: Some(Part::Vitals),
         is_logged: true,
-        format: 2,
+        is_briefed: true,
         usual: 100.0,
     }
     Stunned {
@@ -433,7 +432,7 @@ senses! {
         words: Words::truth("it is not stunned", "it is stunned"),
         csharp: "stunLeft > 0f",
         is_logged: true,
-        format: 2,
+        is_briefed: true,
     }
     Striking {
         name: "striking",
@@ -445,7 +444,7 @@ senses! {
         csharp: "windUpLeft.HasValue",
         part: Some(Part::Strike),
         is_logged: true,
-        format: 2,
+        is_briefed: true,
     }
     StrikeReady {
         name: "strike_ready",
@@ -457,7 +456,7 @@ senses! {
         csharp: "CanStrike()",
         part: Some(Part::Strike),
         is_logged: true,
-        format: 2,
+        is_briefed: true,
         usual: 1.0,
     }
     RouteDone {
@@ -468,7 +467,7 @@ senses! {
         topic: Topic::Arrival,
         words: Words::truth("its route goes on", "its route is done"),
         csharp: "isRouteDone",
-        format: 2,
+        is_briefed: true,
     }
     WaypointWait {
         name: "waypoint_wait",
@@ -479,7 +478,7 @@ senses! {
         words: Words::amount("its waypoint's wait is {}"),
         csharp: "(waypoint < routeWaits.Length && routeWaits[waypoint] >= 0f ? routeWaits[waypoint] : $UsualWait)",
         part: Some(Part::Route),
-        format: 2,
+        is_briefed: true,
         usual: 1.0,
     }
     TickLength {
@@ -490,7 +489,7 @@ senses! {
         topic: Topic::Tick,
         words: Words::amount("a tick is {}"),
         csharp: "Time.deltaTime",
-        format: 2,
+        is_briefed: true,
     }
     Dice {
         name: "dice",
@@ -501,22 +500,7 @@ senses! {
         words: Words::amount("its dice show {}"),
         csharp: "thrown",
         is_logged: true,
-        format: 2,
-    }
-}
-
-/// The conditions under which a chaser has come within `metres` of where it is walking, and has not.
-pub fn arrival_conditions(metres: f32) -> [String; 2] {
-    [format!("not path_pending and remaining < {metres}"), format!("remaining >= {metres}")]
-}
-
-/// The condition under which a chaser has got to the last-seen point, or as near as it can.
-pub const AT_LAST_SEEN: &str = "(last_seen_distance < 0.6 or path_partial)";
-
-impl Topic {
-    /// The senses that tell of it, for advice on which to use.
-    pub fn names(self) -> String {
-        Sense::about(self).map(Sense::name).collect::<Vec<_>>().join(" or ")
+        is_briefed: true,
     }
 }
 
@@ -569,10 +553,6 @@ impl Sense {
         Self::ALL.into_iter().find(|sense| sense.shape() == shape)
     }
 
-    pub fn about(topic: Topic) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |sense| sense.topic() == topic)
-    }
-
     /// A reading as a reason: "the player is 4 m away", or "it was hit".
     pub fn fact(self, is_high: bool, amount: &str) -> String {
         self.declaration().words.facts[usize::from(is_high)].replace("{}", amount)
@@ -603,11 +583,6 @@ impl Senses {
         Sense::ALL.into_iter().any(|sense| test(sense) && self[sense] != 0.0)
     }
 
-    /// The reading of the sense with this shape.
-    pub fn of_shape(&self, shape: Shape) -> f32 {
-        Sense::shaped(shape).map_or(0.0, |sense| self[sense])
-    }
-
     /// These readings once they have been held for some ticks. An event lasts one, and the dice are thrown on each.
     pub fn held_for(mut self, ticks: u32, dt: f32) -> Self {
         for (reading, Declaration { topic, .. }) in self.0.iter_mut().zip(&DECLARATIONS) {
@@ -636,7 +611,7 @@ impl Senses {
     }
 
     pub fn has_sight(&self) -> bool {
-        self.any(|sense| sense.shape() == Shape::Ray)
+        self[Sense::LineOfSight] != 0.0
     }
 }
 

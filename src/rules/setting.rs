@@ -20,7 +20,7 @@ struct Declaration {
 
 macro_rules! parts {
     ($(
-        $part:ident $key:literal $title:literal format $format:literal {
+        $part:ident $key:literal $title:literal {
             $($(#[$attribute:meta])* $field:ident: $setting:ident = $default:literal $unit:ident, $doc:literal;)*
         } $(+ { $($(#[$other_attribute:meta])* $other:ident: $type:ty = $value:expr;)* })?
     )*) => {
@@ -34,9 +34,9 @@ macro_rules! parts {
         impl Part {
             pub const ALL: [Self; [$($key),*].len()] = [$(Self::$part),*];
 
-            /// Its field in a preset file, its heading in the editor, and the first format that has it.
-            fn declaration(self) -> (&'static str, &'static str, u32) {
-                [$(($key, $title, $format)),*][self as usize]
+            /// Its field in a preset file, and its heading in the editor.
+            fn declaration(self) -> (&'static str, &'static str) {
+                [$(($key, $title)),*][self as usize]
             }
         }
 
@@ -77,7 +77,7 @@ macro_rules! parts {
 
 parts! {
     // A NavMeshAgent's defaults.
-    Motor "motor" "Motor" format 1 {
+    Motor "motor" "Motor" {
         speed: Speed = "3.5" MetresPerSecond, "Top speed, in a state that has none of its own";
         acceleration: Acceleration = "8" MetresPerSecondSquared, "How fast it gains speed, loses it and changes direction";
         turn_rate: TurnRate = "120" DegreesPerSecond, "How fast its facing swings";
@@ -89,48 +89,48 @@ parts! {
         #[serde(skip_serializing_if = "Option::is_none")]
         snap_facing: Option<String> = None;
     }
-    Ahead "ahead" "Looking ahead" format 1 {
+    Ahead "ahead" "Looking ahead" {
         range: AheadRange = "20" Metres, "The length of the ray along the player's facing";
         short_by: ShortBy = "0.5" Metres, "How far short of the wall that the ray hits it aims";
     }
-    Roam "roam" "Roaming" format 1 {
+    Roam "roam" "Roaming" {
         radius: RoamRadius = "4" Metres, "How far from home a roam spot may be";
     }
-    Gun "gun" "Gun" format 1 {
+    Gun "gun" "Gun" {
         pool_size: PoolSize = "3" Count, "How many of its bullets can be in flight";
         bullet_speed: BulletSpeed = "40" MetresPerSecond, "How fast its bullets fly";
         damage: Damage = "10" Points, "The health that a bullet takes";
     }
-    Strike "strike" "Strike" format 2 {
+    Strike "strike" "Strike" {
         range: StrikeRange = "1.5" Metres, "How far the blow reaches, from its centre to the player's";
         arc: StrikeArc = "120" Degrees, "How wide the blow is, edge to edge";
         wind_up: WindUp = "0.5" Seconds, "From the start of a strike until the blow lands";
         cooldown: Cooldown = "1" Seconds, "From a blow until it can strike again";
         damage: StrikeDamage = "25" Points, "The health that a blow takes";
     }
-    Eyes "eyes" "Eyes" format 2 {
+    Eyes "eyes" "Eyes" {
         range: ViewRange = "12" Metres, "How far it sees a player who is ordinarily visible";
         angle: ViewAngle = "100" Degrees, "The whole cone, edge to edge";
         near: NearRange = "2" Metres, "Sight is at its full strength up to here, and fades beyond";
         focus: Focus = "40" Degrees, "Sight is at its full strength in this middle part of the cone, and fades outside it";
         faintest: Faintest = "0.25" Scale, "The share of its strength that sight keeps at the far end, and at the edge";
     }
-    Ears "ears" "Ears" format 2 {
+    Ears "ears" "Ears" {
         range: HearingRange = "6" Metres, "How far it hears ordinary steps. A louder noise carries further";
         muffle: Muffle = "0.75" Scale, "The share of that range that is left through a wall";
     }
-    Voice "voice" "Voice" format 2 {
+    Voice "voice" "Voice" {
         range: ShoutRange = "12" Metres, "How far its shout reaches allies, through walls too";
     }
-    Look "look" "Looking round" format 2 {
+    Look "look" "Looking round" {
         angle: LookAngle = "140" Degrees, "How wide it sweeps, side to side";
         rate: LookRate = "90" DegreesPerSecond, "How fast it sweeps";
     }
-    Vitals "vitals" "Health" format 2 {
+    Vitals "vitals" "Health" {
         health: FullHealth = "100" Points, "The damage that it can take";
         stun_time: StunTime = "0" Seconds, "How long a hit stuns it";
     }
-    Route "route" "Route" format 2 {
+    Route "route" "Route" {
         wait: UsualWait = "0" Seconds, "What waypoint_wait reads at a waypoint that has no wait of its own";
     } + {
         order: Order = Order::Loop;
@@ -167,10 +167,6 @@ impl Order {
 impl Part {
     pub fn title(self) -> &'static str {
         self.declaration().1
-    }
-
-    pub fn format(self) -> u32 {
-        self.declaration().2
     }
 
     pub fn settings(self) -> impl Iterator<Item = Setting> {

@@ -9,11 +9,10 @@ struct Declaration {
     name: &'static str,
     phrase: &'static str,
     csharp: &'static str,
-    format: u32,
 }
 
 macro_rules! targets {
-    ($($target:ident $name:literal, $phrase:literal, $csharp:literal, format $format:literal;)*) => {
+    ($($target:ident $name:literal, $phrase:literal, $csharp:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Target {
             $($target,)*
@@ -34,8 +33,8 @@ macro_rules! targets {
 
             fn declaration(self) -> &'static Declaration {
                 match self {
-                    $(Self::$target => &Declaration { name: $name, phrase: $phrase, csharp: $csharp, format: $format },)*
-                    _ => &Declaration { name: "", phrase: "its chosen point", csharp: "", format: 2 },
+                    $(Self::$target => &Declaration { name: $name, phrase: $phrase, csharp: $csharp },)*
+                    _ => &Declaration { name: "", phrase: "its chosen point", csharp: "" },
                 }
             }
 
@@ -54,18 +53,18 @@ macro_rules! targets {
 }
 
 targets! {
-    Player "player", "the player", "player.position", format 1;
-    Ahead "ahead", "where the player is heading", "Ahead()", format 1;
-    Waypoint "waypoint", "the waypoint", "Waypoint()", format 1;
-    Spot "spot", "the roam spot", "spot", format 1;
-    Home "home", "home", "home", format 1;
-    LastSeen "last_seen", "the last-seen point", "lastSeen", format 1;
-    Here "here", "where it stands", "transform.position", format 2;
-    Forward "forward", "straight ahead", "(transform.position + Facing())", format 2;
-    Noise "noise", "the last noise", "noise", format 2;
-    Alarm "alarm", "the place that an ally shouted", "alarm", format 2;
-    Ally "ally", "the nearest ally", "Ally()", format 2;
-    Lookout "lookout", "the way its waypoint faces", "Lookout()", format 2;
+    Player "player", "the player", "player.position";
+    Ahead "ahead", "where the player is heading", "Ahead()";
+    Waypoint "waypoint", "the waypoint", "Waypoint()";
+    Spot "spot", "the roam spot", "spot";
+    Home "home", "home", "home";
+    LastSeen "last_seen", "the last-seen point", "lastSeen";
+    Here "here", "where it stands", "transform.position";
+    Forward "forward", "straight ahead", "(transform.position + Facing())";
+    Noise "noise", "the last noise", "noise";
+    Alarm "alarm", "the place that an ally shouted", "alarm";
+    Ally "ally", "the nearest ally", "Ally()";
+    Lookout "lookout", "the way its waypoint faces", "Lookout()";
 }
 
 impl Target {
@@ -79,11 +78,6 @@ impl Target {
 
     pub fn csharp(self) -> &'static str {
         self.declaration().csharp
-    }
-
-    /// The first format that has it.
-    pub fn format(self) -> u32 {
-        self.declaration().format
     }
 
     /// The settings that place it.

@@ -4,8 +4,9 @@ use super::condition::{Comparison, Condition, Number, Operator, Relation, Slot};
 use super::function::{Function, Kind};
 use super::gauge::{Argument, Gauge};
 use super::ids::{GaugeId, StateId};
-use super::parse::{Syntax, parse};
+use super::parse::parse;
 use super::sense::{MOST_GAUGES, Sense, Topic};
+use super::syntax::Syntax;
 use super::target::Target;
 use crate::support::error::{Error, Result, unknown};
 use crate::support::unit::{Dimension, Unit};
@@ -37,7 +38,7 @@ struct Entry {
     name: String,
     meaning: Typed,
     parts: usize,
-    /// For a built-in name that came after format 1. A preset's own hides it, so that a new one never breaks a saved file.
+    /// Whether a preset's own name hides it.
     gives_way: bool,
 }
 
@@ -49,7 +50,6 @@ pub struct Vocabulary {
     pub gauges: IndexVec<GaugeId, Gauge>,
     /// How many random amounts have been asked for.
     rolls: u32,
-    pub has_calls: bool,
     /// Whether a call that is already a gauge is taken for that one.
     pub shares_gauges: bool,
 }
@@ -58,11 +58,11 @@ impl Vocabulary {
     pub fn new(states: IndexVec<StateId, String>) -> Self {
         let entry = |name: &str, meaning, gives_way| Entry { name: name.to_owned(), meaning, parts: 1, gives_way };
         let senses = Sense::ALL.map(|sense| {
-            entry(sense.name(), Typed::read(Slot::Sense(sense), sense.unit()), sense.declaration().format > 1)
+            entry(sense.name(), Typed::read(Slot::Sense(sense), sense.unit()), sense.declaration().is_briefed)
         });
         let targets = Target::ALL.map(|target| entry(target.name(), Typed::Point(target), true));
         let entries = senses.into_iter().chain(targets).collect();
-        Self { entries, states, gauges: IndexVec::new(), rolls: 0, has_calls: false, shares_gauges: false }
+        Self { entries, states, gauges: IndexVec::new(), rolls: 0, shares_gauges: false }
     }
 
     pub fn add(&mut self, name: &str, meaning: Typed, parts: usize) -> Result<()> {
@@ -101,6 +101,10 @@ impl Vocabulary {
 
     pub fn condition(&mut self, text: &str) -> Result<Condition> {
         self.checker(text).condition(&parse(text)?)
+    }
+
+    pub fn condition_of(&mut self, syntax: &Syntax) -> Result<Condition> {
+        self.checker("").condition(syntax)
     }
 
     pub fn point(&mut self, text: &str) -> Result<Target> {
@@ -185,7 +189,6 @@ impl Checker<'_> {
             let cause = format!("gives {name} {}", words::counted(given.len(), "value", "values"));
             return Err(self.fault(&cause, &format!("Write {}, and decimals with a point", function.example())));
         }
-        self.vocabulary.has_calls = true;
         let (mut arguments, mut alike) = (Vec::new(), None);
         for (syntax, (wanted, kind)) in given.iter().zip(declaration.takes) {
             arguments.push(match (kind, syntax) {

@@ -4,18 +4,18 @@ use super::play::{Observer, Run};
 use super::script::{BotKeys, Script, TimedEdit};
 use super::timeline::Timeline;
 use crate::rules::bundled;
-use crate::support::error::{Error, Result, check_format};
+use crate::support::error::{Error, Result};
 use crate::support::limits::VALUE;
 use crate::support::place::Place;
-use crate::support::{ron_layout, ron_text};
-use crate::world::sim::{Input, Setup, Steer, World};
+use crate::support::{ron_layout, ron_text, version};
+use crate::world::sim::{Input, Setup, Steer, World, cycles, find_cycles};
 use crate::world::stage::Stage;
 use crate::world::stage::native::StageFile;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::{Deserialize, Serialize};
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 pub const EXTENSION: &str = "chase";
 
 #[derive(Clone, Debug)]
@@ -30,15 +30,14 @@ pub struct Recording {
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Recording")]
 struct RecordingFile {
+    #[serde(deserialize_with = "version::number::<FORMAT, _>")]
     format: u32,
     stage: StageFile,
     inputs: Vec<(u32, Input)>,
-    /// Only in format 2.
     #[serde(default)]
     bot_inputs: Vec<(u32, Input)>,
     /// Tick, name as `--set` spells it, and value.
     edits: Vec<(u32, String, f32)>,
-    /// Only in format 2. In format 1 no wall stops a touch.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     walls_stop_touches_from: Option<u32>,
     hash: String,
@@ -89,41 +88,36 @@ impl Recording {
 
     pub fn to_ron(&self) -> String {
         let (stage, script) = (&self.run.setup.stage, &self.run.script);
+        let is_used = |key: &str| stage.chasers.iter().any(|chaser| chaser.preset == key);
+        // A recording must not follow its level as that changes.
+        let stage_file = StageFile::new(&Stage { source: None, ..stage.clone() }, |key, _| is_used(key));
         let file = RecordingFile {
             format: FORMAT,
-            // A recording must not follow its level as that changes.
-            stage: StageFile::new(&Stage { source: None, ..stage.clone() }, |key, _| {
-                stage.chasers.iter().any(|chaser| chaser.preset == key)
-            }),
-            inputs: Vec::new(),
-            bot_inputs: Vec::new(),
+            stage: stage_file,
+            inputs: script.inputs.clone(),
+            bot_inputs: script.bot_keys.inputs.clone(),
             edits: script.edits.iter().map(|edit| (edit.tick, stage.knob_name(&edit.knob), edit.value)).collect(),
             walls_stop_touches_from: Some(script.walls_stop_touches_from).filter(|tick| *tick > 0),
             hash: format!("{:016x}", self.hash),
             checks: STANDARD.encode(&self.checks),
         };
-        // An hour of aiming is too many values to lay out as a tree, so they go in a line each.
-        let mut text = ron_layout::write("Recording", &file);
-        for (field, inputs) in [("inputs", &script.inputs), ("bot_inputs", &script.bot_keys.inputs)] {
-            let lines: String =
-                inputs.iter().map(|input| format!("\n        {},", ron_layout::on_one_line(input))).collect();
-            text = text.replacen(&format!("\n    {field}: []"), &format!("\n    {field}: [{lines}\n    ]"), 1);
-        }
-        text
+        ron_layout::write_long_lists("Recording", &file)
     }
 
     pub fn from_ron(text: &str) -> Result<Self> {
-        ron_text::read(text, FORMAT, Self::from_file)
+        ron_text::read(text, Self::from_file)
     }
 
     fn from_file(file: RecordingFile) -> Result<Self> {
-        check_format(file.format, FORMAT)?;
         let damaged = |field: &str| {
             Error::new(format!("The recording's \"{field}\" is damaged"))
                 .cure("Save the recording again")
                 .at(&Place::of(field))
         };
-        let stage = file.stage.into_stage(&mut bundled::preset).map_err(|error| error.at(&Place::of("stage")))?;
+        let mut stage = file.stage.into_stage(&mut bundled::preset).map_err(|error| error.at(&Place::of("stage")))?;
+        if file.format < 3 && stage.round.stagger != 0.0 {
+            keep_old_starts(&mut stage)?;
+        }
         let is_sound = |input: &Input| {
             let walk = if let Steer::WalkTo(point) = input.steer { Some(point) } else { None };
             walk.into_iter()
@@ -152,10 +146,20 @@ impl Recording {
         let hash = u64::from_str_radix(&file.hash, 16).map_err(|_| damaged("hash"))?;
         let checks =
             STANDARD.decode(&file.checks).ok().filter(|checks| !checks.is_empty()).ok_or_else(|| damaged("checks"))?;
+        // In format 1 no wall stops a touch.
         let walls_stop_touches_from =
             if file.format == 1 { checks.len() as u32 } else { file.walls_stop_touches_from.unwrap_or(0) };
         let bot_keys = BotKeys { inputs: file.bot_inputs, until: checks.len() as u32 - 1 };
         let script = Script { witness: None, inputs: file.inputs, bot_keys, edits, walls_stop_touches_from };
         Ok(Self { hash, checks, run: Run { setup: Setup::new(stage)?, script, log: None } })
     }
+}
+
+/// Before format 3, a patrol that took even one step toward the player was not staggered.
+fn keep_old_starts(stage: &mut Stage) -> Result<()> {
+    let setup = Setup::new(stage.clone())?;
+    for (id, old) in find_cycles(&setup, 0.0).into_iter_enumerated() {
+        stage.chasers[id].starts_as_placed |= old != cycles(&setup)[id];
+    }
+    Ok(())
 }

@@ -13,7 +13,7 @@ pub struct Script {
     pub edits: Vec<TimedEdit>,
     /// From a recording. They are for its very stage and values, so any change drops them.
     pub bot_keys: BotKeys,
-    /// Before this tick a touch reaches through a wall, as it did when format-1 recordings were made.
+    /// Before this tick a touch reaches through a wall, as it did when the oldest recordings were made.
     pub walls_stop_touches_from: u32,
     /// Senses that one chaser is given, in place of any play.
     pub witness: Option<(ChaserId, Arc<Witness>)>,

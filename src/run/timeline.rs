@@ -198,7 +198,7 @@ impl<O: Observer + Clone + Default> Timeline<O> {
             for (index, samples) in self.samples.iter_mut_enumerated() {
                 samples.push(Sample::of(world, index));
             }
-            for (index, series) in self.readings.iter_mut_enumerated().filter(|_| world.setup.has_kits) {
+            for (index, series) in self.readings.iter_mut_enumerated() {
                 for (readings, slot) in series.iter_mut().zip(&world.setup.machines[index].watched) {
                     readings.push(world.chasers[index].reading(*slot));
                 }

@@ -1,7 +1,7 @@
 //! Senses that lead a brain into a fault, played with no level: nobody walks, and the player is put where they say.
 
+use crate::rules::Sense;
 use crate::rules::Senses;
-use crate::rules::sense::Shape;
 use crate::support::math;
 use crate::world::sim::{Outcome, World};
 use crate::world::stage::ChaserId;
@@ -45,9 +45,9 @@ impl Witness {
 
     pub(super) fn decide(&self, world: &mut World, chaser: ChaserId) {
         let (senses, own) = (self.senses_at(world.tick), &world.chasers[chaser]);
-        let toward = math::direction(own.heading() + senses.of_shape(Shape::Cone));
+        let toward = math::direction(own.heading() + senses[Sense::Angle]);
         let (low, high) = world.setup.stage.grid.bounds();
-        world.player.pose.position = (own.position() + toward * senses.of_shape(Shape::RANGE)).clamp(low, high);
+        world.player.pose.position = (own.position() + toward * senses[Sense::Distance]).clamp(low, high);
         let start = self.legs.first().filter(|_| world.tick == 0).map(|(senses, _)| senses.held_for(0, self.dt));
         world.decide_on(chaser, start, senses);
     }

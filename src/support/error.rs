@@ -96,14 +96,3 @@ pub fn unknown<S: AsRef<str>>(what: &str, name: &str, known: impl IntoIterator<I
         None => error.cure(format!("Add that {what} first")),
     }
 }
-
-/// Refuses a file written in a format that this version does not know.
-pub fn check_format(found: u32, newest: u32) -> Result<()> {
-    if (1..=newest).contains(&found) {
-        return Ok(());
-    }
-    let cure = if found > newest { "Open it with a newer Chaselab" } else { "Write \"format: 1\"" };
-    Err(Error::new(format!("This file has format {found}, and this Chaselab reads formats 1 to {newest}"))
-        .cure(cure)
-        .at(&Place::of("format")))
-}

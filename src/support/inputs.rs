@@ -16,8 +16,33 @@ pub enum Content {
     Recording,
     /// A flat JSON object.
     Values,
+    /// Code or a scene that is exported, over which a later export keeps a copy.
+    Export,
     Other,
 }
+
+/// Files that only the designer's own tools make. A level names many that no command need have read.
+const MADE_ELSEWHERE: [&str; 19] = [
+    "tmx",
+    "tmj",
+    "tsx",
+    "tsj",
+    "tx",
+    "tj",
+    "tiled-project",
+    "ldtk",
+    "ldtkl",
+    "unity",
+    "prefab",
+    "asset",
+    "meta",
+    "cs",
+    "gd",
+    "tscn",
+    "tres",
+    "godot",
+    "glb",
+];
 
 fn inputs() -> MutexGuard<'static, BTreeMap<PathBuf, Content>> {
     static INPUTS: Mutex<BTreeMap<PathBuf, Content>> = Mutex::new(BTreeMap::new());
@@ -61,9 +86,16 @@ pub fn read_as(path: &Path) -> Option<Content> {
 
 /// Refuses an output that would destroy an input.
 pub fn check_output(path: &Path, content: Content) -> Result<()> {
+    let is_made_elsewhere =
+        path.extension().is_some_and(|found| MADE_ELSEWHERE.iter().any(|known| found.eq_ignore_ascii_case(known)));
     let what = match read_as(path) {
+        None if is_made_elsewhere && content != Content::Export && path.is_file() => {
+            return Err(Error::new("This is one of the game's own files, and the output would destroy it")
+                .cure("Choose another name for the output")
+                .in_file(path.display()));
+        }
         None => return Ok(()),
-        Some(Content::Other) => "a file",
+        Some(Content::Other | Content::Export) => "a file",
         Some(same) if same == content => return Ok(()),
         Some(Content::Stage) => "a stage",
         Some(Content::Preset) => "a preset",

@@ -21,4 +21,5 @@ pub mod spreadsheet;
 pub mod text;
 pub mod unique_keys;
 pub mod unit;
+pub mod version;
 pub mod words;

@@ -59,8 +59,11 @@ impl Editor<'_> {
         for part in new {
             let (here, was) = (find(own, part), find(old, part));
             match (here, was) {
-                (Some(here), Some(was)) => self.compare(own[here].value, old[was].value, part.value),
-                (Some(here), None) => {
+                // The file may be of an older format, which `before` does not show.
+                (Some(here), Some(was)) if part.key.as_deref() != Some("format") => {
+                    self.compare(own[here].value, old[was].value, part.value);
+                }
+                (Some(here), _) => {
                     self.splices.push((span_of(own[here].value), self.after[span_of(part.value)].to_owned()));
                 }
                 (None, Some(was)) if self.before[old[was].span.clone()] == self.after[part.span.clone()] => {}

@@ -7,15 +7,20 @@ use serde::Serialize;
 
 const WIDTH: usize = 116;
 
-pub fn on_one_line<T: Serialize>(value: &T) -> String {
+fn spread_to<T: Serialize>(depth: usize, value: &T) -> String {
     options()
-        .to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(0).escape_strings(true))
+        .to_string_pretty(value, ron::ser::PrettyConfig::new().depth_limit(depth).new_line("\n").escape_strings(true))
         .unwrap_or_default()
+}
+
+/// With a line for each entry of its lists, which may be too many to lay out as a tree.
+pub fn write_long_lists<T: Serialize>(name: &str, value: &T) -> String {
+    format!("{name}{}\n", spread_to(2, value))
 }
 
 /// The value as RON that a person can read and diff: whatever fits on a line stays on one.
 pub fn write<T: Serialize>(name: &str, value: &T) -> String {
-    let flat = format!("{name}{}", on_one_line(value));
+    let flat = format!("{name}{}", spread_to(0, value));
     let mut text = String::new();
     match ron2::ast::parse_document(&flat).ok().and_then(|document| document.value) {
         Some(value) => lay_out(&value, &flat, 0, true, &mut text),

@@ -1,40 +1,24 @@
 //! Reading our RON files, with errors that a designer can act on.
 
-use super::error::{Error, Result, check_format, unknown};
+use super::error::{Error, Result, unknown};
 use super::ron_tree::line_of;
-use super::text::narrow;
-use super::{limits, unique_keys, words};
+use super::text::narrowed;
+use super::{limits, unique_keys, version, words};
+use rustc_lexer::{LiteralKind, TokenKind};
 use serde::de::DeserializeOwned;
-
-/// What a file says it is lies within this many characters of code.
-const OPENING_PIECES: usize = 1000;
 
 pub(super) fn options() -> ron::Options {
     ron::Options::default().with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME).with_recursion_limit(400)
 }
 
 /// Parses `text` and passes the value to `check`. An error from either is given its line.
-/// `newest` is the latest version of that format.
-pub fn read<T: DeserializeOwned, U>(text: &str, newest: u32, check: impl FnOnce(T) -> Result<U>) -> Result<U> {
+pub fn read<T: DeserializeOwned, U>(text: &str, check: impl FnOnce(T) -> Result<U>) -> Result<U> {
     let text = tidied(text);
     if text.trim().is_empty() {
         return Err(Error::new("This file is empty").cure("Start from a copy of a bundled file"));
     }
-    check_format_first(&text, newest)?;
     let value = options().from_str(&text).map_err(|error| explain(error, &text))?;
     check(value).map_err(|error| locate(error, &text))
-}
-
-/// A newer file may have fields that we do not know, and its version is the better thing to complain of.
-fn check_format_first(text: &str, newest: u32) -> Result<()> {
-    let code = code_in(pieces(text).take(OPENING_PIECES));
-    for (index, line) in code.lines().enumerate().filter(|(_, line)| !line.trim().is_empty()).take(8) {
-        let version = line.split_once("format:").and_then(|(_, rest)| rest.split(',').next()?.trim().parse().ok());
-        if let Some(version) = version {
-            return check_format(version, newest).map_err(|error| error.on_line(index + 1));
-        }
-    }
-    Ok(())
 }
 
 /// Gives an error the line of its place.
@@ -47,7 +31,8 @@ pub fn locate(error: Error, text: &str) -> Error {
 
 /// The word that a RON file opens with, such as `Preset`.
 pub fn opening_word(text: &str) -> Option<String> {
-    let code = code_in(pieces(text).take(OPENING_PIECES));
+    const OPENING_TOKENS: usize = 200;
+    let code = code_in(tokens(text).take(OPENING_TOKENS));
     let code: String = code.lines().filter(|line| !line.trim_start().starts_with("#!")).collect();
     let word = code.split_once('(')?.0.trim();
     word.chars().all(|letter| letter.is_ascii_alphabetic()).then(|| word.to_owned())
@@ -55,63 +40,38 @@ pub fn opening_word(text: &str) -> Option<String> {
 
 /// Narrows full-width characters outside strings and comments, one character for one.
 pub fn tidied(text: &str) -> String {
-    let mut tidy = String::with_capacity(text.len());
-    for (kind, piece) in pieces(text) {
-        if kind == Piece::Code { tidy.extend(piece.chars().map(narrow)) } else { tidy.push_str(piece) }
-    }
-    tidy
+    tokens(text).map(|(kind, token)| if is_code(kind) { narrowed(token) } else { token.to_owned() }).collect()
 }
 
-/// The text without its strings and comments. Every line keeps its number.
+/// The text without its strings and comments.
 pub fn code(text: &str) -> String {
-    code_in(pieces(text))
+    code_in(tokens(text))
 }
 
-fn code_in<'a>(pieces: impl Iterator<Item = (Piece, &'a str)>) -> String {
-    let mut code = String::new();
-    for (kind, piece) in pieces {
-        code.extend(piece.chars().filter(|letter| kind == Piece::Code || *letter == '\n').map(narrow));
-    }
-    code
+fn code_in<'a>(tokens: impl Iterator<Item = (TokenKind, &'a str)>) -> String {
+    tokens.filter(|(kind, _)| is_code(*kind)).map(|(_, token)| narrowed(token)).collect()
 }
 
 pub fn comments(text: &str) -> impl Iterator<Item = &str> {
-    pieces(text).filter(|(kind, _)| *kind == Piece::Comment).map(|(_, comment)| comment.trim_end())
+    tokens(text).filter(|(kind, _)| is_comment(*kind)).map(|(_, comment)| comment.trim_end())
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Piece {
-    /// One character of it.
-    Code,
-    Text,
-    Comment,
-}
-
-fn pieces(mut rest: &str) -> impl Iterator<Item = (Piece, &str)> {
-    std::iter::from_fn(move || {
-        let letter = rest.chars().next()?;
-        let closed_by = |end: &str, from: usize| rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len());
-        let (kind, length) = if rest.starts_with("//") {
-            (Piece::Comment, rest.find('\n').unwrap_or(rest.len()))
-        } else if rest.starts_with("/*") {
-            (Piece::Comment, closed_by("*/", 2))
-        } else if rest.starts_with("r#\"") {
-            (Piece::Text, closed_by("\"#", 3))
-        } else if letter == '"' {
-            let mut escaped = false;
-            let end = rest[1..].find(|letter| {
-                let closes = letter == '"' && !escaped;
-                escaped = letter == '\\' && !escaped;
-                closes
-            });
-            (Piece::Text, end.map_or(rest.len(), |at| at + 2))
-        } else {
-            (Piece::Code, letter.len_utf8())
-        };
-        let piece;
-        (piece, rest) = rest.split_at(length);
-        Some((kind, piece))
+/// RON spells its strings and comments as Rust does.
+fn tokens(text: &str) -> impl Iterator<Item = (TokenKind, &str)> {
+    let mut end = 0;
+    rustc_lexer::tokenize(text).map(move |token| {
+        end += token.len;
+        (token.kind, &text[end - token.len..end])
     })
+}
+
+fn is_comment(kind: TokenKind) -> bool {
+    matches!(kind, TokenKind::LineComment | TokenKind::BlockComment { .. })
+}
+
+fn is_code(kind: TokenKind) -> bool {
+    let is_text = matches!(kind, TokenKind::Literal { kind: LiteralKind::Str { .. } | LiteralKind::RawStr { .. }, .. });
+    !is_text && !is_comment(kind)
 }
 
 fn explain(error: ron::error::SpannedError, text: &str) -> Error {
@@ -133,6 +93,7 @@ fn explain(error: ron::error::SpannedError, text: &str) -> Error {
         Ron::Message(cause) if cause.ends_with(unique_keys::GIVEN_TWICE) => {
             Error::new(cause).cure("Delete one of them")
         }
+        Ron::Message(cause) if cause.starts_with(version::UNKNOWN_FORMAT) => Error::new(cause),
         Ron::ExpectedDifferentStructName { expected, found } => {
             Error::new(format!("This is a {found}, and a {expected} is needed here"))
                 .cure("Check that it is the right file")

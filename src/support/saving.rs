@@ -86,6 +86,11 @@ impl Saving {
         self.writer.write_all(bytes).map_err(|cause| cannot("write", &self.path, &cause))
     }
 
+    /// Under another name in the same folder.
+    pub fn finish_as(self, path: &Path) -> Result<()> {
+        Self { path: fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), ..self }.finish()
+    }
+
     pub fn finish(mut self) -> Result<()> {
         let failed = |cause: io::Error| cannot("write", &self.path, &cause);
         self.writer.flush().map_err(failed)?;

@@ -39,7 +39,9 @@ impl Text {
         let encoding = guess_encoding(bytes);
         let (content, _) = encoding.decode_with_bom_removal(bytes);
         if content.contains('\0') {
-            return Err(Error::new("This is not a text file").cure("Check that it is the right file"));
+            return Err(
+                Error::new("This is not a text file").cure("Check that it is the right file, and save it as UTF-8")
+            );
         }
         let has_returns = content.contains("\r\n");
         let content = content.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
@@ -69,17 +71,12 @@ impl Text {
 
 /// The encoding of a file that starts with `bytes`.
 pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // The detector leaves UTF-16 to its caller. Our files open in ASCII, so a zero gives that away.
-    match (Encoding::for_bom(bytes), bytes) {
-        (Some((marked, _)), _) => marked,
-        (_, [1..=255, 0, ..]) => UTF_16LE,
-        (_, [0, 1..=255, ..]) => UTF_16BE,
-        _ => {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, false);
-            detector.guess(None, Utf8Detection::Allow)
-        }
+    if let Some((marked, _)) = Encoding::for_bom(bytes) {
+        return marked;
     }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, false);
+    detector.guess(None, Utf8Detection::Allow)
 }
 
 /// A warning if the file's encoding had to be guessed. One short name is too little to be sure by.

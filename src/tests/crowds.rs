@@ -77,17 +77,20 @@ fn two_jam_in_a_passage_for_one_and_the_finding_names_the_other() {
 }
 
 #[test]
-fn a_stage_is_format_2_only_while_it_needs_to_be() {
+fn an_older_stage_is_saved_in_the_newest_format_with_its_comments() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("courtyard.ron");
     let text = fs::read_to_string(fixture("inputs/courtyard.ron")).unwrap();
     fs::write(&path, &text).unwrap();
     assert_eq!((stage(&path).round.avoidance, blank_stage().unwrap().round.avoidance), (0.0, 1.0));
-    for (avoidance, format) in [(1.0, "format: 2,"), (0.0, "format: 1,")] {
+    for avoidance in [1.0, 0.0] {
         let changed = with(stage(&path), &[("round.avoidance", avoidance)]);
         save::stage(&path, &changed, &Default::default(), Some(&path)).unwrap();
         let saved = fs::read_to_string(&path).unwrap();
-        assert!(stage(&path) == changed && saved.contains(format) && saved.contains("by the designer"), "{saved}");
+        assert!(
+            stage(&path) == changed && saved.contains("format: 3,") && saved.contains("by the designer"),
+            "{saved}"
+        );
         assert_eq!(saved.contains("avoidance"), avoidance == 1.0, "{saved}");
     }
     assert_eq!(stage(fixture("frozen/stage_2.ron")).round.avoidance, 1.0);

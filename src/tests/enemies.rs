@@ -190,7 +190,7 @@ fn any_runs_trace_replays_to_the_same_decisions() {
         let mut writer = trace::Writer::create(&path, &run.start()).unwrap();
         let all: Vec<World> = ticks(&run).filter(|world| world.outcome.is_none()).collect();
         all.iter().for_each(|world| writer.write(world, world.time, |chaser| !world.chasers[chaser].is_down).unwrap());
-        writer.finish().unwrap();
+        writer.finish(&path).unwrap();
         let log = Log::read(trace::Reader::open(&path).unwrap()).unwrap();
         assert_eq!(
             (log.compared.missing_columns(&run.setup), log.compared.ignored_columns(&run.setup)),

@@ -120,7 +120,7 @@ fn each_exported_class_reads_back_and_plays_alike() {
             let of_chaser = |own: usize| {
                 (state(&world, own).to_owned(), world.chasers[own].body.destination(), world.chasers[own].heading())
             };
-            let attacks = world.chasers.iter().map(|own| (own.body.is_firing, own.body.kit().orders.hurt));
+            let attacks = world.chasers.iter().map(|own| (own.body.is_firing, own.body.orders.hurt));
             (0..world.chasers.len()).map(of_chaser).zip(attacks).collect::<Vec<_>>()
         };
         ticks(&run(depot)).map(of_world).collect::<Vec<_>>()

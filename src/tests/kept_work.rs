@@ -114,7 +114,9 @@ fn presets_of_one_name_in_two_folders_stay_apart_and_results_replace_none() {
         fs::create_dir(folder.path().join(name)).unwrap();
         save(&mut session, Output::Preset(id(chaser)), &folder.path().join(name).join("enemy.ron")).unwrap();
     }
-    assert_eq!([1, 2].map(|chaser| session.stage().preset_of(id(chaser)).name.as_str()), ["Anticipater", "Wander"]);
+    for (chaser, name) in [(1, "anticipater"), (2, "wander")] {
+        assert!(session.stage().preset_of(id(chaser)).has_states_of(&crate::rules::bundled::preset(name).unwrap()));
+    }
 
     for speed in [1.0, 2.0] {
         let results = vec![("Tuned".to_owned(), with(stage("flicker"), &[("speed", speed)]))];

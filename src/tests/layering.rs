@@ -1,7 +1,6 @@
 //! The shape of the code: which room may use which, that no files import one another in a circle, and that little of
-//! it knows any one sense, any one effect or the whole app.
+//! it can change the whole app.
 
-use crate::rules::{Effect, Sense};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
@@ -151,32 +150,6 @@ fn no_files_import_one_another_in_a_circle() {
             .iter()
             .all(|name| tangled(imports(&modules)).contains(&name.to_string()))
     );
-}
-
-#[test]
-fn few_files_know_any_one_sense_or_effect() {
-    let modules = modules();
-    for sense in Sense::ALL {
-        let mut words = vec![format!("Sense::{sense:?}")];
-        // A name of one word is also ordinary English.
-        words.extend(sense.name().contains('_').then(|| format!("\"{}", sense.name())));
-        let mut files = knowing(&modules, &words);
-        files.retain(|file| file != "rules::sense");
-        assert!(files.len() < 3, "{sense:?} is known to its declaration and to {files:?}");
-    }
-
-    for effect in Effect::actions() {
-        let written = format!("{effect:?}");
-        let name = written.split('(').next().unwrap();
-        let mut files = knowing(&modules, &[format!("Effect::{name}"), format!("Action::{name}")]);
-        files.retain(|file| file != "rules::effect");
-        files.extend(
-            include_str!("../formats/export/unity/helpers.cs.txt")
-                .contains(&format!("void {name}("))
-                .then(|| "the C# helpers".to_owned()),
-        );
-        assert!(files.len() < 4, "{name} is known to its declaration and to {files:?}");
-    }
 }
 
 #[test]

@@ -174,13 +174,13 @@ fn whole_words_tiles_and_templates_give_the_cast() {
 #[test]
 fn a_reference_picks_the_route_and_properties_set_parameters() {
     let inside = r#"<object id="1" name="enemy" x="15" y="15"><properties><property name="beat" type="object" value="3"/>
-        <property name="Speed" value="1.5"/><property name="viewRange" value="900"/></properties></object>
+        <property name="Speed" value="1.5"/><property name="viewRange" value="9000"/></properties></object>
         <object id="2" name="cable" x="15" y="15"><polyline points="0,0 5,0"/></object>
         <object id="3" x="25" y="15"><polyline points="0,0 10,0"/></object>"#;
     let Imported { stage, notes, .. } = tiled(&[&layer("Walls", RING), &objects("Things", inside)]).unwrap();
     assert_eq!(stage.chasers[0].route, [Vec2::new(2.5, -1.5), Vec2::new(3.5, -1.5)]);
     assert_eq!(stage.chasers[0].set, [("speed".to_owned(), 1.5)].into());
-    assert!(notes.join(" ").contains("viewRange = 900"), "{notes:?}");
+    assert!(notes.join(" ").contains("viewRange = 9000"), "{notes:?}");
 }
 
 #[test]

@@ -33,9 +33,12 @@ mod scenes;
 mod script_habits;
 mod scripted_rules;
 mod scripts;
+#[cfg(feature = "gui")]
+mod shared_presets;
 mod sneaking;
 mod stalls;
 mod steps;
+mod tiled_slips;
 
 #[cfg(feature = "gui")]
 pub mod session;
@@ -141,8 +144,8 @@ pub fn random_grid(random: &mut Random, side: usize, blocks: usize, cell_size: f
 
 /// A valid machine that uses every part of the language, under names that are awkward in other languages.
 pub fn random_preset(random: &mut Random) -> Preset {
-    use crate::rules::parse::quoted;
     use crate::rules::preset::{Rule, Transition};
+    use crate::rules::syntax::quoted;
     use crate::rules::{Aim, Effect, Parameter, State, Target, Term, Timer};
     use crate::support::unit::Unit;
     let mut names = [
@@ -241,7 +244,6 @@ pub fn random_preset(random: &mut Random) -> Preset {
         ..State::default()
     };
     Preset {
-        format: 1,
         name: format!("{} {}", name(random), random.below(1_000_000)),
         doc: "Two\nlines, and a */".to_owned(),
         params: params.into(),

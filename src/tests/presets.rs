@@ -17,6 +17,19 @@ fn guard_with(old: &str, new: &str) -> (String, usize) {
 }
 
 #[test]
+fn a_formula_is_printed_as_it_parses_with_only_the_brackets_that_it_needs() {
+    use crate::rules::parse::parse;
+    for text in [
+        "(a or b) and not (c < 2.5) and not not 'two words'",
+        "a - (b - c) * -(d + 1) / (e * f) >= min(1, 'and') - g",
+        "in_state('it''s') or (a and b) or '2nd'",
+    ] {
+        assert_eq!(parse(text).unwrap().to_string(), text);
+    }
+    assert_eq!(parse("((a)) && !(b) && (c + d) < (e*2)").unwrap().to_string(), "a and not b and c + d < e * 2");
+}
+
+#[test]
 fn every_bundled_file_is_listed_loads_and_is_documented() {
     for (folder, listed) in [("presets", rules::bundled::PRESETS.0), ("stages", bundled::STAGES.0)] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
@@ -51,7 +64,7 @@ fn a_mistake_gives_its_line_its_cause_and_a_suggestion() {
         ("runs: \"at_post\"", "runs: \"remaining\"", "number where true or false is needed"),
         ("speed: \"speed\"", "speed: \"view_range\"", "needs metres a second but has metres"),
         ("name: \"waited\"", "name: \"gap\"", "already the name"),
-        ("format: 1", "format: 3", "newer Chaselab"),
+        ("format: 3", "format: 4", "newer Chaselab"),
     ];
     for (old, new, wanted) in mistakes {
         let (text, line) = guard_with(old, new);

@@ -105,7 +105,7 @@ pub fn random_steps(random: &mut Random) -> Preset {
                 (steps(random, 0, false), steps(random, 2, true), steps(random, 0, false));
         }
         // Some ask more questions than the limit allows.
-        preset.checked().ok()
+        crate::rules::Machine::compile(&preset).map(|machine| machine.preset).ok()
     };
     (0..200).find_map(attempt).unwrap()
 }

@@ -65,10 +65,16 @@ fn saved_otherwise(text: &str, remark: &str) -> Vec<Vec<u8>> {
         each_line(text, |line| format!("  \t{line} \n")).into(),
         utf16("\u{feff}", u16::to_le_bytes),
         utf16("\u{feff}", u16::to_be_bytes),
-        utf16("", u16::to_le_bytes),
         legacy(encoding_rs::SHIFT_JIS, "羊の庭　ステージ表"),
         legacy(encoding_rs::EUC_KR, "양의 정원"),
     ]
+}
+
+#[test]
+fn utf_16_with_no_mark_is_refused_with_its_cure() {
+    let bare = |name: &str| sample(name).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    assert!(crate::support::text::Text::decode(&bare("garden.txt")).unwrap_err().to_string().contains("as UTF-8"));
+    assert!(read_trace(&bare("guard.csv")).unwrap_err().to_string().contains("as UTF-8"));
 }
 
 #[test]

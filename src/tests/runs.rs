@@ -175,6 +175,27 @@ fn the_frozen_sample_of_each_format_opens_whole() {
 }
 
 #[test]
+fn the_frozen_samples_of_format_3_open_whole_and_play_as_they_did() {
+    let loaded = stage(fixture("frozen/stage_3.ron"));
+    let source = loaded.source.as_ref().unwrap();
+    assert_eq!((source.choices.pixels, loaded.chasers[0].starts_as_placed), (Some(32.0), true));
+    assert!(!loaded.preset_of(id(0)).source.as_ref().unwrap().is_stand_in());
+    let source = load::preset(&fixture("frozen/preset_3.ron")).unwrap().source.unwrap();
+    assert!(source.answers.enemy.is_some() && !source.places.is_empty());
+    let text = std::fs::read_to_string(fixture("frozen/recording_3.chase")).unwrap();
+    let recording = Recording::from_ron(&text).unwrap();
+    assert!(recording.last_tick() > 100 && ticks(&recording.run).all(|world| recording.matches(&world)));
+    assert_eq!(recording.to_ron(), text);
+}
+
+/// Or a saved import would be taken for one whose rules had been edited.
+#[test]
+fn a_preset_that_was_imported_in_format_2_is_still_known_as_it_was_read() {
+    let preset = load::preset(&fixture("frozen/preset_2_imported.ron")).unwrap();
+    assert!(preset.source.as_ref().unwrap().was_read_as(&preset.bare_rules()));
+}
+
+#[test]
 fn the_frozen_samples_of_format_2_open_whole_and_play_as_they_did() {
     let loaded = stage(fixture("frozen/stage_2_stealth.ron"));
     assert_eq!(

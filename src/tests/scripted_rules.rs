@@ -15,7 +15,7 @@ fn read(name: &str) -> Preset {
 
 fn beside_player(preset: Preset, metres: f32) -> Stage {
     let mut stage = with(field(), &[("round.seconds", 20.0)]);
-    stage.presets.insert("own".to_owned(), Arc::new(preset.in_least_format()));
+    stage.presets.insert("own".to_owned(), Arc::new(preset));
     add(&mut stage, "own", (metres, 0.0), 270.0);
     stage
 }
@@ -38,7 +38,7 @@ fn each_recipe_leaves_a_script_chasing_and_brings_in_no_flicker() {
         for recipe in Recipe::ALL.into_iter().filter(|recipe| !recipe.is_in(&machine)) {
             let about = format!("{} with {}", preset.name, recipe.name());
             assert_eq!(recipe.obstacle(&machine), None, "{about}");
-            let added = recipe.added_to(&machine).in_least_format();
+            let added = recipe.added_to(&machine);
             let found = check::preset(&added, &Default::default()).unwrap().findings;
             assert!(found.iter().all(|own| !own.is_cycle_error()), "{about}: {found:?}\n{}", added.to_ron());
             let end = ticks(&run(beside_player(added, 5.5))).last().unwrap();
@@ -163,7 +163,7 @@ fn rules_that_were_edited_in_the_lab_outlive_a_change_to_the_script() {
 #[test]
 fn saving_and_tuning_are_no_edit_of_a_scripts_rules() {
     for name in ["Porter.cs", "Watchman.cs", "moth.gd", "warden.gd"] {
-        let mut saved = Preset::from_ron(&read(name).in_least_format().to_ron()).unwrap();
+        let mut saved = Preset::from_ron(&read(name).to_ron()).unwrap();
         saved.params.iter_mut().for_each(|parameter| parameter.value += 1.0);
         assert!(saved.source.as_ref().unwrap().was_read_as(&saved.bare_rules()), "{name}");
     }

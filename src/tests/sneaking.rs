@@ -84,9 +84,13 @@ fn a_watch_across_the_only_way_is_proved_and_named_and_so_are_walls_and_the_cloc
     paint(&mut walled, 15..16, 0..3, Cell::Wall);
     let mut hunted = corridor();
     add(&mut hunted, "normal", (19.0, 0.0), 0.0);
-    for stage in
-        [walled, hunted, with(corridor(), &[("round.seconds", 5.0)]), with(corridor(), &[("player.speed", 0.0)])]
-    {
+    for stage in [
+        walled,
+        hunted,
+        with(corridor(), &[("round.seconds", 5.0), ("player.run_speed", 1.0)]),
+        with(corridor(), &[("round.seconds", 3.0)]),
+        with(corridor(), &[("player.speed", 0.0)]),
+    ] {
         assert_eq!(ask(stage).verdict(), Verdict::Impossible);
     }
     let empty = ask(corridor());
@@ -121,7 +125,14 @@ fn what_a_player_could_still_exploit_is_never_called_impossible() {
 #[test]
 fn a_route_creeps_past_ears_dashes_through_a_slow_meter_and_uses_a_hiding_place() {
     let creeping = ask(watched(r#"ears: (range: "3"),"#, "heard"));
-    assert!(creeping.route().unwrap().footsteps.windows(2).any(|pair| pair[1].1 && pair[0].0 != pair[1].0));
+    assert!(
+        creeping
+            .route()
+            .unwrap()
+            .footsteps
+            .windows(2)
+            .any(|pair| pair[1].1 == crate::world::sim::Stance::Crouching && pair[0].0 != pair[1].0)
+    );
     let meter = r#"meters: [(name: "doubt", when: "distance < 4", fill_time: "4", drain_time: "1")],"#;
     assert_eq!(ask(watched(meter, "doubt >= 1")).verdict(), Verdict::Possible);
     let mut eyed = watched(r#"eyes: (range: "14", angle: "170"),"#, "sight > 0");
@@ -173,6 +184,8 @@ fn brute_force_never_finds_a_way_where_none_was_proved_to_exist() {
         let mut stage = Stage::new("Small", grid, Vec2::new(0.5, -3.0));
         stage.goals.push(Goal { at: Vec2::new(13.5, -3.0), size: Vec2::ONE });
         (stage.round.seconds, stage.round.tick_rate, stage.player.control) = (9.0, 20.0, Control::Idle);
+        // The search of every key does not run.
+        stage.player.rules.run_speed = 1.0;
         for chaser in 0..1 + random.below(2) {
             add(
                 &mut stage,

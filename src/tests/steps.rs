@@ -194,16 +194,17 @@ fn a_wrong_step_is_refused_with_its_line_and_a_cure() {
 }
 
 #[test]
-fn a_preset_is_saved_in_the_oldest_format_that_can_say_it() {
+fn a_preset_is_saved_in_the_newest_format_and_read_alike_in_any() {
     for name in bundled::PRESETS.names() {
         let preset = bundled::preset(name).unwrap();
-        assert_eq!(Preset { format: 2, ..preset.clone() }.in_least_format().format, preset.format, "{name}");
+        assert!(preset.to_ron().starts_with("Preset(\n    format: 3,"), "{name}");
+        assert_eq!(Preset::from_ron(&preset.to_ron().replace("format: 3", "format: 1")).unwrap(), preset);
         assert_eq!(Preset::from_ron(&preset.to_ron()).unwrap(), preset);
     }
 }
 
 pub fn guard_with_every_recipe() -> Preset {
-    let add = |preset: Preset, recipe: Recipe| recipe.added_to(&Machine::compile(&preset).unwrap()).checked().unwrap();
+    let add = |preset: Preset, recipe: Recipe| recipe.added_to(&Machine::compile(&preset).unwrap());
     Recipe::ALL.into_iter().fold(bundled::preset("guard").unwrap(), add)
 }
 
@@ -221,7 +222,7 @@ fn recipes_go_on_any_chaser_that_has_room_and_bring_no_error() {
     let add = |preset: &Preset, recipe: Recipe| {
         let machine = Machine::compile(preset).unwrap();
         let is_wanted = recipe.obstacle(&machine).is_none() && !recipe.is_in(&machine);
-        let grown = is_wanted.then(|| recipe.added_to(&machine).checked().unwrap())?;
+        let grown = is_wanted.then(|| recipe.added_to(&machine))?;
         assert!(recipe.is_in(&Machine::compile(&grown).unwrap()), "{recipe:?} on {}", preset.name);
         Some(grown)
     };

@@ -5,6 +5,7 @@ use super::*;
 use crate::formats::export;
 use crate::formats::export::Format;
 use crate::rules;
+use crate::rules::Machine;
 use crate::rules::function::Function;
 use crate::rules::{Preset, Sense, Setting};
 use crate::run::link::{Listener, News};
@@ -39,20 +40,23 @@ fn play(folder: &TempDir, arguments: &[&str]) -> String {
     output_of(Command::new("mono").current_dir(folder).arg("game.exe").args(arguments))
 }
 
-/// What a game would tell a format-2 chaser before a frame.
+/// What a game would tell a briefed chaser before a frame.
 fn news(world: &World) -> String {
     let (chaser, player, rules) = (&world.chasers[0], &world.player, &world.tuning.player);
-    let Some(kit) = &chaser.body.kit else { return String::new() };
+    if !world.setup.machines[0].is_briefed {
+        return String::new();
+    }
+    let body = &chaser.body;
     let mut lines = vec![
-        format!("set thrown {}", kit.dice),
-        format!("set playerVisibility {}", kit.news.visibility),
-        format!("set isPlayerCrouching {}", u8::from(kit.news.is_player_crouching)),
+        format!("set thrown {}", body.dice),
+        format!("set playerVisibility {}", body.news.visibility),
+        format!("set isPlayerCrouching {}", u8::from(body.news.is_player_crouching)),
     ];
     let step =
         (player.stride.length() > 0.05 * world.dt).then(|| (player.pose.position, player.stance.loudness(rules)));
     let noises = world.noises.iter().filter(|noise| noise.age == 0.0).map(|noise| (noise.at, noise.loudness));
     lines.extend(noises.chain(step).map(|(at, loudness)| format!("noise {} {} {loudness}", at.x, at.y)));
-    lines.extend(kit.news.is_alerted.then(|| format!("shout {} {}", kit.alarm.x, kit.alarm.y)));
+    lines.extend(body.news.is_alerted.then(|| format!("shout {} {}", body.alarm.x, body.alarm.y)));
     lines.extend((chaser.senses[Sense::WasHit] != 0.0).then(|| format!("damage {}", rules.damage)));
     for (position, ally) in world.chasers.iter().skip(1).enumerate() {
         lines.push(format!("ally {position} {} {} {}", ally.position().x, ally.position().y, u8::from(!ally.is_down)));
@@ -134,16 +138,18 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
     for (line, world) in output.lines().zip(&all) {
         let (mut theirs, chaser): (Vec<f32>, _) =
             (line.split_whitespace().map(|word| word.parse().unwrap()).collect(), &world.chasers[0]);
-        let (kit, heading) = (chaser.body.kit(), theirs.remove(0));
+        let (body, heading) = (&chaser.body, theirs.remove(0));
         if let Some(next) = all
             .get(world.tick as usize + 1)
-            .filter(|_| heading >= 0.0 && machine.has_kit() && kit.orders.warp.is_none())
+            .filter(|_| heading >= 0.0 && machine.is_briefed && body.orders.warp.is_none())
         {
             let apart = (heading - next.chasers[0].heading() + 180.0).rem_euclid(360.0) - 180.0;
             assert!(apart.abs() < 0.5, "{script} at tick {} faces {apart} degrees off", world.tick);
         }
         shots += usize::from(
-            chaser.body.is_firing && !kit.is_stunned() && in_flight(world) < world.surroundings(id(0)).pool_size(),
+            chaser.body.is_firing
+                && !body.combat.is_stunned()
+                && in_flight(world) < world.surroundings(id(0)).pool_size(),
         );
         let range = world.surroundings(id(0)).setting(Setting::ShoutRange);
         let is_in_earshot = world
@@ -155,10 +161,11 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
             chaser.memory.state.index() as f32,
             chaser.body.agent.is_halted.into(),
             shots as f32,
-            chaser.top_speed(&world.tuning.chasers[0]) - if kit.is_stunned() { 0.0 } else { chaser.bonus_speed },
-            kit.orders.hurt.unwrap_or(0.0),
-            kit.orders.catches.into(),
-            (kit.orders.shout.is_some() && is_in_earshot).into(),
+            chaser.top_speed(&world.tuning.chasers[0])
+                - if body.combat.is_stunned() { 0.0 } else { chaser.bonus_speed },
+            body.orders.hurt.unwrap_or(0.0),
+            body.orders.catches.into(),
+            (body.orders.shout.is_some() && is_in_earshot).into(),
         ];
         ours.extend(chaser.body.destination().into_iter().flat_map(|point| point.to_array()));
         assert!(
@@ -173,7 +180,7 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
 
 fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
     let mut stage = with(
-        if preset.format == 1 { stage(name).with_only(id(0)) } else { stage(name) },
+        if !Machine::compile(&preset).unwrap().is_briefed { stage(name).with_only(id(0)) } else { stage(name) },
         &[
             ("round.catch", 0.0),
             ("round.seconds", seconds),
@@ -195,10 +202,11 @@ fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
         rules::bundled::PRESETS.names().map(|name| crate::rules::bundled::preset(name).unwrap()).collect();
     let folder = compiled(&presets, true);
     for preset in &presets {
-        let switches: usize = if preset.format == 1 { ["garden", "meadow"] } else { ["depot", "crypt"] }
-            .into_iter()
-            .map(|name| compare(&folder, &on_stage(name, preset, 50.0)))
-            .sum();
+        let switches: usize =
+            if !Machine::compile(&preset).unwrap().is_briefed { ["garden", "meadow"] } else { ["depot", "crypt"] }
+                .into_iter()
+                .map(|name| compare(&folder, &on_stage(name, preset, 50.0)))
+                .sum();
         assert!(switches > 0 || preset.states.len() == 1, "{}", preset.name);
     }
 }

@@ -4,6 +4,7 @@ mod kept_work;
 mod misreads;
 mod projects;
 mod sharing;
+mod slips;
 
 use serde_json::Value;
 use std::fs;
@@ -176,9 +177,13 @@ fn batches_sweeps_and_tuning_are_the_same_on_any_count_of_threads() {
         folder.read("out.csv").starts_with("speed,player.speed,rounds,caught,caught_low,caught_high,")
             && folder.read("out.csv").lines().count() == 7
     );
-    assert!((0.25..0.75).contains(
-        &folder.json(0, "batch out.ron --rounds 150 --seed 5000")["metrics"]["caught"]["mean"].as_f64().unwrap()
-    ));
+    assert!(
+        (0.25..0.75).contains(
+            &folder.json(0, "batch out.ron --seconds 15 --rounds 150 --seed 5000")["metrics"]["caught"]["mean"]
+                .as_f64()
+                .unwrap()
+        )
+    );
     assert_eq!(
         folder.json(1, "tune garden --seconds 2 --vary speed=1..2 --want score=500..600 --rounds 4 -o never.ron")["met"],
         false
@@ -287,6 +292,10 @@ fn every_command_and_sample_in_the_manual_works() {
     let (mut commands, mut samples) = (0, 0);
     for page in pages {
         let (folder, text) = (Folder::new(), fs::read_to_string(&page).unwrap());
+        fs::create_dir_all(folder.path("MyGame/Assets")).unwrap();
+        for file in project("tests/fixtures/projects/unity/several_carriers/Assets").read_dir().unwrap().flatten() {
+            fs::copy(file.path(), folder.path("MyGame/Assets").join(file.file_name())).unwrap();
+        }
         for block in text.split("```").skip(1).step_by(2) {
             if let Some((name, sample)) = block.strip_prefix("ron\n// ").and_then(|rest| rest.split_once('\n')) {
                 fs::write(folder.path(name), sample).unwrap();

@@ -1,5 +1,6 @@
 //! Transitions, numbers and single tests, in the designer's words. Each sense brings its own.
 
+use crate::rules::Sense;
 use crate::rules::brain::Scope;
 use crate::rules::condition::{Condition, Dialect, Number, Readings, Relation, Slot};
 use crate::rules::function::{Kind, filled};
@@ -190,7 +191,7 @@ pub fn short_condition(machine: &Machine, edge: EdgeId) -> String {
         Condition::Always(false) => "no condition yet".to_owned(),
         when => {
             // Waiting for a path is a precaution, and no part of the reason.
-            let precaution = format!("not {} and ", spaced(&Topic::StalePath.names()));
+            let precaution = format!("not {} and ", spaced(Sense::PathPending.name()));
             when.spell(&Plain(machine))
                 .replace(&precaution, "")
                 .replace("<=", "≤")

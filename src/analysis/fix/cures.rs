@@ -256,7 +256,7 @@ impl Judge<'_> {
 
     /// With its rank. `effort` is what the change counts for by itself.
     fn confirm(&self, Candidate { title, preset, cost, .. }: &Candidate, effort: f32) -> Option<(f32, Cure)> {
-        let preset = &preset.clone().checked().ok()?;
+        Machine::compile(preset).ok()?;
         let after =
             self.faulty.examine(preset, &self.before.probes, &|finding| !self.is_bearable(finding), self.job).ok()?;
         if self.job.is_cancelled() || !after.findings.iter().all(|finding| self.is_bearable(finding)) {

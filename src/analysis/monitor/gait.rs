@@ -40,7 +40,7 @@ struct Spell {
 #[inline]
 fn gait_of(chaser: &Chaser) -> Gait {
     let body = &chaser.body;
-    let speed = body.kit.as_ref().and_then(|kit| kit.own_speed).map(|speed| (speed * 10.0) as i32);
+    let speed = body.own_speed.map(|speed| (speed * 10.0) as i32);
     let is_going = !body.agent.is_halted && speed != Some(0) && body.destination().is_some();
     body.target.filter(|_| is_going).map(|target| (target, speed))
 }

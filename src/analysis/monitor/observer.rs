@@ -13,7 +13,7 @@ use crate::analysis::verify::lap::FAST_SECONDS;
 use crate::rules::leaves::starts_chase;
 use crate::rules::{EdgeId, Machine, Target};
 use crate::run::Observer;
-use crate::world::sim::{Body, Chaser, Kit, World};
+use crate::world::sim::{Body, Chaser, World};
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 use index_vec::IndexVec;
@@ -71,7 +71,7 @@ impl Orders {
             is_halted: body.agent.is_halted,
             waypoint: body.waypoint,
             destination: body.destination(),
-            own_speed: body.kit.as_ref().and_then(|kit| kit.own_speed),
+            own_speed: body.own_speed,
         }
     }
 
@@ -80,6 +80,7 @@ impl Orders {
     fn stand_for(&self, body: &Body) -> bool {
         self.is_halted == body.agent.is_halted
             && self.waypoint == body.waypoint
+            && self.own_speed == body.own_speed
             && if matches!((self.target, body.target), (Some(Target::Player), Some(Target::Player))) {
                 self.destination.is_some() == body.has_destination()
             } else {
@@ -92,9 +93,7 @@ impl History {
     /// Most chasers, on most ticks, go on as they were and give the detectors nothing new.
     #[inline(always)]
     fn is_quiet(&self, Chaser { switches, body, memory, .. }: &Chaser) -> bool {
-        let is_kit_quiet =
-            |kit: &Kit| kit.own_speed == self.orders.own_speed && memory.spoilt.is_none() && !self.is_striker;
-        switches.is_empty() && body.kit.as_deref().is_none_or(is_kit_quiet) && self.orders.stand_for(body)
+        switches.is_empty() && memory.spoilt.is_none() && !self.is_striker && self.orders.stand_for(body)
     }
 }
 
@@ -144,8 +143,7 @@ impl Monitor {
         for &edge in &chaser.switches {
             self.on_switch(world, index, edge);
         }
-        if chaser.body.kit.is_some()
-            && let Some(spoilt) = chaser.memory.spoilt
+        if let Some(spoilt) = chaser.memory.spoilt
             && (chaser.remembered.spoilt.is_none() || world.tick == 0)
         {
             self.report(world, index, bad_sum(&world.setup.machines[index], spoilt), 0.0);

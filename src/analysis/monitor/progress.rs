@@ -3,8 +3,9 @@
 use super::stuck::diagnose;
 use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::rules::Sense;
 use crate::rules::leaves::starts_chase;
-use crate::rules::sense::{Shape, Topic};
+use crate::rules::sense::Shape;
 use crate::rules::{EdgeId, Target};
 use crate::support::words::{number, rounded};
 use crate::world::sim::World;
@@ -160,7 +161,7 @@ fn skipped(world: &World, index: ChaserId, waypoint: usize, remaining: f32) -> O
         waypoint + 1,
         rounded(away, 1),
         number(remaining),
-        Topic::StalePath.names(),
+        Sense::PathPending.name(),
     );
     (away > remaining + 1.0)
         .then(|| Finding { at: Some(point), ..Finding::new(Cause::Skipped, Severity::Error, message) })

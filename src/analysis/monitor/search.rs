@@ -8,7 +8,8 @@ use super::observer::Monitor;
 use crate::analysis::finding::{Cause, Finding, Severity, merge};
 use crate::analysis::overlay::thresholds::reach;
 use crate::analysis::probe::{ALONE, Act, Probe};
-use crate::rules::sense::{Shape, Topic};
+use crate::rules::Sense;
+use crate::rules::sense::Topic;
 use crate::rules::{Machine, Preset};
 use crate::support::error::Result;
 use crate::support::job::Job;
@@ -255,8 +256,8 @@ pub fn try_in_the_open(preset: &Preset, job: &Job) -> Result<Search> {
 /// The finding as it shows on the stage, if a player can be put where its witness wants one.
 pub fn place_witness(setup: &Setup, chaser: ChaserId, finding: &Finding, job: &Job) -> Option<Finding> {
     let (alone, senses) = (setup.varied(setup.stage.with_only(chaser)).ok()?, finding.witness.as_ref()?.last_senses());
-    let (own, range) = (&alone.stage.chasers[ALONE], senses.of_shape(Shape::RANGE));
-    let aside = senses.of_shape(Shape::Cone);
+    let (own, range) = (&alone.stage.chasers[ALONE], senses[Sense::Distance]);
+    let aside = senses[Sense::Angle];
     let bearings = [aside, -aside].into_iter().chain((1..12).map(|step| 30.0 * step as f32));
     let exact = bearings.map(|bearing| own.at + math::direction(own.heading + bearing) * range);
     let places =

@@ -52,7 +52,7 @@ impl StallWatch {
     pub fn look(&mut self, world: &World, index: ChaserId) -> Option<Finding> {
         let chaser = &world.chasers[index];
         let stand = self.stand.filter(|(at, ..)| {
-            at.distance_squared(chaser.position()) < METRES * METRES && !chaser.body.kit().is_stunned()
+            at.distance_squared(chaser.position()) < METRES * METRES && !chaser.body.combat.is_stunned()
         });
         let (_, tick, time, is_done) =
             self.stand.insert(stand.unwrap_or((chaser.position(), world.tick, world.time, false)));
@@ -132,7 +132,7 @@ impl Stall<'_> {
         let is_beside = self.chaser.player_distance < 2.0 && !self.world.is_player_hidden_from(self.index);
         (is_beside && self.machine.states[self.chaser.memory.state].attacks).then_some(())?;
         let mut ready = self.machine.senses_with_player(self.chaser.senses, true);
-        for sense in Sense::about(Topic::Pace) {
+        for sense in Sense::ALL.into_iter().filter(|sense| sense.topic() == Topic::Pace) {
             ready[sense] = sense.declaration().usual;
         }
         let message = format!(
@@ -175,7 +175,7 @@ impl Stall<'_> {
     /// A flag that the chase cut across is all that keeps it from its next waypoint.
     fn latched(&self) -> Diagnosis {
         let Chaser { memory, senses, body, .. } = self.chaser;
-        (self.watch.has_chased && body.target == Some(Target::Waypoint) && !body.kit().is_route_done).then_some(())?;
+        (self.watch.has_chased && body.target == Some(Target::Waypoint) && !body.is_route_done).then_some(())?;
         let (_, flag) = self.machine.preset.flags.iter_enumerated().find(|(flag, _)| {
             let cleared = Memory { flags: memory.flags & !(1 << flag.raw()), ..*memory };
             cleared.flags != memory.flags && self.hold_from(cleared, *senses).iter().any(|tick| tick.deeds.moves_on)
@@ -191,7 +191,7 @@ impl Stall<'_> {
     fn off_route(&self) -> Diagnosis {
         let (body, route) = (&self.chaser.body, self.world.setup.stage.route_of(self.index));
         let advances = |action: &Action| action.kind() == Kind::Advances(Target::Waypoint);
-        let waypoint = *route.get(body.waypoint).filter(|_| route.len() > 1 && !body.kit().is_route_done)?;
+        let waypoint = *route.get(body.waypoint).filter(|_| route.len() > 1 && !body.is_route_done)?;
         // One that is on its way there, or there already, is looked into as stuck.
         let is_bound_there =
             body.destination() == Some(waypoint) && !body.is_halted() || waypoint.distance(body.position()) < METRES;

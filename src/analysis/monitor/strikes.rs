@@ -26,16 +26,18 @@ pub(super) struct StrikeWatch {
 impl StrikeWatch {
     pub fn on_tick(&mut self, world: &World, index: ChaserId, walked: f32) -> Option<Finding> {
         let (chaser, machine) = (&world.chasers[index], &*world.setup.machines[index]);
-        let kit = chaser.body.kit();
-        self.has_landed |= kit.orders.hurt.is_some() || kit.orders.catches || chaser.body.is_firing;
+        let body = &chaser.body;
+        self.has_landed |= body.orders.hurt.is_some() || body.orders.catches || chaser.body.is_firing;
         if self.has_landed
-            || self.winding_since.is_none() && chaser.player_distance > NEAR_METRES && kit.wind_up_left.is_none()
+            || self.winding_since.is_none()
+                && chaser.player_distance > NEAR_METRES
+                && body.combat.wind_up_left.is_none()
         {
             return None;
         }
         let (has_strike, now) = (machine.needs(Part::Strike), Mark::now(world, index, walked));
         let is_winding = match has_strike {
-            true => kit.wind_up_left.is_some() && kit.blow.is_none_or(|(age, _)| age > 0.0),
+            true => body.combat.wind_up_left.is_some() && body.combat.blow.is_none_or(|(age, _)| age > 0.0),
             false => {
                 (chaser.body.is_halted() || chaser.body.destination().is_none())
                     && !machine.needs(Part::Gun)
@@ -49,7 +51,7 @@ impl StrikeWatch {
         let start = self
             .winding_since
             .take()
-            .filter(|start| !kit.is_stunned() && (has_strike || now.time - start.time >= LEAST_SECONDS))?;
+            .filter(|start| !body.combat.is_stunned() && (has_strike || now.time - start.time >= LEAST_SECONDS))?;
         // Getting out of the way in time is what a wind-up is for, so only a player slower than the chaser counts.
         let pace = (now.walked - start.walked) / (now.time - start.time).max(1e-3) as f32;
         let top = world.tuning.chasers[index].motor.speeds.iter().fold(0.0_f32, |top, speed| top.max(*speed));

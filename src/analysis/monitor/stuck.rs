@@ -6,10 +6,10 @@
 use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::Cause;
 use crate::analysis::verify::held::{Mind, Model};
+use crate::rules::Sense;
 use crate::rules::condition::Slot;
 use crate::rules::effect::Kind;
 use crate::rules::leaves::leaves;
-use crate::rules::sense::Topic;
 use crate::rules::step::Branch;
 use crate::rules::{Senses, Target};
 use crate::support::words::{number, rounded};
@@ -51,7 +51,7 @@ pub(super) fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: 
         let message = format!(
             "It cannot reach {name}. {how}: it stops {} m short and never arrives. Open a way, move the point, or leave on {}.",
             rounded(short_by, 1),
-            Topic::DeadEnd.names()
+            Sense::PathPartial.name()
         );
         return Some((Cause::Unreachable, message));
     }

@@ -1,8 +1,8 @@
 //! What a chaser senses and intends, as shapes that carry a meaning and no colour.
 
 mod attention;
+mod of_body;
 mod of_chaser;
-mod of_kit;
 mod shapes;
 pub mod thresholds;
 

@@ -2,7 +2,7 @@
 
 use super::shapes::{Layer, Overlay, Shape};
 use super::thresholds::{Role, Threshold};
-use super::{of_kit, thresholds};
+use super::{of_body, thresholds};
 use crate::analysis::verify::Band;
 use crate::rules::condition::{Number, Slot};
 use crate::rules::function::Function;
@@ -177,13 +177,11 @@ pub fn overlays(world: &World, index: ChaserId, thresholds: &[Threshold], bands:
     if let Some(other) = world.hindrance(index) {
         add(Layer::Path, Shape::Gauge { outline: vec![at, world.chasers[other].position()], holds: false }, Vec::new());
     }
-    if machine.has_kit() {
-        let rim = |half: f32, reach: f32, needs_sight: bool| {
-            let half = half.min(180.0);
-            fan(-half, half, reach.min(widest), needs_sight).map(|(direction, reach)| at + direction * reach).collect()
-        };
-        overlays.extend(of_kit::overlays(world, index, &rim));
-    }
+    let rim = |half: f32, reach: f32, needs_sight: bool| {
+        let half = half.min(180.0);
+        fan(-half, half, reach.min(widest), needs_sight).map(|(direction, reach)| at + direction * reach).collect()
+    };
+    overlays.extend(of_body::overlays(world, index, &rim));
     overlays
 }
 

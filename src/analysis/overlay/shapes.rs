@@ -155,7 +155,9 @@ impl Layer {
             Self::Roam => machine.needs(Part::Roam),
             Self::Timers => {
                 !machine.timers.is_empty()
-                    || machine.has_kit()
+                    || !machine.numbers.is_empty()
+                    || machine.needs(Part::Vitals)
+                    || machine.actions.contains(&crate::rules::Action::Stun)
                     || machine.reads(|sense| sense.shape() == sense::Shape::Clock)
             }
             Self::Bullets => machine.needs(Part::Gun) || setup.stage.player.rules.armed != 0.0,

@@ -84,6 +84,22 @@ fn find_route(undisturbed: &Undisturbed, watch: &mut Watch, risks_meters: bool, 
     None
 }
 
+/// It is planned for a player who walks as fast and as loudly as this one runs, and then played as it really is.
+fn find_running_route(undisturbed: &Undisturbed, job: &Job) -> Option<Route> {
+    let mut stage = undisturbed.setup.stage.clone();
+    let rules = &mut stage.player.rules;
+    (rules.run_speed > 1.0).then_some(())?;
+    rules.speed *= rules.run_speed;
+    rules.crouch_speed /= rules.run_speed;
+    rules.step_noise = rules.run_noise;
+    let runner = Undisturbed::play(&undisturbed.setup.varied(stage).ok()?, job);
+    let mut footsteps = find_route(&runner, &mut Watch::new(&runner, 1.0, job), false, job)?.footsteps.to_vec();
+    for (_, stance) in footsteps.iter_mut().filter(|(_, stance)| *stance == Stance::Upright) {
+        *stance = Stance::Running;
+    }
+    Route::confirm(undisturbed, &footsteps, None, job).ok()
+}
+
 /// What the map and the clock settle, whatever the chasers do.
 fn out_of_reach(setup: &Setup) -> Option<Answer> {
     let (stage, nav) = (&setup.stage, &*setup.nav);
@@ -122,6 +138,7 @@ impl Sneak {
             .or_else(|| {
                 find_route(&undisturbed, &mut Watch::new(&undisturbed, 2.0, job), false, job).map(Answer::Route)
             })
+            .or_else(|| find_running_route(&undisturbed, job).map(Answer::Route))
             .unwrap_or_else(|| {
                 let doubts = barrier::doubts(&setup, &watch).into_iter_enumerated();
                 Answer::Open(doubts.filter_map(|(id, doubt)| Some((id, doubt?))).collect())
@@ -203,7 +220,7 @@ fn bot_route(run: &Run, seed: u64, job: &Job) -> Option<Vec<Footstep>> {
             return None;
         }
         run.step(&mut world);
-        footsteps.push((world.player.pose.position, world.player.stance == Stance::Crouching));
+        footsteps.push((world.player.pose.position, world.player.stance));
     }
     (world.outcome == Some(Outcome::Escaped)).then_some(footsteps)
 }

@@ -12,7 +12,7 @@ use crate::rules::function::Function;
 use crate::rules::gauge::Gauge;
 use crate::rules::leaves::leaves;
 use crate::rules::sense::Topic;
-use crate::rules::{Machine, Target};
+use crate::rules::{Machine, Sense, Target};
 use crate::support::job::Job;
 use crate::support::math;
 use crate::world::sim::{Pose, Presence, Setup, Stance, Vigil, World};
@@ -44,11 +44,9 @@ pub struct Barrier {
     pub noticed_by: Option<f32>,
 }
 
-/// Only a stage that has stealth in it is taken to have a player who can run.
 pub fn top_speed(setup: &Setup) -> f32 {
     let rules = &setup.stage.player.rules;
-    let has_stances = setup.has_kits || rules.has_stealth_values();
-    rules.speed * if has_stances { rules.run_speed.max(rules.crouch_speed).max(1.0) } else { 1.0 }
+    rules.speed * rules.run_speed.max(rules.crouch_speed).max(1.0)
 }
 
 pub fn doubts(setup: &Setup, watch: &Watch) -> IndexVec<ChaserId, Option<Doubt>> {
@@ -74,8 +72,7 @@ pub fn doubts(setup: &Setup, watch: &Watch) -> IndexVec<ChaserId, Option<Doubt>>
     let mut doubts: IndexVec<ChaserId, Option<Doubt>> = setup.machines.iter_enumerated().map(own).collect();
     if doubts.iter().any(Option::is_some) {
         for (id, doubt) in doubts.iter_mut_enumerated() {
-            let heeds_others =
-                setup.has_kits && (reads(id, Topic::Event) || setup.machines[id].targets.contains(&Target::Ally));
+            let heeds_others = setup.machines[id].senses.contains(&Sense::Alerted) || setup.machines[id].names_ally;
             *doubt = doubt.or((heeds_others || stage.round.avoidance != 0.0).then_some(Doubt::Company));
         }
     }
@@ -137,7 +134,7 @@ pub fn prove(undisturbed: &Undisturbed, watch: &Watch, spacing: f32, looks_every
     let metres_a_tick = (top_speed(setup) / stage.round.tick_rate).max(1e-6);
     let ticks = ((spacing * looks_every as f32 / metres_a_tick) as u32).clamp(1, stage.round.tick_rate as u32);
     let spreads = (ticks as f32 * metres_a_tick / spacing).ceil() as u32;
-    let stances = &[Stance::Crouching, Stance::Upright][usize::from(!setup.has_kits)..];
+    let stances = &[Stance::Crouching, Stance::Upright][usize::from(!setup.has_briefings)..];
     let mut could_be = vec![false; lattice.count()];
     could_be[lattice.square_at(start)] = true;
     let (mut reached, mut closers) = (could_be.clone(), vec![None; lattice.count()]);

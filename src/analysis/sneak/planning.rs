@@ -39,8 +39,9 @@ impl Planner {
         let (stage, lattice, ground) = (&setup.stage, &watch.lattice, &setup.nav.ground);
         let rules = &stage.player.rules;
         let mut steps = Vec::new();
-        for footing in
-            [Footing::Waiting, Footing::Walking, Footing::Creeping].into_iter().take(2 + usize::from(setup.has_kits))
+        for footing in [Footing::Waiting, Footing::Walking, Footing::Creeping]
+            .into_iter()
+            .take(2 + usize::from(setup.has_briefings))
         {
             let share = if footing == Footing::Waiting { 0.0 } else { footing.stance(setup).speed(rules).min(1.0) };
             let metres = share * rules.speed * watch.ticks_a_step as f32 / stage.round.tick_rate;

@@ -15,8 +15,8 @@ use std::sync::atomic::Ordering::Relaxed;
 const SECONDS_A_TRY: f32 = 0.1;
 const SHORTEST_WAIT_SECONDS: f32 = 0.5;
 
-/// Where to be after one tick, and whether crouched.
-pub type Footstep = (Vec2, bool);
+/// Where to be after one tick, and in which stance.
+pub type Footstep = (Vec2, Stance);
 
 #[derive(Clone, Debug)]
 pub struct Route {
@@ -44,15 +44,20 @@ pub struct Wait {
     pub seconds: f32,
 }
 
-fn input((to, crouch): Footstep) -> Input {
-    Input { steer: Steer::WalkTo(to), crouch, ..Input::default() }
+fn input((to, stance): Footstep) -> Input {
+    Input {
+        steer: Steer::WalkTo(to),
+        crouch: stance == Stance::Crouching,
+        run: stance == Stance::Running,
+        ..Input::default()
+    }
 }
 
 pub fn footsteps(setup: &Setup, way: &[(Vec2, Footing)], ticks_a_step: u32) -> Vec<Footstep> {
     let (mut from, mut all) = (setup.nav.ground.snap(setup.stage.player.at), Vec::new());
     for &(to, footing) in way {
-        let crouches = footing.stance(setup) == Stance::Crouching;
-        all.extend((1..=ticks_a_step).map(|tick| (from + (to - from) * (tick as f32 / ticks_a_step as f32), crouches)));
+        let stance = footing.stance(setup);
+        all.extend((1..=ticks_a_step).map(|tick| (from + (to - from) * (tick as f32 / ticks_a_step as f32), stance)));
         from = to;
     }
     all
@@ -71,7 +76,7 @@ fn play(
     let first = world.player.pose.position;
     let footstep = |tick: u32| match usize::try_from(tick as i32 - late) {
         Ok(index) => footsteps[index.min(footsteps.len() - 1)],
-        Err(_) => (first, undisturbed.setup.has_kits),
+        Err(_) => (first, Footing::Waiting.stance(&undisturbed.setup)),
     };
     if late < 0 {
         world.player.pose.position = footsteps[(late.unsigned_abs() as usize).min(footsteps.len()) - 1].0;
@@ -170,6 +175,10 @@ impl Route {
         // So that it is not taken for a round that a person is still playing.
         inputs.push((self.footsteps.len() as u32, Input::default()));
         Run { script: Script { inputs, ..Script::default() }, ..Run::new(self.setup.clone()) }
+    }
+
+    pub fn has_running(&self) -> bool {
+        self.footsteps.iter().any(|(_, stance)| *stance == Stance::Running)
     }
 
     pub fn waits(&self) -> Vec<Wait> {

@@ -34,7 +34,7 @@ pub enum Footing {
 
 impl Footing {
     pub fn stance(self, setup: &Setup) -> Stance {
-        if self == Self::Walking || !setup.has_kits { Stance::Upright } else { Stance::Crouching }
+        if self == Self::Walking || !setup.has_briefings { Stance::Upright } else { Stance::Crouching }
     }
 }
 
@@ -178,7 +178,7 @@ impl Watch {
         }
         let ticks_a_step = (SQUARES_A_STEP * spacing / speed * rate).ceil().max(1.0) as u32;
         let traces = undisturbed.wariness.iter().map(|_| Traces::default()).collect();
-        let footings = if setup.has_kits { 3 } else { 1 };
+        let footings = if setup.has_briefings { 3 } else { 1 };
         let mut watch = Self { lattice, stands, ticks_a_step, levels: vec![Vec::new(); footings], traces };
         for (steps, traces) in pool::map(undisturbed.starts.len(), |chunk| watch.chunk(undisturbed, chunk, job)) {
             for step in steps {

@@ -169,8 +169,12 @@ impl Sneak {
             ),
             None => "Any later, and the round ends first.".to_owned(),
         };
+        let pace = if route.has_running() { " at a run" } else { "" };
         vec![
-            format!("A route of {} s, with {waiting}, was played and nobody noticed.", rounded(route.seconds(), 1)),
+            format!(
+                "A route of {} s{pace}, with {waiting}, was played and nobody noticed.",
+                rounded(route.seconds(), 1)
+            ),
             format!("It may run {} s early or late. {tightest}", rounded(route.slack, 2)),
         ]
     }

@@ -4,7 +4,6 @@ use super::cores::Suspect;
 use super::held::{HeldTick, Hold, Model};
 use super::lap::{FAST_SECONDS, Lap, faulty_laps};
 use super::tour::Tour;
-use crate::rules::sense::Shape;
 use crate::rules::{Sense, Senses};
 use crate::run::Witness;
 
@@ -74,7 +73,7 @@ pub fn confirm(model: &Model<'_>, tour: &Tour, suspect: &Suspect) -> Result<Conf
 
 /// The player's way from one range to another, a tick for each leg.
 fn run_up(model: &Model<'_>, from: &Senses, to: &Senses) -> Vec<(Senses, u32)> {
-    let range = |senses: &Senses| Sense::shaped(Shape::RANGE).map_or(0.0, |sense| senses[sense]);
+    let range = |senses: &Senses| senses[Sense::Distance];
     // A player who was far off could as well have been just out of range.
     let gap = (range(from) - range(to)).clamp(-60.0, 0.0);
     let ticks = (gap.abs() / SPRINT / model.dt) as u32;

@@ -3,10 +3,12 @@
 mod mirror;
 pub mod recovery;
 mod results;
+mod sharing;
 mod store;
 mod watcher;
 
 pub use mirror::Mirror;
 pub use results::save_results;
+pub use sharing::Sharing;
 pub use store::{DiskChange, Files};
 pub use watcher::Watcher;

@@ -3,10 +3,11 @@
 use crate::app::task::{Task, Waker};
 use crate::formats::load::Loaded;
 use crate::rules;
-use crate::support::error::{Result, check_format};
+use crate::support::error::Result;
 use crate::support::inputs::Content;
 use crate::support::saving::{OldFile, Written};
 use crate::support::text::Text;
+use crate::support::version::Version;
 use crate::support::{files, ron_layout, ron_text, saving};
 use crate::world::stage::Stage;
 use crate::world::stage::native::StageFile;
@@ -17,17 +18,15 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
-const FORMAT: u32 = 2;
 const PAUSE: Duration = Duration::from_millis(700);
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Recovery")]
 struct RecoveryFile {
-    format: u32,
+    format: Version<2>,
     path: Option<PathBuf>,
     preset_files: BTreeMap<String, PathBuf>,
     stage: StageFile,
-    /// Only in format 2.
     #[serde(default)]
     on_disk: Option<StageFile>,
 }
@@ -35,28 +34,27 @@ struct RecoveryFile {
 /// Unsaved work, and the files that it belongs to.
 pub struct Unsaved {
     pub loaded: Loaded,
-    /// What those files held, by which a change to them since is known. A format-1 copy does not say.
+    /// What those files held, by which a change to them since is known. The oldest copies do not say.
     pub on_disk: Option<Stage>,
 }
 
 impl Unsaved {
     pub fn read(copy: &Path) -> Result<Self> {
         let load = |file: RecoveryFile| {
-            check_format(file.format, FORMAT)?;
             let stage = file.stage.into_stage(&mut rules::bundled::preset)?;
             Ok(Self {
                 loaded: Loaded { stage, path: file.path, preset_files: file.preset_files, warnings: Vec::new() },
                 on_disk: file.on_disk.map(|stage| stage.into_stage(&mut rules::bundled::preset)).transpose()?,
             })
         };
-        ron_text::read(&Text::peek(copy)?.content, FORMAT, load).map_err(|error| error.in_file(copy.display()))
+        ron_text::read(&Text::peek(copy)?.content, load).map_err(|error| error.in_file(copy.display()))
     }
 
     fn to_ron(&self) -> String {
         let whole = |stage: &Stage| StageFile::new(stage, |_, _| true);
         let Loaded { stage, path, preset_files, .. } = self.loaded.clone();
         let file = RecoveryFile {
-            format: FORMAT,
+            format: Version,
             path,
             preset_files,
             stage: whole(&stage),

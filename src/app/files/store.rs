@@ -81,7 +81,7 @@ impl Files {
             self.on_disk = on_disk.clone();
             return self.check_disk(document);
         }
-        // A format-1 copy leaves only the dates to go by.
+        // A copy that does not say leaves only the dates to go by.
         let now = self.read_disk(document.stage())?.stage;
         let date = |path: &Path| stamp(path).map(|(date, _)| date);
         let is_newer = self.all().any(|file| date(file) >= date(copy));
@@ -178,17 +178,28 @@ impl Files {
         save().map(|written| Written { copy: copy.or(written.copy), ..written })
     }
 
+    /// A file that is broken is being edited elsewhere, so it counts as what it last held.
+    pub fn preset_on_disk(&self, key: &str) -> Option<Arc<Preset>> {
+        let file = self.preset_files.get(key)?;
+        load::preset(file)
+            .ok()
+            .map(Arc::new)
+            .or_else(|| self.on_disk.presets.get(key).filter(|_| file.exists()).cloned())
+    }
+
+    /// The keys and files of those that saving the stage would write.
+    pub fn changed_presets(&self, stage: &Stage) -> impl Iterator<Item = (&String, &PathBuf)> {
+        let is_changed = move |key: &String| stage.presets.get(key) != self.preset_on_disk(key).as_ref();
+        self.preset_files.iter().filter(move |(key, _)| !stage.users_of(key).is_empty() && is_changed(key))
+    }
+
     /// Saves the stage, and the changed presets that have files of their own. Unless the file can hold all of
     /// it, which `is_whole` says, it stays unsaved and the file does not become its own.
     pub fn save_stage(&mut self, document: &mut Document, path: &Path, is_whole: bool) -> Result<Vec<Written>> {
         inputs::check_output(path, Content::Stage)?;
         let (stage, mut written) = (document.stage(), Vec::new());
-        for (key, file) in self.preset_files.iter().filter(|(key, _)| is_whole && !stage.users_of(key).is_empty()) {
-            // A file that is broken is being edited elsewhere, so it counts as what it last held.
-            let last_held = || self.on_disk.presets.get(key).filter(|_| file.exists()).cloned();
-            if stage.presets.get(key).cloned() != load::preset(file).ok().map(Arc::new).or_else(last_held) {
-                written.push(self.save_over(file, || save::preset(file, &stage.presets[key], None))?);
-            }
+        for (key, file) in self.changed_presets(stage).filter(|_| is_whole) {
+            written.push(self.save_over(file, || save::preset(file, &stage.presets[key], Some(file)))?);
         }
         written.push(self.save_over(path, || save::stage(path, stage, &self.preset_files, self.path.as_deref()))?);
         if is_whole {

@@ -7,10 +7,11 @@ use crate::analysis::balance::sweep::Sweep;
 use crate::analysis::balance::trial::{Dial, Trial, dialled};
 use crate::analysis::balance::tune::{Outcome, Tuned, Want};
 use crate::rules::bundled;
-use crate::support::error::{Error, Result, check_format};
+use crate::support::error::{Error, Result};
 use crate::support::inputs::Content;
 use crate::support::saving::OldFile;
 use crate::support::text::Text;
+use crate::support::version::Version;
 use crate::support::words::file_name;
 use crate::support::{files, ron_layout, ron_text, saving};
 use crate::world::sim::Setup;
@@ -21,15 +22,12 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-const FORMAT: u32 = 2;
-
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Results")]
 struct ResultsFile {
-    format: u32,
+    format: Version<2>,
     tuned: Option<KeptTunings>,
     difficulties: Option<KeptTunings>,
-    /// Format 1 has none of the rest.
     #[serde(default)]
     batch: Option<KeptBatch>,
     #[serde(default)]
@@ -275,7 +273,7 @@ impl Balance {
         }
         let path = path_for(home, &open.stage);
         let file = ResultsFile {
-            format: FORMAT,
+            format: Version,
             tuned: self.tuned.as_ref().map(KeptTunings::of),
             difficulties: self.difficulties.as_ref().map(KeptTunings::of),
             batch: self.batch.as_ref().map(KeptBatch::of),
@@ -285,7 +283,6 @@ impl Balance {
         };
         // What is there may be another stage's of the same name, or a newer version's.
         let has_our_map = |old: ResultsFile| {
-            check_format(old.format, FORMAT)?;
             let stages = [
                 old.tuned.map(|own| own.stage),
                 old.difficulties.map(|own| own.stage),
@@ -294,8 +291,7 @@ impl Balance {
             ];
             Ok(stages.into_iter().flatten().any(|kept| matches!(stage_like(kept, open), Ok(Some(_)))))
         };
-        let is_ours =
-            Text::peek(&path).and_then(|text| ron_text::read(&text.content, FORMAT, has_our_map)).unwrap_or(false);
+        let is_ours = Text::peek(&path).and_then(|text| ron_text::read(&text.content, has_our_map)).unwrap_or(false);
         files::make_folder(files::folder_of(&path))
             .and_then(|()| {
                 saving::write(&path, Content::Other, ron_layout::write("Results", &file), OldFile::keep_if(!is_ours))
@@ -309,7 +305,6 @@ impl Balance {
         let (path, mut balance) = (path_for(home, &open.stage), Self::default());
         if path.is_file() {
             let recall = |file: ResultsFile| {
-                check_format(file.format, FORMAT)?;
                 let measured = |kept: Option<KeptTunings>| kept.map_or(Ok(None), |kept| kept.into_measured(open));
                 (balance.tuned, balance.difficulties) = (measured(file.tuned)?, measured(file.difficulties)?);
                 let batch = |kept: Option<KeptBatch>| kept.map_or(Ok(None), |kept| kept.into_measured(open));
@@ -318,7 +313,7 @@ impl Balance {
                 balance.sweep = file.sweep.map_or(Ok(None), |kept| kept.into_measured(open))?;
                 Ok(())
             };
-            let recalled = Text::peek(&path).and_then(|text| ron_text::read(&text.content, FORMAT, recall));
+            let recalled = Text::peek(&path).and_then(|text| ron_text::read(&text.content, recall));
             recalled.map_err(|error| error.in_file(path.display()))?;
         }
         Ok(balance)

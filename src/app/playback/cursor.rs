@@ -38,6 +38,8 @@ pub struct Playback {
     pub(super) carry: f64,
     /// The last tick that a person played, while the player is still theirs. Nothing is played ahead of that.
     pub(super) hand_end: Option<u32>,
+    /// The person's last input that a recording holds.
+    recorded_input: Option<(u32, Input)>,
     /// Whether the player's recorded moves have been played against changed chasers.
     pub is_replayed_blind: bool,
     /// Whether an edit made while paused is timed too, instead of applying from the start.
@@ -76,6 +78,7 @@ impl Playback {
             speed: 1.0,
             carry: 0.0,
             hand_end: None,
+            recorded_input: None,
             is_replayed_blind: false,
             edits_from_cursor: false,
             looped: None,
@@ -130,6 +133,18 @@ impl Playback {
         self.show(recording.run.clone());
         self.hand_end = self.is_by_hand().then_some(recording.last_tick());
         self.expected = Some(recording);
+        self.note_recorded();
+    }
+
+    pub fn note_recorded(&mut self) {
+        self.recorded_input = self.run().script.inputs.last().copied();
+    }
+
+    /// Whether a person has moved the player in this run, and no recording holds that.
+    pub fn has_unrecorded_play(&self) -> bool {
+        let inputs = &self.run().script.inputs;
+        let has_moved = inputs.iter().any(|(_, input)| !matches!(input.steer, Steer::Auto | Steer::Keys(0, 0)));
+        has_moved && self.preview.is_none() && inputs.last().copied() != self.recorded_input
     }
 
     /// With the player in a person's hands, and waiting for their first move.

@@ -4,7 +4,7 @@ use super::parts::Session;
 use crate::analysis::sneak::Sneak;
 use crate::analysis::{Finding, fix};
 use crate::app::change::Change;
-use crate::app::command::Command;
+use crate::app::command::{Command, Question};
 use crate::app::document::Document;
 use crate::app::notices::NoticeKind;
 use crate::app::playback::Preview;
@@ -53,6 +53,11 @@ impl Session {
     pub fn apply(&mut self, command: Command) -> Result<()> {
         let setup = self.document.setup().clone();
         let is_cast = |chaser: ChaserId| chaser < setup.stage.chasers.len();
+        if self.playback.has_unrecorded_play() && self.shows_another_run(&command) {
+            self.playback.pause();
+            self.question = Some(Question::LoseRun(Box::new(command)));
+            return Ok(());
+        }
         match command {
             Command::Change(change @ (Change::Cure(..) | Change::Values(..))) => {
                 self.playback.pause();
@@ -130,6 +135,17 @@ impl Session {
             Command::Dismiss(text) => self.notices.dismiss(&text),
         }
         Ok(())
+    }
+
+    /// Starting the round again is not among these, since the person who asks for that means to.
+    fn shows_another_run(&self, command: &Command) -> bool {
+        match command {
+            Command::ReplayRound(..) | Command::PlayProbe(..) | Command::PlaySneakRoute => true,
+            Command::OpenFinding(finding) => {
+                finding.probe.is_some() || finding.witness.is_some() && finding.first.is_none()
+            }
+            _ => false,
+        }
     }
 
     fn step_history(&mut self, verb: &str, step: fn(&mut Document) -> Option<String>) -> Result<()> {

@@ -80,6 +80,16 @@ impl Session {
             (Some(Question::Conflict(merged)), Some(true)) => self.take_from_disk(*merged)?,
             (Some(Question::Recover(copy)), Some(true)) => self.recover(&copy)?,
             (Some(Question::Recover(copy)), Some(false)) => recovery::discard(&copy),
+            (Some(Question::LoseRun(command)), Some(true)) => {
+                self.playback.note_recorded();
+                self.apply(*command)?;
+            }
+            (Some(Question::Shared(sharing, then, path)), Some(is_for_all)) => {
+                if !is_for_all {
+                    self.keep_edits_to_stage(&sharing)?;
+                }
+                self.save_stage(&path, then)?;
+            }
             (Some(Question::Lossy(path, _)), Some(true)) => {
                 let written = self.files.save_stage(&mut self.document, &path, false)?;
                 self.notices.remark(saving::notes(&written));

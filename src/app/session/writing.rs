@@ -2,14 +2,15 @@
 
 use super::parts::Session;
 use crate::app::change::Change;
-use crate::app::command::{Output, Question};
-use crate::app::files::{Mirror, save_results};
+use crate::app::command::{Intent, Output, Question};
+use crate::app::files::{Mirror, Sharing, save_results};
 use crate::app::settings::LastExport;
 use crate::formats::export::Format;
 use crate::formats::{export, save, text};
 use crate::support::error::{Error, Result};
 use crate::support::inputs::Content;
 use crate::support::saving::{OldFile, Written};
+use crate::support::words::{file_name, listed, loosely, title, unused_name};
 use crate::support::{files, saving};
 use crate::world::stage::ChaserId;
 use std::path::{Path, PathBuf};
@@ -30,13 +31,18 @@ impl Session {
         }
         let mut news = format!("Saved {}", path.display());
         let written = match &output {
-            Output::Stage(_) => {
+            Output::Stage(then) => {
                 let losses = if save::is_text_stage(path) { text::losses(self.stage()) } else { Vec::new() };
                 if !losses.is_empty() {
                     self.question = Some(Question::Lossy(path.to_owned(), losses));
                     return Ok(());
                 }
-                self.save_stage(path)?
+                let sharing = Sharing::of(&self.files, self.stage(), path, &self.settings.recent);
+                if !sharing.presets.is_empty() {
+                    self.question = Some(Question::Shared(sharing, then.clone(), path.to_owned()));
+                    return Ok(());
+                }
+                return self.save_stage(path, then.clone());
             }
             Output::Preset(chaser) => vec![self.save_preset(*chaser, path)?],
             Output::Report => return self.save_report(path),
@@ -66,30 +72,68 @@ impl Session {
         self.settings.save();
         self.notices.remark(saving::notes(&written));
         self.notices.say(news);
-        if let Output::Stage(Some(intent)) = output { self.request(intent) } else { Ok(()) }
+        Ok(())
     }
 
-    fn save_stage(&mut self, path: &Path) -> Result<Vec<Written>> {
+    /// `then` is what to go on to.
+    pub(super) fn save_stage(&mut self, path: &Path, then: Option<Intent>) -> Result<()> {
         let written = self.files.save_stage(&mut self.document, path, true)?;
         self.settings.note_stage(files::absolute(path));
         self.settings.remember(path);
+        self.settings.save();
         // Under the stage's name as it is now.
         self.keep_results();
-        Ok(written)
+        let presets = written.iter().rev().skip(1).map(|preset| files::relative(&preset.path, files::folder_of(path)));
+        self.notices.remark(saving::notes(&written));
+        self.notices
+            .say(format!("Saved {}", listed([path.display().to_string()].into_iter().chain(presets).collect())));
+        then.map_or(Ok(()), |intent| self.request(intent))
+    }
+
+    /// Changed values become the chasers' own. Changed rules can only stay in a copy of the preset.
+    pub(super) fn keep_edits_to_stage(&mut self, sharing: &Sharing) -> Result<()> {
+        let (mut stage, mut copied) = (self.stage().clone(), Vec::new());
+        for (key, file) in &sharing.presets {
+            let Some(shared) = self.files.preset_on_disk(key) else { continue };
+            if stage.keep_values_apart_from(key, &shared).is_some() {
+                continue;
+            }
+            let wanted = format!("own_{}", file_name(&files::stem(file)));
+            let copy = unused_name(&wanted, |name| stage.presets.contains_key(name));
+            for user in stage.users_of(key) {
+                stage.chasers[user].preset.clone_from(&copy);
+            }
+            if let Some(edited) = stage.presets.insert(key.clone(), shared) {
+                stage.presets.insert(copy, edited);
+            }
+            copied.push(format!(
+                "This stage now has its own copy of {key}, and later edits of that file will not reach it."
+            ));
+        }
+        self.change_whole_run(Change::Whole("Keep the edits to this stage", Box::new(stage)))?;
+        self.notices.remark(copied);
+        Ok(())
     }
 
     fn save_preset(&mut self, chaser: ChaserId, path: &Path) -> Result<Written> {
         let mut stage = self.stage().clone();
-        let (old, preset) = (stage.chasers[chaser].preset.clone(), stage.tuned_preset(chaser));
+        let (old, mut preset) = (stage.chasers[chaser].preset.clone(), stage.tuned_preset(chaser));
         let key = self.files.key_for(path);
         let origin = self.files.preset_files.get(&old).cloned().unwrap_or_else(|| PathBuf::from(&old));
+        let mut alike = stage.users_of(&old);
+        alike.retain(|other| stage.tuned_preset(*other) == preset);
+        // Under a new name it is a new enemy, unless the designer has named it already.
+        let (stem, is_named) = (files::stem(path), preset.name != self.document.original_preset(chaser).name);
+        if !is_named && !files::are_same(&origin, path) && loosely(&stem) != loosely(&preset.name) {
+            let places = stage.state_places.get(&preset.name).cloned();
+            preset.name = title(&stem);
+            stage.state_places.extend(places.map(|places| (preset.name.clone(), places)));
+        }
         let written = self.files.save_over(path, || save::preset(path, &preset, Some(&origin)))?;
         self.files.add_preset_file(&key, path, &preset);
         self.settings.remember_preset(path);
         self.settings.remember(path);
-        self.document.rename_original(&old, &key);
-        let mut alike = stage.users_of(&old);
-        alike.retain(|other| stage.tuned_preset(*other) == preset);
+        self.document.rename_original(&old, &key, &preset.name);
         stage.replace_preset(&key, preset.clone());
         for other in alike {
             stage.give_preset(other, &key, Arc::new(preset.clone()));
@@ -109,6 +153,7 @@ impl Session {
             return Err(Error::new("A test of the rules alone has no play to record").cure("Share the stage instead"));
         }
         let written = saving::write(path, Content::Recording, self.playback.recording().to_ron(), OldFile::Replace)?;
+        self.playback.note_recorded();
         self.settings.remember(path);
         Ok(written)
     }

@@ -1,7 +1,8 @@
 //! The forms in which a preset can be handed over.
 
 use super::names;
-use crate::rules::Preset;
+use super::wiring::wiring;
+use crate::rules::{Machine, Preset};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -62,13 +63,15 @@ impl Format {
                  To take only the values: export a variable of the class $CLASSTuning in your script, and drop the .tres on it.\n\n\
                  To take the rules too:\n\
                  1. Add the $CLASSChaser node under the enemy's CharacterBody3D or CharacterBody2D.\n\
-                 2. Give it the player, its route, and the layers that block sight and walking. In 2D, say how many pixels a metre is.\n\n\
+                 2. Give it the player, its route, and the layers that block sight and walking. In 2D, say how many pixels a metre is.$WIRING\n\n\
                  To bring your game into Chaselab:\n\
                  1. Move addons/chaselab to the project's own addons folder, and enable it under Project Settings > Plugins.\n\
                  2. Choose Project > Tools > Export Scene as Chaselab Stage, and open that file in Chaselab.\n\
                  3. Add a ChaselabLink node and give it the player. Choose Export > Listen for the running game here, and play."
             }
         };
-        steps.replace("$CLASS", &names::class_name(&preset.name))
+        let needs = Machine::compile(preset).map_or(Vec::new(), |machine| wiring(&machine, self == Self::Godot));
+        let numbered: String = (3..).zip(needs).map(|(number, step)| format!("\n{number}. {step}")).collect();
+        steps.replace("$WIRING", &numbered).replace("$CLASS", &names::class_name(&preset.name))
     }
 }

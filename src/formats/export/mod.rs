@@ -8,6 +8,7 @@ mod identifiers;
 mod names;
 mod unity_copies;
 mod values;
+mod wiring;
 mod write;
 
 pub use files::files_for;

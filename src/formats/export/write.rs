@@ -27,7 +27,7 @@ pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) 
         let mut copies = unity_copies::copies(folder, &file.name).into_iter();
         let path = if is_named { target.to_owned() } else { copies.next().unwrap_or(folder.join(&file.name)) };
         spare.extend(copies);
-        let content = if file.name.ends_with(".json") { Content::Values } else { Content::Other };
+        let content = if file.name.ends_with(".json") { Content::Values } else { Content::Export };
         // Before any is written, so that a refusal leaves no half of an export.
         inputs::check_output(&path, content)?;
         planned.push((file, content, Text::at(&path).map(|old| old.content), path));
@@ -57,12 +57,12 @@ pub fn write(format: Format, preset: &Preset, original: &Preset, target: &Path) 
 /// A file that has been edited since the last export is kept as a copy.
 pub fn write_godot_project(setup: &Setup, folder: &Path) -> Result<Vec<Written>> {
     let all = godot::project_files(setup)?;
-    all.iter().try_for_each(|file| inputs::check_output(&folder.join(&file.name), Content::Other))?;
+    all.iter().try_for_each(|file| inputs::check_output(&folder.join(&file.name), Content::Export))?;
     let write = |ExportedFile { name, text }: ExportedFile| {
         let path = folder.join(&name);
         let (text, is_carried) = protected(&name, text, Text::at(&path).as_ref().map(|old| old.content.as_str()));
         files::make_folder(files::folder_of(&path))?;
-        saving::write(&path, Content::Other, text, OldFile::keep_if(!is_carried))
+        saving::write(&path, Content::Export, text, OldFile::keep_if(!is_carried))
     };
     all.into_iter().map(write).collect()
 }

@@ -1,6 +1,7 @@
 //! Enemies and a player that a scene does not hold, and that its scripts put there when it runs.
 
 use super::bodies::{is_physical, is_whole_file};
+use super::code::Code;
 use super::habits::Habit;
 use super::open::Game;
 use super::places::{Context, Referred, is_own_place};
@@ -44,11 +45,28 @@ struct Placing {
     is_player: bool,
     places: Vec<Vec3>,
     is_in_start_up: bool,
-    /// Whether its method runs it whatever happens.
+    /// Whether it is sure to run as the scene starts.
     is_outright: bool,
 }
 
-fn placing(context: &Context<'_>, method: &Method, expression: &Expression) -> Option<Placing> {
+/// Those that the engine calls as a scene starts, and those that they call in turn which do not wait.
+fn start_up_methods(code: &Code) -> Vec<&Method> {
+    let mut reached: Vec<&Method> = code.methods().filter(|method| START_UP.contains(&method.name.as_str())).collect();
+    let waits = |method: &Method| all_expressions(&method.body).any(|part| matches!(part, Expression::Wait(..)));
+    let mut next = 0;
+    while let Some(&caller) = reached.get(next) {
+        for expression in all_expressions(&caller.body) {
+            let Expression::Call(function, _) = expression else { continue };
+            let name = function.words();
+            let called = code.methods().find(|method| method.name == name && !waits(method));
+            reached.extend(called.filter(|_| reached.iter().all(|known| known.name != name)));
+        }
+        next += 1;
+    }
+    reached
+}
+
+fn placing(context: &Context<'_>, method: &Method, expression: &Expression, is_in_start_up: bool) -> Option<Placing> {
     let refer = |expression: &Expression| context.refer(expression, Some(method));
     let (what, name, place) = match expression {
         Expression::Assign(target, value) if let Expression::Member(owner, member) = &**target => {
@@ -74,8 +92,8 @@ fn placing(context: &Context<'_>, method: &Method, expression: &Expression) -> O
         what,
         is_player: has_any(&name, PLAYER),
         places: place.map(|place| refer(place).places(context.graph)).unwrap_or_default(),
-        is_in_start_up: START_UP.contains(&method.name.as_str()),
-        is_outright,
+        is_in_start_up,
+        is_outright: is_outright && START_UP.contains(&method.name.as_str()),
     })
 }
 
@@ -138,9 +156,11 @@ impl Spawns {
             }
             let Some(code) = code else { continue };
             let context = Context::new(game, graph, holder, code);
+            let start_up = start_up_methods(code);
             for method in code.methods() {
-                for placing in
-                    all_expressions(&method.body).filter_map(|expression| placing(&context, method, expression))
+                let is_in_start_up = start_up.iter().any(|known| known.name == method.name);
+                for placing in all_expressions(&method.body)
+                    .filter_map(|expression| placing(&context, method, expression, is_in_start_up))
                 {
                     spawns.take(game, graph.owner(holder), &placing, cast);
                 }
@@ -163,11 +183,7 @@ impl Spawns {
 
     fn take(&mut self, game: &Game, spawner: ObjectId, placing: &Placing, cast: &Cast) {
         let is_about_player = match &cast.player {
-            Some(player) => {
-                placing.is_in_start_up
-                    && placing.is_outright
-                    && (placing.is_player || placing.what.objects == [player.body])
-            }
+            Some(player) => placing.is_outright && (placing.is_player || placing.what.objects == [player.body]),
             None => placing.is_player,
         };
         if let ([place], true, None) = (&placing.places[..], is_about_player, self.start) {

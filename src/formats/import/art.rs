@@ -30,6 +30,8 @@ pub struct Art {
     pub pixels: Pixels,
     /// The level's size.
     pub tiles: IVec2,
+    /// See [`Level::stretch`].
+    pub(super) stretch: Vec2,
     /// Whether any of the level's own pictures is in it.
     pub is_real: bool,
     pub files: Vec<PathBuf>,
@@ -175,6 +177,7 @@ impl Art {
         Self {
             pixels,
             tiles: level.size,
+            stretch: level.stretch(),
             is_real,
             files: pictures.keys().map(|own| own.to_path_buf()).collect(),
             note: (!absent.is_empty())
@@ -188,7 +191,7 @@ impl Art {
     /// Its top left corner on a stage, and the step from one place to the next.
     pub fn frame_on(&self, stage: &Stage) -> (Vec2, Vec2) {
         let (corner, side) = self.frame.unwrap_or((Vec2::ZERO, stage.tile_size()));
-        (corner, Vec2::new(side, -side))
+        (corner, Vec2::new(side, -side) * self.stretch)
     }
 
     /// The name that picks the tile at a place, and all that are like it.

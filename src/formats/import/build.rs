@@ -5,7 +5,7 @@ use super::art::Art;
 use super::candidates::{self, Candidate, Part, Pick};
 use super::cells::{LEAST_CELL, fineness, paint};
 use super::imported::Imported;
-use super::judge::{Rooms, judge};
+use super::judge::judge;
 use super::level::{Level, Purpose, grid_of};
 use super::{cast, evidence, json, ldtk, picture, scene, tiled};
 use crate::formats::game::Game;
@@ -143,7 +143,7 @@ fn build(path: &Path, level: &mut Level, choices: &Choices) -> Result<Imported> 
         cast_digest: cast_digest(level, &roles),
         values: BTreeMap::new(),
     });
-    let rooms = Rooms::of(&grid);
+    let rooms = cast::rooms(&grid, level, &roles, &picks, scale);
     let placed = cast::place(&mut stage, &rooms, level, &roles, &choices.roles)?;
     stage.source.iter_mut().for_each(|source| source.values.clone_from(&placed.values));
     stage.validate()?;
@@ -164,12 +164,13 @@ fn build(path: &Path, level: &mut Level, choices: &Choices) -> Result<Imported> 
         ),
     }
     doubts.extend(level.notes.iter().cloned());
-    if level.tile.x != level.tile.y {
-        doubts.push(format!("Its tiles of {} by {} pixels are taken as square.", level.tile.x, level.tile.y));
-    }
+    doubts.extend(placed.doubts.iter().cloned());
 
     let mut notes = account(level, &all, &picks, &placed);
-    notes.extend((fineness > 1).then(|| format!("A tile is {fineness} by {fineness} cells, to follow its shapes.")));
+    let cells = level.stretch() * fineness as f32;
+    notes.extend(
+        (cells != Vec2::ONE).then(|| format!("A tile is {} by {} cells, to follow its shapes.", cells.x, cells.y)),
+    );
     if question.is_some() || !is_guessed && all.len() < 8 {
         all.extend(candidates::further(level, &all));
     }

@@ -4,6 +4,7 @@ use super::level::{Level, Object, Outline, Purpose};
 use super::names::{self, Meaning};
 use super::raster::Mask;
 use crate::support::error::{Result, unknown};
+use crate::support::files;
 use crate::support::words::counted;
 use crate::world::stage::{Cell, Role};
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,6 +44,14 @@ pub struct Pick {
 /// The last of a layer's names that says anything: its class, its own name, or a group's.
 pub fn meaning_of_layer(name: &str, class: &str) -> Option<Meaning> {
     [class].into_iter().chain(name.rsplit('/')).find_map(names::meaning)
+}
+
+/// The name of a tile object's picture or tileset, if that says what sort of thing it is.
+pub fn picture_name(level: &Level, object: &Object) -> Option<String> {
+    let kind = &level.kinds[object.tile?.0 as usize];
+    let names =
+        [kind.sprite.as_ref().map(|sprite| files::stem(&sprite.file)), kind.name.split(':').nth(1).map(str::to_owned)];
+    names.into_iter().flatten().find(|name| matches!(names::meaning(name), Some(Meaning::Decor | Meaning::Bulky)))
 }
 
 impl Candidate {
@@ -196,7 +205,12 @@ pub fn all(level: &Level, roles: &[Option<Role>]) -> Vec<Candidate> {
         let is_shaped = object.tile.is_some_and(|own| !level.kinds[own.0 as usize].shapes.is_empty());
         let mark =
             names::mark("", &object.properties).map(|own| if own.cell == Cell::Floor { "open" } else { "marked" });
-        let parts = [object.layer.as_str(), object.label(), mark.or(is_shaped.then_some("shapes")).unwrap_or_default()];
+        let picture = picture_name(level, object).filter(|_| object.label().is_empty());
+        let parts = [
+            object.layer.as_str(),
+            picture.as_deref().unwrap_or(object.label()),
+            mark.or(is_shaped.then_some("shapes")).unwrap_or_default(),
+        ];
         objects
             .entry(parts.into_iter().filter(|own| !own.is_empty()).collect::<Vec<_>>().join("/"))
             .or_default()

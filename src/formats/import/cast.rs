@@ -1,13 +1,18 @@
 //! Places a level's player, chasers, routes and goals, and whatever is missing so that it runs at once.
 
+use super::candidates::{Part, Pick, meaning_of_layer};
 use super::json::number;
 use super::judge::Rooms;
 use super::level::{Level, Object, Purpose};
 use super::names;
+use super::names::Meaning;
+use super::raster::Mask;
 use crate::rules::bundled;
 use crate::support::error::Result;
 use crate::support::limits;
+use crate::support::unit::Unit;
 use crate::support::words::{loosely, unused_name};
+use crate::world::stage::Grid;
 use crate::world::stage::{Chaser, ChaserId, Goal, Knob, PlayerRules, Role, Stage};
 use glam::Vec2;
 use std::collections::{BTreeMap, BTreeSet};
@@ -99,6 +104,33 @@ pub fn roles(level: &Level, chosen: &BTreeMap<String, Role>) -> Vec<Option<Role>
     roles
 }
 
+/// The grid's rooms, with what the level shows of where it is played.
+pub fn rooms<'a>(grid: &'a Grid, level: &Level, roles: &[Option<Role>], picks: &[Pick], scale: f32) -> Rooms<'a> {
+    let (mut rooms, tile) = (Rooms::of(grid), Vec2::new(scale, -scale) * level.stretch());
+    let is_taken = |layer: usize| picks.iter().any(|pick| pick.candidate.part == Part::Layer(layer));
+    // Grass may be the backdrop of a floor, and a layer with no telling name is floor only for want of a better.
+    for wanted in [Some(Meaning::Floor), None, Some(Meaning::Turf)] {
+        let mut floor = Mask::new(level, 1);
+        for (position, layer) in level.layers.iter().enumerate() {
+            if meaning_of_layer(&layer.name, &layer.class) == wanted && !is_taken(position) && layer.tiles.len() > 8 {
+                floor.tiles(layer, |_| true);
+            }
+        }
+        if floor.count() > 0 {
+            let cells =
+                (0..grid.height() as i32).flat_map(|row| (0..grid.width() as i32).map(move |column| (column, row)));
+            let is_drawn = |(column, row)| floor.holds(grid.centre(column, row) / tile + level.corner.as_vec2());
+            rooms.drawn = cells.map(is_drawn).collect();
+            break;
+        }
+    }
+    let props =
+        level.objects.iter().zip(roles).filter(|(object, role)| role.is_none() && object.size.max_element() <= 3.0);
+    rooms.props =
+        props.map(|(object, _)| (object.centre - level.corner.as_vec2()) * tile).take(limits::POINTS).collect();
+    rooms
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Placed {
     pub has_own_player: bool,
@@ -106,6 +138,7 @@ pub struct Placed {
     /// What the objects' properties set, by each knob's name.
     pub values: BTreeMap<String, f32>,
     pub notes: Vec<String>,
+    pub doubts: Vec<String>,
     /// The class of each object that was not placed, and could be no wall.
     pub spare: Vec<String>,
 }
@@ -118,7 +151,8 @@ pub fn place(
     chosen: &BTreeMap<String, Role>,
 ) -> Result<Placed> {
     let (grid, tile, mut placed) = (stage.grid.clone(), stage.tile_size(), Placed::default());
-    let point = |at: Vec2| (at - level.corner.as_vec2()) * Vec2::new(tile, -tile);
+    let point = |at: Vec2| (at - level.corner.as_vec2()) * Vec2::new(tile, -tile) * level.stretch();
+    let pixels = Pixels { a_tile: level.tile.min_element(), metres_a_tile: tile };
     let route_of = |objects: &[usize]| {
         let points = objects
             .iter()
@@ -141,7 +175,7 @@ pub fn place(
         .min_by_key(|(_, own)| (!chosen.contains_key(class_of(own)), !names::is_player_by_name(own)));
     if let Some((position, object)) = player {
         stage.player.at = point(object.centre);
-        placed.take_properties(stage, object, (0..PlayerRules::parameters().len()).map(Knob::Player).collect());
+        placed.take_properties(stage, object, pixels, (0..PlayerRules::parameters().len()).map(Knob::Player).collect());
         used.insert(position);
     }
     for (position, object) in with_role(Role::Chaser).take(limits::CHASERS) {
@@ -152,11 +186,14 @@ pub fn place(
             () => Vec::new(),
         };
         let chaser = add_chaser(stage, object, at, route)?;
-        placed.take_properties(stage, object, stage.knobs_of(chaser).collect());
+        placed.take_properties(stage, object, pixels, stage.knobs_of(chaser).collect());
         used.extend(referred.into_iter().chain([position]));
     }
     stage.popups = with_role(Role::Popup).take(limits::POINTS).map(|own| point(own.1.centre)).collect();
-    let goal = |(_, own): (usize, &Object)| Goal { at: point(own.centre), size: (own.size * tile).max(Vec2::ONE) };
+    let goal = |(_, own): (usize, &Object)| Goal {
+        at: point(own.centre),
+        size: (own.size * tile * level.stretch()).max(Vec2::ONE),
+    };
     stage.goals = with_role(Role::Goal).take(limits::POINTS).map(goal).collect();
 
     // A line is a route by itself. Points of one name are one together, in the order of their numbers.
@@ -209,26 +246,47 @@ fn add_chaser(stage: &mut Stage, object: &Object, at: Vec2, route: Vec<Vec2>) ->
     Ok(stage.chasers.push(Chaser { route, ..Chaser::new(&name, preset, at) }))
 }
 
+#[derive(Clone, Copy)]
+struct Pixels {
+    a_tile: f32,
+    metres_a_tile: f32,
+}
+
+/// The object's property that is named for a knob, with its value.
+fn property_for<'a>(stage: &Stage, object: &'a Object, knob: &Knob) -> Option<(&'a String, f32)> {
+    let parameter = stage.parameter(knob)?;
+    let is_named =
+        |name: &str| [parameter.name.as_str(), parameter.engine_key()].iter().any(|own| loosely(own) == loosely(name));
+    let (property, value) = object.properties.iter().find(|own| is_named(&own.0))?;
+    let flag = || value.as_bool().or_else(|| value.as_str()?.parse().ok()).map(f64::from);
+    Some((property, number(value).or_else(flag)? as f32))
+}
+
 impl Placed {
-    fn take_properties(&mut self, stage: &mut Stage, object: &Object, knobs: Vec<Knob>) {
+    /// A level does not say its units. A length or a speed past its slider is in pixels, and then so are the object's
+    /// others that are as much as half a tile.
+    fn take_properties(&mut self, stage: &mut Stage, object: &Object, pixels: Pixels, knobs: Vec<Knob>) {
+        let mut given = Vec::new();
         for knob in knobs {
-            let Some(parameter) = stage.parameter(&knob).cloned() else { continue };
-            let is_named = |name: &str| {
-                [parameter.name.as_str(), parameter.engine_key()].iter().any(|own| loosely(own) == loosely(name))
-            };
-            let Some((property, value)) = object.properties.iter().find(|own| is_named(&own.0)) else { continue };
-            let flag = || value.as_bool().or_else(|| value.as_str()?.parse().ok()).map(f64::from);
-            let Some(value) = number(value).or_else(flag).map(|own| own as f32) else { continue };
-            let name = stage.knob_name(&knob);
-            // A speed of 80 is in pixels, and nothing says how the game turns those into time.
+            let found = property_for(stage, object, &knob).zip(stage.parameter(&knob).cloned());
+            given.extend(found.map(|((property, value), parameter)| (knob, parameter, property, value)));
+        }
+        let has_length =
+            |unit: Unit| matches!(unit, Unit::Metres | Unit::MetresPerSecond | Unit::MetresPerSecondSquared);
+        let has_pixels =
+            given.iter().any(|(_, parameter, _, value)| has_length(parameter.unit) && *value > parameter.range.1);
+        for (knob, parameter, property, written) in given {
+            let is_pixels =
+                has_pixels && has_length(parameter.unit) && written >= parameter.range.1.min(pixels.a_tile / 2.0);
+            let value = if is_pixels { written / pixels.a_tile * pixels.metres_a_tile } else { written };
+            let subject = format!("{} has {property} = {written}", class_of(object));
             if value > 4.0 * parameter.range.1 || stage.set(&knob, value).is_err() {
-                self.notes.push(format!(
-                    "{} has {property} = {value}, which is far outside its slider and was not set.",
-                    class_of(object)
-                ));
-            } else {
-                self.values.insert(name, value);
+                self.notes.push(format!("{subject}, which is far outside its slider and was not set."));
+                continue;
             }
+            self.values.insert(stage.knob_name(&knob), value);
+            let doubt = format!("{subject}, which is taken for pixels: {}.", parameter.unit.show(value));
+            self.doubts.extend(Some(doubt).filter(|doubt| is_pixels && !self.doubts.contains(doubt)));
         }
     }
 
@@ -236,7 +294,8 @@ impl Placed {
     fn fill_in(&mut self, stage: &mut Stage, rooms: &Rooms<'_>, mut routes: Vec<Vec<Vec2>>) -> Result<()> {
         let own =
             self.has_own_player.then_some(stage.player.at).into_iter().chain(stage.chasers.iter().map(|own| own.at));
-        let [first, rest @ ..] = rooms.places(&own.collect::<Vec<_>>(), stage.tile_size(), [0.0, 0.4, 0.7, 1.0]);
+        let own: Vec<Vec2> = own.collect();
+        let [first, rest @ ..] = rooms.places(&own, stage.tile_size(), [0.0, 0.4, 0.7, 1.0]);
         let furthest = |from: &[Vec2]| {
             let room = |place: &Vec2| from.iter().map(|own| own.distance(*place)).fold(f32::MAX, f32::min);
             rest.into_iter()
@@ -245,7 +304,11 @@ impl Placed {
                 .unwrap_or(first)
         };
         if !self.has_own_player {
-            stage.player.at = furthest(&stage.chasers.iter().map(|own| own.at).collect::<Vec<_>>());
+            // Among the level's other things, unless that is right beside a chaser.
+            let room = |place: &Vec2| own.iter().map(|chaser| chaser.distance(*place)).fold(f32::MAX, f32::min);
+            let beside_prop = rooms.beside_props(&own).into_iter().max_by(|a, b| room(a).total_cmp(&room(b)));
+            let is_safe = |place: &Vec2| room(place) >= 0.5 * room(&furthest(&own)).min(16.0);
+            stage.player.at = beside_prop.filter(is_safe).unwrap_or(furthest(&own));
             self.notes.push("The level has no object named player, so one was placed.".to_owned());
         }
         routes.retain(|route| !route.is_empty());

@@ -8,14 +8,16 @@ use super::raster::Mask;
 use crate::support::error::{Error, Result};
 use crate::support::limits;
 use crate::world::stage::{Cell, Grid};
+use glam::IVec2;
 
 pub const LEAST_CELL: f32 = 0.05;
 /// In tiles. A shape whose corners lie this near the cells' needs no finer ones.
 const NEAR_ENOUGH: f32 = 0.07;
 
-/// How many cells a tile's side needs, for the shapes that are taken to come out true.
+/// How many cells a tile's shorter side needs, for its longer one and the shapes that are taken to come out true.
 pub fn fineness(level: &Level, picks: &[Pick], scale: f32) -> i32 {
-    let mut needed = 1;
+    let longer = level.stretch().max_element();
+    let mut needed = [1, 2].into_iter().find(|cells| (longer * *cells as f32).fract() == 0.0).unwrap_or(4);
     for pick in picks {
         pick.candidate.each_outline(level, &mut |outline| {
             let is_square = outline.is_closed
@@ -34,10 +36,14 @@ pub fn fineness(level: &Level, picks: &[Pick], scale: f32) -> i32 {
     }
     let is_allowed = |own: &i32| {
         *own <= needed
-            && level.size.max_element() * own <= limits::CELLS_A_SIDE as i32
+            && size_in_cells(level, *own).max_element() <= limits::CELLS_A_SIDE as i32
             && scale / *own as f32 >= LEAST_CELL
     };
     [4, 2].into_iter().find(is_allowed).unwrap_or(1)
+}
+
+fn size_in_cells(level: &Level, fineness: i32) -> IVec2 {
+    (level.size.as_vec2() * level.stretch() * fineness as f32).round().as_ivec2()
 }
 
 /// A layer of water, less the land and the bridges over it. Where other walls already cover it, they say where it blocks
@@ -63,7 +69,7 @@ fn add_water(level: &Level, layer: usize, fineness: i32, walls: &mut Mask, fence
 }
 
 pub fn paint(level: &Level, picks: &[Pick], fineness: i32) -> Result<Grid> {
-    let mut grid = grid_of(level.size * fineness)?;
+    let mut grid = grid_of(size_in_cells(level, fineness))?;
     let [mut walls, mut fences, mut thickets] = [(); 3].map(|()| Mask::new(level, fineness));
     for cell in [Cell::Wall, Cell::Fence, Cell::Thicket] {
         for candidate in picks.iter().filter(|pick| pick.cell == cell).map(|pick| &pick.candidate) {
@@ -79,14 +85,18 @@ pub fn paint(level: &Level, picks: &[Pick], fineness: i32) -> Result<Grid> {
         return Err(Error::new("The level has too many large shapes on top of one another")
             .cure("Merge them, or choose fewer for the walls"));
     }
-    for index in 0..walls.cells.len() {
+    let (width, stretch) = (grid.width(), level.stretch());
+    for position in 0..width * grid.height() {
+        let place = IVec2::new((position % width) as i32, (position / width) as i32);
+        let under = ((place.as_vec2() + 0.5) / stretch).as_ivec2().min(walls.size - 1);
+        let index = (under.y * walls.size.x + under.x) as usize;
         let cell = match (walls.cells[index], fences.cells[index], thickets.cells[index]) {
             (true, ..) | (_, true, true) => Cell::Wall,
             (_, true, _) => Cell::Fence,
             (.., true) => Cell::Thicket,
             _ => continue,
         };
-        grid.set(index as i32 % walls.size.x, index as i32 / walls.size.x, cell);
+        grid.set(place.x, place.y, cell);
     }
     Ok(grid)
 }

@@ -74,9 +74,16 @@ fn of_layer(level: &Level, layer: &Layer) -> Reading {
     }
 }
 
+/// No larger than someone who stands on one tile.
+fn is_small(object: &Object) -> bool {
+    object.size.cmple(Vec2::new(1.01, 2.01)).all()
+}
+
 fn of_objects(level: &Level, object: &Object, layers_with_walls: &[&str]) -> Reading {
     let own = format!("{} {}", object.class, object.name);
-    let (own, of_layer) = (names::meaning(&own), meaning_of_layer(&object.layer, ""));
+    let own =
+        names::meaning(&own).or_else(|| candidates::picture_name(level, object).and_then(|name| names::meaning(&name)));
+    let of_layer = meaning_of_layer(&object.layer, "");
     let is_shaped = object.tile.is_some_and(|own| !level.kinds[own.0 as usize].shapes.is_empty());
     let is_solid_layer = object.is_on_solid_layer || is_wall(of_layer);
     match (names::mark("", &object.properties), own.and_then(Meaning::cell)) {
@@ -88,6 +95,11 @@ fn of_objects(level: &Level, object: &Object, layers_with_walls: &[&str]) -> Rea
             Reading::Open
         }
         (_, Some(cell)) if cell != Cell::Floor => Reading::Sure(cell, "by its name"),
+        // A coin's shape is for picking it up, and a villager's for talking to it.
+        _ if is_shaped && own.is_none() && of_layer == Some(Meaning::Decor) => Reading::Open,
+        _ if is_shaped && own.is_none() && !is_solid_layer && of_layer != Some(Meaning::Bulky) && is_small(object) => {
+            Reading::Unknown
+        }
         _ if is_shaped => Reading::Sure(Cell::Wall, "by its tile's collision shapes"),
         // Where the walls are called so, what is called something else is not one.
         _ if own.is_none() && !object.label().is_empty() && layers_with_walls.contains(&object.layer.as_str()) => {
@@ -150,6 +162,7 @@ pub fn weigh(level: &Level, all: &[Candidate], actors: &[Vec2]) -> Evidence {
         }
         Part::Objects(objects) => {
             is_wall(meaning_of_layer(&level.objects[objects[0]].layer, ""))
+                || level.objects[objects[0]].tile.is_some_and(|(kind, _)| !level.kinds[kind as usize].shapes.is_empty())
                 || !is_marked && meaning_of_layer(&own.name, "").is_some()
         }
         _ => false,

@@ -11,13 +11,18 @@ pub struct Rooms<'a> {
     numbers: Vec<u32>,
     /// The cells of each, in the order that they are reached from its first.
     cells: Vec<Vec<u32>>,
+    /// By cell, whether the level draws floor there. It is empty if the level draws none.
+    pub drawn: Vec<bool>,
+    /// The places of the level's coins, doors and the like, which show where it is played.
+    pub props: Vec<Vec2>,
 }
 
 impl<'a> Rooms<'a> {
     pub fn of(grid: &'a Grid) -> Self {
         let (width, is_open): (usize, Vec<bool>) =
             (grid.width(), grid.rows().flatten().map(|cell| !cell.blocks_walking()).collect());
-        let mut rooms = Self { grid, numbers: vec![0; is_open.len()], cells: Vec::new() };
+        let mut rooms =
+            Self { grid, numbers: vec![0; is_open.len()], cells: Vec::new(), drawn: Vec::new(), props: Vec::new() };
         for first in 0..is_open.len() {
             if !is_open[first] || rooms.numbers[first] != 0 {
                 continue;
@@ -65,26 +70,51 @@ impl<'a> Rooms<'a> {
         open.min_by_key(|(x, y)| (x - column).pow(2) + (y - row).pow(2))
     }
 
-    /// The one with most of `actors` in it, or else the largest. The empty space round a walled building is seldom the level.
+    fn is_drawn(&self, cell: u32) -> bool {
+        self.drawn.get(cell as usize) != Some(&false)
+    }
+
+    /// The one with most of `actors` in it, or else most props, or else most floor. The empty space round a walled
+    /// building is seldom the level.
     fn main(&self, actors: &[Vec2]) -> Option<usize> {
         let (width, height) = (self.grid.width() as u32, self.grid.height() as u32);
         let homes: Vec<usize> = actors.iter().filter_map(|at| self.near(*at, 0.0)).collect();
+        let furnished: Vec<usize> = self.props.iter().filter_map(|at| self.near(*at, 0.0)).collect();
         let worth = |room: &usize| {
             let cells = &self.cells[*room];
+            let drawn = cells.iter().filter(|cell| self.is_drawn(**cell)).count();
             let rim = cells
                 .iter()
                 .filter(|own| [0, width - 1].contains(&(*own % width)) || [0, height - 1].contains(&(*own / width)));
             (
                 homes.iter().filter(|own| *own == room).count(),
-                cells.len() * if rim.count() as u32 * 2 > width + height { 1 } else { 8 },
+                drawn > 0,
+                furnished.iter().filter(|own| *own == room).count(),
+                drawn * if rim.count() as u32 * 2 > width + height { 1 } else { 8 },
             )
         };
         (0..self.cells.len()).max_by_key(worth)
     }
 
+    /// The middles of the cells that the props in the main room stand on, where that is floor.
+    pub fn beside_props(&self, actors: &[Vec2]) -> Vec<Vec2> {
+        let (main, mut places) = (self.main(actors), Vec::new());
+        for &prop in self.props.iter().filter(|at| self.near(**at, 0.0) == main) {
+            let (column, row) = self.grid.locate(prop);
+            let is_floor = self.is_drawn((row * self.grid.width() as i32 + column) as u32);
+            let is_roomy = |step: Vec2| self.near(self.grid.centre(column, row) + step * 0.3, 0.0).is_some();
+            let has_space = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].into_iter().all(is_roomy);
+            places.extend((is_floor && has_space).then(|| self.grid.centre(column, row)));
+        }
+        places
+    }
+
     /// Places across the main room, at these shares of the way through it. Each has space round it, if any near it has.
     pub fn places<const COUNT: usize>(&self, actors: &[Vec2], tile: f32, shares: [f32; COUNT]) -> [Vec2; COUNT] {
-        let cells = self.main(actors).map_or(&[0][..], |room| &self.cells[room]);
+        let mut cells = self.main(actors).map_or(vec![0], |room| self.cells[room].clone());
+        if cells.iter().any(|cell| self.is_drawn(*cell)) {
+            cells.retain(|cell| self.is_drawn(*cell));
+        }
         let centre = |cell: &u32| {
             self.grid.centre((*cell as usize % self.grid.width()) as i32, (*cell as usize / self.grid.width()) as i32)
         };

@@ -125,6 +125,14 @@ pub struct Object {
     pub tile: Option<(u32, Affine2)>,
 }
 
+impl Level {
+    /// A tile's width and height, in times its shorter side.
+    pub fn stretch(&self) -> Vec2 {
+        let tile = self.tile.max(Vec2::ONE);
+        tile / tile.min_element()
+    }
+}
+
 impl Flips {
     /// Of the unit square.
     pub fn turning(self) -> Affine2 {

@@ -38,7 +38,8 @@ const TURF: &str = "grass dirt path road sand carpet bridge mud snow ice shallow
 const OVERHEAD: &str = "above over overlay overhead roof rooftop ceiling canopy foreground fg";
 const DECOR: &str = "top decor deco decoration decorative decal detail shadow light lighting flower ladder stair door doorway trigger \
     sensor zone event teleport warp portal camera sound music health coin gold gem heart key ammo potion item pickup powerup loot \
-    collectible weapon sign text dialog checkpoint npc";
+    collectible weapon sign text dialog checkpoint npc villager townsfolk townspeople townsperson townsman people \
+    person citizen character merchant shopkeeper treasure money star apple fruit";
 const BULKY: &str = "tree rock stone boulder house building cliff mountain furniture table crate box barrel pillar column bush hedge \
     statue bookshelf counter structure prop";
 

@@ -1,13 +1,12 @@
 //! What the engines' calls on objects and amounts come to. `sensing` and `orders` take the others.
 
 use super::calls::{self, Meaning};
-use super::formula::{self, Formula, HERE, PLAYER, arithmetic, shaped};
+use super::formula::{self, Formula, HERE, PLAYER, arithmetic};
 use super::reader::{Reader, VELOCITY};
 use super::scene::TRIGGER;
 use super::syntax::Expression;
 use super::value::{Thing, Value, Vector, distance, mentions};
 use crate::rules::function::Function;
-use crate::rules::sense::{Shape, Topic};
 use crate::rules::{Action, Order, Sense, Target};
 
 const ONE: Formula = Formula::Number(1.0);
@@ -15,14 +14,14 @@ const ONE: Formula = Formula::Number(1.0);
 pub const ENDLESS: f32 = 10_000.0;
 pub const WALL: &str = "wall";
 
-pub fn about(topic: Topic) -> Formula {
-    Sense::about(topic).next().map_or(Formula::Truth(false), Formula::Sense)
-}
-
 fn angle(first: &Vector, second: &Vector) -> Option<Formula> {
     match (first, second) {
         (Vector::Forward(_), Vector::Between(HERE, to, _)) | (Vector::Between(HERE, to, _), Vector::Forward(_)) => {
-            Some(if *to == PLAYER { shaped(Shape::Cone) } else { Formula::Call(Function::AngleTo, vec![to.clone()]) })
+            Some(if *to == PLAYER {
+                Formula::Sense(Sense::Angle)
+            } else {
+                Formula::Call(Function::AngleTo, vec![to.clone()])
+            })
         }
         _ => None,
     }
@@ -30,7 +29,7 @@ fn angle(first: &Vector, second: &Vector) -> Option<Formula> {
 
 impl<'a> Reader<'a> {
     pub fn tick() -> Formula {
-        about(Topic::Tick)
+        Formula::Sense(Sense::TickLength)
     }
 
     /// `written` are the arguments as the script has them, without the object.

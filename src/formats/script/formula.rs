@@ -1,7 +1,6 @@
 //! Formulas on their way into a preset. They are built only through functions that fold what is already known.
 
 use crate::rules::function::Function;
-use crate::rules::sense::Shape;
 use crate::rules::{Sense, Target};
 
 /// A position in the list of names that the preset will declare.
@@ -32,10 +31,6 @@ use Formula::{Binary, Not, Number, Truth};
 
 pub const HERE: Formula = Formula::Place(Target::Here);
 pub const PLAYER: Formula = Formula::Place(Target::Player);
-
-pub fn shaped(shape: Shape) -> Formula {
-    Sense::shaped(shape).map_or(Truth(false), Formula::Sense)
-}
 
 pub fn not(inner: Formula) -> Formula {
     let opposite = |operator: &str| {

@@ -7,7 +7,6 @@ use super::formula::{self, Formula, HERE, arithmetic};
 use super::reader::{Reader, SAME_PATH, Sequel, VELOCITY};
 use super::syntax::{Expression, all_expressions};
 use super::value::{Thing, Value, Vector, has_word, mentions};
-use crate::rules::effect::Kind;
 use crate::rules::{Action, Setting, Target};
 
 /// A key among what is known in a tick.
@@ -121,7 +120,7 @@ impl<'a> Reader<'a> {
         }
         match point {
             HERE => self.act(Action::Stop, None),
-            point => Action::of_kind(Kind::Walks).into_iter().for_each(|walk| self.act(walk, Some(point.clone()))),
+            point => self.act(Action::GoTo(Target::Player), Some(point)),
         }
     }
 

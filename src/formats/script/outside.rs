@@ -1,14 +1,13 @@
 //! Methods that nothing in the script calls. The rest of the game must, and their names tell when.
 
-use super::builtins::about;
 use super::calls;
 use super::draft::{Deed, Role};
 use super::formula::{self, Formula};
 use super::reader::Reader;
 use super::syntax::{Expression, Method, all_expressions};
 use super::value::{Origin, Thing, Value, has_word, mentions};
+use crate::rules::Sense;
 use crate::rules::Target;
-use crate::rules::sense::Topic;
 use std::collections::BTreeSet;
 
 /// Methods that only an editor, a key press or the end of the scene calls, and one that only hands a velocity back.
@@ -84,10 +83,10 @@ impl<'a> Reader<'a> {
             let name = &method.name;
             (self.line, self.origin) = (method.line, Origin::default());
             if calls::is_hit(name) {
-                self.call_from_outside(method, about(Topic::Event));
+                self.call_from_outside(method, Formula::Sense(Sense::WasHit));
             } else if has_word(name, "hear heard noise") {
                 self.guess(format!("{name} is taken to be called for each noise that the lab's ears pick up"));
-                self.call_from_outside(method, about(Topic::Sound));
+                self.call_from_outside(method, Formula::Sense(Sense::Heard));
             } else {
                 let role = Role::Switch { is_on: false, is_input: true };
                 let input = self.ask(&format!("call_{name}"), role, format!("What calls {name}?"));

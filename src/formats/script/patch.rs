@@ -10,7 +10,8 @@ use crate::formats::export;
 use crate::rules::condition::{Condition, Dialect, Slot};
 use crate::rules::effect::Kind;
 use crate::rules::function::Function;
-use crate::rules::{Effect, Machine, Parameter, Preset, State, Target, parse};
+use crate::rules::syntax::Syntax;
+use crate::rules::{Effect, Machine, Parameter, Preset, State, Target};
 use crate::support::unit::Unit;
 use crate::support::words::{rounded, uncapitalised};
 use std::collections::BTreeMap;
@@ -235,7 +236,7 @@ impl Writer<'_> {
 
     fn count(&mut self, timer: &str, state: &str, resets: Option<&str>) -> Option<()> {
         self.declare(timer, 0.0, false)?;
-        let elsewhere = format!("not {}", Function::InState.called(&[parse::quoted(state)]));
+        let elsewhere = (!Syntax::in_state(state)).to_string();
         let resets =
             self.test(self.condition(&resets.map_or(elsewhere.clone(), |own| format!("{elsewhere} or {own}")))?);
         let ((line, tick), word) = (self.imported.top_of_tick.clone()?, self.words.get(timer)?.clone());

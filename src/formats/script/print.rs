@@ -9,8 +9,8 @@ use super::units::{ONES, Units, usual};
 use super::value::Value;
 use crate::rules::effect::{Effect, Kind};
 use crate::rules::function::Function;
-use crate::rules::parse::quoted;
-use crate::rules::preset::{FORMAT, Input, Variable};
+use crate::rules::preset::{Input, Variable};
+use crate::rules::syntax::quoted;
 use crate::rules::{Action, Aim, Order, Parameter, Preset, Setting, State};
 use crate::support::unit::Unit;
 use crate::support::words::{snake_case, unused_name};
@@ -77,7 +77,7 @@ pub fn print(
     let mut printer = Printer {
         draft,
         units: Units::infer(draft, needed, scale),
-        preset: Preset { format: FORMAT, name: name.to_owned(), harmless_touch, ..Preset::default() },
+        preset: Preset { name: name.to_owned(), harmless_touch, ..Preset::default() },
         spelt: BTreeMap::new(),
         mode,
         has_labels: mode.is_none() && (draft.first_state.is_none() || !has_states),

@@ -1,22 +1,21 @@
 //! What a script asks of its surroundings: rays, areas and its agent.
 
-use super::builtins::{ENDLESS, WALL, about};
+use super::builtins::{ENDLESS, WALL};
 use super::calls::{self, Meaning};
 use super::draft::Role;
-use super::formula::{self, Formula, HERE, PLAYER, shaped};
+use super::formula::{self, Formula, HERE, PLAYER};
 use super::reader::{Reader, SAME_PATH};
 use super::scene::{BODY, Held, Reach};
 use super::syntax::{Expression, all_expressions};
 use super::value::{Origin, Thing, Value, Vector, distance, is_mask, mentions};
+use crate::rules::Sense;
 use crate::rules::Setting;
 use crate::rules::function::Function;
-use crate::rules::sense::{Point, Shape, Topic};
 use crate::support::words::loosely;
 
 /// Whether a ball round the enemy reaches the player's surface.
 pub fn touches(radius: Formula) -> Formula {
-    formula::compare(shaped(Shape::Ring(Point::Chaser, Point::PlayerSurface)), "<=", radius)
-        .unwrap_or(Formula::Truth(false))
+    formula::compare(Formula::Sense(Sense::Gap), "<=", radius).unwrap_or(Formula::Truth(false))
 }
 
 pub fn off_key(area: &str) -> String {
@@ -96,10 +95,10 @@ impl<'a> Reader<'a> {
             (Is::Remaining, [Object(Thing::Agent)]) if let Some(target) = self.fresh_target() => {
                 Value::Number(distance(&HERE, &target))
             }
-            (Is::Remaining, [Object(Thing::Agent)]) => Value::Number(shaped(Shape::Path)),
+            (Is::Remaining, [Object(Thing::Agent)]) => Value::Number(Formula::Sense(Sense::Remaining)),
             (Is::HasPath, [Object(Thing::Agent)]) => Value::Truth(formula::not(self.has_arrived())),
-            (Is::Pending, [Object(Thing::Agent)]) => Value::Truth(about(Topic::StalePath)),
-            (Is::Reachable, [Object(Thing::Agent)]) => Value::Truth(formula::not(about(Topic::DeadEnd))),
+            (Is::Pending, [Object(Thing::Agent)]) => Value::Truth(Formula::Sense(Sense::PathPending)),
+            (Is::Reachable, [Object(Thing::Agent)]) => Value::Truth(formula::not(Formula::Sense(Sense::PathPartial))),
             (Is::Finished, [Object(Thing::Agent)]) => Value::Truth(self.has_arrived()),
             (Is::Corner, [Object(Thing::Agent)]) => Object(Thing::Corner),
             _ => return None,
@@ -116,8 +115,8 @@ impl<'a> Reader<'a> {
             return Formula::Binary(Box::new(Formula::Call(Function::PathLength, vec![target])), "<=", within);
         }
         formula::and(
-            formula::not(about(Topic::StalePath)),
-            Formula::Binary(Box::new(shaped(Shape::Path)), "<=", within),
+            formula::not(Formula::Sense(Sense::PathPending)),
+            Formula::Binary(Box::new(Formula::Sense(Sense::Remaining)), "<=", within),
         )
     }
 
@@ -171,7 +170,7 @@ impl<'a> Reader<'a> {
         written: &'a [Expression],
         is_for_walls: bool,
     ) -> Option<Value> {
-        let (clear, wall) = (shaped(Shape::Ray), Value::Thing(Thing::Other(WALL.to_owned())));
+        let (clear, wall) = (Formula::Sense(Sense::LineOfSight), Value::Thing(Thing::Other(WALL.to_owned())));
         self.origin.may_vary = true;
         let is_to_player = matches!(along, Vector::Between(from, to, _) if [from, to].contains(&&PLAYER) && [from, to].contains(&&HERE));
         let reach = reach

@@ -181,7 +181,7 @@ impl Material {
         }
         let attempt = |has_states: bool| {
             let printed = print(&draft, &whole, &needed, &classes[main].name, scale, has_states);
-            printed.preset.clone().checked().map(|_| printed)
+            crate::rules::Machine::compile(&printed.preset).map(|_| printed)
         };
         let Printed { mut preset, switches, test_lines, trail, spellings, parameters, early_switches } = attempt(true)
             .or_else(|_| attempt(false))

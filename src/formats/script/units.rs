@@ -7,7 +7,6 @@ use super::draft::{Deed, Draft, Role};
 use super::formula::{Formula, NameId};
 use super::value::mentions;
 use crate::rules::function::{Function, Kind};
-use crate::rules::parse;
 use crate::rules::sense::Topic;
 use crate::support::unit::{Dimension, Unit};
 
@@ -222,7 +221,7 @@ impl Units {
             Formula::Truth(truth) => truth.to_string(),
             Formula::Sense(sense) => sense.name().to_owned(),
             Formula::Place(target) => target.name().to_owned(),
-            Formula::Zone(zone) => parse::quoted(zone),
+            Formula::Zone(zone) => crate::rules::syntax::quoted(zone),
             Formula::Name(_) | Formula::Holds(..) | Formula::Now => name(formula),
             Formula::Not(inner) => format!("not {}", bracketed(self.spell(inner, None, name), rank(inner) < 5)),
             Formula::Squared(inner) => {

@@ -16,8 +16,11 @@ pub(super) fn nearest_cell(grid: &Grid, point: Vec2, offset: f32) -> Vec2 {
 
 pub(super) fn kind_of(stage: &Stage, chaser: ChaserId) -> Option<usize> {
     KINDS.into_iter().position(|key| {
-        bundled::get(key)
-            .is_some_and(|preset| preset.has_states_of(stage.preset_of(chaser)) && stage.preset_of(chaser).format == 1)
+        bundled::get(key).is_some_and(|preset| {
+            preset.has_states_of(stage.preset_of(chaser))
+                && !stage.preset_of(chaser).harmless_touch
+                && stage.preset_of(chaser).meters.is_empty()
+        })
     })
 }
 

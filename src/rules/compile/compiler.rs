@@ -33,8 +33,6 @@ pub struct Compiler<'a> {
     pub lines: std::vec::IntoIter<Option<Line>>,
     pub next_test: TestId,
     pub step_count: usize,
-    /// Whether it has met a kind of step that format 1 lacks.
-    pub has_new_steps: bool,
 }
 
 impl<'a> Compiler<'a> {
@@ -57,7 +55,6 @@ impl<'a> Compiler<'a> {
             lines: preset.source.as_ref().map(|source| source.lines(&preset.on_tick)).unwrap_or_default().into_iter(),
             next_test: TestId::default(),
             step_count: 0,
-            has_new_steps: false,
         })
     }
 

@@ -14,12 +14,12 @@ use crate::rules::gauge::Gauge;
 use crate::rules::ids::StateId;
 use crate::rules::leaves::{Leaf, leaves};
 use crate::rules::machine::{CompiledState, Face, MOST_SWITCHES, Machine};
-use crate::rules::preset::{FORMAT, Preset};
+use crate::rules::preset::Preset;
 use crate::rules::sense::{Point, Sense, Shape, Topic};
 use crate::rules::setting::{Order, Part, Setting};
 use crate::rules::step::{Step, actions, flattened};
 use crate::rules::target::Target;
-use crate::support::error::{Error, Result, check_format};
+use crate::support::error::{Error, Result};
 use crate::support::place::Place;
 use crate::support::ron_text;
 use index_vec::IndexVec;
@@ -27,25 +27,12 @@ use index_vec::IndexVec;
 impl Preset {
     /// Reads and checks a preset.
     pub fn from_ron(text: &str) -> Result<Self> {
-        ron_text::read(text, FORMAT, Self::checked)
-    }
-
-    /// One that uses more than its format says is given the format that it needs.
-    pub fn checked(self) -> Result<Self> {
-        let format = self.format.max(Machine::compile(&self)?.least_format);
-        Ok(Self { format, ..self })
-    }
-
-    /// After an edit: in the oldest format that can say it, so that an older Chaselab opens it if it can.
-    pub fn in_least_format(self) -> Self {
-        let format = Machine::compile(&self).map_or(self.format, |machine| machine.least_format);
-        Self { format, ..self }
+        ron_text::read(text, |preset: Self| Machine::compile(&preset).map(|machine| machine.preset))
     }
 }
 
 impl Machine {
     pub fn compile(preset: &Preset) -> Result<Self> {
-        check_format(preset.format, FORMAT)?;
         check_counts(preset)?;
         let mut compiler = Compiler::new(preset)?;
         let mut sensing: Vec<Step> = compiler.vocabulary.gauges.indices().map(Step::Measure).collect();
@@ -67,9 +54,7 @@ impl Machine {
             cases.iter().any(|steps| !steps.is_empty()).then_some(Step::ByState { about, cases })
         };
         tick.extend(by_state("Switches that are tested before acting.", &|_, own| own.before.clone()));
-        tick.extend(
-            Sense::ALL.map(Slot::Sense).into_iter().filter(|slot| slot.shape() == Shape::Clock).map(Step::Count),
-        );
+        tick.push(Step::Count(Slot::Sense(Sense::TimeInState)));
         for (timer, steps) in &timers {
             match timer.during {
                 None => tick.extend(steps.clone()),
@@ -119,7 +104,7 @@ impl Machine {
         }
         let mut machine = Self {
             preset: preset.clone(),
-            least_format: if compiler.has_new_steps || compiler.vocabulary.has_calls { 2 } else { 1 },
+            is_briefed: false,
             timers: timers.into_iter().map(|(timer, _)| timer).collect(),
             flags: compiler.flags,
             numbers: compiler.numbers,
@@ -149,7 +134,7 @@ impl Machine {
         Ok(machine)
     }
 
-    /// See [`Machine::player_tests`]. There are none for format 2, which can also keep a reading, or act by one.
+    /// See [`Machine::player_tests`]. There are none for rules that can also keep a reading, or act by one.
     fn find_player_tests(&self) -> Option<Vec<Condition>> {
         let branches = self.steps().into_iter().flat_map(|step| if let Step::If(all) = step { &all[..] } else { &[] });
         let mut tests: Vec<Condition> = Vec::new();
@@ -160,8 +145,9 @@ impl Machine {
         }
         let is_steady =
             |slot: Slot| matches!(slot, Slot::Sense(_) | Slot::Parameter(_)) && slot.shape() != Shape::Clock;
-        (!self.has_kit() && tests.len() <= 64 && tests.iter().flat_map(Condition::slots).all(is_steady))
-            .then_some(tests)
+        let keeps = |step: &&Step| matches!(step, Step::Let(..) | Step::LetFlag(..) | Step::LetPoint(..));
+        let only_tests = !self.is_briefed && !self.steps().iter().any(keeps);
+        (only_tests && tests.len() <= 64 && tests.iter().flat_map(Condition::slots).all(is_steady)).then_some(tests)
     }
 
     fn take_stock(&mut self) {
@@ -169,10 +155,10 @@ impl Machine {
         read.extend(self.terms.iter().flat_map(|(_, means)| means.slots()));
         let mut senses: Vec<Sense> = read.into_iter().filter_map(Slot::sense).collect();
         senses.extend(senses.clone().into_iter().filter_map(|sense| sense.declaration().leans_on));
-        senses.extend(Sense::about(Topic::Luck).filter(|_| self.route_order() == Order::Random));
+        senses.extend((self.route_order() == Order::Random).then_some(Sense::Dice));
         self.senses = Sense::ALL.into_iter().filter(|sense| senses.contains(sense)).collect();
-        self.reads_path = self.reads(|sense| sense.shape() == Shape::Path);
-        self.reads_luck = self.reads(|sense| sense.topic() == Topic::Luck);
+        self.reads_path = self.senses.contains(&Sense::Remaining);
+        self.reads_luck = self.senses.contains(&Sense::Dice);
         self.cone_sense = self.senses.iter().copied().find(|sense| sense.shape() == Shape::Cone);
 
         let (mut actions, mut targets) = (Vec::new(), Vec::new());
@@ -197,34 +183,23 @@ impl Machine {
         (self.actions, self.names_ally) = (actions, self.targets.contains(&Target::Ally));
 
         let preset = &self.preset;
-        let has_new_fields = preset.harmless_touch
-            || preset.source.is_some()
-            || !(preset.on_tick.is_empty()
-                && preset.points.is_empty()
-                && self.numbers.is_empty()
-                && self.gauges().is_empty())
-            || preset.setting(Setting::StoppingDistance) != Setting::StoppingDistance.default_text();
-        let formats = (self.senses.iter().map(|sense| sense.declaration().format))
-            .chain(self.actions.iter().map(|action| action.declaration().format))
-            .chain(self.targets.iter().map(|target| target.format()))
-            .chain(Part::ALL.into_iter().filter(|part| preset.has(*part)).map(Part::format))
-            .chain(has_new_fields.then_some(2));
-        self.least_format = formats.fold(self.least_format, u32::max);
+        self.is_briefed = preset.has_steps()
+            || preset.has(Part::Vitals)
+            || !self.gauges().is_empty()
+            || self.reads(|sense| sense.declaration().is_briefed)
+            || self.actions.iter().any(|action| !action.is_immediate())
+            || self.targets.iter().any(|target| matches!(target, Target::Noise | Target::Alarm | Target::Ally));
         let is_watched =
-            |sense: &&Sense| sense.declaration().format > 1 && !matches!(sense.topic(), Topic::Tick | Topic::Luck);
+            |sense: &&Sense| sense.declaration().is_briefed && !matches!(sense.topic(), Topic::Tick | Topic::Luck);
         let numbers =
             self.numbers.iter_enumerated().filter(|(_, number)| matches!(number.face, Face::Variable | Face::Meter));
         let gauges = self.gauges().iter_enumerated().filter(|(_, gauge)| gauge.unit().is_some());
         self.watched = (numbers.map(|(id, _)| Slot::Number(id)))
             .chain(self.senses.iter().filter(is_watched).map(|sense| Slot::Sense(*sense)))
             .chain(gauges.map(|(id, _)| Slot::Gauge(id)))
-            .chain(preset.flags.indices().filter(|_| self.has_kit()).map(Slot::Flag))
+            .chain(preset.flags.indices().filter(|_| preset.has_steps()).map(Slot::Flag))
             .collect();
         self.player_tests = self.find_player_tests();
-        // In format 1 a flag is taken for no sense, whatever sets it.
-        if self.least_format == 1 {
-            self.sources.retain(|(slot, _)| matches!(slot, Slot::Timer(_)));
-        }
     }
 }
 

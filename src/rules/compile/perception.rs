@@ -51,7 +51,6 @@ impl Compiler<'_> {
                     return fault(cause, "Put the whole comparison in the term");
                 }
                 other => {
-                    self.has_new_steps |= matches!(other, Typed::Point(_));
                     steps.extend(measures);
                     other
                 }

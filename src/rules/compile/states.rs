@@ -52,7 +52,6 @@ impl Compiler<'_> {
         }
         let enter = self.steps(&state.on_enter, &Site::new(Some(id), When::Once), &place.field("on_enter"))?;
         let leave = self.steps(&state.on_leave, &Site::new(None, When::Once), &place.field("on_leave"))?;
-        self.has_new_steps |= [&state.steps, &state.on_enter, &state.on_leave].iter().any(|list| !list.is_empty());
         let speed = state.speed.as_ref().map(|text| self.vocabulary.setting(text, Unit::MetresPerSecond));
         let speed = speed.transpose().map_err(|error| error.at(&place.field("speed")))?;
         let ruled = rules.iter().flat_map(|rule| rule.then.clone());

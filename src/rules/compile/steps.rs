@@ -14,8 +14,8 @@ use crate::support::place::Place;
 use crate::support::unit::Unit;
 use index_vec::IndexVec;
 
-/// Of the kinds that format 1 lacks. With an edge from every state for each, the edges can still be numbered.
-const MOST_NEW_STEPS: usize = 900;
+/// Not counting plain actions, flags and resets. With an edge from every state for each, the edges can still be numbered.
+const MOST_STEPS: usize = 900;
 
 /// Where a list of steps stands.
 #[derive(Clone, Default)]
@@ -121,7 +121,7 @@ impl Compiler<'_> {
             (_, Some(Deed::Aimed(action, aim))) if let Ok(target) = aim.built_in() => {
                 return Ok(Step::Act(action(target)));
             }
-            _ => self.count_new_step().map_err(here)?,
+            _ => self.count_step().map_err(here)?,
         }
         Ok(match (effect, effect.deed()) {
             (_, Some(Deed::Aimed(action, aim))) => {
@@ -145,12 +145,11 @@ impl Compiler<'_> {
         })
     }
 
-    fn count_new_step(&mut self) -> Result<()> {
-        self.has_new_steps = true;
+    fn count_step(&mut self) -> Result<()> {
         self.step_count += 1;
-        if self.step_count > MOST_NEW_STEPS {
+        if self.step_count > MOST_STEPS {
             return Err(
-                Error::new(format!("The preset has more steps than the limit of {MOST_NEW_STEPS}")).cure("Remove some")
+                Error::new(format!("The preset has more steps than the limit of {MOST_STEPS}")).cure("Remove some")
             );
         }
         Ok(())
@@ -201,7 +200,7 @@ impl Compiler<'_> {
             match &otherwise[..] {
                 [next @ Effect::If { .. }] => {
                     (link, place) = (next, place.item(0));
-                    self.count_new_step().map_err(|error| error.at(&place))?;
+                    self.count_step().map_err(|error| error.at(&place))?;
                 }
                 [] => break,
                 _ => {

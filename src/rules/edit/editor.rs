@@ -6,11 +6,12 @@ use super::{labels, ready_made, switches};
 use crate::rules::effect::Effect;
 use crate::rules::ids::{ParameterId, StateId, TimerId};
 use crate::rules::machine::Machine;
-use crate::rules::parse::{bare_numbers, names_in, quoted};
+use crate::rules::parse::{names_in, parse};
 use crate::rules::preset::{
     Input, Meter, Parameter, Phase, Preset, Rule, State, SwitchPlace, Term, Timer, Transition, Variable, is_built_in,
 };
 use crate::rules::setting::{Order, Setting};
+use crate::rules::syntax::Syntax;
 use crate::support::unit::Unit;
 use crate::support::words::unused_name;
 
@@ -112,7 +113,7 @@ impl Edit {
                 });
             }
             Self::AddState(position) => ready_made::add_state(&mut preset, position)?,
-            Self::MakeSlider(field, text, position) => make_slider(&mut preset, field, text, position)?,
+            Self::MakeSlider(field, text, position) => make_slider(&mut preset, field, &text, position)?,
             Self::AddStep(list, step) => list.steps(&mut preset)?.push(step),
             Self::AddParameter(parameter) => _ = preset.params.push(parameter),
             Self::SetUnit(parameter, unit) => {
@@ -323,8 +324,9 @@ impl List {
     }
 }
 
-fn make_slider(preset: &mut Preset, field: Field, mut text: String, position: usize) -> Option<()> {
-    let (value, range, subject) = bare_numbers(&text).into_iter().nth(position)?;
+fn make_slider(preset: &mut Preset, field: Field, text: &str, position: usize) -> Option<()> {
+    let mut formula = parse(text).ok()?;
+    let (number, subject) = formula.bare_numbers().into_iter().nth(position)?;
     let name = match (&field, subject) {
         (Field::SwitchCondition(place), Some(subject)) => format!("{}_{subject}", preset.transition_mut(*place)?.to),
         (Field::Setting(setting), None) => setting.name().to_owned(),
@@ -332,7 +334,8 @@ fn make_slider(preset: &mut Preset, field: Field, mut text: String, position: us
         (_, subject) => format!("{}_limit", subject.as_deref().unwrap_or("new")),
     };
     let name = preset.free_name(name.replace(|letter: char| !letter.is_alphanumeric(), "_").trim_matches('_'));
-    text.replace_range(range, &quoted(&name));
+    let Syntax::Number(value) = std::mem::replace(number, Syntax::Name(name)) else { return None };
+    let text = formula.to_string();
     let mut parameter = missing_parameter(preset, &field, &text)?;
     parameter.range.1 = parameter.range.1.max(2.0 * value);
     if parameter.unit.is_whole() && value.fract() != 0.0 {

@@ -7,13 +7,15 @@ use crate::rules::condition::Condition;
 use crate::rules::effect::Effect;
 use crate::rules::ids::StateId;
 use crate::rules::machine::Machine;
+use crate::rules::parse::parse;
 use crate::rules::preset::{Preset, State};
+use crate::rules::syntax::Syntax;
 
 /// `None` if it has states already.
 pub(super) fn as_states(preset: &Preset) -> Option<Machine> {
     let machine = preset.states.is_empty().then(|| Machine::compile(preset).ok())??;
     let mut preset = preset.clone();
-    convert(&machine, &mut preset.on_tick, "true", Vec::new());
+    convert(&machine, &mut preset.on_tick, &Syntax::Truth(true), Vec::new());
     preset.on_start.retain(|step| !matches!(step, Effect::Label(_)));
     preset.each_step(|step| {
         if let Effect::Label(name) = step {
@@ -25,22 +27,23 @@ pub(super) fn as_states(preset: &Preset) -> Option<Machine> {
 }
 
 /// For each label in a step, what must hold to reach it.
-fn ways_to_labels(step: &Effect) -> Vec<String> {
-    let within = |test: String, arm: &[Effect]| {
-        arm.iter().flat_map(ways_to_labels).map(|way| format!("{test} and {way}")).collect::<Vec<_>>()
-    };
+fn ways_to_labels(step: &Effect) -> Vec<Syntax> {
     match step {
-        Effect::Label(_) => vec!["true".to_owned()],
-        Effect::If { when, then, otherwise } => {
-            [within(format!("({when})"), then), within(format!("not ({when})"), otherwise)].concat()
+        Effect::Label(_) => vec![Syntax::Truth(true)],
+        Effect::If { when, then, otherwise } if let Ok(when) = parse(when) => {
+            let mut ways = Vec::new();
+            for (test, arm) in [(when.clone(), then), (!when, otherwise)] {
+                ways.extend(arm.iter().flat_map(ways_to_labels).map(|way| test.clone().and(way)));
+            }
+            ways
         }
         _ => Vec::new(),
     }
 }
 
 /// The tests that must all hold, as far as they can be read.
-fn parts(machine: &Machine, text: &str) -> Vec<Condition> {
-    match machine.condition(text).ok().flatten().map(|own| own.in_state(StateId::default())) {
+fn parts(machine: &Machine, way: &Syntax) -> Vec<Condition> {
+    match machine.checked(way).map(|way| way.in_state(StateId::default())) {
         Some(Condition::All(parts)) => parts,
         other => Vec::from_iter(other),
     }
@@ -59,16 +62,16 @@ fn are_opposed(one: &Condition, other: &Condition) -> bool {
 }
 
 /// `later` has the ways to the labels that follow these steps.
-fn convert(machine: &Machine, steps: &mut Vec<Effect>, guard: &str, mut later: Vec<String>) {
+fn convert(machine: &Machine, steps: &mut Vec<Effect>, guard: &Syntax, mut later: Vec<Syntax>) {
     let mut rivals = None;
     for step in steps.iter_mut().rev() {
         let own = ways_to_labels(step);
         match step {
             Effect::EndTick => later.clear(),
             Effect::Label(_) if rivals.is_none() => rivals = Some(later.clone()),
-            Effect::If { when, then, otherwise } => {
-                convert(machine, then, &format!("{guard} and ({when})"), later.clone());
-                convert(machine, otherwise, &format!("{guard} and not ({when})"), later.clone());
+            Effect::If { when, then, otherwise } if let Ok(when) = parse(when) => {
+                convert(machine, then, &guard.clone().and(when.clone()), later.clone());
+                convert(machine, otherwise, &guard.clone().and(!when), later.clone());
             }
             _ => {}
         }

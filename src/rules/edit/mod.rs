@@ -5,7 +5,6 @@ pub mod cures;
 mod editor;
 mod labels;
 pub mod names;
-mod orders;
 pub mod ready_made;
 pub mod recipes;
 mod reread;

@@ -2,14 +2,15 @@
 
 use crate::rules::effect::Effect;
 use crate::rules::function::Function;
-use crate::rules::parse::{quoted, renamed, with_state_renamed};
+use crate::rules::parse::edit;
 use crate::rules::preset::{Meter, Preset, State, Term};
 use crate::rules::sense::Sense;
 use crate::rules::setting::Setting;
+use crate::rules::syntax::{Named, quoted};
 use crate::rules::target::Target;
 
-/// Changes every formula.
-fn rewrite(preset: &mut Preset, change: impl Fn(&str) -> String) {
+/// Visits every formula.
+pub(super) fn each_formula(preset: &mut Preset, mut visit: impl FnMut(&mut String)) {
     let Preset { motor, terms, timers, meters, states, .. } = preset;
     let mut texts = Vec::from_iter(&mut motor.snap_facing);
     for Term { means, every, delay, .. } in terms {
@@ -23,17 +24,17 @@ fn rewrite(preset: &mut Preset, change: impl Fn(&str) -> String) {
         texts.extend(leave_before.iter_mut().chain(leave_after).map(|transition| &mut transition.when));
         texts.extend(act.iter_mut().flat_map(|rule| &mut rule.when).chain(speed));
     }
-    for text in texts {
-        *text = change(text);
-    }
-    preset.each_step(|step| {
-        if let Some(text) = step.formula_mut() {
-            *text = change(text);
-        }
-    });
+    texts.into_iter().for_each(&mut visit);
+    preset.each_step(|step| step.formula_mut().into_iter().for_each(&mut visit));
     for setting in Setting::ALL {
-        preset.set_setting(setting, change(&preset.setting(setting)));
+        let mut text = preset.setting(setting);
+        visit(&mut text);
+        preset.set_setting(setting, text);
     }
+}
+
+fn rename_in_formulas(preset: &mut Preset, named: Named, old: &str, new: &str) {
+    each_formula(preset, |text| _ = edit(text, |formula| replace(formula.names_mut(named).into_iter(), old, new)));
 }
 
 fn replace<'a>(names: impl Iterator<Item = &'a mut String>, old: &str, new: &str) {
@@ -44,7 +45,7 @@ fn replace<'a>(names: impl Iterator<Item = &'a mut String>, old: &str, new: &str
 
 /// Renames a parameter, term, timer or variable, and every use of it.
 pub(super) fn rename(preset: &mut Preset, old: &str, new: &str) {
-    rewrite(preset, |text| renamed(text, old, new));
+    rename_in_formulas(preset, Named::Value, old, new);
     preset.each_step(|step| replace(step.name_mut().into_iter(), old, new));
     replace(preset.numbers.iter_mut().map(|number| &mut number.name), old, new);
     replace(preset.meters.iter_mut().map(|meter| &mut meter.name), old, new);
@@ -64,7 +65,7 @@ pub(super) fn rename_state(preset: &mut Preset, old: &str, new: &str) {
         );
     }
     replace(preset.timers.iter_mut().flat_map(|timer| &mut timer.during), old, new);
-    rewrite(preset, |text| with_state_renamed(text, old, new));
+    rename_in_formulas(preset, Named::State, old, new);
     preset.each_step(|step| {
         if let Effect::Switch(state) = step {
             replace([state].into_iter(), old, new);

@@ -1,9 +1,9 @@
 //! States and conditions to start from, and how a piece of a preset joins a whole one.
 
 use super::names::{rename, rename_state};
-use crate::rules::parse::quoted;
-use crate::rules::preset::{FORMAT, Preset, State};
+use crate::rules::preset::{Preset, State};
 use crate::rules::setting::Setting;
+use crate::rules::syntax::quoted;
 use crate::support::bundle::{Bundle, bundle};
 use crate::support::ron_text;
 use crate::support::words::{spaced, unused_name};
@@ -13,7 +13,7 @@ static STATES: Bundle =
     bundle!["presets/recipes/states": "patrol", "pursue", "look", "search", "roam", "go_home", "retreat"];
 
 pub(super) fn piece(text: &str) -> Preset {
-    ron_text::read(text, FORMAT, Ok).unwrap_or_default()
+    ron_text::read(text, Ok).unwrap_or_default()
 }
 
 /// Each holds one state, and whatever that needs.

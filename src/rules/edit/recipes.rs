@@ -3,16 +3,18 @@
 //! A recipe is a piece of a preset, under `presets/recipes`. Its state `calm` stands for each of the chaser's states that
 //! does not pursue, and `chase` for each that does. Whatever else it declares is added, under a name that is free.
 
+use super::names::each_formula;
 use super::ready_made::{add_declarations, is_stand_in, with_free_names};
 use super::{labels, ready_made, search_state, switches};
 use crate::rules::ids::{EdgeId, StateId};
 use crate::rules::leaves::{edge_reads, ends_chase, needs_absence, starts_chase};
 use crate::rules::machine::Machine;
-use crate::rules::parse::{names_in, quoted};
+use crate::rules::parse::{names_in, parse, require};
 use crate::rules::preset::{Preset, Transition, is_built_in};
 use crate::rules::sense::Topic;
 use crate::rules::setting::Part;
 use crate::rules::step;
+use crate::rules::syntax::Syntax;
 use crate::rules::target::Target;
 use crate::support::bundle::{Bundle, bundle};
 use std::sync::LazyLock;
@@ -83,10 +85,9 @@ impl Recipe {
     pub fn obstacle(self, machine: &Machine) -> Option<String> {
         let has = |pursues: bool| machine.states.iter().any(|state| state.pursues == pursues);
         let has_entries = || machine.edges.indices().any(|edge| starts_chase(machine, edge));
-        let hides = |name: &&String| {
-            let text = TEXTS.0.get((self as usize).wrapping_sub(1)).map_or("", |(_, text)| text);
-            is_built_in(name) && text.split('"').skip(1).step_by(2).any(|formula| names_in(formula).contains(name))
-        };
+        let mut used = Vec::new();
+        each_formula(&mut PIECES[self as usize].clone(), |formula| used.extend(names_in(formula)));
+        let hides = |name: &&String| is_built_in(name) && used.contains(name);
         Some(match self {
             _ if self != Self::Hearing && !has(true) => "It has no state that chases".to_owned(),
             Self::Hearing | Self::Shout if !has(false) => "It has no calm state".to_owned(),
@@ -118,7 +119,7 @@ impl Recipe {
             Self::Suspicion => put_suspicion_between(machine, &mut preset, &mut piece),
             Self::Leash => {
                 switches::rewrite(machine, &mut preset, &|edge| starts_chase(machine, edge), &mut |entry, _| {
-                    entry.when = format!("({}) and {}", entry.when, quoted(&piece.terms[0].name));
+                    require(&mut entry.when, Syntax::name(&piece.terms[0].name));
                 });
             }
             _ => {}
@@ -152,12 +153,12 @@ fn put_suspicion_between(machine: &Machine, preset: &mut Preset, piece: &mut Pre
     let (mut reasons, suspicious) = (Vec::new(), &mut piece.states[0]);
     let is_first_sight = |edge: EdgeId| starts_chase(machine, edge) && !is_searching(machine.edges[edge].from);
     switches::rewrite(machine, preset, &is_first_sight, &mut |entry, _| {
-        reasons.extend((!reasons.contains(&entry.when)).then(|| entry.when.clone()));
+        reasons.extend(parse(&entry.when).ok().filter(|reason| !reasons.contains(reason)));
         suspicious.leave_after[0].to = std::mem::replace(&mut entry.to, suspicious.name.clone());
         suspicious.leave_after[0].then = std::mem::take(&mut entry.then);
     });
     if !reasons.is_empty() {
-        piece.terms[0].means = reasons.join(" or ");
+        piece.terms[0].means = Syntax::any(reasons).to_string();
     }
 }
 

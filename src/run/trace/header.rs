@@ -39,7 +39,7 @@ const NAMES: [&[&str]; 12] = [
     &["tuned"],
 ];
 const REQUIRED: usize = 6;
-/// The rest are read where an engine logs them, and written only for a format-2 preset that reads them.
+/// The rest are read where an engine logs them, and written only for a briefed chaser that reads them.
 const WRITTEN: usize = 9;
 
 impl Column {

@@ -56,6 +56,9 @@ impl Lines {
             if end.is_some() || length == 0 {
                 let is_line = end.is_some() || !bytes.is_empty();
                 self.count += usize::from(is_line) + bytes.iter().filter(|byte| **byte == b'\n').count();
+                if bytes.contains(&0) {
+                    return Err(Error::new("This is not a text file").cure("Save it as UTF-8"));
+                }
                 return Ok(is_line.then(|| String::from_utf8_lossy(&bytes).into_owned()));
             }
         }

@@ -1,4 +1,4 @@
-//! The columns that a format-2 chaser's trace has besides the usual: whatever it senses that poses cannot give.
+//! The columns that a briefed chaser's trace has besides the usual: whatever it senses that poses cannot give.
 
 use super::header;
 use crate::rules::condition::Slot;

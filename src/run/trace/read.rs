@@ -80,13 +80,13 @@ impl Fields<'_> {
         Ok(())
     }
 
-    /// In a format-2 trace, a column that is named for a sense must hold a figure. Any other may hold anything.
+    /// In a trace that has `halted`, a column that is named for a sense must hold a figure. Any other may hold anything.
     fn others(&self) -> Result<Box<[f32]>> {
         let figure = |(at, name): &(usize, String)| {
             let text = self.1.get(*at).map(|text| narrowed(text).replace(',', ".").to_lowercase()).unwrap_or_default();
             let figure = text.parse::<f32>().ok().or(text.parse::<bool>().ok().map(f32::from));
             let is_sense = || {
-                Sense::named(name).is_some_and(|sense| sense.declaration().is_logged && sense.declaration().format > 1)
+                Sense::named(name).is_some_and(|sense| sense.declaration().is_logged && sense.declaration().is_briefed)
             };
             match figure.filter(|figure| figure.abs() <= limits::VALUE) {
                 None if !text.is_empty() && self.0.others.iter().any(|(_, name)| name == HALTED) && is_sense() => {

@@ -42,7 +42,7 @@ impl Writer {
             .setup
             .machines
             .iter()
-            .map(|machine| if machine.has_kit() { logged::columns(machine) } else { Vec::new() })
+            .map(|machine| if machine.is_briefed { logged::columns(machine) } else { Vec::new() })
             .collect();
         let mut columns: Vec<&String> = Vec::new();
         for (name, _) in own.iter().flatten() {
@@ -98,7 +98,8 @@ impl Writer {
         self.file.write(out)
     }
 
-    pub fn finish(self) -> Result<()> {
-        self.file.finish()
+    /// `path` is the one that it was made with, or one beside that.
+    pub fn finish(self, path: &Path) -> Result<()> {
+        self.file.finish_as(path)
     }
 }

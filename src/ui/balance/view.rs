@@ -42,8 +42,8 @@ fn answer(ui: &mut Ui, stage: &Stage, balance: &Balance, state: &mut State, comm
     }
     .unzip();
     let mut found = tunings.into_iter().flat_map(|tunings| &tunings.result.found);
-    if measured_on.is_some_and(|own| !is_like(stage, &own.stage))
-        && !found.any(|found| is_like(stage, &found.tuned.stage))
+    if measured_on.is_some_and(|own| !stage.plays_like(&own.stage))
+        && !found.any(|found| stage.plays_like(&found.tuned.stage))
     {
         ui.colored_label(Palette::of(ui).warning, "The stage has changed since this was measured.");
     }
@@ -93,9 +93,4 @@ fn invitation(ui: &mut Ui, page: Page, job: Option<&Job>) -> bool {
         false
     };
     ui.vertical_centered(contents).inner
-}
-
-/// Whether two stages play alike, seed for seed.
-fn is_like(one: &Stage, other: &Stage) -> bool {
-    Stage { seed: other.seed, ..one.clone() }.changed_values(other).is_some_and(|changes| changes.is_empty())
 }

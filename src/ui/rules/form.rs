@@ -7,7 +7,7 @@ use crate::picture::icons::Icon;
 use crate::rules::Preset;
 use crate::rules::edit::names::completions;
 use crate::rules::edit::{Edit, Field, List, MeterField, NEVER, missing_parameter, ready_made};
-use crate::rules::parse::bare_numbers;
+use crate::rules::parse::parse;
 use crate::support::words::uncapitalised;
 use crate::ui::commands::{Commands, WindowCommand};
 use crate::ui::{focus, widgets};
@@ -91,7 +91,8 @@ impl<'a> Form<'a> {
 
     /// Under a formula's box: phrases to build it from, and a button for each bare number.
     fn helpers(&mut self, ui: &mut Ui, entry: &Entry<'_>) {
-        let (numbers, is_switch) = (bare_numbers(entry.text), matches!(entry.field, Field::SwitchCondition(_)));
+        let (mut formula, is_switch) = (parse(entry.text), matches!(entry.field, Field::SwitchCondition(_)));
+        let numbers = formula.as_mut().map_or(Vec::new(), |formula| formula.bare_numbers());
         let is_test =
             matches!(entry.field, Field::ActionCondition(..) | Field::Meaning(_) | Field::Meter(_, MeterField::When))
                 || matches!(entry.field, Field::Step(..)) && self.moment.machine.condition(entry.text).is_ok()

@@ -67,8 +67,8 @@ pub fn show(ui: &mut Ui, run: RunView<'_>, commands: &mut Commands) {
         .filter(is_shown)
         .map(|sense| (Slot::Sense(sense), sense.unit(), sense.declaration().doc.to_owned()));
     for (slot, unit, about) in terms.chain(timers).chain(flags).chain(numbers).chain(senses) {
-        // A format-1 chaser is told nothing of what came later, until a rule asks.
-        let is_known = machine.has_kit() || slot.sense().is_none_or(|sense| sense.declaration().format == 1);
+        // A chaser is not briefed until a rule needs that.
+        let is_known = machine.is_briefed || slot.sense().is_none_or(|sense| !sense.declaration().is_briefed);
         row(ui, &machine.slot_name(slot), is_known.then(|| (scope.read(slot), unit)), &about);
     }
     for (parameter, value) in preset.params.iter().zip(moment.values) {

@@ -4,7 +4,7 @@ use super::form::{BUTTONS, Entry, Form, LEAD};
 use crate::picture::palette::Palette;
 use crate::rules::edit::{Around, Edit, Field, List, NEVER, StepList};
 use crate::rules::effect::Deed;
-use crate::rules::parse::quoted;
+use crate::rules::syntax::quoted;
 use crate::rules::{Aim, Effect, Target};
 use crate::ui::{focus, widgets};
 use egui::{Button, RichText, Ui};

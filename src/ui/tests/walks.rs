@@ -102,12 +102,12 @@ fn a_recipe_and_a_nested_step_are_added_and_undone() {
     window.click("Add a step to the then of step 3 of action 1 of chase");
     window.click("strike");
     let preset = window.app().session.stage().preset_of(crate::tests::id(0)).clone();
-    assert_eq!((preset.format, preset.states[2].name.as_str()), (2, "investigate"));
+    assert_eq!(preset.states[2].name, "investigate");
     assert_eq!(preset.states[1].act[0].then[2].phrase(), "if distance < 2 then (strike)");
     for _ in 0..4 {
         window.press(Modifiers::COMMAND, Key::Z);
     }
-    assert_eq!(window.app().session.stage().preset_of(crate::tests::id(0)).format, 1);
+    assert_eq!(window.app().session.stage().preset_of(crate::tests::id(0)).states[1].act[0].then.len(), 2);
 }
 
 #[test]

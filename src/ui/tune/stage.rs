@@ -80,6 +80,7 @@ pub fn show(
         state.canvas.centre_on(rect, &world.setup.stage, followed);
     }
     let scene = state.canvas.begin(ui, rect, &world.setup.stage);
+    scene.unheeded_zones(&world.setup);
     for covered in std::mem::take(&mut state.covered) {
         scene.reserve(covered);
     }

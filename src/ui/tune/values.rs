@@ -10,6 +10,7 @@ use crate::picture::palette::Palette;
 use crate::rules::sense::Topic;
 use crate::rules::{Machine, ParameterId, Part};
 use crate::support::unit::Unit;
+use crate::support::words::{listed, spaced};
 use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
 use crate::ui::run_view::RunView;
@@ -145,6 +146,22 @@ fn groups(machine: &Machine) -> IndexVec<ParameterId, &'static str> {
     groups
 }
 
+/// Names the values in which a chaser does not follow its preset's file, since an edit of that file will not reach them.
+fn own_values(ui: &mut Ui, stage: &Stage, chaser: ChaserId, commands: &mut Commands) {
+    let (placed, preset) = (&stage.chasers[chaser], stage.preset_of(chaser));
+    let names: Vec<String> =
+        placed.set.keys().filter(|name| preset.parameter(name).is_some()).map(|name| spaced(name)).collect();
+    if names.is_empty() || !placed.preset.ends_with(".ron") {
+        return;
+    }
+    widgets::note(ui, format!("Its own here, and not those of {}: {}.", placed.preset, listed(names)));
+    if ui.button("Follow the file again").clicked() {
+        let mut following = stage.clone();
+        following.give_preset(chaser, &placed.preset, preset.clone());
+        commands.send(Change::Whole("Follow the preset's file", Box::new(following)));
+    }
+}
+
 fn chaser_values(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, chaser: ChaserId, commands: &mut Commands) {
     let (document, insight) = (view.document, view.run.insight);
     let (stage, machine) = (document.stage(), &document.setup().machines[chaser]);
@@ -166,6 +183,7 @@ fn chaser_values(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, chaser: C
                 .on_hover_text("Sliders change this chaser alone");
         });
     }
+    own_values(ui, stage, chaser, commands);
     if insight.is_too_large_to_mark(chaser) {
         widgets::note(ui, "These rules are too large to mark where a slider would make them flicker.");
     } else if machine.preset.params.indices().any(|index| !insight.flickering_stretches(chaser, index).is_empty()) {

@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, playback: &Playback, chaser: ChaserId) {
         for verdict in &verdicts {
             widgets::card(ui, |ui| card(ui, verdict, sequel.take().filter(|_| verdict.fired)));
         }
-        if moment.machine.has_kit() && !moment.deeds().is_empty() {
+        if moment.machine.preset.has_steps() && !moment.deeds().is_empty() {
             widgets::note(ui, format!("Its steps on this tick: {}.", moment.deeds().join(", ")));
         }
         if let Some(other) = world.hindrance(chaser) {

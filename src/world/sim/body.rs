@@ -1,18 +1,17 @@
 //! A chaser's body: it carries out each action that `rules::effect` declares, and moves as it was told.
 
 use super::agent::{Agent, Drive, Urge};
+use super::combat::Combat;
 use super::guns::Gun;
-use super::kit::Kit;
 use super::pose::Pose;
 use super::setup::{ChaserTuning, Motor};
 use super::surroundings::Surroundings;
-use crate::rules::{Action, Order, Setting, Target};
+use crate::rules::{Action, Machine, Order, Setting, Target};
 use crate::support::random::{Random, roll};
 use crate::support::{limits, math};
 use crate::world::nav::{Demand, Nav};
 use crate::world::stage::Cell;
 use glam::Vec2;
-use std::sync::LazyLock;
 
 #[derive(Clone, Debug)]
 pub struct Body {
@@ -34,12 +33,54 @@ pub struct Body {
     pub was_hit: bool,
     /// How far it moved in the last tick.
     pub stride: Vec2,
-    pub kit: Option<Box<Kit>>,
     pub random: Random,
+    pub dice: f32,
+    pub news: News,
+    pub orders: Orders,
+    pub combat: Combat,
+    /// The preset's own points, and the answer of each gauge that gives one.
+    pub points: Vec<Vec2>,
+    pub worked: Vec<Vec2>,
+    pub noise: Vec2,
+    pub alarm: Vec2,
+    /// Seconds since the start, for its inputs.
+    pub age: f64,
+    pub own_speed: Option<f32>,
+    /// Seconds since its last shout, and the allies that it reached, for drawing it.
+    pub shouted: Option<f32>,
+    pub reached: Vec<Vec2>,
+    /// While it looks round: the heading that it began with, and how many degrees it has swept.
+    sweep: Option<(f32, f32)>,
+    pub is_walking_back: bool,
+    pub is_route_done: bool,
+}
+
+/// What the world told it before this tick's decision.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct News {
+    pub dt: f32,
+    pub visibility: f32,
+    pub is_player_crouching: bool,
+    pub has_heard: bool,
+    pub is_alerted: bool,
+    pub health: f32,
+    pub ally: Option<Vec2>,
+}
+
+/// What it has been told to do in this tick, beyond moving.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Orders {
+    pub turn: f32,
+    pub warp: Option<Vec2>,
+    pub shout: Option<Vec2>,
+    pub hurt: Option<f32>,
+    pub heal: f32,
+    pub catches: bool,
+    pub looks_round: bool,
 }
 
 impl Body {
-    pub fn new(pose: Pose, random: Random) -> Self {
+    pub fn new(pose: Pose, random: Random, machine: &Machine) -> Self {
         Self {
             agent: Agent::new(pose.position, pose.heading),
             home: pose.position,
@@ -54,29 +95,33 @@ impl Body {
             gun: Gun::default(),
             was_hit: false,
             stride: Vec2::ZERO,
-            kit: None,
             random,
+            dice: 0.0,
+            news: News::default(),
+            orders: Orders::default(),
+            combat: Combat::default(),
+            points: vec![pose.position; machine.preset.points.len()],
+            worked: vec![pose.position; machine.gauges().len()],
+            noise: pose.position,
+            alarm: pose.position,
+            age: 0.0,
+            own_speed: None,
+            shouted: None,
+            reached: Vec::new(),
+            sweep: None,
+            is_walking_back: false,
+            is_route_done: false,
         }
-    }
-
-    /// A body with none reads as one that has been told nothing.
-    pub fn kit(&self) -> &Kit {
-        static BARE: LazyLock<Kit> = LazyLock::new(Kit::default);
-        self.kit.as_deref().unwrap_or_else(|| &BARE)
-    }
-
-    pub fn kit_mut(&mut self) -> &mut Kit {
-        self.kit.get_or_insert_default()
     }
 
     /// With the turns that it has been told to make in this tick.
     pub fn facing_now(&self) -> f32 {
-        math::turned(self.agent.heading, self.kit().orders.turn)
+        math::turned(self.agent.heading, self.orders.turn)
     }
 
     /// Whether it keeps its destination and does not move.
     pub fn is_halted(&self) -> bool {
-        self.agent.is_halted || self.kit.as_ref().is_some_and(|kit| kit.is_stunned() || kit.own_speed == Some(0.0))
+        self.agent.is_halted || self.combat.is_stunned() || self.own_speed == Some(0.0)
     }
 
     /// Forgets whatever lasts for one tick.
@@ -113,28 +158,28 @@ impl Body {
             Action::PickSpot => self.pick_spot(around),
             Action::Fire => self.is_firing = true,
             Action::Warp(target) => {
-                self.kit_mut().orders.warp = Some(self.point_of(target, around));
+                self.orders.warp = Some(self.point_of(target, around));
                 self.stop();
             }
-            Action::Shout(target) => self.kit_mut().orders.shout = Some(self.point_of(target, around)),
-            Action::Turn => self.kit_mut().orders.turn += amount % 360.0,
-            Action::SetSpeed => self.kit_mut().own_speed = Some(amount.clamp(0.0, limits::VALUE)),
-            Action::UsualSpeed => self.kit_mut().own_speed = None,
-            Action::Hurt => *self.kit_mut().orders.hurt.get_or_insert(0.0) += amount.clamp(0.0, limits::VALUE),
-            Action::Heal => self.kit_mut().orders.heal += amount.clamp(0.0, limits::VALUE),
-            Action::Stun => self.kit_mut().stun(amount),
+            Action::Shout(target) => self.orders.shout = Some(self.point_of(target, around)),
+            Action::Turn => self.orders.turn += amount % 360.0,
+            Action::SetSpeed => self.own_speed = Some(amount.clamp(0.0, limits::VALUE)),
+            Action::UsualSpeed => self.own_speed = None,
+            Action::Hurt => *self.orders.hurt.get_or_insert(0.0) += amount.clamp(0.0, limits::VALUE),
+            Action::Heal => self.orders.heal += amount.clamp(0.0, limits::VALUE),
+            Action::Stun => self.combat.stun(amount),
             Action::Stop => self.stop(),
-            Action::LookAround => self.kit_mut().orders.looks_round = true,
+            Action::LookAround => self.orders.looks_round = true,
             Action::FirstWaypoint => self.take_waypoint(0),
             Action::NearestWaypoint => {
                 let away = |waypoint: &usize| self.position().distance(around.route()[*waypoint]);
                 self.take_waypoint((0..around.route().len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0));
             }
-            Action::Strike if self.kit().can_strike() => {
-                self.kit_mut().wind_up_left = Some(around.setting(Setting::WindUp))
+            Action::Strike if self.combat.can_strike() => {
+                self.combat.wind_up_left = Some(around.setting(Setting::WindUp))
             }
             Action::Strike => {}
-            Action::Catch => self.kit_mut().orders.catches = true,
+            Action::Catch => self.orders.catches = true,
         }
     }
 
@@ -145,7 +190,7 @@ impl Body {
 
     fn take_waypoint(&mut self, waypoint: usize) {
         self.waypoint = waypoint;
-        (self.kit_mut().is_walking_back, self.kit_mut().is_route_done) = (false, false);
+        (self.is_walking_back, self.is_route_done) = (false, false);
     }
 
     fn take_next_waypoint(&mut self, around: &Surroundings<'_>) {
@@ -153,49 +198,49 @@ impl Body {
         self.waypoint = match around.machine.route_order() {
             Order::Loop => (now + 1) % count,
             Order::Once => {
-                self.kit_mut().is_route_done = now + 1 == count;
+                self.is_route_done = now + 1 == count;
                 (now + 1).min(count - 1)
             }
             Order::PingPong => {
-                let kit = self.kit_mut();
-                kit.is_walking_back = now > 0 && (kit.is_walking_back || now + 1 == count);
-                if kit.is_walking_back { now - 1 } else { (now + 1) % count }
+                self.is_walking_back = now > 0 && (self.is_walking_back || now + 1 == count);
+                if self.is_walking_back { now - 1 } else { (now + 1) % count }
             }
             // Any but the one that it has.
-            Order::Random => (now + 1 + (roll(self.kit().dice, 0.0) * (count - 1) as f32) as usize) % count,
+            Order::Random => (now + 1 + (roll(self.dice, 0.0) * (count - 1) as f32) as usize) % count,
         };
     }
 
-    /// Lets a tick's time pass for its kit. A blow that is due falls on the poses that the tick's decision sees.
+    /// Lets a tick's time pass. A blow that is due falls on the poses that the tick's decision sees.
     pub fn pass_time(&mut self, around: &Surroundings<'_>, dt: f32) {
-        if self.kit_mut().pass(dt) {
+        self.orders = Orders::default();
+        self.age += f64::from(dt);
+        self.shouted = self.shouted.map(|age| age + dt);
+        if self.combat.pass(dt) {
             let offset = around.player.position - self.position();
             let hits = offset.length() <= around.setting(Setting::StrikeRange)
                 && math::angle_to(self.agent.heading, offset) <= around.setting(Setting::StrikeArc) / 2.0
                 && !around.stage.grid.separates(self.position(), around.player.position, Cell::blocks_walking);
-            let kit = self.kit_mut();
-            kit.orders.hurt = hits.then(|| around.setting(Setting::StrikeDamage));
-            (kit.blow, kit.cooldown_left) = (Some((0.0, hits)), around.setting(Setting::Cooldown));
+            self.orders.hurt = hits.then(|| around.setting(Setting::StrikeDamage));
+            (self.combat.blow, self.combat.cooldown_left) = (Some((0.0, hits)), around.setting(Setting::Cooldown));
         }
     }
 
     /// Makes the turns and the warp that it was told to, before it moves.
-    pub fn use_kit(&mut self, around: &Surroundings<'_>, dt: f32) {
+    pub fn turn_and_warp(&mut self, around: &Surroundings<'_>, dt: f32) {
         let (heading, position) = (self.facing_now(), self.position());
-        let Some(kit) = &mut self.kit else { return };
-        if let Some(point) = kit.orders.warp {
+        if let Some(point) = self.orders.warp {
             self.agent.position = around.nav.ground.snap(point);
             self.agent.velocity = Vec2::ZERO;
             self.agent.path = None;
         }
-        kit.sweep = kit.orders.looks_round.then(|| kit.sweep.unwrap_or((heading, 0.0)));
-        if kit.is_stunned() {
+        self.sweep = self.orders.looks_round.then(|| self.sweep.unwrap_or((heading, 0.0)));
+        if self.combat.is_stunned() {
             self.is_firing = false;
             self.facing = Some(position);
             return;
         }
         self.agent.heading = heading;
-        if let Some((middle, swept)) = &mut kit.sweep {
+        if let Some((middle, swept)) = &mut self.sweep {
             let width = around.setting(Setting::LookAngle).max(1e-3);
             *swept = (*swept + around.setting(Setting::LookRate) * dt) % (2.0 * width);
             // To the right, across to the left, and back.
@@ -227,8 +272,9 @@ impl Body {
         self.heading_to.or(self.agent.destination())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn point_of(&self, target: Target, around: &Surroundings<'_>) -> Vec2 {
+        let at = self.position();
         match target {
             Target::Player => around.player.position,
             Target::Ahead => around.look_ahead().2,
@@ -236,22 +282,14 @@ impl Body {
             Target::Spot => self.spot,
             Target::Home => self.home,
             Target::LastSeen => self.last_seen,
-            _ => self.point_with_kit(target, around),
-        }
-    }
-
-    #[inline(never)]
-    fn point_with_kit(&self, target: Target, around: &Surroundings<'_>) -> Vec2 {
-        let (kit, at) = (self.kit(), self.position());
-        match target {
             Target::Forward => at + math::direction(self.facing_now()),
-            Target::Noise => kit.noise,
-            Target::Alarm => kit.alarm,
-            Target::Ally => kit.news.ally.unwrap_or(at),
+            Target::Noise => self.noise,
+            Target::Alarm => self.alarm,
+            Target::Ally => self.news.ally.unwrap_or(at),
             Target::Lookout => at + math::direction(around.stop(self.waypoint).facing.unwrap_or(self.facing_now())),
-            Target::Point(point) => kit.points[point.index()],
-            Target::Worked(gauge) => kit.worked[gauge.index()],
-            _ => at,
+            Target::Point(point) => self.points[point.index()],
+            Target::Worked(gauge) => self.worked[gauge.index()],
+            Target::Here => at,
         }
     }
 

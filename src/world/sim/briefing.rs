@@ -1,9 +1,9 @@
-//! What format-2 chasers are told before they decide: noises, shouts, their allies, and how visible the player is.
+//! What chasers are told before they decide: noises, shouts, their allies, and how visible the player is.
 //!
 //! It needs only poses, so that a replay can do it too for whatever its trace leaves out.
 
+use super::body::News;
 use super::chaser::Chaser;
-use super::kit::News;
 use super::pose::Pose;
 use super::setup::{Setup, Tuning};
 use super::stealth::{Noise, Stance};
@@ -30,16 +30,14 @@ impl Briefing<'_> {
         let visibility = stance.visibility(&tuning.player, &setup.stage.zones, player.position);
         let mut shouts = Vec::new();
         for (id, chaser) in chasers.iter_mut_enumerated() {
-            if let Some((kit, place)) =
-                chaser.body.kit.as_mut().and_then(|kit| kit.orders.shout.map(|place| (kit, place)))
-            {
-                (kit.shouted, kit.reached) = (Some(0.0), Vec::new());
+            if let Some(place) = chaser.body.orders.shout {
+                (chaser.body.shouted, chaser.body.reached) = (Some(0.0), Vec::new());
                 let range = Surroundings::of(setup, tuning, player, id).setting(Setting::ShoutRange);
                 shouts.push((id, chaser.body.agent.position, range, place));
             }
         }
         for id in chasers.indices() {
-            if chasers[id].body.kit.is_none() || chasers[id].is_down {
+            if !setup.machines[id].is_briefed || chasers[id].is_down {
                 continue;
             }
             let (around, at) = (Surroundings::of(setup, tuning, player, id), chasers[id].position());
@@ -47,7 +45,7 @@ impl Briefing<'_> {
             for &(shouter, from, range, place) in &shouts {
                 if shouter != id && from.distance(at) <= range {
                     alarm = Some(place);
-                    chasers[shouter].body.kit_mut().reached.push(at);
+                    chasers[shouter].body.reached.push(at);
                 }
             }
             let ally = around.machine.names_ally.then(|| nearest_ally(chasers, id)).flatten();
@@ -57,11 +55,10 @@ impl Briefing<'_> {
                 body.pass_time(&around, dt);
             }
             if around.machine.reads_luck {
-                body.kit_mut().dice = body.random.below(DICE_SIDES as usize) as f32;
+                body.dice = body.random.below(DICE_SIDES as usize) as f32;
             }
-            let kit = body.kit_mut();
-            (kit.noise, kit.alarm) = (noise.unwrap_or(kit.noise), alarm.unwrap_or(kit.alarm));
-            kit.news = News {
+            (body.noise, body.alarm) = (noise.unwrap_or(body.noise), alarm.unwrap_or(body.alarm));
+            body.news = News {
                 dt,
                 visibility,
                 is_player_crouching: stance == Stance::Crouching,

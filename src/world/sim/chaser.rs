@@ -1,10 +1,9 @@
 //! One chaser: a brain in a body. It senses, decides, and hands the actions to the body.
 
 use super::agent::Readout;
-use super::body::Body;
+use super::body::{Body, Orders};
 use super::gauges::{Answer, answer};
-use super::kit::{Kit, Orders};
-use super::perception::{Perception, take_reading};
+use super::perception::{Perception, take_from_trace};
 use super::pose::Pose;
 use super::setup::ChaserTuning;
 use super::surroundings::Surroundings;
@@ -66,15 +65,14 @@ impl Listener for Obeying<'_> {
             }
             Answer::Number(reading) => Some(reading),
             Answer::Point(point) => {
-                body.kit_mut().worked[gauge.index()] =
-                    point.clamp(Vec2::splat(-limits::VALUE), Vec2::splat(limits::VALUE));
+                body.worked[gauge.index()] = point.clamp(Vec2::splat(-limits::VALUE), Vec2::splat(limits::VALUE));
                 None
             }
         }
     }
 
     fn move_point(&mut self, point: PointId, to: Target) {
-        self.0.kit_mut().points[point.index()] = self.0.point_of(to, self.1);
+        self.0.points[point.index()] = self.0.point_of(to, self.1);
     }
 }
 
@@ -90,12 +88,8 @@ impl Listener for Unmeasured<'_> {
 impl Chaser {
     /// [`Chaser::start`] comes next.
     pub fn new(pose: Pose, random: Random, machine: &Machine) -> Self {
-        let mut body = Body::new(pose, random);
-        body.kit = machine
-            .has_kit()
-            .then(|| Box::new(Kit::new(pose.position, machine.preset.points.len(), machine.gauges().len())));
         Self {
-            body,
+            body: Body::new(pose, random, machine),
             senses: Senses::default(),
             player_distance: 0.0,
             path: Readout::default(),
@@ -113,10 +107,7 @@ impl Chaser {
 
     /// Takes the steps for the start of a round.
     pub fn start(&mut self, around: &Surroundings<'_>, told: Told<'_>) {
-        if self.body.kit.is_some() {
-            self.player_distance = self.position().distance(around.player.position);
-            self.sense_with_kit(around, told);
-        }
+        self.sense(around, told);
         let body = &mut Obeying(&mut self.body, around, told);
         self.memory = brain::start(around.machine, around.values(), &mut self.senses, body);
         self.remembered = self.memory;
@@ -142,12 +133,10 @@ impl Chaser {
 
     #[inline]
     pub fn top_speed(&self, tuning: &ChaserTuning) -> f32 {
-        let usual = tuning.motor.speeds[self.memory.state];
-        match &self.body.kit {
-            Some(kit) if kit.is_stunned() => 0.0,
-            Some(kit) => kit.own_speed.unwrap_or(usual) + self.bonus_speed,
-            None => usual + self.bonus_speed,
+        if self.body.combat.is_stunned() {
+            return 0.0;
         }
+        self.body.own_speed.unwrap_or(tuning.motor.speeds[self.memory.state]) + self.bonus_speed
     }
 
     /// A sense, a gauge or a variable as this tick left it.
@@ -168,17 +157,9 @@ impl Chaser {
     /// `path` is passed in since a trace brings its own.
     #[inline(always)]
     pub fn decide(&mut self, around: &Surroundings<'_>, path: Readout, told: Told<'_>, dt: f32) {
-        self.player_distance = self.position().distance(around.player.position);
         self.path = path;
-        if self.body.kit.is_some() {
-            self.sense_with_kit(around, told);
-            self.remembered = self.memory;
-        } else {
-            self.remembered.copy_without_numbers(&self.memory);
-            if !around.machine.senses.is_empty() {
-                self.sense(around, told, |perception, sense| perception.measure_without_kit(sense));
-            }
-        }
+        self.sense(around, told);
+        self.remembered = self.memory;
         self.body.begin_tick();
         let body = &mut Obeying(&mut self.body, around, told);
         brain::tick_into(
@@ -213,43 +194,18 @@ impl Chaser {
     }
 
     #[inline(always)]
-    fn sense(
-        &mut self,
-        around: &Surroundings<'_>,
-        told: Told<'_>,
-        measure: impl Fn(&mut Perception<'_>, Sense) -> f32,
-    ) {
+    fn sense(&mut self, around: &Surroundings<'_>, told: Told<'_>) {
+        self.player_distance = self.position().distance(around.player.position);
+        if let Some(figure) = told {
+            take_from_trace(&mut self.body, around.machine, figure);
+        }
         let Self { body, senses, player_distance, path, blocker, .. } = self;
         let mut perception =
             Perception { body, around, player_distance: *player_distance, path: *path, blocker: *blocker };
         for &sense in &around.machine.senses {
-            senses[sense] = logged(sense, told).unwrap_or_else(|| measure(&mut perception, sense));
+            senses[sense] = logged(sense, told).unwrap_or_else(|| perception.measure(sense));
         }
         *blocker = perception.blocker;
-    }
-
-    #[inline(never)]
-    fn sense_with_kit(&mut self, around: &Surroundings<'_>, told: Told<'_>) {
-        if let Some(figure) = told {
-            for target in around.machine.targets.iter().filter(|target| target.is_logged()) {
-                if let [Some(x), Some(z)] = target.columns().map(figure) {
-                    let kit = self.body.kit_mut();
-                    *(if *target == Target::Noise { &mut kit.noise } else { &mut kit.alarm }) = Vec2::new(x, z);
-                }
-            }
-            // First, since other senses follow from them.
-            for &sense in &around.machine.senses {
-                if let Some(reading) = logged(sense, told) {
-                    take_reading(&mut self.body, sense, reading);
-                }
-            }
-        }
-        self.sense(
-            around,
-            told,
-            #[inline(always)]
-            |perception, sense| perception.measure(sense),
-        );
     }
 
     /// For a tick in which it takes no decision.
@@ -257,8 +213,6 @@ impl Chaser {
         self.switches.clear();
         self.remembered = self.memory;
         self.body.is_firing = false;
-        if let Some(kit) = &mut self.body.kit {
-            kit.orders = Orders::default();
-        }
+        self.body.orders = Orders::default();
     }
 }

@@ -60,7 +60,7 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
         Function::AwayFrom => Answer::Point(at + (at - point).normalize_or_zero() * first),
         Function::AheadOfPlayer => Answer::Point(player.position + math::direction(player.heading) * first),
         Function::InFront => Answer::Point(at + math::direction(heading + second) * first),
-        Function::Input => truth((first != 0.0) != is_flipped(gauge, around.machine, body.kit().age)),
+        Function::Input => truth((first != 0.0) != is_flipped(gauge, around.machine, body.age)),
         // The brain works these out.
         _ => Answer::Number(0.0),
     }

@@ -2,10 +2,10 @@
 
 use super::agent::Readout;
 use super::body::Body;
-use super::kit::Kit;
 use super::surroundings::Surroundings;
-use crate::rules::{Sense, Setting, Target};
+use crate::rules::{Machine, Sense, Setting, Target};
 use crate::support::{limits, math};
+use glam::Vec2;
 
 /// What a chaser has to go on in one tick.
 pub struct Perception<'a> {
@@ -22,13 +22,8 @@ pub struct Perception<'a> {
 impl Perception<'_> {
     #[inline(always)]
     pub fn measure(&mut self, sense: Sense) -> f32 {
-        self.measure_with_kit(self.body.kit(), sense).unwrap_or_else(|| self.measure_without_kit(sense))
-    }
-
-    #[inline(always)]
-    pub fn measure_without_kit(&mut self, sense: Sense) -> f32 {
         let Self { body, around, player_distance, path, .. } = *self;
-        let (at, player) = (body.position(), around.player.position);
+        let (at, player, news) = (body.position(), around.player.position, &body.news);
         match sense {
             Sense::Distance => player_distance,
             Sense::Gap => player_distance - around.player_radius,
@@ -47,14 +42,7 @@ impl Perception<'_> {
             Sense::LastSeenDistance => at.distance(body.last_seen),
             Sense::PlayerHomeDistance => player.distance(body.home),
             // The brain reads its own clock.
-            _ => 0.0,
-        }
-    }
-
-    #[inline(always)]
-    fn measure_with_kit(&self, kit: &Kit, sense: Sense) -> Option<f32> {
-        let (Self { body, around, .. }, news) = (self, &kit.news);
-        Some(match sense {
+            Sense::TimeInState => 0.0,
             Sense::Sight => self.sight(),
             Sense::Visibility => news.visibility,
             Sense::PlayerHidden => (news.visibility <= 0.0).into(),
@@ -63,24 +51,23 @@ impl Perception<'_> {
             Sense::Alerted => news.is_alerted.into(),
             Sense::AllyDistance => news.ally.map_or(limits::VALUE, |ally| ally.distance(body.position())),
             Sense::Health => news.health,
-            Sense::Stunned => kit.is_stunned().into(),
-            Sense::Striking => kit.wind_up_left.is_some().into(),
-            Sense::StrikeReady => kit.can_strike().into(),
-            Sense::RouteDone => kit.is_route_done.into(),
+            Sense::Stunned => body.combat.is_stunned().into(),
+            Sense::Striking => body.combat.wind_up_left.is_some().into(),
+            Sense::StrikeReady => body.combat.can_strike().into(),
+            Sense::RouteDone => body.is_route_done.into(),
             Sense::WaypointWait => {
                 around.stop(body.waypoint).wait.unwrap_or_else(|| around.setting(Setting::UsualWait))
             }
             Sense::TickLength => news.dt,
-            Sense::Dice => kit.dice,
-            _ => return None,
-        })
+            Sense::Dice => body.dice,
+        }
     }
 
     /// Full when near and in the middle of the cone. It fades in a straight line toward the far end, and toward the edge.
     #[inline(never)]
     fn sight(&self) -> f32 {
         let Self { body, around, player_distance, .. } = *self;
-        let visibility = body.kit().news.visibility;
+        let visibility = body.news.visibility;
         let (gap, reach) = (player_distance - around.player_radius, around.setting(Setting::ViewRange) * visibility);
         if gap > reach || visibility <= 0.0 {
             return 0.0;
@@ -98,11 +85,18 @@ impl Perception<'_> {
     }
 }
 
-/// Puts a trace's reading where the senses that follow from it, and the body, will find it.
-pub fn take_reading(body: &mut Body, sense: Sense, reading: f32) {
-    match sense {
-        Sense::Visibility => body.kit_mut().news.visibility = reading,
-        Sense::Dice => body.kit_mut().dice = reading,
-        _ => {}
+/// Puts a trace's figures where the senses that follow from them, and the body, will find them.
+pub fn take_from_trace(body: &mut Body, machine: &Machine, figure: &dyn Fn(&str) -> Option<f32>) {
+    for (target, place) in [(Target::Noise, &mut body.noise), (Target::Alarm, &mut body.alarm)] {
+        if machine.targets.contains(&target)
+            && let [Some(x), Some(z)] = target.columns().map(figure)
+        {
+            *place = Vec2::new(x, z);
+        }
+    }
+    for (sense, reading) in [(Sense::Visibility, &mut body.news.visibility), (Sense::Dice, &mut body.dice)] {
+        if machine.senses.contains(&sense) {
+            *reading = figure(sense.name()).unwrap_or(*reading);
+        }
     }
 }

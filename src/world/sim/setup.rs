@@ -19,8 +19,8 @@ pub struct Setup {
     pub nav: Arc<LazyNav>,
     /// One for each chaser.
     pub machines: IndexVec<ChaserId, Arc<Machine>>,
-    /// Whether any of them is of format 2, and whether any can fire.
-    pub has_kits: bool,
+    /// Whether any of them is briefed, and whether any can fire.
+    pub has_briefings: bool,
     pub has_guns: bool,
     /// Of each chaser's patrol, in ticks, once they have been asked for.
     pub(super) cycles: OnceLock<IndexVec<ChaserId, Option<Range<u32>>>>,
@@ -109,9 +109,9 @@ impl Setup {
             }
         }
         let machines = stage.chasers.iter().map(|chaser| compiled[chaser.preset.as_str()].clone()).collect();
-        let has_kits = compiled.values().any(|machine| machine.has_kit());
+        let has_briefings = compiled.values().any(|machine| machine.is_briefed);
         let has_guns = compiled.values().any(|machine| machine.needs(Part::Gun));
-        Ok(Arc::new(Self { stage, nav, machines, has_kits, has_guns, cycles: OnceLock::new() }))
+        Ok(Arc::new(Self { stage, nav, machines, has_briefings, has_guns, cycles: OnceLock::new() }))
     }
 }
 

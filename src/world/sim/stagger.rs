@@ -20,6 +20,8 @@ use std::sync::Arc;
 const LONGEST_SECONDS: f32 = 240.0;
 /// One that has taken no waypoint by then has no route. If it has moved or turned, this long is its cycle.
 const SECONDS_TO_SET_OFF: f32 = 45.0;
+/// One that goes for a player who is nowhere, and keeps on for this long, has no patrol. A mere first step is no hunt.
+const SECONDS_TO_HUNT: f32 = 1.0;
 
 /// The ticks of one cycle, for each chaser that has one.
 pub type Cycles = IndexVec<ChaserId, Option<Range<u32>>>;
@@ -76,56 +78,59 @@ impl Chaser {
         let mut chaser = self.clone();
         chaser.rest();
         (chaser.hindered_by, chaser.body.gun) = Default::default();
-        if let Some(kit) = &mut chaser.body.kit {
-            // Its inputs flip by the round's clock.
-            kit.age = 0.0;
-        }
+        // Its inputs flip by the round's clock.
+        chaser.body.age = 0.0;
         chaser
     }
 }
 
 pub fn cycles(setup: &Arc<Setup>) -> &Cycles {
-    setup.cycles.get_or_init(|| {
-        #[derive(Clone)]
-        struct Lap {
-            waypoint: (usize, bool),
-            /// The first waypoint that it moved on to, and when.
-            first: Option<((usize, bool), u32)>,
-            has_stirred: bool,
-            is_done: bool,
+    setup.cycles.get_or_init(|| find_cycles(setup, SECONDS_TO_HUNT))
+}
+
+/// One chaser's patrol, as far as it has been watched.
+struct Lap {
+    waypoint: (usize, bool),
+    /// The first waypoint that it moved on to, and when.
+    first: Option<((usize, bool), u32)>,
+    has_stirred: bool,
+    hunts_since: Option<f32>,
+    is_done: bool,
+}
+
+pub fn find_cycles(setup: &Arc<Setup>, seconds_to_hunt: f32) -> Cycles {
+    let mut world = World::undisturbed(setup, 0);
+    let waypoint = |chaser: &Chaser| (chaser.body.waypoint, chaser.body.is_walking_back);
+    let lap = |(id, chaser): (ChaserId, &Chaser)| Lap {
+        waypoint: waypoint(chaser),
+        first: None,
+        has_stirred: false,
+        hunts_since: None,
+        is_done: setup.machines[id].route_order() == Order::Once || setup.stage.chasers[id].starts_as_placed,
+    };
+    let mut laps: IndexVec<ChaserId, Lap> = world.chasers.iter_enumerated().map(lap).collect();
+    let (start, mut cycles): (_, Cycles) = (world.chasers.clone(), laps.iter().map(|_| None).collect());
+    while laps.iter().any(|lap| !lap.is_done) {
+        for (id, lap) in laps.iter_mut_enumerated().filter(|(_, lap)| !lap.is_done) {
+            let (chaser, seconds, tick) = (&world.chasers[id], world.time as f32, world.tick);
+            let (now, is_new) = (waypoint(chaser), waypoint(chaser) != lap.waypoint);
+            lap.waypoint = now;
+            lap.has_stirred |= (chaser.position(), chaser.heading(), chaser.memory.state)
+                != (start[id].position(), start[id].heading(), start[id].memory.state);
+            let hunts = matches!(chaser.body.target, Some(Target::Player | Target::Ahead));
+            lap.hunts_since = hunts.then(|| lap.hunts_since.unwrap_or(seconds));
+            let is_random = setup.machines[id].route_order() == Order::Random;
+            (lap.is_done, cycles[id]) = match lap.first {
+                _ if lap.hunts_since.is_some_and(|since| seconds - since >= seconds_to_hunt) => (true, None),
+                Some((first, since)) if is_new && now == first && !is_random || seconds >= LONGEST_SECONDS => {
+                    (true, Some(since..tick))
+                }
+                None if seconds >= SECONDS_TO_SET_OFF => (true, lap.has_stirred.then_some(0..tick)),
+                _ => (false, None),
+            };
+            lap.first = lap.first.or(is_new.then_some((now, tick)));
         }
-        let mut world = World::undisturbed(setup, 0);
-        let waypoint = |chaser: &Chaser| (chaser.body.waypoint, chaser.body.kit().is_walking_back);
-        let lap = |(id, chaser): (ChaserId, &Chaser)| Lap {
-            waypoint: waypoint(chaser),
-            first: None,
-            has_stirred: false,
-            is_done: setup.machines[id].route_order() == Order::Once,
-        };
-        let mut laps: IndexVec<ChaserId, Lap> = world.chasers.iter_enumerated().map(lap).collect();
-        let (start, mut cycles): (_, Cycles) = (world.chasers.clone(), laps.iter().map(|_| None).collect());
-        while laps.iter().any(|lap| !lap.is_done) {
-            for (id, lap) in laps.iter_mut_enumerated().filter(|(_, lap)| !lap.is_done) {
-                let (chaser, seconds, tick) = (&world.chasers[id], world.time as f32, world.tick);
-                let (now, is_new) = (waypoint(chaser), waypoint(chaser) != lap.waypoint);
-                lap.waypoint = now;
-                lap.has_stirred |= (chaser.position(), chaser.heading(), chaser.memory.state)
-                    != (start[id].position(), start[id].heading(), start[id].memory.state);
-                // One that hunts from the start has no patrol.
-                let hunts = matches!(chaser.body.target, Some(Target::Player | Target::Ahead));
-                let is_random = setup.machines[id].route_order() == Order::Random;
-                (lap.is_done, cycles[id]) = match lap.first {
-                    _ if hunts => (true, None),
-                    Some((first, since)) if is_new && now == first && !is_random || seconds >= LONGEST_SECONDS => {
-                        (true, Some(since..tick))
-                    }
-                    None if seconds >= SECONDS_TO_SET_OFF => (true, lap.has_stirred.then_some(0..tick)),
-                    _ => (false, None),
-                };
-                lap.first = lap.first.or(is_new.then_some((now, tick)));
-            }
-            world.pass_unattended();
-        }
-        cycles
-    })
+        world.pass_unattended();
+    }
+    cycles
 }

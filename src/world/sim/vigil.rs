@@ -239,11 +239,9 @@ impl<'a> Vigil<'a> {
     fn sense(&mut self, presence: Presence) {
         let at = self.body.position();
         self.around.player.position = presence.at;
-        if let Some(kit) = &mut self.body.kit {
-            let step = [Noise { at: presence.at, loudness: presence.loudness, age: 0.0 }];
-            kit.news.has_heard = loudest_noise(&step, &self.around, at).is_some();
-            (kit.news.visibility, kit.news.is_player_crouching) = (presence.visibility, presence.is_crouching);
-        }
+        let (news, step) = (&mut self.body.news, Noise { at: presence.at, loudness: presence.loudness, age: 0.0 });
+        news.has_heard = self.senses.contains(&Sense::Heard) && loudest_noise(&[step], &self.around, at).is_some();
+        (news.visibility, news.is_player_crouching) = (presence.visibility, presence.is_crouching);
         let mut perception = Perception {
             body: &self.body,
             around: &self.around,

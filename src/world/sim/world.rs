@@ -174,7 +174,7 @@ impl World {
     /// The start and the first tick share one briefing.
     fn brief(&mut self) {
         const SECONDS_A_STEP: f64 = 0.35;
-        if !self.setup.has_kits {
+        if !self.setup.has_briefings {
             return;
         }
         let Player { pose, stance, stride, .. } = self.player;
@@ -268,7 +268,7 @@ impl World {
         readout: impl Fn(&Surroundings<'_>, &Chaser) -> Option<Readout>,
         told: ToldOfCast<'_>,
     ) {
-        if self.setup.has_kits && self.tick > 0 {
+        if self.setup.has_briefings && self.tick > 0 {
             self.brief();
         }
         self.digest.add_point(self.player.pose.position);

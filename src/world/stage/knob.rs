@@ -1,7 +1,7 @@
 //! One way to name, read and change every tunable number of a stage.
 
 use super::chaser_id::ChaserId;
-use super::model::Stage;
+use super::model::{Chaser, Stage};
 use super::values;
 use super::values::{PlayerRules, RoundRules, stage_parameters};
 use crate::rules::{Parameter, Preset};
@@ -142,6 +142,54 @@ impl Stage {
         let change =
             |knob: Knob| self.value(&knob).filter(|value| Some(*value) != old.value(&knob)).map(|value| (knob, value));
         (without_values(self) == without_values(old)).then(|| self.knobs().into_iter().filter_map(change).collect())
+    }
+
+    /// Whether the two play alike, seed for seed, whatever they and their presets are called.
+    pub fn plays_like(&self, other: &Self) -> bool {
+        let is_alike = |id: ChaserId| {
+            let (own, theirs) = (self.preset_of(id), other.preset_of(id));
+            let placed = |chaser: &Chaser| Chaser { preset: String::new(), set: BTreeMap::new(), ..chaser.clone() };
+            placed(&self.chasers[id]) == placed(&other.chasers[id])
+                && (own == theirs || own.bare_rules() == theirs.bare_rules())
+                && self.knobs_of(id).all(|knob| self.value(&knob) == other.value(&knob))
+        };
+        (&self.grid, self.clearance, self.round, &self.player)
+            == (&other.grid, other.clearance, other.round, &other.player)
+            && (&self.popups, &self.goals, &self.zones) == (&other.popups, &other.goals, &other.zones)
+            && self.chasers.len() == other.chasers.len()
+            && self.chasers.indices().all(is_alike)
+    }
+
+    /// Takes `other`'s values for `knobs`. One that all who have a preset then share goes into that preset, as a slider's
+    /// does, or they would stop following it.
+    pub fn take_values(&mut self, other: &Self, knobs: &[Knob]) -> Result<()> {
+        let (before, differing) = (self.clone(), self.differing_values(other, knobs));
+        differing.iter().try_for_each(|(knob, value)| self.set(knob, *value))?;
+        for (knob, value) in differing {
+            let Knob::Chaser(chaser, name) = knob else { continue };
+            let key = &before.chasers[chaser].preset;
+            let is_shared = |user: ChaserId| {
+                !before.chasers[user].set.contains_key(&name)
+                    && self.value(&Knob::Chaser(user, name.clone())) == Some(value)
+            };
+            if before.users_of(key).into_iter().all(is_shared) {
+                self.set_shared(key, &name, value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts a preset back to `shared`, and leaves its chasers the values that they have as their own. `None`, with nothing
+    /// changed, if its rules differ too.
+    pub fn keep_values_apart_from(&mut self, key: &str, shared: &Arc<Preset>) -> Option<()> {
+        let values = shared.params.iter().map(|parameter| (parameter.name.clone(), parameter.value)).collect();
+        (self.presets.get(key)?.with_values(&values) == **shared).then_some(())?;
+        let before = self.clone();
+        self.presets.insert(key.to_owned(), shared.clone());
+        for knob in before.users_of(key).into_iter().flat_map(|user| before.knobs_of(user)) {
+            self.set(&knob, before.value(&knob)?).ok()?;
+        }
+        Some(())
     }
 
     /// Of `other`'s values for `knobs`, those that this stage has under the same name and does not share.

@@ -102,6 +102,9 @@ pub struct Chaser {
     /// By the waypoint's number, from 1.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty", deserialize_with = "unique_keys::map")]
     pub stops: BTreeMap<usize, Stop>,
+    /// Even where the round staggers its patrols.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub starts_as_placed: bool,
 }
 
 /// What is particular to one waypoint. The chaser's rules read it as `waypoint_wait` and `lookout`.
@@ -244,7 +247,7 @@ impl Stage {
                 |name: &String| preset.params.iter().chain(stage_parameters()).any(|known| known.name == *name);
             chaser.set.retain(|name, _| is_known(name));
         }
-        self.presets.insert(key.to_owned(), Arc::new(preset.in_least_format()));
+        self.presets.insert(key.to_owned(), Arc::new(preset));
     }
 
     /// Edits a chaser's preset. Everyone's own value for a parameter follows it to a new name.
@@ -342,6 +345,7 @@ impl Chaser {
             set: BTreeMap::new(),
             route: Vec::new(),
             stops: BTreeMap::new(),
+            starts_as_placed: false,
         }
     }
 

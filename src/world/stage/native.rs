@@ -6,10 +6,11 @@ use super::model::{Chaser, Expectation, Goal, Player, Stage, StatePlaces, is_def
 use super::source::LevelSource;
 use super::values::RoundRules;
 use super::zone::Zone;
-use crate::rules::Preset;
-use crate::support::error::{Error, Result, check_format};
+use crate::rules::{Machine, Preset};
+use crate::support::error::{Error, Result};
 use crate::support::place::Place;
 use crate::support::text::narrow;
+use crate::support::version::Version;
 use crate::support::{ron_layout, ron_text, unique_keys};
 use glam::Vec2;
 use index_vec::IndexVec;
@@ -17,14 +18,13 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub const FORMAT: u32 = 2;
 const AGENT: &str = "agent.";
 
 /// A stage as it is written. `presets` holds only those that are not to be found elsewhere.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename = "Stage")]
 pub struct StageFile {
-    format: u32,
+    format: Version<3>,
     #[serde(default)]
     pub name: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -73,7 +73,7 @@ fn a_body_radius() -> f32 {
 
 /// `find` supplies each preset that the file names but does not hold.
 pub fn read(text: &str, find: &mut dyn FnMut(&str) -> Result<Preset>) -> Result<Stage> {
-    ron_text::read(text, FORMAT, |file: StageFile| file.into_stage(find))
+    ron_text::read(text, |file: StageFile| file.into_stage(find))
 }
 
 impl StageFile {
@@ -99,19 +99,8 @@ impl StageFile {
         presets.retain(|key, preset| holds(key, preset));
         let map = grid.rows().map(|row| row.iter().map(|cell| cell.letter()).collect()).collect();
         let (cell_size, origin) = (grid.cell_size, grid.origin);
-        let is_new = round.avoidance != 0.0
-            || round.stagger != 0.0
-            || player.control.sneaks()
-            || expect.iter().any(Expectation::is_about_sneaking)
-            || player.rules.has_stealth_values()
-            || !zones.is_empty()
-            || source.is_some()
-            || !state_places.is_empty()
-            || chasers.iter().any(|chaser| !chaser.stops.is_empty())
-            || stage.presets.values().any(|preset| preset.format > 1);
         Self {
-            // One that uses nothing new still opens in an older Chaselab.
-            format: if is_new { FORMAT } else { 1 },
+            format: Version,
             name,
             doc,
             seed,
@@ -132,13 +121,18 @@ impl StageFile {
         }
     }
 
+    /// Those that its chasers have and it does not hold.
+    pub fn named_presets(&self) -> impl Iterator<Item = &str> {
+        self.chasers.iter().map(|chaser| chaser.preset.as_str()).filter(|key| !self.presets.contains_key(*key))
+    }
+
     pub fn to_ron(&self) -> String {
         ron_layout::write("Stage", self)
     }
 
     pub fn into_stage(self, find: &mut dyn FnMut(&str) -> Result<Preset>) -> Result<Stage> {
         let Self {
-            format,
+            format: Version,
             name,
             doc,
             seed,
@@ -157,13 +151,11 @@ impl StageFile {
             source,
             state_places,
         } = self;
-        check_format(format, FORMAT)?;
         let mut grid = read_map(&map).map_err(|error| error.at(&Place::of("map")))?;
         grid.cell_size = cell_size;
         grid.origin = origin;
-        for (key, preset) in &mut presets {
-            *preset =
-                Arc::new(Preset::clone(preset).checked().map_err(|error| error.at(&Place::of("presets").field(key)))?);
+        for (key, preset) in &presets {
+            Machine::compile(preset).map_err(|error| error.at(&Place::of("presets").field(key)))?;
         }
         let is_of_engine = |own: &Chaser| {
             !presets.contains_key(&own.preset)

@@ -105,22 +105,14 @@ rules!(RoundRules {
     stagger = 0.0 Switch, (0.0, 1.0), "Each seed starts each patrol at its own point in its cycle";
 });
 
-/// What format 1 does not know is left out while it has its default, which is given in hundredths.
+/// A value that few stages use is left out while it has its default, which is given in hundredths.
 fn is_usual<const HUNDREDTHS: u16>(value: &f32) -> bool {
     *value == f32::from(HUNDREDTHS) / 100.0
 }
 
 impl PlayerRules {
-    /// Those of stealth come last, and format 1 has none of them.
+    /// Those of stealth come last.
     pub const FIRST_OF_STEALTH: usize = 10;
-
-    pub fn has_stealth_values(&self) -> bool {
-        Self::parameters()
-            .iter()
-            .enumerate()
-            .skip(Self::FIRST_OF_STEALTH)
-            .any(|(index, own)| self.get(index) != own.value)
-    }
 }
 
 /// The few of these values that have limits of their own.

@@ -40,7 +40,9 @@ impl ZoneKind {
             Self::Trigger => ("trigger", "Rules can ask who is inside it, or go to it, by its name"),
             Self::Shadow => ("shadow", "A player here is seen from less far"),
             Self::Light => ("light", "A player here is seen from further"),
-            Self::Hiding => ("hiding_place", "A player here is hidden from a chaser's eyes"),
+            Self::Hiding => {
+                ("hiding_place", "A player here is hidden from chasers whose rules read sight or player_hidden")
+            }
         }
     }
 }

@@ -51,9 +51,7 @@ impl Class<'_> {
             one_line(&preset.name)
         ));
         self.section("using", "");
-        if self.spelling.machine.has_kit() {
-            self.line("#pragma warning disable 162, 414 // Its rules may keep a value that they never read, or end a frame early.");
-        }
+        self.line("#pragma warning disable 162, 414 // Its rules may keep a value that they never read, or end a frame early.");
         self.line("");
         if !preset.doc.is_empty() {
             self.line(format!("// {}", one_line(&preset.doc)));
@@ -137,7 +135,7 @@ impl Class<'_> {
         self.line(format!("agent.autoBraking = {};", machine.preset.motor.auto_brake));
         self.section("start", "");
         self.code.extend(self.spelling.names.points.iter().map(|point| format!("{point} = home;\n")));
-        self.code.extend(machine.has_kit().then_some("Sense();\n"));
+        self.line("Sense();");
         self.line(self.spelling.steps(&machine.start) + "}");
     }
 
@@ -168,9 +166,7 @@ impl Class<'_> {
         self.line(format!("agent.speed = {speed}{};", self.spelling.setting(Setting::Speed)));
         self.line(format!("agent.acceleration = {};", self.spelling.setting(Setting::Acceleration)));
         self.line(format!("agent.angularSpeed = {snapping}{};", self.spelling.setting(Setting::TurnRate)));
-        if machine.has_kit() {
-            self.line(format!("agent.stoppingDistance = {};", self.spelling.setting(Setting::StoppingDistance)));
-        }
+        self.line(format!("agent.stoppingDistance = {};", self.spelling.setting(Setting::StoppingDistance)));
         self.line("Move();\n}\n");
     }
 

@@ -73,8 +73,7 @@ impl Pieces {
         let mut waiting: Vec<String> =
             machine.actions.iter().map(|action| action.declaration().csharp.replace("$Order", &order)).collect();
         waiting.extend(machine.slots_read().into_iter().filter_map(Slot::sense).map(|sense| camel(sense.name())));
-        waiting.extend(machine.targets.iter().map(|target| target.csharp().to_owned()).filter(|_| machine.has_kit()));
-        waiting.extend(machine.actions.iter().filter_map(|action| Some(action.target()?.csharp().to_owned())));
+        waiting.extend(machine.targets.iter().map(|target| target.csharp().to_owned()));
         waiting.extend(machine.gauges().iter().map(|gauge| gauge.function.declaration().csharp.to_owned()));
         waiting.extend((!machine.preset.points.is_empty()).then(|| Target::Home.csharp().to_owned()));
         waiting.extend(machine.needs(Part::Vitals).then(|| "damageTaken".to_owned()));

@@ -95,11 +95,20 @@ public class ChaselabLogger : MonoBehaviour
         }
     }
 
+    static NavMeshAgent[] AllAgents()
+    {
+#if UNITY_6000_4_OR_NEWER
+        return FindObjectsByType<NavMeshAgent>();
+#else
+        return FindObjectsByType<NavMeshAgent>(FindObjectsSortMode.None);
+#endif
+    }
+
     void FindChasers()
     {
         MonoBehaviour[] listed = chasers.Where(script => script != null).ToArray();
         classes.UnionWith(listed.Select(script => script.GetType()));
-        IEnumerable<MonoBehaviour> onAgents = FindObjectsByType<NavMeshAgent>(FindObjectsSortMode.None).SelectMany(agent => agent.GetComponents<MonoBehaviour>());
+        IEnumerable<MonoBehaviour> onAgents = AllAgents().SelectMany(agent => agent.GetComponents<MonoBehaviour>());
         foreach (MonoBehaviour script in listed.Concat(onAgents.Where(script => script != null && (classes.Contains(script.GetType()) || IsGenerated(script)))))
         {
             if (logged.Exists(known => ReferenceEquals(known.script, script))) continue;

@@ -30,9 +30,18 @@ public static class ChaselabStageExporter
         if (path != "") File.WriteAllText(path, Stage(Path.GetFileNameWithoutExtension(path), player.transform, ground));
     }
 
+    static NavMeshAgent[] AllAgents()
+    {
+#if UNITY_6000_4_OR_NEWER
+        return Object.FindObjectsByType<NavMeshAgent>();
+#else
+        return Object.FindObjectsByType<NavMeshAgent>(FindObjectsSortMode.None);
+#endif
+    }
+
     static string Stage(string name, Transform player, Vector3[] ground)
     {
-        NavMeshAgent[] chasers = Object.FindObjectsByType<NavMeshAgent>(FindObjectsSortMode.None)
+        NavMeshAgent[] chasers = AllAgents()
             .Where(agent => !agent.transform.IsChildOf(player)).OrderBy(agent => agent.name, System.StringComparer.Ordinal).ToArray();
         List<Vector3> points = ground.Concat(chasers.Select(agent => agent.transform.position)).Concat(chasers.SelectMany(Route)).ToList();
         points.Add(player.position);
@@ -48,7 +57,7 @@ public static class ChaselabStageExporter
 
         NavMeshHit under;
         float height = NavMesh.SamplePosition(player.position, out under, 5f, NavMesh.AllAreas) ? under.position.y : ground[0].y;
-        StringBuilder text = new StringBuilder("Stage(\n    format: 2,\n    name: " + Quoted(name) + ",\n");
+        StringBuilder text = new StringBuilder("Stage(\n    format: 3,\n    name: " + Quoted(name) + ",\n");
         text.Append("    cell_size: " + Number(cell) + ",\n    origin: (" + Number(left) + ", " + Number(top) + "),\n");
         text.Append("    clearance: " + Number(Mathf.Max(radius, 0.05f)) + ",\n    map: [\n");
         for (int row = 0; row < rows; row++)

@@ -8,6 +8,8 @@ use crate::project::{Gap, ObjectId, Value};
 use glam::{Affine2, IVec2, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
+type TileValues = FxHashMap<String, Vec<(String, Value)>>;
+
 const CELL_BYTES: usize = 12;
 /// Bits of a cell's alternative.
 const FLIPS_ACROSS: u16 = 0x1000;
@@ -27,7 +29,7 @@ struct TileSet {
     values: Value,
     size: Vec2,
     /// For each source, its own values, and its tiles' by their `X:Y/ALTERNATIVE`.
-    sources: FxHashMap<u16, (Value, FxHashMap<String, Vec<(String, Value)>>)>,
+    sources: FxHashMap<u16, (Value, TileValues)>,
     tiles: FxHashMap<[u16; 4], Tile>,
 }
 

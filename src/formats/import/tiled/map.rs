@@ -1,5 +1,6 @@
 //! A map's groups and layers, to a level.
 
+use super::classes::{defaults, inherit, project_above};
 use super::layers::RawLayer;
 use super::tilesets::{Shelf, Tileset, beside, properties, split_flips};
 use super::{objects, xml};
@@ -11,7 +12,9 @@ use crate::support::error::{Error, Result};
 use crate::support::files;
 use glam::{IVec2, UVec2, Vec2};
 use rustc_hash::FxHashMap;
+use serde_json::Value;
 use std::path::Path;
+use std::rc::Rc;
 
 /// In all its layers together.
 const MOST_TILES: f32 = 16_000_000.0;
@@ -22,6 +25,7 @@ struct Reader<'a> {
     is_infinite: bool,
     tilesets: Vec<Tileset>,
     shelf: Shelf,
+    project: Rc<Value>,
     kinds: FxHashMap<u32, u32>,
     level: Level,
 }
@@ -50,9 +54,17 @@ pub fn read(path: &Path, text: &str) -> Result<Level> {
         (files::folder_of(path), Shelf::default(), Level { size: map.size(), tile, ..Level::default() });
     let mut tilesets: Vec<Tileset> = map.tilesets.iter().map(|own| shelf.tileset(own, folder, &mut level)).collect();
     tilesets.sort_by_key(|own| own.first_id);
-    let mut reader = Reader { folder, is_infinite: map.infinite, tilesets, shelf, kinds: FxHashMap::default(), level };
+    let project = project_above(folder)
+        .map(|path| shelf.document(&path, "what its classes say of walls is not known", &mut level))
+        .unwrap_or_default();
+    let mut reader =
+        Reader { folder, project, is_infinite: map.infinite, tilesets, shelf, kinds: FxHashMap::default(), level };
     reader.group(&map, &Layer { opacity: 1.0, ..Layer::default() })?;
     let mut level = Level { notes: reader.shelf.notes().collect(), ..reader.level };
+    let tiles = level.kinds.iter_mut().map(|kind| (&kind.class, &mut kind.properties));
+    for (class, own) in tiles.chain(level.objects.iter_mut().map(|object| (&object.class, &mut object.properties))) {
+        inherit(own, defaults(&reader.project, class));
+    }
     if map.infinite {
         let painted = level.layers.iter().filter(|layer| layer.purpose != Purpose::Art);
         let places = painted.flat_map(|layer| layer.tiles.iter().map(|tile| layer.corner_of(*tile).round()));
@@ -72,12 +84,14 @@ impl Reader<'_> {
             let mut layer = Layer {
                 name: format!("{}{}", outer.name, written.name),
                 class: written.class.clone(),
-                properties: [properties(&written.properties), outer.properties.clone()].concat(),
+                properties: properties(&written.properties),
                 opacity: outer.opacity * written.opacity.unwrap_or(1.0) * f32::from(written.visible != Some(false)),
                 offset: outer.offset + Vec2::new(written.offsetx, written.offsety) / self.level.tile,
                 step: 1.0,
                 ..Layer::default()
             };
+            inherit(&mut layer.properties, defaults(&self.project, &layer.class));
+            inherit(&mut layer.properties, outer.properties.clone());
             match written.kind.as_str() {
                 "group" => self.group(written, &Layer { name: layer.name + "/", ..layer })?,
                 "objectgroup" => self.objects(written, &layer),

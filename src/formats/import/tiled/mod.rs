@@ -1,5 +1,6 @@
 //! Tiled's maps. The XML is put into the shape of the JSON, and one path reads both.
 
+mod classes;
 mod layers;
 mod map;
 mod objects;

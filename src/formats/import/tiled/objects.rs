@@ -1,5 +1,6 @@
 //! An object's place, and what it takes from its template and its tile.
 
+use super::classes::inherit;
 use super::shapes::{drawn_line, frame, outline};
 use super::tilesets::{Shelf, Tileset, beside, class, properties, split_flips};
 use crate::formats::import::json::{list, number, pair, text};
@@ -23,7 +24,7 @@ pub fn read(own: &Value, context: &Context<'_>, shelf: &mut Shelf, level: &mut L
     if let Some(path) = own["template"].as_str().map(|name| beside(context.folder, name)) {
         let template = shelf.document(&path, "what is made from a template there is not known", level);
         object.name = if template.is_null() { files::stem(&path) } else { String::new() };
-        object.properties.extend(properties(&template["object"]["properties"]));
+        inherit(&mut object.properties, properties(&template["object"]["properties"]));
         all_properties.extend_from_slice(list(&template["object"]["properties"]));
         of_template = template
             .get("tileset")
@@ -52,7 +53,7 @@ pub fn read(own: &Value, context: &Context<'_>, shelf: &mut Shelf, level: &mut L
         let corner = kind.shift - tileset.map_or(Vec2::Y, Tileset::anchor) * object.size;
         body = to_level * spanning(corner * level.tile, object.size * level.tile);
         (object.outline, object.tile) = (Outline::unit_square().moved(body), Some((position, body * flips.turning())));
-        object.properties.extend(kind.properties.iter().cloned());
+        inherit(&mut object.properties, kind.properties.clone());
         if object.class.is_empty() {
             object.class.clone_from(&kind.class);
         }

@@ -6,7 +6,7 @@ use crate::support::math;
 use glam::{Affine2, Vec2};
 use serde_json::Value;
 
-const ELLIPSE_CORNERS: usize = 32;
+const STEPS_A_QUARTER: u8 = 8;
 
 /// From an object's own pixels to its layer's. It turns about its place.
 pub fn frame(written: &Value) -> Affine2 {
@@ -18,6 +18,19 @@ pub fn drawn_line(written: &Value) -> Option<&Value> {
     written.get("polygon").or(written.get("polyline"))
 }
 
+/// A box whose corners are quarters of an ellipse with these radii.
+fn rounded(size: Vec2, radii: Vec2) -> Outline {
+    let mut points = Vec::new();
+    for quarter in 0..4_u8 {
+        let centre = size / 2.0 + math::direction(90.0 * f32::from(quarter) + 45.0).signum() * (size / 2.0 - radii);
+        for step in 0..=STEPS_A_QUARTER {
+            let degrees = 90.0 * (f32::from(quarter) + f32::from(step) / f32::from(STEPS_A_QUARTER));
+            points.push(centre + math::direction(degrees) * radii);
+        }
+    }
+    Outline { points, is_closed: true }
+}
+
 /// In its layer's pixels.
 pub fn outline(written: &Value) -> Outline {
     let size = pair(written, "width", "height");
@@ -27,11 +40,8 @@ pub fn outline(written: &Value) -> Outline {
             is_closed: written.get("polygon").is_some(),
         },
         None if size == Vec2::ZERO || written.get("text").is_some() => Outline::default(),
-        None if written["ellipse"] == true => {
-            let corner =
-                |count: usize| (math::direction(count as f32 * 360.0 / ELLIPSE_CORNERS as f32) + 1.0) * size / 2.0;
-            Outline { points: (0..ELLIPSE_CORNERS).map(corner).collect(), is_closed: true }
-        }
+        None if written["ellipse"] == true => rounded(size, size / 2.0),
+        None if written["capsule"] == true => rounded(size, Vec2::splat(size.min_element() / 2.0)),
         None => Outline::unit_square().moved(spanning(Vec2::ZERO, size)),
     };
     own.moved(frame(written))

@@ -2,17 +2,18 @@
 
 use super::candidate::Candidate;
 use super::rewrite::Rewriter;
-use crate::rules::edit::orders::{REMEMBER, walk_to};
+use crate::rules::condition::{Operator, Relation, Slot};
 use crate::rules::effect::Effect;
 use crate::rules::ids::StateId;
 use crate::rules::leaves::{Leaf, ends_chase, leaves};
-use crate::rules::parse::{names_in, renamed};
+use crate::rules::parse::{parse, require};
 use crate::rules::preset::{Preset, Rule};
-use crate::rules::sense::{AT_LAST_SEEN, Point, Sense, Shape, Topic};
-use crate::rules::target::{Aim, Target};
+use crate::rules::sense::{Sense, Topic};
+use crate::rules::syntax::Syntax;
+use crate::rules::target::Aim;
 use crate::support::unit::Unit;
 
-/// Makes a state take `steps` in place of its own while `when` holds, in the oldest format that can say so.
+/// Makes a state take `steps` in place of its own while `when` holds.
 fn take_first(preset: &mut Preset, state: StateId, when: String, steps: Vec<Effect>) -> Option<()> {
     let state = preset.states.get_mut(state)?;
     match state.steps.is_empty() {
@@ -30,13 +31,13 @@ impl Rewriter<'_> {
         machine.slots_within(&machine.edges[exit].when).iter().find(|slot| slot.topic() == Some(Topic::Player))?;
         let mut preset = machine.preset.clone();
         let own = preset.states.get_mut(state)?;
-        own.act.iter_mut().for_each(|rule| rule.then.insert(0, REMEMBER));
-        own.steps.splice(0..0, (!own.steps.is_empty()).then_some(REMEMBER));
+        own.act.iter_mut().for_each(|rule| rule.then.insert(0, Effect::Remember));
+        own.steps.splice(0..0, (!own.steps.is_empty()).then_some(Effect::Remember));
         for entry in machine.edges.iter().filter(|edge| edge.to == state) {
-            preset.transition_mut(entry.place).into_iter().for_each(|entry| entry.then.push(REMEMBER));
+            preset.transition_mut(entry.place).into_iter().for_each(|entry| entry.then.push(Effect::Remember));
         }
-        take_first(&mut preset, state, lost, walk_to(Aim::LastSeen))?;
-        self.require(&mut preset, exit, AT_LAST_SEEN);
+        take_first(&mut preset, state, lost, Effect::walk_to(Aim::LastSeen))?;
+        self.require(&mut preset, exit, parse("last_seen_distance < 0.6 or path_partial").ok()?);
         Some(
             Candidate::new("Go on to where it last saw the player".to_owned(), preset)
                 .costing("gives up only when it gets there".to_owned()),
@@ -50,7 +51,7 @@ impl Rewriter<'_> {
         let (state, entry) = (machine.edges[exit].from, &machine.edges[*self.entries(exit).first()?]);
         machine.states[state].attacks.then_some(())?;
         let range_of = |leaf: &Leaf<'_>| leaf.bound().is_some_and(|bound| bound.is_on_range());
-        let too_far = leaves(machine, &machine.edges[exit].when).into_iter().find(range_of)?.test.spell(machine);
+        let too_far = machine.written(leaves(machine, &machine.edges[exit].when).into_iter().find(range_of)?.test)?;
         let beside = machine.states[entry.from].rules.iter().map(|rule| &rule.when);
         let ranges = [&entry.when].into_iter().chain(beside).flat_map(|when| leaves(machine, when)).filter(range_of);
         let widest = ranges
@@ -63,10 +64,10 @@ impl Rewriter<'_> {
             Unit::Metres,
             "How much further the player must get before it gives up",
         );
-        let beyond = format!("{} > {} + {margin}", machine.slot_name(widest.slot), widest.limit.spell(machine));
-        let when = self.text_of(&mut preset, exit).filter(|when| when.contains(&too_far))?;
-        *when = when.replace(&too_far, &beyond);
-        take_first(&mut preset, state, too_far, walk_to(Aim::Player))?;
+        let limit = machine.written_number(widest.limit)?.with(Operator::Add, Syntax::Name(margin));
+        let beyond = Syntax::from(widest.slot.sense()?).is(Relation::Greater, limit);
+        self.replace(&mut preset, exit, &too_far, &beyond).then_some(())?;
+        take_first(&mut preset, state, too_far.to_string(), Effect::walk_to(Aim::Player))?;
         Some(
             Candidate::new("Walk up to a target that is out of range".to_owned(), preset)
                 .costing("leaves its post to do so".to_owned()),
@@ -76,9 +77,7 @@ impl Rewriter<'_> {
     pub(super) fn leash_to_player(&self) -> Option<Candidate> {
         let machine = self.machine;
         let (exit, leash) = self.leash()?;
-        let Shape::Ring(centre, _) = leash.slot.shape() else { return None };
-        let (own, to_player) =
-            (leash.slot.sense()?.name(), Sense::shaped(Shape::Ring(centre, Point::At(Target::Player)))?.name());
+        let (own, to_player) = (Syntax::from(Sense::HomeDistance), Syntax::from(Sense::PlayerHomeDistance));
         let mut preset = machine.preset.clone();
         let margin = preset.add_parameter(
             "leash_margin",
@@ -86,11 +85,11 @@ impl Rewriter<'_> {
             Unit::Metres,
             "How far inside the leash a player must be to be taken up",
         );
-        let reads = |when: &str, name: &str| names_in(when).iter().any(|found| found == name);
-        let when = self.text_of(&mut preset, exit).filter(|when| reads(when, own) && !reads(when, to_player))?;
-        *when = renamed(when, own, to_player);
+        let has_both = machine.edges[exit].when.slots().contains(&Slot::Sense(Sense::PlayerHomeDistance));
+        (!has_both && self.replace(&mut preset, exit, &own, &to_player)).then_some(())?;
+        let inside = machine.written_number(leash.limit)?.with(Operator::Subtract, Syntax::Name(margin));
         for entry in self.all_entries() {
-            self.require(&mut preset, entry, &format!("{to_player} < {} - {margin}", leash.limit.spell(machine)));
+            self.require(&mut preset, entry, to_player.clone().is(Relation::Less, inside.clone()));
         }
         let within = leash.limit.value(&preset.values()[..]) - 1.0;
         Some(Candidate::new("Measure the leash to the player".to_owned(), preset).sparing(within))
@@ -107,7 +106,8 @@ impl Rewriter<'_> {
         let end = &machine.edges[self.edges.iter().copied().find(|edge| machine.edges[*edge].to == pick.from)?];
         let (mut preset, place) = (machine.preset.clone(), end.place?);
         let mut again = preset.transition_mut(pick.place)?.clone();
-        again.when = format!("({}) and ({})", end.text, pick.text);
+        again.when.clone_from(&end.text);
+        require(&mut again.when, parse(&pick.text).ok()?);
         again.then.splice(0..0, preset.transition_mut(place)?.then.clone());
         preset.states[place.state].transitions_mut(place.phase).insert(place.position, again);
         machine

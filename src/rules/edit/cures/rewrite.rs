@@ -1,14 +1,15 @@
 //! Cures that rewrite the rules at fault.
 
 use super::candidate::Candidate;
-use crate::rules::condition::{Condition, Number};
+use crate::rules::condition::{Condition, Number, Operator, Relation};
 use crate::rules::effect::Effect;
 use crate::rules::ids::EdgeId;
 use crate::rules::leaves::{Bound, Leaf, ends_chase, leaves, needs_player, starts_chase};
 use crate::rules::machine::Machine;
-use crate::rules::parse::quoted;
+use crate::rules::parse::{edit, require};
 use crate::rules::preset::{Preset, Timer};
 use crate::rules::sense::{Sense, Shape, Topic};
+use crate::rules::syntax::Syntax;
 use crate::support::unit::Unit;
 use crate::support::words::number;
 use std::collections::BTreeSet;
@@ -63,7 +64,7 @@ impl Rewriter<'_> {
     }
 
     /// The condition of a transition, or of the `if` that a switching step stands in.
-    pub(super) fn text_of<'b>(&self, preset: &'b mut Preset, edge: EdgeId) -> Option<&'b mut String> {
+    fn text_of<'b>(&self, preset: &'b mut Preset, edge: EdgeId) -> Option<&'b mut String> {
         let edge = &self.machine.edges[edge];
         if edge.place.is_some() {
             return preset.transition_mut(edge.place).map(|transition| &mut transition.when);
@@ -95,14 +96,15 @@ impl Rewriter<'_> {
             .collect()
     }
 
-    pub(super) fn require(&self, preset: &mut Preset, edge: EdgeId, more: &str) {
-        let Some(when) = self.text_of(preset, edge) else { return };
-        let needs_brackets = matches!(self.machine.condition(when), Ok(Some(Condition::Any(_))));
-        *when = if needs_brackets { format!("({when}) and {more}") } else { format!("{when} and {more}") };
+    pub(super) fn require(&self, preset: &mut Preset, edge: EdgeId, more: Syntax) {
+        if let Some(when) = self.text_of(preset, edge) {
+            require(when, more);
+        }
     }
 
-    fn negated(&self, condition: &Condition) -> String {
-        Condition::Not(Box::new(condition.clone())).spell(self.machine)
+    /// Returns whether the switch's condition had `old` in it.
+    pub(super) fn replace(&self, preset: &mut Preset, edge: EdgeId, old: &Syntax, new: &Syntax) -> bool {
+        self.text_of(preset, edge).and_then(|text| edit(text, |when| when.replace(old, new))) == Some(true)
     }
 
     /// Where the chase winds down through other states, the last of them holds on. The chase itself then ends as before.
@@ -112,7 +114,7 @@ impl Rewriter<'_> {
         let leads_to_entry = |edge: &EdgeId| machine.edges[*edge].to == entry.from && !ends_chase(machine, *edge);
         let last = self.edges.iter().copied().find(leads_to_entry)?;
         let mut preset = machine.preset.clone();
-        self.require(&mut preset, last, &self.negated(&entry.when));
+        self.require(&mut preset, last, !machine.written(&entry.when)?);
         let state = machine.state_name(machine.edges[last].from);
         Some(
             Candidate::new(format!("Stay in {state} until the player is clear of it"), preset)
@@ -130,7 +132,7 @@ impl Rewriter<'_> {
                     let reasons =
                         if let Condition::Any(parts) = when { parts.as_slice() } else { std::slice::from_ref(when) };
                     for reason in reasons.iter().filter(|reason| keep(reason)) {
-                        self.require(&mut preset, exit, &self.negated(reason));
+                        self.require(&mut preset, exit, !machine.written(reason)?);
                     }
                 }
             }
@@ -166,19 +168,18 @@ impl Rewriter<'_> {
                     if relation.wants_less() { (&test.right, &test.left) } else { (&test.left, &test.right) };
                 let is_range = matches!(long, Number::Read(slot) if slot.shape().is_range());
                 let at = short.is_fixed().then(|| short.value(&values[..]) + metres);
-                is_range.then(|| (format!("{} > {} + {name}", long.spell(self.machine), short.spell(self.machine)), at))
+                let further = self.machine.written_number(short)?.with(Operator::Add, Syntax::name(&name));
+                is_range.then_some((self.machine.written_number(long)?.is(Relation::Greater, further), at))
             };
             let outer = ranges
                 .iter()
                 .filter_map(|leaf| Some((leaf, beyond(leaf)?)))
                 .min_by_key(|(leaf, _)| leaf.term.is_some());
             let Some((leaf, (further, at))) = outer else { continue };
-            let spelt = leaf.test.spell(self.machine);
-            let when = self.text_of(&mut preset, exit)?;
-            if leaf.wanted && leaf.term.is_none() && when.contains(&spelt) {
-                *when = when.replace(&spelt, &further);
-            } else {
-                self.require(&mut preset, exit, &further);
+            self.text_of(&mut preset, exit)?;
+            let (near, is_outright) = (self.machine.written(leaf.test)?, leaf.wanted && leaf.term.is_none());
+            if !(is_outright && self.replace(&mut preset, exit, &near, &further)) {
+                self.require(&mut preset, exit, further);
             }
             limit = limit.or(Some(at));
         }
@@ -199,15 +200,10 @@ impl Rewriter<'_> {
             Unit::Metres,
             "How far inside the leash a player must be to be taken up",
         );
-        let inside = format!("{} - {margin}", leash.limit.spell(machine));
-        // Whatever is measured from the leash's own centre: the player, and the chaser.
-        let Shape::Ring(centre, _) = leash.slot.shape() else { return None };
-        let from_centre =
-            Sense::ALL.into_iter().rev().filter(|sense| matches!(sense.shape(), Shape::Ring(own, _) if own == centre));
-        let both_inside =
-            from_centre.map(|sense| format!("{} < {inside}", sense.name())).collect::<Vec<_>>().join(" and ");
+        let limit = machine.written_number(leash.limit)?.with(Operator::Subtract, Syntax::Name(margin));
+        let is_inside = |sense: Sense| Syntax::from(sense).is(Relation::Less, limit.clone());
         for entry in self.all_entries() {
-            self.require(&mut preset, entry, &both_inside);
+            self.require(&mut preset, entry, is_inside(Sense::PlayerHomeDistance).and(is_inside(Sense::HomeDistance)));
         }
         let within = leash.limit.value(&preset.values()[..]) - metres;
         Some(Candidate::new("Take up only players inside the leash".to_owned(), preset).sparing(within))
@@ -224,17 +220,16 @@ impl Rewriter<'_> {
         );
         for &exit in &exits {
             let name = preset.free_name("lost_for");
-            let reasons: Vec<Condition> =
-                self.entries(exit).into_iter().map(|entry| machine.edges[entry].when.clone()).collect();
-            let resets = reasons.iter().map(|reason| reason.spell(machine)).collect::<Vec<_>>().join(" or ");
+            let reasons = self.entries(exit).into_iter().map(|entry| machine.written(&machine.edges[entry].when));
+            let reasons: Vec<Syntax> = reasons.collect::<Option<_>>()?;
             let during = Some(machine.state_name(machine.edges[exit].from).to_owned());
             preset.timers.push(Timer {
                 name: name.clone(),
                 during,
                 runs: None,
-                resets: Some(resets).filter(|resets| !resets.is_empty()),
+                resets: (!reasons.is_empty()).then(|| Syntax::any(reasons).to_string()),
             });
-            self.require(&mut preset, exit, &format!("{} >= {time}", quoted(&name)));
+            self.require(&mut preset, exit, Syntax::name(&name).is(Relation::AtLeast, Syntax::name(&time)));
             for entry in machine.edges.indices().filter(|edge| machine.edges[*edge].to == machine.edges[exit].from) {
                 match preset.transition_mut(machine.edges[entry].place) {
                     Some(transition) => transition.reset(&name),

@@ -1,12 +1,14 @@
 //! Cures for a chaser that stands for ever, or skips its waypoints.
 
 use super::candidate::Candidate;
-use crate::rules::edit::orders::{LOOK_ROUND, RESUME, walk_to};
+use crate::rules::condition::{Relation, Slot};
 use crate::rules::effect::{Effect, Kind};
 use crate::rules::ids::StateId;
 use crate::rules::machine::Machine;
+use crate::rules::parse::edit;
 use crate::rules::preset::{Preset, Transition};
-use crate::rules::sense::{Sense, Shape, Topic};
+use crate::rules::sense::Sense;
+use crate::rules::syntax::Syntax;
 use crate::rules::target::{Aim, Target};
 use crate::support::unit::Unit;
 
@@ -32,14 +34,14 @@ pub fn stall_cures(machine: &Machine, state: StateId) -> Vec<Candidate> {
     };
     let looking = || {
         let mut preset = machine.preset.clone();
-        preset.states.get_mut(state)?.steps.push(LOOK_ROUND);
+        preset.states.get_mut(state)?.steps.push(Effect::LookAround);
         Some(Candidate::new(format!("Look round in {name}"), preset))
     };
     let has_route = machine.actions.iter().any(|action| action.sets(Target::Waypoint));
     let ideas = [
-        on_the_way_in("Resume", vec![RESUME]),
-        on_the_way_in("Go to the waypoint", walk_to(Aim::Waypoint)).filter(|_| has_route),
-        on_the_way_in("Go home", walk_to(Aim::Home)).filter(|_| !has_route),
+        on_the_way_in("Resume", vec![Effect::Resume]),
+        on_the_way_in("Go to the waypoint", Effect::walk_to(Aim::Waypoint)).filter(|_| has_route),
+        on_the_way_in("Go home", Effect::walk_to(Aim::Home)).filter(|_| !has_route),
         Some(going_to_each_waypoint(&machine.preset)),
         taking_up_route(machine, state),
         looking(),
@@ -55,9 +57,9 @@ pub fn stall_cures(machine: &Machine, state: StateId) -> Vec<Candidate> {
 
 fn going_to_each_waypoint(preset: &Preset) -> Candidate {
     let mend = |steps: &mut Vec<Effect>| {
-        let walk = walk_to(Aim::Waypoint).split_off(1);
-        if let Some(last) = steps.iter().rposition(advances).filter(|last| !steps[*last..].contains(&walk[0])) {
-            steps.splice(last + 1..last + 1, walk);
+        let walk = Effect::GoTo(Aim::Waypoint);
+        if let Some(last) = steps.iter().rposition(advances).filter(|last| !steps[*last..].contains(&walk)) {
+            steps.insert(last + 1, walk);
         }
     };
     let mut preset = preset.clone();
@@ -76,32 +78,24 @@ fn taking_up_route(machine: &Machine, state: StateId) -> Option<Candidate> {
     let to = machine.state_name(machine.states.indices().find(walks_route)?).to_owned();
     let mut preset = machine.preset.clone();
     let rest = preset.add_parameter("rest_time", 2.0, Unit::Seconds, "How long it stands before it takes up its route");
-    let (title, when) =
-        (format!("Go on to {to} after 2 s"), format!("{} >= {rest}", Sense::shaped(Shape::Clock)?.name()));
-    preset.states.get_mut(state)?.leave_after.push(Transition { to, when, then: walk_to(Aim::Waypoint) });
+    let (title, when) = (
+        format!("Go on to {to} after 2 s"),
+        Syntax::from(Sense::TimeInState).is(Relation::AtLeast, Syntax::Name(rest)).to_string(),
+    );
+    preset.states.get_mut(state)?.leave_after.push(Transition { to, when, then: Effect::walk_to(Aim::Waypoint) });
     Some(Candidate::new(title, preset))
 }
 
 /// Makes every test for arrival wait until the path is there.
 pub fn waiting_for_path(machine: &Machine) -> Option<Candidate> {
     let mut preset = machine.preset.clone();
-    let mend = |text: &mut String| {
-        let slots = machine.condition(text).ok().flatten().map(|own| machine.slots_within(&own)).unwrap_or_default();
-        if slots.iter().any(|slot| slot.shape() == Shape::Path)
-            && slots.iter().all(|slot| slot.topic() != Some(Topic::StalePath))
-        {
-            *text = format!("not {} and ({text})", Topic::StalePath.names());
+    let mend = |when: &mut Syntax| {
+        let slots = machine.checked(when).map_or(Vec::new(), |when| machine.slots_within(&when));
+        if slots.contains(&Slot::Sense(Sense::Remaining)) && !slots.contains(&Slot::Sense(Sense::PathPending)) {
+            *when = (!Syntax::from(Sense::PathPending)).and(when.clone());
         }
     };
-    for state in &mut preset.states {
-        state.leave_before.iter_mut().chain(&mut state.leave_after).for_each(|transition| mend(&mut transition.when));
-        state.act.iter_mut().filter_map(|rule| rule.when.as_mut()).for_each(mend);
-    }
-    preset.each_step(|step| {
-        if let Effect::If { when, .. } = step {
-            mend(when);
-        }
-    });
+    preset.each_test(|text| _ = edit(text, mend));
     (preset != machine.preset)
         .then(|| Candidate::new("Wait for the path before it counts as arrived".to_owned(), preset))
 }

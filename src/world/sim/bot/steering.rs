@@ -1,7 +1,7 @@
 //! A stand-in for a person. It looks up now and then, picks a way that looks safe, and presses the same eight keys.
 //!
 //! At each look it chooses an aim: a sheep, a goal or a stroll. If the direct way is not safe, it weighs the way that it
-//! is on, ways round the chasers and a few random dodges, and takes the cheapest. Format-1 recordings do not store its
+//! is on, ways round the chasers and a few random dodges, and takes the cheapest. The oldest recordings do not store its
 //! keys, so any change here, even to the order of its random draws, changes how they play.
 
 use super::choice::{Choice, Kind};

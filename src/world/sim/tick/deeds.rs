@@ -1,4 +1,4 @@
-//! The part of a tick in which format-2 chasers hurt, catch, heal, turn and warp, and lures fly.
+//! The part of a tick in which chasers hurt, catch, heal, turn and warp, and lures fly.
 
 use crate::world::sim::guns::{Actor, Burst, BurstKind};
 use crate::world::sim::stealth::{Lure, Noise};
@@ -10,10 +10,11 @@ impl World {
     pub(super) fn take_deeds(&mut self) {
         for id in self.chasers.indices() {
             let chaser = &mut self.chasers[id];
-            let Some(orders) = chaser.body.kit.as_ref().map(|kit| kit.orders).filter(|_| !chaser.is_down) else {
+            if chaser.is_down || !self.setup.machines[id].is_briefed {
                 continue;
-            };
-            chaser.body.use_kit(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), self.dt);
+            }
+            let orders = chaser.body.orders;
+            chaser.body.turn_and_warp(&Surroundings::of(&self.setup, &self.tuning, self.player.pose, id), self.dt);
             chaser.damage_taken = (chaser.damage_taken - orders.heal).max(0.0);
             if let Some(damage) = orders.hurt {
                 self.events.push(Event::Blow { chaser: id });

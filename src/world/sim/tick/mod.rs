@@ -21,7 +21,7 @@ impl World {
         self.time = f64::from(self.tick) / f64::from(self.tuning.round.tick_rate);
         let is_playing = input.steer != Steer::Auto || self.setup.stage.player.control != Control::Lap;
         let could_escape = is_playing && !self.has_sheep() && !self.is_in_goal();
-        if self.setup.has_kits {
+        if self.setup.has_briefings {
             self.take_deeds();
         }
         if input.throw.is_some() || !self.lures.is_empty() {

@@ -99,9 +99,7 @@ impl World {
                 let (chaser, around) =
                     (&mut self.chasers[index], Surroundings::of(&self.setup, &self.tuning, self.player.pose, index));
                 chaser.body.was_hit = true;
-                if let Some(kit) = &mut chaser.body.kit {
-                    kit.stun(around.setting(Setting::StunTime));
-                }
+                chaser.body.combat.stun(around.setting(Setting::StunTime));
                 (&mut chaser.damage_taken, full_health(&around, &self.tuning), chaser.body.agent.position)
             }
         };

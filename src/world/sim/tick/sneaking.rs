@@ -95,7 +95,7 @@ impl Sneak {
             let is_upon = point.distance(pose.position) < 1.2;
             let minds = sighting.wariness.map_or(0.0, |both| {
                 let mut wariness = both[usize::from(stance == Stance::Crouching)];
-                wariness.far *= if world.setup.has_kits { lit } else { 1.0 };
+                wariness.far *= if world.setup.has_briefings { lit } else { 1.0 };
                 let if_turned = self.skill.caution * f32::from(point.distance(pose.position) <= wariness.far);
                 if wariness.holds(pose, math::direction(pose.heading), point) { 1.0 } else { if_turned }
             });
@@ -133,7 +133,7 @@ impl Sneak {
                 ways.push(Some(Path::new(nav, at, at + self.random.within(8.0), Demand::Own)));
             }
         }
-        let stances = &[Stance::Upright, Stance::Crouching][..1 + usize::from(world.setup.has_kits)];
+        let stances = &[Stance::Upright, Stance::Crouching][..1 + usize::from(world.setup.has_briefings)];
         let mut least = f32::INFINITY;
         for (order, way) in ways.into_iter().enumerate() {
             for &stance in stances {
@@ -153,7 +153,7 @@ impl Sneak {
                     false => Path::new(nav, point, goal, Demand::Shared).remaining(point),
                 };
                 if cost < least {
-                    let waits_low = way.is_none() && world.setup.has_kits;
+                    let waits_low = way.is_none() && world.setup.has_briefings;
                     (least, self.way, self.stance) =
                         (cost, way.clone(), if waits_low { Stance::Crouching } else { stance });
                 }

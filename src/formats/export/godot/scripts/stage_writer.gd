@@ -40,7 +40,7 @@ func write(root: Node, path: String) -> String:
 		names.append(Ground.unique_name(body, names))
 		lines.append("        (name: %s, %s, %s),\n" % [_quoted(names[-1]), _pose(body), _rules(body)])
 	var cast: String = "    player: (%s),\n    chasers: [\n%s    ],\n" % [_pose(player), "".join(lines)]
-	var text: String = "Stage(\n    format: 2,\n    name: %s,\n%s%s)\n" % [_quoted(root.name), _map(), cast]
+	var text: String = "Stage(\n    format: 3,\n    name: %s,\n%s%s)\n" % [_quoted(root.name), _map(), cast]
 	if FileAccess.file_exists(path):
 		DirAccess.copy_absolute(path, path + ".bak")
 	var file := FileAccess.open(path, FileAccess.WRITE)

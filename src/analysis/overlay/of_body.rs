@@ -1,4 +1,4 @@
-//! The shapes for what only format 2 has: graded sight, sounds, strikes, meters, points and gauges.
+//! The shapes for the parts of a body and what it keeps: graded sight, sounds, strikes, meters, points and gauges.
 
 use super::shapes::{Layer, Overlay, Shape};
 use super::thresholds::Role;
@@ -17,7 +17,7 @@ const BLOW_SECONDS: f32 = 0.15;
 /// `rim` gives the far edge of a fan about its facing: half its angle, its reach, and whether walls cut it.
 pub(super) fn overlays(world: &World, id: ChaserId, rim: &dyn Fn(f32, f32, bool) -> Vec<Vec2>) -> Vec<Overlay> {
     let (chaser, around) = (&world.chasers[id], world.surroundings(id));
-    let (machine, kit, at) = (around.machine, chaser.body.kit(), chaser.position());
+    let (machine, body, at) = (around.machine, &chaser.body, chaser.position());
     let mut overlays = Vec::new();
     let mut add = |layer, shape, part: Option<Part>| {
         overlays.push(Overlay {
@@ -30,7 +30,7 @@ pub(super) fn overlays(world: &World, id: ChaserId, rim: &dyn Fn(f32, f32, bool)
     if machine.needs(Part::Eyes) {
         let (angle, range) = (setting(Setting::ViewAngle), setting(Setting::ViewRange));
         // The cone reaches as far as it would see the player as it is now. In a hiding place that is nowhere.
-        let reach = range * if kit.news.visibility > 0.0 { kit.news.visibility } else { 1.0 };
+        let reach = range * if body.news.visibility > 0.0 { body.news.visibility } else { 1.0 };
         let now = if reach == range { String::new() } else { format!(" ({} m now)", number(reach)) };
         let label = format!("sees {} m{now}, {}° wide", number(range), number(angle));
         for (angle, label) in [(angle, label), (setting(Setting::Focus).min(angle), String::new())] {
@@ -58,26 +58,26 @@ pub(super) fn overlays(world: &World, id: ChaserId, rim: &dyn Fn(f32, f32, bool)
         }
     }
     if machine.needs(Part::Voice) {
-        let faded = kit.shouted.map_or(1.0, |age| (age / SHOUT_SECONDS).min(1.0));
+        let faded = body.shouted.map_or(1.0, |age| (age / SHOUT_SECONDS).min(1.0));
         add(
             Layer::Sounds,
-            Shape::Shout { radius: setting(Setting::ShoutRange), reached: kit.reached.clone(), faded },
+            Shape::Shout { radius: setting(Setting::ShoutRange), reached: body.reached.clone(), faded },
             Some(Part::Voice),
         );
     }
     if machine.needs(Part::Strike) {
         let (range, arc) = (setting(Setting::StrikeRange), setting(Setting::StrikeArc));
-        let blow = kit.blow.filter(|(age, _)| *age < BLOW_SECONDS).map_or(0.0, |_| 1.0);
-        let filled = kit.wind_up_left.map_or(blow, |left| 1.0 - left / setting(Setting::WindUp).max(1e-3));
-        let label = match kit.blow {
-            _ if kit.wind_up_left.is_some() => "winding up".to_owned(),
-            Some((_, hit)) if kit.cooldown_left > 0.0 => if hit { "hit" } else { "missed" }.to_owned(),
+        let blow = body.combat.blow.filter(|(age, _)| *age < BLOW_SECONDS).map_or(0.0, |_| 1.0);
+        let filled = body.combat.wind_up_left.map_or(blow, |left| 1.0 - left / setting(Setting::WindUp).max(1e-3));
+        let label = match body.combat.blow {
+            _ if body.combat.wind_up_left.is_some() => "winding up".to_owned(),
+            Some((_, hit)) if body.combat.cooldown_left > 0.0 => if hit { "hit" } else { "missed" }.to_owned(),
             _ => format!("strikes {} m", number(range)),
         };
         add(Layer::Strikes, Shape::Arc { rim: rim(arc / 2.0, range, false), filled, label }, Some(Part::Strike));
     }
-    if kit.is_stunned() {
-        add(Layer::Timers, Shape::Note(format!("stunned for {:.1} s", kit.stun_left)), None);
+    if body.combat.is_stunned() {
+        add(Layer::Timers, Shape::Note(format!("stunned for {:.1} s", body.combat.stun_left)), None);
     }
     for (kept, &level) in machine.numbers.iter().zip(&chaser.memory.numbers) {
         match kept.face {
