@@ -43,9 +43,9 @@ pub struct Finding {
 
 fn exported(findings: Vec<analysis::Finding>) -> Vec<Finding> {
     let export = |found: analysis::Finding| Finding {
-        kind: found.cause.kind().to_owned(),
+        kind: found.cause.kind().name().to_owned(),
         is_error: found.is_error(),
-        message: found.message.to_string(),
+        message: found.message(),
     };
     findings.into_iter().map(export).collect()
 }

@@ -30,6 +30,7 @@ mod formats;
 #[doc(hidden)]
 pub mod fuzzing;
 mod picture;
+mod probe;
 mod project;
 mod rules;
 mod run;

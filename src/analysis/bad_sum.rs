@@ -1,6 +1,7 @@
 //! A sum that overflows, divides by zero or gives no number. The brain notes it, in a run or under held senses.
 
-use super::finding::{Cause, Finding, Severity};
+use super::cause::Cause;
+use super::finding::{Finding, Severity};
 use crate::rules::Machine;
 use crate::rules::brain::Spoilt;
 

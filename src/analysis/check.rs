@@ -3,7 +3,8 @@
 use super::balance::batch;
 use super::balance::batch::{Batch, Seeds};
 use super::balance::metrics::Metric;
-use super::finding::{Cause, Finding, Severity, merge};
+use super::cause::Cause;
+use super::finding::{Finding, Severity, merge};
 use super::monitor::{Monitor, search};
 use super::sneak::{Sneak, safe_spots};
 use super::verify::{PlayerTraits, Verdict, level};

@@ -1,5 +1,6 @@
 //! A fault that was found, and how to get to it.
 
+use super::cause::{Cause, Kind};
 use super::probe::Probe;
 use crate::rules::leaves::{ends_chase, starts_chase};
 use crate::rules::{EdgeId, Machine};
@@ -10,14 +11,16 @@ use crate::world::stage::ChaserId;
 use glam::Vec2;
 use std::sync::Arc;
 
-const BEFORE_RULES: &str = " The rules: ";
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub cause: Cause,
     pub severity: Severity,
-    /// In terms of the designer's own rules.
-    pub message: Arc<str>,
+    /// Where the player was and what it did, if it was seen in a made-up run.
+    pub circumstances: Option<Arc<str>>,
+    /// What happens, in terms of the designer's own rules.
+    pub story: Arc<str>,
+    /// The rules at fault, as they are written.
+    pub rules: Option<Arc<str>>,
     pub chaser: Option<ChaserId>,
     /// The state, timer or parameter that it is about, where the title alone would not say.
     pub subject: Option<String>,
@@ -42,160 +45,6 @@ pub enum Severity {
     Warning,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cause {
-    BothHold,
-    WithinTick,
-    Blip,
-    Leash,
-    /// Fast switching brought on by the chaser's own movement.
-    Jitter,
-    /// Fast switching brought on by small moves of the player.
-    Chatter,
-    /// Fast switching that timers only just slow down.
-    Swap,
-    /// Inside one state.
-    Wavers,
-    /// At one range, as the player moves steadily.
-    Twitch,
-    /// A chase that an event began is ended at once.
-    Dropped,
-    BetweenShots,
-    YoYo,
-    OwnMove,
-    SlowCycle,
-    NoMargin,
-    StaleTimer,
-    NoWayOut,
-    NoExit,
-    Unshakeable,
-    Renewed,
-    Deaf,
-    NeverLands,
-    NeverResumes,
-    StaleDestination,
-    Stranded,
-    NeverStarts,
-    OffRoute,
-    FacesWall,
-    CutOff,
-    Frozen,
-    FallsShort,
-    NoWayIn,
-    DeadRule,
-    Parked,
-    Circling,
-    Unreachable,
-    Blocked,
-    Jam,
-    Skipped,
-    Thrash,
-    SeesThrough,
-    OutOfReach,
-    NoReply,
-    Unused,
-    UnsetTarget,
-    BadSum,
-    Disagreement,
-    Unmet,
-    Level,
-}
-
-impl Cause {
-    /// The broad kind, the exact cause as JSON spells it, and a title.
-    fn words(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::BothHold => ("flicker", "both_rules_hold", "Flicker"),
-            Self::WithinTick => ("flicker", "within_tick", "Flicker inside a tick"),
-            Self::Blip => ("flicker", "blip", "Repeating blip"),
-            Self::Leash => ("flicker", "leash", "Flicker at the leash"),
-            Self::Jitter => ("flicker", "own_move", "Flicker from its own move"),
-            Self::Chatter => ("flicker", "no_margin", "Flicker on a threshold"),
-            Self::Swap => ("flicker", "quick_swap", "Quick swapping"),
-            Self::Wavers => ("flicker", "inside_state", "Flicker inside a state"),
-            Self::Twitch => ("flicker", "twitch", "Twitching at one range"),
-            Self::Dropped => ("flicker", "dropped_chase", "Drops the chase at once"),
-            Self::BetweenShots => ("flicker", "between_attacks", "A chase between attacks"),
-            Self::YoYo => ("loop", "leash", "Yo-yo at the leash"),
-            Self::OwnMove => ("loop", "own_move", "Breaks its own chase"),
-            Self::SlowCycle => ("loop", "slow_cycle", "Slow loop"),
-            Self::NoMargin => ("no_margin", "no_margin", "No margin"),
-            Self::StaleTimer => ("stale_timer", "stale_timer", "Stale timer"),
-            Self::NoWayOut => ("endless_chase", "no_way_out", "No way out of the chase"),
-            Self::NoExit => ("stuck", "no_way_out", "No way out"),
-            Self::Unshakeable => ("endless_chase", "unshakeable", "Cannot be shaken off"),
-            Self::Renewed => ("endless_chase", "renewed_leash", "A leash that keeps being renewed"),
-            Self::Deaf => ("stuck", "never_notices_again", "Never notices the player again"),
-            Self::NeverLands => ("missed_strike", "never_lands", "A wind-up that never lands"),
-            Self::NeverResumes => ("stuck", "never_resumes", "Halted for good"),
-            Self::StaleDestination => ("stuck", "stale_destination", "Keeps an old destination"),
-            Self::Stranded => ("stuck", "stranded", "Stranded after a chase"),
-            Self::NeverStarts => ("stuck", "never_starts_route", "Never starts its route"),
-            Self::OffRoute => ("stuck", "never_resumes_route", "Never takes up its route again"),
-            Self::FacesWall => ("stuck", "faces_wall", "Calms down facing a wall"),
-            Self::CutOff => ("stuck", "no_path_to_player", "No path to the player"),
-            Self::Frozen => ("stuck", "attacks_once", "Freezes after an attack"),
-            Self::FallsShort => ("loop", "falls_short", "Gives up before it gets there"),
-            Self::NoWayIn => ("unreachable_state", "no_way_in", "No way in"),
-            Self::DeadRule => ("dead_rule", "dead_rule", "A switch that never fires"),
-            Self::Parked => ("stuck", "parked", "Parked at a waypoint"),
-            Self::Circling => ("stuck", "circling", "Circling"),
-            Self::Unreachable => ("stuck", "unreachable", "Unreachable goal"),
-            Self::Blocked => ("stuck", "blocked", "Stuck at a wall"),
-            Self::Jam => ("stuck", "jam", "Jammed"),
-            Self::Skipped => ("skipped_waypoint", "stale_remaining", "Skipped waypoint"),
-            Self::Thrash => ("thrash", "destination_thrash", "Destination thrash"),
-            Self::SeesThrough => ("sight_through_wall", "walk_only_cell", "Sight through a wall"),
-            Self::OutOfReach => ("safe_spot", "out_of_reach", "A safe spot"),
-            Self::NoReply => ("safe_spot", "no_reply", "Can be shot with no reply"),
-            Self::Unused => ("unused_parameter", "unused_parameter", "A slider that does nothing"),
-            Self::UnsetTarget => ("unset_target", "unset_target", "A place that is never set"),
-            Self::BadSum => ("bad_number", "bad_number", "A sum that goes wrong"),
-            Self::Disagreement => ("disagreement", "disagreement", "Differs from the trace"),
-            Self::Unmet => ("expectation", "expectation", "Expectation not met"),
-            Self::Level => ("level", "level", "Level problem"),
-        }
-    }
-
-    pub fn kind(self) -> &'static str {
-        self.words().0
-    }
-
-    pub fn name(self) -> &'static str {
-        self.words().1
-    }
-
-    pub fn title(self) -> &'static str {
-        self.words().2
-    }
-
-    pub fn is_flicker(self) -> bool {
-        self.kind() == "flicker"
-    }
-
-    /// Whether it is a flicker or a loop.
-    pub fn is_cycle(self) -> bool {
-        matches!(self.kind(), "flicker" | "loop")
-    }
-
-    /// Whether it stands for ever, for want of an order.
-    pub fn is_stall(self) -> bool {
-        use Cause::{FacesWall, NeverResumes, NeverStarts, OffRoute, StaleDestination, Stranded};
-        matches!(self, NeverResumes | StaleDestination | Stranded | NeverStarts | OffRoute | FacesWall)
-    }
-
-    pub fn may_have_cure(self) -> bool {
-        self.is_cycle()
-            || self.is_stall()
-            || matches!(self, Self::NoMargin | Self::StaleTimer | Self::Circling | Self::Skipped | Self::NeverLands)
-    }
-
-    /// Whether the remedy is a search state.
-    pub fn calls_for_search(self) -> bool {
-        matches!(self, Self::Unshakeable | Self::NoWayOut)
-    }
-}
-
 impl Severity {
     pub fn name(self) -> &'static str {
         match self {
@@ -206,11 +55,13 @@ impl Severity {
 }
 
 impl Finding {
-    pub fn new(cause: Cause, severity: Severity, message: String) -> Self {
+    pub fn new(cause: Cause, severity: Severity, story: String) -> Self {
         Self {
             cause,
             severity,
-            message: message.into(),
+            circumstances: None,
+            story: story.into(),
+            rules: None,
             chaser: None,
             subject: None,
             edges: Vec::new(),
@@ -227,14 +78,18 @@ impl Finding {
         Self { edges, ..self }
     }
 
-    /// Ends the message with the rules at fault, as they are written.
     pub fn quoting(self, rules: &str) -> Self {
-        Self { message: format!("{}{BEFORE_RULES}{rules}.", self.message).into(), ..self }
+        Self { rules: Some(format!("{rules}.").into()), ..self }
     }
 
-    /// The message in two: what happens, and any rules that it quotes.
-    pub fn story_and_rules(&self) -> (&str, Option<&str>) {
-        self.message.split_once(BEFORE_RULES).map_or((&self.message, None), |(story, rules)| (story, Some(rules)))
+    /// The story, after its circumstances.
+    pub fn account(&self) -> String {
+        self.circumstances.as_ref().map_or_else(|| self.story.to_string(), |before| format!("{before}: {}", self.story))
+    }
+
+    /// All that there is to say of it.
+    pub fn message(&self) -> String {
+        self.account() + &self.rules.as_ref().map(|rules| format!(" The rules: {rules}")).unwrap_or_default()
     }
 
     /// For a preset that was read from a script: says which lines make its switches, and that it rests on any guess.
@@ -252,10 +107,8 @@ impl Finding {
             roles.extend((!roles.contains(&role)).then_some(role));
         }
         let lines = (!roles.is_empty()).then(|| format!("In the script, {}.", listed(roles)));
-        let (story, rules) = self.story_and_rules();
-        let story =
-            [Some(story.to_owned()), lines, machine.preset.doubt()].into_iter().flatten().collect::<Vec<_>>().join(" ");
-        Self { message: rules.map_or(story.clone(), |rules| format!("{story}{BEFORE_RULES}{rules}")).into(), ..self }
+        let sentences = [Some(self.story.to_string()), lines, machine.preset.doubt()];
+        Self { story: sentences.into_iter().flatten().collect::<Vec<_>>().join(" ").into(), ..self }
     }
 
     pub fn about(self, subject: &str) -> Self {
@@ -275,7 +128,7 @@ impl Finding {
             false => is_within(self, other) || is_within(other, self),
         };
         let is_one_trap = |a: &Self, b: &Self| match a.cause {
-            Cause::NoWayOut => b.cause.kind() == "endless_chase",
+            Cause::NoWayOut => b.cause.kind() == Kind::EndlessChase,
             Cause::NoExit | Cause::Deaf | Cause::DeadRule => b.cause.is_stall() && a.subject == b.subject,
             _ => false,
         };

@@ -2,15 +2,19 @@
 
 mod bad_sum;
 pub mod balance;
+mod cause;
 pub mod check;
 pub mod explain;
 mod finding;
 pub mod fix;
+pub mod flicker;
+pub mod logged;
 pub mod monitor;
 pub mod overlay;
 mod probe;
 pub mod sneak;
 pub mod verify;
 
-pub use finding::{Cause, Finding, Severity, merge};
+pub use cause::Cause;
+pub use finding::{Finding, Severity, merge};
 pub use probe::Probe;

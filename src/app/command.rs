@@ -3,6 +3,7 @@
 use super::change::Change;
 use super::files::Sharing;
 use super::jobs::balance::Request;
+use super::jobs::probing::ProbeCommand;
 use super::playback::PlaybackCommand;
 use super::settings::Preference;
 use crate::analysis::fix::Cure;
@@ -69,6 +70,8 @@ pub enum Command {
     ShowProject(bool),
     /// Reads the selected chaser's script again, with these.
     AnswerScript(Answers),
+
+    Probe(ProbeCommand),
 
     Complain(String),
     Dismiss(String),

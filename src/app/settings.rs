@@ -44,6 +44,9 @@ pub struct Settings {
     /// The panels that are folded away, by name.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub folded: BTreeSet<String>,
+    /// Godot's program, if the user has had to say where it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub godot: Option<PathBuf>,
 }
 
 /// Where a preset, by its name, last went in one format.
@@ -73,6 +76,7 @@ impl Default for Settings {
             home: None,
             recent: Vec::new(),
             last_stage: None,
+            godot: None,
             hidden_overlays: BTreeSet::new(),
             is_light: false,
             has_seen_hint: false,

@@ -34,6 +34,9 @@ pub enum Command {
     /// Look for flicker, loops and other faults in presets, stages, scenes and whole projects
     #[command(after_help = "Example: chaselab check guard_flicker garden")]
     Check(Check),
+    /// Play a Godot game with no window, and judge one of its enemies. This runs the game's code
+    #[command(after_help = "Example: chaselab probe MyGame --scene crypt --enemy Bat --set lose_range=288")]
+    Probe(Probe),
     /// Write a copy of a preset with its flicker or loop cured
     #[command(after_help = "Example: chaselab fix guard_flicker -o guard_fixed.ron")]
     Fix(Fix),
@@ -134,7 +137,7 @@ pub enum Player {
     Route,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Json {
     /// Print one JSON object, and nothing else, on standard output
     #[arg(long)]
@@ -162,9 +165,9 @@ pub struct Replay {
     /// A trace from "run --trace" or from an engine
     #[arg(value_name = "TRACE")]
     pub input: PathBuf,
-    /// The stage that it was logged on
+    /// The stage that it was logged on. With none, only the trace's own states are judged
     #[arg(long)]
-    pub stage: PathBuf,
+    pub stage: Option<PathBuf>,
     /// Write the same rows with the preset's own decisions
     #[arg(long, value_name = "CSV")]
     pub trace: Option<PathBuf>,
@@ -172,6 +175,32 @@ pub struct Replay {
     pub output: Json,
     #[command(flatten)]
     pub changes: Changes,
+}
+
+#[derive(Args, Clone)]
+pub struct Probe {
+    /// The folder that holds project.godot
+    pub project: PathBuf,
+    /// Godot 4. Otherwise it is what GODOT names, or "godot" on the path
+    #[arg(long, value_name = "PROGRAM")]
+    pub godot: Option<PathBuf>,
+    /// The level, by its name or its path. Otherwise it is the first that holds the enemy
+    #[arg(long)]
+    pub scene: Option<PathBuf>,
+    /// The name of the enemy's node or scene, if the level has several kinds
+    #[arg(long, value_name = "NAME")]
+    pub enemy: Option<String>,
+    /// Pixels a metre, in 2D
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub scale: Option<f32>,
+    /// Give one of the enemy's variables a value, in the script's own units
+    #[arg(long, value_name = "FIELD=VALUE")]
+    pub set: Vec<String>,
+    /// Write all the trials as one trace
+    #[arg(long, value_name = "CSV")]
+    pub trace: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: Json,
 }
 
 #[derive(Args)]

@@ -7,6 +7,7 @@ mod files;
 mod findings;
 mod output;
 mod play;
+mod probe;
 mod replay;
 mod script;
 mod share;
@@ -49,6 +50,7 @@ fn dispatch(arguments: Arguments) -> Result<Status> {
         Some(Command::Import(arguments)) => script::import(&arguments),
         Some(Command::List(arguments)) => files::list(&arguments),
         Some(Command::Check(arguments)) => findings::check(&arguments),
+        Some(Command::Probe(arguments)) => probe::probe(&arguments),
         Some(Command::Fix(arguments)) => findings::fix(&arguments),
         Some(Command::Batch(arguments)) => balance::batch(&arguments),
         Some(Command::Sweep(arguments)) => balance::sweep(&arguments),

@@ -56,10 +56,10 @@ pub fn point(at: glam::Vec2) -> Value {
 
 pub fn finding_json(finding: &Finding, stage: Option<&Stage>) -> Value {
     json!({
-        "kind": finding.cause.kind(),
+        "kind": finding.cause.kind().name(),
         "cause": finding.cause.name(),
         "severity": finding.severity.name(),
-        "message": *finding.message,
+        "message": finding.message(),
         "chaser": finding.chaser.zip(stage).map(|(chaser, stage)| &stage.chasers[chaser].name),
         "tick": finding.first.map(|(tick, _)| tick),
         "time": finding.first.map(|(_, time)| time),
@@ -79,9 +79,9 @@ pub fn finding_text(finding: &Finding, stage: Option<&Stage>) -> String {
     format!(
         "{} ({}){who}{when}: {}\n    {}\n",
         capitalised(finding.severity.name()),
-        finding.cause.kind(),
+        finding.cause.kind().name(),
         finding.cause.title(),
-        finding.message
+        finding.message()
     )
 }
 

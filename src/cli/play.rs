@@ -16,6 +16,7 @@ use crate::support::saving::OldFile;
 use crate::support::words::{counted, number};
 use crate::support::{files, saving};
 use crate::world::sim::{Event, Setup, World};
+use crate::world::stage::ChaserId;
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -40,13 +41,13 @@ pub fn run_of(name: &Path, opened: Opened, changes: &Changes) -> Result<(Run, Op
     Ok((run, recording))
 }
 
-pub fn summary(world: &World, monitor: &Monitor, findings: &[Finding]) -> (Value, Value, String) {
+pub fn summary(world: &World, switches: impl Fn(ChaserId) -> usize, findings: &[Finding]) -> (Value, Value, String) {
     let stage = &world.setup.stage;
     let (mut chasers, mut lines) = (Vec::new(), Vec::new());
     for (id, chaser) in stage.chasers.iter_enumerated() {
         let state = world.setup.machines[id].state_name(world.chasers[id].memory.state);
-        chasers.push(json!({ "name": chaser.name, "switches": monitor.switches(id), "state": state }));
-        lines.push(format!("  {}: {}\n", chaser.name, counted(monitor.switches(id), "switch", "switches")));
+        chasers.push(json!({ "name": chaser.name, "switches": switches(id), "state": state }));
+        lines.push(format!("  {}: {}\n", chaser.name, counted(switches(id), "switch", "switches")));
     }
     let text = lines.into_iter().chain(findings.iter().map(|finding| finding_text(finding, Some(stage)))).collect();
     (chasers.into(), findings.iter().map(|finding| finding_json(finding, Some(stage))).collect(), text)
@@ -107,7 +108,7 @@ fn play(arguments: &arguments::Run, run: Run, recording: Option<Recording>) -> R
     }
 
     let hash = format!("{:016x}", world.digest.0);
-    let (chasers, findings, details) = summary(&world, &monitor, &monitor.findings);
+    let (chasers, findings, details) = summary(&world, |id| monitor.switches(id), &monitor.findings);
     let playback = match (parted_at, &recording) {
         (Some(tick), _) => format!("The playback stopped matching the recording at tick {tick}.\n"),
         (None, Some(_)) => "The playback matches the recording on every tick.\n".to_owned(),

@@ -6,6 +6,7 @@ use super::output::Status;
 use super::play::{load_stage, summary};
 use super::{arguments, output};
 use crate::analysis::Finding;
+use crate::analysis::logged::Logged;
 use crate::analysis::monitor::Monitor;
 use crate::app::open;
 use crate::formats::load::Loaded;
@@ -38,11 +39,44 @@ struct Request<'a> {
 }
 
 pub fn replay(arguments: &arguments::Replay) -> Result<Status> {
-    let loaded = open::stage(&arguments.stage)?;
+    let loaded = match &arguments.stage {
+        Some(stage) => open::stage(stage)?,
+        None if !arguments.changes.preset.is_empty() => Loaded::unsaved(replay::open_ground(&arguments.input)?),
+        None if arguments.trace.is_none() && arguments.changes == Changes::default() => return judge_alone(arguments),
+        None => return Err(Error::new("These options are for replaying a preset").cure("Add --stage or --preset")),
+    };
     output::warn(&loaded);
     let (input, output) = (arguments.input.as_path(), arguments.trace.as_deref());
     Request { input, loaded, changes: &arguments.changes, output, is_json: arguments.output.json, ticks: usize::MAX }
         .play(Vec::new())
+}
+
+/// With no preset to compare it with.
+fn judge_alone(arguments: &arguments::Replay) -> Result<Status> {
+    let (mut reader, mut logged) = (trace::Reader::open(&arguments.input)?, Logged::default());
+    let (mut frame, mut ticks, mut compared) = (Some(replay::first_frame(&mut reader)?), 0, Compared::default());
+    while let Some(current) = frame {
+        logged.see(&current);
+        compared.add(&current);
+        (frame, ticks) = (reader.frame()?, ticks + 1);
+    }
+    let mut text = format!("Read {}. No preset was given, so none was compared.\n", counted(ticks, "tick", "ticks"));
+    if compared.states == 0 {
+        text += "The trace holds no states, so there was nothing to judge.\n";
+    }
+    let (mut chasers, mut findings) = (Vec::new(), Vec::new());
+    for (name, chaser) in reader.names.iter().zip(&logged.chasers) {
+        text += &format!("  {name}: {}\n", counted(chaser.switches.count, "switch", "switches"));
+        chasers.push(json!({ "name": name, "switches": chaser.switches.count }));
+        if let Some(finding) = chaser.switches.finding() {
+            text += &output::finding_text(&finding, None);
+            let mut json = output::finding_json(&finding, None);
+            json["chaser"] = json!(name);
+            findings.push(json);
+        }
+    }
+    let json = json!({ "ticks": ticks, "agreement": null, "chasers": chasers, "findings": findings });
+    output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }
 
 pub fn listen(arguments: &arguments::Listen) -> Result<Status> {
@@ -106,7 +140,7 @@ impl Request<'_> {
 
         let mut world = replay::spawn(&setup, setup.stage.seed, &first, next.as_ref());
         let mut frame = Some(first);
-        let mut monitor = Monitor::default();
+        let (mut monitor, mut logged) = (Monitor::default(), Logged::default());
         let mut writer = self.output.map(|path| trace::Writer::create(path, &world)).transpose()?;
         let mut disagreements: IndexVec<ChaserId, Option<Disagreement>> = vec![None; world.chasers.len()].into();
         let job = self.output.map(|_| output::interruptible());
@@ -125,6 +159,8 @@ impl Request<'_> {
                 drop(writer);
                 return self.play(reader.names);
             }
+            logged.see(&current);
+            logged.compare(&world, &current, next.as_ref());
             replay::advance(&mut world, next.as_ref());
             frame = std::mem::replace(&mut next, reader.frame()?);
         }
@@ -132,25 +168,53 @@ impl Request<'_> {
             writer.finish(&output::place_for(path, job))?;
         }
 
-        let mut disagreements: Vec<Disagreement> = disagreements.into_iter().flatten().collect();
+        // Where the trace does not say where they were going, their movement is all that can tell.
+        let partings = logged.chasers.iter().map(|chaser| chaser.agreement.parting.clone());
+        let partings = partings.map(|parting| parting.filter(|_| compared.destinations == 0));
+        let firsts = disagreements.into_iter().zip(partings).filter_map(|(exact, parting)| exact.or(parting));
+        let mut disagreements: Vec<Disagreement> = firsts.collect();
         disagreements.sort_by_key(|disagreement| disagreement.tick);
 
-        let all: Vec<Finding> =
-            disagreements.iter().map(Finding::from).chain(monitor.findings.iter().cloned()).collect();
-        let (chasers, findings, details) = summary(&world, &monitor, &all);
-        let verdict = match disagreements.first() {
+        let mut all: Vec<Finding> = disagreements.iter().map(Finding::from).collect();
+        all.extend(logged.findings(&monitor.findings).into_iter().chain(monitor.findings.iter().cloned()));
+        let switches = |id: ChaserId| {
+            let chaser = &logged.chasers[id];
+            if chaser.has_other_states { chaser.switches.count } else { monitor.switches(id) }
+        };
+        let (chasers, findings, details) = summary(&world, switches, &all);
+        let agreement = logged.agreement();
+        let mut verdict = match disagreements.first() {
             Some(first) => {
                 format!("The preset disagrees with the trace, first at tick {} ({} s). ", first.tick, first.time)
             }
-            None if compared.is_anything() => "The preset agrees with the trace on every tick. ".to_owned(),
+            None if compared.destinations > 0 || compared.states > 0 && !logged.has_other_states() => {
+                "The preset agrees with the trace on every tick. ".to_owned()
+            }
             None => String::new(),
         };
+        if agreement.share().is_some() {
+            verdict += &format!("In its movement, it {}. ", agreement.describe());
+        }
         let first = disagreements.first().map(|first| {
-        json!({ "tick": first.tick, "time": first.time, "chaser": setup.stage.chasers[first.chaser].name, "message": first.message })
-    });
-        let json = json!({ "ticks": world.tick, "disagreement": first,
-"compared": { "rows": compared.rows, "states": compared.states, "destinations": compared.destinations, "ignored_columns": compared.ignored_columns(&setup), "missing_columns": compared.missing_columns(&setup) },
-"guesses": guesses, "chasers": chasers, "findings": findings });
+            let chaser = &setup.stage.chasers[first.chaser].name;
+            json!({ "tick": first.tick, "time": first.time, "chaser": chaser, "message": first.message })
+        });
+        let json = json!({
+            "ticks": world.tick,
+            "disagreement": first,
+            "agreement": agreement.share().map(output::float),
+            "parting": agreement.describe_parting(),
+            "compared": {
+                "rows": compared.rows,
+                "states": compared.states,
+                "destinations": compared.destinations,
+                "ignored_columns": compared.ignored_columns(&setup),
+                "missing_columns": compared.missing_columns(&setup),
+            },
+            "guesses": guesses,
+            "chasers": chasers,
+            "findings": findings,
+        });
         let guesses: String = guesses.iter().map(|guess| format!("{guess}\n")).collect();
         let text = format!(
             "Replayed {}. {verdict}{}\n{guesses}{details}",

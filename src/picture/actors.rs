@@ -150,7 +150,7 @@ impl Scene {
     }
 
     /// Each `kind` has an outline of its own.
-    fn slime(&self, at: Vec2, radius: f32, heading: f32, kind: usize, colour: Color32, wobble: f32) {
+    pub fn slime(&self, at: Vec2, radius: f32, heading: f32, kind: usize, colour: Color32, wobble: f32) {
         let (at, size) = (self.at(at), self.body(radius));
         if !self.rect.expand(size * 2.0).contains(at) {
             return;

@@ -1,5 +1,6 @@
 //! A run is a pure function of a stage, the player's input and timed edits. Recordings, timelines and traces hold one.
 
+pub mod agreement;
 pub mod link;
 mod play;
 pub mod recording;

@@ -3,14 +3,15 @@
 use super::roles::Roles;
 use super::trace::logged::{self, HALTED};
 use super::trace::{Frame, Reader, Row, header, position_of};
-use crate::rules::Target;
+use crate::rules::{Machine, Target};
 use crate::support::error::{Error, Result};
 use crate::support::words;
 use crate::support::words::number;
 use crate::world::sim;
 use crate::world::sim::{Outcome, Pose, Readout, Setup, World};
-use crate::world::stage::{Chaser, ChaserId, Stage};
+use crate::world::stage::{Chaser, ChaserId, Grid, Stage};
 use glam::Vec2;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Destinations this close count as the same.
@@ -131,6 +132,23 @@ pub fn first_frame(reader: &mut Reader) -> Result<Frame> {
     frame.ok_or_else(|| {
         reader.here(Error::new("The trace has no chaser's row").cure("Log the player and at least one chaser"))
     })
+}
+
+/// A stage with no walls, on which all of a trace fits.
+pub fn open_ground(trace: &Path) -> Result<Stage> {
+    const CELLS: usize = 64;
+    let mut reader = Reader::open(trace)?;
+    let (mut frame, mut low, mut high) = (Some(first_frame(&mut reader)?), Vec2::MAX, Vec2::MIN);
+    while let Some(Frame { player, chasers, .. }) = frame {
+        for pose in chasers.iter().flatten().map(|row| row.pose).chain([player]) {
+            (low, high) = (low.min(pose.position), high.max(pose.position));
+        }
+        frame = reader.frame()?;
+    }
+    let (mut grid, middle) = (Grid::new(CELLS, CELLS)?, low.midpoint(high));
+    grid.cell_size = ((high - low).max_element() / (CELLS / 2) as f32).ceil().max(1.0);
+    grid.origin += middle - grid.bounds().0.midpoint(grid.bounds().1);
+    Ok(Stage::new("Open ground", grid, middle))
 }
 
 impl Log {
@@ -303,21 +321,32 @@ fn take_spots(world: &mut World, frame: Option<&Frame>) {
     }
 }
 
-/// How one chaser's decision in this tick differs from the frame's, if it does.
-pub fn disagreement(world: &World, frame: &Frame, index: ChaserId) -> Option<Disagreement> {
-    let row = frame.chasers[index.index()].as_ref()?;
-    let chaser = &world.chasers[index];
-    let own_state = world.setup.machines[index].state_name(chaser.memory.state);
+/// How one chaser's destination in this tick differs from the frame's, if the frame has one and it does.
+pub fn other_destination(world: &World, frame: &Frame, chaser: ChaserId) -> Option<String> {
+    let logged = frame.chasers[chaser.index()].as_ref()?.destination?;
     let point = |point: Vec2| format!("({}, {})", number(point.x), number(point.y));
-    let message = match (&row.state, row.destination, chaser.body.destination()) {
-        (Some(state), ..) if !state.eq_ignore_ascii_case(own_state.trim()) => {
+    let own = match world.chasers[chaser].body.destination() {
+        Some(own) if logged.distance(own) <= TOLERANCE => return None,
+        Some(own) => format!("goes to {}", point(own)),
+        None => "has no destination".to_owned(),
+    };
+    Some(format!("the trace goes to {}, and the preset {own}", point(logged)))
+}
+
+/// How one chaser's decision in this tick differs from the frame's, if it does. A game may have its own names for
+/// states, so one that the preset does not know is not compared.
+pub fn disagreement(world: &World, frame: &Frame, index: ChaserId) -> Option<Disagreement> {
+    let (row, machine) = (frame.chasers[index.index()].as_ref()?, &world.setup.machines[index]);
+    let own_state = machine.state_name(world.chasers[index].memory.state);
+    let message = match &row.state {
+        Some(state) if !state.eq_ignore_ascii_case(own_state.trim()) && is_state_of(machine, state) => {
             format!("the trace is in \"{state}\", and the preset is in \"{own_state}\"")
         }
-        (_, Some(logged), Some(own)) if logged.distance(own) > TOLERANCE => {
-            format!("the trace goes to {}, and the preset goes to {}", point(logged), point(own))
-        }
-        (_, Some(logged), None) => format!("the trace goes to {}, and the preset has no destination", point(logged)),
-        _ => return None,
+        _ => other_destination(world, frame, index)?,
     };
     Some(Disagreement { chaser: index, tick: world.tick, time: frame.time, message })
+}
+
+pub fn is_state_of(machine: &Machine, name: &str) -> bool {
+    machine.states.indices().any(|state| name.eq_ignore_ascii_case(machine.state_name(state).trim()))
 }

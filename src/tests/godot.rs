@@ -139,7 +139,7 @@ fn a_linked_game_shows_its_flicker_and_a_value_that_is_sent_stops_it() {
         let findings = &session.playback.timeline.observer.findings;
         if cured_at.is_none()
             && session.playback.live_log().is_some()
-            && findings.iter().any(|own| own.cause.kind() == "flicker")
+            && findings.iter().any(|own| own.cause.is_flicker())
         {
             cured_at = Some(session.playback.timeline.head().tick as usize);
             let cured = with(session.stage().clone(), &[("stop_distance", 22.0)]);

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// Each room, with those that it may use.
-const ROOMS: [(&str, &[&str]); 13] = [
+const ROOMS: [(&str, &[&str]); 14] = [
     ("support", &[]),
     ("project", &["support"]),
     ("rules", &["support"]),
@@ -13,13 +13,20 @@ const ROOMS: [(&str, &[&str]); 13] = [
     ("formats", &["support", "project", "rules", "world"]),
     ("run", &["support", "rules", "world"]),
     ("analysis", &["support", "rules", "world", "run"]),
+    ("probe", &["support", "project", "rules", "world", "formats", "run", "analysis"]),
     ("picture", &["support", "rules", "world", "run", "analysis"]),
     ("share", &["support", "rules", "world", "run", "analysis", "picture"]),
-    ("app", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share"]),
+    ("app", &["support", "project", "rules", "world", "formats", "run", "analysis", "probe", "picture", "share"]),
     ("facade", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
-    ("ui", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share", "app"]),
+    ("ui", &["support", "project", "rules", "world", "formats", "run", "analysis", "probe", "picture", "share", "app"]),
     // It opens the window when it is given no command.
-    ("cli", &["support", "project", "rules", "world", "formats", "run", "analysis", "picture", "share", "app", "ui"]),
+    (
+        "cli",
+        &[
+            "support", "project", "rules", "world", "formats", "run", "analysis", "probe", "picture", "share", "app",
+            "ui",
+        ],
+    ),
 ];
 
 /// A module's path from the crate's root.

@@ -327,7 +327,7 @@ fn a_trace_opens_in_the_timeline_and_shows_where_a_value_disagrees() {
             .insight
             .findings
             .iter()
-            .any(|finding| finding.cause.kind() == "disagreement" && finding.first.is_some())
+            .any(|finding| finding.cause.name() == "disagreement" && finding.first.is_some())
     );
 }
 

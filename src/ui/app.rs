@@ -4,7 +4,7 @@ use super::canvas::Canvas;
 use super::dialogs::Dialog;
 use super::screenshot::Screenshot;
 use super::view::View;
-use super::{balance, level, rules, tune};
+use super::{balance, game, level, rules, tune};
 use crate::app::session::Session;
 
 pub struct App {
@@ -14,6 +14,7 @@ pub struct App {
     pub rules: rules::State,
     pub level: level::State,
     pub balance: balance::State,
+    pub game: game::State,
     /// One that the user opened. A question or an import, which the session raises, goes over it.
     pub dialog: Option<Dialog>,
     pub import_preview: Canvas,
@@ -35,6 +36,7 @@ impl App {
             rules: rules::State::default(),
             level: level::State::default(),
             balance: balance::State::default(),
+            game: game::State::default(),
             dialog: None,
             import_preview: Canvas::default(),
             has_system_dialogs: false,

@@ -5,6 +5,7 @@ use super::view::View;
 use super::widgets;
 use crate::app::change::Change;
 use crate::app::command::{Command, Intent, Output};
+use crate::app::jobs::probing::ProbeCommand;
 use crate::app::playback::PlaybackCommand;
 use crate::app::settings::Preference;
 use crate::formats::export::Format;
@@ -94,4 +95,10 @@ wrapped! {
     PlaybackCommand => Command::Play,
     Preference => Command::Prefer,
     Intent => Command::Request,
+}
+
+impl From<ProbeCommand> for WindowCommand {
+    fn from(command: ProbeCommand) -> Self {
+        Self::Session(Command::Probe(command))
+    }
 }

@@ -7,6 +7,7 @@ use super::shortcuts::Shortcut;
 use super::view::View;
 use crate::app::change::Change;
 use crate::app::command::{Command, Intent, Output};
+use crate::app::jobs::probing::ProbeCommand;
 use crate::app::playback::PlaybackCommand;
 use crate::app::settings::Preference;
 use crate::support::error::{Error, Result};
@@ -22,6 +23,11 @@ impl App {
             WindowCommand::Session(command @ Command::ReplayRound(..)) => {
                 self.session.apply(command)?;
                 self.view = View::Tune;
+            }
+            WindowCommand::Session(command @ Command::Probe(ProbeCommand::Start(_))) => {
+                self.session.apply(command)?;
+                self.dialog.take_if(|dialog| matches!(dialog, Dialog::Welcome));
+                self.view = View::Game;
             }
             WindowCommand::Session(command) => self.session.apply(command)?,
             WindowCommand::Try(command) => {

@@ -4,7 +4,7 @@ use super::app::App;
 use super::canvas::{Canvas, Look};
 use super::commands::Commands;
 use super::view::View;
-use super::{balance, dialogs, focus, level, rules, shortcuts, theme, top_bar, tune};
+use super::{balance, dialogs, focus, game, level, rules, shortcuts, theme, top_bar, tune};
 use crate::app::command::Intent;
 use crate::app::settings::Preference;
 use crate::support::files;
@@ -25,6 +25,7 @@ impl App {
             let clipping = self.level.clipping.take();
             (self.tune, self.rules, self.level, self.balance) = Default::default();
             self.level.clipping = clipping;
+            self.view = if self.view == View::Game { View::Tune } else { self.view };
         }
 
         let level = self.session.jobs.level.read.as_ref();
@@ -64,6 +65,7 @@ impl App {
             view: self.view,
             has_chaser,
             has_project: session.project.is_some(),
+            is_probing: session.jobs.probing.is_some(),
             link: session.jobs.link.as_ref(),
             has_game: session.jobs.game.is_some(),
         };
@@ -73,6 +75,10 @@ impl App {
             View::Rules => rules::show(ui, session, has_dialog, &mut self.rules, &mut self.tune, &mut commands),
             View::Level => level::show(ui, session, has_dialog, &mut self.level, &mut commands),
             View::Balance => balance::show(ui, session, &mut self.balance, &mut commands),
+            View::Game => match &session.jobs.probing {
+                Some(probing) => game::show(ui, probing, &session.settings, &mut self.game, &mut commands),
+                None => commands.send(View::Tune),
+            },
         }
         dialogs::show(ui, session, self.dialog.as_mut(), &mut self.import_preview, &mut commands);
         let opening = session.jobs.opening.iter().map(|opening| ("Opening", &opening.path));
@@ -102,6 +108,8 @@ impl App {
         if !self.has_dialog() {
             if self.view == View::Level {
                 self.level.take_tool_keys(context);
+            } else if self.view == View::Game {
+                self.game.take_keys(context);
             }
             for shortcut in shortcuts::pressed(context) {
                 self.carry_out(shortcut.into());

@@ -12,6 +12,7 @@ mod dialogs;
 mod dispatch;
 mod focus;
 mod frame;
+mod game;
 mod launch;
 mod level;
 mod panel;

@@ -20,6 +20,7 @@ pub struct BarView<'a> {
     pub view: View,
     pub has_chaser: bool,
     pub has_project: bool,
+    pub is_probing: bool,
     pub link: Option<&'a Link>,
     pub has_game: bool,
 }
@@ -52,6 +53,10 @@ pub fn show(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
             {
                 commands.send(shortcut);
             }
+        }
+        if bar.is_probing {
+            let tab = tabs.add_sized([72.0, 24.0], Button::selectable(bar.view == View::Game, "Game"));
+            commands.send_if(tab.on_hover_text("What your own enemy does in Godot").clicked(), View::Game);
         }
     });
 }
@@ -181,7 +186,8 @@ fn link_items(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
 
 fn saving(ui: &mut Ui, bar: BarView<'_>, commands: &mut Commands) {
     ui.reset_style();
-    ui.add_enabled_ui(bar.has_chaser, |ui| {
+    // They are about the stage, which is not what the Game view shows.
+    ui.add_enabled_ui(bar.has_chaser && bar.view != View::Game, |ui| {
         if widgets::primary(ui, "Export…").on_hover_text(Shortcut::Export.tooltip(ui)).clicked() {
             commands.send(Shortcut::Export);
         }

@@ -1,4 +1,4 @@
-//! The four views.
+//! The views.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum View {
@@ -7,6 +7,8 @@ pub enum View {
     Rules,
     Level,
     Balance,
+    /// Only while a real game is being probed.
+    Game,
 }
 
 impl View {
@@ -17,6 +19,7 @@ impl View {
             Self::Rules => &["stage", "editor", "lanes"],
             Self::Level => &["tools", "properties"],
             Self::Balance => &[],
+            Self::Game => &["game report", "game values", "game time"],
         }
     }
 }

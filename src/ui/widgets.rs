@@ -120,6 +120,27 @@ pub fn number_box(ui: &mut Ui, value: &mut f32, unit: Unit, step: f32, name: &st
     ui.add_sized(Vec2::new(68.0, 22.0), drag).accessible_name(name)
 }
 
+/// It takes [`slider_handle`] once its value is known.
+pub fn slim_slider(ui: &mut Ui, slider: egui::Slider<'_>) -> Response {
+    let slim = |ui: &mut Ui| {
+        ui.spacing_mut().interact_size.y = 15.0;
+        ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(11.0));
+        ui.add(slider)
+    };
+    ui.scope(slim).inner
+}
+
+pub fn slider_handle(ui: &Ui, track: &Response, value: f32, range: std::ops::RangeInclusive<f32>) {
+    let (palette, rail) = (Palette::of(ui), track.rect.shrink(track.rect.height() / 2.5));
+    let is_lit = track.hovered() || track.has_focus();
+    let colour = if is_lit { palette.strong } else { palette.weak.lerp_to_gamma(palette.text, 0.6) };
+    ui.painter().circle_filled(
+        egui::pos2(egui::remap_clamp(value, range, rail.x_range()), rail.center().y),
+        6.0,
+        colour,
+    );
+}
+
 /// A drop-down list. Returns what was picked, if that is a change.
 pub fn choice<T: PartialEq>(
     ui: &mut Ui,

@@ -2,6 +2,7 @@
 
 mod kept_work;
 mod misreads;
+mod probing;
 mod projects;
 mod sharing;
 mod slips;

@@ -4,7 +4,8 @@
 //! ground, in the run that showed the fault, and against a search of that run's stage. It must end the fault and bring no
 //! new one. Those that pass are ranked by how little else changes.
 
-use crate::analysis::finding::{Cause, Finding, merge};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::{Finding, merge};
 use crate::analysis::monitor::{Monitor, search};
 use crate::analysis::overlay::thresholds::reach;
 use crate::analysis::probe::Probe;

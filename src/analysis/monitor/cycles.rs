@@ -6,8 +6,9 @@
 //! seconds after which the same fault counts as a new spell.
 
 use super::trail::{Mark, are_at_one_range};
+use crate::analysis::cause::Cause;
 use crate::analysis::explain::Moment;
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::verify::conduct::Conduct;
 use crate::analysis::verify::held::{Mind, Model};
 use crate::analysis::verify::lap::{BLIP_TICKS, FAST_SECONDS, faulty_laps, is_leashed, only_chases, rules};

@@ -2,8 +2,9 @@
 
 use super::cycles::TWITCH_SECONDS;
 use super::trail::{Mark, are_at_one_range};
+use crate::analysis::cause::Cause;
 use crate::analysis::explain::Moment;
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::verify::conduct::Conduct;
 use crate::analysis::verify::flickers::wavering;
 use crate::analysis::verify::held::{Mind, Model};

@@ -8,7 +8,8 @@ use super::stall::StallWatch;
 use super::strikes::StrikeWatch;
 use super::trail::Mark;
 use crate::analysis::bad_sum::bad_sum;
-use crate::analysis::finding::{Cause, Finding};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::Finding;
 use crate::analysis::verify::lap::FAST_SECONDS;
 use crate::rules::leaves::starts_chase;
 use crate::rules::{EdgeId, Machine, Target};
@@ -194,7 +195,7 @@ impl Monitor {
             known.map(|index| &mut self.findings[index]).filter(|known| finding.severity < known.severity)
         {
             milder.severity = finding.severity;
-            milder.message = finding.message.clone();
+            (milder.story, milder.rules) = (finding.story.clone(), finding.rules.clone());
         }
         let index = known.unwrap_or_else(|| {
             let first = finding.first.or(Some((world.tick, world.time)));

@@ -1,8 +1,9 @@
 //! Watches whether one chaser gets anywhere: stuck, circling, skipping waypoints or changing its mind.
 
 use super::stuck::diagnose;
+use crate::analysis::cause::Cause;
 use crate::analysis::explain::{Moment, target_words};
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::finding::{Finding, Severity};
 use crate::rules::Sense;
 use crate::rules::leaves::starts_chase;
 use crate::rules::sense::Shape;

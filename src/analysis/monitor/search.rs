@@ -5,7 +5,8 @@
 //! players back away, hide, leave and come back, and lead the chaser off. From a few others they walk up, and shoot.
 
 use super::observer::Monitor;
-use crate::analysis::finding::{Cause, Finding, Severity, merge};
+use crate::analysis::cause::{Cause, Kind};
+use crate::analysis::finding::{Finding, Severity, merge};
 use crate::analysis::overlay::thresholds::reach;
 use crate::analysis::probe::{ALONE, Act, Probe};
 use crate::rules::Sense;
@@ -132,8 +133,8 @@ fn as_found_by(finding: &Finding, probe: Probe) -> Option<Finding> {
         }
         cause => (cause, Severity::Warning),
     };
-    let message = format!("{}: {}", probe.describe(), finding.message).into();
-    Some(Finding { cause, severity, message, probe: Some(probe), ..finding.clone() })
+    let circumstances = Some(probe.describe().into());
+    Some(Finding { cause, severity, circumstances, probe: Some(probe), ..finding.clone() })
 }
 
 fn moving_probes(alone: &Setup, standing: &[Played]) -> Vec<Probe> {
@@ -234,21 +235,17 @@ pub fn try_in_the_open(preset: &Preset, job: &Job) -> Result<Search> {
     let mut search = search_at(&field, &places, &[], &[], job);
     // The route is made up too, so nothing is said of how it is walked.
     let is_about_rules = |cause: Cause| {
-        cause.kind() != "stuck" && cause != Cause::Skipped
+        cause.kind() != Kind::Stuck && cause != Cause::Skipped
             || cause.is_stall() && !matches!(cause, Cause::NeverStarts | Cause::OffRoute)
     };
     search.findings.retain(|finding| is_about_rules(finding.cause));
     for finding in &mut search.findings {
-        let (_, rest) = finding.message.split_once(": ").unwrap_or_default();
         let Some(Probe { player, act, .. }) = finding.probe else { continue };
         let doing = act.doing();
         let word = if act == Act::Stand { "" } else { "from " };
-        let message = format!(
-            "On open ground, with the player {doing} {word}{} m from its home: {rest}",
-            rounded(player.distance(home), 1)
-        );
-        *finding =
-            Finding { message: message.into(), chaser: None, first: None, at: None, probe: None, ..finding.clone() };
+        let gap = rounded(player.distance(home), 1);
+        let circumstances = Some(format!("On open ground, with the player {doing} {word}{gap} m from its home").into());
+        *finding = Finding { circumstances, chaser: None, first: None, at: None, probe: None, ..finding.clone() };
     }
     Ok(search)
 }

@@ -1,7 +1,8 @@
 //! Chases that should end and do not, and a look through a wall that should have stopped it.
 
+use crate::analysis::cause::Cause;
 use crate::analysis::explain::Moment;
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::finding::{Finding, Severity};
 use crate::rules::condition::Slot;
 use crate::rules::leaves::{Leaf, edge_reads, ends_chase, leaves, starts_chase};
 use crate::rules::sense::{Shape, Topic};

@@ -5,8 +5,9 @@
 //! named by what it was meant to be doing.
 
 use super::sight::shut_exits;
+use crate::analysis::cause::Cause;
 use crate::analysis::explain::{Moment, target_words};
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::verify::conduct::Conduct;
 use crate::analysis::verify::held::{HeldTick, Mind, Model};
 use crate::rules::brain::Memory;

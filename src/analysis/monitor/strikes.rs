@@ -3,7 +3,8 @@
 //! A try is a blow of its strike. For a chaser whose steps do the hurting, it is a halt beside the player.
 
 use super::trail::Mark;
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::{Finding, Severity};
 use crate::rules::effect::Kind;
 use crate::rules::{Part, Setting};
 use crate::support::words::{number, rounded};

@@ -3,8 +3,8 @@
 //! The brain is asked twice with its senses held: as they are, and as they would be on arrival. If it moves on as they
 //! are, it is only waiting. If it would on arrival, it cannot arrive. If it would not even then, a rule holds it.
 
+use crate::analysis::cause::Cause;
 use crate::analysis::explain::{Moment, target_words};
-use crate::analysis::finding::Cause;
 use crate::analysis::verify::held::{Mind, Model};
 use crate::rules::Sense;
 use crate::rules::condition::Slot;

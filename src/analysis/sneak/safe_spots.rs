@@ -5,7 +5,8 @@
 //! chaser. Each is then played with the whole cast, and counts only if the player comes to no harm there.
 
 use super::lattice::Lattice;
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::probe::{ALONE, Act, Probe, SECONDS};
 use crate::rules::effect::Kind;
 use crate::rules::leaves::{ends_chase, leaves};

@@ -7,8 +7,9 @@
 use super::conduct::{Gait, Places, place_bit};
 use super::graph::is_real;
 use super::held::{HeldTick, Model};
+use crate::analysis::cause::Cause;
 use crate::analysis::explain::edge_name;
-use crate::analysis::finding::{Cause, Severity};
+use crate::analysis::finding::Severity;
 use crate::rules::leaves::{edge_reads, gives_up, needs_absence, needs_player};
 use crate::rules::sense::Topic;
 use crate::rules::{EdgeId, Machine, Setting, StateId, Target, leaves};

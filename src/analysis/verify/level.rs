@@ -1,6 +1,7 @@
 //! Problems in the level itself: a spawn in a wall, a point that cannot be reached, a gap too narrow to pass.
 
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::{Finding, Severity};
 use crate::rules::Target;
 use crate::rules::effect::Kind;
 use crate::rules::gauge::Gauge;

@@ -1,6 +1,7 @@
 //! Parameters that nothing reads, and places that nothing sets.
 
-use crate::analysis::finding::{Cause, Finding, Severity};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::{Finding, Severity};
 use crate::rules::condition::Slot;
 use crate::rules::{Effect, Machine, Parameter, ParameterId, Part, Setting, Target};
 use crate::world::stage::stage_parameters;

@@ -2,6 +2,7 @@
 
 use super::rule_checks::{Coverage, Reading, RuleChecks};
 use crate::analysis::fix::{Cure, FaultyPreset};
+use crate::analysis::logged::Logged;
 use crate::analysis::monitor::search;
 use crate::analysis::monitor::search::Search;
 use crate::analysis::sneak::safe_spots;
@@ -13,11 +14,15 @@ use crate::app::task::{Latest, Waker};
 use crate::formats::script::{Imported, Patch};
 use crate::rules::ParameterId;
 use crate::run::Run;
+use crate::run::agreement::Agreement;
 use crate::support::job::Job;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 use index_vec::IndexVec;
 use std::sync::Arc;
+
+/// A running game is judged afresh each time that it has sent this many more frames.
+const FRAMES_A_LOOK: usize = 300;
 
 const SPOTS: usize = 500;
 
@@ -56,6 +61,8 @@ pub struct Insight {
     /// The findings of the rules, as they show on this level with a player put in the right place.
     placed: Latest<(u64, Vec<FindingKey>), Vec<Finding>>,
     safe_spots: Latest<u64, Vec<Finding>>,
+    /// Of the trace that is shown, by the stage's revision, the trace, and how much of it has come.
+    logged: Latest<(u64, usize, usize), Logged>,
     pub wants_search: bool,
     search: Latest<(u64, ChaserId), (ChaserId, Search)>,
 }
@@ -63,6 +70,11 @@ pub struct Insight {
 impl Insight {
     pub fn reading(&self, world: &World, chaser: ChaserId) -> Option<&Reading> {
         self.rules.of(chaser).filter(|reading| reading.is_of(&world.setup.machines[chaser]))
+    }
+
+    /// Of a chaser with the trace that is shown.
+    pub fn agreement(&self, chaser: ChaserId) -> Option<&Agreement> {
+        Some(&self.logged.answer.as_ref()?.chasers.get(chaser)?.agreement)
     }
 
     /// Of one chaser's rules, or with none the least of anyone's.
@@ -133,6 +145,7 @@ impl Insight {
             self.cures.job(),
             self.search.job(),
             self.placed.job(),
+            self.logged.job(),
             self.safe_spots.job(),
         ];
         jobs.iter().any(Option::is_some) || self.coverage(None) == Coverage::Checking
@@ -180,6 +193,16 @@ impl Insight {
             let setup = setup.clone();
             move |job: &Job| safe_spots::find(&setup, job)
         });
+        match &playback.run().log {
+            Some(log) => {
+                let identity = if log.is_live { 0 } else { Arc::as_ptr(log).addr() };
+                self.logged.ask((revision, identity, log.frames.len() / FRAMES_A_LOOK), wake, |_| {
+                    let run = playback.run().clone();
+                    move |job: &Job| Logged::of(&run, job)
+                });
+            }
+            None => self.logged = Latest::default(),
+        }
         self.ask_for_places(document, wake);
         self.gather(playback, selection.chaser);
         self.ask_for_cures(document, playback, selection, script, wake);
@@ -262,8 +285,12 @@ impl Insight {
             .iter()
             .flat_map(|(_, search)| &search.findings)
             .chain(self.placed.answer.iter().chain(&self.safe_spots.answer).flatten());
-        let seen: Vec<Finding> =
-            disagreements.chain(timeline.observer.findings.iter().take(200).chain(searched).cloned()).collect();
+        let logged = self.logged.answer.iter().flat_map(|logged| logged.findings(&timeline.observer.findings));
+        let logged = logged.filter(|finding| finding.chaser.is_some_and(|id| id < playback.world.chasers.len()));
+        let seen: Vec<Finding> = disagreements
+            .chain(logged)
+            .chain(timeline.observer.findings.iter().take(200).chain(searched).cloned())
+            .collect();
 
         self.own_findings =
             selected.and_then(|chaser| Some(of_rules(self.rules.of(chaser)?, chaser))).unwrap_or_default();

@@ -6,6 +6,7 @@ pub mod incoming;
 pub mod insight;
 mod kept_results;
 pub mod link;
+pub mod probing;
 mod rule_checks;
 mod set;
 pub mod sneaking;

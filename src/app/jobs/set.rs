@@ -5,6 +5,7 @@ use super::follower::{Follower, ScriptWatch};
 use super::incoming::{Import, Opening};
 use super::insight::Insight;
 use super::link::Link;
+use super::probing::Probing;
 use super::sneaking::Sneaking;
 use crate::app::task::{Task, Waker};
 use crate::formats::import::Imported;
@@ -29,6 +30,8 @@ pub struct Jobs {
     pub game: Option<Game>,
     /// A report or a clip that is being made, and where it goes. It ends with what to tell the user.
     pub sharing: Option<(PathBuf, Task<Result<String>>)>,
+    /// A real game that the user has asked to have played.
+    pub probing: Option<Probing>,
     pub wake: Waker,
 }
 
@@ -45,6 +48,7 @@ impl Jobs {
             link: None,
             game: None,
             sharing: None,
+            probing: None,
             wake,
         }
     }
@@ -65,6 +69,7 @@ impl Jobs {
         self.balance.job().is_some()
             || self.opening.is_some()
             || self.sharing.is_some()
+            || self.probing.as_ref().is_some_and(|probing| probing.job().is_some())
             || self.insight.search_job().is_some()
     }
 }

@@ -6,6 +6,7 @@ use crate::analysis::{Finding, fix};
 use crate::app::change::Change;
 use crate::app::command::{Command, Question};
 use crate::app::document::Document;
+use crate::app::jobs::probing::{ProbeCommand, Probing};
 use crate::app::notices::NoticeKind;
 use crate::app::playback::Preview;
 use crate::formats::load;
@@ -38,6 +39,7 @@ impl Session {
         }
         let script = self.jobs.script.read.as_ref();
         self.jobs.insight.update(&self.document, &self.playback, self.selection, script, &self.jobs.wake);
+        self.jobs.probing.iter_mut().for_each(|probing| probing.update(&self.jobs.wake));
         self.jobs.sneaking.update(&self.document, &self.jobs.wake);
         self.notices.report(self.files.keep_mirror(self.document.stage()));
         let waits = [
@@ -47,6 +49,22 @@ impl Session {
             self.notices.fade(),
         ];
         waits.into_iter().flatten().min()
+    }
+
+    fn probe(&mut self, command: ProbeCommand) {
+        let wake = &self.jobs.wake;
+        match (command, &mut self.jobs.probing) {
+            (ProbeCommand::Start(mut request), probing) => {
+                // One that the user has just had to name is kept for next time.
+                request.godot = request.godot.or(self.settings.godot.clone().filter(|path| path.is_file()));
+                self.settings.godot.clone_from(&request.godot);
+                (*probing, self.shows_project) = (Some(Probing::start(request, wake)), false);
+            }
+            (ProbeCommand::Set(field, value), Some(probing)) => probing.set(field, value, wake),
+            (ProbeCommand::PlayAgain, Some(probing)) => probing.play(wake),
+            (ProbeCommand::Stop, Some(probing)) => probing.stop(),
+            (ProbeCommand::Close, probing) | (_, probing @ None) => *probing = None,
+        }
     }
 
     /// A command that is about a chaser who has gone does nothing.
@@ -129,6 +147,7 @@ impl Session {
             }
             Command::CancelImport => self.jobs.import = None,
             Command::ShowProject(is_shown) => self.shows_project = is_shown,
+            Command::Probe(command) => self.probe(command),
             Command::AnswerScript(answers) => self.jobs.script.options = Some(answers),
 
             Command::Complain(text) => self.notices.complain(text),

@@ -35,6 +35,12 @@ pub fn position_of(others: &[(usize, String)], name: &str) -> Option<usize> {
 }
 
 impl Row {
+    /// One that says nothing of what the chaser decided.
+    pub fn at(pose: Pose, remaining: f32) -> Self {
+        let (is_pending, is_partial, others) = (None, None, Box::default());
+        Self { pose, remaining, is_pending, is_partial, state: None, destination: None, tuned: None, others }
+    }
+
     /// Each key with the value that the game gave it just before this tick.
     pub fn values(&self) -> impl Iterator<Item = (&str, f32)> {
         let pairs = self.tuned.iter().flat_map(|own| own.split('|')).filter_map(|own| own.rsplit_once('='));

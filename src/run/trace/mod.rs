@@ -8,6 +8,6 @@ mod read;
 mod write;
 
 pub use frame::{Frame, Row, position_of};
-pub use header::Header;
+pub use header::{Header, written as written_header};
 pub use read::Reader;
 pub use write::{Writer, quoted};

@@ -2,9 +2,12 @@
 
 use super::modal::{buttons, modal};
 use crate::app::command::{Command, Intent};
+use crate::app::jobs::probing::ProbeCommand;
 use crate::formats::game::Listing;
 use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
+use crate::probe::Request;
+use crate::project::Engine;
 use crate::support::files;
 use crate::support::words::listed;
 use crate::ui::commands::Commands;
@@ -24,7 +27,7 @@ pub fn show(ui: &Ui, listing: &Listing, opening: Option<&Path>, commands: &mut C
     let title = listing.root.file_name().unwrap_or_default().to_string_lossy();
     let mut is_closed = false;
     let is_dismissed = modal(ui, &title, (room.x - 100.0).clamp(520.0, 820.0), |ui| {
-        widgets::note(ui, format!("A {} project. Nothing in it is run or changed.", listing.engine));
+        widgets::note(ui, format!("A {} project. Opening it runs nothing and changes nothing.", listing.engine));
         ui.allocate_ui(vec2(ui.available_width(), height), |ui| {
             ui.spacing_mut().item_spacing.x = 16.0;
             ui.columns(2, |columns| {
@@ -88,8 +91,33 @@ fn enemies(ui: &mut Ui, listing: &Listing, opening: Option<&Path>, commands: &mu
             let button = button.on_hover_text("Give its rules to the selected chaser of the open stage");
             commands
                 .send_if(button.clicked(), Intent::OpenEnemy(enemy.file.clone(), enemy.address().map(str::to_owned)));
+            if listing.engine == Engine::Godot.name() && !enemy.levels.is_empty() {
+                probe_button(ui, listing, &enemy.name, &enemy.levels, commands);
+            }
         });
     }
+}
+
+fn probe_button(ui: &mut Ui, listing: &Listing, enemy: &str, levels: &[String], commands: &mut Commands) {
+    const LABEL: &str = "Probe in Godot";
+    let mut start = |level: &String| {
+        let scene = listing.levels.iter().find(|known| known.name == *level).map(|known| known.file.clone());
+        let (project, enemy) = (listing.root.clone(), Some(enemy.to_owned()));
+        commands.send(ProbeCommand::Start(Request { project, scene, enemy, ..Request::default() }));
+    };
+    let button = if let [level] = levels {
+        let button = ui.button(LABEL);
+        button.clicked().then(|| start(level));
+        button
+    } else {
+        widgets::menu(ui, LABEL, |ui| {
+            for level in levels {
+                ui.button(format!("On {level}")).clicked().then(|| start(level));
+            }
+        })
+    };
+    let tip = "Play the real game, measure this enemy and look for its faults. This runs the game's code, on a copy";
+    button.accessible_name(format!("Probe {enemy} in Godot")).on_hover_text(tip);
 }
 
 fn row(ui: &mut Ui, listing: &Listing, name: &str, about: &str, file: &Path, actions: impl FnOnce(&mut Ui)) {

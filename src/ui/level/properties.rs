@@ -57,7 +57,7 @@ pub fn show(ui: &mut Ui, view: LevelView<'_>, shelf: Shelf<'_>, state: &mut Stat
     }
     for problem in problems.iter().take(12) {
         ui.horizontal_top(|ui| {
-            (widgets::icon(ui, Icon::Warning, Palette::of(ui).warning), widgets::note(ui, &*problem.message))
+            (widgets::icon(ui, Icon::Warning, Palette::of(ui).warning), widgets::note(ui, problem.message()))
         });
     }
     if problems.len() > 12 {

@@ -112,9 +112,8 @@ fn row(ui: &mut Ui, run: RunView<'_>, finding: &Finding, is_open: bool, commands
 
 fn details(ui: &mut Ui, run: RunView<'_>, finding: &Finding, offers_rules: bool, commands: &mut Commands) {
     // The rules themselves are in the Why panel and the Rules view, where they have room.
-    let (story, rules) = finding.story_and_rules();
-    let story = ui.label(widgets::prose(story).size(12.5));
-    if let Some(rules) = rules {
+    let story = ui.label(widgets::prose(&finding.account()).size(12.5));
+    if let Some(rules) = finding.rules.as_deref() {
         story.on_hover_text(rules);
     }
     let Some(chaser) = finding.chaser else { return };

@@ -53,20 +53,8 @@ pub(super) fn slider(
                 .show_value(false)
                 .clamping(SliderClamping::Never)
                 .max_decimals(if parameter.unit.is_whole() { 0 } else { 2 });
-            let slim = |ui: &mut Ui| {
-                ui.spacing_mut().interact_size.y = 15.0;
-
-                ui.style_mut().text_styles.insert(egui::TextStyle::Body, egui::FontId::proportional(11.0));
-                ui.add(slider)
-            };
-            let track = ui.scope(slim).inner.accessible_name(&name);
-            let handle = egui::remap_clamp(value, low..=high, track.rect.shrink(track.rect.height() / 2.5).x_range());
-            let colour = if track.hovered() || track.has_focus() {
-                palette.strong
-            } else {
-                palette.weak.lerp_to_gamma(palette.text, 0.6)
-            };
-            ui.painter().circle_filled(egui::pos2(handle, track.rect.center().y), 6.0, colour);
+            let track = widgets::slim_slider(ui, slider).accessible_name(&name);
+            widgets::slider_handle(ui, &track, value, low..=high);
             if track.changed() {
                 value = value.clamp(low.min(old), high.max(old));
             }

@@ -173,6 +173,13 @@ fn chaser_values(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, chaser: C
 
     ui.add_space(2.0);
     widgets::note(ui, &machine.preset.doc);
+    if let Some(agreement) = insight.agreement(chaser) {
+        let note = widgets::note(ui, format!("This copy: {}.", agreement.describe()));
+        agreement.describe_parting().map(|parting| note.on_hover_text(parting));
+    } else if machine.preset.source.is_some() {
+        widgets::note(ui, "This copy: not compared with your game.")
+            .on_hover_text("Open a trace from your game, link to it, or probe it in Godot");
+    }
     let sharing = stage.users_of(&stage.chasers[chaser].preset).len();
     if sharing > 1 {
         ui.horizontal(|ui| {

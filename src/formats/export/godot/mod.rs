@@ -6,7 +6,7 @@ mod resource;
 mod rules;
 mod spelling;
 
-pub use bundle::files;
+pub use bundle::{files, shared_files};
 pub use project::files as project_files;
 #[cfg(test)]
 pub use spelling::{BODY, method_of};

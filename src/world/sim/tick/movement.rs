@@ -9,6 +9,7 @@ use crate::world::sim::crowd::Crowd;
 use crate::world::sim::player::{Input, Steer};
 use crate::world::sim::stealth::Stance;
 use crate::world::sim::world::{Event, Outcome, World};
+use crate::world::stage::ChaserId;
 use crate::world::stage::Control;
 use glam::Vec2;
 
@@ -116,6 +117,19 @@ impl World {
             math::rough_headings,
             |chaser, own, [heading]| chaser.body.turn_to(heading, &own.motor, dt),
         );
+    }
+
+    /// The step that a chaser would take next by itself, at `velocity`, which is left as that step would leave it.
+    pub fn next_stride(&self, id: ChaserId, velocity: &mut Vec2, dt: f32) -> Vec2 {
+        let (chaser, tuning, nav) = (&self.chasers[id], &self.tuning.chasers[id], &**self.setup.nav);
+        let mut body = chaser.body.clone();
+        body.agent.velocity = *velocity;
+        if let Some(urge) = body.urge(nav, tuning, chaser.top_speed(tuning), dt) {
+            body.agent.velocity = fours::singly(urge, steered).into();
+        }
+        body.travel(nav, dt);
+        *velocity = body.agent.velocity;
+        body.stride
     }
 
     pub(super) fn find_touches(&mut self) {

@@ -76,15 +76,7 @@ func _pose(body: Node) -> String:
 
 
 func _remaining(body: Node) -> float:
-	var agent: Node = Ground.agent_of(body)
-	if agent == null or Ground.rules_of(body):
-		return 0.0
-	var metres: float = 0.0
-	var from: Vector2 = Ground.place_of(body, pixels_a_metre)
-	for corner: Variant in agent.get_current_navigation_path().slice(agent.get_current_navigation_path_index()):
-		metres += from.distance_to(Ground.flat(corner, pixels_a_metre))
-		from = Ground.flat(corner, pixels_a_metre)
-	return metres
+	return 0.0 if Ground.rules_of(body) else Ground.remaining_of(body, pixels_a_metre)
 
 
 func _write(player_pose: String, bodies: Array, poses: Array, remaining: Array, delta: float) -> void:

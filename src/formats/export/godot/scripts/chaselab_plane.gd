@@ -34,6 +34,19 @@ static func agent_of(body: Node) -> Node:
 	return null
 
 
+## Along its agent's path, in metres.
+static func remaining_of(body: Node, pixels_a_metre: float) -> float:
+	var agent: Node = agent_of(body)
+	if agent == null:
+		return 0.0
+	var metres: float = 0.0
+	var from: Vector2 = place_of(body, pixels_a_metre)
+	for corner: Variant in agent.get_current_navigation_path().slice(agent.get_current_navigation_path_index()):
+		metres += from.distance_to(flat(corner, pixels_a_metre))
+		from = flat(corner, pixels_a_metre)
+	return metres
+
+
 ## The child that carries rules from Chaselab, if there is one.
 static func rules_of(body: Node) -> Node:
 	for child: Node in body.get_children():

@@ -29,9 +29,7 @@ func write(root: Node, path: String) -> String:
 	player = found.player
 	if player == null:
 		return "Name the player's node \"Player\", or put it in the group \"player\"."
-	var actors: Array = found.enemies + [player]
-	var is_scenery := func(node: Node) -> bool: return not actors.any(func(actor: Node) -> bool: return actor.is_ancestor_of(node))
-	_shapes = Shapes.new(nodes.filter(is_scenery), found.mask(), player.global_position, pixels_a_metre)
+	_gather(nodes, found)
 	if _shapes.walls.is_empty() and _shapes.lines.is_empty() and _shapes.floors.is_empty():
 		return "Nothing in the scene collides with the player or an enemy, and it has no baked navigation region."
 	var names: Array = []
@@ -39,12 +37,29 @@ func write(root: Node, path: String) -> String:
 	for body: Node in found.enemies:
 		names.append(Ground.unique_name(body, names))
 		lines.append("        (name: %s, %s, %s),\n" % [_quoted(names[-1]), _pose(body), _rules(body)])
-	var cast: String = "    player: (%s),\n    chasers: [\n%s    ],\n" % [_pose(player), "".join(lines)]
-	var text: String = "Stage(\n    format: 3,\n    name: %s,\n%s%s)\n" % [_quoted(root.name), _map(), cast]
+	var text: String = _stage(root, player, lines)
 	if FileAccess.file_exists(path):
 		DirAccess.copy_absolute(path, path + ".bak")
 	var file := FileAccess.open(path, FileAccess.WRITE)
 	return "" if file and file.store_string(text) else "Cannot write %s." % path
+
+
+## A stage with no chasers, whose map holds at least [param room].
+func bare_level(root: Node, found: Cast, room: Rect2) -> String:
+	_gather([root] + root.find_children("*", "", true, false), found)
+	_shapes.extent.append_array([room.position, room.end])
+	return _stage(root, found.player, [])
+
+
+func _gather(nodes: Array, found: Cast) -> void:
+	var actors: Array = found.enemies + [found.player]
+	var is_scenery := func(node: Node) -> bool: return not actors.any(func(actor: Node) -> bool: return actor.is_ancestor_of(node))
+	_shapes = Shapes.new(nodes.filter(is_scenery), found.mask(), found.player.global_position, pixels_a_metre)
+
+
+func _stage(root: Node, player: Node, chasers: PackedStringArray) -> String:
+	var cast: String = "    player: (%s),\n    chasers: [\n%s    ],\n" % [_pose(player), "".join(chasers)]
+	return "Stage(\n    format: 3,\n    name: %s,\n%s%s)\n" % [_quoted(root.name), _map(), cast]
 
 
 ## Chaselab reads an enemy's own script, and takes its exported values by the script's names.

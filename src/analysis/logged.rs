@@ -1,0 +1,93 @@
+//! Judges a trace by the states that it holds, and holds the stage's presets to its movement.
+
+use super::cause::Kind;
+use super::finding::Finding;
+use super::flicker::{Moment, Switches};
+use crate::run::Run;
+use crate::run::agreement::Agreement;
+use crate::run::trace::Frame;
+use crate::support::job::Job;
+use crate::world::sim::World;
+use crate::world::stage::ChaserId;
+use index_vec::IndexVec;
+
+/// What a trace shows of one chaser.
+#[derive(Clone, Debug, Default)]
+pub struct LoggedChaser {
+    pub switches: Switches,
+    pub agreement: Agreement,
+    /// Whether the trace has ever had it in another state than its preset was in, by whatever name.
+    pub has_other_states: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Logged {
+    pub chasers: IndexVec<ChaserId, LoggedChaser>,
+    tick: u32,
+}
+
+impl Logged {
+    /// Of a run that has a trace.
+    pub fn of(run: &Run, job: &Job) -> Self {
+        let mut logged = Self::default();
+        let Some(log) = &run.log else { return logged };
+        let (mut world, mut frame) = (run.start(), log.frame(0));
+        while let Some(current) = frame.filter(|_| !job.is_cancelled()) {
+            frame = log.frame(world.tick + 1);
+            logged.see(&current);
+            logged.compare(&world, &current, frame.as_ref());
+            run.step(&mut world);
+        }
+        logged
+    }
+
+    pub fn see(&mut self, frame: &Frame) {
+        self.chasers.resize_with(frame.chasers.len().max(self.chasers.len()), LoggedChaser::default);
+        for (chaser, row) in self.chasers.iter_mut().zip(&frame.chasers) {
+            if let Some(row) = row
+                && let Some(state) = &row.state
+            {
+                let (player, place) = (frame.player.position, row.pose.position);
+                chaser.switches.see(Moment { tick: self.tick, time: frame.time, player, place }, state);
+            }
+        }
+        self.tick += 1;
+    }
+
+    /// `world` has decided on `frame`, which has been seen.
+    pub fn compare(&mut self, world: &World, frame: &Frame, next: Option<&Frame>) {
+        for ((id, own), logged) in world.chasers.iter_enumerated().zip(&mut self.chasers) {
+            if let Some(state) = frame.chasers[id.index()].as_ref().and_then(|row| row.state.as_ref()) {
+                let own = world.setup.machines[id].state_name(own.memory.state);
+                logged.has_other_states |= !state.eq_ignore_ascii_case(own.trim());
+            }
+            if let Some(next) = next {
+                logged.agreement.add(world, id, frame, next);
+            }
+        }
+    }
+
+    /// The flicker in the trace's own states. Where a preset flickers in just the same way, as `of_presets` tell, its
+    /// finding says more, and stands alone.
+    pub fn findings(&self, of_presets: &[Finding]) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (id, chaser) in self.chasers.iter_enumerated() {
+            let is_same = |known: &Finding| known.chaser == Some(id) && known.cause.kind() == Kind::Flicker;
+            if chaser.has_other_states || !of_presets.iter().any(is_same) {
+                findings.extend(chaser.switches.finding().map(|finding| finding.of_chaser(id)));
+            }
+        }
+        findings
+    }
+
+    pub fn has_other_states(&self) -> bool {
+        self.chasers.iter().any(|chaser| chaser.has_other_states)
+    }
+
+    /// Of the whole cast.
+    pub fn agreement(&self) -> Agreement {
+        let mut all = Agreement::default();
+        self.chasers.iter().for_each(|chaser| all.join(&chaser.agreement));
+        all
+    }
+}

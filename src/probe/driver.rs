@@ -1,0 +1,214 @@
+//! What is said to the script that plays the game, `scripts/driver.gd`, and what it says back.
+
+use super::plan::Trial;
+use super::sandbox::{Ending, Sandbox};
+use crate::formats::export::godot;
+use crate::support::error::{Error, Result};
+use crate::support::job::Job;
+use crate::support::words::listed;
+use glam::Vec2;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+const FOLDER: &str = "chaselab_probe";
+
+/// By a field's full name, in the script's own units.
+pub type Values = BTreeMap<String, f32>;
+
+/// Which level is played, and what the project's files say of its cast.
+#[derive(Clone, Serialize)]
+pub struct Brief {
+    /// A `res://` path.
+    pub scene: String,
+    /// Pixels a metre.
+    pub scale: f32,
+    /// Empty where the designer has not said.
+    pub enemy_name: String,
+    pub enemy_scenes: Vec<String>,
+    pub player_name: String,
+}
+
+/// What a first look at the running level shows.
+#[derive(Deserialize)]
+pub struct Survey {
+    pub name: String,
+    pub node: String,
+    /// Where the enemy starts.
+    pub post: Vec2,
+    pub heading: f32,
+    pub is_flat: bool,
+    pub fields: Vec<Field>,
+    /// The level, as a stage with no chasers.
+    pub stage: String,
+    /// How the script finds them both again.
+    who: Value,
+}
+
+/// One of the enemy's numbers.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Field {
+    /// With its node's name before it, unless it is on the enemy itself: "Swoop.lose_range".
+    pub name: String,
+    pub value: f32,
+    pub form: Form,
+    pub is_exported: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Form {
+    Number,
+    Whole,
+    Switch,
+    /// Of physics layers.
+    Mask,
+}
+
+/// How things stood before any script had run on one tick.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Tick {
+    pub time: f64,
+    pub player: Vec2,
+    pub enemy: Vec2,
+    pub heading: f32,
+    pub remaining: f32,
+    /// The layers of the wall between the two, or 0.
+    pub wall: u32,
+    /// The variables that read differently from the tick before.
+    pub changes: BTreeMap<String, String>,
+}
+
+/// One trial as it went. It is cut short if the game ended.
+#[derive(Clone, Debug)]
+pub struct Played {
+    pub trial: Trial,
+    pub ticks: Vec<Tick>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Line {
+    Survey(Survey),
+    Problem(Problem),
+    /// Of the next trial.
+    Begin(()),
+    Tick(Tick),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Problem {
+    Unloadable,
+    NoPlayer,
+    WhichEnemy(Vec<String>),
+}
+
+impl Field {
+    pub fn bare_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+}
+
+impl Tick {
+    pub fn gap(&self) -> f32 {
+        self.player.distance(self.enemy)
+    }
+}
+
+/// Each with its path in the project.
+pub fn scripts() -> Vec<(String, String)> {
+    let mut scripts = vec![
+        (format!("{FOLDER}/driver.gd"), include_str!("scripts/driver.gd").to_owned()),
+        (format!("{FOLDER}/keeper.gd"), include_str!("scripts/keeper.gd").to_owned()),
+        (format!("{FOLDER}/variables.gd"), include_str!("scripts/variables.gd").to_owned()),
+    ];
+    scripts.extend(godot::shared_files().map(|file| (format!("{FOLDER}/{}", file.name), file.text)));
+    scripts
+}
+
+fn hangs(ending: &Ending) -> Error {
+    Error::new(format!("The game hung, or ran too slowly, and was ended{}", ending.complaint()))
+        .cure("See whether the level plays in Godot when it is run by itself")
+}
+
+impl Brief {
+    /// A line that a crash cut short is left out.
+    fn send(&self, sandbox: &Sandbox, more: [(&str, Value); 3], job: &Job) -> Result<(Vec<Line>, Ending)> {
+        let mut plan = json!(self);
+        for (key, value) in more {
+            plan[key] = value;
+        }
+        let (text, ending) = sandbox.play(&format!("res://{FOLDER}/driver.gd"), &plan.to_string(), job)?;
+        if ending.was_too_slow {
+            return Err(hangs(&ending));
+        }
+        Ok((text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect(), ending))
+    }
+
+    /// It comes with Godot's first complaint, if there was one.
+    pub fn survey(&self, sandbox: &Sandbox, job: &Job) -> Result<(Survey, String)> {
+        let more = [("trials", json!([])), ("values", json!({})), ("who", Value::Null)];
+        let (mut lines, ending) = self.send(sandbox, more, job)?;
+        let (scene, said) = (&self.scene, ending.complaint());
+        let (cause, cure) = match lines.pop() {
+            Some(Line::Survey(survey)) => return Ok((survey, said)),
+            Some(Line::Problem(Problem::Unloadable)) => (
+                format!("Godot cannot load {scene}{said}"),
+                "Install any plug-in that it needs. For a game in C#, build it first, and use Godot's .NET edition",
+            ),
+            Some(Line::Problem(Problem::NoPlayer)) => (
+                format!("No player appeared in {scene}{said}"),
+                "Name the scene that brings the level and the player together, or put the player in the group \"player\"",
+            ),
+            Some(Line::Problem(Problem::WhichEnemy(kinds))) if kinds.is_empty() => {
+                (format!("No enemy appeared in {scene}{said}"), "Give the name of its node with --enemy")
+            }
+            Some(Line::Problem(Problem::WhichEnemy(kinds))) if self.enemy_name.is_empty() => {
+                (format!("The enemies in {scene} are {}", listed(kinds)), "Choose one with --enemy")
+            }
+            Some(Line::Problem(Problem::WhichEnemy(kinds))) => (
+                format!("No \"{}\" appeared in {scene}, which has {}", self.enemy_name, listed(kinds)),
+                "Choose one of those with --enemy",
+            ),
+            _ => (
+                format!("The game ended as soon as it had begun{said}"),
+                "See whether the level plays in Godot 4 when it is run by itself",
+            ),
+        };
+        Err(Error::new(cause).cure(cure))
+    }
+
+    /// A game that quits or crashes, as some do on a catch, is started again for the trials that are left.
+    pub fn play(
+        &self,
+        sandbox: &Sandbox,
+        survey: &Survey,
+        values: &Values,
+        trials: &[Trial],
+        job: &Job,
+    ) -> Result<Vec<Played>> {
+        let mut played: Vec<Played> = Vec::new();
+        while played.len() < trials.len() {
+            let done = played.len();
+            let routes: Vec<_> = trials[done..].iter().map(|trial| &trial.route).collect();
+            let more = [("trials", json!(routes)), ("values", json!(values)), ("who", survey.who.clone())];
+            let (lines, ending) = self.send(sandbox, more, job)?;
+            for line in lines {
+                match (line, trials.get(played.len())) {
+                    (Line::Begin(()), Some(trial)) => played.push(Played { trial: trial.clone(), ticks: Vec::new() }),
+                    (Line::Tick(tick), _) => {
+                        played.last_mut().into_iter().for_each(|last| last.ticks.push(tick.clone()))
+                    }
+                    _ => {}
+                }
+            }
+            if played.len() == done {
+                return Err(Error::new(format!("The game would not start again{}", ending.complaint()))
+                    .cure("See whether the level plays in Godot when it is run by itself"));
+            }
+        }
+        played.retain(|played| played.ticks.len() > 2);
+        Ok(played)
+    }
+}

@@ -1,0 +1,64 @@
+//! It switches back and forth faster than a player can follow.
+
+use super::fault::{Cure, Evidence, Fault};
+use crate::analysis::flicker::{Moment, Spell, Switches};
+use crate::probe::driver::Form;
+use crate::probe::state::{Track, velocity};
+use crate::support::words::number;
+use glam::Vec2;
+use std::sync::Arc;
+
+/// A value within this share of an edge of the band may be what sets that edge.
+const LIKENESS: f32 = 0.15;
+/// How far apart a cure puts the distances for starting and for stopping.
+const MARGIN: f32 = 1.25;
+
+/// With no variable to watch, each turn on its heel is a switch. On top of the player those mean nothing.
+fn turns(track: &Track) -> Vec<Arc<str>> {
+    let ways = ["going one way", "going back"].map(Arc::<str>::from);
+    let (mut last, mut way, mut labels) = (Vec2::ZERO, 0, Vec::new());
+    for (at, tick) in track.ticks.iter().enumerate() {
+        let now = velocity(&track.ticks, at);
+        if now.length() > 0.3 && tick.gap() > 1.5 {
+            way ^= usize::from(now.normalize().dot(last) < -0.7);
+            last = now.normalize();
+        }
+        labels.push(ways[way].clone());
+    }
+    labels
+}
+
+pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
+    let mut spells: Vec<(usize, Spell)> = Vec::new();
+    for (position, track) in evidence.tracks.iter().enumerate() {
+        let labels = if evidence.has_variable { track.states.clone() } else { turns(track) };
+        let mut switches = Switches::default();
+        for (at, (tick, label)) in track.ticks.iter().zip(&labels).enumerate() {
+            switches.see(Moment { tick: at as u32, time: tick.time, player: tick.player, place: tick.enemy }, label);
+        }
+        spells.extend(switches.spells().map(|spell| (position, spell.clone())));
+    }
+    let (track, mut worst) = spells.iter().max_by_key(|(_, spell)| spell.rank()).cloned()?;
+    spells.iter().for_each(|(_, spell)| worst.widen_to(spell));
+    let mut fault = Fault::new(worst.finding(), evidence, track, worst.first.tick as usize);
+
+    let (inner, outer) = (worst.nearest * evidence.scale, worst.farthest * evidence.scale);
+    let is_like = |value: f32, edge: f32| (value - edge).abs() < LIKENESS * edge;
+    let is_distance = |form: Form| matches!(form, Form::Number | Form::Whole);
+    let mut fields: Vec<_> = evidence.fields.iter().filter(|field| is_distance(field.form)).collect();
+    fields.sort_by(|one, other| (one.value - inner).abs().total_cmp(&(other.value - inner).abs()));
+    let starts = fields.iter().rev().find(|field| is_like(field.value, outer));
+    for field in fields.iter().filter(|field| is_like(field.value, inner)) {
+        let start = starts.filter(|other| other.name != field.name).map_or_else(
+            || format!("within about {}", number(outer.round())),
+            |other| format!("within {} ({})", other.name, number(other.value)),
+        );
+        let reason = format!(
+            "It starts {start} and gives up beyond {} ({}), so between the two both rules hold.",
+            field.name,
+            number(field.value)
+        );
+        fault.guesses.push(Cure::new(field, (starts.map_or(outer, |start| start.value) * MARGIN).ceil(), reason));
+    }
+    Some(fault)
+}

@@ -1,0 +1,84 @@
+//! Where an enemy notices and gives up, and how fast it chases.
+
+use super::plan::Purpose;
+use super::state::Track;
+use crate::support::words::tenths;
+use glam::Vec2;
+
+/// In seconds: the span over which speed is taken, and how long it must stay calm to have given up.
+const SPEED_SPAN: f64 = 0.25;
+const CALM: f64 = 1.0;
+/// In metres. Nearer than this it may have stopped to strike.
+const REACH: f32 = 2.5;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Measures {
+    /// The farthest at which it began a chase, and where the player had started from.
+    pub farthest_notice: Option<(f32, Vec2)>,
+    /// That distance, if it was also seen not to notice from farther off.
+    pub notices_at: Option<f32>,
+    pub gives_up_at: Option<f32>,
+    pub chase_speed: Option<f32>,
+}
+
+fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
+    values.sort_by(f32::total_cmp);
+    values.get((values.len() as f32 * share) as usize).copied()
+}
+
+/// The last tick of the chase, in a flight that shook the enemy off.
+pub fn gave_up(track: &Track) -> Option<usize> {
+    let end = track.flight_end()?;
+    let last = track.is_chasing[..=end].iter().rposition(|is_chasing| *is_chasing)?;
+    let has_arrived = track.ticks[last..=end].iter().all(|tick| tick.gap() < REACH);
+    (track.ticks[end].time - track.ticks[last].time > CALM && !has_arrived).then_some(last)
+}
+
+impl Measures {
+    pub fn of(tracks: &[Track]) -> Self {
+        let (mut measures, mut farthest_unnoticed) = (Self::default(), 0.0_f32);
+        let (mut speeds, mut lost_in_sight, mut lost) = (Vec::new(), Vec::new(), Vec::new());
+        for track in tracks {
+            let ticks = &track.ticks;
+            if track.trial.purpose == Purpose::Show {
+                // The first moments are left out, since an enemy may need a few to start.
+                let calm = &ticks[..track.noticed().unwrap_or(ticks.len())];
+                for tick in calm.iter().filter(|tick| tick.wall == 0 && tick.time > 0.4) {
+                    farthest_unnoticed = farthest_unnoticed.max(tick.gap());
+                }
+                if let Some(at) = track.noticed()
+                    && measures.farthest_notice.is_none_or(|(known, _)| ticks[at].gap() > known)
+                {
+                    measures.farthest_notice = Some((ticks[at].gap(), ticks[0].player));
+                }
+            }
+            if let Some(at) = gave_up(track) {
+                lost.push(ticks[at].gap());
+                lost_in_sight.extend((ticks[at].wall == 0).then_some(ticks[at].gap()));
+            }
+            let span = ticks.partition_point(|tick| tick.time < SPEED_SPAN).max(2);
+            for (ticks, is_chasing) in ticks.chunks_exact(span).zip(track.is_chasing.chunks_exact(span)) {
+                let (from, to) = (&ticks[0], &ticks[span - 1]);
+                let speed = from.enemy.distance(to.enemy) / (to.time - from.time) as f32;
+                speeds.extend((!is_chasing.contains(&false) && speed > 0.1).then_some(speed));
+            }
+        }
+        measures.notices_at = measures.farthest_notice.map(|(gap, _)| gap).filter(|gap| *gap < farthest_unnoticed);
+        measures.gives_up_at = quantile(lost_in_sight, 0.0).or(quantile(lost, 0.5));
+        // Starts and corners slow it, so its speed is nearer the top than the middle.
+        measures.chase_speed = quantile(speeds, 0.75);
+        measures
+    }
+
+    /// Each measure's name, and its value in words.
+    pub fn rows(&self) -> [(&'static str, String); 3] {
+        let or_unseen = |value: Option<String>| value.unwrap_or_else(|| "not seen".to_owned());
+        let metres = |gap: f32| format!("{} m", tenths(gap));
+        let at_least = self.farthest_notice.map(|(gap, _)| format!("{} or more", metres(gap)));
+        [
+            ("Notices at", or_unseen(self.notices_at.map(metres).or(at_least))),
+            ("Gives up at", or_unseen(self.gives_up_at.map(metres))),
+            ("Chases at", or_unseen(self.chase_speed.map(|speed| format!("{} m/s", tenths(speed))))),
+        ]
+    }
+}

@@ -1,0 +1,21 @@
+//! Plays a designer's own Godot game, with no window, and judges one of its enemies by what it does.
+//!
+//! `sandbox` runs Godot on a copy of the project, and `driver` talks to the script that moves the player. `plan` lays
+//! out the trials, `state` works out which variable holds the enemy's state, and `study` ties them together. Each kind
+//! of fault has a file in `faults`, with its words and its cures.
+
+mod copy;
+mod driver;
+mod faults;
+mod measures;
+mod plan;
+mod rig;
+mod sandbox;
+mod state;
+mod study;
+
+pub use driver::{Field, Form, Values};
+pub use faults::Fault;
+pub use rig::{Request, Rig};
+pub use state::Track;
+pub use study::Study;

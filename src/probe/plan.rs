@@ -1,0 +1,208 @@
+//! Where the player goes in each trial. Every trial starts the level afresh, with the enemy at its post.
+
+use crate::support::math;
+use crate::support::words::tenths;
+use crate::world::nav::{Demand, Nav, Path};
+use crate::world::stage::{Cell, Grid};
+use glam::Vec2;
+
+/// In metres: how far the player keeps from walls, the longest sight that is tried, and the nearest that it comes.
+const CLEARANCE: f32 = 0.3;
+const FARTHEST: f32 = 24.0;
+const NEAREST: f32 = 0.8;
+/// In metres a second.
+const WALK: f32 = 2.5;
+const SLOWEST_RUN: f32 = 6.0;
+/// In seconds.
+const STAND: f32 = 2.5;
+const LIE_LOW: f32 = 14.0;
+/// The places to stand at, as shares of the distance at which the enemy was seen to notice.
+const LADDER: [f32; 7] = [0.45, 0.65, 0.8, 0.9, 0.97, 1.08, 1.25];
+const ESCAPES: usize = 3;
+/// Hiding places are looked for on a lattice of this many points from the middle to each side.
+const LATTICE: i32 = 40;
+
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// What the player does.
+    pub name: String,
+    pub purpose: Purpose,
+    /// Times, each with the player's place.
+    pub route: Vec<(f32, Vec2)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// To see whether it notices.
+    Show,
+    /// To see whether it notices through a wall.
+    Hide,
+    /// To see whether it gives up by this time, after which the player may come back.
+    Flee { until: f32 },
+}
+
+impl Trial {
+    fn new(name: String, purpose: Purpose, start: Vec2) -> Self {
+        Self { name, purpose, route: vec![(0.0, start)] }
+    }
+
+    fn end(&self) -> (f32, Vec2) {
+        self.route[self.route.len() - 1]
+    }
+
+    fn wait(mut self, seconds: f32) -> Self {
+        self.route.push((self.end().0 + seconds, self.end().1));
+        self
+    }
+
+    fn go(mut self, points: impl IntoIterator<Item = Vec2>, speed: f32) -> Self {
+        for point in points {
+            self.route.push((self.end().0 + self.end().1.distance(point) / speed, point));
+        }
+        self
+    }
+
+    fn fled(self) -> Self {
+        Self { purpose: Purpose::Flee { until: self.end().0 }, ..self }
+    }
+}
+
+pub struct Planner {
+    nav: Nav,
+    post: Vec2,
+    heading: f32,
+    /// The points that can be walked to from the post, and whether a wall hides each from it.
+    spots: Vec<(Vec2, bool)>,
+}
+
+impl Planner {
+    pub fn new(grid: &Grid, post: Vec2, heading: f32) -> Self {
+        let nav = Nav::bake(grid, CLEARANCE);
+        let post = nav.ground.snap(post);
+        let (island, mut spots) = (nav.ground.island(post), Vec::new());
+        for column in -LATTICE..=LATTICE {
+            for row in -LATTICE..=LATTICE {
+                // The lattice is finer near the post.
+                let share = Vec2::new(column as f32, row as f32) / LATTICE as f32;
+                let spot = post + share * (0.4 + share.abs()) * FARTHEST;
+                if spot != post && nav.ground.is_walkable(spot) && nav.ground.island(spot) == island {
+                    // A body has width, and may be seen round a corner that hides its middle.
+                    let aside = (spot - post).normalize().perp() * 0.6;
+                    let is_behind = |shift: Vec2| grid.separates(post + shift, spot + shift, Cell::blocks_sight);
+                    spots.push((spot, [aside, Vec2::ZERO, -aside].into_iter().all(is_behind)));
+                }
+            }
+        }
+        Self { nav, post, heading, spots }
+    }
+
+    /// How far one can walk in a straight line from the post.
+    fn room_toward(&self, direction: Vec2) -> f32 {
+        let mut room = 0.0;
+        while room < FARTHEST && self.nav.ground.is_clear(self.post, self.post + direction * (room + 0.25)) {
+            room += 0.25;
+        }
+        room
+    }
+
+    /// Comes up to the enemy along the longest clear line on each of its four sides.
+    pub fn first_looks(&self) -> Vec<Trial> {
+        let mut trials = Vec::new();
+        for (quarter, side) in ["front", "right", "back", "left"].into_iter().enumerate() {
+            let (mut direction, mut room) = (Vec2::ZERO, NEAREST);
+            for step in 0..17 {
+                let turn = 5.0 * ((step + 1) / 2) as f32 * if step % 2 == 0 { 1.0 } else { -1.0 };
+                let other = math::direction(self.heading + 90.0 * quarter as f32 + turn);
+                if self.room_toward(other) > room {
+                    (direction, room) = (other, self.room_toward(other));
+                }
+            }
+            if direction != Vec2::ZERO {
+                let trial =
+                    Trial::new(format!("Comes up from its {side}"), Purpose::Show, self.post + direction * room);
+                trials.push(trial.wait(0.5).go([self.post + direction * NEAREST], WALK).wait(1.0));
+                // One that patrols has left its post by the time that a walker gets there.
+                let near = self.post + direction * room.min(2.0);
+                trials.push(Trial::new(format!("Stands close to its {side}"), Purpose::Show, near).wait(STAND));
+            }
+        }
+        trials
+    }
+
+    /// For an enemy that has noticed the player `range` away, who had started at `seen_from`.
+    pub fn closer_looks(&self, seen_from: Vec2, range: f32, chase_speed: f32) -> Vec<Trial> {
+        let direction = (seen_from - self.post).normalize_or(Vec2::Y);
+        let (room, mut trials) = (self.room_toward(direction), Vec::new());
+        for gap in LADDER.map(|share| share * range).into_iter().filter(|gap| *gap <= room) {
+            let name = format!("Stands {} m away", tenths(gap));
+            trials.push(Trial::new(name, Purpose::Show, self.post + direction * gap).wait(STAND));
+        }
+        for spot in self.hiding_places(0.85 * range) {
+            let name = format!("Hides behind a wall, {} m away", tenths(spot.distance(self.post)));
+            trials.push(Trial::new(name, Purpose::Hide, spot).wait(STAND));
+        }
+        let (start, run) = (self.post + direction * room.min(0.65 * range), SLOWEST_RUN.max(2.0 * chase_speed));
+        let seen = |name: String| Trial::new(name, Purpose::Show, start).wait(0.7);
+        let away = seen("Backs away, and returns".to_owned()).go([self.post + direction * room], chase_speed + WALK);
+        trials.push(away.wait(STAND).fled().go([start], run).wait(1.0));
+        for path in self.ways_out(start) {
+            let name = format!("Runs to a place {} m off", path.end().distance(self.post).round());
+            trials.push(seen(name).go(path.points(), run).wait(LIE_LOW).fled());
+        }
+        trials
+    }
+
+    /// The nearest in each of six directions.
+    fn hiding_places(&self, within: f32) -> Vec<Vec2> {
+        let mut nearest: [Option<Vec2>; 6] = [None; 6];
+        for &(spot, is_hidden) in &self.spots {
+            let gap = spot.distance(self.post);
+            let sector =
+                ((math::heading_of(spot - self.post) - self.heading + 30.0).rem_euclid(360.0) / 60.0) as usize % 6;
+            if is_hidden && gap < nearest[sector].map_or(within, |known| known.distance(self.post)) {
+                nearest[sector] = Some(spot);
+            }
+        }
+        nearest.into_iter().flatten().collect()
+    }
+
+    /// To far places that are well apart, hidden ones first, and not by way of the enemy if that can be helped.
+    fn ways_out(&self, start: Vec2) -> Vec<Path> {
+        let worth = |&(spot, is_hidden): &(Vec2, bool)| spot.distance(self.post) + if is_hidden { 8.0 } else { 0.0 };
+        let mut spots = self.spots.clone();
+        spots.sort_by(|one, other| worth(other).total_cmp(&worth(one)));
+        let mut paths: Vec<Path> = Vec::new();
+        for (spot, _) in spots {
+            if paths.len() < 3 * ESCAPES && paths.iter().all(|path| path.end().distance(spot) > 6.0) {
+                paths.push(Path::new(&self.nav, start, spot, Demand::Own));
+            }
+        }
+        let passes_enemy = |path: &Path| math::distance_to_segment(self.post, start, path.next_point()) < 1.5;
+        paths.retain(|path| path.remaining(start) < 4.0 * FARTHEST);
+        paths.sort_by_key(passes_enemy);
+        paths.truncate(ESCAPES);
+        paths
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_route_keeps_to_the_floor_and_hiding_places_are_behind_walls() {
+        let stage = crate::formats::load::stage("yard".as_ref()).unwrap().stage;
+        let planner = Planner::new(&stage.grid, stage.chasers.raw[0].at, 0.0);
+        let mut trials = planner.first_looks();
+        trials.extend(planner.closer_looks(trials[0].route[0].1, 12.0, 3.0));
+        for trial in &trials {
+            for leg in trial.route.windows(2) {
+                assert!(!stage.grid.separates(leg[0].1, leg[1].1, Cell::blocks_walking), "{}", trial.name);
+            }
+            let is_hidden = stage.grid.separates(planner.post, trial.route[0].1, Cell::blocks_sight);
+            assert_eq!(is_hidden, trial.purpose == Purpose::Hide, "{}", trial.name);
+        }
+        assert!(trials.iter().any(|trial| trial.purpose == Purpose::Hide));
+        assert_eq!(trials.iter().filter(|trial| trial.name.starts_with("Runs")).count(), ESCAPES);
+    }
+}

@@ -1,0 +1,164 @@
+//! `probe`, and `replay` of a real game's own enemy.
+
+use super::{Folder, project};
+use serde_json::Value;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    files.map(|file| (file.path().strip_prefix(folder).unwrap().to_owned(), fs::read(file.path()).unwrap())).collect()
+}
+
+/// A folder with one of the fixtures in it as `game`.
+fn with_game(name: &str) -> Folder {
+    let folder = Folder::new();
+    for (path, bytes) in files_in(&project("tests/fixtures").join(name)) {
+        let path = folder.path("game").join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    folder
+}
+
+#[track_caller]
+fn edit(folder: &Folder, name: &str, old: &str, new: &str) {
+    assert!(folder.read(name).contains(old), "{name} has no {old}");
+    fs::write(folder.path(name), folder.read(name).replace(old, new)).unwrap();
+}
+
+fn kinds(result: &Value) -> Vec<&str> {
+    result["findings"].as_array().unwrap().iter().map(|finding| finding["kind"].as_str().unwrap()).collect()
+}
+
+#[track_caller]
+fn assert_measures(result: &Value, notices_at: f64, chase_speed: f64) {
+    for (name, right) in [("notices_at", notices_at), ("chase_speed", chase_speed)] {
+        assert!((result[name].as_f64().unwrap() / right - 1.0).abs() < 0.05, "{name} in {result:#}");
+    }
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn sound_games_are_measured_and_get_no_finding() {
+    for (name, scale, notices_at, speed) in [("castle_sentry", 1, 9.0, 4.0), ("night_shift", 32, 6.0, 3.5)] {
+        let found = with_game(&format!("games/{name}")).json(0, &format!("probe game --scale {scale}"));
+        assert_eq!(kinds(&found), [""; 0], "{name}");
+        assert_measures(&found, notices_at, speed);
+        assert!(found["gives_up_at"].as_f64().unwrap() > notices_at);
+    }
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn each_fault_is_found_with_its_cause_and_a_value_cures_it() {
+    let games = [
+        ("crypt_bats", 32, "flicker", "Swoop.lose_range (160)", Some("lose_range=288"), 7.0, 2.5),
+        ("warehouse_watch", 1, "sight_through_wall", "layer 4", Some("sight_mask=11"), 10.0, 3.5),
+        ("bog_wisp", 16, "endless_chase", "timer GiveUp is started again", None, 8.0, 3.0),
+    ];
+    for (name, scale, kind, cause, cure, notices_at, speed) in games {
+        let (folder, line) = (with_game(&format!("games/{name}")), format!("probe game --scale {scale}"));
+        let found = folder.json(1, &format!("{line} --trace real.csv"));
+        assert_eq!(kinds(&found), [kind]);
+        assert!(found["findings"][0]["message"].as_str().unwrap().contains(cause), "{found:#}");
+        assert_measures(&found, notices_at, speed);
+        assert_eq!(kinds(&folder.json(0, "replay real.csv")).contains(&"flicker"), kind == "flicker");
+        let Some(cure) = cure else {
+            assert!(found["agreement"].as_f64().unwrap() > 0.95);
+            continue;
+        };
+        let field = found["findings"][0]["cure"]["field"].as_str().unwrap();
+        assert!(field.ends_with(cure.split('=').next().unwrap()) && found["agreement"].is_null());
+        assert_eq!(kinds(&folder.json(0, &format!("{line} --set {cure}"))), [""; 0]);
+    }
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_game_that_saves_prints_and_quits_is_played_through_and_changes_nothing() {
+    let folder = with_game("games/night_shift");
+    let mischief = "func busted():\n\
+        \tfor place in [\"user://save\", \"res://game_over.gd\"]:\n\
+        \t\tFileAccess.open(place, FileAccess.WRITE).store_string(\"lost\")\n\
+        \tfor line in 5000:\n\t\tprinterr(\"caught \".repeat(20))\n\
+        \tget_tree().quit()\n\nfunc unused():";
+    edit(&folder, "game/thief.gd", "func busted():", mischief);
+    let (before, home) = (files_in(&folder.path("game")), folder.path("own"));
+    fs::create_dir(&home).unwrap();
+    let mut command = folder.command("probe game --scale 32 --json");
+    let output = command.env("HOME", &home).env("XDG_DATA_HOME", &home).env("TMPDIR", &home).output().unwrap();
+    assert_measures(&serde_json::from_slice(&output.stdout).unwrap(), 6.0, 3.5);
+    assert_eq!(files_in(&folder.path("game")), before);
+    assert_eq!(files_in(&home).into_keys().collect::<Vec<_>>(), [""; 0].map(PathBuf::from));
+}
+
+#[test]
+#[ignore = "needs Godot"]
+#[cfg(target_os = "linux")]
+fn a_game_that_hangs_is_ended() {
+    let folder = with_game("games/crypt_bats");
+    let note = format!("FileAccess.open({:?}, FileAccess.WRITE)", folder.path("process"));
+    let hang = format!("\t{note}.store_string(str(OS.get_process_id()))\n\twhile true:\n\t\tOS.delay_msec(50)");
+    edit(&folder, "game/bat/bat.gd", "\tmove_and_slide()", &hang);
+    assert!(folder.said(2, "probe game").contains("The game hung"));
+    assert!(!Path::new("/proc").join(folder.read("process")).exists());
+}
+
+#[test]
+fn what_cannot_be_probed_is_said_plainly() {
+    let folder = with_game("games/crypt_bats");
+    assert!(folder.said(2, "probe game --godot nowhere/godot").contains("godotengine.org/download"));
+    assert!(folder.said(2, "probe game --scene cript").contains("crypt"));
+    assert!(folder.said(2, "probe game --scale 0").contains("above 0"));
+    assert!(folder.said(2, "probe game/bat").contains("project.godot"));
+}
+
+/// With the trace that the add-on logs of 300 frames.
+fn linked(name: &str) -> Folder {
+    let folder = with_game(&format!("slips/link/{name}"));
+    folder.expect(0, "export guard --to godot -o game");
+    for options in ["--import", "--fixed-fps 60 --quit-after 300 level.tscn"] {
+        let mut godot = Command::new("godot");
+        godot.current_dir(folder.path("game")).env("HOME", folder.path("home")).arg("--headless");
+        assert!(godot.args(options.split(' ')).output().unwrap().status.success());
+    }
+    folder
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_linked_enemy_is_compared_by_its_movement_and_judged_by_its_own_states() {
+    let line = "replay game/trace.csv --stage game/level.tscn";
+    let same = linked("bool_state").json(0, line);
+    assert!(same["agreement"].as_f64().unwrap() > 0.98 && same["disagreement"].is_null(), "{same:#}");
+
+    let folder = linked("nothing_compared");
+    assert!(folder.json(0, line)["agreement"].as_f64().unwrap() > 0.98);
+    let doubled = folder.json(0, &format!("{line} --set pace=1"));
+    assert!(doubled["agreement"].as_f64().unwrap() < 0.1 && kinds(&doubled).contains(&"disagreement"), "{doubled:#}");
+
+    let folder = linked("flicker_unread_script");
+    for line in ["replay game/trace.csv", "replay game/trace.csv --preset normal", line] {
+        let found = folder.json(0, line);
+        assert!(
+            kinds(&found).contains(&"flicker") && found["chasers"][0]["switches"].as_u64().unwrap() > 150,
+            "{found:#}"
+        );
+    }
+}
+
+#[test]
+fn a_trace_is_judged_with_no_preset_and_a_wrong_speed_shows_in_its_agreement() {
+    let folder = Folder::new();
+    folder.expect(0, "run flicker --seconds 10 --no-catch --trace run.csv");
+    let alone = folder.json(0, "replay run.csv");
+    assert!(kinds(&alone) == ["flicker"] && alone["agreement"].is_null(), "{alone:#}");
+
+    folder.expect(0, "run yard --seconds 20 --no-catch --trace run.csv");
+    assert_eq!(kinds(&folder.json(0, "replay run.csv")), [""; 0]);
+    let share = |more: &str| folder.json(0, &format!("replay run.csv --stage yard{more}"))["agreement"].as_f64();
+    assert!(share("").unwrap() > 0.99 && share(" --set speed=7").unwrap() < 0.5);
+}
