@@ -1,6 +1,7 @@
 //! A fault that was found, and how to get to it.
 
 use super::cause::{Cause, Kind};
+use super::measures::Sighting;
 use super::probe::Probe;
 use crate::rules::leaves::{ends_chase, starts_chase};
 use crate::rules::{EdgeId, Machine};
@@ -72,6 +73,11 @@ impl Finding {
             probe: None,
             witness: None,
         }
+    }
+
+    /// With its first bad tick, and where the chaser then stood.
+    pub fn seen(self, first: Sighting) -> Self {
+        Self { first: first.first(), at: Some(first.at), ..self }
     }
 
     pub fn on_edges(self, edges: Vec<EdgeId>) -> Self {

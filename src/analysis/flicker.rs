@@ -2,35 +2,26 @@
 
 use super::cause::Cause;
 use super::finding::{Finding, Severity};
+use super::measures::{Cycles, Provocation, Sighting};
 use crate::support::words::{listed, tenths};
-use glam::Vec2;
 use std::sync::Arc;
 
-/// In seconds. A state that is held no longer than this is gone before a player can read it.
-const BRIEF: f64 = 0.35;
-/// Three times there and back is no accident.
-const LEAST_SWITCHES: usize = 6;
+/// In seconds. A round trip that is quicker than this is gone before a player can read it.
+const QUICK: f64 = 0.7;
+/// So many in a row are no accident.
+const LAPS: usize = 3;
 /// A quick run through more states than this is a sequence, such as the frames of a blow.
 const MOST_STATES: usize = 3;
 const MOST_SPELLS: usize = 1000;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Moment {
-    pub tick: u32,
-    pub time: f64,
-    pub player: Vec2,
-    /// The enemy's.
-    pub place: Vec2,
-}
-
-/// Switches that follow hard on one another.
+/// Quick laps that follow on from one another.
 #[derive(Clone, Debug)]
 pub struct Spell {
-    pub first: Moment,
-    last: Moment,
+    pub first: Sighting,
+    last: Sighting,
     states: Vec<Arc<str>>,
     switches: usize,
-    /// Those for which the player had not moved since the one before.
+    /// Those that ended laps for all of which the player had stood still.
     unprovoked: usize,
     /// The player's distances.
     pub nearest: f32,
@@ -42,54 +33,49 @@ pub struct Spell {
 pub struct Switches {
     pub count: usize,
     state: Option<Arc<str>>,
-    spells: Vec<Spell>,
+    cycles: Cycles<Arc<str>>,
+    pub spells: Vec<Spell>,
 }
 
 impl Switches {
-    pub fn see(&mut self, now: Moment, state: &Arc<str>) {
-        let Some(old) = self.state.replace(state.clone()).filter(|old| old != state) else { return };
-        self.count += 1;
-        let gap = now.player.distance(now.place);
-        if let Some(spell) = self.spells.last_mut().filter(|spell| now.time - spell.last.time <= BRIEF) {
-            spell.switches += 1;
-            spell.unprovoked += usize::from(now.player.distance(spell.last.player) < 1e-3);
-            (spell.nearest, spell.farthest, spell.last) = (spell.nearest.min(gap), spell.farthest.max(gap), now);
-            if spell.states.len() <= MOST_STATES && !spell.states.contains(state) {
-                spell.states.push(state.clone());
-            }
+    pub fn see(&mut self, now: Sighting, state: &Arc<str>) {
+        if self.state.replace(state.clone()).is_none_or(|old| old == *state) {
             return;
         }
+        self.count += 1;
+        self.cycles.add(state.clone(), now, false);
+        let Some(laps) = self.cycles.laps(LAPS).filter(|laps| laps.period() < QUICK) else { return };
+        let mut states = Vec::new();
+        for change in laps.changes() {
+            states.extend((!states.contains(&change.label)).then(|| change.label.clone()));
+        }
+        if states.len() > MOST_STATES {
+            return;
+        }
+        let ((nearest, farthest), unprovoked) = (laps.ranges(), usize::from(laps.provocation() == Provocation::Stood));
+        let spell =
+            Spell { first: laps.first, last: now, states, switches: laps.length + 1, unprovoked, nearest, farthest };
         let is_full = self.spells.len() >= MOST_SPELLS;
-        self.spells.pop_if(|spell| is_full || !spell.is_flicker());
-        let states = vec![old, state.clone()];
-        self.spells.push(Spell {
-            first: now,
-            last: now,
-            states,
-            switches: 1,
-            unprovoked: 0,
-            nearest: gap,
-            farthest: gap,
-        });
-    }
-
-    pub fn spells(&self) -> impl Iterator<Item = &Spell> {
-        self.spells.iter().filter(|spell| spell.is_flicker())
+        match self.spells.last_mut() {
+            Some(known) if known.last.time >= spell.first.time => {
+                (known.last, known.switches) = (now, known.switches + 1);
+                known.unprovoked += unprovoked;
+                known.widen_to(&spell);
+            }
+            _ if is_full => {}
+            _ => self.spells.push(spell),
+        }
     }
 
     /// About the worst spell.
     pub fn finding(&self) -> Option<Finding> {
-        let mut worst = self.spells().max_by_key(|spell| spell.rank())?.clone();
-        self.spells().for_each(|spell| worst.widen_to(spell));
-        Some(Finding { count: self.spells().count(), ..worst.finding() })
+        let mut worst = self.spells.iter().max_by_key(|spell| spell.rank())?.clone();
+        self.spells.iter().for_each(|spell| worst.widen_to(spell));
+        Some(Finding { count: self.spells.len(), ..worst.finding() })
     }
 }
 
 impl Spell {
-    fn is_flicker(&self) -> bool {
-        self.switches >= LEAST_SWITCHES && self.states.len() <= MOST_STATES
-    }
-
     /// The worse it is, the higher.
     pub fn rank(&self) -> (usize, usize) {
         (self.unprovoked, self.switches)
@@ -104,7 +90,7 @@ impl Spell {
 
     /// It is an error if it goes on while the player stands still.
     pub fn finding(&self) -> Finding {
-        let (cause, severity, player) = match self.unprovoked >= LEAST_SWITCHES {
+        let (cause, severity, player) = match self.unprovoked > 0 {
             true => (Cause::BothHold, Severity::Error, "even when the player stands still"),
             false => (Cause::Chatter, Severity::Warning, "as the player moves"),
         };
@@ -116,21 +102,22 @@ impl Spell {
             tenths((self.last.time - self.first.time) as f32),
             if nearest == farthest { nearest } else { format!("from {nearest} to {farthest}") },
         );
-        let finding = Finding::new(cause, severity, message);
-        Finding { first: Some((self.first.tick, self.first.time)), at: Some(self.first.place), ..finding }
+        Finding::new(cause, severity, message).seen(self.first)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::analysis::measures::Footsteps;
+    use glam::Vec2;
 
     fn judged(player_speed: f32, state: impl Fn(u32) -> &'static str) -> Option<Severity> {
-        let mut switches = Switches::default();
+        let (mut switches, mut steps) = (Switches::default(), Footsteps::default());
         for tick in 0..600 {
             let time = f64::from(tick) / 60.0;
             let player = Vec2::X * (5.0 + player_speed * time as f32);
-            switches.see(Moment { tick, time, player, place: Vec2::ZERO }, &state(tick).into());
+            switches.see(steps.next(time, player, Vec2::ZERO), &state(tick).into());
         }
         switches.finding().map(|finding| finding.severity)
     }

@@ -2,7 +2,8 @@
 
 use super::cause::Kind;
 use super::finding::Finding;
-use super::flicker::{Moment, Switches};
+use super::flicker::Switches;
+use super::measures::{Footsteps, Sighting};
 use crate::run::Run;
 use crate::run::agreement::Agreement;
 use crate::run::trace::Frame;
@@ -23,7 +24,7 @@ pub struct LoggedChaser {
 #[derive(Clone, Debug, Default)]
 pub struct Logged {
     pub chasers: IndexVec<ChaserId, LoggedChaser>,
-    tick: u32,
+    steps: Footsteps,
 }
 
 impl Logged {
@@ -43,15 +44,14 @@ impl Logged {
 
     pub fn see(&mut self, frame: &Frame) {
         self.chasers.resize_with(frame.chasers.len().max(self.chasers.len()), LoggedChaser::default);
+        let now = self.steps.next(frame.time, frame.player.position, frame.player.position);
         for (chaser, row) in self.chasers.iter_mut().zip(&frame.chasers) {
             if let Some(row) = row
                 && let Some(state) = &row.state
             {
-                let (player, place) = (frame.player.position, row.pose.position);
-                chaser.switches.see(Moment { tick: self.tick, time: frame.time, player, place }, state);
+                chaser.switches.see(Sighting { at: row.pose.position, ..now }, state);
             }
         }
-        self.tick += 1;
     }
 
     /// `world` has decided on `frame`, which has been seen.

@@ -9,6 +9,7 @@ mod finding;
 pub mod fix;
 pub mod flicker;
 pub mod logged;
+pub mod measures;
 pub mod monitor;
 pub mod overlay;
 mod probe;

@@ -29,9 +29,9 @@ fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
 /// The last tick of the chase, in a flight that shook the enemy off.
 pub fn gave_up(track: &Track) -> Option<usize> {
     let end = track.flight_end()?;
-    let last = track.is_chasing[..=end].iter().rposition(|is_chasing| *is_chasing)?;
-    let has_arrived = track.ticks[last..=end].iter().all(|tick| tick.gap() < REACH);
-    (track.ticks[end].time - track.ticks[last].time > CALM && !has_arrived).then_some(last)
+    let last = track.chases(end, |_| false).last?;
+    let has_arrived = track.ticks[last.tick as usize..=end].iter().all(|tick| tick.gap() < REACH);
+    (track.ticks[end].time - last.time > CALM && !has_arrived).then_some(last.tick as usize)
 }
 
 impl Measures {

@@ -33,6 +33,8 @@ pub struct Trial {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
+    /// To see what it does when it is left alone.
+    KeepAway,
     /// To see whether it notices.
     Show,
     /// To see whether it notices through a wall.
@@ -126,7 +128,17 @@ impl Planner {
                 trials.push(Trial::new(format!("Stands close to its {side}"), Purpose::Show, near).wait(STAND));
             }
         }
+        let longest = trials.iter().map(|trial| trial.end().0).fold(0.0, f32::max);
+        if let Some((spot, _)) = self.spots.iter().max_by(|one, other| self.safety(one).total_cmp(&self.safety(other)))
+        {
+            trials.push(Trial::new("Keeps well away".to_owned(), Purpose::KeepAway, *spot).wait(longest));
+        }
         trials
+    }
+
+    /// Its distance from the post, and more if it is hidden.
+    fn safety(&self, &(spot, is_hidden): &(Vec2, bool)) -> f32 {
+        spot.distance(self.post) + if is_hidden { 8.0 } else { 0.0 }
     }
 
     /// For an enemy that has noticed the player `range` away, who had started at `seen_from`.
@@ -168,9 +180,8 @@ impl Planner {
 
     /// To far places that are well apart, hidden ones first, and not by way of the enemy if that can be helped.
     fn ways_out(&self, start: Vec2) -> Vec<Path> {
-        let worth = |&(spot, is_hidden): &(Vec2, bool)| spot.distance(self.post) + if is_hidden { 8.0 } else { 0.0 };
         let mut spots = self.spots.clone();
-        spots.sort_by(|one, other| worth(other).total_cmp(&worth(one)));
+        spots.sort_by(|one, other| self.safety(other).total_cmp(&self.safety(one)));
         let mut paths: Vec<Path> = Vec::new();
         for (spot, _) in spots {
             if paths.len() < 3 * ESCAPES && paths.iter().all(|path| path.end().distance(spot) > 6.0) {
@@ -200,7 +211,7 @@ mod tests {
                 assert!(!stage.grid.separates(leg[0].1, leg[1].1, Cell::blocks_walking), "{}", trial.name);
             }
             let is_hidden = stage.grid.separates(planner.post, trial.route[0].1, Cell::blocks_sight);
-            assert_eq!(is_hidden, trial.purpose == Purpose::Hide, "{}", trial.name);
+            assert_eq!(is_hidden, matches!(trial.purpose, Purpose::Hide | Purpose::KeepAway), "{}", trial.name);
         }
         assert!(trials.iter().any(|trial| trial.purpose == Purpose::Hide));
         assert_eq!(trials.iter().filter(|trial| trial.name.starts_with("Runs")).count(), ESCAPES);

@@ -5,6 +5,7 @@
 
 use super::driver::{Played, Tick};
 use super::plan::{Purpose, Trial};
+use crate::analysis::measures::{Chases, Footsteps, Sighting};
 use glam::Vec2;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -13,6 +14,9 @@ use std::sync::Arc;
 const CREEP: f32 = 0.15;
 /// The cosine of the widest angle that still counts as toward the player. Walking on a grid is 45° off.
 const TOWARD: f32 = 0.65;
+/// In metres: how near two bodies touch, and how far from its usual course an enemy has reacted.
+const TOUCH: f32 = 1.0;
+const STRAY: f32 = 0.1;
 /// A variable with more values is a count, and no state.
 const MOST_STATES: usize = 16;
 const LEAST_SCORE: f32 = 0.7;
@@ -47,9 +51,25 @@ fn is_closing(ticks: &[Tick], at: usize) -> bool {
     velocity.length() > CREEP && velocity.normalize().dot(toward.normalize_or_zero()) > TOWARD
 }
 
+/// On which ticks it closes on the player because of the player. A patrol that happens to lead that way goes just as it
+/// does in `alone`, the trial in which the player keeps away, at least until the two bump.
+fn closing(ticks: &[Tick], alone: &[Tick]) -> Vec<bool> {
+    let (span, mut has_reacted, mut has_bumped) = (ticks.partition_point(|tick| tick.time < SPAN), false, false);
+    let mut closing = Vec::new();
+    for at in 0..ticks.len() - 1 {
+        let soon = (at + span).min(ticks.len() - 1);
+        has_bumped |= ticks[soon].gap() < TOUCH
+            && alone.get(soon).is_some_and(|own| own.enemy.distance(ticks[soon].player) < TOUCH);
+        let strays = alone.get(soon).is_none_or(|own| own.enemy.distance(ticks[soon].enemy) > STRAY);
+        has_reacted |= strays && !has_bumped;
+        closing.push(has_reacted && is_closing(ticks, at));
+    }
+    closing
+}
+
 /// Whether it is after the player on each tick, where movement can tell. One that stands may be striking, and one that
 /// turns aside behind a wall may be going round it.
-fn evidence(played: &Played) -> Vec<Option<bool>> {
+fn evidence(played: &Played, closing: &[bool]) -> Vec<Option<bool>> {
     let (ticks, mut has_closed, mut evidence) = (&played.ticks, false, Vec::new());
     let end = match played.trial.purpose {
         Purpose::Flee { until } => f64::from(until),
@@ -58,7 +78,9 @@ fn evidence(played: &Played) -> Vec<Option<bool>> {
     for (at, tick) in ticks[..ticks.len() - 1].iter().enumerate() {
         let is_moving = velocity(ticks, at).length() > CREEP;
         let is_aftermath = (end - AFTERMATH..end).contains(&tick.time) && tick.gap() > 3.0;
-        evidence.push(if is_closing(ticks, at) {
+        evidence.push(if played.trial.purpose == Purpose::KeepAway && is_closing(ticks, at) {
+            None
+        } else if closing[at] {
             has_closed = true;
             (tick.wall == 0).then_some(true)
         } else if is_moving {
@@ -116,10 +138,9 @@ fn score<'a>(all: &'a [Played], evidence: &[Vec<Option<bool>>], variable: &str) 
 }
 
 /// It is chasing on a tick from which it closes for most of the next [`SPAN`].
-fn by_movement(played: Played) -> Track {
-    let Played { trial, mut ticks } = played;
+fn by_movement(played: &Played, closing: &[bool]) -> Track {
+    let Played { trial, mut ticks } = played.clone();
     let span = ticks.partition_point(|tick| tick.time < SPAN);
-    let closing: Vec<bool> = (0..ticks.len() - 1).map(|at| is_closing(&ticks, at)).collect();
     let [chases, moves, stands] = ["closing in", "moving", "standing"].map(Arc::<str>::from);
     let (mut states, mut is_chasing, mut held) = (Vec::new(), Vec::new(), 0);
     for at in 0..closing.len() {
@@ -134,7 +155,10 @@ fn by_movement(played: Played) -> Track {
 }
 
 pub fn label(all: &[Played]) -> Labelled {
-    let evidence: Vec<_> = all.iter().map(evidence).collect();
+    let alone =
+        all.iter().find(|played| played.trial.purpose == Purpose::KeepAway).map_or(&[][..], |alone| &alone.ticks);
+    let closing: Vec<_> = all.iter().map(|played| closing(&played.ticks, alone)).collect();
+    let evidence: Vec<_> = all.iter().zip(&closing).map(|(played, closing)| evidence(played, closing)).collect();
     let mut changed: BTreeSet<&String> = BTreeSet::new();
     for played in all {
         changed.extend(played.ticks[1..].iter().flat_map(|tick| tick.changes.keys()));
@@ -147,7 +171,8 @@ pub fn label(all: &[Played]) -> Labelled {
         }
     }
     let Some((variable, chasing)) = best else {
-        return Labelled { variable: None, tracks: all.iter().cloned().map(by_movement).collect() };
+        let tracks = all.iter().zip(&closing).map(|(played, closing)| by_movement(played, closing));
+        return Labelled { variable: None, tracks: tracks.collect() };
     };
     let mut tracks = Vec::new();
     for played in all {
@@ -163,6 +188,20 @@ pub fn label(all: &[Played]) -> Labelled {
 }
 
 impl Track {
+    pub fn sightings(&self) -> impl Iterator<Item = Sighting> {
+        let mut steps = Footsteps::default();
+        self.ticks.iter().map(move |tick| steps.next(tick.time, tick.player, tick.enemy))
+    }
+
+    /// Up to and with tick `end`. The player is lost on the ticks that `is_lost` picks.
+    pub fn chases(&self, end: usize, is_lost: impl Fn(usize) -> bool) -> Chases {
+        let mut chases = Chases::default();
+        for (at, now) in self.sightings().enumerate().take(end + 1) {
+            chases.see(now, self.is_chasing[at], is_lost(at));
+        }
+        chases
+    }
+
     /// The first tick of its first chase.
     pub fn noticed(&self) -> Option<usize> {
         self.is_chasing.iter().position(|is_chasing| *is_chasing)
@@ -201,6 +240,16 @@ mod tests {
         let Labelled { variable, tracks } = label(&[played]);
         assert_eq!(variable.as_deref(), Some("q"));
         assert!((tracks[0].ticks[tracks[0].noticed().unwrap()].gap() - 6.0).abs() < 0.05);
+    }
+
+    #[test]
+    fn a_patrol_that_happens_to_lead_to_the_player_is_no_chase() {
+        let shown = approach(|_, is_after| vec![("fwalks", is_after.to_string())]);
+        let mut alone = shown.clone();
+        alone.trial.purpose = Purpose::KeepAway;
+        alone.ticks.iter_mut().for_each(|tick| tick.player = Vec2::Y * 40.0);
+        let Labelled { variable, tracks } = label(&[shown, alone]);
+        assert_eq!((variable, tracks[0].noticed()), (None, None));
     }
 
     #[test]

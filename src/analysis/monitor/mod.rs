@@ -1,14 +1,19 @@
-//! What is wrong in a run: the faults that only movement brings out.
+//! What is wrong in a simulated run: the faults that only movement brings out.
+//!
+//! `observer` feeds each chaser's `measures`. A file for each kind of fault reads them, and asks the chaser's rules why.
 
-mod cycles;
+mod endless_chase;
+mod flicker;
 mod gait;
+mod loops;
+mod missed_strike;
 mod observer;
-mod progress;
 pub mod search;
-mod sight;
+mod skipped_waypoint;
 mod stall;
-mod strikes;
 mod stuck;
-mod trail;
+mod switching;
+mod thrash;
+mod through_wall;
 
 pub use observer::Monitor;

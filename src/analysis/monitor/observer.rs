@@ -1,15 +1,17 @@
 //! Is shown a run tick by tick, hands each chaser to the detectors, and keeps what they find.
 
-use super::cycles::{Past, Recent};
 use super::gait::GaitWatch;
-use super::progress::ProgressTracker;
-use super::sight::{BlindChase, ChaseTimeLimit, sight_through_wall};
+use super::missed_strike::StrikeWatch;
+use super::skipped_waypoint::WaypointWatch;
 use super::stall::StallWatch;
-use super::strikes::StrikeWatch;
-use super::trail::Mark;
+use super::stuck::StuckWatch;
+use super::switching::Switching;
+use super::thrash::ThrashWatch;
+use super::{endless_chase, flicker, loops, through_wall};
 use crate::analysis::bad_sum::bad_sum;
 use crate::analysis::cause::Cause;
 use crate::analysis::finding::Finding;
+use crate::analysis::measures::{Chases, Cycles, Progress, Sighting};
 use crate::analysis::verify::lap::FAST_SECONDS;
 use crate::rules::leaves::starts_chase;
 use crate::rules::{EdgeId, Machine, Target};
@@ -18,7 +20,6 @@ use crate::world::sim::{Body, Chaser, World};
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 use index_vec::IndexVec;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// The slower checks run this often, in seconds.
@@ -43,15 +44,17 @@ struct History {
     /// Whether it hurts only by its blows, which are watched on every tick.
     is_striker: bool,
     switches: usize,
-    recent: VecDeque<Past>,
+    cycles: Cycles<EdgeId>,
+    chases: Chases,
+    progress: Progress,
     /// The finding that a flicker under way belongs to, its transitions, and when one last fired.
     flickering: Option<(usize, Vec<EdgeId>, f64)>,
-    blind_chase: BlindChase,
-    progress: ProgressTracker,
+    stuck: StuckWatch,
+    thrash: ThrashWatch,
+    waypoints: WaypointWatch,
     gait: GaitWatch,
     stall: StallWatch,
     strikes: StrikeWatch,
-    time_limit: ChaseTimeLimit,
 }
 
 /// What the detectors of every tick read of a chaser's body.
@@ -96,6 +99,22 @@ impl History {
     fn is_quiet(&self, Chaser { switches, body, memory, .. }: &Chaser) -> bool {
         switches.is_empty() && memory.spoilt.is_none() && !self.is_striker && self.orders.stand_for(body)
     }
+
+    /// The player's moving is no news.
+    #[inline]
+    fn follow_destination(&mut self, world: &World, index: ChaserId) -> Option<Finding> {
+        let body = &world.chasers[index].body;
+        if body.target == Some(Target::Player) {
+            self.stuck.destination = None;
+            return None;
+        }
+        let (old, new) = (self.stuck.destination, body.destination());
+        if new != old {
+            self.thrash.jumped += new.zip(old).map_or(0.0, |(new, old)| new.distance(old));
+            self.stuck.head_for(new, world.tick, &mut self.progress);
+        }
+        self.waypoints.on_tick(world, index, new != old)
+    }
 }
 
 impl Observer for Monitor {
@@ -135,7 +154,7 @@ impl Monitor {
 
     /// The longest that a chaser kept chasing with the player out of its line of sight.
     pub fn longest_blind_chase(&self, chaser: ChaserId) -> f64 {
-        self.chasers.get(chaser).map_or(0.0, |history| history.blind_chase.longest)
+        self.chasers.get(chaser).map_or(0.0, |history| history.chases.longest_lost.1)
     }
 
     #[inline(never)]
@@ -150,7 +169,7 @@ impl Monitor {
             self.report(world, index, bad_sum(&world.setup.machines[index], spoilt), 0.0);
         }
         let history = &mut self.chasers[index];
-        let mut fault = history.progress.on_tick(world, index);
+        let mut fault = history.follow_destination(world, index);
         if let Some(finding) = history.gait.on_tick(world, index, self.walked) {
             fault = Some(finding);
         }
@@ -166,24 +185,29 @@ impl Monitor {
     }
 
     fn look(&mut self, world: &World, index: ChaserId) {
-        let History { blind_chase, stall, time_limit, .. } = &mut self.chasers[index];
-        // With one state, a chase is meant to last for ever.
-        let has_choice = world.setup.machines[index].states.len() > 1;
-        if let Some(finding) = stall.look(world, index) {
+        let now = Sighting::of(world, index, self.walked);
+        let History { chases, progress, stall, .. } = &mut self.chasers[index];
+        // A chaser with nothing else to do is meant to chase for ever.
+        let states = &world.setup.machines[index].states;
+        let is_pursuing = states.len() > 1 && world.is_pursuing(index);
+        let can_lose = is_pursuing && states.iter().any(|state| !state.pursues);
+        let earlier = chases.last.map_or(0.0, |last| last.time);
+        chases.see(now, is_pursuing, can_lose && world.is_player_hidden_from(index));
+        let stalled = stall.look(world, index, now, progress);
+        if let Some(finding) = stalled.or_else(|| endless_chase::overdue(world, index, chases, earlier)) {
             self.report(world, index, finding, 8.0);
-        } else if has_choice && let Some(finding) = time_limit.look(world, index) {
+            return;
+        }
+        if let Some(finding) = endless_chase::blind(world, index, chases) {
+            self.report(world, index, finding, 1.0);
+        }
+        let History { progress, stuck, thrash, .. } = &mut self.chasers[index];
+        // A destination that two rules flip between has been told of already.
+        let wavers = |known: &Finding| known.chaser == Some(index) && known.cause == Cause::Wavers;
+        if let Some(finding) = thrash.look(world, index, now).or_else(|| stuck.look(world, index, now, progress))
+            && !(finding.cause == Cause::Thrash && self.findings.iter().any(wavers))
+        {
             self.report(world, index, finding, 8.0);
-        } else {
-            if has_choice && let Some(finding) = blind_chase.look(world, index) {
-                self.report(world, index, finding, 1.0);
-            }
-            // A destination that two rules flip between has been told of already.
-            let wavers = |known: &Finding| known.chaser == Some(index) && known.cause == Cause::Wavers;
-            if let Some(finding) = self.chasers[index].progress.look(world, index, self.walked)
-                && !(finding.cause == Cause::Thrash && self.findings.iter().any(wavers))
-            {
-                self.report(world, index, finding, 8.0);
-            }
         }
     }
 
@@ -214,12 +238,13 @@ impl Monitor {
         let machine = &*world.setup.machines[index];
         let history = &mut self.chasers[index];
         history.switches += 1;
-        history.progress.on_switch(world, index, edge);
+        history.waypoints.on_switch(world, index, edge);
+        history.stuck.set_out(&mut history.progress);
+        history.progress.stir();
+        history.thrash.jumped = 0.0;
         history.stall.on_switch(machine, edge);
-        history.time_limit.on_switch(world, index, edge);
-        history.recent.truncate(23);
-        let had_event = world.chasers[index].senses.has_event();
-        history.recent.push_front(Past { edge, mark: Mark::now(world, index, self.walked), had_event });
+        endless_chase::on_switch(world, index, edge, &mut history.chases);
+        history.cycles.add(edge, Sighting::of(world, index, self.walked), world.chasers[index].senses.has_event());
         if let Some((finding, edges, last)) = &mut history.flickering
             && edges.contains(&edge)
             && world.time - *last <= f64::from(FAST_SECONDS)
@@ -234,14 +259,17 @@ impl Monitor {
                 && matches!(known.cause, Cause::BothHold | Cause::WithinTick | Cause::Swap)
                 && known.edges.contains(&edge)
         };
-        let recent = Recent::new(world, index, &history.recent);
-        let by_movement = || recent.moving_cycle().filter(|_| !self.findings.iter().any(clashes));
-        if let Some((finding, gap)) = recent.held_flicker().or_else(by_movement) {
+        let Some(switching) = Switching::new(world, index, &history.cycles) else { return };
+        let by_movement = || {
+            let kinds = [flicker::dropped_chase, flicker::twitch, loops::find, flicker::between_attacks];
+            kinds.iter().find_map(|find| find(&switching)).filter(|_| !self.findings.iter().any(clashes))
+        };
+        if let Some((finding, gap)) = flicker::in_rules(&switching).or_else(by_movement) {
             let edges = finding.edges.clone();
             self.chasers[index].flickering = Some((self.report(world, index, finding, gap), edges, world.time));
         }
         if starts_chase(machine, edge)
-            && let Some(finding) = sight_through_wall(world, index, edge)
+            && let Some(finding) = through_wall::find(world, index, edge)
         {
             self.report(world, index, finding, 0.0);
         }

@@ -4,10 +4,11 @@
 //! with the player just in front of it. If it would set off under the first two it is only waiting. Otherwise the fault is
 //! named by what it was meant to be doing.
 
-use super::sight::shut_exits;
+use super::endless_chase::shut_exits;
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::{Moment, target_words};
 use crate::analysis::finding::{Finding, Severity};
+use crate::analysis::measures::{Progress, SPOT, Sighting};
 use crate::analysis::verify::conduct::Conduct;
 use crate::analysis::verify::held::{HeldTick, Mind, Model};
 use crate::rules::brain::Memory;
@@ -19,16 +20,13 @@ use crate::support::math;
 use crate::support::words::rounded;
 use crate::world::sim::{Chaser, World};
 use crate::world::stage::{Cell, ChaserId};
-use glam::Vec2;
 
 const SECONDS: f64 = 6.0;
-/// Within which it counts as standing, since a motor with no brake never quite stops.
-const METRES: f32 = 1.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct StallWatch {
-    /// Where it has stood, since which tick and time, and whether that has been looked into.
-    stand: Option<(Vec2, u32, f64, bool)>,
+    /// The first tick of the last stand that was looked into.
+    judged: Option<u32>,
     has_chased: bool,
     has_switched: bool,
     /// The last switch, if it has made one.
@@ -47,26 +45,24 @@ struct Stall<'a> {
 impl StallWatch {
     pub fn on_switch(&mut self, machine: &Machine, edge: EdgeId) {
         self.has_chased |= ends_chase(machine, edge);
-        (self.stand, self.has_switched, self.came_by) = (None, true, Some(edge));
+        (self.has_switched, self.came_by) = (true, Some(edge));
     }
 
-    pub fn look(&mut self, world: &World, index: ChaserId) -> Option<Finding> {
+    pub fn look(&mut self, world: &World, index: ChaserId, now: Sighting, progress: &mut Progress) -> Option<Finding> {
         let chaser = &world.chasers[index];
-        let stand = self.stand.filter(|(at, ..)| {
-            at.distance_squared(chaser.position()) < METRES * METRES && !chaser.body.combat.is_stunned()
-        });
-        let (_, tick, time, is_done) =
-            self.stand.insert(stand.unwrap_or((chaser.position(), world.tick, world.time, false)));
-        let first = Some((*tick, *time));
+        if chaser.body.combat.is_stunned() {
+            progress.stir();
+        }
+        let since = progress.arrival(now);
         let can_move = || world.tuning.chasers[index].motor.speeds.iter().any(|speed| *speed >= 0.1);
-        if world.time - *time < SECONDS || !can_move() || std::mem::replace(is_done, true) {
+        if now.time - since.time < SECONDS || !can_move() || self.judged.replace(since.tick) == Some(since.tick) {
             return None;
         }
         let machine = &*world.setup.machines[index];
         let model = Model::new(machine, &world.tuning.chasers[index].values, world.dt);
         let (cause, severity, message) = Stall { world, index, chaser, machine, model, watch: self }.diagnose()?;
         let finding = Finding::new(cause, severity, message).about(machine.state_name(chaser.memory.state));
-        Some(Finding { first, ..finding.on_edges(self.came_by.into_iter().collect()) })
+        Some(Finding { first: since.first(), ..finding.on_edges(self.came_by.into_iter().collect()) })
     }
 }
 
@@ -195,7 +191,7 @@ impl Stall<'_> {
         let waypoint = *route.get(body.waypoint).filter(|_| route.len() > 1 && !body.is_route_done)?;
         // One that is on its way there, or there already, is looked into as stuck.
         let is_bound_there =
-            body.destination() == Some(waypoint) && !body.is_halted() || waypoint.distance(body.position()) < METRES;
+            body.destination() == Some(waypoint) && !body.is_halted() || waypoint.distance(body.position()) < SPOT;
         (self.machine.actions.iter().any(advances) && !is_bound_there).then_some(())?;
         let (state, number, away) = (self.state(), body.waypoint + 1, rounded(waypoint.distance(body.position()), 1));
         let arrived = self.chaser.senses.on_arrival_at(Target::Waypoint);

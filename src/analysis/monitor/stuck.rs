@@ -1,10 +1,12 @@
-//! Why a chaser that gets no nearer is stuck.
+//! A chaser that gets no nearer, and why.
 //!
 //! The brain is asked twice with its senses held: as they are, and as they would be on arrival. If it moves on as they
 //! are, it is only waiting. If it would on arrival, it cannot arrive. If it would not even then, a rule holds it.
 
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::{Moment, target_words};
+use crate::analysis::finding::{Finding, Severity};
+use crate::analysis::measures::{Progress, Sighting};
 use crate::analysis::verify::held::{Mind, Model};
 use crate::rules::Sense;
 use crate::rules::condition::Slot;
@@ -17,8 +19,80 @@ use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 
+/// Getting no nearer for this long counts as stuck.
+const STUCK_SECONDS: f64 = 4.0;
+const PARTIAL_SECONDS: f64 = 0.7;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct StuckWatch {
+    /// Unless it is the player. With the tick on which it was given.
+    pub destination: Option<Vec2>,
+    asked_on: u32,
+    is_judged: bool,
+    /// Since when its path to a waypoint has been partial.
+    partial_since: Option<Sighting>,
+}
+
+impl StuckWatch {
+    /// For a new destination, or the same one in a new state.
+    pub fn set_out(&mut self, progress: &mut Progress) {
+        progress.set_out();
+        self.is_judged = false;
+    }
+
+    pub fn head_for(&mut self, destination: Option<Vec2>, tick: u32, progress: &mut Progress) {
+        (self.destination, self.asked_on) = (destination, tick);
+        self.set_out(progress);
+    }
+
+    pub fn look(&mut self, world: &World, index: ChaserId, now: Sighting, progress: &mut Progress) -> Option<Finding> {
+        self.gains_nothing(world, index, now, progress).or_else(|| self.has_partial_path(world, index, now))
+    }
+
+    fn gains_nothing(
+        &mut self,
+        world: &World,
+        index: ChaserId,
+        now: Sighting,
+        progress: &mut Progress,
+    ) -> Option<Finding> {
+        let chaser = &world.chasers[index];
+        // Until the new path is there, `remaining` is about the old one.
+        let is_stale = self.asked_on == world.tick || chaser.path.is_pending;
+        let destination =
+            self.destination.filter(|_| !is_stale && !self.is_judged && chaser.body.target != Some(Target::Ahead))?;
+        let left = if chaser.body.agent.path.is_some() { chaser.remaining() } else { destination.distance(now.at) };
+        if chaser.body.is_halted() {
+            progress.set_out();
+        }
+        let since = progress.last_gain(now, left);
+        if now.time - since.time < STUCK_SECONDS || chaser.top_speed(&world.tuning.chasers[index]) < 0.1 {
+            return None;
+        }
+        self.is_judged = true;
+        let (cause, message) = diagnose(world, index, destination, left)?;
+        Some(Finding { first: since.first(), ..Finding::new(cause, Severity::Error, message) })
+    }
+
+    /// A chaser that measures its arrival along the path moves on from a partial one, and never shows as stuck.
+    fn has_partial_path(&mut self, world: &World, index: ChaserId, now: Sighting) -> Option<Finding> {
+        let chaser = &world.chasers[index];
+        let is_partial =
+            chaser.body.target == Some(Target::Waypoint) && chaser.path.is_partial && !chaser.path.is_pending;
+        self.partial_since = is_partial.then(|| self.partial_since.unwrap_or(now));
+        let since = self.partial_since.take_if(|since| now.time - since.time >= PARTIAL_SECONDS)?;
+        let message = format!(
+            "It cannot reach waypoint {}. The path is partial, so it only goes as near as it can. Open a way, or move \
+             the point.",
+            chaser.body.waypoint + 1
+        );
+        let finding = Finding::new(Cause::Unreachable, Severity::Warning, message);
+        Some(Finding { first: since.first(), at: chaser.body.destination(), ..finding })
+    }
+}
+
 /// Why a chaser gets no nearer, unless it is only waiting or has nowhere else to be.
-pub(super) fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: f32) -> Option<(Cause, String)> {
+fn diagnose(world: &World, index: ChaserId, destination: Vec2, left: f32) -> Option<(Cause, String)> {
     let chaser = &world.chasers[index];
     let machine = &*world.setup.machines[index];
     let route = world.setup.stage.route_of(index);

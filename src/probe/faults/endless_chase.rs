@@ -11,19 +11,6 @@ use crate::support::words::tenths;
 const LONG_ENOUGH: f64 = 8.0;
 const HELD: f64 = 2.0;
 
-/// The longest stretch of ticks that pass a test: its first, and how long it lasts.
-fn longest(ticks: &[Tick], holds: impl Fn(usize) -> bool) -> (usize, f64) {
-    let (mut best, mut from) = ((0, 0.0), 0);
-    for at in 0..ticks.len() {
-        if !holds(at) {
-            from = at + 1;
-        } else if ticks[at].time - ticks[from].time > best.1 {
-            best = (from, ticks[at].time - ticks[from].time);
-        }
-    }
-    best
-}
-
 pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
     // One that hunts from any distance is meant to.
     let range = evidence.measures.notices_at?;
@@ -34,36 +21,27 @@ pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
     for (position, track) in evidence.tracks.iter().enumerate() {
         let Some(end) = track.flight_end() else { continue };
         let ticks = &track.ticks[..=end];
-        let is_lost = |at: usize| track.is_chasing[at] && (ticks[at].wall != 0 || ticks[at].gap() > 1.2 * range);
-        let (first, seconds) = longest(ticks, is_lost);
+        let is_lost = |at: usize| ticks[at].wall != 0 || ticks[at].gap() > 1.2 * range;
+        let (first, seconds) = track.chases(end, is_lost).longest_lost;
         let story =
             format!("It was still chasing after {} s with the player hidden or out of range.", tenths(seconds as f32));
         for timer in ticks[0].changes.keys().filter(|name| name.starts_with('t')) {
             let phases = readings(ticks, timer);
-            if longest(ticks, |at| is_lost(at) && phases.get(at) == Some(&"started")).1 > HELD {
+            if track.chases(end, |at| is_lost(at) && phases.get(at) == Some(&"started")).longest_lost.1 > HELD {
                 let message = format!(
                     "{story} Its timer {} is started again on every tick of that, so it never runs out. Start it only \
                      when it is stopped.",
                     &timer[1..]
                 );
-                return Some(Fault::new(
-                    Finding::new(Cause::Renewed, Severity::Error, message),
-                    evidence,
-                    position,
-                    first,
-                ));
+                return Some(Fault::new(Finding::new(Cause::Renewed, Severity::Error, message).seen(first), position));
             }
         }
-        let has_followed = ticks[first].enemy.distance(ticks[end].enemy) > 1.0;
+        let has_followed = first.at.distance(ticks[end].enemy) > 1.0;
         if seconds > LONG_ENOUGH && has_followed && remark.is_none() {
             let lead = tenths(ticks.iter().map(Tick::gap).fold(0.0, f32::max));
             let message = format!("{story} A lead of {lead} m did not shake it off, which may be what you want.");
-            remark = Some(Fault::new(
-                Finding::new(Cause::Unshakeable, Severity::Warning, message),
-                evidence,
-                position,
-                first,
-            ));
+            remark =
+                Some(Fault::new(Finding::new(Cause::Unshakeable, Severity::Warning, message).seen(first), position));
         }
     }
     remark

@@ -38,9 +38,7 @@ pub struct Cure {
 }
 
 impl Fault {
-    pub fn new(finding: Finding, evidence: &Evidence<'_>, track: usize, tick: usize) -> Self {
-        let seen = &evidence.tracks[track].ticks[tick];
-        let finding = Finding { first: Some((tick as u32, seen.time)), at: Some(seen.enemy), ..finding };
+    pub fn new(finding: Finding, track: usize) -> Self {
         Self { finding, track, guesses: Vec::new(), cure: None }
     }
 

@@ -1,7 +1,7 @@
 //! It switches back and forth faster than a player can follow.
 
 use super::fault::{Cure, Evidence, Fault};
-use crate::analysis::flicker::{Moment, Spell, Switches};
+use crate::analysis::flicker::{Spell, Switches};
 use crate::probe::driver::Form;
 use crate::probe::state::{Track, velocity};
 use crate::support::words::number;
@@ -33,14 +33,12 @@ pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
     for (position, track) in evidence.tracks.iter().enumerate() {
         let labels = if evidence.has_variable { track.states.clone() } else { turns(track) };
         let mut switches = Switches::default();
-        for (at, (tick, label)) in track.ticks.iter().zip(&labels).enumerate() {
-            switches.see(Moment { tick: at as u32, time: tick.time, player: tick.player, place: tick.enemy }, label);
-        }
-        spells.extend(switches.spells().map(|spell| (position, spell.clone())));
+        track.sightings().zip(&labels).for_each(|(now, label)| switches.see(now, label));
+        spells.extend(switches.spells.into_iter().map(|spell| (position, spell)));
     }
     let (track, mut worst) = spells.iter().max_by_key(|(_, spell)| spell.rank()).cloned()?;
     spells.iter().for_each(|(_, spell)| worst.widen_to(spell));
-    let mut fault = Fault::new(worst.finding(), evidence, track, worst.first.tick as usize);
+    let mut fault = Fault::new(worst.finding(), track);
 
     let (inner, outer) = (worst.nearest * evidence.scale, worst.farthest * evidence.scale);
     let is_like = |value: f32, edge: f32| (value - edge).abs() < LIKENESS * edge;

@@ -19,9 +19,10 @@ pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
         }
     }
     let (position, at) = seen?;
-    let gap = tenths(evidence.tracks[position].ticks[at].gap());
+    let first = evidence.tracks[position].sightings().nth(at)?;
+    let gap = tenths(first.range());
     let message = format!("It noticed a player who stood still behind a wall, {gap} m away.");
-    let mut fault = Fault::new(Finding::new(Cause::SeesThrough, Severity::Warning, message), evidence, position, at);
+    let mut fault = Fault::new(Finding::new(Cause::SeesThrough, Severity::Warning, message).seen(first), position);
     let numbers = listed((0..32).filter(|bit| layers >> bit & 1 == 1).map(|bit| (bit + 1).to_string()).collect());
     for field in evidence.fields.iter().filter(|field| field.form == Form::Mask) {
         let mask = field.value as u32;

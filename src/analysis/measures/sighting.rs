@@ -1,27 +1,38 @@
-//! Where everyone stood at a change, and what a series of such changes says of who caused them.
+//! Where the enemy and the player stood at one moment.
 
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 use glam::Vec2;
 
-/// A player who walks less than this between two changes, and less than this a second, is doing nothing.
+/// A player who walks less than this between two sightings, and less than this a second, is doing nothing.
 const STILL_METRES: f32 = 0.3;
-/// Changes that all come within this much of one range come at a threshold with no margin.
-const SAME_RANGE: f32 = 0.3;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Mark {
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sighting {
     pub tick: u32,
     pub time: f64,
     /// By the player, since the start.
     pub walked: f32,
     pub player: Vec2,
+    /// The enemy's place.
     pub at: Vec2,
 }
 
-impl Mark {
-    pub fn now(world: &World, index: ChaserId, walked: f32) -> Self {
-        let (player, at) = (world.player.pose.position, world.chasers[index].position());
+/// Makes a sighting of each tick of a log in turn.
+#[derive(Clone, Debug, Default)]
+pub struct Footsteps(Option<Sighting>);
+
+impl Footsteps {
+    pub fn next(&mut self, time: f64, player: Vec2, at: Vec2) -> Sighting {
+        let (tick, walked) =
+            self.0.map_or((0, 0.0), |last| (last.tick + 1, last.walked + last.player.distance(player)));
+        *self.0.insert(Sighting { tick, time, walked, player, at })
+    }
+}
+
+impl Sighting {
+    pub fn of(world: &World, chaser: ChaserId, walked: f32) -> Self {
+        let (player, at) = (world.player.pose.position, world.chasers[chaser].position());
         Self { tick: world.tick, time: world.time, walked, player, at }
     }
 
@@ -38,13 +49,8 @@ impl Mark {
         self.player.distance(earlier.player) >= 0.9 * (self.walked - earlier.walked)
     }
 
+    /// As a finding gives its first bad tick.
     pub fn first(&self) -> Option<(u32, f64)> {
         Some((self.tick, self.time))
     }
-}
-
-pub(super) fn are_at_one_range(marks: impl Iterator<Item = Mark>) -> bool {
-    let (low, high) =
-        marks.fold((f32::MAX, 0.0_f32), |(low, high), mark| (low.min(mark.range()), high.max(mark.range())));
-    high - low < SAME_RANGE
 }

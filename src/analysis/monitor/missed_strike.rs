@@ -2,9 +2,9 @@
 //!
 //! A try is a blow of its strike. For a chaser whose steps do the hurting, it is a halt beside the player.
 
-use super::trail::Mark;
 use crate::analysis::cause::Cause;
 use crate::analysis::finding::{Finding, Severity};
+use crate::analysis::measures::Sighting;
 use crate::rules::effect::Kind;
 use crate::rules::{Part, Setting};
 use crate::support::words::{number, rounded};
@@ -19,9 +19,9 @@ const LEAST_SECONDS: f64 = 0.2;
 #[derive(Clone, Debug, Default)]
 pub(super) struct StrikeWatch {
     has_landed: bool,
-    winding_since: Option<Mark>,
+    winding_since: Option<Sighting>,
     /// The start and the end of each try in a row in which the player did not dodge.
-    misses: Vec<[Mark; 2]>,
+    misses: Vec<[Sighting; 2]>,
 }
 
 impl StrikeWatch {
@@ -36,7 +36,7 @@ impl StrikeWatch {
         {
             return None;
         }
-        let (has_strike, now) = (machine.needs(Part::Strike), Mark::now(world, index, walked));
+        let (has_strike, now) = (machine.needs(Part::Strike), Sighting::of(world, index, walked));
         let is_winding = match has_strike {
             true => body.combat.wind_up_left.is_some() && body.combat.blow.is_none_or(|(age, _)| age > 0.0),
             false => {
@@ -62,7 +62,7 @@ impl StrikeWatch {
         }
         self.misses.push([start, now]);
         let first = self.misses.first().filter(|_| self.misses.len() == TRIES)?[0];
-        let mean = |of: &dyn Fn(&[Mark; 2]) -> f32| self.misses.iter().map(of).sum::<f32>() / TRIES as f32;
+        let mean = |of: &dyn Fn(&[Sighting; 2]) -> f32| self.misses.iter().map(of).sum::<f32>() / TRIES as f32;
         let (from, to) = (mean(&|own| own[0].range()), mean(&|own| own[1].range()));
         let over = to - world.surroundings(index).setting(Setting::StrikeRange);
         let why = match () {
@@ -80,10 +80,6 @@ impl StrikeWatch {
             rounded(from, 1),
             rounded(mean(&|own| (own[1].time - own[0].time) as f32), 1),
         );
-        Some(Finding {
-            first: first.first(),
-            at: Some(first.at),
-            ..Finding::new(Cause::NeverLands, Severity::Error, message)
-        })
+        Some(Finding::new(Cause::NeverLands, Severity::Error, message).seen(first))
     }
 }

@@ -1,0 +1,121 @@
+//! Chases that should end and do not.
+
+use crate::analysis::cause::Cause;
+use crate::analysis::explain::Moment;
+use crate::analysis::finding::{Finding, Severity};
+use crate::analysis::measures::Chases;
+use crate::rules::condition::Slot;
+use crate::rules::leaves::{Leaf, edge_reads, ends_chase, leaves, starts_chase};
+use crate::rules::sense::{Shape, Topic};
+use crate::rules::{EdgeId, Machine};
+use crate::support::words::number;
+use crate::world::sim::World;
+use crate::world::stage::ChaserId;
+
+/// A chase that goes on for this long without a glimpse of the player cannot be shaken off.
+const BLIND_CHASE_SECONDS: f64 = 20.0;
+/// Or for this long after a player who stands still, if it takes sight to start a chase and nothing that could end one asks for it.
+/// It is halved where running hardly helps either, since the player may be caught first.
+const HEEDLESS_SECONDS: f64 = 5.0;
+
+/// It pursues a player whom it cannot see.
+pub(super) fn blind(world: &World, index: ChaserId, chases: &Chases) -> Option<Finding> {
+    let (machine, since) = (&*world.setup.machines[index], chases.lost_since?);
+    let is_heedless = world.time - since.time >= HEEDLESS_SECONDS / 2.0
+        && world.player.stride == glam::Vec2::ZERO
+        && ignores_hiding(machine);
+    let seconds = match is_heedless {
+        true if follows_far(world, index) => HEEDLESS_SECONDS / 2.0,
+        true => HEEDLESS_SECONDS,
+        false => BLIND_CHASE_SECONDS,
+    };
+    if world.time - since.time < seconds {
+        return None;
+    }
+    let (exits, why) = (&machine.states[world.chasers[index].memory.state].exits, shut_exits(world, index, usize::MAX));
+    let message = format!("It has chased for {seconds} s with a wall between it and the player. {why}.");
+    let finding = Finding::new(Cause::Unshakeable, Severity::Warning, message).on_edges(exits.clone());
+    Some(Finding { first: since.first(), ..finding })
+}
+
+/// Why it does not leave its state, for at most `most` of the ways out.
+pub(super) fn shut_exits(world: &World, index: ChaserId, most: usize) -> String {
+    let (machine, moment) = (&world.setup.machines[index], Moment::of(world, index));
+    let why = |edge: &EdgeId| {
+        format!("\"{}\" stays shut because {}", machine.edges[*edge].text, moment.because_of_edge(*edge))
+    };
+    let shut: Vec<String> =
+        machine.states[world.chasers[index].memory.state].exits.iter().take(most).map(why).collect();
+    if shut.is_empty() { "The state has no exit".to_owned() } else { format!("The exit {}", shut.join(", and ")) }
+}
+
+/// Whether it gives up only at more than twice the range at which it starts, if at any.
+fn follows_far(world: &World, index: ChaserId) -> bool {
+    let (machine, values) = (&*world.setup.machines[index], world.tuning.chasers[index].values.as_slice());
+    let ranges = |test: fn(&Machine, EdgeId) -> bool| {
+        let edges = machine.edges.indices().filter(move |edge| test(machine, *edge));
+        let leaves = edges.flat_map(|edge| leaves(machine, &machine.edges[edge].when));
+        leaves.filter_map(|leaf| Some(leaf.bound().filter(|bound| bound.is_on_range())?.limit.value(values)))
+    };
+    ranges(ends_chase).fold(f32::INFINITY, f32::min) > 2.0 * ranges(starts_chase).fold(0.0, f32::max)
+}
+
+fn ignores_hiding(machine: &Machine) -> bool {
+    let slots = |edge: EdgeId| machine.slots_behind(&machine.edges[edge].when);
+    let is_sight = |slot: &Slot| {
+        slot.shape() == Shape::Ray || slot.sense().is_some_and(|sense| sense.declaration().leans_on.is_some())
+    };
+    let exits = machine.edges.indices().filter(|edge| machine.states[machine.edges[*edge].from].pursues);
+    machine.edges.indices().filter(|edge| starts_chase(machine, *edge)).all(|edge| slots(edge).iter().any(is_sight))
+        && exits
+            .filter(|edge| ends_chase(machine, *edge))
+            .flat_map(slots)
+            .all(|slot| !is_sight(&slot) && slot.shape() != Shape::Clock)
+}
+
+/// The clock and its limit, if this switch ends a chase by time alone.
+fn time_limit(world: &World, index: ChaserId, edge: EdgeId) -> Option<(Slot, f32)> {
+    let machine = &*world.setup.machines[index];
+    (ends_chase(machine, edge) && !edge_reads(machine, edge, &[Topic::Player, Topic::Sound])).then_some(())?;
+    let [leaf]: [Leaf<'_>; 1] = leaves(machine, &machine.edges[edge].when).try_into().ok()?;
+    let bound = leaf.bound().filter(|bound| bound.slot.shape() == Shape::Clock && !bound.relation.wants_less())?;
+    let limit = bound.limit.value(world.tuning.chasers[index].values.as_slice());
+    (limit >= 2.0).then_some((bound.slot, limit))
+}
+
+/// Once it has given up as it should, the next chase is a new one.
+pub(super) fn on_switch(world: &World, index: ChaserId, edge: EdgeId, chases: &mut Chases) {
+    chases.began.take_if(|began| world.time - began.time >= 1.0 && time_limit(world, index, edge).is_some());
+}
+
+/// It outlasts an exit that should end a chase after a set time, whatever the player does. `earlier` is when this was
+/// last asked.
+pub(super) fn overdue(world: &World, index: ChaserId, chases: &Chases, earlier: f64) -> Option<Finding> {
+    let (machine, chaser) = (&*world.setup.machines[index], &world.chasers[index]);
+    let began = chases.began.filter(|_| world.is_pursuing(index))?;
+    let seconds = (world.time - began.time) as u32;
+    if (earlier - began.time) as u32 == seconds || !seconds.is_multiple_of(5) || seconds < 10 {
+        return None;
+    }
+    let (edge, clock, limit) = machine.states[chaser.memory.state].exits.iter().find_map(|edge| {
+        let (clock, limit) = time_limit(world, index, *edge)?;
+        (seconds as f32 > 2.0 * limit).then_some((*edge, clock, limit))
+    })?;
+    let renewal = match clock {
+        Slot::Timer(timer) if let Some(resets) = &machine.preset.timers[timer].resets => {
+            format!("\"{resets}\" keeps resetting it")
+        }
+        Slot::Timer(_) => "a rule keeps resetting it".to_owned(),
+        _ => "every switch away and back starts it afresh".to_owned(),
+    };
+    let message = format!(
+        "It should give up after {} s, and has chased for {seconds} s. The exit \"{}\" waits on {}, and {renewal}.",
+        number(limit),
+        machine.edges[edge].text,
+        machine.slot_name(clock)
+    );
+    Some(Finding {
+        first: began.first(),
+        ..Finding::new(Cause::Renewed, Severity::Warning, message).on_edges(vec![edge])
+    })
+}

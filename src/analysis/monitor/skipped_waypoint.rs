@@ -1,0 +1,70 @@
+//! A waypoint that is passed over, because a rule trusted `remaining` before the new path had arrived.
+
+use crate::analysis::cause::Cause;
+use crate::analysis::explain::Moment;
+use crate::analysis::finding::{Finding, Severity};
+use crate::rules::leaves::starts_chase;
+use crate::rules::sense::Shape;
+use crate::rules::{EdgeId, Sense, Target};
+use crate::support::words::{number, rounded};
+use crate::world::sim::World;
+use crate::world::stage::ChaserId;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct WaypointWatch {
+    waypoint: usize,
+    /// What `remaining` read when a switch trusted it too soon, since it took this waypoint.
+    stale_reading: Option<f32>,
+    /// A waypoint that it set out for and moved on from in one tick, with the `remaining` that it went by, and that tick.
+    hasty: Option<(usize, f32, u32)>,
+}
+
+impl WaypointWatch {
+    pub fn on_switch(&mut self, world: &World, index: ChaserId, edge: EdgeId) {
+        let (chaser, machine) = (&world.chasers[index], &world.setup.machines[index]);
+        let is_stale =
+            chaser.path.is_pending && chaser.body.target == Some(Target::Waypoint) && chaser.body.agent.path.is_some();
+        if is_stale
+            && Moment::of(world, index).reasons(edge).iter().any(|leaf| leaf.reads(Shape::Path))
+            && !starts_chase(machine, edge)
+        {
+            self.stale_reading = Some(chaser.remaining());
+        }
+    }
+
+    /// `is_new` is whether its destination changed on this tick.
+    #[inline]
+    pub fn on_tick(&mut self, world: &World, index: ChaserId, is_new: bool) -> Option<Finding> {
+        let chaser = &world.chasers[index];
+        let hasty = self.hasty.take_if(|_| is_new);
+        let left = std::mem::replace(&mut self.waypoint, chaser.body.waypoint);
+        if left == chaser.body.waypoint {
+            // Some scripts move on as they set out, and keep to the place. It is skipped only if that is dropped at once.
+            let (waypoint, remaining, tick) = hasty?;
+            let is_at_once = world.tick == tick + 1 && chaser.body.target == Some(Target::Waypoint);
+            return skipped(world, index, waypoint, remaining).filter(|_| is_at_once);
+        }
+        let is_for_left = chaser.body.destination() == world.setup.stage.route_of(index).get(left).copied();
+        if is_new && is_for_left && world.setup.machines[index].reads_path && chaser.body.agent.path.is_some() {
+            self.hasty = Some((left, chaser.remaining(), world.tick));
+        }
+        // Before its first path it has set out for nowhere, so it has skipped nothing.
+        let is_stale = chaser.path.is_pending && chaser.body.agent.path.is_some();
+        skipped(world, index, left, self.stale_reading.take().or(is_stale.then_some(chaser.remaining()))?)
+    }
+}
+
+fn skipped(world: &World, index: ChaserId, waypoint: usize, remaining: f32) -> Option<Finding> {
+    let chaser = &world.chasers[index];
+    let point = *world.setup.stage.route_of(index).get(waypoint)?;
+    let away = chaser.position().distance(point);
+    let message = format!(
+        "It skipped waypoint {} from {} m away. Its new path had not arrived, so remaining was stale and still read {} m. Wait for \"not {}\" before trusting it.",
+        waypoint + 1,
+        rounded(away, 1),
+        number(remaining),
+        Sense::PathPending.name(),
+    );
+    (away > remaining + 1.0)
+        .then(|| Finding { at: Some(point), ..Finding::new(Cause::Skipped, Severity::Error, message) })
+}
