@@ -28,12 +28,12 @@ pub fn probe(arguments: &arguments::Probe) -> Result<Status> {
 
     let scale = rig.pixels_a_metre().map(|pixels| format!(", at {pixels} pixels a metre")).unwrap_or_default();
     let mut text = format!("Played {} on {} in {} trials{scale}.\n", rig.enemy(), rig.scene(), study.tracks.len());
-    let state = study.variable.clone().map(|variable| ("Its state is in", variable));
+    let state = study.variable.clone().map(|variable| ("State variable", variable));
     for (name, value) in study.measures.rows().into_iter().chain(state) {
         text += &format!("  {name}: {value}\n");
     }
     let parting = study.agreement.describe_parting();
-    text += &format!("  Chaselab's copy: {}\n", study.agreement.describe());
+    text += &format!("  Chaselab's own copy of its rules: {}\n", study.agreement.describe());
     text.extend(parting.iter().map(|parting| format!("    {parting}\n")));
     let mut findings = Vec::new();
     for fault in &study.faults {
@@ -55,7 +55,7 @@ pub fn probe(arguments: &arguments::Probe) -> Result<Status> {
     if study.faults.is_empty() && study.has_chased() {
         text += "No fault showed in these trials.\n";
     }
-    text.extend(study.doubts.iter().map(|doubt| format!("Not known: {doubt}\n")));
+    text.extend(study.doubts.iter().map(|doubt| format!("Note: {doubt}\n")));
     let json = json!({
         "enemy": rig.enemy(),
         "scene": rig.scene(),

@@ -162,7 +162,7 @@ impl Brief {
                 "Name the scene that brings the level and the player together, or put the player in the group \"player\"",
             ),
             Some(Line::Problem(Problem::WhichEnemy(kinds))) if kinds.is_empty() => {
-                (format!("No enemy appeared in {scene}{said}"), "Give the name of its node with --enemy")
+                (format!("Nothing in {scene} looks like an enemy{said}"), "Give the name of its node with --enemy")
             }
             Some(Line::Problem(Problem::WhichEnemy(kinds))) if self.enemy_name.is_empty() => {
                 (format!("The enemies in {scene} are {}", listed(kinds)), "Choose one with --enemy")

@@ -77,7 +77,7 @@ impl Measures {
         let at_least = self.farthest_notice.map(|(gap, _)| format!("{} or more", metres(gap)));
         [
             ("Notices at", or_unseen(self.notices_at.map(metres).or(at_least))),
-            ("Gives up at", or_unseen(self.gives_up_at.map(metres))),
+            ("Gives up at", or_unseen(self.gives_up_at.map(|gap| format!("{} from a running player", metres(gap))))),
             ("Chases at", or_unseen(self.chase_speed.map(|speed| format!("{} m/s", tenths(speed))))),
         ]
     }

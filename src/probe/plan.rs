@@ -18,6 +18,8 @@ const STAND: f32 = 2.5;
 const LIE_LOW: f32 = 14.0;
 /// The places to stand at, as shares of the distance at which the enemy was seen to notice.
 const LADDER: [f32; 7] = [0.45, 0.65, 0.8, 0.9, 0.97, 1.08, 1.25];
+/// A hop follows its path in so many straight steps, so that it cuts no corner by much.
+const HOP_STEPS: usize = 12;
 const ESCAPES: usize = 3;
 /// Hiding places are looked for on a lattice of this many points from the middle to each side.
 const LATTICE: i32 = 40;
@@ -157,7 +159,21 @@ impl Planner {
         let seen = |name: String| Trial::new(name, Purpose::Show, start).wait(0.7);
         let away = seen("Backs away, and returns".to_owned()).go([self.post + direction * room], chase_speed + WALK);
         trials.push(away.wait(STAND).fled().go([start], run).wait(1.0));
-        for path in self.ways_out(start) {
+        let ways = self.ways_out(start);
+        if let Some(path) = ways.first().filter(|_| chase_speed > 0.0) {
+            // It stops for as long as the enemy takes to make up each hop, and so is at rest when a leash runs out.
+            let (mut trial, mut path, hop) =
+                (seen("Lures it away, a few steps at a time".to_owned()), path.clone(), 0.3 * range);
+            while trial.end().0 < LIE_LOW && path.remaining(trial.end().1) > hop {
+                for _ in 0..HOP_STEPS {
+                    let next = path.walk(trial.end().1, hop / HOP_STEPS as f32);
+                    trial = trial.go([next], 2.0 * run);
+                }
+                trial = trial.wait(hop / chase_speed - hop / (2.0 * run));
+            }
+            trials.push(trial);
+        }
+        for path in ways {
             let name = format!("Runs to a place {} m off", path.end().distance(self.post).round());
             trials.push(seen(name).go(path.points(), run).wait(LIE_LOW).fled());
         }

@@ -20,6 +20,7 @@ const STRAY: f32 = 0.1;
 /// A variable with more values is a count, and no state.
 const MOST_STATES: usize = 16;
 const LEAST_SCORE: f32 = 0.7;
+const LEAST_RIVAL_SCORE: f32 = 0.45;
 const LEAST_CLOSING_TICKS: usize = 10;
 /// In seconds: the end of a flight, by when most enemies have given up, and the span over which movement is judged.
 const AFTERMATH: f64 = 2.0;
@@ -32,11 +33,15 @@ pub struct Track {
     pub ticks: Vec<Tick>,
     pub states: Vec<Arc<str>>,
     pub is_chasing: Vec<bool>,
+    /// Whether it moved otherwise than it does when it is left alone.
+    pub has_reacted: bool,
 }
 
 pub struct Labelled {
     /// The variable that holds the state. With none, the states are those of its movement.
     pub variable: Option<String>,
+    /// Others that name what it is doing, and follow its behaviour nearly as well.
+    pub rivals: Vec<String>,
     pub tracks: Vec<Track>,
 }
 
@@ -51,9 +56,15 @@ fn is_closing(ticks: &[Tick], at: usize) -> bool {
     velocity.length() > CREEP && velocity.normalize().dot(toward.normalize_or_zero()) > TOWARD
 }
 
-/// On which ticks it closes on the player because of the player. A patrol that happens to lead that way goes just as it
+struct Reaction {
+    has_reacted: bool,
+    /// On each tick, whether it closes on the player because of the player.
+    closing: Vec<bool>,
+}
+
+/// A patrol that happens to lead that way goes just as it
 /// does in `alone`, the trial in which the player keeps away, at least until the two bump.
-fn closing(ticks: &[Tick], alone: &[Tick]) -> Vec<bool> {
+fn reaction(ticks: &[Tick], alone: &[Tick]) -> Reaction {
     let (span, mut has_reacted, mut has_bumped) = (ticks.partition_point(|tick| tick.time < SPAN), false, false);
     let mut closing = Vec::new();
     for at in 0..ticks.len() - 1 {
@@ -64,12 +75,12 @@ fn closing(ticks: &[Tick], alone: &[Tick]) -> Vec<bool> {
         has_reacted |= strays && !has_bumped;
         closing.push(has_reacted && is_closing(ticks, at));
     }
-    closing
+    Reaction { has_reacted, closing }
 }
 
 /// Whether it is after the player on each tick, where movement can tell. One that stands may be striking, and one that
 /// turns aside behind a wall may be going round it.
-fn evidence(played: &Played, closing: &[bool]) -> Vec<Option<bool>> {
+fn evidence(played: &Played, Reaction { closing, .. }: &Reaction) -> Vec<Option<bool>> {
     let (ticks, mut has_closed, mut evidence) = (&played.ticks, false, Vec::new());
     let end = match played.trial.purpose {
         Purpose::Flee { until } => f64::from(until),
@@ -125,7 +136,7 @@ fn score<'a>(all: &'a [Played], evidence: &[Vec<Option<bool>>], variable: &str) 
     let weight = match variable.chars().next() {
         _ if counts.len() > MOST_STATES || counts.len() == chasing.len() => 0.0,
         Some('w') => 1.0,
-        Some('f') => 0.96,
+        Some('f') => 0.985,
         Some('a') => 0.8,
         _ => 0.0,
     };
@@ -138,7 +149,7 @@ fn score<'a>(all: &'a [Played], evidence: &[Vec<Option<bool>>], variable: &str) 
 }
 
 /// It is chasing on a tick from which it closes for most of the next [`SPAN`].
-fn by_movement(played: &Played, closing: &[bool]) -> Track {
+fn by_movement(played: &Played, Reaction { has_reacted, closing }: &Reaction) -> Track {
     let Played { trial, mut ticks } = played.clone();
     let span = ticks.partition_point(|tick| tick.time < SPAN);
     let [chases, moves, stands] = ["closing in", "moving", "standing"].map(Arc::<str>::from);
@@ -151,40 +162,42 @@ fn by_movement(played: &Played, closing: &[bool]) -> Track {
         states.push(if held > 0 { &chases } else { otherwise }.clone());
     }
     ticks.pop();
-    Track { trial, ticks, states, is_chasing }
+    Track { trial, ticks, states, is_chasing, has_reacted: *has_reacted }
 }
 
 pub fn label(all: &[Played]) -> Labelled {
     let alone =
         all.iter().find(|played| played.trial.purpose == Purpose::KeepAway).map_or(&[][..], |alone| &alone.ticks);
-    let closing: Vec<_> = all.iter().map(|played| closing(&played.ticks, alone)).collect();
-    let evidence: Vec<_> = all.iter().zip(&closing).map(|(played, closing)| evidence(played, closing)).collect();
+    let reactions: Vec<_> = all.iter().map(|played| reaction(&played.ticks, alone)).collect();
+    let evidence: Vec<_> = all.iter().zip(&reactions).map(|(played, reaction)| evidence(played, reaction)).collect();
     let mut changed: BTreeSet<&String> = BTreeSet::new();
     for played in all {
         changed.extend(played.ticks[1..].iter().flat_map(|tick| tick.changes.keys()));
     }
-    let (mut best, mut best_score) = (None, LEAST_SCORE);
+    let (mut best, mut best_score, mut rivals) = (None, LEAST_SCORE, Vec::new());
     for variable in changed {
         let (score, chasing) = score(all, &evidence, variable);
+        rivals.extend((score > LEAST_RIVAL_SCORE && !variable.starts_with('f')).then(|| variable.clone()));
         if score > best_score {
             (best, best_score) = (Some((variable, chasing)), score);
         }
     }
     let Some((variable, chasing)) = best else {
-        let tracks = all.iter().zip(&closing).map(|(played, closing)| by_movement(played, closing));
-        return Labelled { variable: None, tracks: tracks.collect() };
+        let tracks = all.iter().zip(&reactions).map(|(played, reaction)| by_movement(played, reaction));
+        return Labelled { variable: None, rivals, tracks: tracks.collect() };
     };
     let mut tracks = Vec::new();
-    for played in all {
+    for (played, reaction) in all.iter().zip(&reactions) {
         let values = readings(&played.ticks, variable);
         tracks.push(Track {
             trial: played.trial.clone(),
+            has_reacted: reaction.has_reacted,
             ticks: played.ticks[..values.len()].to_vec(),
             is_chasing: values.iter().map(|value| chasing.contains(value)).collect(),
             states: values.into_iter().map(Arc::from).collect(),
         });
     }
-    Labelled { variable: Some(variable[1..].to_owned()), tracks }
+    Labelled { variable: Some(variable[1..].to_owned()), rivals, tracks }
 }
 
 impl Track {
@@ -237,7 +250,7 @@ mod tests {
         let played = approach(|at, is_after| {
             vec![("wstate", (at / 7 % 2).to_string()), ("wframe", at.to_string()), ("fq", is_after.to_string())]
         });
-        let Labelled { variable, tracks } = label(&[played]);
+        let Labelled { variable, tracks, .. } = label(&[played]);
         assert_eq!(variable.as_deref(), Some("q"));
         assert!((tracks[0].ticks[tracks[0].noticed().unwrap()].gap() - 6.0).abs() < 0.05);
     }
@@ -248,13 +261,13 @@ mod tests {
         let mut alone = shown.clone();
         alone.trial.purpose = Purpose::KeepAway;
         alone.ticks.iter_mut().for_each(|tick| tick.player = Vec2::Y * 40.0);
-        let Labelled { variable, tracks } = label(&[shown, alone]);
+        let Labelled { variable, tracks, .. } = label(&[shown, alone]);
         assert_eq!((variable, tracks[0].noticed()), (None, None));
     }
 
     #[test]
     fn with_no_variable_its_movement_tells() {
-        let Labelled { variable, tracks } = label(&[approach(|_, _| Vec::new())]);
+        let Labelled { variable, tracks, .. } = label(&[approach(|_, _| Vec::new())]);
         assert_eq!(variable, None);
         assert!((tracks[0].ticks[tracks[0].noticed().unwrap()].gap() - 6.0).abs() < 0.05);
     }

@@ -16,7 +16,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 /// Each costs as much as the study itself.
-const MOST_CURES_TRIED: usize = 2;
+const MOST_CURES_TRIED: usize = 3;
 
 pub struct Study {
     /// Those that differ from the game's own.
@@ -77,14 +77,21 @@ impl Study {
             let trials = rig.planner.closer_looks(seen_from, range, first.chase_speed.unwrap_or(0.0));
             played.extend(rig.play(&trials, values, job)?);
         }
-        let Labelled { variable, tracks } = state::label(&played);
+        let Labelled { variable, rivals, tracks } = state::label(&played);
         let (measures, mut fields) = (Measures::of(&tracks), rig.fields().to_vec());
         for field in &mut fields {
             field.value = values.get(&field.name).copied().unwrap_or(field.value);
         }
         let scale = rig.pixels_a_metre().unwrap_or(1.0);
         let has_variable = variable.is_some();
-        let faults = faults::find(&Evidence { tracks: &tracks, has_variable, measures, fields: &fields, scale });
+        let faults = faults::find(&Evidence {
+            tracks: &tracks,
+            has_variable,
+            rivals: &rivals,
+            measures,
+            fields: &fields,
+            scale,
+        });
         let agreement = rig.copy.as_ref().map(|copy| copy::compare(copy, &tracks, &fields, values)).unwrap_or_default();
         let mut states = Vec::new();
         for track in &tracks {

@@ -78,6 +78,22 @@ fn each_fault_is_found_with_its_cause_and_a_value_cures_it() {
 
 #[test]
 #[ignore = "needs Godot"]
+fn an_enemy_whose_scripts_never_name_the_player_is_found_by_its_moving() {
+    let folder = with_game("games/night_shift");
+    fs::rename(folder.path("game/janitor.tscn"), folder.path("game/q.tscn")).unwrap();
+    edit(&folder, "game/office.tscn", "janitor.tscn", "q.tscn");
+    let script = "extends CharacterBody2D\n@export var thief: Node2D\nfunc _physics_process(_d):\n\
+        \tvar v = thief.position - position\n\
+        \tvelocity = v.normalized() * 64 if v.length() < 160 else Vector2.ZERO\n\tmove_and_slide()\n";
+    fs::write(folder.path("game/janitor.gd"), script).unwrap();
+    edit(&folder, "game/q.tscn", "type=\"NavigationAgent2D\"", "type=\"Node\"");
+    let found = folder.json(0, "probe game --scale 32");
+    assert_measures(&found, 5.0, 2.0);
+    assert!(found["state"].is_null());
+}
+
+#[test]
+#[ignore = "needs Godot"]
 fn a_game_that_saves_prints_and_quits_is_played_through_and_changes_nothing() {
     let folder = with_game("games/night_shift");
     let mischief = "func busted():\n\

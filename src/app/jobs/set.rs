@@ -59,6 +59,7 @@ impl Jobs {
             || self.sneaking.is_working()
             || self.sharing.is_some()
             || self.opening.is_some()
+            || self.probing.as_ref().is_some_and(|probing| probing.job().is_some())
             || self.script.is_working()
             || self.level.is_working()
             || self.import.as_ref().is_some_and(Import::is_working)

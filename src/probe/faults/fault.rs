@@ -10,6 +10,8 @@ pub struct Evidence<'a> {
     pub tracks: &'a [Track],
     /// Whether the states come from a variable, and not from movement.
     pub has_variable: bool,
+    /// As [`Labelled`](crate::probe::state::Labelled) has them.
+    pub rivals: &'a [String],
     pub measures: Measures,
     /// With the values that they had in these trials.
     pub fields: &'a [Field],

@@ -3,7 +3,7 @@
 use super::fault::{Cure, Evidence, Fault};
 use crate::analysis::flicker::{Spell, Switches};
 use crate::probe::driver::Form;
-use crate::probe::state::{Track, velocity};
+use crate::probe::state::{Track, readings, velocity};
 use crate::support::words::number;
 use glam::Vec2;
 use std::sync::Arc;
@@ -28,13 +28,25 @@ fn turns(track: &Track) -> Vec<Arc<str>> {
     labels
 }
 
-pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
-    let mut spells: Vec<(usize, Spell)> = Vec::new();
-    for (position, track) in evidence.tracks.iter().enumerate() {
-        let labels = if evidence.has_variable { track.states.clone() } else { turns(track) };
+/// Each with its trial's position.
+fn spells_in(tracks: &[Track], labels: impl Fn(&Track) -> Vec<Arc<str>>) -> Vec<(usize, Spell)> {
+    let mut spells = Vec::new();
+    for (position, track) in tracks.iter().enumerate() {
         let mut switches = Switches::default();
-        track.sightings().zip(&labels).for_each(|(now, label)| switches.see(now, label));
+        track.sightings().zip(&labels(track)).for_each(|(now, label)| switches.see(now, label));
         spells.extend(switches.spells.into_iter().map(|spell| (position, spell)));
+    }
+    spells
+}
+
+pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
+    let tracks = evidence.tracks;
+    let mut spells = spells_in(tracks, |track| if evidence.has_variable { track.states.clone() } else { turns(track) });
+    // An enemy may be steady in whether it hunts, and flicker in how.
+    for rival in evidence.rivals {
+        if spells.is_empty() {
+            spells = spells_in(tracks, |track| readings(&track.ticks, rival).into_iter().map(Arc::from).collect());
+        }
     }
     let (track, mut worst) = spells.iter().max_by_key(|(_, spell)| spell.rank()).cloned()?;
     spells.iter().for_each(|(_, spell)| worst.widen_to(spell));
@@ -47,16 +59,21 @@ pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
     fields.sort_by(|one, other| (one.value - inner).abs().total_cmp(&(other.value - inner).abs()));
     let starts = fields.iter().rev().find(|field| is_like(field.value, outer));
     for field in fields.iter().filter(|field| is_like(field.value, inner)) {
-        let start = starts.filter(|other| other.name != field.name).map_or_else(
-            || format!("within about {}", number(outer.round())),
-            |other| format!("within {} ({})", other.name, number(other.value)),
-        );
-        let reason = format!(
-            "It starts {start} and gives up beyond {} ({}), so between the two both rules hold.",
-            field.name,
-            number(field.value)
-        );
-        fault.guesses.push(Cure::new(field, (starts.map_or(outer, |start| start.value) * MARGIN).ceil(), reason));
+        let (name, value) = (&field.name, number(field.value));
+        let start = starts.filter(|start| start.value > field.value);
+        let reason = match start {
+            Some(start) => format!(
+                "It starts within {} ({}) and gives up beyond {name} ({value}), so between the two both rules hold.",
+                start.name,
+                number(start.value)
+            ),
+            None => format!("It turns on {name} ({value}), which leaves no room between starting and stopping."),
+        };
+        let farther = (start.map_or(outer, |start| start.value) * MARGIN).ceil();
+        fault.guesses.push(Cure::new(field, farther, reason.clone()));
+        if start.is_none() {
+            fault.guesses.push(Cure::new(field, (10.0 * inner / MARGIN).floor() / 10.0, reason));
+        }
     }
     Some(fault)
 }

@@ -20,6 +20,7 @@ var _level: Node
 var _player: Node
 var _enemy: Node
 var _keeper: Keeper
+var _began: int
 
 
 func _initialize() -> void:
@@ -97,14 +98,18 @@ func _loosely(text: String) -> String:
 	return text.to_lower().replace("_", "").replace(" ", "").replace("-", "")
 
 
-func _survey(scene: PackedScene) -> void:
+## It looks for what seems to be an enemy, and failing that for anything that moves.
+func _survey(scene: PackedScene, takes_any: bool = false) -> void:
 	await _start(scene)
+	_began = Engine.get_physics_frames()
 	var cast: Cast = null
 	var wanted: Array = []
 	for tick: int in _ticks(WAIT_FOR_SPAWNS):
 		await _tick()
 		if tick % 10 == 0:
 			cast = _cast()
+			if takes_any:
+				cast.enemies.assign(cast.movers(_placed()))
 			wanted = _wanted(cast)
 			if cast.player and not wanted.is_empty():
 				break
@@ -113,6 +118,8 @@ func _survey(scene: PackedScene) -> void:
 		kinds[_kind(body)] = true
 	if cast.player == null:
 		_say("problem", "no_player")
+	elif kinds.is_empty() and not takes_any:
+		await _survey(scene, true)
 	elif wanted.is_empty() or kinds.size() > 1:
 		_say("problem", {"which_enemy": kinds.keys()})
 	else:
@@ -151,7 +158,7 @@ func _describe(cast: Cast, wanted: Array) -> void:
 		"heading": Ground.heading_of(_enemy),
 		"is_flat": _enemy is Node2D,
 		"fields": Variables.fields(_enemy).map(Variables.described),
-		"who": {"player": _address(_player), "enemy": _address(_enemy), "others": cast.enemies.map(_address), "height": 0.0, "wait": Engine.get_physics_frames()},
+		"who": {"player": _address(_player), "enemy": _address(_enemy), "others": cast.enemies.map(_address), "height": 0.0, "wait": Engine.get_physics_frames() - _began},
 	}
 	if not _enemy in cast.enemies:
 		cast.enemies.append(_enemy)

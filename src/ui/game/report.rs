@@ -24,14 +24,14 @@ pub fn show(ui: &mut Ui, probing: &Probing, rig: &Rig, study: &Study, state: &mu
         ui.colored_label(palette.warning, "These results are from before your last change.");
     }
     widgets::heading(ui, "Measured");
-    let variable = ("Its state is in", study.variable.clone().unwrap_or_else(|| "no variable".to_owned()));
+    let variable = ("State variable", study.variable.clone().unwrap_or_else(|| "none".to_owned()));
     for (name, value) in study.measures.rows().into_iter().chain([variable]) {
         ui.horizontal(|ui| {
             widgets::column(ui, 104.0, name);
             ui.add(Label::new(RichText::new(value).color(palette.strong)).truncate());
         });
     }
-    let copy = widgets::note(ui, format!("Chaselab's copy: {}", study.agreement.describe()));
+    let copy = widgets::note(ui, format!("Chaselab's own copy of its rules: {}", study.agreement.describe()));
     if let Some(parting) = study.agreement.describe_parting() {
         copy.on_hover_text(parting);
     }

@@ -66,8 +66,12 @@ fn row(ui: &mut Ui, field: &Field, changed: Option<f32>, dragged: &mut Dragged, 
             }
             Form::Number | Form::Whole => {
                 let span = if field.value == 0.0 { 10.0 } else { 3.0 * field.value };
-                let step =
-                    if field.form == Form::Whole { 1.0 } else { 10.0_f32.powf(span.abs().log10().floor() - 2.0) };
+                let step = match span.abs() {
+                    _ if field.form == Form::Whole => 1.0,
+                    100.0.. => 1.0,
+                    10.0.. => 0.1,
+                    _ => 0.01,
+                };
                 ui.spacing_mut().slider_width = (ui.available_width() - 104.0).max(40.0);
                 let (mut slid, range) = (value, span.min(0.0)..=span.max(0.0));
                 let slider = Slider::new(&mut slid, range.clone()).clamping(SliderClamping::Never).show_value(false);

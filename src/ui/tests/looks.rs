@@ -2,7 +2,9 @@
 
 use super::Window;
 use crate::app::command::Command;
+use crate::app::jobs::probing::ProbeCommand;
 use crate::picture::watch::WatchMap;
+use crate::probe::Request;
 use crate::tests::fixture;
 use crate::ui::commands::WindowCommand;
 use crate::ui::shortcuts::Shortcut;
@@ -226,4 +228,36 @@ fn a_panel_grows_with_the_window_until_its_divider_is_dragged() {
     window.settle();
     assert_eq!(stage(&window).left(), dragged);
     assert_eq!(Vec::from_iter(window.app().session.settings.sizes.keys()), ["cast", "height", "width"]);
+}
+
+fn probing_bats(godot: &str) -> Window {
+    let mut window = Window::on("yard");
+    window.app().session.open(&fixture("games/crypt_bats")).unwrap();
+    window.settle();
+    assert!(window.shows("Probe bat in Godot") && window.app().session.jobs.probing.is_none());
+    let request = Request { project: fixture("games/crypt_bats"), godot: Some(godot.into()), ..Request::default() };
+    window.app().carry_out(ProbeCommand::Start(request).into());
+    window.settle();
+    window
+}
+
+#[test]
+fn with_no_godot_the_game_view_says_where_to_get_it() {
+    let mut window = probing_bats("nowhere/godot");
+    assert!(window.shows("godotengine.org/download"));
+    assert_eq!(window.blemishes(), [""; 0]);
+    window.click("Close");
+    assert_eq!(window.app().view, View::Tune);
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_real_games_flicker_is_explained_and_cured_in_the_game_view() {
+    let mut window = probing_bats("godot");
+    assert!(window.shows("both rules hold") && window.shows("StateMachine.current_state"));
+    assert_eq!(window.blemishes(), [""; 0]);
+    window.click("Use this cure");
+    assert!(window.shows("None showed") && window.shows("Swoop.lose_range = 280"));
+    window.click("Back to the game's own");
+    assert!(window.shows("both rules hold"));
 }

@@ -34,6 +34,19 @@ func mask() -> int:
 	return layers if layers else 0xFFFFFFFF
 
 
+## Whatever else a script moves, for when nothing looks like an enemy.
+func movers(nodes: Array) -> Array:
+	var found: Array = []
+	var moves := RegEx.create_from_string(MOVES)
+	for node: Node in nodes:
+		var is_part: bool = found.any(func(other: Node) -> bool: return other.is_ancestor_of(node))
+		if is_part or node == player or player and (node.is_ancestor_of(player) or player.is_ancestor_of(node)):
+			continue
+		if _does(node, MOVES) if _is_body(node) else moves.search(_source(node.get_script())) != null:
+			found.append(node)
+	return found
+
+
 func _find_player(nodes: Array, placed: Array) -> Node:
 	for node: Node in placed:
 		if node.is_in_group(&"player") or node.is_in_group(&"Player") or node.name.to_lower() == "player":
