@@ -70,6 +70,8 @@ pub enum Cause {
     /// A chase that an event began is ended at once.
     Dropped,
     BetweenShots,
+    /// Seen in a log or a real game, whose rules are not known.
+    Observed,
     YoYo,
     OwnMove,
     SlowCycle,
@@ -125,6 +127,7 @@ impl Cause {
             Self::Twitch => (Kind::Flicker, "twitch", "Twitching at one range"),
             Self::Dropped => (Kind::Flicker, "dropped_chase", "Drops the chase at once"),
             Self::BetweenShots => (Kind::Flicker, "between_attacks", "A chase between attacks"),
+            Self::Observed => (Kind::Flicker, "observed", "Flicker"),
             Self::YoYo => (Kind::Loop, "leash", "Yo-yo at the leash"),
             Self::OwnMove => (Kind::Loop, "own_move", "Breaks its own chase"),
             Self::SlowCycle => (Kind::Loop, "slow_cycle", "Slow loop"),
@@ -194,7 +197,7 @@ impl Cause {
     }
 
     pub fn may_have_cure(self) -> bool {
-        self.is_cycle()
+        self.is_cycle() && self != Self::Observed
             || self.is_stall()
             || matches!(self, Self::NoMargin | Self::StaleTimer | Self::Circling | Self::Skipped | Self::NeverLands)
     }

@@ -90,9 +90,9 @@ impl Spell {
 
     /// It is an error if it goes on while the player stands still.
     pub fn finding(&self) -> Finding {
-        let (cause, severity, player) = match self.unprovoked > 0 {
-            true => (Cause::BothHold, Severity::Error, "even when the player stands still"),
-            false => (Cause::Chatter, Severity::Warning, "as the player moves"),
+        let (severity, player) = match self.unprovoked > 0 {
+            true => (Severity::Error, "even when the player stands still"),
+            false => (Severity::Warning, "as the player moves"),
         };
         let (nearest, farthest) = (tenths(self.nearest), tenths(self.farthest));
         let message = format!(
@@ -102,7 +102,7 @@ impl Spell {
             tenths((self.last.time - self.first.time) as f32),
             if nearest == farthest { nearest } else { format!("from {nearest} to {farthest}") },
         );
-        Finding::new(cause, severity, message).seen(self.first)
+        Finding::new(Cause::Observed, severity, message).seen(self.first)
     }
 }
 

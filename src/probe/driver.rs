@@ -133,7 +133,7 @@ fn hangs(ending: &Ending) -> Error {
 }
 
 impl Brief {
-    /// A line that a crash cut short is left out.
+    /// Signs of life are left out, and so is a line that a crash cut short.
     fn send(&self, sandbox: &Sandbox, more: [(&str, Value); 3], job: &Job) -> Result<(Vec<Line>, Ending)> {
         let mut plan = json!(self);
         for (key, value) in more {
@@ -162,14 +162,14 @@ impl Brief {
                 "Name the scene that brings the level and the player together, or put the player in the group \"player\"",
             ),
             Some(Line::Problem(Problem::WhichEnemy(kinds))) if kinds.is_empty() => {
-                (format!("Nothing in {scene} looks like an enemy{said}"), "Give the name of its node with --enemy")
+                (format!("Nothing in {scene} looks like an enemy{said}"), "Give its node's name (--enemy)")
             }
             Some(Line::Problem(Problem::WhichEnemy(kinds))) if self.enemy_name.is_empty() => {
-                (format!("The enemies in {scene} are {}", listed(kinds)), "Choose one with --enemy")
+                (format!("The enemies in {scene} are {}", listed(kinds)), "Name one (--enemy)")
             }
             Some(Line::Problem(Problem::WhichEnemy(kinds))) => (
                 format!("No \"{}\" appeared in {scene}, which has {}", self.enemy_name, listed(kinds)),
-                "Choose one of those with --enemy",
+                "Name one of those (--enemy)",
             ),
             _ => (
                 format!("The game ended as soon as it had begun{said}"),

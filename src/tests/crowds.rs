@@ -71,7 +71,7 @@ fn two_jam_in_a_passage_for_one_and_the_finding_names_the_other() {
         );
         for finding in findings {
             let other = if finding.chaser == Some(id(0)) { "chaser2" } else { "chaser1" };
-            assert!(finding.message.contains(other) && (8.0..12.0).contains(&finding.at.unwrap().x), "{finding:?}");
+            assert!(finding.message().contains(other) && (8.0..12.0).contains(&finding.at.unwrap().x), "{finding:?}");
         }
     }
 }

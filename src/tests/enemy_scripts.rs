@@ -32,7 +32,7 @@ fn watchman() -> String {
 fn a_script_keeps_its_flicker_and_the_finding_names_its_lines() {
     let Imported { preset, lines, questions, .. } = read("Watchman.cs", watchman()).unwrap();
     let findings = check::preset(&preset, &Job::default()).unwrap().findings;
-    let flicker = &findings.iter().find(|finding| finding.is_cycle_error()).unwrap().message;
+    let flicker = &findings.iter().find(|finding| finding.is_cycle_error()).unwrap().message();
     assert!(flicker.contains("line 24") && flicker.contains("line 26"), "{flicker}");
     assert_eq!((lines[&(0, 23)].0, lines[&(0, 31)].0, questions.len()), (Use::Used, Use::Ignored, 0));
 
@@ -96,7 +96,7 @@ fn each_sample_script_decides_as_its_trace_did_and_keeps_its_fault() {
             let found = check::stage(&run(yard), &Job::default()).unwrap().findings;
             let is_it = |finding: &Finding| match fault {
                 "never_resumes" => finding.cause == Cause::NeverResumes,
-                "no_margin" => finding.message.contains("no margin"),
+                "no_margin" => finding.message().contains("no margin"),
                 _ => finding.is_cycle_error(),
             };
             assert!(found.iter().any(is_it), "{case}");

@@ -22,7 +22,7 @@ macro_rules! faults {
             let name = concat!("faults/", stringify!($name));
             let found = findings(name);
             let own = found.iter().find(|finding| finding.cause == Cause::$cause).unwrap_or_else(|| panic!("{found:#?}"));
-            assert!(own.message.contains($words), "{}", own.message);
+            assert!(own.message().contains($words), "{}", own.message());
             assert_eq!(bundled::STAGES.text(&format!("{name}_fixed")).is_some(), $twin);
             if $twin {
                 // Ground beyond a leash is safe however sound the rules are.
@@ -127,7 +127,7 @@ fn a_ring_of_three_states_a_blip_and_a_chase_with_no_exit_are_found() {
     assert!(causes(&ring).contains(&Cause::BothHold));
     let mut blip = crate::rules::bundled::preset("faults/guard_mended").unwrap();
     blip.set("stop_distance", 6.0).unwrap();
-    assert!(check::preset(&blip, &Job::default()).unwrap().findings[0].message.contains("straight back every 3"));
+    assert!(check::preset(&blip, &Job::default()).unwrap().findings[0].message().contains("straight back every 3"));
     let endless = machine(
         r#"(name: "idle", leave_before: [(to: "chase", when: "gap < 9")]), (name: "chase", act: [(then: [GoTo(Player)])])"#,
     );
@@ -143,7 +143,7 @@ fn a_chaser_that_cannot_be_shaken_off_is_told_what_holds_its_exit_shut() {
     run.play(run.start(), &mut watch);
     assert!(
         watch.findings[0].cause == Cause::Unshakeable
-            && watch.findings[0].message.contains("within the stop distance of 15 m"),
+            && watch.findings[0].message().contains("within the stop distance of 15 m"),
         "{:?}",
         watch.findings
     );
@@ -293,7 +293,7 @@ fn a_last_seen_point_that_nothing_sets_is_found() {
 fn a_cycle_through_a_search_is_told_by_its_states_and_cured_where_the_search_ends() {
     let preset = guard_that_looks_about();
     let faulty = FaultyPreset { preset: &preset, scene: None, also: None };
-    assert!(faulty.cures(&Job::default()).unwrap().0[0].message.contains("from patrol to chase to search and back"));
+    assert!(faulty.cures(&Job::default()).unwrap().0[0].message().contains("from patrol to chase to search and back"));
     let cure = faulty
         .cures(&Job::default())
         .unwrap()

@@ -258,9 +258,9 @@ fn ladder(overlap: bool) -> Preset {
 fn a_flicker_in_a_thin_band_of_a_large_machine_is_found_and_its_twin_is_proved() {
     let found = report(&ladder(true)).findings.remove(0);
     assert!(
-        ["20.7 to 21 m", "90 to 92°", "32.5 to 33 m"].iter().all(|band| found.message.contains(band)),
+        ["20.7 to 21 m", "90 to 92°", "32.5 to 33 m"].iter().all(|band| found.message().contains(band)),
         "{}",
-        found.message
+        found.message()
     );
     assert_eq!(verdict(&ladder(false)), Verdict::Proved);
 
@@ -320,7 +320,7 @@ fn meters_numbers_waits_and_intervals_are_covered_and_what_is_not_is_said() {
             Verdict::of(&report.findings, &report.open),
             wanted,
             "{rules:?}: {:?} {:?}",
-            report.findings.first().map(|own| &own.message),
+            report.findings.first().map(|own| own.message()),
             report.open
         );
     }

@@ -265,7 +265,7 @@ fn safe_spots_are_found_past_a_fence_a_leash_and_a_guns_range_and_nowhere_in_the
         (name: "after", steps: [GoTo(Player)], leave_before: [(to: "home", when: "player_home_distance > 8")])]"#;
     add_written(&mut leashed, states, (19.0, 0.0));
     let finding = &found(leashed)[0];
-    assert!(finding.message.contains("beyond the 8 m") && finding.places.iter().all(|at| (at.x - 20.0).abs() > 8.0));
+    assert!(finding.message().contains("beyond the 8 m") && finding.places.iter().all(|at| (at.x - 20.0).abs() > 8.0));
 }
 
 #[test]

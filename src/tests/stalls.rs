@@ -18,7 +18,7 @@ fn yard(fields: &str, has_route: bool) -> Run {
 /// Those about the rules. The ground beyond a leash is safe in a sound twin too.
 fn findings(run: &Run) -> Vec<Finding> {
     let mut findings = check::stage(run, &Job::default()).unwrap().findings;
-    findings.retain(|own| own.cause != Cause::OutOfReach || !own.message.contains("will go from home"));
+    findings.retain(|own| own.cause != Cause::OutOfReach || !own.message().contains("will go from home"));
     findings
 }
 
@@ -28,12 +28,12 @@ fn tell_apart(text: &str, [faulty, sound]: [&str; 2], has_route: bool, cause: Ca
     let run = yard(&text.replace("{}", faulty), has_route);
     let found = findings(&run);
     assert!(
-        found.len() == 1 && found[0].cause == cause && found[0].message.contains(words),
+        found.len() == 1 && found[0].cause == cause && found[0].message().contains(words),
         "{:#?}",
-        found.iter().map(|own| (own.cause, &own.message)).collect::<Vec<_>>()
+        found.iter().map(|own| (own.cause, own.message())).collect::<Vec<_>>()
     );
     let twin = findings(&yard(&text.replace("{}", sound), has_route));
-    assert!(twin.is_empty(), "{:#?}", twin.iter().map(|own| &own.message).collect::<Vec<_>>());
+    assert!(twin.is_empty(), "{:#?}", twin.iter().map(|own| own.message()).collect::<Vec<_>>());
     if cause.may_have_cure() {
         let preset = run.setup.stage.tuned_preset(id(0));
         let (_, cures) = FaultyPreset { preset: &preset, scene: Some((&run, id(0))), also: Some(cause) }

@@ -158,7 +158,7 @@ fn a_sum_that_goes_wrong_is_a_finding_and_the_chaser_goes_on() {
             format!(r#"numbers: [(name: "amount", unit: Scale)], on_tick: [Let("amount", {formula:?}), GoTo(Player)]"#);
         let timeline = whole(run(alone(&fields, 6.0)));
         let finding = timeline.observer.findings.iter().find(|finding| finding.cause == Cause::BadSum).unwrap();
-        assert!(finding.message.contains(words) && finding.message.contains(formula), "{}", finding.message);
+        assert!(finding.message().contains(words) && finding.message().contains(formula), "{}", finding.message());
         assert!(timeline.head().chasers[0].player_distance < 1.0 && first_number(timeline.head()).is_finite());
         assert_eq!(
             try_in_the_open(&written(&fields).unwrap(), &Default::default()).unwrap().findings[0].cause,
@@ -216,7 +216,7 @@ fn recipes_go_on_any_chaser_that_has_room_and_bring_no_error() {
             .findings
             .into_iter()
             .filter(|finding| finding.severity == Severity::Error)
-            .map(|finding| finding.message.to_string())
+            .map(|finding| finding.message().to_string())
             .collect::<Vec<_>>()
     };
     let add = |preset: &Preset, recipe: Recipe| {

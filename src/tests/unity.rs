@@ -180,7 +180,7 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
 
 fn on_stage(name: &str, preset: &Preset, seconds: f32) -> Run {
     let mut stage = with(
-        if !Machine::compile(&preset).unwrap().is_briefed { stage(name).with_only(id(0)) } else { stage(name) },
+        if !Machine::compile(preset).unwrap().is_briefed { stage(name).with_only(id(0)) } else { stage(name) },
         &[
             ("round.catch", 0.0),
             ("round.seconds", seconds),
@@ -203,7 +203,7 @@ fn every_bundled_preset_decides_in_csharp_as_it_does_here() {
     let folder = compiled(&presets, true);
     for preset in &presets {
         let switches: usize =
-            if !Machine::compile(&preset).unwrap().is_briefed { ["garden", "meadow"] } else { ["depot", "crypt"] }
+            if !Machine::compile(preset).unwrap().is_briefed { ["garden", "meadow"] } else { ["depot", "crypt"] }
                 .into_iter()
                 .map(|name| compare(&folder, &on_stage(name, preset, 50.0)))
                 .sum();

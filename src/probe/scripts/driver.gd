@@ -75,6 +75,9 @@ func _start(scene: PackedScene) -> void:
 func _tick() -> void:
 	paused = false
 	Engine.time_scale = 1.0
+	# Chaselab takes a long silence for a hang.
+	if Engine.get_physics_frames() % 60 == 0:
+		_say("alive", null)
 	await physics_frame
 
 

@@ -74,6 +74,8 @@ fn levels(ui: &mut Ui, listing: &Listing, opening: Option<&Path>, commands: &mut
 fn enemies(ui: &mut Ui, listing: &Listing, opening: Option<&Path>, commands: &mut Commands) {
     if listing.enemies.is_empty() {
         widgets::note(ui, "None was found. Review a level to say who is who, or open the enemy's script.");
+        let levels: Vec<String> = listing.levels.iter().map(|level| level.name.clone()).collect();
+        probe_button(ui, listing, None, &levels, commands);
     }
     for enemy in listing.enemies.iter().take(MOST_ROWS) {
         let about = if enemy.levels.is_empty() {
@@ -91,18 +93,20 @@ fn enemies(ui: &mut Ui, listing: &Listing, opening: Option<&Path>, commands: &mu
             let button = button.on_hover_text("Give its rules to the selected chaser of the open stage");
             commands
                 .send_if(button.clicked(), Intent::OpenEnemy(enemy.file.clone(), enemy.address().map(str::to_owned)));
-            if listing.engine == Engine::Godot.name() && !enemy.levels.is_empty() {
-                probe_button(ui, listing, &enemy.name, &enemy.levels, commands);
-            }
+            probe_button(ui, listing, Some(&enemy.name), &enemy.levels, commands);
         });
     }
 }
 
-fn probe_button(ui: &mut Ui, listing: &Listing, enemy: &str, levels: &[String], commands: &mut Commands) {
+/// With no enemy named, the probe looks for one in the running game.
+fn probe_button(ui: &mut Ui, listing: &Listing, enemy: Option<&str>, levels: &[String], commands: &mut Commands) {
     const LABEL: &str = "Probe in Godot";
+    if listing.engine != Engine::Godot.name() || levels.is_empty() {
+        return;
+    }
     let mut start = |level: &String| {
         let scene = listing.levels.iter().find(|known| known.name == *level).map(|known| known.file.clone());
-        let (project, enemy) = (listing.root.clone(), Some(enemy.to_owned()));
+        let (project, enemy) = (listing.root.clone(), enemy.map(str::to_owned));
         commands.send(ProbeCommand::Start(Request { project, scene, enemy, ..Request::default() }));
     };
     let button = if let [level] = levels {
@@ -117,7 +121,7 @@ fn probe_button(ui: &mut Ui, listing: &Listing, enemy: &str, levels: &[String], 
         })
     };
     let tip = "Play the real game, measure this enemy and look for its faults. This runs the game's code, on a copy";
-    button.accessible_name(format!("Probe {enemy} in Godot")).on_hover_text(tip);
+    button.accessible_name(format!("Probe {} in Godot", enemy.unwrap_or("the game"))).on_hover_text(tip);
 }
 
 fn row(ui: &mut Ui, listing: &Listing, name: &str, about: &str, file: &Path, actions: impl FnOnce(&mut Ui)) {

@@ -29,8 +29,8 @@ pub struct State {
     steps: isize,
     canvas: Canvas,
     pub(super) dragged: Dragged,
-    /// Godot's path, as it is being typed.
-    pub(super) godot: Option<String>,
+    /// Godot's path and the enemy's name, as they are being typed.
+    pub(super) typed: Option<[String; 2]>,
 }
 
 impl State {

@@ -63,19 +63,26 @@ fn waiting(ui: &mut Ui, probing: &Probing, state: &mut State, commands: &mut Com
         widgets::note(ui, "Godot plays a copy of your project, with no window. Your files and saves stay as they are.");
         progress(ui, probing, commands);
         if probing.job().is_some() {
+            state.typed = None;
             return;
         }
-        let named = probing.request.godot.as_ref().map(|path| path.display().to_string());
-        let godot = state.godot.get_or_insert(named.unwrap_or_default());
-        ui.horizontal(|ui| {
-            ui.label("Godot is at");
-            let field = TextEdit::singleline(godot).hint_text("the path of Godot 4's program");
-            ui.add(field.desired_width(f32::INFINITY)).accessible_name("Godot's path");
-        });
+        let Request { godot, enemy, .. } = &probing.request;
+        let asked =
+            || [godot.as_ref().map(|path| path.display().to_string()), enemy.clone()].map(Option::unwrap_or_default);
+        let typed = state.typed.get_or_insert_with(asked);
+        let labels = [("Godot", "the path of Godot 4's program"), ("Enemy", "the name of its node or scene")];
+        for (text, (label, hint)) in typed.iter_mut().zip(labels) {
+            ui.horizontal(|ui| {
+                widgets::column(ui, 50.0, label);
+                ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY)).accessible_name(label);
+            });
+        }
         ui.horizontal(|ui| {
             if widgets::primary(ui, "Try again").clicked() {
-                let godot = Some(godot.trim().trim_matches('"')).filter(|path| !path.is_empty()).map(Into::into);
-                commands.send(ProbeCommand::Start(Request { godot, ..probing.request.clone() }));
+                let answer =
+                    |text: &String| Some(text.trim().trim_matches('"').to_owned()).filter(|text| !text.is_empty());
+                let (godot, enemy) = (answer(&typed[0]).map(Into::into), answer(&typed[1]));
+                commands.send(ProbeCommand::Start(Request { godot, enemy, ..probing.request.clone() }));
             }
             commands.send_if(ui.button("Close").clicked(), ProbeCommand::Close);
         });
