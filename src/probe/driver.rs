@@ -153,10 +153,9 @@ impl Brief {
         let (scene, said) = (&self.scene, ending.complaint());
         let (cause, cure) = match lines.pop() {
             Some(Line::Survey(survey)) => return Ok((survey, said)),
-            Some(Line::Problem(Problem::Unloadable)) => (
-                format!("Godot cannot load {scene}{said}"),
-                "Install any plug-in that it needs. For a game in C#, build it first, and use Godot's .NET edition",
-            ),
+            Some(Line::Problem(Problem::Unloadable)) => {
+                (format!("Godot cannot load {scene}{said}"), "Install any plug-in that it needs")
+            }
             Some(Line::Problem(Problem::NoPlayer)) => (
                 format!("No player appeared in {scene}{said}"),
                 "Name the scene that brings the level and the player together, or put the player in the group \"player\"",

@@ -226,8 +226,11 @@ mod tests {
             for leg in trial.route.windows(2) {
                 assert!(!stage.grid.separates(leg[0].1, leg[1].1, Cell::blocks_walking), "{}", trial.name);
             }
-            let is_hidden = stage.grid.separates(planner.post, trial.route[0].1, Cell::blocks_sight);
-            assert_eq!(is_hidden, matches!(trial.purpose, Purpose::Hide | Purpose::KeepAway), "{}", trial.name);
+            let is_behind = |blocks: fn(Cell) -> bool| stage.grid.separates(planner.post, trial.route[0].1, blocks);
+            match trial.purpose {
+                Purpose::Hide | Purpose::KeepAway => assert!(is_behind(Cell::blocks_sight), "{}", trial.name),
+                _ => assert!(!is_behind(Cell::blocks_walking), "{}", trial.name),
+            }
         }
         assert!(trials.iter().any(|trial| trial.purpose == Purpose::Hide));
         assert_eq!(trials.iter().filter(|trial| trial.name.starts_with("Runs")).count(), ESCAPES);

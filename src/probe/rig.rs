@@ -127,7 +127,12 @@ impl Rig {
         job.begin_part("Godot is importing a copy of the project", 1, 8);
         let sandbox = Sandbox::new(&index.root, request.godot(), &driver::scripts(), job)?;
         job.begin_part("Finding the player and the enemy", 2, 8);
-        let (survey, complaint) = brief.survey(&sandbox, job)?;
+        let (survey, complaint) = brief.survey(&sandbox, job).map_err(|error| {
+            let has_csharp = game.scripts().any(|script| files::extension(index.path(script)) == "cs");
+            let cure = "The game has C# scripts, which run only in Godot's .NET edition, once they are built. If they \
+                        are, name the level and the enemy";
+            if has_csharp && !job.is_cancelled() { error.cure(cure) } else { error }
+        })?;
         let level = load::stage_from_text(Path::new("the running level.ron"), &survey.stage)?.stage;
         let planner = Planner::new(&level.grid, survey.post, survey.heading);
         let copy = imported.and_then(|imported| copy_of(imported, &survey));

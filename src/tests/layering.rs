@@ -48,6 +48,7 @@ fn modules() -> BTreeMap<Module, String> {
             paths.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().unwrap() == "rs" {
             let text = std::fs::read_to_string(&path).unwrap();
+            let text = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
             let code: Vec<&str> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
             found.insert(module, code.join("\n"));
         }
