@@ -141,9 +141,8 @@ impl Sandbox {
         #[cfg(windows)]
         command.wrap(process_wrap::std::JobObject);
         command.spawn().map(Running).map_err(|cause| {
-            Error::new(format!("Godot could not be started as \"{}\": {cause}", self.godot.display())).cure(
-                "Get Godot 4 from godotengine.org/download, and say where it is with --godot or the GODOT variable",
-            )
+            Error::new(format!("Godot could not be started as \"{}\": {cause}", self.godot.display()))
+                .cure("Get Godot 4 from godotengine.org/download, and say where it is (--godot)")
         })
     }
 

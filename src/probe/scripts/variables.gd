@@ -145,10 +145,12 @@ func _note(now: Dictionary, key: String, value: Variant, members: Dictionary) ->
 		TYPE_CALLABLE:
 			now["w" + key] = String(value.get_method())
 		TYPE_NIL, TYPE_OBJECT:
-			now["w" + key] = _title(value) if is_instance_valid(value) else "no " + key
+			now["w" + key] = _title(key, value) if is_instance_valid(value) else "no " + key
 
 
-func _title(object: Object) -> String:
+func _title(key: String, object: Object) -> String:
+	if object is CollisionObject2D or object is CollisionObject3D:
+		return "%s is %s" % [key, object.name]
 	if object is Node:
 		return object.name
 	return object.get_script().resource_path.get_file().get_basename() if object.get_script() else object.get_class()

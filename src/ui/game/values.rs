@@ -85,7 +85,11 @@ fn row(ui: &mut Ui, field: &Field, changed: Option<f32>, dragged: &mut Dragged, 
                 ui.add_sized([68.0, 22.0], drag).accessible_name(format!("{name}'s value"));
             }
         }
-        if changed.is_some() && widgets::icon_button(ui, Icon::Restart, "Back to the game's own", false).clicked() {
+        // A mask's switches take the whole row.
+        if changed.is_some()
+            && field.form != Form::Mask
+            && widgets::icon_button(ui, Icon::Restart, "Back to the game's own", false).clicked()
+        {
             commands.send(ProbeCommand::Set(field.name.clone(), None));
         }
     });
