@@ -116,6 +116,11 @@ fn read_enemy(arguments: &arguments::Import, out: &Path) -> Result<Status> {
         .iter()
         .map(|own| json!({ "question": own.text, "default": own.default, "set_with": answer(&own.subject) }));
     let places = preset.source.as_ref().map(|source| &source.places);
-    let json = json!({ "places": places, "lines": lines.collect::<Vec<_>>(), "questions": questions.collect::<Vec<_>>(), "written": out.display().to_string() });
+    let json = json!({
+        "places": places,
+        "lines": lines.collect::<Vec<_>>(),
+        "questions": questions.collect::<Vec<_>>(),
+        "written": out.display().to_string(),
+    });
     output::print(arguments.output.json, json, text).map(|()| Status::Good)
 }

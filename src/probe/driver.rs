@@ -104,6 +104,25 @@ enum Problem {
     WhichEnemy(Vec<String>),
 }
 
+/// What a logged variable holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Words,
+    Flag,
+    Animation,
+    Timer,
+}
+
+/// A key of [`Tick::changes`] in its two parts. `scripts/variables.gd` puts a letter for the first before the name.
+pub fn variable_of(key: &str) -> (Holds, &str) {
+    match key.split_at_checked(1).unwrap_or_default() {
+        ("f", name) => (Holds::Flag, name),
+        ("a", name) => (Holds::Animation, name),
+        ("t", name) => (Holds::Timer, name),
+        (_, name) => (Holds::Words, name),
+    }
+}
+
 impl Field {
     pub fn bare_name(&self) -> &str {
         self.name.rsplit('.').next().unwrap_or_default()

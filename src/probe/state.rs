@@ -3,7 +3,7 @@
 //! Movement says, on many ticks, that the enemy is closing on the player or that it is not. Each variable is tried as a
 //! classifier of that, and the one with the best F1 score is taken. If none does well, movement itself is the state.
 
-use super::driver::{Played, Tick};
+use super::driver::{Holds, Played, Tick, variable_of};
 use super::plan::{Purpose, Trial};
 use crate::analysis::measures::{Chases, Footsteps, Sighting};
 use glam::Vec2;
@@ -133,12 +133,12 @@ fn score<'a>(all: &'a [Played], evidence: &[Vec<Option<bool>>], variable: &str) 
         }
     }
     // Of those that do equally well, words say the most. An animation follows movement, whatever the reason for it.
-    let weight = match variable.chars().next() {
+    let weight = match variable_of(variable).0 {
         _ if counts.len() > MOST_STATES || counts.len() == chasing.len() => 0.0,
-        Some('w') => 1.0,
-        Some('f') => 0.985,
-        Some('a') => 0.8,
-        _ => 0.0,
+        Holds::Words => 1.0,
+        Holds::Flag => 0.985,
+        Holds::Animation => 0.8,
+        Holds::Timer => 0.0,
     };
     // One that is set when a chase begins, and never cleared, may only be something that the chase needs.
     let ends = |pair: &[&str]| chasing.contains(pair[0]) && !chasing.contains(pair[1]);
@@ -177,7 +177,7 @@ pub fn label(all: &[Played]) -> Labelled {
     let (mut best, mut best_score, mut rivals) = (None, LEAST_SCORE, Vec::new());
     for variable in changed {
         let (score, chasing) = score(all, &evidence, variable);
-        rivals.extend((score > LEAST_RIVAL_SCORE && !variable.starts_with('f')).then(|| variable.clone()));
+        rivals.extend((score > LEAST_RIVAL_SCORE && variable_of(variable).0 != Holds::Flag).then(|| variable.clone()));
         if score > best_score {
             (best, best_score) = (Some((variable, chasing)), score);
         }
@@ -197,7 +197,7 @@ pub fn label(all: &[Played]) -> Labelled {
             states: values.into_iter().map(Arc::from).collect(),
         });
     }
-    Labelled { variable: Some(variable[1..].to_owned()), rivals, tracks }
+    Labelled { variable: Some(variable_of(variable).1.to_owned()), rivals, tracks }
 }
 
 impl Track {

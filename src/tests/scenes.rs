@@ -285,7 +285,8 @@ fn a_glb_collides_where_a_nodes_name_or_its_import_file_says_so() {
 
 #[test]
 fn what_cannot_be_read_is_named_with_its_cure() {
-    let generator = b"[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://dig.gd\" id=\"1\"]\n[node name=\"Maze\" type=\"Node3D\"]\nscript = ExtResource(\"1\")";
+    let generator = b"[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://dig.gd\" id=\"1\"]\n\
+        [node name=\"Maze\" type=\"Node3D\"]\nscript = ExtResource(\"1\")";
     let cases: [(&str, &[u8], &str); 4] = [
         (
             "wing.scn",

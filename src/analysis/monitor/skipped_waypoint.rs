@@ -59,7 +59,8 @@ fn skipped(world: &World, index: ChaserId, waypoint: usize, remaining: f32) -> O
     let point = *world.setup.stage.route_of(index).get(waypoint)?;
     let away = chaser.position().distance(point);
     let message = format!(
-        "It skipped waypoint {} from {} m away. Its new path had not arrived, so remaining was stale and still read {} m. Wait for \"not {}\" before trusting it.",
+        "It skipped waypoint {} from {} m away. Its new path had not arrived, so remaining was stale and still \
+         read {} m. Wait for \"not {}\" before trusting it.",
         waypoint + 1,
         rounded(away, 1),
         number(remaining),

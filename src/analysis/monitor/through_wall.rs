@@ -24,7 +24,8 @@ pub(super) fn find(world: &World, index: ChaserId, edge: EdgeId) -> Option<Findi
     reasons.iter().find(|leaf| leaf.reads(Shape::Ray))?;
     let at = chaser.position() + direction * (hit.distance + 0.01);
     let message = format!(
-        "It switched to {} on seeing the player through a wall at ({}, {}) that blocks walking only. If that wall should hide the player, make it block sight too.",
+        "It switched to {} on seeing the player through a wall at ({}, {}) that blocks walking only. If that \
+         wall should hide the player, make it block sight too.",
         spaced(machine.state_name(machine.edges[edge].to)),
         rounded(at.x, 1),
         rounded(at.y, 1),

@@ -2,7 +2,7 @@
 
 use super::fault::{Evidence, Fault};
 use crate::analysis::{Cause, Finding, Severity};
-use crate::probe::driver::Tick;
+use crate::probe::driver::{Holds, Tick, variable_of};
 use crate::probe::measures::gave_up;
 use crate::probe::state::readings;
 use crate::support::words::tenths;
@@ -25,13 +25,13 @@ pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
         let (first, seconds) = track.chases(end, is_lost).longest_lost;
         let story =
             format!("It was still chasing after {} s with the player hidden or out of range.", tenths(seconds as f32));
-        for timer in ticks[0].changes.keys().filter(|name| name.starts_with('t')) {
+        for timer in ticks[0].changes.keys().filter(|key| variable_of(key).0 == Holds::Timer) {
             let phases = readings(ticks, timer);
             if track.chases(end, |at| is_lost(at) && phases.get(at) == Some(&"started")).longest_lost.1 > HELD {
                 let message = format!(
                     "{story} Its timer {} is started again on every tick of that, so it never runs out. Start it only \
                      when it is stopped.",
-                    &timer[1..]
+                    variable_of(timer).1
                 );
                 return Some(Fault::new(Finding::new(Cause::Renewed, Severity::Error, message).seen(first), position));
             }
