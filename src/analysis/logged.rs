@@ -1,8 +1,8 @@
 //! Judges a trace by the states that it holds, and holds the stage's presets to its movement.
 
 use super::cause::Kind;
+use super::faults::flicker::Switches;
 use super::finding::Finding;
-use super::flicker::Switches;
 use super::measures::{Footsteps, Sighting};
 use crate::run::Run;
 use crate::run::agreement::Agreement;

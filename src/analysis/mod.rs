@@ -1,13 +1,12 @@
 //! What can be said about a machine or a run: explanations, findings, cures, overlay shapes, sneaking, batches and tuning.
 
-mod bad_sum;
 pub mod balance;
 mod cause;
 pub mod check;
 pub mod explain;
+pub mod faults;
 mod finding;
 pub mod fix;
-pub mod flicker;
 pub mod logged;
 pub mod measures;
 pub mod monitor;

@@ -314,7 +314,7 @@ impl Preset {
     }
 
     /// `None` for a switch that is a step, and so has no place among the transitions.
-    pub(super) fn transition_mut(&mut self, place: impl Into<Option<SwitchPlace>>) -> Option<&mut Transition> {
+    pub fn transition_mut(&mut self, place: impl Into<Option<SwitchPlace>>) -> Option<&mut Transition> {
         let place = place.into()?;
         self.states.get_mut(place.state)?.transitions_mut(place.phase).get_mut(place.position)
     }
@@ -335,7 +335,7 @@ impl Preset {
     }
 
     /// Adds a parameter under a free name, and returns that name.
-    pub(super) fn add_parameter(&mut self, wanted: &str, value: f32, unit: Unit, doc: &str) -> String {
+    pub fn add_parameter(&mut self, wanted: &str, value: f32, unit: Unit, doc: &str) -> String {
         let name = self.free_name(wanted);
         let most = match unit {
             Unit::Switch => 1.0,
@@ -360,7 +360,7 @@ impl Preset {
     }
 
     /// Visits every list of steps, however deep.
-    pub(super) fn each_list(&mut self, mut visit: impl FnMut(&mut Vec<Effect>)) {
+    pub fn each_list(&mut self, mut visit: impl FnMut(&mut Vec<Effect>)) {
         self.step_lists_mut().into_iter().for_each(&mut visit);
         self.each_step(|step| step.arms_mut().into_iter().for_each(&mut visit));
     }
@@ -377,7 +377,7 @@ impl Preset {
     }
 
     /// Visits every step, each before those inside it.
-    pub(super) fn each_step(&mut self, mut visit: impl FnMut(&mut Effect)) {
+    pub fn each_step(&mut self, mut visit: impl FnMut(&mut Effect)) {
         let mut waiting: Vec<&mut Effect> = self.step_lists_mut().into_iter().flatten().rev().collect();
         while let Some(step) = waiting.pop() {
             visit(step);
@@ -386,7 +386,7 @@ impl Preset {
     }
 
     /// Visits the condition of every transition, action and `if`.
-    pub(super) fn each_test(&mut self, mut visit: impl FnMut(&mut String)) {
+    pub fn each_test(&mut self, mut visit: impl FnMut(&mut String)) {
         for State { leave_before, act, leave_after, .. } in &mut self.states {
             leave_before.iter_mut().chain(leave_after).for_each(|transition| visit(&mut transition.when));
             act.iter_mut().flat_map(|rule| &mut rule.when).for_each(&mut visit);

@@ -36,9 +36,9 @@ mod scripts;
 #[cfg(feature = "gui")]
 mod shared_presets;
 mod sneaking;
-mod stalls;
 mod steps;
 mod tiled_slips;
+pub mod twins;
 
 #[cfg(feature = "gui")]
 pub mod session;

@@ -1,26 +1,25 @@
-//! Tries the changes that `rules::edit::cures` proposes, and keeps those that work.
+//! Tries the changes that each kind of fault proposes, and keeps those that work.
 //!
 //! The quick tests come first: it must keep the chaser's purpose, and pass the check of the rules. Then it is played on open
 //! ground, in the run that showed the fault, and against a search of that run's stage. It must end the fault and bring no
 //! new one. Those that pass are ranked by how little else changes.
 
 use crate::analysis::cause::Cause;
+use crate::analysis::faults;
 use crate::analysis::finding::{Finding, merge};
 use crate::analysis::monitor::{Monitor, search};
 use crate::analysis::overlay::thresholds::reach;
 use crate::analysis::probe::Probe;
 use crate::analysis::verify::{self, PlayerTraits, Purpose, Report};
-use crate::rules::condition::Slot;
 use crate::rules::edit::changes;
-use crate::rules::edit::cures::{Candidate, Rewriter, stall_cures, value_changes, waiting_for_path};
-use crate::rules::{EdgeId, Machine, ParameterId, Part, Preset, brain};
+use crate::rules::edit::cures::{Candidate, value_changes};
+use crate::rules::{Machine, ParameterId, Preset, brain};
 use crate::run::{Run, Witness};
 use crate::support::error::Result;
 use crate::support::job::Job;
 use crate::support::pool;
 use crate::support::words::capitalised;
 use crate::world::stage::{ChaserId, Knob};
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Searched for each cure, besides those at which the fault showed.
@@ -138,35 +137,13 @@ impl FaultyPreset<'_> {
             job,
         };
 
-        let of_cycles = faults.iter().filter(|fault| !fault.cause.is_stall());
-        let edges: BTreeSet<EdgeId> = of_cycles.clone().flat_map(|fault| fault.edges.clone()).collect();
-        let mut slots: Vec<Slot> =
-            edges.iter().flat_map(|edge| machine.slots_behind(&machine.edges[*edge].when)).collect();
-        if of_cycles.clone().any(|fault| fault.edges.is_empty()) {
-            slots.extend(machine.slots_read());
-        }
-        let mut parameters: BTreeSet<ParameterId> = slots.into_iter().filter_map(Slot::parameter).collect();
-        if faults.iter().any(|fault| fault.cause == Cause::NeverLands) {
-            parameters.extend(machine.parameters_of(Part::Strike));
-        }
-        let parameters = Vec::from_iter(parameters);
+        let remedies = faults::remedies(&machine, &faults);
+        let (parameters, ideas) = (Vec::from_iter(remedies.parameters), remedies.ideas);
         let mut found: Vec<(f32, Cure)> =
             pool::map(parameters.len(), |index| judge.best_value(parameters[index])).into_iter().flatten().collect();
         found.sort_by(|a, b| a.0.total_cmp(&b.0));
         found.truncate(2);
 
-        let mut ideas =
-            if edges.is_empty() { Vec::new() } else { Rewriter { machine: &machine, edges: &edges }.candidates() };
-        for fault in &faults {
-            let state = machine
-                .state_names()
-                .position(|name| Some(name) == fault.subject.as_ref())
-                .filter(|_| fault.cause.is_stall());
-            let own = state.into_iter().flat_map(|state| stall_cures(&machine, state));
-            ideas.extend(
-                own.chain(waiting_for_path(&machine).filter(|_| fault.cause == Cause::Skipped)).map(|idea| vec![idea]),
-            );
-        }
         let by_rule = pool::map(ideas.len(), |index| {
             ideas[index]
                 .iter()

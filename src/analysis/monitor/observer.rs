@@ -1,15 +1,14 @@
 //! Is shown a run tick by tick, hands each chaser to the detectors, and keeps what they find.
 
-use super::gait::GaitWatch;
-use super::missed_strike::StrikeWatch;
-use super::skipped_waypoint::WaypointWatch;
-use super::stall::StallWatch;
-use super::stuck::StuckWatch;
-use super::switching::Switching;
-use super::thrash::ThrashWatch;
-use super::{endless_chase, flicker, loops, through_wall};
-use crate::analysis::bad_sum::bad_sum;
 use crate::analysis::cause::Cause;
+use crate::analysis::faults::bad_sum::bad_sum;
+use crate::analysis::faults::flicker::{GaitWatch, between_states};
+use crate::analysis::faults::missed_strike::StrikeWatch;
+use crate::analysis::faults::skipped_waypoint::WaypointWatch;
+use crate::analysis::faults::stuck::{StallWatch, StuckWatch};
+use crate::analysis::faults::switching::Switching;
+use crate::analysis::faults::thrash::ThrashWatch;
+use crate::analysis::faults::{endless_chase, loops, through_wall};
 use crate::analysis::finding::Finding;
 use crate::analysis::measures::{Chases, Cycles, Progress, Sighting};
 use crate::analysis::verify::lap::FAST_SECONDS;
@@ -261,10 +260,10 @@ impl Monitor {
         };
         let Some(switching) = Switching::new(world, index, &history.cycles) else { return };
         let by_movement = || {
-            let kinds = [flicker::dropped_chase, flicker::twitch, loops::find, flicker::between_attacks];
+            let kinds = [loops::unanswered, between_states::twitch, loops::find];
             kinds.iter().find_map(|find| find(&switching)).filter(|_| !self.findings.iter().any(clashes))
         };
-        if let Some((finding, gap)) = flicker::in_rules(&switching).or_else(by_movement) {
+        if let Some((finding, gap)) = between_states::in_rules(&switching).or_else(by_movement) {
             let edges = finding.edges.clone();
             self.chasers[index].flickering = Some((self.report(world, index, finding, gap), edges, world.time));
         }

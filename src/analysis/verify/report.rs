@@ -4,7 +4,7 @@ use super::study::study;
 use super::ties::PlayerTraits;
 use super::unused::{unset_targets, unused_parameters};
 use super::whereabouts::Band;
-use crate::analysis::bad_sum::bad_sum;
+use crate::analysis::faults::bad_sum::bad_sum;
 use crate::analysis::finding::{Finding, Severity, merge};
 use crate::rules::Machine;
 use crate::support::job::Job;

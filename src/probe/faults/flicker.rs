@@ -1,7 +1,7 @@
 //! It switches back and forth faster than a player can follow.
 
 use super::fault::{Cure, Evidence, Fault};
-use crate::analysis::flicker::{Spell, Switches};
+use crate::analysis::faults::flicker::{Spell, Switches};
 use crate::probe::driver::Form;
 use crate::probe::state::{Track, readings, velocity};
 use crate::support::words::number;

@@ -3,10 +3,8 @@
 mod candidate;
 mod pursuit;
 mod rewrite;
-mod stalls;
 mod values;
 
 pub use candidate::Candidate;
 pub use rewrite::Rewriter;
-pub use stalls::{stall_cures, waiting_for_path};
 pub use values::value_changes;

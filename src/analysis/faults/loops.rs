@@ -1,27 +1,28 @@
 //! A chase that keeps being taken up and given up because someone moved, though the player hardly did.
 
-use super::switching::{Spell, Switching};
 use crate::analysis::cause::Cause;
-use crate::analysis::finding::Severity;
+use crate::analysis::faults::switching::{Spell, Switching};
+use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::measures::{Laps, Provocation};
-use crate::analysis::verify::lap::{FAST_SECONDS, is_leashed};
+use crate::analysis::verify::lap::{FAST_SECONDS, is_leashed, rules};
 use crate::rules::EdgeId;
-use crate::rules::leaves::{gives_up, starts_chase};
+use crate::rules::leaves::{edge_reads, gives_up, starts_chase};
+use crate::rules::sense::Topic;
 use crate::support::words::{number, rounded};
 
 /// In metres. One lap is proof enough if it ends this near to where it began.
 const SAME_PLACE: f32 = 1.5;
+/// In seconds: before it could take a step.
+const AT_ONCE: f64 = 0.2;
 
 fn has_stood(laps: &Laps<'_, EdgeId>) -> bool {
     laps.provocation() == Provocation::Stood
 }
 
-pub(super) fn find(switching: &Switching<'_>) -> Spell {
+pub fn find(switching: &Switching<'_>) -> Spell {
     let (machine, lap, two) = (switching.machine, switching.cycles.laps(1)?, switching.cycles.laps(2));
-    if !gives_up(machine, switching.latest.label) {
+    if !gives_up(machine, switching.latest.label) || lap.had_event() {
         return None;
-    } else if lap.had_event() {
-        return falls_short(switching, &lap, &two?);
     }
     let is_in_place = has_stood(&lap) && lap.first.at.distance(lap.now.at) < SAME_PLACE;
     let Some(laps) = two.as_ref().filter(|two| has_stood(two)).or(is_in_place.then_some(&lap)) else {
@@ -48,18 +49,31 @@ pub(super) fn find(switching: &Switching<'_>) -> Spell {
     switching.found(cause, Severity::Error, message, laps.first)
 }
 
-fn falls_short(switching: &Switching<'_>, lap: &Laps<'_, EdgeId>, two: &Laps<'_, EdgeId>) -> Spell {
-    let is_answer = lap.changes().any(|change| change.had_event && starts_chase(switching.machine, change.label));
-    if !is_answer || !has_stood(two) || switching.world.chasers[switching.chaser].damage_taken <= 0.0 {
+/// A chase that a hit or a shout began, and that is given up short of a player who has not moved. Given up at once, it
+/// shows as a flicker. Given up later, it is a fault only if every hit goes the same way.
+pub fn unanswered(switching: &Switching<'_>) -> Spell {
+    let (machine, now) = (switching.machine, switching.latest);
+    let changes = (1..).map_while(|steps| switching.cycles.back(steps));
+    let start =
+        changes.take_while(|change| change.label != now.label).find(|change| starts_chase(machine, change.label))?;
+    if !gives_up(machine, now.label) || !start.had_event || !edge_reads(machine, start.label, &[Topic::Event]) {
         return None;
     }
+    let is_at_once = now.seen.time - start.seen.time < AT_ONCE;
+    if !is_at_once && !has_stood(&switching.cycles.laps(2)?) {
+        return None;
+    }
+    let (cause, severity) =
+        if is_at_once { (Cause::Dropped, Severity::Error) } else { (Cause::FallsShort, Severity::Warning) };
     let message = format!(
-        "Each hit starts a chase that it gives up {} m short of the player, so it can be shot down with no reply. It \
-         gives up because {}.",
-        rounded(lap.now.range(), 1),
+        "A hit or a shout starts the chase, and it gives up {} m short of the player because {}. So it never answers from \
+         that far.",
+        rounded(now.seen.range(), 1),
         switching.why()
     );
-    switching.found(Cause::FallsShort, Severity::Warning, message, two.first)
+    let edges = vec![start.label, now.label];
+    let finding = Finding::new(cause, severity, message).quoting(&rules(machine, &edges));
+    Some((finding.seen(start.seen).on_edges(edges), 0.5))
 }
 
 fn chatter(switching: &Switching<'_>, two: &Laps<'_, EdgeId>) -> Spell {
@@ -75,4 +89,18 @@ fn chatter(switching: &Switching<'_>, two: &Laps<'_, EdgeId>) -> Spell {
         switching.why()
     );
     switching.found(Cause::Chatter, Severity::Warning, message, two.first)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::Cause;
+    use crate::tests::twins::*;
+
+    #[test]
+    fn a_hit_from_afar_that_is_dropped_at_once() {
+        let text = r#"states: [
+        (name: "a", leave_before: [(to: "b", when: "was_hit or distance < 2")], steps: [GoTo(Home)]),
+        (name: "b", steps: [GoTo(Player)], leave_after: [(to: "a", when: "distance > 4 {}")])]"#;
+        tell_apart(text, ["", "and time_in_state > 5"], false, Cause::Dropped, "shooting from");
+    }
 }

@@ -4,24 +4,24 @@
 //! rules alone are to blame. Otherwise a switch that is undone again and again while the player stands, or keeps to one
 //! direction, is blamed on the chaser's own movement or on a threshold with no margin.
 
-use super::switching::{Spell, Switching};
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::Moment;
+use crate::analysis::faults::switching::{Spell, Switching};
 use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::measures::Provocation;
 use crate::analysis::verify::conduct::Conduct;
 use crate::analysis::verify::held::{Mind, Model};
-use crate::analysis::verify::lap::{BLIP_TICKS, FAST_SECONDS, faulty_laps, is_leashed, only_chases, rules};
-use crate::rules::leaves::{edge_reads, gives_up, leaves, starts_chase};
+use crate::analysis::verify::lap::{FAST_SECONDS, faulty_laps, is_leashed, rules};
+use crate::rules::leaves::{edge_reads, gives_up, leaves};
 use crate::rules::sense::Topic;
 use crate::rules::{EdgeId, Machine};
 use crate::support::words::{listed, number, rounded};
 
 /// A slower round trip at one range is no twitch.
-pub(super) const TWITCH_SECONDS: f64 = 2.0;
+pub const TWITCH_SECONDS: f64 = 2.0;
 
 /// One that the rules alone explain: it has gone round once, and would go on with the senses as they are.
-pub(super) fn in_rules(switching: &Switching<'_>) -> Spell {
+pub fn in_rules(switching: &Switching<'_>) -> Spell {
     let Switching { world, machine, cycles, .. } = *switching;
     let (chaser, seen) = (&world.chasers[switching.chaser], cycles.laps(1)?);
     // Cheap tests first: a flicker has at least one very short stay.
@@ -58,32 +58,12 @@ pub(super) fn in_rules(switching: &Switching<'_>) -> Spell {
     Some((finding, f64::from(lap.period) * 1.5 + 1.0))
 }
 
-/// A chase that a hit or a shout began, and another rule ended before it could take a step.
-pub(super) fn dropped_chase(switching: &Switching<'_>) -> Spell {
-    let (machine, now) = (switching.machine, switching.latest);
-    let entry = switching.cycles.back(1).filter(|entry| entry.had_event)?;
-    let is_dropped = now.seen.time - entry.seen.time < 0.2
-        && starts_chase(machine, entry.label)
-        && gives_up(machine, now.label)
-        && edge_reads(machine, entry.label, &[Topic::Event]);
-    if !is_dropped {
-        return None;
-    }
-    let message = format!(
-        "A hit or a shout starts the chase, and it gives up at once because {}. So it never answers from that far.",
-        switching.why()
-    );
-    let edges = vec![entry.label, now.label];
-    let finding = Finding::new(Cause::Dropped, Severity::Error, message).quoting(&rules(machine, &edges));
-    Some((finding.seen(entry.seen).on_edges(edges), 0.5))
-}
-
 fn reads_range(machine: &Machine, edge: EdgeId) -> bool {
     leaves(machine, &machine.edges[edge].when).iter().filter_map(|leaf| leaf.bound()).any(|bound| bound.is_on_range())
 }
 
 /// Switches that go back and forth at one range, though the player never turns round.
-pub(super) fn twitch(switching: &Switching<'_>) -> Spell {
+pub fn twitch(switching: &Switching<'_>) -> Spell {
     let (machine, laps, edges) = (switching.machine, switching.cycles.laps(3)?, switching.edges());
     let shuffled: f32 = laps.stays().map(|(_, older)| older.seen.at.distance(laps.now.at)).sum();
     let is_twitch = laps.period() < TWITCH_SECONDS
@@ -109,32 +89,5 @@ pub(super) fn twitch(switching: &Switching<'_>) -> Spell {
         rounded(laps.now.range(), 1)
     );
     let (finding, gap) = switching.found(cause, Severity::Error, message, laps.first)?;
-    Some((finding.quoting(&rules(machine, &edges)), gap))
-}
-
-/// A state that only chases, and that three laps running was left for an attack as soon as it was entered.
-pub(super) fn between_attacks(switching: &Switching<'_>) -> Spell {
-    let (machine, laps, edges) = (switching.machine, switching.cycles.laps(3)?, switching.edges());
-    let state = machine.edges[switching.latest.label].from;
-    let mut visits = laps.stays().filter(|(exit, _)| exit.label == switching.latest.label);
-    let are_brief = visits.all(|(exit, entry)| exit.seen.tick - entry.seen.tick <= BLIP_TICKS);
-    let attacks = |edge: &EdgeId| switching.attacks_on(*edge) || machine.states[machine.edges[*edge].to].attacks;
-    if edges.len() < 2 || !are_brief || !only_chases(machine, state) || !edges.iter().any(attacks) {
-        return None;
-    }
-    let name = machine.state_name(state);
-    let (cause, severity, message) = if laps.now.tick - laps.first.tick <= 3 * BLIP_TICKS * edges.len() as u32 {
-        // A few shots on consecutive ticks are a burst.
-        switching.cycles.laps(7)?;
-        let message = format!("It leaves {name} for the attack and is sent straight back, so it flips on every tick.");
-        (Cause::BothHold, Severity::Error, message)
-    } else {
-        let message = format!(
-            "Each attack ends in {name}, which at once picks the attack again, so it is in {name} for one tick between \
-             every two attacks."
-        );
-        (Cause::BetweenShots, Severity::Warning, message)
-    };
-    let (finding, gap) = switching.found(cause, severity, message, laps.first)?;
     Some((finding.quoting(&rules(machine, &edges)), gap))
 }

@@ -10,9 +10,9 @@ use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 
 /// A finding, and the seconds after which the same fault counts as a new spell.
-pub(super) type Spell = Option<(Finding, f64)>;
+pub type Spell = Option<(Finding, f64)>;
 
-pub(super) struct Switching<'a> {
+pub struct Switching<'a> {
     pub world: &'a World,
     pub chaser: ChaserId,
     pub machine: &'a Machine,

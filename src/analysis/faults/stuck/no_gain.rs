@@ -24,7 +24,7 @@ const STUCK_SECONDS: f64 = 4.0;
 const PARTIAL_SECONDS: f64 = 0.7;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct StuckWatch {
+pub struct StuckWatch {
     /// Unless it is the player. With the tick on which it was given.
     pub destination: Option<Vec2>,
     asked_on: u32,

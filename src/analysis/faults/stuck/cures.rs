@@ -1,23 +1,34 @@
-//! Cures for a chaser that stands for ever, or skips its waypoints.
+//! Cures for a chaser that is stuck.
 
-use super::candidate::Candidate;
-use crate::rules::condition::{Relation, Slot};
+use crate::analysis::faults::remedies::Remedies;
+use crate::analysis::finding::Finding;
+use crate::rules::Machine;
+use crate::rules::StateId;
+use crate::rules::condition::Relation;
+use crate::rules::edit::cures::Candidate;
 use crate::rules::effect::{Effect, Kind};
-use crate::rules::ids::StateId;
-use crate::rules::machine::Machine;
-use crate::rules::parse::edit;
 use crate::rules::preset::{Preset, Transition};
 use crate::rules::sense::Sense;
 use crate::rules::syntax::Syntax;
-use crate::rules::target::{Aim, Target};
+use crate::rules::{Aim, Target};
 use crate::support::unit::Unit;
 
 fn advances(effect: &Effect) -> bool {
     effect.deed().is_some_and(|deed| deed.action().kind() == Kind::Advances(Target::Waypoint))
 }
 
+/// One that stands wants an order. One that walks and gets nowhere wants other values.
+pub fn propose(machine: &Machine, fault: &Finding, remedies: &mut Remedies) {
+    if !fault.cause.is_stall() {
+        return remedies.add_rules_of(machine, fault);
+    }
+    if let Some(state) = machine.state_names().position(|name| Some(name) == fault.subject.as_ref()) {
+        remedies.ideas.extend(orders_for(machine, state).into_iter().map(|idea| vec![idea]));
+    }
+}
+
 /// `state` is where it stands.
-pub fn stall_cures(machine: &Machine, state: StateId) -> Vec<Candidate> {
+fn orders_for(machine: &Machine, state: StateId) -> Vec<Candidate> {
     let name = machine.state_name(state);
     let on_the_way_in = |title: &str, steps: Vec<Effect>| {
         let mut preset = machine.preset.clone();
@@ -84,18 +95,4 @@ fn taking_up_route(machine: &Machine, state: StateId) -> Option<Candidate> {
     );
     preset.states.get_mut(state)?.leave_after.push(Transition { to, when, then: Effect::walk_to(Aim::Waypoint) });
     Some(Candidate::new(title, preset))
-}
-
-/// Makes every test for arrival wait until the path is there.
-pub fn waiting_for_path(machine: &Machine) -> Option<Candidate> {
-    let mut preset = machine.preset.clone();
-    let mend = |when: &mut Syntax| {
-        let slots = machine.checked(when).map_or(Vec::new(), |when| machine.slots_within(&when));
-        if slots.contains(&Slot::Sense(Sense::Remaining)) && !slots.contains(&Slot::Sense(Sense::PathPending)) {
-            *when = (!Syntax::from(Sense::PathPending)).and(when.clone());
-        }
-    };
-    preset.each_test(|text| _ = edit(text, mend));
-    (preset != machine.preset)
-        .then(|| Candidate::new("Wait for the path before it counts as arrived".to_owned(), preset))
 }

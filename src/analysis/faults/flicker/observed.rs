@@ -1,8 +1,8 @@
 //! Flicker, found from labels and places alone, so that it needs no rules: a logged trace or a real game will do.
 
-use super::cause::Cause;
-use super::finding::{Finding, Severity};
-use super::measures::{Cycles, Provocation, Sighting};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::{Finding, Severity};
+use crate::analysis::measures::{Cycles, Provocation, Sighting};
 use crate::support::words::{listed, tenths};
 use std::sync::Arc;
 

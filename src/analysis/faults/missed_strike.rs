@@ -2,11 +2,12 @@
 //!
 //! A try is a blow of its strike. For a chaser whose steps do the hurting, it is a halt beside the player.
 
+use super::remedies::Remedies;
 use crate::analysis::cause::Cause;
 use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::measures::Sighting;
 use crate::rules::effect::Kind;
-use crate::rules::{Part, Setting};
+use crate::rules::{Machine, Part, Setting};
 use crate::support::words::{number, rounded};
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
@@ -17,7 +18,7 @@ const NEAR_METRES: f32 = 4.0;
 const LEAST_SECONDS: f64 = 0.2;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct StrikeWatch {
+pub struct StrikeWatch {
     has_landed: bool,
     winding_since: Option<Sighting>,
     /// The start and the end of each try in a row in which the player did not dodge.
@@ -82,4 +83,9 @@ impl StrikeWatch {
         );
         Some(Finding::new(Cause::NeverLands, Severity::Error, message).seen(first))
     }
+}
+
+pub(super) fn propose(machine: &Machine, fault: &Finding, remedies: &mut Remedies) {
+    remedies.add_rules_of(machine, fault);
+    remedies.parameters.extend(machine.parameters_of(Part::Strike));
 }

@@ -10,7 +10,7 @@ use crate::world::sim::World;
 use crate::world::stage::{Cell, ChaserId};
 
 /// `edge` has just started a chase.
-pub(super) fn find(world: &World, index: ChaserId, edge: EdgeId) -> Option<Finding> {
+pub fn find(world: &World, index: ChaserId, edge: EdgeId) -> Option<Finding> {
     let machine = &*world.setup.machines[index];
     let chaser = &world.chasers[index];
     let grid = &world.setup.stage.grid;

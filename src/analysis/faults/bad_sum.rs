@@ -1,7 +1,7 @@
 //! A sum that overflows, divides by zero or gives no number. The brain notes it, in a run or under held senses.
 
-use super::cause::Cause;
-use super::finding::{Finding, Severity};
+use crate::analysis::cause::Cause;
+use crate::analysis::finding::{Finding, Severity};
 use crate::rules::Machine;
 use crate::rules::brain::Spoilt;
 

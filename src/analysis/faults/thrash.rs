@@ -14,7 +14,7 @@ const SECONDS: f64 = 3.0;
 const MOST_SPEED: f32 = 15.0;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct ThrashWatch {
+pub struct ThrashWatch {
     /// How far the destination has jumped within one state.
     pub jumped: f32,
     since: Sighting,

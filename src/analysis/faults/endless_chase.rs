@@ -19,7 +19,7 @@ const BLIND_CHASE_SECONDS: f64 = 20.0;
 const HEEDLESS_SECONDS: f64 = 5.0;
 
 /// It pursues a player whom it cannot see.
-pub(super) fn blind(world: &World, index: ChaserId, chases: &Chases) -> Option<Finding> {
+pub fn blind(world: &World, index: ChaserId, chases: &Chases) -> Option<Finding> {
     let (machine, since) = (&*world.setup.machines[index], chases.lost_since?);
     let is_heedless = world.time - since.time >= HEEDLESS_SECONDS / 2.0
         && world.player.stride == glam::Vec2::ZERO
@@ -39,7 +39,7 @@ pub(super) fn blind(world: &World, index: ChaserId, chases: &Chases) -> Option<F
 }
 
 /// Why it does not leave its state, for at most `most` of the ways out.
-pub(super) fn shut_exits(world: &World, index: ChaserId, most: usize) -> String {
+pub fn shut_exits(world: &World, index: ChaserId, most: usize) -> String {
     let (machine, moment) = (&world.setup.machines[index], Moment::of(world, index));
     let why = |edge: &EdgeId| {
         format!("\"{}\" stays shut because {}", machine.edges[*edge].text, moment.because_of_edge(*edge))
@@ -84,13 +84,13 @@ fn time_limit(world: &World, index: ChaserId, edge: EdgeId) -> Option<(Slot, f32
 }
 
 /// Once it has given up as it should, the next chase is a new one.
-pub(super) fn on_switch(world: &World, index: ChaserId, edge: EdgeId, chases: &mut Chases) {
+pub fn on_switch(world: &World, index: ChaserId, edge: EdgeId, chases: &mut Chases) {
     chases.began.take_if(|began| world.time - began.time >= 1.0 && time_limit(world, index, edge).is_some());
 }
 
 /// It outlasts an exit that should end a chase after a set time, whatever the player does. `earlier` is when this was
 /// last asked.
-pub(super) fn overdue(world: &World, index: ChaserId, chases: &Chases, earlier: f64) -> Option<Finding> {
+pub fn overdue(world: &World, index: ChaserId, chases: &Chases, earlier: f64) -> Option<Finding> {
     let (machine, chaser) = (&*world.setup.machines[index], &world.chasers[index]);
     let began = chases.began.filter(|_| world.is_pursuing(index))?;
     let seconds = (world.time - began.time) as u32;
@@ -118,4 +118,26 @@ pub(super) fn overdue(world: &World, index: ChaserId, chases: &Chases, earlier: 
         first: began.first(),
         ..Finding::new(Cause::Renewed, Severity::Warning, message).on_edges(vec![edge])
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::Cause;
+    use crate::tests::twins::*;
+
+    #[test]
+    fn a_pursuit_that_hiding_cannot_end() {
+        let text = r#"timers: [(name: "unseen", resets: "line_of_sight")], states: [
+        (name: "a", leave_before: [(to: "b", when: "distance < 9 and line_of_sight")], steps: [GoTo(Home)]),
+        (name: "b", steps: [GoTo(Player)], leave_after: [(to: "a", when: "distance > 30 {}")])]"#;
+        tell_apart(text, ["", "or unseen > 2 and not line_of_sight"], false, Cause::Unshakeable, "with a wall between");
+    }
+
+    #[test]
+    fn a_leash_that_each_strike_renews() {
+        let text = r#"harmless_touch: true, timers: [(name: "hunted")], states: [
+        (name: "a", leave_before: [(to: "b", when: "distance < 6 and hunted > 9", then: [Reset("hunted")])], steps: [GoTo(Home)]),
+        (name: "b", steps: [GoTo(Player), If(when: "distance < 1.4", then: [Strike]), If(when: "striking", then: [{}])], leave_after: [(to: "a", when: "hunted > 6")])]"#;
+        tell_apart(text, [r#"Reset("hunted")"#, ""], false, Cause::Renewed, "should give up after 6 s");
+    }
 }

@@ -1,17 +1,23 @@
 //! A waypoint that is passed over, because a rule trusted `remaining` before the new path had arrived.
 
+use super::remedies::Remedies;
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::Moment;
 use crate::analysis::finding::{Finding, Severity};
+use crate::rules::Machine;
+use crate::rules::condition::Slot;
+use crate::rules::edit::cures::Candidate;
 use crate::rules::leaves::starts_chase;
+use crate::rules::parse::edit;
 use crate::rules::sense::Shape;
+use crate::rules::syntax::Syntax;
 use crate::rules::{EdgeId, Sense, Target};
 use crate::support::words::{number, rounded};
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct WaypointWatch {
+pub struct WaypointWatch {
     waypoint: usize,
     /// What `remaining` read when a switch trusted it too soon, since it took this waypoint.
     stale_reading: Option<f32>,
@@ -68,4 +74,37 @@ fn skipped(world: &World, index: ChaserId, waypoint: usize, remaining: f32) -> O
     );
     (away > remaining + 1.0)
         .then(|| Finding { at: Some(point), ..Finding::new(Cause::Skipped, Severity::Error, message) })
+}
+
+pub(super) fn propose(machine: &Machine, fault: &Finding, remedies: &mut Remedies) {
+    remedies.add_rules_of(machine, fault);
+    remedies.ideas.push(waiting_for_path(machine).into_iter().collect());
+}
+
+/// Makes every test for arrival wait until the path is there.
+fn waiting_for_path(machine: &Machine) -> Option<Candidate> {
+    let mut preset = machine.preset.clone();
+    let mend = |when: &mut Syntax| {
+        let slots = machine.checked(when).map_or(Vec::new(), |when| machine.slots_within(&when));
+        if slots.contains(&Slot::Sense(Sense::Remaining)) && !slots.contains(&Slot::Sense(Sense::PathPending)) {
+            *when = (!Syntax::from(Sense::PathPending)).and(when.clone());
+        }
+    };
+    preset.each_test(|text| _ = edit(text, mend));
+    (preset != machine.preset)
+        .then(|| Candidate::new("Wait for the path before it counts as arrived".to_owned(), preset))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::Cause;
+    use crate::tests::twins::*;
+
+    #[test]
+    fn a_stale_reading_that_ends_the_walk_before_it_began() {
+        let text = r#"params: [(name: "path_delay", value: 2, unit: Count, range: (0, 9))], on_start: [GoTo(Waypoint)], states: [
+        (name: "a", steps: [Resume], leave_after: [(to: "b", when: "{} remaining < 0.5")]),
+        (name: "b", steps: [Halt], leave_after: [(to: "a", when: "time_in_state > 1", then: [NextWaypoint, GoTo(Waypoint)])])]"#;
+        tell_apart(text, ["", "not path_pending and"], true, Cause::Skipped, "remaining was stale");
+    }
 }

@@ -1,6 +1,6 @@
 //! Flicker inside one state, in a run: a destination, a speed or standing still that keeps being undone.
 
-use super::flicker::TWITCH_SECONDS;
+use super::between_states::TWITCH_SECONDS;
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::Moment;
 use crate::analysis::finding::{Finding, Severity};
@@ -23,7 +23,7 @@ const ROUND_TRIPS: usize = 4;
 type Gait = Option<(Target, Option<i32>)>;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct GaitWatch {
+pub struct GaitWatch {
     gait: Gait,
     /// Within one state, by what each gait means.
     changes: Cycles<Gait>,

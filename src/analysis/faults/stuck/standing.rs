@@ -4,9 +4,9 @@
 //! with the player just in front of it. If it would set off under the first two it is only waiting. Otherwise the fault is
 //! named by what it was meant to be doing.
 
-use super::endless_chase::shut_exits;
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::{Moment, target_words};
+use crate::analysis::faults::endless_chase::shut_exits;
 use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::measures::{Progress, SPOT, Sighting};
 use crate::analysis::verify::conduct::Conduct;
@@ -24,7 +24,7 @@ use crate::world::stage::{Cell, ChaserId};
 const SECONDS: f64 = 6.0;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct StallWatch {
+pub struct StallWatch {
     /// The first tick of the last stand that was looked into.
     judged: Option<u32>,
     has_chased: bool,
@@ -275,5 +275,109 @@ impl Stall<'_> {
             self.state()
         );
         (!turns && !notices(behind)).then_some((Cause::FacesWall, Severity::Warning, message))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::analysis::Cause;
+    use crate::tests::twins::*;
+    use crate::tests::*;
+    use crate::world::stage::Cell;
+
+    const WALK: &str = r#"If(when: "waypoint_distance < 0.5", then: [NextWaypoint, GoTo(Waypoint)])"#;
+
+    fn patroller(give_up: &str, more: &str) -> String {
+        format!(
+            r#"on_start: [GoTo(Waypoint)], states: [
+        (name: "a", leave_before: [(to: "b", when: "distance < 5")], steps: [{WALK}]),
+        (name: "b", steps: [GoTo(Player)], leave_after: [{give_up}]), {more}]"#
+        )
+    }
+
+    #[test]
+    fn an_old_destination_kept_after_a_chase() {
+        let text = patroller(r#"(to: "a", when: "distance > 9", then: [{}])"#, "");
+        tell_apart(&text, ["", "GoTo(Waypoint)"], true, Cause::StaleDestination, "still where the player was");
+    }
+
+    #[test]
+    fn a_flag_that_a_chase_leaves_on() {
+        let text = r#"flags: ["busy"], on_start: [GoTo(Waypoint)], states: [
+        (name: "a", leave_before: [(to: "b", when: "distance < 5", then: [Set("busy")])],
+            steps: [If(when: "not busy and waypoint_distance < 0.5", then: [NextWaypoint, GoTo(Waypoint)])]),
+        (name: "b", steps: [GoTo(Player)], leave_after: [(to: "a", when: "distance > 9", then: [GoTo(Waypoint), {}])])]"#;
+        tell_apart(text, ["", r#"Clear("busy")"#], true, Cause::NeverResumes, "busy is still on");
+    }
+
+    #[test]
+    fn one_that_stands_still_within_reach_is_not_stranded() {
+        let text = r#"on_tick: [If(when: "distance < 7", then: [Resume, Label("on"), GoTo(Player)]),
+        If(when: "distance < 1.8 or distance >= 7", then: [Label("off"), Halt])]"#;
+        let causes: Vec<Cause> = findings(&yard(text, false)).iter().map(|own| own.cause).collect();
+        assert!(!causes.is_empty() && !causes.contains(&Cause::Stranded), "{causes:?}");
+    }
+
+    #[test]
+    fn a_halt_that_is_never_resumed() {
+        let pause = r#"(name: "c", on_enter: [Halt], leave_after: [(to: "a", when: "time_in_state > 1", then: [GoTo(Waypoint), {}])])"#;
+        tell_apart(
+            &patroller(r#"(to: "c", when: "distance > 9")"#, pause),
+            ["", "Resume"],
+            true,
+            Cause::NeverResumes,
+            "no rule resumes it",
+        );
+    }
+
+    #[test]
+    fn a_route_that_is_never_taken_up_again() {
+        let rest = r#"(name: "c", on_enter: [Stop], leave_after: [(to: "b", when: "distance < 5"), {}])"#;
+        let back = r#"(to: "a", when: "time_in_state > 2", then: [GoTo(Waypoint)])"#;
+        tell_apart(
+            &patroller(r#"(to: "c", when: "distance > 9")"#, rest),
+            ["", back],
+            true,
+            Cause::OffRoute,
+            "come to rest in c",
+        );
+    }
+
+    #[test]
+    fn stopping_for_good_at_the_leash() {
+        let text = r#"states: [
+        (name: "a", leave_before: [(to: "b", when: "distance < 5 and home_distance < 2 and player_home_distance < 6")]),
+        (name: "b", steps: [GoTo(Player)], leave_after: [(to: "a", when: "home_distance > 8", then: [{}])])]"#;
+        tell_apart(text, ["Stop", "GoTo(Home)"], false, Cause::Stranded, "from home, past 2 m");
+    }
+
+    #[test]
+    fn calming_down_at_a_wall_and_waiting_where_no_path_leads() {
+        let text = r#"states: [
+        (name: "a", on_enter: [Stop], leave_before: [(to: "b", when: "sight > 0 and angle < 40")]),
+        (name: "b", steps: [GoTo(Player)], leave_after: [(to: "a", when: "distance > 14")])]"#;
+        let causes = {
+            let mut stage = with(field(), &[("round.seconds", 25.0)]);
+            add_written(&mut stage, text, (0.0, -8.0));
+            paint(&mut stage, 0..120, 64..65, Cell::Fence);
+            let (run, mut monitor) = (run(stage), crate::analysis::monitor::Monitor::default());
+            run.play(run.start(), &mut monitor);
+            monitor.findings.iter().map(|finding| finding.cause).collect::<Vec<_>>()
+        };
+        assert!(causes.contains(&Cause::CutOff));
+
+        let mut stage = with(field(), &[("round.seconds", 20.0)]);
+        let charger = r#"states: [
+        (name: "a", on_enter: [Stop], leave_before: [(to: "b", when: "sight > 0")], steps: [{}]),
+        (name: "b", steps: [HeadTo(Forward), If(when: "false", then: [Catch])], leave_after: [(to: "a", when: "wall_ahead(0.8)")])]"#;
+        paint(&mut stage, 0..120, 50..52, Cell::Wall);
+        for steps in ["", "LookAround"] {
+            add_written(&mut stage, &charger.replace("{}", steps), (1.5, -6.0));
+        }
+        let (run, mut monitor) = (run(stage), crate::analysis::monitor::Monitor::default());
+        run.play(run.start(), &mut monitor);
+        let blind: Vec<_> =
+            monitor.findings.iter().filter(|own| own.cause == Cause::FacesWall).map(|own| own.chaser).collect();
+        assert_eq!(blind, [Some(id(0))]);
     }
 }
