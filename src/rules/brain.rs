@@ -13,16 +13,23 @@ use super::target::Target;
 use tinyvec::ArrayVec;
 
 /// All that a brain carries from one tick to the next.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Memory {
     pub state: StateId,
     pub time_in_state: f32,
     pub timers: [f32; MOST_TIMERS],
     /// A bit for each flag.
-    pub flags: u32,
+    pub flags: u64,
     pub numbers: [f32; MOST_NUMBERS],
     /// The first sum that gave no ordinary number. Whatever it was for kept its value, or was not done.
     pub spoilt: Option<Spoilt>,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        let (timers, numbers) = ([0.0; MOST_TIMERS], [0.0; MOST_NUMBERS]);
+        Self { state: StateId::default(), time_in_state: 0.0, timers, flags: 0, numbers, spoilt: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +119,7 @@ impl Memory {
 
     #[inline]
     fn set_flag(&mut self, flag: FlagId, is_on: bool) {
-        self.flags = self.flags & !(1 << flag.raw()) | u32::from(is_on) << flag.raw();
+        self.flags = self.flags & !(1 << flag.raw()) | u64::from(is_on) << flag.raw();
     }
 }
 

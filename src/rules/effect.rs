@@ -25,6 +25,8 @@ pub enum Kind {
     Walks,
     /// Moves straight at its target.
     Steers,
+    /// Moves as it is told for one tick, whatever it is making for.
+    Drifts,
     /// Is at its target at once.
     Leaps,
     Turns,
@@ -158,6 +160,12 @@ actions! {
             kind: Kind::Steers,
             csharp: "HeadTo({});",
         }
+        StepTo {
+            phrase: "step to {}",
+            doc: "Ends this tick there, as far as walls allow, whatever its speed. It keeps its destination",
+            kind: Kind::Drifts,
+            csharp: "StepTo({});",
+        }
         Face {
             phrase: "face {}",
             doc: "Turns toward it for this tick",
@@ -190,6 +198,12 @@ actions! {
             doc: "That is its top speed in every state, until a rule sets another",
             kind: Kind::Paces,
             csharp: "ownSpeed = Mathf.Max(0f, {});",
+        }
+        TakeWaypoint("0" Count) {
+            phrase: "take waypoint {}",
+            doc: "Makes that point of its route the waypoint, counting from 0. It still has to go there",
+            kind: Kind::Advances(Target::Waypoint),
+            csharp: "TakeWaypointAt({});",
         }
         Hurt("10" Points) {
             phrase: "hurt the player by {}",

@@ -74,6 +74,46 @@ functions! {
         words: ["floor({0})", "floor({0})"],
         csharp: "Mathf.Floor({0})",
     }
+    Hypot {
+        name: "hypot",
+        takes: &[("a", Kind::Alike), ("b", Kind::Alike)],
+        gives: Kind::Alike,
+        doc: "The length of a step that goes so far one way, and so far at right angles to that",
+        words: ["hypot({0}, {1})", "hypot({0}, {1})"],
+        csharp: "new Vector2({0}, {1}).magnitude",
+    }
+    Pow {
+        name: "pow",
+        takes: &[("number", Kind::Number(Unit::Scale)), ("power", Kind::Number(Unit::Scale))],
+        gives: Kind::Number(Unit::Scale),
+        doc: "A number to a power",
+        words: ["pow({0}, {1})", "pow({0}, {1})"],
+        csharp: "Mathf.Pow({0}, {1})",
+    }
+    Sin {
+        name: "sin",
+        takes: &[("degrees", Kind::Number(Unit::Degrees))],
+        gives: Kind::Number(Unit::Scale),
+        doc: "The sine of an angle",
+        words: ["sin({0})", "sin({0})"],
+        csharp: "Mathf.Sin(({0}) * Mathf.Deg2Rad)",
+    }
+    Cos {
+        name: "cos",
+        takes: &[("degrees", Kind::Number(Unit::Degrees))],
+        gives: Kind::Number(Unit::Scale),
+        doc: "The cosine of an angle",
+        words: ["cos({0})", "cos({0})"],
+        csharp: "Mathf.Cos(({0}) * Mathf.Deg2Rad)",
+    }
+    Atan2 {
+        name: "atan2",
+        takes: &[("across", Kind::Alike), ("along", Kind::Alike)],
+        gives: Kind::Number(Unit::Degrees),
+        doc: "The angle of a step that goes so far across and so far along, from -180 to 180",
+        words: ["atan2({0}, {1})", "atan2({0}, {1})"],
+        csharp: "(Mathf.Atan2({0}, {1}) * Mathf.Rad2Deg)",
+    }
     Random {
         name: "random",
         takes: &[("low", Kind::Alike), ("high", Kind::Alike)],
@@ -122,6 +162,30 @@ functions! {
         words: ["the angle to {0}", "the angle to {0}"],
         csharp: "Vector3.Angle(Facing(), Flat({0} - transform.position))",
     }
+    TurnTo {
+        name: "turn_to",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Number(Unit::Degrees),
+        doc: "The turn that would face a point, clockwise, from -180 to 180",
+        words: ["the turn to {0}", "the turn to {0}"],
+        csharp: "TurnTo({0})",
+    }
+    EastTo {
+        name: "east_to",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Number(Unit::Metres),
+        doc: "How far east of the chaser a point lies",
+        words: ["how far east {0} lies", "how far east {0} lies"],
+        csharp: "EastTo({0})",
+    }
+    NorthTo {
+        name: "north_to",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Number(Unit::Metres),
+        doc: "How far north of the chaser a point lies",
+        words: ["how far north {0} lies", "how far north {0} lies"],
+        csharp: "NorthTo({0})",
+    }
     PathLength {
         name: "path_length",
         takes: &[("point", Kind::Point)],
@@ -145,6 +209,14 @@ functions! {
         doc: "A ray along its facing meets a wall or a fence within that distance",
         words: ["no wall is within {0} ahead", "a wall is within {0} ahead"],
         csharp: "WallAhead({0})",
+    }
+    WallBetween {
+        name: "wall_between",
+        takes: &[("point", Kind::Point), ("other", Kind::Point)],
+        gives: Kind::Number(Unit::Switch),
+        doc: "Something that blocks sight lies between two points",
+        words: ["no wall lies between {0} and {1}", "a wall lies between {0} and {1}"],
+        csharp: "WallBetween({0}, {1})",
     }
     InBox {
         name: "in_box",
@@ -202,6 +274,30 @@ functions! {
         words: ["a point {0} from it, {1} off its facing", "a point {0} from it, {1} off its facing"],
         csharp: "(transform.position + Quaternion.Euler(0f, {1}, 0f) * Facing() * ({0}))",
     }
+    Beside {
+        name: "beside",
+        takes: &[("east", Kind::Number(Unit::Metres)), ("north", Kind::Number(Unit::Metres))],
+        gives: Kind::Point,
+        doc: "That far east and north of the chaser",
+        words: ["a point {0} east and {1} north of it", "a point {0} east and {1} north of it"],
+        csharp: "(transform.position + new Vector3({0}, 0f, {1}))",
+    }
+    PointAt {
+        name: "point_at",
+        takes: &[("x", Kind::Number(Unit::Metres)), ("z", Kind::Number(Unit::Metres))],
+        gives: Kind::Point,
+        doc: "A point in the stage's own coordinates",
+        words: ["the point ({0}, {1})", "the point ({0}, {1})"],
+        csharp: "new Vector3({0}, transform.position.y, {1})",
+    }
+    CornerToward {
+        name: "corner_toward",
+        takes: &[("point", Kind::Point)],
+        gives: Kind::Point,
+        doc: "The first corner of the path that it would take, or else the end of that",
+        words: ["the next corner on the way to {0}", "the next corner on the way to {0}"],
+        csharp: "CornerToward({0})",
+    }
     Input {
         name: "",
         takes: &[("switch", Kind::Number(Unit::Switch))],
@@ -227,7 +323,8 @@ impl Function {
     }
 
     pub fn is_arithmetic(self) -> bool {
-        self.declaration().gives == Kind::Alike
+        use Function::*;
+        matches!(self, Min | Max | Abs | Floor | Hypot | Pow | Sin | Cos | Atan2 | Random)
     }
 
     /// Such a function gets two more arguments: the tick's dice, and a number that no other call has.
@@ -253,6 +350,11 @@ impl Function {
             Self::Max if first > second => first,
             Self::Abs => first.abs(),
             Self::Floor => first.floor(),
+            Self::Hypot => (first * first + second * second).sqrt(),
+            Self::Pow => libm::powf(first, second),
+            Self::Sin => libm::sinf(first.to_radians()),
+            Self::Cos => libm::cosf(first.to_radians()),
+            Self::Atan2 => libm::atan2f(first, second).to_degrees(),
             Self::Random => first + (second - first) * roll(dice, site),
             _ => second,
         }

@@ -53,7 +53,7 @@ const USUAL: Declaration = Declaration {
 
 /// A throw is a whole number below this, which a trace can hold exactly.
 pub const DICE_SIDES: f32 = 1.0e6;
-pub const MOST_GAUGES: usize = 32;
+pub const MOST_GAUGES: usize = 128;
 
 /// The readings that a sense can give, from 0 up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -481,6 +481,17 @@ senses! {
         is_briefed: true,
         usual: 1.0,
     }
+    RouteLength {
+        name: "route_length",
+        unit: Unit::Count,
+        span: Span::Unbounded,
+        doc: "How many points its route has. With none, its home counts as one",
+        topic: Topic::Given,
+        words: Words::amount("its route has {} points"),
+        csharp: "Mathf.Max(1, route.Length)",
+        is_briefed: true,
+        usual: 4.0,
+    }
     TickLength {
         name: "dt",
         unit: Unit::Seconds,
@@ -574,8 +585,14 @@ impl Sense {
 }
 
 /// One tick's readings, of its senses and then of its gauges. A sense that is true or false reads 1 or 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Senses([f32; Sense::ALL.len()], [f32; MOST_GAUGES]);
+
+impl Default for Senses {
+    fn default() -> Self {
+        Self([0.0; Sense::ALL.len()], [0.0; MOST_GAUGES])
+    }
+}
 
 impl Senses {
     /// Whether any sense that passes `test` reads true.

@@ -218,7 +218,11 @@ impl Checker<'_> {
         let gauge = Gauge { function, arguments };
         let mut numbers: Vec<Number> = gauge.numbers().cloned().collect();
         Ok(match gauge.unit() {
-            _ if function.is_arithmetic() => Typed::Number(Number::Call(function, numbers.into()), alike),
+            unit if function.is_arithmetic() => {
+                // A sine is a bare factor, as a number that is written out is.
+                let dimension = unit.map_or(alike, |unit| Some(unit.dimension()).filter(|_| unit != Unit::Scale));
+                Typed::Number(Number::Call(function, numbers.into()), dimension)
+            }
             _ if function == Function::Chance => {
                 let left =
                     Number::Call(Function::Random, [[0.0, 1.0].map(Number::Literal), self.roll()].concat().into());

@@ -116,6 +116,9 @@ fn points_and_questions_are_worked_out_on_the_level() {
         ("away_from(player, 3)", (30.0, -43.0)),
         ("ahead_of_player(2)", (32.0, -30.0)),
         ("in_front(2, 90)", (32.0, -40.0)),
+        ("beside(3 * cos(60), hypot(3, 4))", (31.5, -35.0)),
+        ("point_at(pow(2, 3), -20 * sin(30))", (8.0, -10.0)),
+        ("corner_toward(ally)", (33.0, -44.0)),
         ("ally", (33.0, -44.0)),
         ("place(den)", (10.0, -10.0)),
     ];
@@ -130,6 +133,8 @@ fn points_and_questions_are_worked_out_on_the_level() {
         ("path_length(player) > 15", "path_length(player) > 16"),
         ("in_box(0, 9.8, 1)", "in_box(20, 9.7, 1)"),
         ("inside(place(den), den)", "inside(player, den)"),
+        ("wall_between(here, player)", "wall_between(here, ally)"),
+        ("abs(turn_to(ally) - atan2(east_to(ally), north_to(ally))) < 0.01", "turn_to(beside(-1, 1)) > 0"),
         ("ally_distance <= 5", "ally_distance < 4.9"),
     ];
     for (yes, no) in questions {

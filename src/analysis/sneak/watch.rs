@@ -122,7 +122,7 @@ pub fn is_looking(world: &World, id: ChaserId) -> bool {
 #[derive(Clone, Debug, Default)]
 pub struct Traces {
     pub are_lasting: bool,
-    pub passing_flags: Vec<u32>,
+    pub passing_flags: Vec<u64>,
 }
 
 impl Traces {

@@ -18,7 +18,8 @@ pub const FACING: Places = 1 << 127;
 pub fn place_bit(target: Target) -> Places {
     1 << match target {
         Target::Point(point) => 32 + point.index(),
-        Target::Worked(gauge) => 64 + gauge.index(),
+        // Sharing a bit only makes a place seem to have moved, which proves less.
+        Target::Worked(gauge) => 64 + gauge.index() % 63,
         _ => Target::ALL.iter().position(|own| *own == target).unwrap_or_default(),
     }
 }

@@ -48,7 +48,7 @@ pub struct HeldTick {
 }
 
 /// What of a mind can make a difference from here on.
-pub type Essence = (StateId, u32, Conduct, Mask, Vec<u32>);
+pub type Essence = (StateId, u64, Conduct, Mask, Vec<u32>);
 
 pub struct Hold<'a> {
     model: &'a Model<'a>,

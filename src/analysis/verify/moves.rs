@@ -25,7 +25,7 @@ const MORE_THAN_VARIABLES: Mask = 1 << 63;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Node {
     pub state: StateId,
-    pub flags: u32,
+    pub flags: u64,
     pub conduct: Conduct,
     /// The bits of the value of the one variable that a graph may follow, while that is known.
     pub followed: Option<u32>,
@@ -65,7 +65,7 @@ pub struct Walker<'a> {
     changes: FxHashMap<usize, Mask>,
     changes_by: FxHashMap<usize, (usize, Change)>,
     /// The others make no difference, and stay off.
-    pub read_flags: u32,
+    pub read_flags: u64,
 }
 
 /// What to walk, and under which senses.
@@ -260,7 +260,7 @@ impl Walk<'_> {
     }
 
     fn set_flag(&mut self, flag: FlagId, is_on: bool) {
-        self.made.to.flags = self.made.to.flags & !(1 << flag.raw()) | u32::from(is_on) << flag.raw();
+        self.made.to.flags = self.made.to.flags & !(1 << flag.raw()) | u64::from(is_on) << flag.raw();
     }
 
     fn cross(&mut self, edge: Option<EdgeId>) {

@@ -27,6 +27,7 @@ pub struct Body {
     pub target: Option<Target>,
     /// Orders that last for one tick only.
     heading_to: Option<Vec2>,
+    step_to: Option<Vec2>,
     facing: Option<Vec2>,
     pub is_firing: bool,
     pub gun: Gun,
@@ -90,6 +91,7 @@ impl Body {
             last_seen: pose.position,
             target: None,
             heading_to: None,
+            step_to: None,
             facing: None,
             is_firing: false,
             gun: Gun::default(),
@@ -128,6 +130,7 @@ impl Body {
     #[inline]
     pub fn begin_tick(&mut self) {
         self.heading_to = None;
+        self.step_to = None;
         self.facing = None;
         self.is_firing = false;
         self.was_hit = false;
@@ -147,9 +150,10 @@ impl Body {
         match action {
             Action::GoTo(target) => self.walk_to(target, around),
             Action::HeadTo(target) => {
-                self.agent.forget_destination();
+                self.stop();
                 (self.target, self.heading_to) = (Some(target), Some(self.point_of(target, around)));
             }
+            Action::StepTo(target) => self.step_to = Some(self.point_of(target, around)),
             Action::Face(target) => self.facing = Some(self.point_of(target, around)),
             Action::Remember => self.last_seen = around.player.position,
             Action::Halt => self.agent.is_halted = true,
@@ -171,6 +175,7 @@ impl Body {
             Action::Stop => self.stop(),
             Action::LookAround => self.orders.looks_round = true,
             Action::FirstWaypoint => self.take_waypoint(0),
+            Action::TakeWaypoint => self.take_waypoint(amount.rem_euclid(around.route().len().max(1) as f32) as usize),
             Action::NearestWaypoint => {
                 let away = |waypoint: &usize| self.position().distance(around.route()[*waypoint]);
                 self.take_waypoint((0..around.route().len()).min_by(|a, b| away(a).total_cmp(&away(b))).unwrap_or(0));
@@ -185,7 +190,7 @@ impl Body {
 
     fn stop(&mut self) {
         self.agent.forget_destination();
-        (self.target, self.heading_to) = (None, None);
+        (self.target, self.heading_to, self.step_to) = (None, None, None);
     }
 
     fn take_waypoint(&mut self, waypoint: usize) {
@@ -255,7 +260,7 @@ impl Body {
             matches!(target, Target::Player | Target::Ahead) || target == Target::Waypoint && around.is_route_shared();
         self.agent.go_to(self.point_of(target, around), if is_shared { Demand::Shared } else { Demand::Own });
         self.target = Some(target);
-        self.heading_to = None;
+        (self.heading_to, self.step_to) = (None, None);
     }
 
     pub fn position(&self) -> Vec2 {
@@ -327,7 +332,11 @@ impl Body {
     /// A straight move needs no steering, and takes on its velocity at once.
     #[inline(always)]
     pub fn urge(&mut self, nav: &Nav, tuning: &ChaserTuning, speed: f32, dt: f32) -> Option<Urge> {
-        if let Some(point) = self.heading_to {
+        if let Some(point) = self.step_to.filter(|_| !self.combat.is_stunned()) {
+            self.agent.serve_path(nav, tuning.path_delay);
+            self.agent.head_to(point, limits::VALUE, dt);
+            return None;
+        } else if let Some(point) = self.heading_to {
             self.agent.head_to(point, if self.agent.is_halted { 0.0 } else { speed }, dt);
             return None;
         }
@@ -341,7 +350,7 @@ impl Body {
         let from = self.position();
         self.agent.travel(nav, dt);
         self.stride = self.position() - from;
-        if self.heading_to.is_some() {
+        if self.heading_to.is_some() || self.step_to.is_some() {
             // A straight move has no run-up, and no run-out either.
             self.agent.velocity = Vec2::ZERO;
         }
@@ -360,7 +369,7 @@ impl Body {
     /// The direction that it is to turn to, after it has moved.
     #[inline(always)]
     pub fn wanted_facing(&self) -> Option<Vec2> {
-        match self.facing.or(self.heading_to) {
+        match self.facing.or(self.step_to).or(self.heading_to) {
             Some(point) => Some(point - (self.position() - self.stride)).filter(|wanted| *wanted != Vec2::ZERO),
             // The last hair's breadth of a stop has no direction worth facing.
             None => Some(self.agent.velocity).filter(|velocity| velocity.length_squared() > 1e-4),

@@ -35,6 +35,10 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
         Function::DistanceTo => Answer::Number(at.distance(point)),
         Function::DistanceBetween => Answer::Number(point.distance(other)),
         Function::AngleTo => Answer::Number(math::angle_to(heading, point - at)),
+        Function::TurnTo if point == at => Answer::Number(0.0),
+        Function::TurnTo => Answer::Number(math::turn_between(heading, math::heading_of(point - at))),
+        Function::EastTo => Answer::Number(point.x - at.x),
+        Function::NorthTo => Answer::Number(point.y - at.y),
         Function::PathLength => Answer::Number({
             let (path, from) = path();
             path.remaining(from)
@@ -43,6 +47,7 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
         Function::WallAhead => {
             truth(around.stage.grid.cast(at, math::direction(heading), first, Cell::blocks_walking).is_some())
         }
+        Function::WallBetween => truth(around.stage.grid.separates(point, other, Cell::blocks_sight)),
         Function::InBox => {
             let (forward, offset) = (math::direction(heading), player.position - at);
             let own = Vec2::new(offset.perp_dot(forward), offset.dot(forward));
@@ -60,6 +65,9 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
         Function::AwayFrom => Answer::Point(at + (at - point).normalize_or_zero() * first),
         Function::AheadOfPlayer => Answer::Point(player.position + math::direction(player.heading) * first),
         Function::InFront => Answer::Point(at + math::direction(heading + second) * first),
+        Function::Beside => Answer::Point(at + Vec2::new(first, second)),
+        Function::PointAt => Answer::Point(Vec2::new(first, second)),
+        Function::CornerToward => Answer::Point(path().0.next_point()),
         Function::Input => truth((first != 0.0) != is_flipped(gauge, around.machine, body.age)),
         // The brain works these out.
         _ => Answer::Number(0.0),

@@ -58,6 +58,7 @@ impl Perception<'_> {
             Sense::WaypointWait => {
                 around.stop(body.waypoint).wait.unwrap_or_else(|| around.setting(Setting::UsualWait))
             }
+            Sense::RouteLength => around.route().len().max(1) as f32,
             Sense::TickLength => news.dt,
             Sense::Dice => body.dice,
         }

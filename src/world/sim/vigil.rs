@@ -38,7 +38,7 @@ pub struct Presence {
 pub enum Reaction {
     None,
     /// These flags differ, until the next tick sets them afresh.
-    Passing(u32),
+    Passing(u64),
     /// Something differs that may lead to more, as a meter that begins to fill does.
     Stirred,
     /// It takes another switch, or turns on the player.
@@ -191,7 +191,7 @@ impl<'a> Vigil<'a> {
 
     /// Whether it notices each of these, and also one who has the faintest of all their readings. Any of `passing`
     /// may be the flags that the tick before left different.
-    pub fn surely_notices(&mut self, presences: &[Presence], passing: &[u32]) -> bool {
+    pub fn surely_notices(&mut self, presences: &[Presence], passing: &[u64]) -> bool {
         let machine = self.around.machine;
         let mut faintest: Option<Senses> = None;
         for presence in presences {
@@ -214,7 +214,7 @@ impl<'a> Vigil<'a> {
             }
         }
         faintest.is_some_and(|senses| {
-            let with = |flags: &u32| {
+            let with = |flags: &u64| {
                 let mut memory = self.chaser.remembered;
                 memory.flags ^= flags;
                 self.think(senses, memory, false)

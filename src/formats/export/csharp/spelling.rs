@@ -19,7 +19,7 @@ transform gameObject hideFlags useGUILayout runInEditMode isActiveAndEnabled did
 light audio collider collider2D renderer rigidbody rigidbody2D animation constantForce hingeJoint \
 networkView particleSystem destroyCancellationToken GetComponent Equals ToString GetType GetHashCode \
 Finalize MemberwiseClone ReferenceEquals player playerRadius sightBlockers eyeHeight onFire agent state goal \
-headingTo facing next point from hit direction attempt offset candidate step wanted turn topSpeed State \
+headingTo steppingTo facing next point from hit direction attempt offset candidate step wanted turn topSpeed State \
 StateNames PresetName CurrentState StateName Destination Start Update Move Flat NextWaypoint OnHit \
 OnBulletGone OnDrawGizmosSelected Vector2 Vector3 Quaternion Mathf Time Physics Random Gizmos Color NavMesh \
 NavMeshAgent NavMeshHit NavMeshPathStatus Transform LayerMask RaycastHit UnityEvent QueryTriggerInteraction \

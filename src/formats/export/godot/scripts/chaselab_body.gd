@@ -101,6 +101,7 @@ var _velocity: Vector2
 # Each of these is a Vector2 or null. All but the first last for one tick.
 var _goal: Variant
 var _heading_to: Variant
+var _step_to: Variant
 var _facing: Variant
 var _warp_to: Variant
 var _shout: Variant
@@ -156,6 +157,26 @@ static func roll(thrown: float, site: float) -> float:
 	return ((mixed ^ (mixed >> 16)) >> 8) / 16777216.0
 
 
+static func hypotf(a: float, b: float) -> float:
+	return Vector2(a, b).length()
+
+
+static func powf(number: float, power: float) -> float:
+	return f32(pow(number, power))
+
+
+static func sinf(degrees: float) -> float:
+	return direction(degrees).x
+
+
+static func cosf(degrees: float) -> float:
+	return direction(degrees).y
+
+
+static func atan2f(across: float, along: float) -> float:
+	return f32(rad_to_deg(atan2(across, along)))
+
+
 func _ready() -> void:
 	_body = get_parent()
 	add_to_group(GROUP)
@@ -174,6 +195,7 @@ func _physics_process(delta: float) -> void:
 	tick_length = f32(delta)
 	_dice = randi_range(0, 999999)
 	_heading_to = null
+	_step_to = null
 	_facing = null
 	_is_firing = false
 	if has_begun:
@@ -212,6 +234,7 @@ func _wake() -> void:
 	_sense()
 	_begin()
 	_heading_to = null
+	_step_to = null
 	_facing = null
 
 
@@ -413,6 +436,10 @@ func measure_route_done() -> bool:
 	return _is_route_done
 
 
+func measure_route_length() -> float:
+	return maxi(1, route.size())
+
+
 func measure_waypoint_wait() -> float:
 	return f32(_of_waypoint(&"wait", settings.usual_wait))
 
@@ -499,6 +526,35 @@ func angle_to(point: Vector2) -> float:
 	return angle_between(_facing_now(), point - _here)
 
 
+func turn_to(point: Vector2) -> float:
+	return 0.0 if point == _here else wrapf(f32(bearing(point - _here) - _facing_now()), -180.0, 180.0)
+
+
+func east_to(point: Vector2) -> float:
+	return (point - _here).x
+
+
+func north_to(point: Vector2) -> float:
+	return (point - _here).y
+
+
+func wall_between(point: Vector2, other: Vector2) -> bool:
+	return _is_blocked(point, other, sight_mask)
+
+
+func beside(east: float, north: float) -> Vector2:
+	return _here + Vector2(east, north)
+
+
+func point_at(x: float, z: float) -> Vector2:
+	return Vector2(x, z)
+
+
+func corner_toward(point: Vector2) -> Vector2:
+	var way: PackedVector2Array = _path_to(point)
+	return way[1] if way.size() > 1 else _here
+
+
 func path_length(point: Vector2) -> float:
 	return _length(_here, _path_to(point))
 
@@ -552,11 +608,16 @@ func in_front(metres: float, degrees: float) -> Vector2:
 func go_to(point: Vector2) -> void:
 	_goal = point
 	_heading_to = null
+	_step_to = null
 
 
 func head_to(point: Vector2) -> void:
 	stop()
 	_heading_to = point
+
+
+func step_to(point: Vector2) -> void:
+	_step_to = point
 
 
 func face(point: Vector2) -> void:
@@ -630,6 +691,11 @@ func first_waypoint() -> void:
 	_is_route_done = false
 
 
+func take_waypoint(number: float) -> void:
+	first_waypoint()
+	_waypoint = int(fposmod(number, measure_route_length()))
+
+
 func nearest_waypoint() -> void:
 	first_waypoint()
 	_waypoint = _nearest(route)
@@ -652,6 +718,7 @@ func stop() -> void:
 	_goal = null
 	_path_goal = null
 	_heading_to = null
+	_step_to = null
 	_path = PackedVector2Array()
 
 
@@ -747,11 +814,13 @@ func _walk() -> void:
 	var top_speed: float = 0.0 if _stun_left > 0.0 else (settings.speed if _own_speed < 0.0 else _own_speed)
 	_path_age += tick_length
 	_plan()
-	if _heading_to != null:
+	if _step_to != null and _stun_left <= 0.0:
+		_velocity = (_step_to - _here) / tick_length
+	elif _heading_to != null:
 		_velocity = ((_heading_to - _here) / tick_length).limit_length(0.0 if _is_halted else top_speed)
 	else:
 		_velocity = _velocity.move_toward(_wanted_velocity(top_speed), settings.acceleration * tick_length).limit_length(top_speed)
-	var point: Variant = _heading_to if _facing == null else _facing
+	var point: Variant = _facing if _facing != null else (_heading_to if _step_to == null else _step_to)
 	var toward: Vector2 = point - _here if point != null else (_velocity if _velocity.length() > 0.01 else Vector2.ZERO)
 	if toward != Vector2.ZERO:
 		var most: float = 180.0 if settings.snaps_facing else settings.turn_rate * tick_length
@@ -764,7 +833,7 @@ func _walk() -> void:
 	_body.move_and_slide()
 	_here = Ground.place_of(_body, pixels_a_metre)
 	_drop_passed()
-	if _heading_to != null:
+	if _heading_to != null or _step_to != null:
 		_velocity = Vector2.ZERO
 
 
