@@ -36,7 +36,11 @@ pub fn translate(bytes: &[u8]) {
     };
     let scripts =
         vec![script::File { path: if language % 2 == 0 { "Enemy.cs" } else { "enemy.gd" }.into(), text: content }];
-    let material = script::Material { scripts, ..Default::default() };
+    let material = script::Material {
+        scripts,
+        library: Arc::new(script::Library::empty(language % 2 == 1)),
+        ..Default::default()
+    };
     let _ = material.read().and_then(|imported| play(imported.preset));
 }
 

@@ -35,8 +35,6 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     /// What the check of the rules could not settle.
     pub open: Vec<String>,
-    /// That some rules were guessed from a script.
-    pub doubts: Vec<String>,
     /// What was tried. A pass says this much, and no more.
     pub scope: String,
 }
@@ -51,12 +49,7 @@ pub fn preset(preset: &Preset, job: &Job) -> Result<Checked> {
     let verify::Report { mut findings, open, .. } =
         verify::check(&Machine::compile(preset)?, &preset.values(), PlayerTraits::default(), job);
     merge(&mut findings, search::try_in_the_open(preset, job)?.findings);
-    Ok(Checked {
-        findings,
-        open,
-        doubts: preset.doubt().into_iter().collect(),
-        scope: "its rules, and standing and moving players on open ground".to_owned(),
-    })
+    Ok(Checked { findings, open, scope: "its rules, and standing and moving players on open ground".to_owned() })
 }
 
 /// What each chaser's rules and values show. Chasers that are tuned alike are checked once, under the first.
@@ -73,7 +66,6 @@ pub fn rules_of_cast(setup: &Setup, job: &Job) -> Checked {
     });
     for (chaser, report) in chasers.into_iter().zip(reports) {
         checked.findings.extend(report.findings.into_iter().map(|finding| finding.of_chaser(chaser)));
-        checked.doubts.extend(stage.preset_of(chaser).doubt().filter(|doubt| !checked.doubts.contains(doubt)));
         checked.open.extend(report.open.iter().map(|doubt| format!("{}: {doubt}", stage.chasers[chaser].name)));
     }
     checked
@@ -81,7 +73,7 @@ pub fn rules_of_cast(setup: &Setup, job: &Job) -> Checked {
 
 pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
     let setup = &run.setup;
-    let Checked { mut findings, open, doubts, .. } = rules_of_cast(setup, job);
+    let Checked { mut findings, open, .. } = rules_of_cast(setup, job);
     findings.extend(level::misplaced(setup));
     let mut monitor = Monitor::default();
     run.play(run.start(), &mut monitor);
@@ -115,7 +107,7 @@ pub fn stage(run: &Run, job: &Job) -> Result<Checked> {
         counted(searched.len(), "chaser", "chasers"),
         counted(setup.stage.expect.len(), "expectation", "expectations"),
     );
-    Ok(Checked { findings, open, doubts, scope })
+    Ok(Checked { findings, open, scope })
 }
 
 /// For each of the stage's expectations, whether it holds and what was measured.

@@ -47,7 +47,7 @@ pub fn check(arguments: &arguments::Check) -> Result<Status> {
     let mut scopes = Vec::new();
     let mut text = String::new();
     let mut errors = 0;
-    let (mut verdict, mut open, mut is_guessed) = (verify::Verdict::Proved, Vec::new(), false);
+    let (mut verdict, mut open) = (verify::Verdict::Proved, Vec::new());
     for (Target { name, subject, .. }, checked) in targets.iter().zip(results) {
         let stage: Option<&Stage> = if let Subject::Run(run) = subject { Some(&run.setup.stage) } else { None };
         let own_errors = checked.findings.iter().filter(|finding| finding.is_error()).count();
@@ -71,16 +71,14 @@ pub fn check(arguments: &arguments::Check) -> Result<Status> {
             verify::Verdict::Unknown if was_cancelled => "The check was stopped before its end.".to_owned(),
             verify::Verdict::Unknown => checked.open.join(" "),
         };
-        let meaning = [vec![meaning], checked.doubts.clone()].concat().join(" ");
         text += &format!("Verdict: {}. {meaning}\nChecked: {}.\n\n", own.name(), checked.scope);
         scopes.push(json!({ "file": name, "scope": checked.scope, "verdict": own.name(), "meaning": meaning }));
         verdict = verdict.max(own);
         open.extend(checked.open);
-        is_guessed |= !checked.doubts.is_empty();
     }
     let json = json!({ "findings": findings, "verdict": verdict.name(), "open": open, "checked": scopes });
     output::print(arguments.output.json, json, text)?;
-    let is_too_unsure = arguments.strict && (verdict != verify::Verdict::Proved || !open.is_empty() || is_guessed);
+    let is_too_unsure = arguments.strict && (verdict != verify::Verdict::Proved || !open.is_empty());
     Ok(Status::good_if(errors == 0 && !was_cancelled && !is_too_unsure))
 }
 

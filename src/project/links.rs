@@ -25,6 +25,11 @@ fn quoted<'a>(line: &'a str, start: &str) -> Option<&'a str> {
     line.split_once(start)?.1.split('"').next()
 }
 
+/// The files that one names, such as the scripts of an Animator's controller.
+pub fn named_in(index: &Index, file: FileId) -> Vec<FileId> {
+    search(index, file).unwrap_or_default().0
+}
+
 /// The files that it names, and whether it has geometry of its own.
 fn search(index: &Index, file: FileId) -> Option<(Vec<FileId>, bool)> {
     let bytes = files::peek(index.path(file), limits::SCENE_BYTES).ok()?;

@@ -8,7 +8,7 @@ mod godot;
 mod graph;
 mod ids;
 mod index;
-mod links;
+pub mod links;
 mod open;
 mod settings;
 mod unity;

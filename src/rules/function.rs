@@ -282,6 +282,14 @@ functions! {
         words: ["a point {0} east and {1} north of it", "a point {0} east and {1} north of it"],
         csharp: "(transform.position + new Vector3({0}, 0f, {1}))",
     }
+    WaypointAt {
+        name: "waypoint_at",
+        takes: &[("number", Kind::Number(Unit::Count))],
+        gives: Kind::Point,
+        doc: "That point of its route, counting from 0 and round again",
+        words: ["waypoint {0}", "waypoint {0}"],
+        csharp: "WaypointAt({0})",
+    }
     PointAt {
         name: "point_at",
         takes: &[("x", Kind::Number(Unit::Metres)), ("z", Kind::Number(Unit::Metres))],

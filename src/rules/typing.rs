@@ -82,7 +82,12 @@ impl Vocabulary {
         if self.shares_gauges {
             return Ok(self.gauges.position(|known| *known == gauge).unwrap_or_else(|| self.gauges.push(gauge)));
         }
-        if self.gauges.len() == MOST_GAUGES {
+        // Where the player is stays the same all through a tick, so one answer serves every place that asks.
+        let is_steady = matches!(gauge.function, Function::EastTo | Function::NorthTo)
+            && gauge.arguments == [Argument::Point(Target::Player)];
+        if let Some(known) = self.gauges.position(|known| is_steady && *known == gauge) {
+            return Ok(known);
+        } else if self.gauges.len() == MOST_GAUGES {
             let cause = format!("The rules ask about the stage in more places than the limit of {MOST_GAUGES}");
             return Err(Error::new(cause).cure("Give a question that is asked twice a term, and use that"));
         }

@@ -126,7 +126,7 @@ fn findings(run: &Run, checked: &Checked, job: &Job) -> Result<String> {
         Verdict::Proved => vec![element("p", PROOF)],
         _ => checked.open.iter().map(|open| element(r#"p class="doubt""#, &format!("Not proved. {open}"))).collect(),
     };
-    text.extend(verdict.into_iter().chain(checked.doubts.iter().map(|doubt| element(r#"p class="doubt""#, doubt))));
+    text.extend(verdict);
     for (position, finding) in checked.findings.iter().enumerate() {
         let who = finding.chaser.map_or("The level", |id| &run.setup.stage.chasers[id].name);
         let (story, rules, severity) = (&finding.account(), finding.rules.as_deref(), finding.severity.name());

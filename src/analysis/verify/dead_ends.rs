@@ -137,9 +137,12 @@ impl Study<'_> {
             (graph.spread(pursues, links, true), graph.spread(|node| met[node] && pursues(node), &unhurt, false));
         let is_dead_end =
             |node: usize| graph.nodes[node].state > 0 && machine.states[graph.nodes[node].state].exits.is_empty();
+        let removal = machine.preset.source.as_ref().and_then(|source| source.removal.as_ref());
+        let removal = machine.flags.iter().position(|flag| Some(flag) == removal).map_or(0, |flag| 1 << flag);
+        let is_removed = graph.spread(|node| graph.nodes[node].flags & removal != 0, &deserted, true);
         (
-            first(&|node| has_peace && pursues(node) && !ends[node]),
-            first(&|node| !chases_again[node] && (has_chased[node] || is_dead_end(node))),
+            first(&|node| has_peace && pursues(node) && !ends[node] && !is_removed[node]),
+            first(&|node| !is_removed[node] && !chases_again[node] && (has_chased[node] || is_dead_end(node))),
         )
     }
 

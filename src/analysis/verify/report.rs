@@ -62,6 +62,7 @@ pub fn check(machine: &Machine, values: &[f32], player_traits: PlayerTraits, job
         findings.extend(stale);
         findings.extend(unused_parameters(machine));
         findings.extend(unset_targets(machine));
+        open.extend(machine.preset.doubt());
         if job.is_cancelled() {
             open = vec!["The check was stopped before its end.".to_owned()];
         }

@@ -1,7 +1,7 @@
 //! The physical side of an actor: what moves it, how large it is, and which layers it lives on.
 
 use super::open::Game;
-use crate::project::{FileKind, Graph, Object, ObjectId, Value};
+use crate::project::{FileKind, Graph, Object, ObjectId};
 use glam::Vec3;
 
 const WALKERS: [&str; 4] = ["NavMeshAgent", "CharacterController", "CharacterBody2D", "CharacterBody3D"];
@@ -15,8 +15,6 @@ pub struct Body {
     pub height: Option<f32>,
     /// How far its feet are above its origin, in 3D.
     pub feet: f32,
-    /// Those of all its shapes.
-    pub layers: u32,
     /// The layers that stop it.
     pub stopped_by: u32,
     /// Unity's agents cannot leave their navigation mesh. Godot's only advise a body, which colliders stop.
@@ -28,9 +26,6 @@ pub struct Footprint {
     pub radius: f32,
     pub height: f32,
     pub centre: Vec3,
-    pub is_round: bool,
-    /// The saved value that gives its size.
-    pub size: Value,
 }
 
 /// It and its components.
@@ -94,16 +89,16 @@ pub fn footprint(game: &Game, object: &Object) -> Option<Footprint> {
     let (scale, kind) = (object.scale(), shape.kind());
     let flat_scale = scale.x.max(scale.y);
     let upright_scale = scale.x.max(scale.z);
-    let (field, usual, factor, is_round) = match kind {
-        "SphereCollider" => ("m_Radius", 0.5, scale.max_element(), true),
-        "CapsuleCollider" | "CharacterController" | "NavMeshAgent" => ("m_Radius", 0.5, upright_scale, true),
-        "CircleCollider2D" => ("m_Radius", 0.5, flat_scale, true),
-        "BoxCollider" | "BoxCollider2D" | "CapsuleCollider2D" => ("m_Size", 1.0, scale.x / 2.0, false),
-        "CircleShape2D" => ("radius", 10.0, scale.x, true),
-        "CapsuleShape2D" => ("radius", 10.0, scale.x, false),
-        "RectangleShape2D" => ("size", 20.0, scale.x / 2.0, false),
-        "SphereShape3D" | "CylinderShape3D" | "CapsuleShape3D" => ("radius", 0.5, scale.x, true),
-        "BoxShape3D" => ("size", 1.0, scale.x / 2.0, false),
+    let (field, usual, factor) = match kind {
+        "SphereCollider" => ("m_Radius", 0.5, scale.max_element()),
+        "CapsuleCollider" | "CharacterController" | "NavMeshAgent" => ("m_Radius", 0.5, upright_scale),
+        "CircleCollider2D" => ("m_Radius", 0.5, flat_scale),
+        "BoxCollider" | "BoxCollider2D" | "CapsuleCollider2D" => ("m_Size", 1.0, scale.x / 2.0),
+        "CircleShape2D" => ("radius", 10.0, scale.x),
+        "CapsuleShape2D" => ("radius", 10.0, scale.x),
+        "RectangleShape2D" => ("size", 20.0, scale.x / 2.0),
+        "SphereShape3D" | "CylinderShape3D" | "CapsuleShape3D" => ("radius", 0.5, scale.x),
+        "BoxShape3D" => ("size", 1.0, scale.x / 2.0),
         _ => return None,
     };
     let size = shape.get(field);
@@ -117,7 +112,7 @@ pub fn footprint(game: &Game, object: &Object) -> Option<Footprint> {
     if kind == "NavMeshAgent" {
         centre.y = shape.get("m_Height").number_or(2.0) / 2.0 - shape.get("m_BaseOffset").number_or(0.0);
     }
-    Some(Footprint { radius, height, centre: object.pose.transform_point3(centre), is_round, size: size.clone() })
+    Some(Footprint { radius, height, centre: object.pose.transform_point3(centre) })
 }
 
 /// The Unity layer of an object's GameObject.
@@ -135,15 +130,6 @@ impl Body {
         let shape = solid
             .filter_map(|id| Some((*id, footprint(game, &graph[*id])?)))
             .min_by_key(|(id, _)| (graph.owner(*id) != body, graph[*id].kind() == "NavMeshAgent"));
-        let mut layers = 0;
-        for &id in graph.tree(body) {
-            let kind = graph[id].kind();
-            if kind.contains("Collider") || kind == "CharacterController" {
-                layers |= 1 << layer_of(graph, id);
-            } else if game.is_godot() && (kind.contains("Body") || kind.starts_with("Area")) {
-                layers |= graph[id].get("collision_layer").mask().unwrap_or(1);
-            }
-        }
         let stopped_by = match &shape {
             _ if game.is_godot() && is_physical(graph, body) => graph[body].get("collision_mask").mask().unwrap_or(1),
             Some((id, _)) if !game.is_godot() => {
@@ -156,7 +142,6 @@ impl Body {
             radius: shape.as_ref().map(|shape| shape.radius),
             height: shape.as_ref().map(|shape| shape.height),
             feet: shape.map_or(0.0, |shape| shape.centre.y - shape.height / 2.0 - graph[body].position().y),
-            layers,
             stopped_by,
             keeps_to_mesh: !game.is_godot() && agent_of(graph, body).is_some(),
         }

@@ -1,6 +1,6 @@
 //! A script with the classes that it extends, parsed.
 
-use crate::formats::script::syntax::{Class, Field, Method};
+use crate::formats::script::language::syntax::{Class, Field, Method};
 use crate::project::{FileId, Value};
 
 /// Its own class first.
@@ -10,16 +10,12 @@ pub struct Code {
 }
 
 impl Code {
-    pub fn name(&self) -> &str {
-        self.classes.first().map_or("", |(_, class)| &class.name)
-    }
-
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.classes.iter().flat_map(|(_, class)| &class.fields)
     }
 
     pub fn methods(&self) -> impl Iterator<Item = &Method> {
-        self.classes.iter().flat_map(|(_, class)| &class.methods)
+        self.classes.iter().flat_map(|(_, class)| &class.methods).map(|method| &**method)
     }
 }
 

@@ -1,14 +1,12 @@
 //! From the paths that the designer names to one enemy's preset.
 
 use super::bodies::is_whole_file;
-use super::carrier::{Carrier, brains, first_read, no_brain, player_layers, read};
+use super::carrier::{Carrier, Likeness, brain, no_brain, player_in, unplaced};
 use super::listing::{Enemy, Listing, holds_one_actor};
 use super::open::Game;
 use super::roles::{Cast, may_be_enemy};
-use super::saved::Gathering;
-use crate::formats::script::scene::Scene;
-use crate::formats::script::{Imported, Question, Subject};
-use crate::project::{Data, FileId, FileKind, Gap, Graph, ObjectId};
+use crate::formats::script::{Imported, Material, Question, Subject};
+use crate::project::{Data, FileId, FileKind, Graph, ObjectId};
 use crate::rules::source::Answers;
 use crate::support::error::{Error, Result, unknown};
 use crate::support::files;
@@ -62,8 +60,8 @@ fn carriers_in(game: &Game, graph: &Arc<Graph>, scripts: &[FileId]) -> Vec<Carri
     if holders.is_empty() {
         return Vec::new();
     }
-    let player_layers = player_layers(game, graph, &Cast::of(game, graph, &BTreeMap::new()));
-    let carrier = |holder| Carrier { graph: graph.clone(), holder, scripts: scripts.to_vec(), player_layers };
+    let player = player_in(&Cast::of(game, graph, &BTreeMap::new()));
+    let carrier = |holder| Carrier { graph: graph.clone(), holder, scripts: scripts.to_vec(), player };
     holders.into_iter().map(carrier).collect()
 }
 
@@ -102,15 +100,12 @@ fn of_script(game: &Game, scripts: &[FileId], given: &[FileId], answers: &Answer
         unread.extend(error.map(|error| format!("A file that may hold its values was not read. {error}")));
     }
     let chosen = choose(game, carriers, answers)?;
-    let mut gathering = match &chosen.carrier {
-        Some(carrier) if matches!(carrier.graph[carrier.holder].gap.as_deref(), Some(Gap::Damaged(_))) => {
-            return carrier.read(game, answers);
-        }
-        Some(carrier) => carrier.gather(game),
-        None => Gathering::new(game, scripts, None),
+    let mut material = match &chosen.carrier {
+        Some(carrier) => carrier.material(game, answers)?,
+        None => unplaced(game, scripts, answers)?,
     };
-    gathering.doubts.extend(unread.iter().map(|doubt| doubt.trim_end_matches('.').to_owned()));
-    let mut imported = read(game, gathering, answers)?;
+    material.doubts.extend(unread.iter().map(|doubt| doubt.trim_end_matches('.').to_owned()));
+    let mut imported = material.read()?;
     imported.questions.extend(chosen.question);
     Ok(imported)
 }
@@ -146,9 +141,9 @@ fn choose(game: &Game, mut carriers: Vec<Carrier>, answers: &Answers) -> Result<
         carriers.retain(|carrier| Some(rank(carrier)) == best);
     }
     // Each kind, with how many there are of it.
-    let mut kinds: Vec<(&Carrier, (FileId, Scene), usize)> = Vec::new();
+    let mut kinds: Vec<(&Carrier, Likeness, usize)> = Vec::new();
     for carrier in &carriers {
-        let values = (carrier.scripts[0], carrier.gather(game).scene);
+        let values = carrier.likeness(false);
         match kinds.iter_mut().find(|kind| kind.1 == values) {
             Some(kind) => kind.2 += 1,
             None => kinds.push((carrier, values, 1)),
@@ -172,12 +167,11 @@ fn of_holder(game: &Game, file: FileId, answers: &Answers) -> Result<Imported> {
         |id: &&ObjectId| !graph[**id].is_component && Some(graph[**id].name.as_str()) == answers.enemy.as_deref();
     let named = graph.all().iter().find(is_named).copied().filter(|named| !bodies.contains(named));
     bodies.extend(named.or(graph.root().filter(|root| bodies.is_empty() && is_whole_file(game, &graph, *root))));
-    let layers = player_layers(game, &graph, &cast);
-    let likeliest = bodies.iter().filter_map(|body| brains(game, &graph, *body, layers).into_iter().next());
-    let Chosen { carrier, question } = choose(game, likeliest.collect(), answers).map_err(in_file)?;
-    let body = carrier.ok_or_else(|| in_file(no_brain("anything in this file")))?.body();
-    let read = |brain: &Carrier| brain.read(game, &Answers { enemy: Some(brain.address(game)), ..answers.clone() });
-    let mut imported = first_read(&brains(game, &graph, body, layers), &graph[body].name, read).map_err(in_file)?;
+    let brains = bodies.iter().filter_map(|body| brain(game, &graph, *body, player_in(&cast)));
+    let Chosen { carrier, question } = choose(game, brains.collect(), answers).map_err(in_file)?;
+    let brain = carrier.ok_or_else(|| in_file(no_brain("anything in this file")))?;
+    let answers = Answers { enemy: Some(brain.address(game)), ..answers.clone() };
+    let mut imported = brain.read(game, &answers).map_err(in_file)?;
     imported.questions.extend(question);
     Ok(imported)
 }
@@ -232,8 +226,7 @@ pub fn list(game: &Game) -> Listing {
     let mut parts = Vec::new();
     for script in game.scripts().filter(|script| may_be_enemy(game, *script)) {
         let is_carried = !game.project.links().users(script).is_empty();
-        let gathering = (!is_carried).then(|| Gathering::new(game, &[script], None));
-        if let Some(Ok(imported)) = gathering.map(|gathering| read(game, gathering, &Answers::default())) {
+        if !is_carried && let Ok(imported) = unplaced(game, &[script], &Answers::default()).and_then(Material::read) {
             parts.extend(imported.material.scripts.into_iter().skip(1).map(|part| part.path));
             let (name, file) = (game.index().stem(script), game.index().path(script).to_owned());
             listing.enemies.push(Enemy { name, file, levels: Vec::new() });

@@ -1,7 +1,7 @@
 //! What a project's objects are to a chase: its enemies, its player and its levels.
 //!
 //! `habits` tells roughly what each script does, and `roles` weighs that with the names to say who is who. `enemy` then
-//! hands one enemy's scripts to the script reader, with the values that `saved` and `parts` find for it.
+//! hands one enemy's objects to the script reader, with the player that `carrier` finds for it.
 
 mod bodies;
 mod carrier;
@@ -10,11 +10,9 @@ mod enemy;
 mod habits;
 mod listing;
 mod open;
-mod parts;
 mod places;
 mod roles;
 mod routes;
-mod saved;
 mod spawns;
 mod traits;
 

@@ -1,15 +1,17 @@
 //! A project, with what is known of each of its scripts.
 
+use super::bodies::is_physical;
 use super::code::Code;
 use super::habits::{self, Habit, Habits, Summary};
-use crate::formats::script::File;
-use crate::formats::script::syntax::Class;
+use crate::formats::script::language::syntax::Class;
+use crate::formats::script::{File, Library, Placed};
+use crate::project::links::named_in;
 use crate::project::{Engine, FileId, FileKind, Graph, Index, ObjectId, Project};
 use crate::support::error::Result;
 use crate::support::{files, limits, pool};
 use rustc_hash::FxHashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// A class that extends one of these is attached to something, and so is no mere helper of the scripts that name it.
 const ATTACHED: [&str; 6] = ["Behaviour", "Node", "2D", "3D", "Control", "Editor"];
@@ -17,17 +19,18 @@ const MOST_BASES: usize = 16;
 const MOST_HELPERS: usize = 40;
 
 pub struct Game {
-    pub project: Project,
+    pub project: Arc<Project>,
+    pub library: Arc<Library>,
     summaries: FxHashMap<FileId, Summary>,
-    /// The scripts that declare a class or an enum of each name.
-    declared: FxHashMap<String, Vec<FileId>>,
+    /// For an enemy whose own file holds none.
+    pub usual_player: OnceLock<Option<Placed>>,
     lowered: Mutex<FxHashMap<FileId, Arc<Vec<Class>>>>,
 }
 
 impl Game {
     /// As [`Project::around`].
     pub fn around(given: &[PathBuf]) -> Result<Self> {
-        let project = Project::around(given)?;
+        let project = Arc::new(Project::around(given)?);
         let index = &project.index;
         let scripts: Vec<FileId> = index.files().filter(|file| index.kind(*file) == FileKind::Script).collect();
         let summaries = pool::map(scripts.len(), |position| {
@@ -42,7 +45,8 @@ impl Game {
             }
         }
         let summaries = scripts.into_iter().zip(summaries).collect();
-        Ok(Self { project, summaries, declared, lowered: Mutex::default() })
+        let library = Arc::new(Library::new(project.clone(), declared));
+        Ok(Self { project, library, summaries, usual_player: OnceLock::new(), lowered: Mutex::default() })
     }
 
     pub fn index(&self) -> &Index {
@@ -57,24 +61,12 @@ impl Game {
         self.index().files().filter(|file| self.summaries.contains_key(file))
     }
 
-    /// The script that a class's name or a path stands for in `from`. Of several, the nearest in the folders.
-    pub fn script_called(&self, name: &str, from: FileId) -> Option<FileId> {
-        let index = self.index();
-        if name.ends_with(".gd") || name.starts_with("uid://") {
-            return index.resource(name, from);
-        }
-        let bare = name.split('<').next()?.rsplit('.').next()?;
-        let shared =
-            |other: &&FileId| index.path(**other).iter().zip(index.path(from)).take_while(|(a, b)| a == b).count();
-        self.declared.get(bare)?.iter().rev().max_by_key(shared).copied()
-    }
-
     /// A script, and those with the classes that it extends.
     pub fn lineage(&self, script: FileId) -> Vec<FileId> {
         let (mut lineage, mut next) = (vec![script], 0);
         while let Some(&file) = lineage.get(next).filter(|_| next < MOST_BASES) {
             for base in self.summaries.get(&file).iter().flat_map(|summary| &summary.bases) {
-                let found = self.script_called(base, file).filter(|found| !lineage.contains(found));
+                let found = self.library.script_called(base, file).filter(|found| !lineage.contains(found));
                 lineage.extend(found);
             }
             next += 1;
@@ -85,7 +77,7 @@ impl Game {
     fn is_attached(&self, script: FileId) -> bool {
         let lineage = self.lineage(script);
         let mut bases = lineage.iter().filter_map(|file| self.summaries.get(file)).flat_map(|summary| &summary.bases);
-        bases.any(|base| ATTACHED.iter().any(|word| base.contains(word)) && !self.declared.contains_key(base))
+        bases.any(|base| ATTACHED.iter().any(|word| base.contains(word)) && !self.library.declares(base))
     }
 
     fn is_about_movement(&self, script: FileId) -> bool {
@@ -101,7 +93,7 @@ impl Game {
             let Some(summary) = self.summaries.get(&file) else { continue };
             habits.join(summary.habits);
             for name in &summary.types {
-                if let Some(helper) = self.script_called(name, file)
+                if let Some(helper) = self.library.script_called(name, file)
                     && !files.contains(&helper)
                     && self.is_about_movement(helper)
                     && !self.is_attached(helper)
@@ -132,19 +124,8 @@ impl Game {
     }
 
     /// The class that a type's name stands for in `from`.
-    pub fn code_called(&self, name: &str, from: FileId) -> Code {
-        self.class_called(name, from).map_or_else(Code::default, |(file, class)| self.code_from(file, Some(class)))
-    }
-
-    pub fn declares_enum(&self, script: FileId, name: &str) -> bool {
-        self.classes(script)
-            .iter()
-            .flat_map(|class| &class.enums)
-            .any(|known| name.rsplit('.').next() == Some(&known.name))
-    }
-
     fn class_called(&self, name: &str, from: FileId) -> Option<(FileId, Class)> {
-        let file = self.script_called(name, from)?;
+        let file = self.library.script_called(name, from)?;
         let (classes, bare) = (self.classes(file), name.split('<').next()?.rsplit('.').next()?);
         let class = classes.iter().find(|class| class.name == bare).or(classes.first().filter(|_| self.is_godot()))?;
         Some((file, class.clone()))
@@ -159,12 +140,21 @@ impl Game {
     pub fn scripted(&self, graph: &Graph, top: ObjectId) -> Vec<(ObjectId, FileId)> {
         let mut found = Vec::new();
         for &id in graph.tree(top) {
-            if let Some(script) = graph[id].script().file().filter(|script| self.summaries.contains_key(script))
-                && graph[id].get("m_Enabled").flag_or(true)
-            {
-                found.push((id, script));
-            }
+            let scripts = self.scripts_on(graph, id).into_iter().filter(|script| self.summaries.contains_key(script));
+            found.extend(scripts.map(|script| (id, script)));
         }
         found
+    }
+
+    /// An object's script, if that is switched on. A body's Animator has those of its states.
+    pub fn scripts_on(&self, graph: &Graph, id: ObjectId) -> Vec<FileId> {
+        let object = &graph[id];
+        let mut scripts = Vec::from_iter(object.script().file());
+        if let Some(controller) = object.get("m_Controller").file().filter(|_| is_physical(graph, graph.owner(id))) {
+            scripts.extend(named_in(self.index(), controller));
+        }
+        scripts
+            .retain(|script| self.index().kind(*script) == FileKind::Script && object.get("m_Enabled").flag_or(true));
+        scripts
     }
 }

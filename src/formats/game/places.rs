@@ -4,7 +4,7 @@
 
 use super::code::{Code, saved_for};
 use super::open::Game;
-use crate::formats::script::syntax::{Expression, Kind, Method, all_expressions, all_statements};
+use crate::formats::script::language::syntax::{Expression, Kind, Method, all_expressions, all_statements};
 use crate::project::{FileId, FileKind, Graph, ObjectId, Value};
 use crate::support::words::loosely;
 use glam::Vec3;
@@ -83,7 +83,7 @@ impl<'a> Context<'a> {
             }
             Expression::Index(list, index) => {
                 let mut all = self.follow(list, method);
-                if let Expression::Number(position) = **index {
+                if let Some(position) = index.literal_number() {
                     all.objects = all.objects.get(position as usize).copied().into_iter().collect();
                 }
                 all
@@ -91,6 +91,9 @@ impl<'a> Context<'a> {
             Expression::Choice(parts) => self.all_of(&parts[1..], method),
             // What is added to a place is most often a small lift or scatter.
             Expression::Binary(left, "+", _) => self.follow(left, method),
+            Expression::List(items) => self.all_of(items, method),
+            Expression::Cast(_, inner) | Expression::Optional(inner) => self.follow(inner, method),
+            Expression::New(kind, arguments, _) => self.call(&Expression::Name(kind.clone()), arguments, method),
             Expression::Call(function, arguments) => self.call(function, arguments, method),
             _ => Referred::default(),
         }
@@ -151,7 +154,7 @@ impl<'a> Context<'a> {
                 _ => {}
             }
         }
-        let position = method.parameters.iter().position(|parameter| parameter.0 == name)?;
+        let position = method.parameters.iter().position(|parameter| parameter.name == name)?;
         let mut given = Referred::default();
         for caller in self.code.methods() {
             for expression in all_expressions(&caller.body) {
@@ -203,10 +206,9 @@ impl<'a> Context<'a> {
             Expression::Name(name) => (Referred::of_objects([graph.owner(self.holder)]), name),
             _ => return Referred::default(),
         };
-        let text = arguments
-            .iter()
-            .rev()
-            .find_map(|given| if let Expression::Text(text) = given { Some(text.as_str()) } else { None });
+        let text = arguments.iter().rev().find_map(|given| {
+            if let Expression::Text(text) | Expression::Type(text) = given { Some(text.as_str()) } else { None }
+        });
         let is_on = |id: &ObjectId| graph[*id].is_on && !graph[*id].is_component;
         let everything = || graph.all().iter().copied().filter(is_on);
         match (loosely(name).as_str(), text) {
@@ -239,16 +241,14 @@ impl<'a> Context<'a> {
             }
             ("getchildren" | "getchild" | "getcomponentsinchildren", _) => self.children(&owner),
             ("instantiate", _) if owner.prefabs.is_empty() => {
-                let prefab = arguments.iter().find(|given| !matches!(given, Expression::Text(_)));
+                let prefab = arguments.iter().find(|given| !matches!(given, Expression::Text(_) | Expression::Type(_)));
                 let prefabs = prefab.map(|prefab| self.follow(prefab, method).prefabs).unwrap_or_default();
                 Referred { prefabs, ..Referred::default() }
             }
             ("instantiate" | "pickrandom" | "duplicate" | "getcomponent" | "front" | "tolist" | "toarray", _) => owner,
-            ("array", _) => self.all_of(arguments, method),
             ("vector2" | "vector3", _) => {
-                let number =
-                    |given: &Expression| if let Expression::Number(number) = given { Some(*number) } else { None };
-                let parts: Option<Vec<f32>> = arguments.iter().map(number).chain([Some(0.0); 3]).collect();
+                let parts: Option<Vec<f32>> =
+                    arguments.iter().map(Expression::literal_number).chain([Some(0.0); 3]).collect();
                 Referred {
                     points: parts.map(|parts| Vec3::from_slice(&parts)).into_iter().collect(),
                     ..Referred::default()

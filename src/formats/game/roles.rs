@@ -76,10 +76,6 @@ fn called(name: &str) -> Option<Called> {
     words(name).iter().rev().find_map(|word| lists.iter().find(|(list, _)| is_among(word, list)).map(|(_, kind)| *kind))
 }
 
-pub fn is_called_a_thing(name: &str) -> bool {
-    called(name) == Some(Called::Thing)
-}
-
 /// Whether a script could make an enemy of what carries it. A project is searched for these first.
 pub fn may_be_enemy(game: &Game, script: FileId) -> bool {
     let habits = game.habits(script);
@@ -102,12 +98,15 @@ fn gather(game: &Game, graph: &Graph) -> BTreeMap<ObjectId, Evidence> {
         if !object.is_component && (is_walker(graph, id) || object.groups.iter().any(|group| called(group).is_some())) {
             all.entry(id).or_default();
         }
-        let Some(script) = object.script().file().filter(|_| object.get("m_Enabled").flag_or(true)) else { continue };
+        let scripts = game.scripts_on(graph, id);
+        if scripts.is_empty() {
+            continue;
+        }
         let body = body_of(graph, id);
         let evidence = all.entry(body).or_default();
-        evidence.habits.join(*habits.entry(script).or_insert_with(|| game.habits(script)));
-        if graph.owner(id) == body {
-            evidence.scripts.push(script);
+        for script in scripts {
+            evidence.habits.join(*habits.entry(script).or_insert_with(|| game.habits(script)));
+            evidence.scripts.extend((graph.owner(id) == body).then_some(script));
         }
         for (name, value) in object.values.fields().iter().filter(|(name, _)| !name.starts_with("m_Script")) {
             if let Some(other) = graph.referred(id, value).filter(|other| !graph.holds(body, *other))

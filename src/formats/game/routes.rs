@@ -2,7 +2,7 @@
 
 use super::open::Game;
 use super::places::{Context, Referred};
-use crate::formats::script::syntax::{Expression, Field};
+use crate::formats::script::language::syntax::{Expression, Field};
 use crate::formats::vocabulary::{PLAYER, ROUTE, has_any};
 use crate::project::{Graph, ObjectId};
 use crate::support::limits;

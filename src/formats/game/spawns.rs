@@ -6,7 +6,7 @@ use super::habits::Habit;
 use super::open::Game;
 use super::places::{Context, Referred, is_own_place};
 use super::roles::{Actor, Cast, may_be_player};
-use crate::formats::script::syntax::{Expression, Kind, Method, all_expressions};
+use crate::formats::script::language::syntax::{Expression, Kind, Method, all_expressions};
 use crate::formats::vocabulary::{CHASER, PLAYER, START, has_any, is_among, words};
 use crate::project::{FileId, FileKind, Graph, ObjectId};
 use glam::Vec3;
@@ -75,7 +75,8 @@ fn placing(context: &Context<'_>, method: &Method, expression: &Expression, is_i
         }
         Expression::Call(function, arguments) => {
             let name = function.words();
-            let mut given = arguments.iter().filter(|argument| !matches!(argument, Expression::Text(_)));
+            let mut given =
+                arguments.iter().filter(|argument| !matches!(argument, Expression::Text(_) | Expression::Type(_)));
             if name.to_lowercase().ends_with("instantiate") {
                 (refer(expression), String::new(), given.nth(1))
             } else if has_any(&name, PLAYER) && has_any(&name, "position pos spawn place teleport") {
@@ -129,7 +130,10 @@ pub fn player_of_project(game: &Game) -> Option<(Arc<Graph>, Actor)> {
         let Ok(graph) = game.project.graph(*file) else { continue };
         let player = Cast::of(game, &graph, &BTreeMap::new()).player;
         let Some(player) = player.filter(|player| graph.upward(player.body).count() <= 2) else { continue };
-        let rank = |graph: &Graph, player: &Actor| (is_physical(graph, player.body), graph.root() == Some(player.body));
+        let rank = |graph: &Graph, player: &Actor| {
+            let is_named = has_any(&game.index().stem(graph.file), PLAYER);
+            (is_physical(graph, player.body), is_named, graph.root() == Some(player.body))
+        };
         if best.as_ref().is_none_or(|(known, actor)| rank(&graph, &player) > rank(known, actor)) {
             best = Some((graph, player));
         }

@@ -4,7 +4,7 @@ use super::bodies::agent_of;
 use super::code::saved_for;
 use super::habits::Habit;
 use super::open::Game;
-use crate::formats::script::syntax::{Expression, all_expressions};
+use crate::formats::script::language::syntax::{Expression, all_expressions};
 use crate::formats::vocabulary::{has_any, words};
 use crate::project::{Graph, ObjectId};
 use glam::Vec3;
@@ -75,7 +75,7 @@ pub fn speed_of(game: &Game, graph: &Graph, body: ObjectId) -> Option<(String, f
         let habits = game.habits(script);
         let moves = [Habit::MovesItself, Habit::MovesSomething].into_iter().any(|habit| habits.has(habit));
         for field in game.code(script).fields().filter(|_| moves) {
-            let written = if let Some(Expression::Number(number)) = field.initial { Some(number) } else { None };
+            let written = field.initial.as_ref().and_then(Expression::literal_number);
             let saved = saved_for(&graph[holder].values, field).and_then(|saved| saved.number());
             let Some(speed) = saved.or(written).filter(|speed| *speed > 0.0) else { continue };
             let rank = match words(&field.name).len() {

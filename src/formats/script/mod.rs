@@ -1,38 +1,22 @@
-//! Reads a Unity or Godot enemy script into a preset. The script is never run.
+//! Reads a Unity or Godot enemy into a preset. No script is ever run.
 //!
-//! `csharp` and `gdscript` lower it to the one form in `syntax`. `tick` walks that with formulas in place of values,
-//! asking `calls` what the engine's names mean. `draft` slices the steps down to those that matter, and `print` writes them.
+//! `language` lowers C# and GDScript to one form. `evaluate` walks that over the project's objects, with formulas in place
+//! of what only play can tell, and `engine` says what the engine's own calls do. `emit` writes the steps that remain as a
+//! preset. `roles` makes every guess that rests on a name, and `attempts` plays the result before it is offered.
 
-mod assignments;
-mod builtins;
-mod calls;
-mod csharp;
-mod draft;
+mod attempts;
+mod emit;
+mod engine;
 mod evaluate;
-mod exported;
-mod fields;
-mod file;
-mod formula;
-mod gdscript;
-mod modes;
-mod operators;
-mod orders;
-mod outside;
+pub mod language;
+mod library;
 mod patch;
-mod print;
-mod reader;
-pub mod scene;
-mod sensing;
-mod signals;
-mod statements;
-pub mod syntax;
-mod tick;
-mod timers;
-mod trail;
+mod roles;
 mod translate;
-mod units;
-mod value;
+mod trial;
 
-pub use file::{File, parts_named};
+pub use evaluate::inputs::Placed;
+pub use language::file::File;
+pub use library::Library;
 pub use patch::Patch;
 pub use translate::{Imported, Material, Question, Subject, USUAL_PIXELS, Use};

@@ -4,7 +4,7 @@
 //! the top of the tick, and what is to be done on entering a state goes after each line that enters it. Any other cure has
 //! no patch. The patched script is read again, so that whoever shows a patch can first check that it cures.
 
-use super::syntax::Line;
+use super::language::syntax::Line;
 use super::translate::Imported;
 use crate::formats::export;
 use crate::rules::condition::{Condition, Dialect, Slot};
@@ -172,12 +172,9 @@ impl Writer<'_> {
 
     fn set(&mut self, parameter: &Parameter) -> Option<()> {
         let (field, value) = (parameter.engine_name.clone()?, parameter.engine_value());
-        let Some(&line) = self
-            .imported
-            .fields
-            .get(&parameter.name)
-            .filter(|_| !self.imported.material.scene.fields.keys().any(|own| own.1 == field))
-        else {
+        let Some(&line) = self.imported.fields.get(&parameter.name).filter(|_| {
+            self.imported.preset.source.as_ref().is_none_or(|source| !source.places.contains_key(&parameter.name))
+        }) else {
             self.patch.saved.push((field, rounded(value, 4)));
             return Some(());
         };

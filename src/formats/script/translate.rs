@@ -1,25 +1,26 @@
 //! From the texts of a script and the files that belong with it to a preset, with an account of every line.
 
-use super::draft::Draft;
-use super::file::File;
-use super::formula::Formula;
-use super::print::{Printed, print};
-use super::reader::Inputs;
-use super::scene::Scene;
-use super::syntax::{Class, Line, Method};
-use super::trail::Trail;
-use super::{exported, tick};
+use super::attempts::{self, Attempt};
+use super::emit::draft::Draft;
+use super::emit::print::Printed;
+use super::emit::trail::Trail;
+use super::evaluate::inputs::{Approach, Inputs, Placed};
+use super::language::file::File;
+use super::language::syntax::Line;
+use super::library::Library;
+use super::trial::Life;
 use crate::rules::Preset;
 use crate::rules::effect::Kind;
 use crate::rules::source::{Answers, Source};
 use crate::support::error::{Error, Result};
-use crate::support::files;
 use crate::support::words::listed;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 /// For a 2D Godot script, when nobody has said.
 pub const USUAL_PIXELS: f32 = 32.0;
+const STACK_BYTES: usize = 256 << 20;
 const FLAT: [&str; 8] = [
     "Body2D",
     "Node2D",
@@ -43,8 +44,14 @@ pub enum Use {
 pub struct Material {
     /// The enemy's own comes first.
     pub scripts: Vec<File>,
-    pub scene: Scene,
-    /// The scenes, prefabs and assets that gave its values.
+    pub library: Arc<Library>,
+    pub enemy: Option<Placed>,
+    pub player: Option<Placed>,
+    /// Whether its objects are 2D, if it has any that tell.
+    pub is_flat: Option<bool>,
+    /// The layers of the level's walls, if there is a level.
+    pub wall_layers: Option<u32>,
+    /// Once it is read: the scenes, prefabs and assets that gave its values.
     pub scene_files: Vec<PathBuf>,
     /// What else is known to bear on it and is not read, a sentence each.
     pub doubts: Vec<String>,
@@ -103,7 +110,7 @@ impl Imported {
     }
 
     pub(super) fn is_godot(&self) -> bool {
-        self.material.is_godot()
+        self.material.scripts[0].is_gdscript()
     }
 
     /// As it would be read with other text in place of some lines.
@@ -123,95 +130,85 @@ impl Material {
         self.scripts.iter().map(|script| &script.path).chain(&self.scene_files)
     }
 
-    fn is_godot(&self) -> bool {
-        files::extension(&self.scripts[0].path) == "gd"
-    }
-
-    /// With the position of the enemy's own.
-    fn classes(&self) -> Result<(Vec<Class>, usize)> {
-        let lowered = self.scripts.iter().enumerate().map(|(position, script)| script.classes(position));
-        let mut classes = lowered.collect::<Result<Vec<_>>>()?.concat();
-        for position in 0..classes.len() {
-            let base = Path::new(&classes[position].base);
-            let file = self
-                .scripts
-                .iter()
-                .position(|file| files::extension(base) == "gd" && file.path.file_name() == base.file_name());
-            if let Some(base) = classes.iter().find(|class| Some(class.file) == file) {
-                classes[position].base = base.name.clone();
-            }
-        }
-        let in_first = classes.iter().take_while(|class| class.file == 0).count();
-        let main = self.scripts[0].main_class(&classes[..in_first]);
-        for holder in self.scene.holders.iter().filter(|holder| holder.alias != holder.held) {
-            let (name, base) = (holder.alias.clone(), holder.held.clone());
-            classes.push(Class { name, base, ..Class::default() });
-        }
-        main.map(|main| (classes, main))
-            .ok_or_else(|| Error::new("This file holds no class").cure("Give the enemy's own script"))
-    }
-
+    /// The evaluator calls itself as deeply as the code does, so it is given a stack of its own.
     pub fn read(self) -> Result<Imported> {
         let path = self.scripts[0].path.clone();
-        self.translate().map_err(|error| error.in_file(path.display()))
+        let reader = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| self.translate());
+        let reader = reader.map_err(|cause| Error::new(format!("It could not be read: {cause}")));
+        let read = reader.and_then(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        read.map_err(|error| error.in_file(path.display()))
     }
 
-    fn translate(self) -> Result<Imported> {
-        let (mut classes, main) = self.classes()?;
-        let export = exported::strip(&mut classes[main], &self.scripts[0].text);
-        let (is_godot, is_flat) =
-            (self.is_godot(), self.scripts.iter().any(|file| FLAT.iter().any(|word| file.text.contains(word))));
+    fn translate(mut self) -> Result<Imported> {
+        let is_godot = self.library.is_godot();
+        let names_flat_types = || self.scripts.iter().any(|file| FLAT.iter().any(|word| file.text.contains(word)));
+        let is_flat = self.is_flat.unwrap_or_else(names_flat_types);
         let scale = self.answers.scale.unwrap_or(if is_godot && is_flat { USUAL_PIXELS } else { 1.0 });
-        let inputs = Inputs {
-            classes: &classes,
-            main,
-            scene: &self.scene,
+        let attempt = attempts::best(&Inputs {
+            library: &self.library,
+            scripts: &self.scripts,
+            enemy: self.enemy.as_ref(),
+            player: self.player.as_ref(),
+            wall_layers: self.wall_layers,
             is_godot,
             is_flat,
             scale,
-            player: None,
-            export: export.as_ref(),
-        };
-        let (mut draft, of_player) = with_player(inputs, self.answers.player.as_deref())?;
+            approach: Approach { player: self.answers.player.clone(), ..Approach::default() },
+        })?;
+        check_is_enemy(&attempt, is_godot)?;
+        let Attempt { approach, reading, printed, life } = attempt;
+        let Printed { mut preset, switches, test_lines, trail, spellings, parameters, early_switches, removal } =
+            printed;
+        let (mut draft, class_line) = (reading.draft, reading.class_line);
 
-        let whole = draft.tick.clone();
-        let needed = draft.slice();
-        if export.is_none() {
-            check_is_enemy(&draft)?;
+        let mut questions = Vec::new();
+        if is_godot && is_flat {
+            let text = "How many pixels is a metre?".to_owned();
+            questions.push(Question { text, default: scale.to_string(), subject: Subject::Scale(scale) });
         }
-        let attempt = |has_states: bool| {
-            let printed = print(&draft, &whole, &needed, &classes[main].name, scale, has_states);
-            crate::rules::Machine::compile(&printed.preset).map(|_| printed)
-        };
-        let Printed { mut preset, switches, test_lines, trail, spellings, parameters, early_switches } = attempt(true)
-            .or_else(|_| attempt(false))
-            .map_err(|error| Error::new(format!("The script does not fit in a preset. {error}")))?;
-
-        let of_scale = Question {
-            text: "How many pixels is a metre?".to_owned(),
-            default: scale.to_string(),
-            subject: Subject::Scale(scale),
-        };
-        let mut questions: Vec<Question> =
-            (is_godot && is_flat).then_some(of_scale).into_iter().chain(of_player).collect();
+        if let Some(field) = approach.player {
+            let guess = (class_line, format!("{field} is taken for the player"));
+            draft.notes.guesses.extend(self.answers.player.is_none().then_some(guess));
+            let mut fields = reading.strangers;
+            fields.splice(0..0, (!fields.contains(&field)).then(|| field.clone()));
+            let text = "Which of these is the player?".to_owned();
+            questions.push(Question { text, default: field, subject: Subject::Player(fields) });
+        }
         questions.extend(ask_for_values(&mut draft, &preset, &parameters));
 
         let note = "At the very start this switch is not made, since a preset always begins in its first state";
         draft.notes.guesses.extend(early_switches.into_iter().map(|line| (line, note.to_owned())));
-        let class_line = (0, classes[main].line.max(1));
-        draft.notes.guesses.extend(self.doubts.iter().map(|doubt| (class_line, doubt.clone())));
+        let failure = match life {
+            Life::Statue => {
+                Some("The import has failed, or the enemy has: in a trial the copy never moved or attacked")
+            }
+            Life::Heedless if draft.minds_player() => {
+                Some("The import may have failed: in a trial the copy never reacted to the player")
+            }
+            _ => None,
+        };
+        let doubts = self.doubts.iter().cloned().chain(failure.filter(|_| !reading.is_export).map(str::to_owned));
+        draft.notes.guesses.extend(doubts.map(|doubt| (class_line, doubt)));
+
+        self.scripts = reading.scripts;
+        self.scene_files.clear();
+        for file in self.enemy.iter().map(|enemy| enemy.graph.file).chain(reading.saved_files) {
+            let path = self.library.project.as_ref().map(|project| project.index.path(file).to_owned());
+            self.scene_files.extend(path.filter(|path| !self.scene_files.contains(path)));
+        }
         let lines = account(&draft, &self.scripts);
         let names: Vec<String> =
             self.files().map(|path| path.file_name().unwrap_or_default().display().to_string()).collect();
-        let guessed = lines.iter().filter(|(_, own)| own.0 == Use::Guessed);
+        let guessed = lines.iter().filter(|(_, (usage, _))| *usage == Use::Guessed);
         let guesses =
             guessed.map(|((file, line), (_, note))| format!("{} line {line}: {note}", names[*file])).collect();
-        let lack = if self.scene.has_script { "" } else { ", with no prefab or scene" };
+        let lack = if self.enemy.is_some() { "" } else { ", with no prefab or scene" };
         preset.doc = format!("Read from {}{lack}.", listed(names.clone()));
         let mut source = Source::new(&preset.to_ron(), &preset.bare_rules(), &preset.on_tick, switches);
         (source.files, source.guesses, source.answers) =
             (names[..self.scripts.len()].to_vec(), guesses, self.answers.clone());
-        source.values = preset.params.iter().map(|own| (own.name.clone(), own.value)).collect();
+        source.removal = removal;
+        source.values = preset.params.iter().map(|parameter| (parameter.name.clone(), parameter.value)).collect();
         for (name, spelt) in &parameters {
             source.places.extend(draft.names[*name].place.clone().map(|place| (spelt.clone(), place)));
         }
@@ -219,7 +216,6 @@ impl Material {
 
         let fields =
             parameters.iter().filter_map(|(name, spelt)| Some((spelt.clone(), draft.names[*name].line?))).collect();
-        let top_of_tick = classes[main].methods.iter().find_map(top_of_tick);
         Ok(Imported {
             preset,
             material: self,
@@ -231,51 +227,25 @@ impl Material {
             agent: draft.agent,
             fields,
             test_lines,
-            top_of_tick,
+            top_of_tick: reading.top_of_tick,
         })
     }
 }
 
-fn top_of_tick(method: &Method) -> Option<(Line, String)> {
-    let length = match method.name.as_str() {
-        "Update" | "FixedUpdate" => "Time.deltaTime",
-        "_physics_process" | "_process" => &method.parameters.first()?.0,
-        _ => return None,
-    };
-    Some((method.body.first()?.line, length.to_owned()))
-}
-
-/// Where no name tells which field is the player, one that the script measures its distance to is taken for it.
-fn with_player(inputs: Inputs<'_>, answer: Option<&str>) -> Result<(Draft, Option<Question>)> {
-    let draft = tick::read(&inputs)?;
-    let is_measured = |draft: &Draft| draft.formulas().any(|own| own.has_sense(|sense| sense.shape().is_range()));
-    let strangers: Vec<String> = draft.strangers.clone();
-    let tried = answer.filter(|own| strangers.iter().any(|known| known == own)).into_iter();
-    for field in tried.chain(strangers.iter().map(String::as_str).filter(|_| !draft.minds_player()).take(4)) {
-        let mut again = tick::read(&Inputs { player: Some(field), ..inputs })?;
-        if Some(field) == answer || is_measured(&again) {
-            let declared = inputs.classes.iter().flat_map(|class| &class.fields).find(|own| own.name == field);
-            let guess =
-                declared.filter(|_| answer.is_none()).map(|own| (own.line, format!("{field} is taken for the player")));
-            again.notes.guesses.extend(guess);
-            let text = "Which of these is the player?".to_owned();
-            return Ok((
-                again,
-                Some(Question { text, default: field.to_owned(), subject: Subject::Player(strangers.clone()) }),
-            ));
-        }
-    }
-    Ok((draft, None))
-}
-
-fn check_is_enemy(draft: &Draft) -> Result<()> {
-    let acts = draft.does(|kind| matches!(kind, Kind::Walks | Kind::Steers | Kind::Attacks));
-    let roams = !draft.reads_input && draft.does(|kind| matches!(kind, Kind::Advances(_) | Kind::Turns | Kind::Walks));
-    if acts && (draft.minds_player() || roams) {
+fn check_is_enemy(attempt: &Attempt, is_godot: bool) -> Result<()> {
+    let draft = &attempt.reading.draft;
+    let roams = draft.does(|kind| matches!(kind, Kind::Advances(_) | Kind::Walks))
+        || attempt.life > Life::Statue && draft.start.len() + draft.tick.len() > 2;
+    if attempt.reading.is_export || attempt.can_act() && (draft.minds_player() || roams && !draft.reads_input) {
         return Ok(());
     }
-    Err(Error::new("No enemy was found here: nothing that could be read walks after the player, patrols or attacks")
-        .cure("Give the script that moves the enemy, with any class that it extends"))
+    let mut cause =
+        "No enemy was found here: nothing that could be read walks after the player, patrols or attacks".to_owned();
+    if let Some(((file, line), note)) = draft.notes.guesses.first() {
+        cause += &format!(". In {}, line {line}: {note}", attempt.reading.scripts[*file].name());
+    }
+    let pointer = if is_godot { ", or probe the game itself" } else { "" };
+    Err(Error::new(cause).cure(format!("Give the script that moves the enemy{pointer}")))
 }
 
 /// `parameters` has the preset's name for each of the draft's that is one.
@@ -308,14 +278,6 @@ fn account(draft: &Draft, scripts: &[File]) -> BTreeMap<Line, (Use, String)> {
     for origin in draft.steps().into_iter().map(|step| &step.origin).chain([&draft.notes]) {
         used.extend(&origin.lines);
         origin.guesses.iter().for_each(|(line, note)| _ = guesses.entry(*line).or_default().insert(note));
-    }
-    for step in draft.steps() {
-        if step.formula().is_some_and(|own| own.parts().iter().any(|part| matches!(part, Formula::Cosine(_)))) {
-            guesses
-                .entry(step.line)
-                .or_default()
-                .insert("A preset cannot keep a sine or a cosine, so it keeps the angle");
-        }
     }
     let mut lines = BTreeMap::new();
     for (file, script) in scripts.iter().enumerate() {

@@ -246,6 +246,12 @@ fn stand_in(file: FileId, gap: Gap, instance: &Document, handles: &[&Document]) 
     graph.ids.extend(root_of(MODEL_ROOTS, &["m_Name"]).into_iter().map(|id| (id, root)));
     let paths = ["m_RootOrder", "m_LocalEulerAnglesHint.x", "m_LocalPosition.x"];
     graph.ids.extend(root_of(MODEL_TRANSFORMS, &paths).into_iter().map(|id| (id, root + 1)));
+    // A model that is given a controller has an Animator.
+    for id in target_of("m_Controller") {
+        let animator = Object::new("", Value::record(origin, "Animator", Vec::new()));
+        let animator = graph.objects.push(Object { parent: Some(root), is_component: true, ..animator });
+        graph.ids.insert(id, animator);
+    }
     for handle in handles {
         let Some(id) = original_of(handle).filter(|id| !graph.ids.contains_key(id)) else { continue };
         let inner = add_blank(&mut graph, origin, Some(root), &gap);

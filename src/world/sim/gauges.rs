@@ -66,6 +66,10 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
         Function::AheadOfPlayer => Answer::Point(player.position + math::direction(player.heading) * first),
         Function::InFront => Answer::Point(at + math::direction(heading + second) * first),
         Function::Beside => Answer::Point(at + Vec2::new(first, second)),
+        Function::WaypointAt => {
+            let position = first.rem_euclid(around.route().len().max(1) as f32) as usize;
+            Answer::Point(around.route().get(position).copied().unwrap_or(body.home))
+        }
         Function::PointAt => Answer::Point(Vec2::new(first, second)),
         Function::CornerToward => Answer::Point(path().0.next_point()),
         Function::Input => truth((first != 0.0) != is_flipped(gauge, around.machine, body.age)),

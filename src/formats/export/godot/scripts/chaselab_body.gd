@@ -546,6 +546,10 @@ func beside(east: float, north: float) -> Vector2:
 	return _here + Vector2(east, north)
 
 
+func waypoint_at(number: float) -> Vector2:
+	return _home if route.is_empty() else Ground.place_of(route[int(fposmod(number, route.size())) % route.size()], pixels_a_metre)
+
+
 func point_at(x: float, z: float) -> Vector2:
 	return Vector2(x, z)
 

@@ -1,0 +1,115 @@
+//! Reads an enemy in more than one way, and keeps the best.
+//!
+//! The first reading takes in all that it can. If that is too much for a preset, or raises questions, a leaner one is
+//! tried. If the copy then ignores the player, something that the rest of the game does to it is probably missing, and
+//! each likely thing is tried in turn. Whatever is taken on trust in that way is a guess or a question.
+
+use super::emit::print::{Printed, print};
+use super::evaluate::inputs::{Approach, Inputs};
+use super::evaluate::reading::{Reading, read};
+use super::trial::{Life, life_of};
+use crate::rules::effect::Kind;
+use crate::support::error::{Error, Result};
+
+/// Of fields that may be the player, and of bools that may hold it back.
+const MOST_SUSPECTS: usize = 6;
+
+pub struct Attempt {
+    pub approach: Approach,
+    pub reading: Reading,
+    pub printed: Printed,
+    pub life: Life,
+}
+
+impl Attempt {
+    fn questions(&self) -> usize {
+        self.reading.needed.iter().filter(|name| self.reading.draft.names[**name].question.is_some()).count()
+    }
+
+    /// Whether any step moves or attacks, whatever it takes to get there.
+    pub fn can_act(&self) -> bool {
+        self.reading.draft.does(|kind| matches!(kind, Kind::Walks | Kind::Steers | Kind::Leaps | Kind::Attacks))
+    }
+
+    fn measures_player(&self) -> bool {
+        self.reading.draft.formulas().any(|formula| formula.has_sense(|sense| sense.shape().is_range()))
+    }
+}
+
+fn attempt(inputs: &Inputs<'_>, approach: Approach) -> Result<Attempt> {
+    let inputs = Inputs { approach: approach.clone(), ..*inputs };
+    let reading = read(&inputs)?.with_only_used_scripts();
+    let printed = |has_states: bool| {
+        let printed =
+            print(&reading.draft, &reading.whole, &reading.needed, &reading.class_name, inputs.scale, has_states);
+        life_of(&printed.preset).map(|life| (printed, life))
+    };
+    let too_large = |error: Error| {
+        Error::new(format!("The enemy does not fit in a preset. {error}")).in_file(inputs.scripts[0].path.display())
+    };
+    let (printed, life) = printed(true).or_else(|_| printed(false)).map_err(too_large)?;
+    Ok(Attempt { approach, reading, printed, life })
+}
+
+fn full_or_lean(inputs: &Inputs<'_>, approach: Approach) -> Result<Attempt> {
+    match attempt(inputs, approach.clone()) {
+        Ok(full)
+            if full.questions() == 0
+                || inputs.library.is_loose() && full.questions() <= 2
+                || full.reading.is_export =>
+        {
+            Ok(full)
+        }
+        full => match (full, attempt(inputs, Approach { is_lean: true, ..approach })) {
+            (Ok(full), Ok(lean)) => {
+                Ok(if lean.questions() < full.questions() && lean.life >= full.life { lean } else { full })
+            }
+            (full, lean) => full.or(lean),
+        },
+    }
+}
+
+pub fn best(inputs: &Inputs<'_>) -> Result<Attempt> {
+    let mut best = full_or_lean(inputs, inputs.approach.clone())?;
+    if best.life == Life::Reacts || best.reading.is_export {
+        return Ok(best);
+    }
+    let mut base = Approach { follows_callers: true, ..inputs.approach.clone() };
+    let followed = full_or_lean(inputs, base.clone()).ok();
+    let (mut strangers, mut gates) = (best.reading.strangers.clone(), best.reading.gates.clone());
+    match followed {
+        Some(followed)
+            if followed.life > best.life
+                || followed.can_act() && !best.can_act()
+                || followed.reading.gates != gates =>
+        {
+            (strangers, gates) = (followed.reading.strangers.clone(), followed.reading.gates.clone());
+            best = if followed.life > best.life || !best.can_act() { followed } else { best };
+        }
+        _ => base.follows_callers = false,
+    }
+    gates.retain(|gate| inputs.library.is_set_somewhere(gate));
+    let as_player = strangers
+        .iter()
+        .filter(|_| base.player.is_none())
+        .map(|field| Approach { player: Some(field.clone()), ..base.clone() });
+    let flipped = gates.iter().map(|gate| Approach { flipped: Some(gate.clone()), ..base.clone() });
+    for approach in as_player.take(MOST_SUSPECTS).chain(flipped.take(MOST_SUSPECTS)) {
+        if best.life == Life::Reacts {
+            break;
+        }
+        let is_convincing =
+            |other: &Attempt| approach.player == base.player || other.measures_player() || inputs.enemy.is_some();
+        if let Some(mut other) =
+            full_or_lean(inputs, approach.clone()).ok().filter(|other| other.life > best.life && is_convincing(other))
+        {
+            other.reading.strangers.clone_from(&strangers);
+            best = other;
+        }
+    }
+    if best.life < Life::Reacts && best.reading.has_shut_mask && !best.reading.draft.minds_player() || !best.can_act() {
+        let shut = full_or_lean(inputs, Approach { has_mask_switches: true, ..best.approach.clone() });
+        best = shut.ok().filter(|shut| shut.can_act() && shut.reading.draft.minds_player()).unwrap_or(best);
+    }
+    Ok(best)
+}

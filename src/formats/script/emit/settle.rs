@@ -1,0 +1,308 @@
+//! Turns the steps that evaluation left into steps that a preset can hold.
+//!
+//! It is a backward slice from the actions, so animation, sound, logging and the variables that only feed them fall away.
+//! On the way each [`Kept`] value is settled: it is written out where it is used, unless a step between its moment and that
+//! use can change it, or it is random or large and used twice. Then it gets a variable.
+
+use super::draft::{Deed, Draft, Name, Purpose, Role, Step};
+use super::formula::{Changing, Formula, Kept, Moment, NameId, PLAYER};
+use crate::rules::effect::Kind;
+use crate::rules::function::{self, Function};
+use crate::rules::{Action, Sense, Target};
+use crate::support::unit::Unit;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+/// A formula with more parts than this is worked out once.
+const MOST_REPEATED: usize = 14;
+/// And one with more than this has a step of its own, even if it is used only once.
+const MOST_IN_PLACE: usize = 50;
+
+/// A step, in the order in which they are written.
+struct Entry<'a> {
+    step: &'a Step,
+    /// The `if` that it stands in, and which arm.
+    within: Option<(usize, bool)>,
+    is_live: bool,
+}
+
+struct Value {
+    kept: Rc<Kept>,
+    uses: usize,
+    variable: Option<NameId>,
+}
+
+struct Settling<'a> {
+    entries: Vec<Entry<'a>>,
+    writers: FxHashMap<Changing, Vec<usize>>,
+    moments: FxHashMap<Moment, usize>,
+    values: FxHashMap<Moment, Vec<Value>>,
+    names: &'a mut Vec<Name>,
+    needed: BTreeSet<NameId>,
+    /// Steps that have been found to matter, and are still to be looked into.
+    waiting: Vec<usize>,
+    /// Where the tick begins, and the position of the next step to be written out.
+    tick_from: usize,
+    next: usize,
+    keeps_all_orders: bool,
+    needs_facing: bool,
+}
+
+/// `also` are names to keep although no action depends on them. Returns all the names that are left.
+///
+/// A turn is kept only if something depends on where the enemy faces, and an order to face only if nothing does, unless
+/// it `keeps_all_orders`.
+pub fn settle(draft: &mut Draft, also: Vec<NameId>, keeps_all_orders: bool) -> BTreeSet<NameId> {
+    let fixtures: Vec<NameId> = draft.fixtures().flat_map(Formula::names).collect();
+    let (start, tick) = (std::mem::take(&mut draft.start), std::mem::take(&mut draft.tick));
+    let mut settling = Settling {
+        entries: Vec::new(),
+        writers: FxHashMap::default(),
+        moments: FxHashMap::default(),
+        values: FxHashMap::default(),
+        names: &mut draft.names,
+        needed: BTreeSet::new(),
+        waiting: Vec::new(),
+        tick_from: 0,
+        next: 0,
+        keeps_all_orders,
+        needs_facing: false,
+    };
+    settling.list(&start, None);
+    settling.tick_from = settling.entries.len();
+    settling.list(&tick, None);
+    for name in also.into_iter().chain(fixtures) {
+        settling.need(name);
+    }
+    while let Some(position) = settling.waiting.pop() {
+        settling.look_into(position);
+    }
+    (draft.start, draft.tick) = (settling.written(&start), settling.written(&tick));
+    draft.turns_by_steps = settling.needs_facing;
+    let needed = settling.needed;
+    // A copy of a moment is a moment too.
+    for step in draft.steps().into_iter().cloned().collect::<Vec<_>>() {
+        if let Deed::Let(copy, Formula::Name(name)) = step.deed
+            && draft.stamps.contains(&name)
+        {
+            draft.stamps.insert(copy);
+        }
+    }
+    needed
+}
+
+fn role_of(formula: &Formula, names: &[Name]) -> Role {
+    match formula {
+        Formula::Name(name) if matches!(names[*name].role, Role::Flag | Role::Switch { .. }) => Role::Flag,
+        Formula::Name(name) if names[*name].role == Role::Point => Role::Point,
+        Formula::Truth(_) | Formula::Holds(..) | Formula::Not(_) => Role::Flag,
+        Formula::Binary(_, operator, _) if !["+", "-", "*", "/"].contains(operator) => Role::Flag,
+        Formula::Sense(sense) if sense.unit() == Unit::Switch => Role::Flag,
+        Formula::Place(_) => Role::Point,
+        Formula::Call(function, _) => match function.declaration().gives {
+            function::Kind::Point => Role::Point,
+            function::Kind::Number(Unit::Switch) => Role::Flag,
+            _ => Role::Number,
+        },
+        Formula::Kept(kept) => role_of(&kept.inner, names),
+        _ => Role::Number,
+    }
+}
+
+impl<'a> Settling<'a> {
+    fn list(&mut self, steps: &'a [Step], within: Option<(usize, bool)>) {
+        for step in steps {
+            let position = self.entries.len();
+            self.entries.push(Entry { step, within, is_live: false });
+            if let Some(changed) = step.deed.changes() {
+                self.writers.entry(changed).or_default().push(position);
+            }
+            match &step.deed {
+                Deed::If(_, then, otherwise) => {
+                    self.list(then, Some((position, true)));
+                    self.list(otherwise, Some((position, false)));
+                }
+                Deed::Moment(moment) => _ = self.moments.insert(*moment, position),
+                Deed::Act(Action::Turn, _) if !self.keeps_all_orders => {}
+                Deed::Act(..) => self.waiting.push(position),
+                _ => {}
+            }
+        }
+    }
+
+    fn need(&mut self, name: NameId) {
+        if self.needed.insert(name) {
+            self.waiting.extend(self.writers.get(&Changing::Name(name)).into_iter().flatten());
+        }
+    }
+
+    fn look_into(&mut self, position: usize) {
+        let entry = &mut self.entries[position];
+        if !std::mem::replace(&mut entry.is_live, true) {
+            self.waiting.extend(entry.within.map(|(test, _)| test));
+            if let Some(formula) = entry.step.formula() {
+                self.note_use(formula, position);
+            }
+        }
+    }
+
+    fn arms_around(&self, position: usize) -> impl Iterator<Item = (usize, bool)> {
+        std::iter::successors(self.entries[position].within, |(test, _)| self.entries[*test].within)
+    }
+
+    fn exclude_each_other(&self, one: usize, other: usize) -> bool {
+        self.arms_around(one).any(|(test, arm)| self.arms_around(other).any(|around| around == (test, !arm)))
+    }
+
+    fn may_change(&self, what: Changing, from: usize, to: usize) -> bool {
+        let mut between = self.writers.get(&what).into_iter().flatten().filter(|writer| (from..to).contains(*writer));
+        between.any(|writer| !self.exclude_each_other(*writer, from) && !self.exclude_each_other(*writer, to))
+    }
+
+    fn note_use(&mut self, formula: &Formula, position: usize) {
+        if !self.needs_facing && formula.reads().contains(&Changing::Facing) {
+            self.needs_facing = true;
+            self.waiting.extend(self.writers.get(&Changing::Facing).into_iter().flatten());
+        }
+        for part in formula.parts() {
+            match part {
+                Formula::Name(name) | Formula::Holds(name, _) => self.need(*name),
+                Formula::Kept(kept) => self.note_kept(kept, position),
+                _ => {}
+            }
+        }
+    }
+
+    fn note_kept(&mut self, kept: &Rc<Kept>, position: usize) {
+        let Some(&born) = self.moments.get(&kept.moment) else { return self.note_use(&kept.inner, position) };
+        let is_stale = kept.reads.iter().any(|read| self.may_change(*read, born, position));
+        let values = self.values.entry(kept.moment).or_default();
+        let at = values.iter().position(|value| value.kept == *kept).unwrap_or(values.len());
+        if at == values.len() {
+            values.push(Value { kept: kept.clone(), uses: 0, variable: None });
+        }
+        let value = &mut values[at];
+        value.uses += 1;
+        let is_dear = kept.inner.is_random() || kept.size > MOST_REPEATED;
+        if value.variable.is_some() {
+            return;
+        } else if !is_stale && kept.size <= MOST_IN_PLACE && (value.uses == 1 || !is_dear) {
+            return self.note_use(&kept.inner, position);
+        }
+        let wanted = match (&kept.inner, kept.inner.holding()) {
+            (_, Some(((name, _), held))) if let Role::Choice(words) = &self.names[name].role => {
+                format!("was_{}", words[held])
+            }
+            (Formula::Name(name), _) => format!("earlier_{}", self.names[*name].wanted),
+            _ => format!("line_{}", self.entries[born].step.line.1),
+        };
+        self.names.push(Name::new(&wanted, role_of(&kept.inner, self.names), Purpose::Machinery));
+        value.variable = Some(self.names.len() - 1);
+        self.needed.insert(self.names.len() - 1);
+        self.waiting.push(born);
+        self.note_use(&kept.inner, born);
+    }
+
+    /// A sense is taken as the tick begins, so it can stand for a question that nothing has changed the answer to since.
+    fn resolved(&self, formula: &Formula, position: usize) -> Formula {
+        if let Formula::Kept(kept) = formula
+            && let Some(value) =
+                self.values.get(&kept.moment).and_then(|all| all.iter().find(|value| value.kept == *kept))
+            && let Some(variable) = value.variable.filter(|_| self.moments[&kept.moment] < position)
+        {
+            return Formula::Name(variable);
+        }
+        let from = if position < self.tick_from { 0 } else { self.tick_from };
+        match formula.with_parts(&mut |part| self.resolved(part, position)) {
+            Formula::Call(Function::AngleTo, point)
+                if point == [PLAYER] && !self.may_change(Changing::Facing, from, position) =>
+            {
+                Formula::Sense(Sense::Angle)
+            }
+            Formula::Call(Function::DistanceTo, point)
+                if point == [Formula::Place(Target::Waypoint)]
+                    && !self.may_change(Changing::Waypoint, from, position) =>
+            {
+                Formula::Sense(Sense::WaypointDistance)
+            }
+            Formula::Holds(name, 0)
+                if self.names[name].purpose != Purpose::Mode
+                    && matches!(&self.names[name].role, Role::Choice(words) if words.len() == 2) =>
+            {
+                super::formula::not(Formula::Holds(name, 1))
+            }
+            Formula::RouteIndex => Formula::Number(0.0),
+            other => other,
+        }
+    }
+
+    fn written(&mut self, steps: &[Step]) -> Vec<Step> {
+        let mut written = Vec::new();
+        for step in steps {
+            let position = self.next;
+            self.next += 1;
+            let like = |deed: Deed| Step { id: step.id, deed, line: step.line, origin: step.origin.clone() };
+            let deed = match &step.deed {
+                Deed::If(test, then, otherwise) => {
+                    let (then, otherwise) = (self.written(then), self.written(otherwise));
+                    if then.is_empty() && otherwise.is_empty() {
+                        continue;
+                    }
+                    Deed::If(self.resolved(test, position), then, otherwise)
+                }
+                _ if !self.entries[position].is_live => continue,
+                Deed::Act(Action::Face(_), _) if self.needs_facing && !self.keeps_all_orders => continue,
+                Deed::Moment(moment) => {
+                    for value in self.values.get(moment).into_iter().flatten() {
+                        let deed = |variable: NameId| Deed::Let(variable, self.resolved(&value.kept.inner, position));
+                        written.extend(value.variable.map(deed).map(like));
+                    }
+                    continue;
+                }
+                Deed::Let(name, value) => Deed::Let(*name, self.resolved(value, position)),
+                Deed::Act(action, Some(amount)) => Deed::Act(*action, Some(self.resolved(amount, position))),
+                other => other.clone(),
+            };
+            written.push(like(deed));
+        }
+        written
+    }
+}
+
+/// The orders that every way on from some step gives afresh.
+#[derive(Clone, Copy, Default)]
+pub struct Overridden {
+    course: bool,
+    speed: bool,
+    halt: bool,
+}
+
+/// Drops each order to move that a later one always takes the place of, as when a velocity is set a coordinate at a time.
+pub fn drop_overridden(steps: &mut Vec<Step>, mut later: Overridden) -> Overridden {
+    for position in (0..steps.len()).rev() {
+        let is_overridden = match &mut steps[position].deed {
+            Deed::If(_, then, otherwise) => {
+                let (then, otherwise) = (drop_overridden(then, later), drop_overridden(otherwise, later));
+                later = Overridden {
+                    course: then.course && otherwise.course,
+                    speed: then.speed && otherwise.speed,
+                    halt: then.halt && otherwise.halt,
+                };
+                false
+            }
+            Deed::Act(Action::StepTo(_), _) => later.course,
+            Deed::Act(action, _) => match action.kind() {
+                Kind::Walks | Kind::Steers | Kind::Stops => std::mem::replace(&mut later.course, true),
+                Kind::Halts | Kind::Resumes => std::mem::replace(&mut later.halt, true),
+                Kind::Paces => std::mem::replace(&mut later.speed, true),
+                _ => false,
+            },
+            _ => false,
+        };
+        if is_overridden {
+            steps.remove(position);
+        }
+    }
+    later
+}

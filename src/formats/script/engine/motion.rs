@@ -1,0 +1,324 @@
+//! Moving the enemy. Each way of doing so comes down to a step for this tick, which is given as the plainest orders that
+//! make it: a speed and a place to head for where it is that simple, and the exact step where it is not.
+
+use crate::formats::script::emit::draft::{Deed, Name, Purpose, Role};
+use crate::formats::script::emit::formula::{self, Formula, HERE, ONE, PLAYER, TICK, ZERO};
+use crate::formats::script::emit::sums::{compare, distance, minus, over, plus, times};
+use crate::formats::script::evaluate::reader::Reader;
+use crate::formats::script::evaluate::value::Value;
+use crate::formats::script::evaluate::vector::{Axis, Term, Vector};
+use crate::rules::function::Function;
+use crate::rules::sense::Topic;
+use crate::rules::{Action, Sense, Setting, Target};
+use std::rc::Rc;
+
+/// In an action, where the formula gives the point.
+const THERE: Target = Target::Here;
+/// What a step that takes no account of time is taken at.
+const USUAL_FRAME: f32 = 1.0 / 60.0;
+/// A step is carried on this many times over, to give a place to head for.
+const STEPS_AHEAD: f32 = 100.0;
+/// Keys among the body's cells: how far it has gone in this tick, and whether it has orders that no move has followed.
+const STRIDE: &str = "lab_stride";
+const IS_IDLE: &str = "lab_is_idle";
+/// Notes on the body: that it follows a path, and that it counts fixed steps.
+const WALKS_PATH: &str = "walks a path by its own steps";
+const COUNTS_STEPS: &str = "counts fixed steps";
+
+/// The place that a blend of velocities is being drawn toward.
+fn intent(step: &Vector) -> Option<Formula> {
+    step.terms.iter().filter(|term| term.left == ZERO && term.along.unsigned().is_none()).find_map(|term| {
+        match &term.axis {
+            Axis::To(point) => Some(point.clone()),
+            Axis::Unit(inner) | Axis::Limited(inner, _) => intent(inner),
+            _ => None,
+        }
+    })
+}
+
+/// Whether a point is somewhere that the enemy can come to, and not only a way from where it stands.
+fn is_place(point: &Formula) -> bool {
+    !matches!(point, Formula::Call(Function::Beside | Function::AwayFrom, _))
+}
+
+impl Reader<'_> {
+    pub fn of_motion(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        use Value::{Text, Vector as Arrow};
+        let point = values.last().and_then(|last| self.point_of(last));
+        match (name, values) {
+            ("tick", []) if self.pass.is_in_fixed_step && self.is_noted(self.body, COUNTS_STEPS) => {
+                return Some(Value::number(self.fixed_seconds()));
+            }
+            ("tick", []) => return Some(Value::Number(TICK)),
+            ("fixed_seconds", []) => return Some(Value::number(self.fixed_seconds())),
+            ("metre", []) => return Some(Value::number(self.inputs.scale)),
+            ("body", []) => return Some(Value::Thing(self.body)),
+            ("sense", [Text(name)]) => {
+                let sense = Sense::named(name)?;
+                return Some(if sense.unit() == crate::support::unit::Unit::Switch {
+                    Value::Truth
+                } else {
+                    Value::Number
+                }(Formula::Sense(sense)));
+            }
+            ("waypoint", []) => return Some(self.element(&Value::Route, &Value::Whole(Formula::RouteIndex))),
+            ("path_length", [_]) => return Some(Value::Number(Formula::Call(Function::PathLength, vec![point?]))),
+            ("can_reach", [_]) => return Some(Value::Truth(Formula::Call(Function::CanReach, vec![point?]))),
+            ("corner", [_]) => return Some(self.point(Formula::Call(Function::CornerToward, vec![point?]))),
+            ("go", [Arrow(velocity)]) => {
+                self.set_idle(true);
+                self.take_step(&velocity.ground.times(&TICK), TICK);
+            }
+            ("has_moved", []) if self.is_noted(self.body, WALKS_PATH) && self.stride() == Value::Null => {}
+            ("has_moved", []) => self.set_idle(false),
+            ("has_stride", []) => {
+                return Some(Value::Truth(
+                    self.stride().when(|stride| matches!(stride, Arrow(stride) if !stride.ground.is_zero())),
+                ));
+            }
+            ("count_stride", [Arrow(step)]) => self.keep_stride(step.ground.clone()),
+            ("shift", [Arrow(step)]) => self.shift(&step.ground),
+            ("act", [Text(order), rest @ ..]) => self.give_order(order, rest, point)?,
+            ("setting", [Text(name), amount]) => {
+                let amount = self.number_of(amount);
+                self.set_motor(Setting::ALL.into_iter().find(|setting| format!("{setting:?}") == **name)?, amount);
+            }
+            ("brakes", [Value::Truth(Formula::Truth(brakes))]) => self.pass.draft.brakes = Some(*brakes),
+            _ => return None,
+        }
+        Some(Value::Null)
+    }
+
+    fn give_order(&mut self, order: &str, rest: &[Value], point: Option<Formula>) -> Option<()> {
+        let (action, formula) = match (order, rest) {
+            ("go_to", [_]) if point == Some(HERE) => (Action::Stop, None),
+            ("go_to", [_]) => (Action::GoTo(THERE), Some(point?)),
+            ("warp", [_]) if self.pass.is_starting => return Some(()),
+            ("warp", [_]) => (Action::Warp(THERE), Some(point?)),
+            ("set_speed", [speed]) => (Action::SetSpeed, Some(self.number_of(speed))),
+            ("stop", []) => (Action::Stop, None),
+            ("halt", []) => (Action::Halt, None),
+            ("resume", []) => (Action::Resume, None),
+            ("next_waypoint", []) => (Action::NextWaypoint, None),
+            ("catch", []) if self.pass.is_starting => return Some(()),
+            ("catch", []) => (Action::Catch, None),
+            ("vanish", []) => {
+                let is_of_player = |test: &Formula| {
+                    test.size() < 40 && test.opened().has_sense(|sense| sense.topic() == Topic::Player)
+                };
+                if self.pass.path.assumed.iter().any(is_of_player) {
+                    self.remark("It removes itself here, and the lab leaves it standing on the stage".to_owned());
+                }
+                (Action::Stop, None)
+            }
+            _ => return None,
+        };
+        self.act(action, formula);
+        Some(())
+    }
+
+    /// The motor has one value for a whole round. The last that the start gives it stands.
+    fn set_motor(&mut self, setting: Setting, amount: Formula) {
+        let is_lasting = self.pass.is_starting && self.pass.depth == 0 && amount.is_fixed();
+        let settings = &mut self.pass.draft.settings;
+        if is_lasting {
+            settings.retain(|(known, _)| *known != setting);
+            settings.push((setting, amount));
+            self.count_line();
+        } else if setting != Setting::Speed && self.pass.draft.setting(setting) != Some(&amount) {
+            self.remark("The lab cannot change this during play, so it keeps its first value throughout".to_owned());
+        }
+    }
+
+    fn fixed_seconds(&self) -> f32 {
+        let usual = if self.inputs.is_godot { USUAL_FRAME } else { 0.02 };
+        self.inputs.library.project.as_ref().map_or(usual, |project| project.settings.fixed_step)
+    }
+
+    /// Code that reckons with time can run once a tick, whatever the fixed step is. Code that counts its calls cannot.
+    pub fn fixed_step(&mut self, work: &mut dyn FnMut(&mut Self)) {
+        self.pass.is_in_fixed_step = (self.fixed_seconds() - USUAL_FRAME).abs() > 1e-4;
+        if self.is_noted(self.body, COUNTS_STEPS) {
+            let (clock, step) = (
+                self.name((self.body, "lab_fixed_clock".into()), |_| {
+                    Name::new("fixed_clock", Role::Number, Purpose::Machinery)
+                }),
+                Formula::Number(self.fixed_seconds()),
+            );
+            self.guess(format!(
+                "This counts steps of {} s, so the lab's ticks must be no longer than that",
+                self.fixed_seconds()
+            ));
+            let before = self.now(clock);
+            self.emit(Deed::Let(clock, plus(before, TICK)));
+            let after = self.now(clock);
+            self.when(compare(after.clone(), ">=", step.clone()), &mut |reader| {
+                reader.emit(Deed::Let(clock, minus(after.clone(), step.clone())));
+                work(reader);
+            });
+        } else {
+            work(self);
+        }
+        self.pass.is_in_fixed_step = false;
+    }
+
+    pub fn begin_moving(&mut self) {
+        // A path is followed until it is dropped, where any other order lasts for one tick.
+        self.settle((self.body, IS_IDLE.into()), Value::truth(false));
+        self.set_idle(self.is_noted(self.body, WALKS_PATH));
+        if self.is_noted(self.body, "reads the clock") {
+            let cell = (self.body, "lab_elapsed".into());
+            self.settle((self.body, "lab_elapsed".into()), Value::number(0.0));
+            let before = self.stored(&cell).and_then(|seconds| seconds.amount()).unwrap_or(ZERO);
+            self.store(cell, Value::Number(plus(before, TICK)));
+        }
+    }
+
+    /// One that moves by its own steps stands on a tick that takes none.
+    pub fn end_moving(&mut self) {
+        let is_idle = self.stored(&(self.body, IS_IDLE.into())).map_or(Formula::Truth(false), |is| self.truth_of(&is));
+        self.when(is_idle, &mut Self::stand);
+    }
+
+    fn set_idle(&mut self, is_idle: bool) {
+        self.store((self.body, IS_IDLE.into()), Value::truth(is_idle));
+    }
+
+    /// A path that is dropped has to be found again, so one that follows a path only halts.
+    fn stand(&mut self) {
+        self.act(if self.is_noted(self.body, WALKS_PATH) { Action::Halt } else { Action::Stop }, None);
+    }
+
+    /// For a body that is given a position.
+    pub fn move_to(&mut self, point: &Vector) {
+        let is_leap =
+            |term: &Term| matches!(term.axis, Axis::Chance(_)) || matches!(term.axis, Axis::To(_)) && term.along == ONE;
+        if self.pass.is_starting {
+            match point.anchor() {
+                Some(Formula::Place(Target::Home)) => {}
+                Some(first @ (Formula::Call(Function::WaypointAt, _) | Formula::Kept(_))) => {
+                    self.act(Action::Warp(THERE), Some(first.clone()))
+                }
+                _ => self.remark("It places itself here, and the lab leaves it where the stage has it".to_owned()),
+            }
+        } else if !point.is_point() || point.terms.iter().any(is_leap) {
+            self.act(Action::Warp(THERE), Some(point.point()));
+        } else {
+            self.shift(&point.minus(&Vector::of(Axis::Here)));
+        }
+    }
+
+    fn stride(&self) -> Value {
+        self.pass
+            .path
+            .known
+            .get(&(self.body, STRIDE.into()))
+            .map_or(Value::Null, |held| held.0.clone().given(&self.pass.path.assumed))
+    }
+
+    /// Only one that was surely taken.
+    fn stride_so_far(&self) -> Vector {
+        if let Value::Vector(stride) = self.stride() { stride.ground } else { Vector::default() }
+    }
+
+    fn keep_stride(&mut self, stride: Vector) {
+        self.pass
+            .path
+            .known
+            .insert((self.body, STRIDE.into()), Rc::new((Value::arrow(stride, true), self.pass.origin.clone())));
+    }
+
+    /// Steps in one tick add up. Where the earlier may not have been taken, only those along east and north do.
+    fn shift(&mut self, step: &Vector) {
+        if step.is_zero() || self.pass.is_starting {
+            return;
+        }
+        let earlier = if step.as_plain().is_some() { self.stride() } else { Value::arrow(self.stride_so_far(), true) };
+        self.each_case(&earlier, &mut |reader, earlier| {
+            let whole = if let Value::Vector(earlier) = earlier { earlier.ground.plus(step) } else { step.clone() };
+            let seconds = reader.seconds_for(&whole);
+            reader.take_step(&whole, seconds);
+            reader.keep_stride(whole);
+            Value::Null
+        });
+        self.set_idle(false);
+    }
+
+    /// How long a step is meant to take.
+    fn seconds_for(&mut self, step: &Vector) -> Formula {
+        let is_timed = |formula: &Formula| formula.size() > 200 || formula.opened().parts().contains(&&TICK);
+        let has_time = |term: &Term| {
+            is_timed(&term.along)
+                || is_timed(&term.left)
+                || matches!(&term.axis, Axis::Limited(_, most) if is_timed(most))
+        };
+        let is_fixed = self.scopes.iter().any(|scope| scope.method.name == "lab_fixed");
+        if step.terms.iter().any(has_time) || is_fixed && self.is_noted(self.body, COUNTS_STEPS) {
+            return TICK;
+        } else if !is_fixed {
+            self.guess(
+                "This step does not depend on the frame's length, and is taken at 60 frames a second".to_owned(),
+            );
+        }
+        Formula::Number(if is_fixed { self.fixed_seconds() } else { USUAL_FRAME })
+    }
+
+    fn take_step(&mut self, step: &Vector, seconds: Formula) {
+        let rate = |length: Formula| {
+            seconds.constant().map_or(over(length.clone(), TICK), |seconds| {
+                times(length, Formula::Number((1e3 / seconds).round() / 1e3))
+            })
+        };
+        let exact = || Vector::of(Axis::Here).plus(&step.scaled(|part| times(rate(part), TICK))).point();
+        match (&step.terms[..], intent(step)) {
+            ([], _) => self.stand(),
+            ([Term { axis: Axis::Limited(way, most), along: ONE, left: ZERO }], _) => {
+                self.head_for(way.aim(), Some(rate(most.clone())))
+            }
+            ([term @ Term { axis: Axis::To(_) | Axis::Unit(_), left: ZERO, .. }], _)
+                if term.along.unsigned().is_none() && is_place(&step.aim()) =>
+            {
+                let (point, speed) = (step.aim(), rate(step.length()));
+                self.head_for(point.clone(), Some(speed.clone()));
+                // The lab would stop on the spot, and the script steps over it.
+                if matches!(term.axis, Axis::Unit(_))
+                    && !matches!(point, PLAYER | Formula::Call(Function::CornerToward, _))
+                {
+                    self.when(compare(distance(&HERE, &point), "<", times(speed, TICK)), &mut |reader| {
+                        reader.act(Action::StepTo(THERE), Some(exact()))
+                    });
+                }
+            }
+            ([_], _)
+                if let Some((moment, turn)) = step.as_facing()
+                    && turn.x > 0.9999 =>
+            {
+                self.head_for(formula::kept(moment, Formula::Place(Target::Forward)), Some(rate(step.length())));
+            }
+            (_, Some(point)) => {
+                self.head_for(point, None);
+                self.act(Action::StepTo(THERE), Some(exact()));
+            }
+            _ => {
+                let ahead = Vector::of(Axis::Here).plus(&step.times(&Formula::Number(STEPS_AHEAD))).point();
+                let speed = step.scaled(rate).length();
+                self.head_for(ahead, Some(speed));
+            }
+        }
+    }
+
+    /// With no speed, an exact step follows.
+    fn head_for(&mut self, point: Formula, speed: Option<Formula>) {
+        self.act(if speed.is_some() { Action::SetSpeed } else { Action::UsualSpeed }, speed);
+        let corner = if point.size() < 40 { point.clone() } else { HERE };
+        if let Formula::Call(Function::CornerToward, goal) = corner {
+            self.note(self.body, WALKS_PATH);
+            self.act(Action::GoTo(THERE), goal.into_iter().next());
+        } else {
+            self.act(Action::HeadTo(THERE), Some(point));
+        }
+        if self.is_noted(self.body, WALKS_PATH) {
+            self.act(Action::Resume, None);
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! Where things are and which way they face. The enemy's parts move with it, and the level's keep their place beside its home.
+
+use crate::formats::script::emit::formula::{Changing, Formula, ONE, PLAYER, ZERO};
+use crate::formats::script::emit::sums::negated;
+use crate::formats::script::evaluate::heap::{Side, ThingId};
+use crate::formats::script::evaluate::reader::Reader;
+use crate::formats::script::evaluate::value::{Arrow, Value};
+use crate::formats::script::evaluate::vector::{Axis, Vector};
+use crate::rules::function::Function;
+use crate::rules::{Action, Target};
+use glam::{Affine3A, Vec2, Vec3};
+use std::rc::Rc;
+
+/// In metres. An eye or a sensor that is nearer than this to its parent is taken to be where that is.
+const LEAST_OFFSET: f32 = 0.3;
+/// Keys among a thing's cells.
+const OFFSET: &str = "lab_offset";
+const PLACE: &str = "lab_place";
+const TURN: &str = "lab_turn";
+/// A note on the enemy's body.
+const ROTATES: &str = "rotates";
+
+fn constant(vector: Vec2) -> Vector {
+    Vector::of(Axis::East).by_factor(vector)
+}
+
+impl Reader<'_> {
+    pub fn of_space(&mut self, name: &str, values: &[Value]) -> Option<Value> {
+        let (&Value::Thing(thing), rest) = values.split_first()? else { return None };
+        let thing = self.heap.owner(thing);
+        Some(match (name, rest) {
+            ("position", []) => Value::arrow(self.position(thing), self.inputs.is_flat),
+            ("local_position", []) if self.is_carried(thing) => Value::arrow(self.offset(thing), self.inputs.is_flat),
+            ("local_position", []) => Value::arrow(self.position(thing), self.inputs.is_flat),
+            ("rotation", []) => Value::Rotation(self.rotation(thing, self.inputs.is_flat && self.inputs.is_godot)),
+            ("frame", []) => Value::Rotation(self.rotation(thing, true)),
+            ("local_rotation", []) if self.is_carried(thing) => Value::Rotation(self.turn(thing)),
+            ("local_rotation", []) => return self.of_space("rotation", values),
+            ("size", []) => {
+                let scale = self.placing(thing).map_or(Vec3::ONE, |(file, _, object)| file.graph[object].scale());
+                Value::list(scale.to_array().map(|factor| Value::number((factor * 1e4).round() / 1e4)))
+            }
+            ("reach", [Value::Vector(local)]) => Value::arrow(self.reach(thing, local), self.inputs.is_flat),
+            ("place" | "place_locally", [to]) => {
+                let to = self.ground_of(to)?;
+                self.place(thing, to, name == "place_locally");
+                Value::Null
+            }
+            ("rotate" | "rotate_locally", [Value::Rotation(turn)]) => {
+                self.rotate(thing, turn, name == "rotate_locally");
+                Value::Null
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether moving it moves the enemy.
+    pub fn is_carrier(&self, thing: ThingId) -> bool {
+        self.heap[thing].side == Side::Enemy && self.heap.upward(self.body).any(|above| above == thing)
+    }
+
+    /// Whether it moves with the enemy, as a part of it.
+    fn is_carried(&self, thing: ThingId) -> bool {
+        let is_loose = self.heap[thing].saved.get("top_level").flag_or(false) || self.is_noted(thing, PLACE);
+        thing != self.body && !is_loose && self.heap.upward(thing).any(|above| above == self.body)
+    }
+
+    fn on_ground(&self, vector: Vec3) -> Vec2 {
+        Vec2::new(
+            vector.x,
+            if self.inputs.is_flat { vector.y } else { vector.z } * if self.inputs.is_godot { -1.0 } else { 1.0 },
+        )
+    }
+
+    fn saved_pose(&self, thing: Option<ThingId>) -> Option<Affine3A> {
+        // One of Godot's plain nodes has no place, and its parent's will do.
+        let is_spatial = |thing: &ThingId| !self.inputs.is_godot || self.is_a(*thing, "Spatial");
+        let (file, _, object) = self.placing(self.heap.upward(thing?).find(is_spatial)?)?;
+        Some(file.graph[object].pose)
+    }
+
+    /// Where its saved pose takes east.
+    fn saved_turn(&self, thing: Option<ThingId>) -> Vec2 {
+        let pose = self.saved_pose(thing).unwrap_or_default();
+        let north = self.on_ground(pose.transform_vector3(if self.inputs.is_godot { Vec3::NEG_Z } else { Vec3::Z }));
+        self.on_ground(pose.transform_vector3(Vec3::X))
+            .try_normalize()
+            .or((-north.perp()).try_normalize())
+            .unwrap_or(Vec2::X)
+    }
+
+    fn saved_way(&self, from: Option<ThingId>, to: ThingId) -> Vec2 {
+        let ends = self.saved_pose(from).zip(self.saved_pose(Some(to)));
+        ends.map_or(Vec2::ZERO, |(from, to)| self.on_ground((to.translation - from.translation).into()))
+    }
+
+    /// What a cell holds, as one vector.
+    fn held(&mut self, thing: ThingId, key: &str, first: Value) -> Vector {
+        let cell = (thing, key.into());
+        if !self.pass.settled.contains_key(&cell) {
+            self.settle(cell.clone(), first);
+        }
+        if self.pass.path.known.get(&cell).is_some_and(|held| matches!(held.0, Value::Either(..))) {
+            self.pass.path.known.remove(&cell);
+        }
+        let value = self.stored(&cell).unwrap_or(Value::Null);
+        value.cases().into_iter().rev().find_map(|case| self.ground_of(case)).unwrap_or_default()
+    }
+
+    fn offset(&mut self, thing: ThingId) -> Vector {
+        let parent = self.heap[thing].parent;
+        let saved = (self.saved_turn(parent) * Vec2::new(1.0, -1.0)).rotate(self.saved_way(parent, thing));
+        let saved = if saved.length() < LEAST_OFFSET * self.inputs.scale { Vec2::ZERO } else { saved };
+        self.held(thing, OFFSET, Value::arrow(constant(saved), self.inputs.is_flat))
+    }
+
+    fn turn(&mut self, thing: ThingId) -> Vector {
+        let saved =
+            (self.saved_turn(self.heap[thing].parent) * Vec2::new(1.0, -1.0)).rotate(self.saved_turn(Some(thing)));
+        self.held(thing, TURN, Value::Rotation(constant(saved)))
+    }
+
+    pub fn position(&mut self, thing: ThingId) -> Vector {
+        let (thing, home) = (self.heap.owner(thing), Vector::at(Formula::Place(Target::Home)));
+        if self.heap[thing].side == Side::Player {
+            return Vector::at(PLAYER);
+        } else if self.is_carrier(thing) {
+            return if self.pass.is_starting { home } else { Vector::of(Axis::Here) };
+        } else if let Some(parent) = self.heap[thing].parent.filter(|_| self.is_carried(thing)) {
+            let (above, offset) = (self.position(parent), self.offset(thing));
+            if !offset.is_zero() && self.heap.upward(parent).any(|above| self.is_noted(above, "is scaled in play")) {
+                self.guess(format!(
+                    "{} is taken to stay on its side when the enemy is flipped or scaled",
+                    self.heap[thing].name
+                ));
+            }
+            let offset =
+                if offset.is_zero() { offset } else { offset.turned_by(&self.rotation(parent, self.inputs.is_flat)) };
+            return above.plus(&self.shared_vector(offset));
+        } else if self.placing(thing).is_none() && !self.is_noted(thing, PLACE) {
+            let name = self.heap[thing].name.to_string();
+            self.guess(format!("Where {name} stands is not known, so it is taken to be at the enemy's home"));
+            self.pass.strangers.extend((!self.pass.strangers.contains(&name)).then_some(name));
+        }
+        let first = home.plus(&constant(self.saved_way(Some(self.body), thing)));
+        self.held(thing, PLACE, Value::arrow(first, self.inputs.is_flat))
+    }
+
+    /// A way in a thing's own axes, in the world's. One that is saved may be tilted or scaled, as a ray's often is.
+    pub fn reach(&mut self, thing: ThingId, local: &Arrow) -> Vector {
+        let parts = self.coordinates(local).map(|part| part.constant());
+        let mut ground = local.ground.clone();
+        if let ([Some(x), Some(y), Some(z)], Some(pose)) = (parts, self.saved_pose(Some(thing))) {
+            let way = self.on_ground(pose.transform_vector3(Vec3::new(x, y, z)));
+            ground = constant(((self.saved_turn(Some(thing)) * Vec2::new(1.0, -1.0)).rotate(way) * 1e3).round() / 1e3);
+        }
+        if ground.is_zero() { ground } else { ground.turned_by(&self.rotation(thing, self.inputs.is_flat)) }
+    }
+
+    /// The turn that takes the lab's facing to where the body takes east.
+    fn turn_from_nose(&self) -> Vec2 {
+        // A sprite of Unity's may be drawn looking up, and then its scripts take that for ahead.
+        let uses = |words: &str| self.program.files.iter().any(|(file, _)| file.text.contains(words));
+        let looks_east =
+            self.inputs.is_flat && (self.inputs.is_godot || uses("transform.right") || !uses("transform.up"));
+        if looks_east { Vec2::X } else { Vec2::NEG_Y }
+    }
+
+    fn facing_turn(&mut self) -> Vector {
+        Vector::of(Axis::Facing(self.moment_of(Changing::Facing))).by_factor(self.turn_from_nose())
+    }
+
+    /// The lab's chasers face where they walk. With `may_be_fixed`, a body that nothing ever turns is taken as not turned.
+    pub fn rotation(&mut self, thing: ThingId, may_be_fixed: bool) -> Vector {
+        if self.heap[thing].side == Side::Player {
+            let ahead = Vector::at(Formula::Call(Function::AheadOfPlayer, vec![ONE])).minus(&Vector::at(PLAYER));
+            return ahead.unit().by_factor(self.turn_from_nose());
+        } else if let Some(parent) = self.heap[thing].parent.filter(|_| self.is_carried(thing)) {
+            let (above, turn) = (self.rotation(parent, may_be_fixed), self.turn(thing));
+            return if turn.constant().is_some() { above.turned_by(&turn) } else { turn.turned_by(&above) };
+        } else if !self.is_carrier(thing) {
+            return self.held(thing, TURN, Value::Rotation(constant(self.saved_turn(Some(thing)))));
+        }
+        let is_ever_turned = self.is_noted(self.body, ROTATES) || self.is_noted(self.body, "turns by agent");
+        match self.pass.path.known.get(&(self.body, TURN.into())).map(|held| &held.0) {
+            Some(Value::Rotation(turn)) => turn.clone(),
+            _ if may_be_fixed && !is_ever_turned && self.saved_turn(Some(self.body)).x > 0.9999 => {
+                Vector::of(Axis::East)
+            }
+            _ => self.facing_turn(),
+        }
+    }
+
+    /// From here on the way that the enemy faces is asked for, and not worked out from the turn that it was given.
+    pub fn forget_turn(&mut self) {
+        self.pass.path.known.remove(&(self.body, TURN.into()));
+    }
+
+    fn place(&mut self, thing: ThingId, to: Vector, is_local: bool) {
+        if self.heap[thing].side == Side::Player {
+            // Sending the player back to a checkpoint is a catch.
+            if self.scopes.iter().any(|scope| scope.side == Side::Enemy)
+                && !self.pass.is_starting
+                && to.anchor() != Some(&PLAYER)
+                && !to.terms.iter().any(|term| term.axis == Axis::To(PLAYER))
+            {
+                self.guess("Moving the player is taken for catching them".to_owned());
+                self.act(Action::Catch, None);
+            }
+        } else if self.is_carrier(thing) {
+            self.move_to(&to);
+        } else if self.is_carried(thing) && is_local {
+            self.offset(thing);
+            self.store((thing, OFFSET.into()), Value::arrow(to, self.inputs.is_flat));
+        } else {
+            self.note(thing, PLACE);
+            self.position(thing);
+            self.store((thing, PLACE.into()), Value::arrow(Vector::at(to.point()), self.inputs.is_flat));
+        }
+    }
+
+    fn rotate(&mut self, thing: ThingId, turn: &Vector, is_local: bool) {
+        if self.heap[thing].side == Side::Player {
+            return;
+        } else if !self.is_carrier(thing) {
+            let parent = self.heap[thing].parent.filter(|_| self.is_carried(thing) && !is_local);
+            let local =
+                parent.map_or(turn.clone(), |parent| turn.seen_from(&self.rotation(parent, self.inputs.is_flat)));
+            self.rotation(thing, true);
+            return self.store((thing, TURN.into()), Value::Rotation(local));
+        }
+        self.note(self.body, ROTATES);
+        let amount = negated(self.facing_turn().turn_to(turn));
+        if amount == ZERO {
+            return;
+        }
+        // `settle` keeps the turn if anything depends on where it faces, and else the order to face.
+        let is_to_player =
+            amount.reads() == [Changing::Facing] && amount.size() < 60 && amount.opened().parts().contains(&&PLAYER);
+        if (is_to_player || turn.unit().by_factor(self.turn_from_nose() * Vec2::new(1.0, -1.0)).aim() == PLAYER)
+            && !self.inputs.approach.is_lean
+        {
+            self.act(Action::Face(Target::Here), Some(PLAYER));
+        }
+        self.act(Action::Turn, Some(amount));
+        let cell = (self.body, TURN.into());
+        match turn.terms.iter().any(|term| matches!(term.axis, Axis::Facing(_) | Axis::Turned(..))) {
+            true => self.pass.path.known.remove(&cell),
+            false => {
+                self.pass.path.known.insert(cell, Rc::new((Value::Rotation(turn.clone()), self.pass.origin.clone())))
+            }
+        };
+    }
+}

@@ -1,0 +1,158 @@
+// Unity's numbers, vectors and rotations. Its angles about the upright go clockwise in 3D, and the lab's anticlockwise.
+
+class Mathf
+{
+    public static float PI => Lab.radians(180f);
+    public static float Deg2Rad => Lab.radians(1f);
+    public static float Rad2Deg => 57.29578f;
+    public static float Infinity => 1000000f;
+    public static float NegativeInfinity => -1000000f;
+    public static float Epsilon => 0f;
+    public static object Min(object a, object b, params object[] rest) => rest.Count > 0 ? Lab.min(Lab.min(a, b), rest[0]) : Lab.min(a, b);
+    public static object Max(object a, object b, params object[] rest) => rest.Count > 0 ? Lab.max(Lab.max(a, b), rest[0]) : Lab.max(a, b);
+    public static object Abs(object a) => Lab.abs(a);
+    public static object Clamp(object a, object low, object high) => Lab.min(Lab.max(a, low), high);
+    public static float Clamp01(float a) => Clamp(a, 0f, 1f);
+    public static float Sign(float a) => a >= 0f ? 1f : -1f;
+    public static float Floor(float a) => Lab.floor(a);
+    public static float Ceil(float a) => -Lab.floor(-a);
+    public static float Round(float a) => Lab.floor(a + 0.5f);
+    public static int FloorToInt(float a) => Lab.whole(a);
+    public static int CeilToInt(float a) => -Lab.whole(-a);
+    public static int RoundToInt(float a) => Lab.whole(a + 0.5f);
+    public static float Pow(float a, float power) => Lab.pow(a, power);
+    public static float Sqrt(float a) => Lab.pow(a, 0.5f);
+    public static float Exp(float power) => Lab.pow(2.718282f, power);
+    public static float Sin(float radians) => Lab.sin(radians);
+    public static float Cos(float radians) => Lab.cos(radians);
+    public static float Tan(float radians) => Sin(radians) / Cos(radians);
+    public static float Acos(float a) => Lab.acos(a);
+    public static float Atan2(float y, float x) => Lab.atan2(y, x);
+    public static float Lerp(float a, float b, float t) => a + (b - a) * Lab.min(t, 1f);
+    public static float LerpUnclamped(float a, float b, float t) => a + (b - a) * t;
+    public static float InverseLerp(float a, float b, float value) => Clamp01((value - a) / (b - a));
+    public static float MoveTowards(float a, float b, float most) => a + Clamp(b - a, -most, most);
+    public static float Repeat(float a, float length) => a % length;
+    public static float PingPong(float a, float length) => length - Abs(a % (2f * length) - length);
+    public static bool Approximately(float a, float b) => Abs(a - b) < 0.00001f;
+    public static float DeltaAngle(float a, float b) => Lab.is_flat() ? Lab.turn(Lab.rotation_by(a), Lab.rotation_by(b)) : -Lab.turn(Lab.rotation_by(-a), Lab.rotation_by(-b));
+    public static float LerpAngle(float a, float b, float t) => a + DeltaAngle(a, b) * Lab.min(t, 1f);
+    public static float MoveTowardsAngle(float a, float b, float most) => a + Clamp(DeltaAngle(a, b), -most, most);
+    public static float SmoothDamp(float a, float b, object speed, float time) => Lab.guess("This is taken as plain easing", Lerp(a, b, Time.deltaTime / time));
+    public static float SmoothDampAngle(float a, float b, object speed, float time) => Lab.guess("This is taken as plain easing", LerpAngle(a, b, Time.deltaTime / time));
+}
+
+class Random
+{
+    public static float value => Lab.random(0f, 1f);
+    public static Vector3 insideUnitSphere => Lab.chance(false);
+    public static Vector2 insideUnitCircle => Lab.chance(true);
+    public static Vector3 onUnitSphere => insideUnitSphere.normalized;
+    public static float Range(float low, float high) => Lab.random(low, high);
+    // Whole numbers leave the top out.
+    public static int Range(int low, int high) => Lab.whole(Lab.random(low, high));
+    public int Next(int low, int high) => Range(low, high);
+    public int Next(int high) => Range(0, high);
+    public float NextDouble() => value;
+}
+
+class Time
+{
+    public static float deltaTime => Lab.tick();
+    public static float fixedDeltaTime => Lab.tick();
+    public static float smoothDeltaTime => Lab.tick();
+    public static float unscaledDeltaTime => Lab.tick();
+    public static float time => Lab.now();
+    public static float fixedTime => Lab.now();
+    public static float unscaledTime => Lab.now();
+    public static float timeSinceLevelLoad => Lab.now();
+    public static float realtimeSinceStartup => Lab.now();
+    // An enemy that stops the clock has ended the round.
+    public static float timeScale { get => 1f; set { if (value == 0f) Lab.act("catch"); } }
+}
+
+class Vector3 : Value
+{
+    static Vector3 lab_new(float x = 0f, float y = 0f, float z = 0f) => Lab.vector3(x, y, z);
+    public static Vector3 zero => lab_new();
+    public static Vector3 one => lab_new(1, 1, 1);
+    public static Vector3 right => lab_new(1, 0, 0);
+    public static Vector3 left => lab_new(-1, 0, 0);
+    public static Vector3 up => lab_new(0, 1, 0);
+    public static Vector3 down => lab_new(0, -1, 0);
+    public static Vector3 forward => lab_new(0, 0, 1);
+    public static Vector3 back => lab_new(0, 0, -1);
+    public static Vector3 positiveInfinity => one * Mathf.Infinity;
+    public static Vector3 negativeInfinity => one * -Mathf.Infinity;
+    public float magnitude => Lab.length(this);
+    public float sqrMagnitude => Lab.dot(this, this);
+    public Vector3 normalized => Lab.unit(this);
+    public void Normalize() { this = Lab.unit(this); }
+    public void Set(float x, float y, float z = 0f) { this = Lab.vector3(x, y, z); }
+    public static Vector3 Normalize(Vector3 a) => Lab.unit(a);
+    public static float Magnitude(Vector3 a) => Lab.length(a);
+    public static float SqrMagnitude(Vector3 a) => Lab.dot(a, a);
+    public static float Distance(Vector3 a, Vector3 b) => Lab.length(b - a);
+    public static float Dot(Vector3 a, Vector3 b) => Lab.dot(a, b);
+    public static float Angle(Vector3 a, Vector3 b) => Lab.angle(a, b);
+    public static float SignedAngle(Vector3 a, Vector3 b, Vector3 axis = null) => axis == null || Lab.is_flat() ? Lab.turn(a, b) : -Lab.turn(a, b);
+    public static Vector3 Scale(Vector3 a, Vector3 b) => a * b;
+    public static Vector3 ProjectOnPlane(Vector3 a, Vector3 normal) => a;
+    public static Vector3 ClampMagnitude(Vector3 a, float most) => Lab.limited(a, most);
+    public static Vector3 MoveTowards(Vector3 a, Vector3 b, float most) => a + Lab.limited(b - a, most);
+    public static Vector3 Lerp(Vector3 a, Vector3 b, float t) => a + (b - a) * lab_share(t);
+    public static Vector3 Slerp(Vector3 a, Vector3 b, float t) => Lab.turned(a, Lab.turn(a, b) * Lab.min(t, 1f));
+    public static Vector3 Reflect(Vector3 a, Vector3 normal) => a - normal * (2f * Dot(a, normal));
+    public static Vector3 SmoothDamp(Vector3 a, Vector3 b, object speed, float time) => Lab.guess("This is taken as plain easing", Lerp(a, b, Time.deltaTime / time));
+
+    // A share of one tick stays below 1, and a cap would hide that it is a rate.
+    static float lab_share(float t) => Lab.is_rate(t) ? t : Lab.min(t, 1f);
+
+    public static Vector3 RotateTowards(Vector3 a, Vector3 b, float radians, float length)
+    {
+        float most = radians * Mathf.Rad2Deg;
+        return Lab.turned(a, Mathf.Clamp(Lab.turn(a, b), -most, most));
+    }
+
+    public static Vector3 Cross(Vector3 a, Vector3 b)
+    {
+        float sign = Lab.is_flat() ? 1f : -1f;
+        Vector3 upright = Lab.is_flat() ? forward : up;
+        Vector3 flat = Lab.turned(b, 90f * sign) * Lab.height(a) - Lab.turned(a, 90f * sign) * Lab.height(b);
+        return flat + upright * (sign * Lab.cross(a, b));
+    }
+
+    // A point of the route is whatever the script takes it for.
+    public Vector3 position => this;
+    public Vector3 transform => this;
+    public Vector3 gameObject => this;
+    public int childCount => Lab.route().Count;
+    public Vector3 GetChild(int position) => Lab.route()[position];
+    public object GetComponentsInChildren(object kind) => Lab.route();
+}
+
+class Vector2 : Vector3
+{
+    static Vector2 lab_new(float x = 0f, float y = 0f) => Lab.vector2(x, y);
+    public static Vector2 zero => Lab.vector2(0f, 0f);
+    public static Vector2 Perpendicular(Vector2 a) => Lab.turned(a, 90f);
+}
+
+class Quaternion : Value
+{
+    public static Quaternion identity => Lab.rotation_by(0f);
+    public static Quaternion Euler(float x, float y, float z) => Lab.rotation_by(Lab.is_flat() ? z : -y);
+    public static Quaternion Euler(Vector3 angles) => Euler(angles.x, angles.y, angles.z);
+    public static Quaternion AngleAxis(float angle, Vector3 axis) => Lab.rotation_by((Lab.is_flat() ? angle : -angle) * Lab.height(axis));
+    public static Quaternion Inverse(Quaternion a) => Lab.inverse(a);
+    public static float Angle(Quaternion a, Quaternion b) => Lab.angle(a, b);
+    public static Quaternion Slerp(Quaternion a, Quaternion b, float t) => Lab.turned(a, Lab.turn(a, b) * Lab.min(t, 1f));
+    public static Quaternion Lerp(Quaternion a, Quaternion b, float t) => Slerp(a, b, t);
+    public static Quaternion RotateTowards(Quaternion a, Quaternion b, float most) => Lab.turned(a, Mathf.Clamp(Lab.turn(a, b), -most, most));
+    public static Quaternion FromToRotation(Vector3 a, Vector3 b) => Lab.rotation_by(Lab.turn(a, b));
+    public Vector3 eulerAngles => Lab.is_flat() ? new Vector3(0f, 0f, Lab.heading(this)) : new Vector3(0f, -Lab.heading(this), 0f);
+    public Quaternion normalized => this;
+
+    // In 2D it is the second way that lies along the ground.
+    public static Quaternion LookRotation(Vector3 forward, Vector3 up = null) => Lab.turned(Lab.rotation_along(Lab.is_flat() && up != null ? up : forward), -90f);
+}

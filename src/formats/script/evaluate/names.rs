@@ -1,0 +1,186 @@
+//! What a bare name stands for: a local, a member, a class, an enum or one of the engine's globals.
+
+use super::heap::{Cell, Identity, Side, Thing, ThingId};
+use super::program::{ClassId, EnumId, Lineage};
+use super::reader::Reader;
+use super::value::Value;
+use crate::formats::script::engine::tables;
+use crate::formats::script::language::syntax::{Expression, bare};
+
+impl Reader<'_> {
+    pub fn look_up(&mut self, name: &str) -> Option<Value> {
+        if let Some(held) = self.scope().locals.get(name).cloned() {
+            self.pass.origin.add(&held.1);
+            return Some(held.0.clone().given(&self.pass.path.assumed));
+        } else if name == "self" || name == "super" {
+            return Some(self.scope().locals.this.clone());
+        } else if let Some(holder) = self.holder_of(name) {
+            return Some(self.member(&holder, name));
+        }
+        let class = self.scope().class;
+        let mut holders = [self.program.lineage(class).to_vec(), self.program.neighbours(class)].concat().into_iter();
+        let found = holders.find_map(|holder| self.enum_member_of(holder, name)).or_else(|| self.autoload(name));
+        found.or_else(|| {
+            Some(self.type_named(name)).filter(|named| !matches!(named, Value::Unknown(_) | Value::Text(_)))
+        })
+    }
+
+    /// What has a member of that name, where the code under way stands.
+    pub fn holder_of(&mut self, name: &str) -> Option<Value> {
+        let (this, class) = (self.scope().locals.this.clone(), self.scope().class);
+        // Only Godot's C# spells `basis` as `Basis`.
+        if self.is_gdscript(class)
+            && name.starts_with(char::is_uppercase)
+            && name.contains(char::is_lowercase)
+            && !self.declares_exactly(class, name)
+        {
+            return None;
+        } else if self.has_member(&this, name) {
+            return Some(this);
+        }
+        let classes =
+            [class].into_iter().chain(self.program.neighbours(class)).chain(self.program.engine_class("Globals"));
+        classes.map(Value::Class).find(|class| self.has_member(class, name))
+    }
+
+    pub fn is_gdscript(&self, class: ClassId) -> bool {
+        self.inputs.is_godot
+            && self.program.files.get(self.program[class].file).is_none_or(|(file, _)| file.is_gdscript())
+    }
+
+    fn declares_exactly(&mut self, class: ClassId, name: &str) -> bool {
+        let classes = [self.program.lineage(class).to_vec(), self.program.neighbours(class)].concat();
+        classes.iter().any(|class| !self.program.is_engine(*class) && self.program.declared(&[*class], name).is_some())
+    }
+
+    pub fn has_member(&mut self, holder: &Value, name: &str) -> bool {
+        let is_in_record = matches!(holder, Value::Record(_, fields) if fields.iter().any(|(field, _)| field == name));
+        let is_coordinate = matches!(holder, Value::Vector(_)) && ["x", "y", "z"].contains(&name);
+        is_in_record
+            || is_coordinate
+            || self.lineage_of(holder).is_some_and(|lineage| {
+                [name.to_owned(), format!("get {name}"), format!("set {name}")]
+                    .iter()
+                    .any(|name| self.program.declared(&lineage, name).is_some())
+            })
+    }
+
+    /// A type that is not known is only its name.
+    pub fn type_named(&mut self, written: &str) -> Value {
+        let (name, class) = (bare(written), self.scope().class);
+        if let Some(held) = self.scope().locals.get(name) {
+            return held.0.clone();
+        } else if let Some(found) = self.program.enum_named(name, class).filter(|_| !name.is_empty()) {
+            return Value::Enum(found);
+        }
+        match self.program.class_named(name, class) {
+            Some(class) => Value::Class(class),
+            None if tables::is_inert(name) => Value::Inert(name.into()),
+            None => Value::Text(name.into()),
+        }
+    }
+
+    pub fn enum_members(&mut self, enumeration: EnumId) -> Vec<Value> {
+        let (mut members, mut next) = (Vec::new(), 0);
+        for (name, written) in self.program.enumeration(enumeration).members.clone() {
+            let number = self.within(enumeration.0, Value::Null, |reader| {
+                for member in &members {
+                    if let Value::Member(name, _) = member {
+                        reader.set_local(name, member.clone());
+                    }
+                }
+                written.and_then(|written| reader.evaluate(&written).integer())
+            });
+            members.push(Value::Member(name.into(), number.unwrap_or(next)));
+            next = number.unwrap_or(next).wrapping_add(1);
+        }
+        members
+    }
+
+    /// An enum that a class declares, or a member of one that has no name.
+    pub fn enum_member_of(&mut self, class: ClassId, name: &str) -> Option<Value> {
+        let code = self.program[class].clone();
+        if let Some(position) = code.enums.iter().position(|known| known.name == name) {
+            return Some(Value::Enum((class, position)));
+        }
+        let position = code
+            .enums
+            .iter()
+            .position(|known| known.name.is_empty() && known.members.iter().any(|member| member.0 == name))?;
+        self.enum_members((class, position))
+            .into_iter()
+            .find(|member| matches!(member, Value::Member(word, _) if word == name))
+    }
+
+    /// A script's classes, and then those of the engine's kind of object that carries it.
+    pub fn full_lineage(&mut self, script: Option<ClassId>, kind: &str) -> Lineage {
+        let mut lineage = script.map(|class| self.program.lineage(class).to_vec()).unwrap_or_default();
+        let extended = lineage.last().map(|eldest| self.program[*eldest].base.clone()).unwrap_or_default();
+        let is_rooted = lineage.iter().any(|class| self.program.is_engine(*class));
+        let kind = if kind.is_empty() && !is_rooted && tables::is_node(&extended) { &extended } else { kind };
+        let of_kind = self
+            .program
+            .engine_class(kind)
+            .or_else(|| self.program.engine_class(tables::nearest_kind(kind, self.inputs.is_godot)));
+        if let Some(of_kind) = of_kind.filter(|class| !kind.is_empty() && !lineage.contains(class)) {
+            let engines = self.program.lineage(of_kind);
+            lineage.retain(|class| !engines.contains(class));
+            lineage.extend(engines.iter());
+        }
+        lineage.extend(self.program.engine_class("Object").filter(|object| !lineage.contains(object)));
+        lineage.into()
+    }
+
+    /// The classes whose members a value has.
+    pub fn lineage_of(&mut self, value: &Value) -> Option<Lineage> {
+        let name = match value {
+            Value::Thing(thing) => return Some(self.heap[*thing].lineage.clone()),
+            Value::Class(class) | Value::Record(class, _) => return Some(self.program.lineage(*class)),
+            Value::Vector(arrow) if arrow.is_flat && self.inputs.is_godot => "Vector2",
+            Value::Vector(_) => "Vector3",
+            Value::Rotation(_) => "Quaternion",
+            Value::List(_) | Value::Route => "Array",
+            Value::Text(_) => "String",
+            Value::Callable(_) => "Callable",
+            Value::Enum(_) => "Enum",
+            Value::Truth(_) | Value::Integer(_) | Value::Whole(_) | Value::Number(_) | Value::Member(..) => "Scalar",
+            _ => return None,
+        };
+        Some(self.program.lineage(self.program.engine_class(name)?))
+    }
+
+    /// Something that `owner` has just one of under that key.
+    pub fn part(&mut self, owner: ThingId, key: &str, name: &str, class: Option<ClassId>) -> ThingId {
+        let identity = Identity::Part(owner, key.into());
+        self.heap.find(&identity).unwrap_or_else(|| {
+            let lineage = self.full_lineage(class, "");
+            self.heap.add(Thing::new(identity, name, lineage, self.heap[owner].side))
+        })
+    }
+
+    /// Holds a class's static fields. They are the enemy's if the class is.
+    pub fn statics(&mut self, class: ClassId) -> ThingId {
+        let is_enemys = self.searched.contains(&(class, true))
+            || self.program[class].base.is_empty() && self.scope().side == Side::Enemy;
+        let (name, lineage) = (self.program[class].name.clone(), self.program.lineage(class));
+        self.heap.add(Thing::new(
+            Identity::Statics(class),
+            &name,
+            lineage,
+            if is_enemys { Side::Enemy } else { Side::Outside },
+        ))
+    }
+
+    /// The field that an expression names, if it names one.
+    pub fn place_of(&mut self, expression: &Expression) -> Option<Cell> {
+        let (holder, name) = match expression {
+            Expression::Name(name) if self.scope().locals.get(name).is_none() => (self.holder_of(name)?, name),
+            Expression::Member(owner, name) if owner.parts().iter().all(|part| part.last_name().is_some()) => {
+                (self.evaluate(owner), name)
+            }
+            _ => return None,
+        };
+        let Value::Thing(thing) = holder else { return None };
+        Some((thing, name.into())).filter(|cell| self.field_of(cell).is_some())
+    }
+}

@@ -1,0 +1,455 @@
+//! Operators, and turning one kind of value into another.
+
+use super::cells::LARGEST_VECTOR;
+use super::heap::{LEVEL, Side};
+use super::reader::Reader;
+use super::value::{Arrow, Value};
+use super::vector::Vector;
+use crate::formats::script::emit::draft::{Deed, Name, Purpose, Role};
+use crate::formats::script::emit::formula::{self, Formula, ONE, ZERO};
+use crate::formats::script::emit::sums::{self, apply, arithmetic, compare};
+use crate::formats::script::language::syntax::{Expression, bare};
+use crate::formats::script::roles;
+use crate::rules::function::Function;
+use smol_str::SmolStr;
+
+/// A number that can be more things than this is put in a variable.
+const MOST_CASES: usize = 6;
+/// In the engine's units. Two vectors that are nearer than this are equal.
+const SAME_PLACE: Formula = Formula::Number(0.001);
+
+impl Reader<'_> {
+    pub fn binary(&mut self, left: &Expression, operator: &'static str, right: &Expression) -> Value {
+        if let "&&" | "||" = operator {
+            let (first, goes_on) = (self.test(left), operator == "&&");
+            return self.branch(first, &mut |reader, holds| {
+                Value::Truth(if holds == goes_on { reader.test(right) } else { Formula::Truth(holds) })
+            });
+        }
+        let first = self.evaluate(left);
+        if operator == "??" {
+            return self.each_case(&first, &mut |reader, case| {
+                if *case == Value::Null { reader.evaluate(right) } else { case.clone() }
+            });
+        }
+        let second = match (operator, right) {
+            ("is", Expression::Name(name))
+                if name.starts_with(char::is_lowercase) || self.holder_of(name).is_none() =>
+            {
+                self.type_named(name)
+            }
+            _ => self.evaluate(right),
+        };
+        let value = self.combine(&first, operator, &second);
+        self.compact(value)
+    }
+
+    pub fn combine(&mut self, left: &Value, operator: &'static str, right: &Value) -> Value {
+        if !self.spend_work() {
+            return Value::Never;
+        }
+        let (split, is_left) = match (left, right) {
+            (Value::Either(test, sides), _) => ((test, sides), true),
+            (_, Value::Either(test, sides)) => ((test, sides), false),
+            _ => return self.operate(left, operator, right),
+        };
+        let [yes, no] = [true, false].map(|holds| {
+            let (known, side) = (self.pass.path.assumed.len(), &split.1[usize::from(!holds)]);
+            self.assume(if holds { split.0.clone() } else { formula::not(split.0.clone()) });
+            let other = if is_left { right } else { left }.clone().given(&self.pass.path.assumed);
+            let value =
+                if is_left { self.combine(side, operator, &other) } else { self.combine(&other, operator, side) };
+            self.pass.path.assumed.truncate(known);
+            value
+        });
+        Value::either(split.0.clone(), yes, no)
+    }
+
+    fn operate(&mut self, left: &Value, operator: &'static str, right: &Value) -> Value {
+        use Value::{Callable, Integer, List, Never, Null, Rotation, Text, Truth};
+        match (left, operator, right) {
+            (Never, ..) | (.., Never) => Never,
+            (_, "==", _) => self.equality(left, right),
+            (_, "!=", _) => match self.equality(left, right) {
+                Truth(is_equal) => Truth(formula::not(is_equal)),
+                unknown => unknown,
+            },
+            (_, "is", _) => self.is_of_type(left, right),
+            (_, "in", _) => self.is_among(left, right),
+            (Text(text), "%", _) => Text(self.formatted(text, right)),
+            (Text(_), "+", _) | (_, "+", Text(_)) => {
+                Text(format!("{}{}", self.text_of(left), self.text_of(right)).into())
+            }
+            // Subscribing to one of Godot's signals, or to a delegate.
+            (Value::Thing(signal), "+" | "-", Callable(_)) => {
+                self.send(*signal, if operator == "+" { "connect" } else { "disconnect" }, vec![right.clone()]);
+                left.clone()
+            }
+            (Null | Callable(_) | List(_), "+" | "-", Callable(_)) => {
+                let mut all = if matches!(left, Callable(_)) { vec![left.clone()] } else { self.items_of(left) };
+                all.retain(|known| known != right);
+                all.extend((operator == "+").then(|| right.clone()));
+                if all.is_empty() { Null } else { Value::list(all) }
+            }
+            (Value::Route, "+", List(_) | Value::Route) | (List(_), "+", Value::Route) => Value::Route,
+            (List(first), "+", List(second)) if first.len() + second.len() <= super::members::MOST_ITEMS => {
+                self.list_of([&first[..], second].concat())
+            }
+            (Truth(first), "&", Truth(second)) => Truth(formula::and(first.clone(), second.clone())),
+            (Truth(first), "|", Truth(second)) => Truth(formula::or(first.clone(), second.clone())),
+            (Truth(_), "^", Truth(_)) => self.operate(left, "!=", right),
+            (_, "&" | "|" | "^" | "<<" | ">>", _) => match (self.exact_integer(left), self.exact_integer(right)) {
+                (Some(a), Some(b)) => Integer(bitwise(a, operator, b)),
+                _ => Value::Unknown("".into()),
+            },
+            (Rotation(turn), "*", Rotation(other)) => {
+                Rotation(if other.constant().is_some() { turn.turned_by(other) } else { other.turned_by(turn) })
+            }
+            (Rotation(turn), "*", Value::Vector(arrow)) => {
+                Value::Vector(Arrow { ground: arrow.ground.turned_by(turn), ..arrow.clone() })
+            }
+            (Value::Vector(arrow), "*", Rotation(turn)) => {
+                Value::Vector(Arrow { ground: arrow.ground.seen_from(turn), ..arrow.clone() })
+            }
+            (Value::Thing(_) | Value::Record(..), "*", _) => {
+                let given = super::calls::Given::of(vec![right.clone()]);
+                self.call_on(left, "lab_times", given).unwrap_or(Value::Unknown("".into()))
+            }
+            (Value::Vector(_), ..) | (.., Value::Vector(_)) => self.on_vectors(left, operator, right),
+            (Value::Inert(_), ..) => left.clone(),
+            (.., Value::Inert(_)) => right.clone(),
+            (Value::Unknown(_), "<" | "<=" | ">" | ">=", _) | (_, "<" | "<=" | ">" | ">=", Value::Unknown(_))
+                if left.amount().or(right.amount()).is_none_or(|known| known.is_fixed()) =>
+            {
+                Value::Unknown("".into())
+            }
+            (Value::Unknown(_), _, Value::Unknown(_)) => Value::Unknown("".into()),
+            _ => self.on_numbers(left, operator, right),
+        }
+    }
+
+    fn on_numbers(&mut self, left: &Value, operator: &'static str, right: &Value) -> Value {
+        if let (true, true, Some(a), Some(b)) = (left.is_whole(), right.is_whole(), left.integer(), right.integer()) {
+            let exact = match operator {
+                "+" => a.checked_add(b),
+                "-" => a.checked_sub(b),
+                "*" => a.checked_mul(b),
+                "/" => a.checked_div(b),
+                "%" => a.checked_rem(b),
+                _ => None,
+            };
+            if let Some(exact) = exact {
+                return Value::Integer(exact);
+            }
+        }
+        let (first, second) = (self.number_of(left), self.number_of(right));
+        match (operator, left.is_whole() && right.is_whole()) {
+            ("<" | "<=" | ">" | ">=", _) => Value::Truth(compare(first, operator, second)),
+            ("/", true) => Value::whole(apply(Function::Floor, vec![sums::over(first, second)])),
+            (_, true) => Value::whole(arithmetic(first, operator, second)),
+            _ => Value::Number(arithmetic(first, operator, second)),
+        }
+    }
+
+    fn on_vectors(&mut self, left: &Value, operator: &'static str, right: &Value) -> Value {
+        match (left, operator, right) {
+            (Value::Vector(first), "+" | "-", Value::Vector(second)) => {
+                let ground = if operator == "+" {
+                    first.ground.plus(&second.ground)
+                } else {
+                    first.ground.minus(&second.ground)
+                };
+                Value::Vector(Arrow {
+                    ground,
+                    up: arithmetic(first.up.clone(), operator, second.up.clone()),
+                    is_flat: first.is_flat,
+                })
+            }
+            (Value::Vector(first), "*" | "/", Value::Vector(second)) => {
+                let ([a, b, c], [d, e, f]) = (self.coordinates(first), self.coordinates(second));
+                self.vector(
+                    [(a, d), (b, e), (c, f)].map(|(one, other)| arithmetic(one, operator, other)),
+                    first.is_flat,
+                )
+            }
+            (Value::Vector(arrow), "*" | "/", factor) | (factor, "*", Value::Vector(arrow)) => {
+                let factor = self.number_of(factor);
+                let scaled = |part: Formula| arithmetic(part, operator, factor.clone());
+                Value::Vector(Arrow {
+                    ground: arrow.ground.scaled(scaled),
+                    up: scaled(arrow.up.clone()),
+                    is_flat: arrow.is_flat,
+                })
+            }
+            // An offset that is not known, such as that of an eye or a muzzle.
+            (Value::Vector(arrow), "+" | "-", Value::Unknown(what) | Value::Inert(what))
+                if arrow.ground.is_point() && operator == "+" =>
+            {
+                self.guess(format!("{what} could not be worked out, and is taken as no offset"));
+                left.clone()
+            }
+            _ => Value::Unknown("".into()),
+        }
+    }
+
+    fn equality(&mut self, left: &Value, right: &Value) -> Value {
+        let is_players = |value: &Value| matches!(value, Value::Thing(thing) if self.heap[*thing].side == Side::Player && self.has_place(*thing));
+        Value::Truth(match (left, right) {
+            (Value::Null, unknown) | (unknown, Value::Null) if unknown.is_unknown() => {
+                self.pass.origin.may_vary |= matches!(unknown, Value::Unknown(_));
+                Formula::Truth(false)
+            }
+            (unknown, _) | (_, unknown) if unknown.is_unknown() => return unknown.clone(),
+            (Value::Truth(first), Value::Truth(second)) => {
+                formula::choose(first.clone(), second.clone(), formula::not(second.clone()))
+            }
+            (Value::Text(level), Value::Text(name)) | (Value::Text(name), Value::Text(level))
+                if level == LEVEL && level != name && !roles::is_player(name) =>
+            {
+                self.guess(format!("The level is taken to be called {name}"));
+                Formula::Truth(true)
+            }
+            // A level may well call its copy of the player something else than the player's own file does.
+            (Value::Text(first), Value::Text(second)) => {
+                Formula::Truth(first == second || roles::is_just_player(first) && roles::is_just_player(second))
+            }
+            _ if is_players(left) && is_players(right) => Formula::Truth(true),
+            (Value::Vector(first), Value::Vector(second)) => {
+                let is_sensed = |arrow: &Arrow| {
+                    arrow.ground.is_point()
+                        && !matches!(arrow.ground.anchor(), Some(Formula::Call(Function::PointAt, _)))
+                };
+                let is_sentinel = [(first, second), (second, first)]
+                    .iter()
+                    .any(|(one, other)| is_sensed(one) && other.ground.constant().is_some());
+                if is_sentinel {
+                    Formula::Truth(false)
+                } else {
+                    compare(first.ground.minus(&second.ground).length(), "<", SAME_PLACE)
+                }
+            }
+            _ if let Some((first, second)) = left.amount().zip(right.amount()) => {
+                match (left.is_whole() && right.is_whole(), first, second) {
+                    (true, first, second) => {
+                        compare(self.exactly(&first).unwrap_or(first), "==", self.exactly(&second).unwrap_or(second))
+                    }
+                    (_, first, second) => compare(first, "==", second),
+                }
+            }
+            (Value::Truth(truth), number) | (number, Value::Truth(truth)) if let Some(number) = number.integer() => {
+                if number == 0 {
+                    formula::not(truth.clone())
+                } else {
+                    truth.clone()
+                }
+            }
+            _ => Formula::Truth(left == right),
+        })
+    }
+
+    fn is_among(&mut self, item: &Value, all: &Value) -> Value {
+        match (item, all) {
+            (Value::Text(part), Value::Text(whole)) => Value::truth(whole.contains(&**part)),
+            (_, Value::List(items)) => items.iter().fold(Value::truth(false), |any, other| {
+                let is_it = self.combine(item, "==", other);
+                Value::Truth(formula::or(self.truth_of(&any), self.truth_of(&is_it)))
+            }),
+            (_, Value::Thing(thing)) if self.is_dictionary(*thing) => {
+                Value::Truth(self.element(all, item).when(|held| *held != Value::Null))
+            }
+            (Value::Text(name), Value::Thing(thing)) => {
+                Value::truth(self.has_member(all, name) || self.stand_in_has(*thing, name))
+            }
+            (Value::Text(name), Value::Record(..)) => Value::truth(self.has_member(all, name)),
+            (_, Value::Null | Value::Route) => Value::truth(false),
+            _ => Value::Unknown("".into()),
+        }
+    }
+
+    pub fn is_of_type(&mut self, value: &Value, kind: &Value) -> Value {
+        let name = self.text_of(kind);
+        Value::truth(match value {
+            Value::Unknown(_) => return value.clone(),
+            Value::Inert(what) => *what == name,
+            Value::Thing(thing) => self.is_a(*thing, &name),
+            Value::Number(_) => name == "float",
+            Value::Integer(_) | Value::Whole(_) => name == "int",
+            Value::Truth(_) => name == "bool",
+            Value::Member(..) => matches!(kind, Value::Enum(_)) || name == "int",
+            other => self.lineage_of(other).is_some_and(|lineage| self.program.is_a(&lineage, &name)),
+        })
+    }
+
+    pub fn text_of(&self, value: &Value) -> SmolStr {
+        match value {
+            Value::Member(_, number) if self.inputs.is_godot => number.to_string().into(),
+            Value::Text(text) | Value::Member(text, _) | Value::Unknown(text) | Value::Inert(text) => text.clone(),
+            Value::Integer(number) => number.to_string().into(),
+            Value::Class(class) => self.program[*class].name.as_str().into(),
+            Value::Enum(enumeration) => self.program.enumeration(*enumeration).name.as_str().into(),
+            Value::Thing(thing) => format!("{}:{}", self.heap[*thing].name, thing.index()).into(),
+            _ => "…".into(),
+        }
+    }
+
+    /// GDScript's `"walk_%s" % side`.
+    fn formatted(&self, text: &str, values: &Value) -> SmolStr {
+        let values = if let Value::List(items) = values { items.to_vec() } else { vec![values.clone()] };
+        let mut pieces = text.split('%');
+        let mut whole = pieces.next().unwrap_or_default().to_owned();
+        for (piece, value) in pieces.zip(&values) {
+            whole += &self.text_of(value);
+            whole += piece.split_once(char::is_alphabetic).map_or("", |(_, rest)| rest);
+        }
+        whole.into()
+    }
+
+    pub fn truth_of(&mut self, value: &Value) -> Formula {
+        match value {
+            Value::Truth(truth) => truth.clone(),
+            Value::Null | Value::Never => Formula::Truth(false),
+            Value::Either(test, sides) => {
+                formula::choose(test.clone(), self.truth_of(&sides[0]), self.truth_of(&sides[1]))
+            }
+            Value::Text(text) => Formula::Truth(!text.is_empty()),
+            Value::List(items) => Formula::Truth(!items.is_empty()),
+            Value::Record(_, fields) => Formula::Truth(!fields.is_empty()),
+            Value::Vector(arrow) if !arrow.ground.is_point() => compare(arrow.ground.length(), ">", SAME_PLACE),
+            Value::Inert(text) if !text.contains(['.', '(']) => Formula::Truth(true),
+            Value::Unknown(text) | Value::Inert(text) => {
+                let text =
+                    if text.is_empty() { format!("the test on line {}", self.pass.line.1) } else { text.to_string() };
+                self.guess(format!("{text} could not be worked out, so it is a switch that you flip"));
+                let role = Role::Switch { is_on: roles::is_usually_true(&text), is_input: true };
+                Formula::Name(self.ask(&text, role, Some(format!("When is {text} true?"))))
+            }
+            other => other.amount().map_or(Formula::Truth(true), |amount| compare(amount, "!=", ZERO)),
+        }
+    }
+
+    pub fn number_of(&mut self, value: &Value) -> Formula {
+        match value {
+            Value::Truth(truth) if !matches!(truth, Formula::Truth(_)) => {
+                self.number_of(&Value::either(truth.clone(), Value::Integer(1), Value::Integer(0)))
+            }
+            Value::Truth(truth) => {
+                if *truth == Formula::Truth(true) {
+                    ONE
+                } else {
+                    ZERO
+                }
+            }
+            Value::Null | Value::Never => ZERO,
+            Value::Either(..) => {
+                let wanted = format!("line_{}", self.pass.line.1);
+                let key = (self.main, format!("={:?} {}", self.pass.line, self.pass.nesting).into());
+                let name = self.name(key, |_| Name::new(&wanted, Role::Number, Purpose::Machinery));
+                self.each_case(value, &mut |reader, case| {
+                    let number = reader.number_of(case);
+                    reader.emit(Deed::Let(name, number));
+                    Value::Null
+                });
+                self.now(name)
+            }
+            other => other.amount().unwrap_or_else(|| {
+                let text = Some(self.text_of(other).to_string()).filter(|text| other.is_unknown() && !text.is_empty());
+                let text = text.unwrap_or_else(|| format!("the number on line {}", self.pass.line.1));
+                self.guess(format!("{text} could not be worked out, so it is a slider that you set"));
+                let name = self.ask(&text, Role::Parameter(1.0), Some(format!("What is {text}?")));
+                self.names[name].is_unset = true;
+                Formula::Name(name)
+            }),
+        }
+    }
+
+    /// The same value, with nothing in it that would grow each time it is used.
+    pub fn compact(&mut self, value: Value) -> Value {
+        match value {
+            Value::Truth(truth) => Value::Truth(self.shared(truth)),
+            Value::Either(..)
+                if value.cases().len() > MOST_CASES
+                    && value.cases().iter().all(|case| matches!(case, Value::Number(_) | Value::Whole(_))) =>
+            {
+                Value::Number(self.number_of(&value))
+            }
+            Value::Vector(arrow) => Value::Vector(Arrow { ground: self.shared_vector(arrow.ground), ..arrow }),
+            // One that is made of a vector's coordinates has to be known for that.
+            Value::Number(number)
+                if !number.parts().iter().any(|part| matches!(part, Formula::Noted(_) | Formula::Cosine(_)))
+                    && number.rate().is_none() =>
+            {
+                Value::Number(match number {
+                    Formula::Radians(_) | Formula::Squared(_) => number,
+                    _ => self.shared(number),
+                })
+            }
+            other => other,
+        }
+    }
+
+    /// The same vector, but worked out only once if it is large.
+    pub fn shared_vector(&mut self, vector: Vector) -> Vector {
+        if vector.size() <= 2 * LARGEST_VECTOR {
+            return vector;
+        } else if vector.is_point() {
+            return Vector::at(formula::kept(self.new_moment(), vector.point()));
+        }
+        let [east, north] = vector.coordinates().map(|part| formula::kept(self.new_moment(), part));
+        Vector::plain(east, north)
+    }
+
+    /// As it is once it is given to something of that type.
+    pub fn converted(&mut self, value: Value, type_name: &str) -> Value {
+        match type_name {
+            "float" | "double" => value.mapped(&mut |case| case.amount().map_or(case.clone(), Value::Number)),
+            "int" if self.inputs.is_godot => value.mapped(&mut |case| match case {
+                Value::Number(number) => Value::whole(apply(Function::Floor, vec![number.clone()])),
+                other => other.clone(),
+            }),
+            _ => value,
+        }
+    }
+
+    pub fn cast(&mut self, value: Value, type_name: &str) -> Value {
+        let enumeration = self.program.enum_named(bare(type_name), self.scope().class);
+        let members = enumeration.map(|enumeration| self.enum_members(enumeration));
+        let value = self.converted(value, type_name);
+        value.mapped(&mut |case| match (case, &members) {
+            (Value::Integer(_) | Value::Whole(_), Some(members)) => {
+                let number = self.number_of(case);
+                let is_it = |member: &Value| compare(number.clone(), "==", member.amount().unwrap_or(ZERO));
+                let unnamed = if case.integer().is_some() { case.clone() } else { Value::Never };
+                members.iter().rfold(unnamed, |others, member| Value::either(is_it(member), member.clone(), others))
+            }
+            (Value::Number(number), _) if type_name == "int" => {
+                Value::whole(apply(Function::Floor, vec![number.clone()]))
+            }
+            (Value::Member(_, number), _) if type_name == "int" => Value::Integer(*number),
+            _ => case.clone(),
+        })
+    }
+
+    /// Where a value lies on the ground, if it is a vector or has a place.
+    pub fn ground_of(&mut self, value: &Value) -> Option<Vector> {
+        match value {
+            Value::Vector(Arrow { ground, .. }) | Value::Rotation(ground) => Some(ground.clone()),
+            Value::Thing(thing) => Some(self.position(*thing)),
+            _ => None,
+        }
+    }
+
+    pub fn point_of(&mut self, value: &Value) -> Option<Formula> {
+        Some(self.ground_of(value)?.point())
+    }
+}
+
+/// Masks have 32 bits, and Unity's are signed.
+fn bitwise(a: i64, operator: &str, b: i64) -> i64 {
+    match operator {
+        "&" => a & b,
+        "|" => a | b,
+        "^" => a ^ b,
+        "<<" => a << (b & 31),
+        _ => a >> (b & 31),
+    }
+}

@@ -1,0 +1,520 @@
+//! The state of an evaluation: what is known so far, and the steps written so far.
+
+use super::heap::{Cell, Heap, Side, ThingId};
+use super::inputs::Inputs;
+use super::program::{ClassId, Program};
+use super::value::{Held, Value};
+use crate::formats::script::emit::draft::{Deed, Draft, Name, Origin, Purpose, Role, Step};
+use crate::formats::script::emit::formula::{self, Changing, Formula, Moment, NameId};
+use crate::formats::script::engine::tables;
+use crate::formats::script::language::syntax::{Expression, Line, Method};
+use crate::rules::{Action, Setting};
+use crate::support::error::Error;
+use crate::support::words::shorten;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// Statements and expressions in one reading. Helpers that call helpers twice can double it at every level.
+const MOST_WORK: usize = 400_000;
+/// In all the readings of one approach.
+const MOST_WORK_IN_ALL: usize = 4_000_000;
+/// Calls, tests and expressions inside one another, which is what fills the stack.
+const MOST_NESTING: usize = 600;
+/// A test with more parts than this is worked out once, however often it is used.
+const MOST_PARTS: usize = 12;
+/// A field that can be more vectors than this after an `if` is read back from its variable.
+const MOST_CASES: usize = 12;
+
+/// One kind of thing that a variable holds at some time.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    Fixed(Value),
+    Truth,
+    Number { is_whole: bool },
+    Point { is_flat: bool },
+    Offset { is_flat: bool },
+    Rotation,
+}
+
+/// What earlier readings found out. It only grows, so the readings come to an end.
+#[derive(Clone, Default, PartialEq)]
+pub struct Facts {
+    /// The fields that change during play.
+    pub variables: BTreeMap<Cell, Vec<Form>>,
+    pub waits: Vec<Wait>,
+    /// Each child that code adds, after its parent.
+    pub adopted: Vec<(ThingId, ThingId)>,
+    /// The engine's things that act on each tick, besides those in the enemy's tree.
+    pub driven: Vec<ThingId>,
+    /// Scripts outside the enemy that it turns to, and that have to be started before it.
+    pub outsiders: Vec<ThingId>,
+    /// The keys of each dictionary.
+    pub keys: BTreeMap<ThingId, Vec<Value>>,
+    /// Whatever else has to be known before it is come to, such as that the enemy's facing is read.
+    pub notes: BTreeSet<Cell>,
+    pub called: BTreeSet<Line>,
+    /// Whether a reading has come to no method that the one before did not.
+    pub is_sure_of_calls: bool,
+}
+
+/// A line of a coroutine at which it can be waiting.
+#[derive(Clone, PartialEq)]
+pub struct Wait {
+    /// Holds the coroutine's locals meanwhile.
+    pub frame: ThingId,
+    pub this: Value,
+    pub class: ClassId,
+    pub method: Arc<Method>,
+    /// The address of the statement.
+    pub site: usize,
+    pub line: Line,
+    /// The signal or the frame that ends it. With none, time does.
+    pub until: Option<ThingId>,
+    pub locals: Vec<SmolStr>,
+}
+
+/// How a stretch of code has ended, as the value of [`Locals::exit`].
+pub mod exit {
+    pub const NONE: i64 = 0;
+    pub const BREAK: i64 = 1;
+    pub const CONTINUE: i64 = 2;
+    pub const RETURN: i64 = 3;
+    pub const WAIT: i64 = 4;
+}
+
+#[derive(Clone)]
+pub struct Locals {
+    pub values: Vec<(SmolStr, Held)>,
+    pub this: Value,
+    pub exit: Value,
+    pub result: Held,
+}
+
+/// A method under way.
+#[derive(Clone)]
+pub struct Scope {
+    /// The class that it is written in.
+    pub class: ClassId,
+    pub method: Arc<Method>,
+    pub locals: Locals,
+    /// Each local that is another name for a list, with where that list is kept.
+    pub aliases: Vec<(SmolStr, Expression)>,
+    pub side: Side,
+    /// While a coroutine is taken up again: the statement that it waited at.
+    pub seeking: Option<usize>,
+    /// Stands for the calls that led here.
+    pub trace: u64,
+}
+
+/// What is known on the way through the code that is being walked.
+#[derive(Clone, Default)]
+pub struct Path {
+    /// What variables have been given in this tick.
+    pub known: FxHashMap<Cell, Held>,
+    /// Since when each has been as it is.
+    pub moments: FxHashMap<Changing, Moment>,
+    pub assumed: Vec<Formula>,
+}
+
+/// What a class that Chaselab exported says of its body.
+#[derive(Default)]
+pub struct Export {
+    pub settings: Vec<(Setting, Expression)>,
+    pub state_speeds: Vec<(String, Expression)>,
+    pub snaps_facing: Option<Expression>,
+    pub notes: Origin,
+}
+
+/// All that one reading makes, and the next begins without.
+#[derive(Default)]
+pub struct Pass {
+    pub draft: Draft,
+    pub out: Vec<Step>,
+    pub path: Path,
+    /// What each field holds after the start, unless a step gives it its value there.
+    pub settled: FxHashMap<Cell, Held>,
+    pub set_by_steps: FxHashSet<Cell>,
+    /// How many things each place in the code has made at the start.
+    pub made: FxHashMap<u64, usize>,
+    /// Of the statement under way, and of the calls and tests that led to it.
+    pub line: Line,
+    pub origin: Origin,
+    pub context: Origin,
+    pub is_starting: bool,
+    pub is_in_fixed_step: bool,
+    /// Whether what is under way follows from a hit.
+    pub is_wounded: bool,
+    /// How many tests the statement under way stands in.
+    pub depth: usize,
+    pub nesting: usize,
+    pub steps: usize,
+    pub attacks: usize,
+    pub work: usize,
+    /// While code outside the enemy is walked: the work at which that is given up.
+    pub deadline: Option<usize>,
+    /// Each test that never varies here and may in the game, with a line that it keeps from being reached.
+    pub passed_by: Vec<(Line, Line)>,
+    /// Fields that hold something whose place is not known, and bools that only the rest of the game changes.
+    pub strangers: Vec<String>,
+    pub gates: Vec<String>,
+    /// Fields that were given a stand-in, since nothing seemed to set them.
+    pub stood_in: Vec<SmolStr>,
+    pub has_shut_mask: bool,
+    /// Calls that wait until everything has started, with their arguments.
+    pub deferred: Vec<(Value, Vec<Value>)>,
+    /// Methods that the rest of the game calls, and that a lean reading leaves out.
+    pub left_out: Vec<(Line, String)>,
+}
+
+pub struct Reader<'a> {
+    pub inputs: &'a Inputs<'a>,
+    pub program: Program<'a>,
+    pub heap: Heap,
+    pub facts: Facts,
+    pub pass: Pass,
+    pub scopes: Vec<Scope>,
+    pub names: Vec<Name>,
+    pub keys: FxHashMap<Cell, NameId>,
+    /// What carries the enemy's own script, what moves, and the player's body.
+    pub main: ThingId,
+    pub body: ThingId,
+    pub player: ThingId,
+    /// For the enemy's code and for the rest: each name that it assigns to, with the methods that do.
+    pub assigned: [FxHashMap<SmolStr, Vec<Arc<Method>>>; 2],
+    /// Each name that some code compares with `==` or `!=`.
+    pub compared: FxHashSet<SmolStr>,
+    pub searched: FxHashSet<(ClassId, bool)>,
+    /// Those that have given the enemy a value.
+    pub saved_files: Vec<crate::project::FileId>,
+    pub export: Option<Rc<Export>>,
+    pub failure: Option<Error>,
+    pub earlier_work: usize,
+}
+
+impl Locals {
+    pub fn new(this: Value) -> Self {
+        Self {
+            values: Vec::new(),
+            this,
+            exit: Value::Integer(exit::NONE),
+            result: Rc::new((Value::Never, Origin::default())),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Held> {
+        self.values.iter().find(|(known, _)| known == name).map(|(_, held)| held)
+    }
+
+    pub fn set(&mut self, name: &str, held: Held) {
+        match self.values.iter_mut().find(|(known, _)| known == name) {
+            Some((_, old)) => *old = held,
+            None => self.values.push((name.into(), held)),
+        }
+    }
+}
+
+/// What one arm of an `if` leaves.
+struct Arm {
+    value: Value,
+    steps: Vec<Step>,
+    locals: Locals,
+    path: Path,
+    origin: Origin,
+}
+
+impl Reader<'_> {
+    pub fn scope(&self) -> &Scope {
+        &self.scopes[self.scopes.len() - 1]
+    }
+
+    pub fn scope_mut(&mut self) -> &mut Scope {
+        let last = self.scopes.len() - 1;
+        &mut self.scopes[last]
+    }
+
+    /// Code outside the enemy is only given up on.
+    pub fn fail(&mut self, cause: &str, cure: &str) {
+        if self.pass.deadline.is_some() {
+            self.pass.deadline = Some(0);
+            return;
+        }
+        let (file, line) = self.pass.line;
+        let pointer = if self.inputs.is_godot { ", or probe the game itself" } else { "" };
+        let error = Error::new(cause).cure(format!("{cure}{pointer}")).on_line(line);
+        self.failure.get_or_insert(error.in_file(self.program.files[file].0.path.display()));
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        self.failure.is_some() || self.pass.deadline.is_some_and(|deadline| self.pass.work > deadline)
+    }
+
+    /// Counts a piece of work, and says whether to go on.
+    pub fn spend_work(&mut self) -> bool {
+        self.pass.work += 1;
+        if self.pass.work > MOST_WORK || self.pass.work + self.earlier_work > MOST_WORK_IN_ALL {
+            self.pass.deadline = None;
+            self.fail("The code has too many ways through it to follow", "Import a smaller part of it");
+        } else if self.pass.nesting > MOST_NESTING {
+            self.fail("The code is nested too deeply to follow", "Split it into states");
+        }
+        !self.has_stopped()
+    }
+
+    /// The engine's tables have no lines of their own, so what they do counts for the line that called them.
+    pub fn go_to_line(&mut self, line: Line) -> bool {
+        if line.0 != tables::FILE {
+            self.pass.line = line;
+        }
+        line.0 != tables::FILE
+    }
+
+    /// A guess that stands if the value that is being worked out reaches an action.
+    pub fn guess(&mut self, note: String) {
+        self.pass.origin.guesses.insert((self.pass.line, note));
+    }
+
+    /// A guess that stands whichever steps are kept. What the rest of the game does among itself is no concern.
+    pub fn remark(&mut self, note: String) {
+        if self.scope().side == Side::Enemy && !self.has_stopped() {
+            self.pass.draft.notes.guesses.insert((self.pass.line, note));
+        }
+    }
+
+    /// A statement that may bear on a decision, and could not be read.
+    pub fn leave_out(&mut self, what: &str) {
+        self.remark(format!("{} could not be read, and is left out", shorten(what)));
+    }
+
+    /// The statement under way counts as used, though it gives no step.
+    pub fn count_line(&mut self) {
+        let Pass { draft, origin, context, .. } = &mut self.pass;
+        draft.notes.lines.extend(origin.lines.iter().chain(&context.lines));
+    }
+
+    pub fn emit(&mut self, deed: Deed) {
+        if let Some(changed) = deed.changes() {
+            self.pass.path.moments.remove(&changed);
+        }
+        let mut origin = self.pass.origin.clone();
+        origin.add(&self.pass.context);
+        self.pass.steps += 1;
+        self.pass.out.push(Step { id: self.pass.steps, deed, line: self.pass.line, origin });
+    }
+
+    pub fn act(&mut self, action: Action, formula: Option<Formula>) {
+        // The lab has no say in how the rest of the game starts.
+        if !self.pass.is_starting || self.scopes.get(1).is_none_or(|first| first.side == Side::Enemy) {
+            self.pass.attacks += usize::from(action.kind() == crate::rules::effect::Kind::Attacks);
+            self.emit(Deed::Act(action, formula));
+        }
+    }
+
+    pub fn new_moment(&mut self) -> Moment {
+        self.emit(Deed::Moment(self.pass.steps + 1));
+        self.pass.steps
+    }
+
+    /// Since when it has been as it is now.
+    pub fn moment_of(&mut self, changing: Changing) -> Moment {
+        if let Some(moment) = self.pass.path.moments.get(&changing) {
+            return *moment;
+        }
+        let moment = self.new_moment();
+        self.pass.path.moments.insert(changing, moment);
+        moment
+    }
+
+    /// What a variable holds at this point.
+    pub fn now(&mut self, name: NameId) -> Formula {
+        formula::kept(self.moment_of(Changing::Name(name)), Formula::Name(name))
+    }
+
+    /// The same formula, but worked out only once if it is large.
+    pub fn shared(&mut self, formula: Formula) -> Formula {
+        if formula.parts().len() > MOST_PARTS && !formula.is_fixed() {
+            formula::kept(self.new_moment(), formula)
+        } else {
+            formula
+        }
+    }
+
+    /// The name with this key, which is declared if it is new.
+    pub fn name(&mut self, key: Cell, declare: impl FnOnce(&Self) -> Name) -> NameId {
+        if let Some(name) = self.keys.get(&key) {
+            return *name;
+        }
+        let name = declare(self);
+        self.names.push(name);
+        self.keys.insert(key, self.names.len() - 1);
+        self.names.len() - 1
+    }
+
+    /// A parameter that only the designer can settle.
+    pub fn ask(&mut self, wanted: &str, role: Role, question: Option<String>) -> NameId {
+        let key = (self.main, format!("?{wanted} {}", matches!(role, Role::Parameter(_))).into());
+        self.name(key, |_| Name { question, ..Name::new(wanted, role, Purpose::Machinery) })
+    }
+
+    pub fn note(&mut self, thing: ThingId, what: &str) {
+        self.facts.notes.insert((thing, what.into()));
+    }
+
+    pub fn is_noted(&self, thing: ThingId, what: &str) -> bool {
+        self.facts.notes.contains(&(thing, what.into()))
+    }
+
+    /// Does `with` for each thing that a value can be, under the test for that.
+    pub fn each_case(&mut self, value: &Value, with: &mut dyn FnMut(&mut Self, &Value) -> Value) -> Value {
+        let Value::Either(test, sides) = value else { return with(self, value) };
+        self.branch(test.clone(), &mut |reader, holds| reader.each_case(&sides[usize::from(!holds)], with))
+    }
+
+    pub fn when(&mut self, test: Formula, then: &mut dyn FnMut(&mut Self)) {
+        self.branch(test, &mut |reader, holds| {
+            if holds {
+                then(reader);
+            }
+            Value::Null
+        });
+    }
+
+    pub fn assume(&mut self, fact: Formula) {
+        match fact {
+            Formula::Binary(left, "and", right) => {
+                self.assume(*left);
+                self.assume(*right);
+            }
+            fact => {
+                let inner = match &fact {
+                    Formula::Kept(kept) => Some(kept.inner.clone()),
+                    Formula::Not(inner) if let Formula::Kept(kept) = &**inner => Some(formula::not(kept.inner.clone())),
+                    _ => None,
+                };
+                self.pass.path.assumed.push(fact);
+                // What a test says of values that are themselves kept stays true.
+                let is_lasting = |inner: &Formula| {
+                    inner.size() < 40 && inner.parts().iter().any(|part| matches!(part, Formula::Kept(_)))
+                };
+                if let Some(inner) = inner.filter(is_lasting) {
+                    self.assume(inner);
+                }
+            }
+        }
+    }
+
+    /// Writes an `if`, with `side` walking each arm. What the arms leave differently then depends on the test.
+    pub fn branch(&mut self, test: Formula, side: &mut dyn FnMut(&mut Self, bool) -> Value) -> Value {
+        let test = test.given(&self.pass.path.assumed);
+        if let Formula::Truth(holds) = test {
+            return side(self, holds);
+        } else if !self.spend_work() {
+            return Value::Never;
+        }
+        let (line, origin, outer) = (self.pass.line, self.pass.origin.clone(), std::mem::take(&mut self.pass.out));
+        let (locals, path) = (self.scope().locals.clone(), self.pass.path.clone());
+        (self.pass.depth, self.pass.nesting) = (self.pass.depth + 1, self.pass.nesting + 1);
+        let [yes, no] = [true, false].map(|holds| {
+            (self.scope_mut().locals, self.pass.path) = (locals.clone(), path.clone());
+            (self.pass.line, self.pass.origin) = (line, origin.clone());
+            self.assume(if holds { test.clone() } else { formula::not(test.clone()) });
+            let value = side(self, holds);
+            let Pass { out, path, origin, .. } = &mut self.pass;
+            let (steps, path, origin) = (std::mem::take(out), std::mem::take(path), std::mem::take(origin));
+            Arm { value, steps, locals: self.scope().locals.clone(), path, origin }
+        });
+        (self.pass.depth, self.pass.nesting) = (self.pass.depth - 1, self.pass.nesting - 1);
+        (self.pass.out, self.pass.line, self.pass.origin, self.pass.path) = (outer, line, origin, path);
+        self.join(test, yes, no)
+    }
+
+    fn join(&mut self, test: Formula, mut yes: Arm, mut no: Arm) -> Value {
+        let is_same = |one: &Held, other: &Held| Rc::ptr_eq(one, other) || one.0 == other.0;
+        let moments = &mut self.pass.path.moments;
+        let mut read = test.reads();
+        read.retain(|changing| moments.contains_key(changing));
+        moments.retain(|changing, moment| [&yes, &no].iter().all(|arm| arm.path.moments.get(changing) == Some(moment)));
+        // If an arm changes what the test reads, it is the test's answer that has to be kept.
+        let is_spoilt = read.iter().any(|changing| !moments.contains_key(changing));
+        let is_simple = matches!(test, Formula::Kept(_));
+        let held = if !is_simple && (is_spoilt || test.parts().len() > MOST_PARTS) {
+            formula::kept(self.new_moment(), test.clone())
+        } else {
+            test.clone()
+        };
+        let tested = self.pass.origin.clone();
+        let merged = |one: &Held, other: &Held| {
+            if is_same(one, other) {
+                return one.clone();
+            }
+            let mut origin = one.1.clone();
+            origin.add(&other.1);
+            origin.add(&tested);
+            Rc::new((Value::either(held.clone(), one.0.clone(), other.0.clone()), origin))
+        };
+
+        let mut locals = no.locals.clone();
+        for (name, one) in &yes.locals.values {
+            locals.set(name, no.locals.get(name).map_or(one.clone(), |other| merged(one, other)));
+        }
+        locals.this = Value::either(held.clone(), yes.locals.this.clone(), no.locals.this.clone());
+        locals.exit = Value::either(held.clone(), yes.locals.exit.clone(), no.locals.exit.clone());
+        locals.result = merged(&yes.locals.result, &no.locals.result);
+        self.scope_mut().locals = locals;
+
+        let mut known = FxHashMap::default();
+        let as_stored: Held = Rc::new((Value::AsStored, Origin::default()));
+        for cell in yes.path.known.keys().chain(no.path.known.keys().filter(|cell| !yes.path.known.contains_key(*cell)))
+        {
+            let [one, other] = [&yes, &no].map(|arm| arm.path.known.get(cell).unwrap_or(&as_stored));
+            if is_same(one, other) {
+                known.insert(cell.clone(), one.clone());
+                continue;
+            }
+            let both = merged(one, other);
+            // Anything else is read back from its variable, so that the rules test what the script does.
+            let has_shape = |case: &&Value| {
+                matches!(case, Value::Vector(_) | Value::Rotation(_) | Value::Record(..) | Value::List(_))
+            };
+            let cases = both.0.cases();
+            let is_worth_keeping = match &both.0 {
+                Value::Truth(truth) => truth.is_steady() && truth.size() <= MOST_PARTS,
+                _ if cases.contains(&&Value::AsStored) => {
+                    cases.len() <= MOST_CASES && cases.iter().any(|case| matches!(case, Value::Vector(_)))
+                }
+                _ => cases.len() <= MOST_CASES && cases.iter().any(has_shape),
+            };
+            if is_worth_keeping {
+                known.insert(cell.clone(), both);
+            }
+        }
+        self.pass.path.known = known;
+        self.add_if(held.clone(), std::mem::take(&mut yes.steps), std::mem::take(&mut no.steps), &test);
+        self.pass.origin.add(&yes.origin);
+        self.pass.origin.add(&no.origin);
+        Value::either(held, yes.value, no.value)
+    }
+
+    /// One that asks what the last one asked goes on in that one's arms.
+    fn add_if(&mut self, held: Formula, then: Vec<Step>, otherwise: Vec<Step>, test: &Formula) {
+        let out = &mut self.pass.out;
+        let last = out.iter().rposition(|step| !matches!(step.deed, Deed::Pass(_)));
+        if let Some(last) = last
+            && let Deed::If(earlier, ..) = &out[last].deed
+            && let Some(is_same) = [true, false]
+                .into_iter()
+                .find(|same| *earlier == if *same { test.clone() } else { formula::not(test.clone()) })
+        {
+            let passed = out.split_off(last + 1);
+            if let Deed::If(_, first, second) = &mut out[last].deed {
+                let (yes, no) = if is_same { (first, second) } else { (second, first) };
+                yes.extend(passed.iter().cloned().chain(then));
+                no.extend(passed.into_iter().chain(otherwise));
+            }
+        } else if !then.is_empty() || !otherwise.is_empty() {
+            self.emit(Deed::If(held, then, otherwise));
+        }
+    }
+}

@@ -1,0 +1,303 @@
+//! Statements, to steps.
+//!
+//! `return`, `break`, `continue` and a wait only set the method's exit. What follows a statement that may have set it is
+//! walked once, under the test that it has not. So no code is walked twice for one call, however many ways lead to it.
+
+use super::reader::{Reader, exit};
+use super::value::Value;
+use crate::formats::script::emit::draft::{Deed, Origin, Step};
+use crate::formats::script::emit::formula::Formula;
+use crate::formats::script::language::syntax::{Expression, Kind, Statement, all_statements, any_statement};
+use crate::formats::script::roles;
+use std::rc::Rc;
+
+/// A loop that goes round more often than this in one tick is taken to be endless.
+const MOST_ROUNDS: usize = 400;
+/// The same, where only the game can tell whether it goes round again.
+const MOST_UNSURE_ROUNDS: usize = 6;
+
+/// Where a loop is to be taken up.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Test,
+    Body,
+    Update,
+}
+
+#[derive(Clone, Copy)]
+struct Round {
+    phase: Phase,
+    /// How many have begun at the test in this tick, and how many tests the loop has opened that are not settled.
+    count: usize,
+    unsure: usize,
+}
+
+struct Loop<'a> {
+    statement: &'a Statement,
+    body: &'a [Statement],
+    update: &'a [Statement],
+    waits: bool,
+    /// Those that it goes through, if they are known.
+    items: Option<&'a [Value]>,
+}
+
+pub fn is_wait(kind: &Kind) -> bool {
+    matches!(kind, Kind::Do(Expression::Wait(_)))
+}
+
+pub fn site_of(statement: &Statement) -> usize {
+    std::ptr::from_ref(statement).addr()
+}
+
+fn holds_site(statements: &[Statement], site: usize) -> bool {
+    all_statements(statements).into_iter().any(|statement| site_of(statement) == site)
+}
+
+fn always_leaves(statements: &[Statement]) -> bool {
+    statements.last().is_some_and(|last| match &last.kind {
+        Kind::If(_, then, otherwise) => always_leaves(then) && always_leaves(otherwise),
+        kind => matches!(kind, Kind::Return(_) | Kind::Break | Kind::Continue),
+    })
+}
+
+impl Reader<'_> {
+    pub fn leave(&mut self, how: i64) {
+        self.scope_mut().locals.exit = Value::Integer(how);
+    }
+
+    pub fn has_left(&self, how: i64) -> Formula {
+        self.scope().locals.exit.when(|case| *case == Value::Integer(how)).given(&self.pass.path.assumed)
+    }
+
+    fn take_exit(&mut self, how: i64, instead: Value) {
+        let exit = &mut self.scope_mut().locals.exit;
+        *exit = exit.mapped(&mut |case| if *case == Value::Integer(how) { instead.clone() } else { case.clone() });
+    }
+
+    /// Does `rest` unless the code so far has left.
+    fn go_on(&mut self, rest: &mut dyn FnMut(&mut Self)) {
+        self.branch(self.has_left(exit::NONE), &mut |reader, goes_on| {
+            if goes_on {
+                reader.leave(exit::NONE);
+                rest(reader);
+            } else {
+                reader.take_exit(exit::NONE, Value::Never);
+            }
+            Value::Null
+        });
+    }
+
+    fn may_have_left(&self) -> bool {
+        self.scope().locals.exit != Value::Integer(exit::NONE)
+    }
+
+    pub fn run(&mut self, statements: &[Statement]) {
+        for (position, statement) in statements.iter().enumerate() {
+            if self.may_have_left() {
+                return self.go_on(&mut |reader| reader.run(&statements[position..]));
+            } else if !self.spend_work() {
+                return;
+            } else if self.scope().seeking.is_some_and(|site| !holds_site(std::slice::from_ref(statement), site)) {
+                continue;
+            }
+            self.begin(statement);
+            if self.statement(statement, &statements[position + 1..]) {
+                return;
+            }
+        }
+    }
+
+    fn begin(&mut self, statement: &Statement) {
+        let (file, first) = statement.line;
+        if self.go_to_line(statement.line) {
+            self.pass.origin =
+                Origin { lines: (first..=statement.last_line).map(|line| (file, line)).collect(), ..Origin::default() };
+            self.pass.out.push(Step { line: statement.line, ..Step::plain(Deed::Pass(statement.last_line)) });
+        }
+    }
+
+    /// Returns whether it has dealt with the rest too.
+    fn statement(&mut self, statement: &Statement, rest: &[Statement]) -> bool {
+        match &statement.kind {
+            Kind::Do(Expression::Wait(what)) => self.wait(statement, what),
+            Kind::Do(expression) => self.perform(expression),
+            Kind::Declare(name, value) => {
+                let held = self.evaluate(value);
+                if matches!(held.cases()[0], Value::List(_))
+                    && (value.last_name().is_some() || matches!(value, Expression::Index(..)))
+                {
+                    self.scope_mut().aliases.push((name.into(), value.clone()));
+                }
+                self.set_local(name, held);
+            }
+            Kind::Return(value) => {
+                let value = self.evaluate(value);
+                self.scope_mut().locals.result = Rc::new((value, self.pass.origin.clone()));
+                self.leave(exit::RETURN);
+            }
+            Kind::Break => self.leave(exit::BREAK),
+            Kind::Continue => self.leave(exit::CONTINUE),
+            Kind::Block(body) => {
+                self.run(body);
+                self.take_exit(exit::BREAK, Value::Integer(exit::NONE));
+            }
+            Kind::If(test, then, otherwise) => return self.choose(statement, test, [then, otherwise], rest),
+            Kind::While(_, body, update) => self.repeat(statement, body, update, None),
+            Kind::Each(_, _, body) if any_statement(body, &is_wait) => self.repeat(statement, body, &[], None),
+            Kind::Each(_, list, body) => {
+                let list = self.evaluate(list);
+                self.each_case(&list, &mut |reader, list| {
+                    let pairs = if let Value::Thing(thing) = list {
+                        reader.send(*thing, "lab_pairs", Vec::new())
+                    } else {
+                        None
+                    };
+                    let items = reader.items_of(pairs.as_ref().unwrap_or(list));
+                    reader.repeat(statement, body, &[], Some(&items));
+                    Value::Null
+                });
+            }
+        }
+        false
+    }
+
+    /// Where one arm always leaves, the rest belongs to the other, as an `else` would.
+    fn choose(
+        &mut self,
+        statement: &Statement,
+        test: &Expression,
+        arms: [&Vec<Statement>; 2],
+        rest: &[Statement],
+    ) -> bool {
+        if let Some(site) = self.scope().seeking {
+            self.run(arms[usize::from(!holds_site(arms[0], site))]);
+            return false;
+        }
+        let test = self.test(test);
+        let (context, takes_rest) = (self.pass.context.clone(), arms.iter().any(|arm| always_leaves(arm)));
+        if let Formula::Truth(holds) = test {
+            self.note_passed_by(statement, arms[usize::from(holds)]);
+            self.pass.context.add(&self.pass.origin);
+        }
+        self.branch(test, &mut |reader, holds| {
+            reader.run(arms[usize::from(!holds)]);
+            reader.run(if takes_rest { rest } else { &[] });
+            Value::Null
+        });
+        self.pass.context = context;
+        takes_rest
+    }
+
+    /// What no reading comes to is not simply ignored, if the game may come to it and it is not just for show.
+    fn note_passed_by(&mut self, test: &Statement, arm: &[Statement]) {
+        if !self.pass.origin.may_vary || self.pass.deadline.is_some() || test.line != self.pass.line {
+            return;
+        }
+        let matters = |statement: &&Statement| matches!(&statement.kind, Kind::Do(Expression::Assign(what, _) | Expression::Call(what, _)) if !roles::is_for_show(&what.words()));
+        self.pass.passed_by.extend(all_statements(arm).into_iter().find(matters).map(|first| (test.line, first.line)));
+    }
+
+    fn repeat(&mut self, statement: &Statement, body: &[Statement], update: &[Statement], items: Option<&[Value]>) {
+        let phase = match self.scope().seeking {
+            Some(site) if site != site_of(statement) => Phase::Body,
+            Some(_) => Phase::Test,
+            None => {
+                if matches!(statement.kind, Kind::Each(..)) && items.is_none() {
+                    self.set_local(&format!("round_{}", statement.line.1), Value::Integer(0));
+                }
+                Phase::Test
+            }
+        };
+        if phase == Phase::Test {
+            self.scope_mut().seeking = None;
+        }
+        let context = self.pass.context.clone();
+        let whole = Loop { statement, body, update, waits: any_statement(body, &is_wait), items };
+        self.go_round(&whole, Round { phase, count: 0, unsure: 0 });
+        self.take_exit(exit::BREAK, Value::Integer(exit::NONE));
+        self.pass.context = context;
+    }
+
+    fn go_round(&mut self, whole: &Loop<'_>, mut round: Round) {
+        while self.spend_work() {
+            if self.may_have_left() {
+                return self.go_on(&mut |reader| reader.go_round(whole, Round { unsure: round.unsure + 1, ..round }));
+            }
+            match round.phase {
+                Phase::Body => {
+                    self.run(whole.body);
+                    self.take_exit(exit::CONTINUE, Value::Integer(exit::NONE));
+                    round.phase = Phase::Update;
+                }
+                Phase::Update => {
+                    self.run(whole.update);
+                    round.phase = Phase::Test;
+                }
+                // A way round that takes no time is taken to last a frame, as a coroutine that it starts would.
+                Phase::Test if whole.waits && round.count > 0 && round.unsure > 0 => {
+                    return self.wait_a_frame(whole.statement);
+                }
+                Phase::Test => {
+                    let test = self.enter_round(whole, round.count);
+                    round = Round { phase: Phase::Body, count: round.count + 1, ..round };
+                    if test == Formula::Truth(false) {
+                        return;
+                    } else if round.count > MOST_ROUNDS && whole.items.is_none() {
+                        return self.fail("This loop does not end within a tick", "Give it a wait, or an end");
+                    } else if round.unsure > MOST_UNSURE_ROUNDS && whole.items.is_none() {
+                        return self
+                            .remark(format!("This loop is taken to go round no more than {} times", round.count - 1));
+                    } else if test != Formula::Truth(true) {
+                        return self.when(test, &mut |reader| {
+                            reader.go_round(whole, Round { unsure: round.unsure + 1, ..round })
+                        });
+                    }
+                    self.pass.context.add(&self.pass.origin);
+                }
+            }
+        }
+    }
+
+    /// Whether it goes round once more. A loop over a list takes its next item.
+    fn enter_round(&mut self, whole: &Loop<'_>, count: usize) -> Formula {
+        if count > 0 {
+            self.begin(whole.statement);
+        }
+        match (&whole.statement.kind, whole.items) {
+            (Kind::Each(name, ..), Some(items)) => {
+                items.get(count).into_iter().for_each(|item| self.set_local(name, item.clone()));
+                Formula::Truth(count < items.len())
+            }
+            // One that waits keeps its place in a local.
+            (Kind::Each(name, list, _), None) => {
+                let (counter, list) = (format!("round_{}", whole.statement.line.1), self.evaluate(list));
+                let list = list.mapped(&mut |case| {
+                    if *case == Value::Route { Value::Route } else { Value::list(self.items_of(case)) }
+                });
+                let position = self.scope().locals.get(&counter).map_or(Value::Integer(0), |held| held.0.clone());
+                let (length, item) = (self.length_of(&list), self.element(&list, &position));
+                let next = self.combine(&position, "+", &Value::Integer(1));
+                self.set_local(name, item);
+                self.set_local(&counter, next);
+                let is_inside = self.combine(&position, "<", &length);
+                self.truth_of(&is_inside)
+            }
+            (Kind::While(test, ..), _) => {
+                let test = self.test(test);
+                self.exactly(&test).unwrap_or(test)
+            }
+            _ => Formula::Truth(false),
+        }
+    }
+
+    pub fn test(&mut self, expression: &Expression) -> Formula {
+        let value = self.evaluate(expression);
+        self.truth_of(&value).given(&self.pass.path.assumed)
+    }
+
+    pub fn set_local(&mut self, name: &str, value: Value) {
+        let value = self.compact(value);
+        let held = Rc::new((value, self.pass.origin.clone()));
+        self.scope_mut().locals.set(name, held);
+    }
+}

@@ -1,0 +1,270 @@
+//! Coroutines. A wait puts the method's locals by and sets a flag. When it is over, the method is walked again from there.
+
+use super::calls::Given;
+use super::heap::{Cell, Identity, Side, ThingId};
+use super::reader::{Locals, Reader, Wait, exit};
+use super::statements::site_of;
+use super::value::Value;
+use crate::formats::script::emit::draft::{Deed, Name, Origin, Purpose, Role, Step, flattened};
+use crate::formats::script::emit::formula::{self, Formula, NameId, TICK, ZERO};
+use crate::formats::script::emit::sums::{compare, minus};
+use crate::formats::script::language::syntax::{Expression, Kind, Method, Statement, any_statement};
+use crate::rules::sense::Topic;
+
+/// Less than any tick, so it ends on the next.
+pub const A_MOMENT: Formula = Formula::Number(0.0005);
+/// For something whose length nothing gives.
+const USUAL_SECONDS: f32 = 0.5;
+/// On a frame whose coroutine has been stopped while it ran.
+const STOPPED: &str = "stopped";
+
+impl Reader<'_> {
+    /// What holds the locals of one object's coroutine.
+    pub fn frame(&mut self, this: &Value, method: &Method) -> ThingId {
+        let owner = if let Value::Thing(owner) = this { *owner } else { self.main };
+        let is_engines = method.line.0 >= self.program.files.len();
+        let name = if is_engines { self.heap[owner].name.clone() } else { method.name.as_str().into() };
+        self.part(owner, &format!("#{} {:?}", method.name, method.line), &name, None)
+    }
+
+    fn wait_cell(&mut self, position: usize, part: &str, first: Value) -> Cell {
+        let cell = (self.facts.waits[position].frame, format!("{part}:{position}").into());
+        if !self.pass.settled.contains_key(&cell) {
+            self.pass.settled.insert(cell.clone(), (first, Origin::default()).into());
+        }
+        cell
+    }
+
+    fn is_waiting(&mut self, position: usize) -> Formula {
+        let cell = self.wait_cell(position, "waiting", Value::truth(false));
+        let flag = self.flag_for(&cell);
+        self.names[flag].purpose = Purpose::Wait;
+        self.stored(&cell).map_or(Formula::Truth(false), |value| self.truth_of(&value))
+    }
+
+    fn set_waiting(&mut self, position: usize, is_waiting: bool) {
+        let cell = self.wait_cell(position, "waiting", Value::truth(false));
+        self.store(cell, Value::truth(is_waiting));
+    }
+
+    fn time_left(&mut self, position: usize) -> (Cell, Formula) {
+        let cell = self.wait_cell(position, "wait_left", Value::number(0.0));
+        let left = self.stored(&cell).map_or(ZERO, |left| self.number_of(&left));
+        (cell, left)
+    }
+
+    pub fn wait(&mut self, statement: &Statement, what: &Expression) {
+        if self.scope_mut().seeking.take().is_some() {
+            return;
+        }
+        let value = self.evaluate(what);
+        let value = self.each_case(&value, &mut |reader, case| match case {
+            Value::Callable(_) => reader.call_value(case, Given::starting(Vec::new())),
+            other => other.clone(),
+        });
+        self.each_case(&value, &mut |reader, case| {
+            match case {
+                Value::Thing(until) => {
+                    reader.note(*until, "is heard");
+                    reader.heap[*until].parent.into_iter().for_each(|sender| reader.drive(sender));
+                    reader.suspend(statement, Some(*until), ZERO);
+                }
+                Value::Record(..) => {
+                    let seconds = reader.member(case, "seconds");
+                    let seconds = reader.number_of(&seconds);
+                    reader.suspend(statement, None, seconds);
+                }
+                Value::Unknown(_) | Value::Inert(_) => {
+                    reader.guess(format!("{} has no known length, so it is a slider", what.words()));
+                    let seconds = reader.ask(
+                        &format!("wait on line {}", reader.pass.line.1),
+                        Role::Parameter(USUAL_SECONDS),
+                        None,
+                    );
+                    reader.suspend(statement, None, Formula::Name(seconds));
+                }
+                // What was called has run to its end.
+                _ if matches!(what, Expression::Call(..)) => {}
+                _ => reader.wait_a_frame(statement),
+            }
+            Value::Null
+        });
+    }
+
+    pub fn wait_a_frame(&mut self, statement: &Statement) {
+        self.suspend(statement, None, A_MOMENT);
+    }
+
+    /// One that is under way goes on as it is.
+    fn suspend(&mut self, statement: &Statement, until: Option<ThingId>, seconds: Formula) {
+        let scope = self.scope().clone();
+        let loops = any_statement(&scope.method.body, &|kind| matches!(kind, Kind::While(..)));
+        // Godot's scripts wait for a frame at the start so that the rest of the scene is there.
+        let is_for_scene = self.pass.is_starting && self.inputs.is_godot && self.pass.depth == 0 && seconds == A_MOMENT;
+        let is_outside = self.pass.deadline.is_some();
+        if !loops && (is_for_scene || is_outside && !self.pass.is_starting) {
+            return;
+        }
+        self.leave(exit::WAIT);
+        if is_outside {
+            return;
+        }
+        let (frame, site) = (self.frame(&scope.locals.this, &scope.method), site_of(statement));
+        let waits = &mut self.facts.waits;
+        let position = waits
+            .iter()
+            .position(|wait| (wait.frame, wait.site, wait.until) == (frame, site, until))
+            .unwrap_or(waits.len());
+        if position == waits.len() {
+            let (this, line) = (scope.locals.this.clone(), self.pass.line);
+            waits.push(Wait {
+                frame,
+                this,
+                class: scope.class,
+                method: scope.method,
+                site,
+                line,
+                until,
+                locals: Vec::new(),
+            });
+        }
+        let is_stopped = self.stored(&(frame, STOPPED.into())).map_or(Formula::Truth(false), |is| self.truth_of(&is));
+        let is_free = formula::and(formula::not(is_stopped), formula::not(self.is_waiting(position)));
+        self.when(is_free, &mut |reader| {
+            for (name, held) in &scope.locals.values {
+                let known = &mut reader.facts.waits[position].locals;
+                known.extend((!known.contains(name)).then(|| name.clone()));
+                let origin = std::mem::replace(&mut reader.pass.origin, held.1.clone());
+                reader.store((frame, format!("{name}:{position}").into()), held.0.clone());
+                reader.pass.origin = origin;
+            }
+            if until.is_none() {
+                let (cell, _) = reader.time_left(position);
+                reader.store(cell, Value::Number(seconds.clone()));
+            }
+            reader.set_waiting(position, true);
+        });
+    }
+
+    /// A coroutine that is begun, or taken up again, is not stopped.
+    pub fn clear_stop(&mut self, frame: ThingId) {
+        let cell = (frame, STOPPED.into());
+        self.pass.settled.entry(cell.clone()).or_insert((Value::truth(false), Origin::default()).into());
+        self.store(cell, Value::truth(false));
+    }
+
+    fn resume(&mut self, position: usize) {
+        let wait = self.facts.waits[position].clone();
+        self.set_waiting(position, false);
+        let mut locals = Locals::new(wait.this.clone());
+        for name in &wait.locals {
+            let origin = std::mem::take(&mut self.pass.origin);
+            let value = self.stored(&(wait.frame, format!("{name}:{position}").into())).unwrap_or(Value::Null);
+            locals.set(name, (value, std::mem::replace(&mut self.pass.origin, origin)).into());
+        }
+        self.clear_stop(wait.frame);
+        let Some(ended) = self.enter(wait.class, &wait.method, locals, Side::Enemy, Some(wait.site)) else { return };
+        let is_done = ended.exit.when(|how| *how != Value::Integer(exit::WAIT));
+        self.when(is_done, &mut |reader| reader.end_waits_for(wait.frame));
+    }
+
+    /// For a signal that is sent, or a coroutine that has ended.
+    pub fn end_waits_for(&mut self, until: ThingId) {
+        let positions = (0..self.facts.waits.len()).filter(|position| self.facts.waits[*position].until == Some(until));
+        // One that comes to wait for it again must not be woken by the same sending.
+        let waiting: Vec<(usize, Formula)> =
+            positions.collect::<Vec<_>>().into_iter().map(|position| (position, self.is_waiting(position))).collect();
+        for (position, is_waiting) in waiting {
+            self.when(is_waiting, &mut |reader| reader.resume(position));
+        }
+    }
+
+    /// Does `with` for each wait for some seconds that is under way, those that it adds too.
+    fn each_timed_wait(&mut self, with: &dyn Fn(&mut Self, usize, Formula)) {
+        let mut position = 0;
+        while let Some(wait) = self.facts.waits.get(position).filter(|_| !self.has_stopped()) {
+            if wait.until.is_none() {
+                (self.pass.line, self.pass.origin) =
+                    (wait.line, Origin { lines: [wait.line].into(), ..Origin::default() });
+                let is_waiting = self.is_waiting(position);
+                with(self, position, is_waiting);
+            }
+            position += 1;
+        }
+    }
+
+    pub fn end_waits(&mut self) {
+        self.each_timed_wait(&|reader, position, is_waiting| {
+            let is_due = formula::and(is_waiting, compare(reader.time_left(position).1, "<=", ZERO));
+            reader.when(is_due, &mut |reader| reader.resume(position));
+        });
+    }
+
+    pub fn run_waits_down(&mut self) {
+        self.each_timed_wait(&|reader, position, is_waiting| {
+            reader.when(is_waiting, &mut |reader| {
+                let (cell, left) = reader.time_left(position);
+                reader.store(cell, Value::Number(minus(left, TICK)));
+            });
+        });
+    }
+
+    /// `which` is a method's name, a coroutine's handle, or null for all of that object's.
+    fn waits_of(&self, owner: ThingId, which: &Value) -> Vec<usize> {
+        let is_it = |wait: &Wait| match which {
+            Value::Thing(frame) => wait.frame == *frame,
+            _ if !matches!(self.heap[wait.frame].identity, Identity::Part(of, _) if of == owner) => false,
+            Value::Text(name) => wait.method.name == **name,
+            Value::Callable(callable) => callable.code == super::value::Code::Named(wait.method.name.as_str().into()),
+            _ => true,
+        };
+        (0..self.facts.waits.len()).filter(|position| is_it(&self.facts.waits[*position])).collect()
+    }
+
+    pub fn stop_waits(&mut self, owner: ThingId, which: &Value) {
+        for position in self.waits_of(owner, which) {
+            self.set_waiting(position, false);
+            let wait = &self.facts.waits[position];
+            if self
+                .scopes
+                .iter()
+                .any(|scope| std::sync::Arc::ptr_eq(&scope.method, &wait.method) && scope.locals.this == wait.this)
+            {
+                self.store((wait.frame, STOPPED.into()), Value::truth(true));
+            }
+        }
+    }
+
+    pub fn has_waits(&mut self, owner: ThingId) -> Formula {
+        let waits = self.waits_of(owner, &Value::Null);
+        waits.into_iter().fold(Formula::Truth(false), |any, position| formula::or(any, self.is_waiting(position)))
+    }
+}
+
+/// An engine runs a second wait beside one that is under way, and a preset does not. That matters unless some test on the
+/// way to the wait is one that taking it changes, or is of an event.
+pub fn doubt_overlaps(steps: &mut [Step], names: &[Name]) {
+    for step in steps {
+        let Deed::If(test, then, otherwise) = &mut step.deed else { continue };
+        if let Formula::Not(flag) = &*test
+            && let Formula::Name(flag) = **flag
+            && names[flag].purpose == Purpose::Wait
+            && then.last().and_then(Step::changed) == Some(flag)
+            && step.origin.lines.contains(&step.line)
+            && otherwise.is_empty()
+        {
+            let note = "This is begun again on every tick while it waits. The engine keeps each, and the lab the first";
+            step.origin.guesses.insert((step.line, note.to_owned()));
+            continue;
+        }
+        for arm in [then, otherwise] {
+            let changed: Vec<NameId> = flattened(arm).into_iter().filter_map(Step::changed).collect();
+            let is_rare =
+                test.is_random() || test.has_sense(|sense| matches!(sense.topic(), Topic::Event | Topic::Arrival));
+            let is_input = |name: NameId| matches!(names[name].role, Role::Switch { is_input: true, .. });
+            if !is_rare && !test.names().any(|name| changed.contains(&name) || is_input(name)) {
+                doubt_overlaps(arm, names);
+            }
+        }
+    }
+}
