@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 const FOLDER: &str = "chaselab_probe";
+/// In metres: how near small bodies bump, and how much farther than that a blow may reach.
+const BUMP: f32 = 1.0;
+const ARM: f32 = 1.5;
 
 /// By a field's full name, in the script's own units.
 pub type Values = BTreeMap<String, f32>;
@@ -34,10 +37,14 @@ pub struct Brief {
 pub struct Survey {
     pub name: String,
     pub node: String,
-    /// Where the enemy starts.
+    /// Where the enemy starts, or lands.
     pub post: Vec2,
     pub heading: f32,
     pub is_flat: bool,
+    /// The distance at which the two bodies meet.
+    pub touch: f32,
+    /// How far it dropped to its post, or 0.
+    pub fall: f32,
     pub fields: Vec<Field>,
     /// The level, as a stage with no chasers.
     pub stage: String,
@@ -75,6 +82,12 @@ pub struct Tick {
     pub remaining: f32,
     /// The layers of the wall between the two, or 0.
     pub wall: u32,
+    /// The distance at which the two bodies meet.
+    pub touch: f32,
+    /// Whether something solid is in the enemy's way.
+    pub is_blocked: bool,
+    /// Whether its path ends well short of where it wants to go.
+    pub is_cut_off: bool,
     /// The variables that read differently from the tick before.
     pub changes: BTreeMap<String, String>,
 }
@@ -84,6 +97,8 @@ pub struct Tick {
 pub struct Played {
     pub trial: Trial,
     pub ticks: Vec<Tick>,
+    /// Whether the enemy started elsewhere, and was put at its post.
+    pub was_moved: bool,
 }
 
 #[derive(Deserialize)]
@@ -93,6 +108,7 @@ enum Line {
     Problem(Problem),
     /// Of the next trial.
     Begin(()),
+    WasMoved(bool),
     Tick(Tick),
 }
 
@@ -101,6 +117,8 @@ enum Line {
 enum Problem {
     Unloadable,
     NoPlayer,
+    IsPlayer,
+    Falls,
     WhichEnemy(Vec<String>),
 }
 
@@ -133,11 +151,23 @@ impl Tick {
     pub fn gap(&self) -> f32 {
         self.player.distance(self.enemy)
     }
+
+    /// The gap within which the two may push each other about.
+    pub fn bump(&self) -> f32 {
+        self.touch.max(BUMP)
+    }
+
+    /// So near, it may have stopped to strike.
+    pub fn is_within_reach(&self) -> bool {
+        self.gap() < self.bump() + ARM
+    }
 }
 
 /// Each with its path in the project.
 pub fn scripts() -> Vec<(String, String)> {
     let mut scripts = vec![
+        (format!("{FOLDER}/bodies.gd"), include_str!("scripts/bodies.gd").to_owned()),
+        (format!("{FOLDER}/dice.gd"), include_str!("scripts/dice.gd").to_owned()),
         (format!("{FOLDER}/driver.gd"), include_str!("scripts/driver.gd").to_owned()),
         (format!("{FOLDER}/keeper.gd"), include_str!("scripts/keeper.gd").to_owned()),
         (format!("{FOLDER}/variables.gd"), include_str!("scripts/variables.gd").to_owned()),
@@ -179,6 +209,18 @@ impl Brief {
                 format!("No player appeared in {scene}{said}"),
                 "Name the scene that brings the level and the player together, or put the player in the group \"player\"",
             ),
+            Some(Line::Problem(Problem::IsPlayer)) => (
+                format!("\"{}\" is the player in {scene}, or a part of the player", self.enemy_name),
+                "Name the enemy's own node or scene (--enemy)",
+            ),
+            Some(Line::Problem(Problem::Falls)) => (
+                format!("The enemy in {scene} falls and never lands{said}"),
+                "See whether there is a floor under it that it collides with",
+            ),
+            Some(Line::Problem(Problem::WhichEnemy(kinds))) if kinds.is_empty() && !self.enemy_name.is_empty() => (
+                format!("No \"{}\" appeared in {scene}, nor did any other enemy{said}", self.enemy_name),
+                "Name a level that has it from the start, with no trigger to wait for (--scene)",
+            ),
             Some(Line::Problem(Problem::WhichEnemy(kinds))) if kinds.is_empty() => {
                 (format!("Nothing in {scene} looks like an enemy{said}"), "Give its node's name (--enemy)")
             }
@@ -214,7 +256,12 @@ impl Brief {
             let (lines, ending) = self.send(sandbox, more, job)?;
             for line in lines {
                 match (line, trials.get(played.len())) {
-                    (Line::Begin(()), Some(trial)) => played.push(Played { trial: trial.clone(), ticks: Vec::new() }),
+                    (Line::Begin(()), Some(trial)) => {
+                        played.push(Played { trial: trial.clone(), ticks: Vec::new(), was_moved: false })
+                    }
+                    (Line::WasMoved(was_moved), _) => {
+                        played.last_mut().into_iter().for_each(|last| last.was_moved = was_moved)
+                    }
                     (Line::Tick(tick), _) => {
                         played.last_mut().into_iter().for_each(|last| last.ticks.push(tick.clone()))
                     }

@@ -10,17 +10,25 @@ use glam::Vec2;
 const CLEARANCE: f32 = 0.3;
 const FARTHEST: f32 = 24.0;
 const NEAREST: f32 = 0.8;
+/// In metres: where it stands to be noticed at once.
+const CLOSE: f32 = 2.0;
 /// In metres a second.
 const WALK: f32 = 2.5;
 const SLOWEST_RUN: f32 = 6.0;
 /// In seconds.
 const STAND: f32 = 2.5;
 const LIE_LOW: f32 = 14.0;
+const KEEP_AWAY: f32 = 10.0;
+/// In seconds: the least and the most for which the player shows itself before it flees.
+const GLIMPSE: f32 = 0.1;
+const LOOK: f32 = 0.7;
 /// The places to stand at, as shares of the distance at which the enemy was seen to notice.
 const LADDER: [f32; 7] = [0.45, 0.65, 0.8, 0.9, 0.97, 1.08, 1.25];
 /// A hop follows its path in so many straight steps, so that it cuts no corner by much.
 const HOP_STEPS: usize = 12;
 const ESCAPES: usize = 3;
+/// In metres, between two places to flee to.
+const APART: f32 = 6.0;
 /// Hiding places are looked for on a lattice of this many points from the middle to each side.
 const LATTICE: i32 = 40;
 
@@ -66,6 +74,35 @@ impl Trial {
         self
     }
 
+    /// The player first stands for so much longer.
+    pub fn delayed(mut self, seconds: f32) -> Self {
+        self.route[1..].iter_mut().for_each(|(time, _)| *time += seconds);
+        if let Purpose::Flee { until } = &mut self.purpose {
+            *until += seconds;
+        }
+        self
+    }
+
+    /// To see whether the enemy does the same twice.
+    pub fn again(&self) -> Self {
+        Self { name: format!("{} again", self.name), ..self.clone() }
+    }
+
+    /// The least gap, from a little after the time `since`, to an enemy that starts at `enemy` and passes through walls.
+    fn least_lead(&self, since: f32, mut enemy: Vec2, speed: f32) -> f32 {
+        let (mut least, mut time) = (f32::INFINITY, 0.0);
+        for leg in self.route.windows(2) {
+            let ((start, from), (end, to)) = (leg[0], leg[1]);
+            while time < end {
+                let player = from.lerp(to, (time - start) / (end - start));
+                enemy = enemy.move_towards(player, speed * GLIMPSE);
+                least = if time > since + LOOK { least.min(enemy.distance(player)) } else { least };
+                time += GLIMPSE;
+            }
+        }
+        least.min(enemy.distance(self.end().1))
+    }
+
     fn fled(self) -> Self {
         Self { purpose: Purpose::Flee { until: self.end().0 }, ..self }
     }
@@ -73,16 +110,40 @@ impl Trial {
 
 pub struct Planner {
     nav: Nav,
-    post: Vec2,
+    /// The enemy's, or the nearest place to it where the player can stand.
+    pub post: Vec2,
     heading: f32,
+    /// The distance at which the two bodies meet.
+    touch: f32,
     /// The points that can be walked to from the post, and whether a wall hides each from it.
     spots: Vec<(Vec2, bool)>,
 }
 
+/// The nearest place from which the player can walk a few metres in a straight line. An enemy that walks through
+/// scenery may start inside it, where the nearest floor is only a chink.
+fn open_floor_near(nav: &Nav, post: Vec2) -> Vec2 {
+    let has_room = |spot: Vec2| {
+        (0..36).any(|step| nav.ground.is_clear(spot, spot + math::direction(10.0 * step as f32) * 2.0 * CLOSE))
+    };
+    let snapped = nav.ground.snap(post);
+    if has_room(snapped) {
+        return snapped;
+    }
+    for ring in 1..=2 * FARTHEST as usize {
+        for step in 0..24 {
+            let spot = snapped + math::direction(15.0 * step as f32) * 0.5 * ring as f32;
+            if has_room(spot) {
+                return spot;
+            }
+        }
+    }
+    snapped
+}
+
 impl Planner {
-    pub fn new(grid: &Grid, post: Vec2, heading: f32) -> Self {
+    pub fn new(grid: &Grid, post: Vec2, heading: f32, touch: f32) -> Self {
         let nav = Nav::bake(grid, CLEARANCE);
-        let post = nav.ground.snap(post);
+        let post = open_floor_near(&nav, post);
         let (island, mut spots) = (nav.ground.island(post), Vec::new());
         for column in -LATTICE..=LATTICE {
             for row in -LATTICE..=LATTICE {
@@ -97,7 +158,7 @@ impl Planner {
                 }
             }
         }
-        Self { nav, post, heading, spots }
+        Self { nav, post, heading, touch, spots }
     }
 
     /// How far one can walk in a straight line from the post.
@@ -111,7 +172,8 @@ impl Planner {
 
     /// Comes up to the enemy along the longest clear line on each of its four sides.
     pub fn first_looks(&self) -> Vec<Trial> {
-        let mut trials = Vec::new();
+        // Large bodies need more room, or the player would shove the enemy along.
+        let (bulk, mut trials) = ((self.touch + NEAREST - CLOSE).max(0.0), Vec::new());
         for (quarter, side) in ["front", "right", "back", "left"].into_iter().enumerate() {
             let (mut direction, mut room) = (Vec2::ZERO, NEAREST);
             for step in 0..17 {
@@ -124,23 +186,63 @@ impl Planner {
             if direction != Vec2::ZERO {
                 let trial =
                     Trial::new(format!("Comes up from its {side}"), Purpose::Show, self.post + direction * room);
-                trials.push(trial.wait(0.5).go([self.post + direction * NEAREST], WALK).wait(1.0));
+                trials.push(trial.wait(0.5).go([self.post + direction * room.min(NEAREST + bulk)], WALK).wait(1.0));
                 // One that patrols has left its post by the time that a walker gets there.
-                let near = self.post + direction * room.min(2.0);
+                let near = self.post + direction * room.min(CLOSE + bulk);
                 trials.push(Trial::new(format!("Stands close to its {side}"), Purpose::Show, near).wait(STAND));
             }
         }
-        let longest = trials.iter().map(|trial| trial.end().0).fold(0.0, f32::max);
-        if let Some((spot, _)) = self.spots.iter().max_by(|one, other| self.safety(one).total_cmp(&self.safety(other)))
-        {
-            trials.push(Trial::new("Keeps well away".to_owned(), Purpose::KeepAway, *spot).wait(longest));
+        let longest = trials.iter().map(|trial| trial.end().0).fold(KEEP_AWAY, f32::max);
+        for (spot, name) in self.far_places().into_iter().zip(["Keeps well away", "Keeps well away on another side"]) {
+            trials.push(Trial::new(name.to_owned(), Purpose::KeepAway, spot).wait(longest));
         }
         trials
+    }
+
+    /// The safest, and one that is far from both it and the post. No patrol leads to both.
+    fn far_places(&self) -> Vec<Vec2> {
+        let best = |worth: &dyn Fn(&(Vec2, bool)) -> f32| {
+            self.spots.iter().max_by(|one, other| worth(one).total_cmp(&worth(other))).map(|(spot, _)| *spot)
+        };
+        let Some(first) = best(&|spot| self.safety(spot)) else { return Vec::new() };
+        let second = best(&|spot| self.safety(spot).min(spot.0.distance(first)));
+        [first].into_iter().chain(second.filter(|second| *second != first)).collect()
     }
 
     /// Its distance from the post, and more if it is hidden.
     fn safety(&self, &(spot, is_hidden): &(Vec2, bool)) -> f32 {
         spot.distance(self.post) + if is_hidden { 8.0 } else { 0.0 }
+    }
+
+    /// How each flight begins, and how fast the player then runs.
+    fn flight(&self, seen_from: Vec2, range: f32, chase_speed: f32) -> (Trial, f32) {
+        let direction = (seen_from - self.post).normalize_or(Vec2::Y);
+        let gap = self.room_toward(direction).min(0.65 * range);
+        // A catch may end the chase, or the game, so the player is off before a quick enemy gets there.
+        let pause = ((gap - self.touch.max(NEAREST) - NEAREST) / chase_speed.max(0.1)).clamp(GLIMPSE, LOOK);
+        let trial = Trial::new(String::new(), Purpose::Show, self.post + direction * gap).wait(pause);
+        (trial, SLOWEST_RUN.max(2.0 * chase_speed))
+    }
+
+    /// For an enemy that caught up with every flight: the player dashes from one far place to the next, each time by the
+    /// way that keeps it farthest from an enemy that comes straight for it.
+    pub fn long_flight(&self, seen_from: Vec2, range: f32, chase_speed: f32) -> Option<Trial> {
+        let ((mut trial, run), places) = (self.flight(seen_from, range, chase_speed), self.places_apart());
+        while trial.end().0 < LIE_LOW {
+            let (now, here) = trial.end();
+            let mut best: Option<(f32, Trial)> = None;
+            // Short legs would keep the player in one corner until it was cornered.
+            let span = places.iter().map(|place| place.distance(here)).fold(0.0, f32::max);
+            for &place in places.iter().filter(|place| place.distance(here) > 0.5 * span) {
+                let longer = trial.clone().go(Path::new(&self.nav, here, place, Demand::Own).points(), 2.0 * run);
+                let lead = longer.least_lead(now, self.post, chase_speed);
+                if longer.end().0 > now + GLIMPSE && best.as_ref().is_none_or(|(known, _)| lead > *known) {
+                    best = Some((lead, longer));
+                }
+            }
+            trial = best?.1;
+        }
+        Some(Trial { name: "Keeps on the run".to_owned(), ..trial.fled() })
     }
 
     /// For an enemy that has noticed the player `range` away, who had started at `seen_from`.
@@ -155,15 +257,16 @@ impl Planner {
             let name = format!("Hides behind a wall, {} m away", tenths(spot.distance(self.post)));
             trials.push(Trial::new(name, Purpose::Hide, spot).wait(STAND));
         }
-        let (start, run) = (self.post + direction * room.min(0.65 * range), SLOWEST_RUN.max(2.0 * chase_speed));
-        let seen = |name: String| Trial::new(name, Purpose::Show, start).wait(0.7);
+        let (flight, run) = self.flight(seen_from, range, chase_speed);
+        let (pause, start) = flight.end();
+        let seen = |name: String| Trial { name, ..flight.clone() };
         let away = seen("Backs away, and returns".to_owned()).go([self.post + direction * room], chase_speed + WALK);
         trials.push(away.wait(STAND).fled().go([start], run).wait(1.0));
         let ways = self.ways_out(start);
         if let Some(path) = ways.first().filter(|_| chase_speed > 0.0) {
             // It stops for as long as the enemy takes to make up each hop, and so is at rest when a leash runs out.
             let (mut trial, mut path, hop) =
-                (seen("Lures it away, a few steps at a time".to_owned()), path.clone(), 0.3 * range);
+                (seen("Lures it away, a few steps at a time".to_owned()).wait(LOOK - pause), path.clone(), 0.3 * range);
             while trial.end().0 < LIE_LOW && path.remaining(trial.end().1) > hop {
                 for _ in 0..HOP_STEPS {
                     let next = path.walk(trial.end().1, hop / HOP_STEPS as f32);
@@ -194,16 +297,23 @@ impl Planner {
         nearest.into_iter().flatten().collect()
     }
 
-    /// To far places that are well apart, hidden ones first, and not by way of the enemy if that can be helped.
-    fn ways_out(&self, start: Vec2) -> Vec<Path> {
+    /// Far places that are well apart, hidden ones first.
+    fn places_apart(&self) -> Vec<Vec2> {
         let mut spots = self.spots.clone();
         spots.sort_by(|one, other| self.safety(other).total_cmp(&self.safety(one)));
-        let mut paths: Vec<Path> = Vec::new();
+        let mut places: Vec<Vec2> = Vec::new();
         for (spot, _) in spots {
-            if paths.len() < 3 * ESCAPES && paths.iter().all(|path| path.end().distance(spot) > 6.0) {
-                paths.push(Path::new(&self.nav, start, spot, Demand::Own));
+            if places.len() < 3 * ESCAPES && places.iter().all(|place| place.distance(spot) > APART) {
+                places.push(spot);
             }
         }
+        places
+    }
+
+    /// To those places, and not by way of the enemy if that can be helped.
+    fn ways_out(&self, start: Vec2) -> Vec<Path> {
+        let mut paths: Vec<Path> =
+            self.places_apart().into_iter().map(|place| Path::new(&self.nav, start, place, Demand::Own)).collect();
         let passes_enemy = |path: &Path| math::distance_to_segment(self.post, start, path.next_point()) < 1.5;
         paths.retain(|path| path.remaining(start) < 4.0 * FARTHEST);
         paths.sort_by_key(passes_enemy);
@@ -219,9 +329,10 @@ mod tests {
     #[test]
     fn every_route_keeps_to_the_floor_and_hiding_places_are_behind_walls() {
         let stage = crate::formats::load::stage("yard".as_ref()).unwrap().stage;
-        let planner = Planner::new(&stage.grid, stage.chasers.raw[0].at, 0.0);
+        let planner = Planner::new(&stage.grid, stage.chasers.raw[0].at, 0.0, 0.8);
         let mut trials = planner.first_looks();
         trials.extend(planner.closer_looks(trials[0].route[0].1, 12.0, 3.0));
+        trials.push(planner.long_flight(trials[0].route[0].1, 12.0, 3.0).unwrap());
         for trial in &trials {
             for leg in trial.route.windows(2) {
                 assert!(!stage.grid.separates(leg[0].1, leg[1].1, Cell::blocks_walking), "{}", trial.name);

@@ -134,7 +134,7 @@ impl Rig {
             if has_csharp && !job.is_cancelled() { error.cure(cure) } else { error }
         })?;
         let level = load::stage_from_text(Path::new("the running level.ron"), &survey.stage)?.stage;
-        let planner = Planner::new(&level.grid, survey.post, survey.heading);
+        let planner = Planner::new(&level.grid, survey.post, survey.heading, survey.touch);
         let copy = imported.and_then(|imported| copy_of(imported, &survey));
         Ok(Self { sandbox, brief, survey, planner, level, copy, complaint })
     }
@@ -170,6 +170,11 @@ impl Rig {
             ));
         }
         Ok(names)
+    }
+
+    /// How far the enemy's post is from anywhere that the player can stand.
+    pub(super) fn post_off_by(&self) -> f32 {
+        self.planner.post.distance(self.survey.post)
     }
 
     pub(super) fn play(&self, trials: &[Trial], values: &Values, job: &Job) -> Result<Vec<Played>> {

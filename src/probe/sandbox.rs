@@ -57,6 +57,21 @@ pub fn stopped() -> Error {
     Error::new("The game was stopped before it had been played through").without_cure()
 }
 
+/// Each call takes its seed from the seeded generator instead, so that two calls still give two sequences.
+fn without_randomize(script: &str) -> String {
+    let mut parts = script.split("randomize()");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        text += match text.chars().next_back() {
+            Some('.') => "set_seed(randi())",
+            Some(letter) if letter.is_alphanumeric() || letter == '_' => "randomize()",
+            _ => "seed(randi())",
+        };
+        text += part;
+    }
+    text
+}
+
 impl Ending {
     /// ". Godot said: …", or nothing. What it says of leaks as it quits is no matter.
     pub fn complaint(&self) -> String {
@@ -78,6 +93,7 @@ impl Sandbox {
         let sandbox = Self { godot, folder };
         sandbox.run(&["--version"], SILENCE_LIMIT, None, job)?;
         sandbox.copy(project, job)?;
+        sandbox.fix_the_dice()?;
         if sandbox.run(&["--import"], IMPORT_LIMIT, None, job)?.was_too_slow {
             let cause = format!("Godot had not imported the project after {} s", IMPORT_LIMIT.as_secs());
             return Err(Error::new(cause).cure("Open it once in Godot's editor, whose import is then used"));
@@ -110,6 +126,27 @@ impl Sandbox {
                 let copy = || io::copy(&mut fs::File::open(entry.path())?, &mut fs::File::create(&target)?);
                 copy().map_err(|cause| files::cannot("copy", entry.path(), &cause))?;
             }
+        }
+        Ok(())
+    }
+
+    /// A level that is laid out as it starts must be the same in every trial, and `randomize()` takes its seed from the
+    /// clock. A game with a method of that name is left as it is.
+    fn fix_the_dice(&self) -> Result<()> {
+        let mut scripts = Vec::new();
+        for entry in WalkDir::new(self.game()).into_iter().flatten() {
+            if files::extension(entry.path()) == "gd"
+                && let Ok(text) = fs::read_to_string(entry.path())
+                && text.contains("randomize(")
+            {
+                if text.contains("func randomize(") {
+                    return Ok(());
+                }
+                scripts.push((entry.into_path(), text));
+            }
+        }
+        for (path, text) in scripts {
+            fs::write(&path, without_randomize(&text)).map_err(|cause| files::cannot("write", &path, &cause))?;
         }
         Ok(())
     }
@@ -172,5 +209,16 @@ impl Sandbox {
         }
         drop(running);
         Ok(Ending { was_too_slow, errors: errors.recv_timeout(Duration::from_secs(1)).unwrap_or_default() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_engines_own_randomize_is_replaced() {
+        let script = "\trandomize()\n\tdice.randomize()\n\t_randomize()\n";
+        assert_eq!(without_randomize(script), "\tseed(randi())\n\tdice.set_seed(randi())\n\t_randomize()\n");
     }
 }

@@ -4,19 +4,23 @@
 //! classifier of that, and the one with the best F1 score is taken. If none does well, movement itself is the state.
 
 use super::driver::{Holds, Played, Tick, variable_of};
+use super::measures::quantile;
 use super::plan::{Purpose, Trial};
+use super::routine::{Habits, Routine};
 use crate::analysis::measures::{Chases, Footsteps, Sighting};
 use glam::Vec2;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// In metres a second. Anything slower is standing.
-const CREEP: f32 = 0.15;
+pub const CREEP: f32 = 0.15;
 /// The cosine of the widest angle that still counts as toward the player. Walking on a grid is 45° off.
 const TOWARD: f32 = 0.65;
-/// In metres: how near two bodies touch, and how far from its usual course an enemy has reacted.
-const TOUCH: f32 = 1.0;
-const STRAY: f32 = 0.1;
+/// One that walks with no regard to the player goes toward it on this many ticks, for each on which it does not.
+const CHANCE: f32 = 0.38;
+/// Speeds within this share of each other are one gait.
+const SAME_GAIT: f32 = 0.15;
 /// A variable with more values is a count, and no state.
 const MOST_STATES: usize = 16;
 const LEAST_SCORE: f32 = 0.7;
@@ -25,6 +29,9 @@ const LEAST_CLOSING_TICKS: usize = 10;
 /// In seconds: the end of a flight, by when most enemies have given up, and the span over which movement is judged.
 const AFTERMATH: f64 = 2.0;
 const SPAN: f64 = 0.75;
+/// In seconds: how long it must stand to have stopped, and the span over which a gap is seen to grow.
+const STALL: f64 = 2.0;
+const MOMENT: f64 = 0.25;
 
 /// One trial, with the state in which each tick left the enemy.
 #[derive(Clone, Debug)]
@@ -33,8 +40,8 @@ pub struct Track {
     pub ticks: Vec<Tick>,
     pub states: Vec<Arc<str>>,
     pub is_chasing: Vec<bool>,
-    /// Whether it moved otherwise than it does when it is left alone.
-    pub has_reacted: bool,
+    /// The tick from which it moved otherwise than it does when it is left alone.
+    pub reacted_at: Option<usize>,
 }
 
 pub struct Labelled {
@@ -43,6 +50,11 @@ pub struct Labelled {
     /// Others that name what it is doing, and follow its behaviour nearly as well.
     pub rivals: Vec<String>,
     pub tracks: Vec<Track>,
+    pub habits: Habits,
+    /// Whether it strolls as fast as it chases, with no variable to tell the two apart.
+    pub is_blurred: bool,
+    /// A state of chasing that it stayed in after it had stopped.
+    pub stale_state: Option<Arc<str>>,
 }
 
 /// Over one tick.
@@ -56,26 +68,38 @@ fn is_closing(ticks: &[Tick], at: usize) -> bool {
     velocity.length() > CREEP && velocity.normalize().dot(toward.normalize_or_zero()) > TOWARD
 }
 
-struct Reaction {
-    has_reacted: bool,
-    /// On each tick, whether it closes on the player because of the player.
-    closing: Vec<bool>,
+/// Whether the gap has grown in the moment before a tick.
+pub fn is_drawing_away(ticks: &[Tick], at: usize) -> bool {
+    let before = ticks.partition_point(|tick| tick.time < ticks[at].time - MOMENT);
+    ticks[at].gap() > ticks[before].gap() + 0.01
 }
 
-/// A patrol that happens to lead that way goes just as it
-/// does in `alone`, the trial in which the player keeps away, at least until the two bump.
-fn reaction(ticks: &[Tick], alone: &[Tick]) -> Reaction {
-    let (span, mut has_reacted, mut has_bumped) = (ticks.partition_point(|tick| tick.time < SPAN), false, false);
-    let mut closing = Vec::new();
+struct Reaction {
+    left: Option<usize>,
+    /// On each tick, whether it closes on the player because of the player.
+    closing: Vec<bool>,
+    /// On each tick, whether it moves as fast as it does when it is left alone.
+    strolling: Vec<bool>,
+}
+
+/// A patrol that happens to lead to the player goes just as it does when the player keeps away.
+fn reaction(ticks: &[Tick], routine: &Routine<'_>) -> Reaction {
+    let (left, mut closing, mut strolling) = (routine.left_at(ticks), Vec::new(), Vec::new());
     for at in 0..ticks.len() - 1 {
-        let soon = (at + span).min(ticks.len() - 1);
-        has_bumped |= ticks[soon].gap() < TOUCH
-            && alone.get(soon).is_some_and(|own| own.enemy.distance(ticks[soon].player) < TOUCH);
-        let strays = alone.get(soon).is_none_or(|own| own.enemy.distance(ticks[soon].enemy) > STRAY);
-        has_reacted |= strays && !has_bumped;
-        closing.push(has_reacted && is_closing(ticks, at));
+        let speed = velocity(ticks, at).length();
+        closing.push(left.is_some_and(|left| at >= left) && is_closing(ticks, at));
+        strolling.push(routine.habits.stroll_speed.is_some_and(|stroll| (speed / stroll - 1.0).abs() < SAME_GAIT));
     }
-    Reaction { has_reacted, closing }
+    Reaction { left, closing, strolling }
+}
+
+/// Whether it has a faster gait for chasing. A patrol that it takes up again afterwards can then be told by its speed.
+fn hurries(all: &[Played], reactions: &[Reaction], stroll_speed: f32) -> bool {
+    let mut speeds = Vec::new();
+    for (played, Reaction { closing, .. }) in all.iter().zip(reactions) {
+        speeds.extend((0..closing.len()).filter(|at| closing[*at]).map(|at| velocity(&played.ticks, at).length()));
+    }
+    quantile(speeds, 0.9).is_some_and(|speed| speed > (1.0 + SAME_GAIT) * stroll_speed)
 }
 
 /// Whether it is after the player on each tick, where movement can tell. One that stands may be striking, and one that
@@ -88,17 +112,19 @@ fn evidence(played: &Played, Reaction { closing, .. }: &Reaction) -> Vec<Option<
     };
     for (at, tick) in ticks[..ticks.len() - 1].iter().enumerate() {
         let is_moving = velocity(ticks, at).length() > CREEP;
-        let is_aftermath = (end - AFTERMATH..end).contains(&tick.time) && tick.gap() > 3.0;
-        evidence.push(if played.trial.purpose == Purpose::KeepAway && is_closing(ticks, at) {
-            None
-        } else if closing[at] {
-            has_closed = true;
-            (tick.wall == 0).then_some(true)
-        } else if is_moving {
-            (tick.wall == 0 && tick.gap() > 1.0 || is_aftermath).then_some(false)
-        } else {
-            (!has_closed || is_aftermath).then_some(false)
-        });
+        let is_aftermath = (end - AFTERMATH..end).contains(&tick.time) && tick.gap() > tick.bump() + 2.0;
+        evidence.push(
+            if is_closing(ticks, at) && (played.trial.purpose == Purpose::KeepAway || has_closed && !closing[at]) {
+                None
+            } else if closing[at] {
+                has_closed = true;
+                (tick.wall == 0).then_some(true)
+            } else if is_moving {
+                (tick.wall == 0 && tick.gap() > tick.bump() || is_aftermath).then_some(false)
+            } else {
+                (!has_closed || is_aftermath).then_some(false)
+            },
+        );
     }
     evidence
 }
@@ -113,23 +139,42 @@ pub fn readings<'a>(ticks: &'a [Tick], variable: &str) -> Vec<&'a str> {
     values.split_off(1)
 }
 
-/// How well a variable tells closing from all else, and the values that mean closing.
-fn score<'a>(all: &'a [Played], evidence: &[Vec<Option<bool>>], variable: &str) -> (f32, BTreeSet<&'a str>) {
-    let mut counts: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
+/// How well a variable tells closing from all else.
+struct Score<'a> {
+    plain: f32,
+    /// With as much closing forgiven as its strolling would come to by chance.
+    lenient: f32,
+    /// The values that mean closing.
+    chasing: BTreeSet<&'a str>,
+}
+
+fn score<'a>(
+    all: &'a [Played],
+    reactions: &[Reaction],
+    evidence: &[Vec<Option<bool>>],
+    variable: &str,
+    usual: &BTreeSet<&str>,
+) -> Score<'a> {
+    // For each value, the ticks on which it is not closing and those on which it is: all, and those of a stroll.
+    let mut counts: BTreeMap<&str, ([usize; 2], [usize; 2])> = BTreeMap::new();
     let series: Vec<Vec<&str>> = all.iter().map(|played| readings(&played.ticks, variable)).collect();
-    for (values, evidence) in series.iter().zip(evidence) {
-        for (value, is_closing) in values.iter().zip(evidence) {
-            let count = counts.entry(value).or_default();
-            is_closing.iter().for_each(|is_closing| count[usize::from(*is_closing)] += 1);
+    for ((values, evidence), reaction) in series.iter().zip(evidence).zip(reactions) {
+        for (at, value) in values.iter().enumerate() {
+            let (ticks, strolls) = counts.entry(value).or_default();
+            if let Some(is_closing) = evidence[at] {
+                ticks[usize::from(is_closing)] += 1;
+                strolls[usize::from(is_closing)] += usize::from(reaction.strolling[at]);
+            }
         }
     }
-    let (mut chasing, mut right, mut wrong) = (BTreeSet::new(), 0, 0);
-    for (&value, &[other, closing]) in &counts {
-        if closing > other && closing >= LEAST_CLOSING_TICKS {
+    let (mut chasing, mut right, mut wrong, mut forgiven) = (BTreeSet::new(), 0, 0, 0);
+    for (&value, &([other, closing], [strolls_off, strolls_up])) in &counts {
+        if closing > other && closing >= LEAST_CLOSING_TICKS && !usual.contains(value) {
             chasing.insert(value);
             (right, wrong) = (right + 2 * closing, wrong + other);
         } else {
             wrong += closing;
+            forgiven += strolls_up.min((CHANCE * strolls_off as f32) as usize);
         }
     }
     // Of those that do equally well, words say the most. An animation follows movement, whatever the reason for it.
@@ -144,60 +189,107 @@ fn score<'a>(all: &'a [Played], evidence: &[Vec<Option<bool>>], variable: &str) 
     let ends = |pair: &[&str]| chasing.contains(pair[0]) && !chasing.contains(pair[1]);
     let weight = if series.iter().any(|values| values.windows(2).any(ends)) { weight } else { 0.92 * weight };
     // A name only settles a tie.
-    let weight = if variable.to_lowercase().contains("state") { 1.01 * weight } else { weight };
-    (weight * right as f32 / (right + wrong).max(1) as f32, chasing)
+    let name = variable.to_lowercase();
+    let weight = if name.contains("state") { 1.01 * weight } else { weight };
+    let weight = if ["prev", "last_", "old_"].iter().any(|word| name.contains(word)) { 0.98 * weight } else { weight };
+    let share = |wrong: usize| weight * right as f32 / (right + wrong).max(1) as f32;
+    Score { plain: share(wrong), lenient: share(wrong - forgiven), chasing }
+}
+
+/// The stretches in which its state is one of chasing, but it stands and lets the player get away. One that is stuck
+/// has not stopped, nor has one that came as near as it wants to. One whose state then ends the chase only waited.
+fn stalls(track: &Track) -> Vec<Range<usize>> {
+    let (ticks, mut stalls, mut start) = (&track.ticks, Vec::new(), 0);
+    for at in 0..=ticks.len() {
+        let is_free = ticks.get(at).is_some_and(|tick| !tick.is_blocked && !tick.is_cut_off);
+        if is_free && track.is_chasing[at] && velocity(ticks, at).length() <= CREEP {
+            continue;
+        }
+        let is_long = at > start && ticks[at - 1].time - ticks[start].time > STALL;
+        let was_ended = track.is_chasing.get(at) == Some(&false);
+        if is_long && !was_ended && is_drawing_away(ticks, start) && !ticks[start].is_within_reach() {
+            stalls.push(start..at);
+        }
+        start = at + 1;
+    }
+    stalls
+}
+
+/// A script that returns early leaves its state as it was. Standing shows that only with the player in plain sight,
+/// since an enemy may well wait where it lost the player. Returns the state.
+fn end_stale_chases(tracks: &mut [Track]) -> Option<Arc<str>> {
+    let state = tracks.iter().find_map(|track| {
+        let stall = stalls(track).into_iter().find(|stall| track.ticks[stall.start].wall == 0)?;
+        Some(track.states[stall.start].clone())
+    })?;
+    for track in tracks {
+        for stall in stalls(track) {
+            track.is_chasing[stall].fill(false);
+        }
+    }
+    Some(state)
 }
 
 /// It is chasing on a tick from which it closes for most of the next [`SPAN`].
-fn by_movement(played: &Played, Reaction { has_reacted, closing }: &Reaction) -> Track {
-    let Played { trial, mut ticks } = played.clone();
+fn by_movement(played: &Played, Reaction { left, closing, .. }: &Reaction) -> Track {
+    let Played { trial, mut ticks, .. } = played.clone();
     let span = ticks.partition_point(|tick| tick.time < SPAN);
     let [chases, moves, stands] = ["closing in", "moving", "standing"].map(Arc::<str>::from);
     let (mut states, mut is_chasing, mut held) = (Vec::new(), Vec::new(), 0);
     for at in 0..closing.len() {
         let count = closing[at..].iter().take(span).filter(|is_closing| **is_closing).count();
         held = if closing[at] && 5 * count >= 4 * span { span } else { held.max(1) - 1 };
-        is_chasing.push(held > 0);
+        // A chase ends with its last step, or a running player would seem to be let go too far off.
+        is_chasing.push(closing[at..].iter().take(held).any(|is_closing| *is_closing));
         let otherwise = if velocity(&ticks, at).length() > CREEP { &moves } else { &stands };
-        states.push(if held > 0 { &chases } else { otherwise }.clone());
+        states.push(if is_chasing[at] { &chases } else { otherwise }.clone());
     }
     ticks.pop();
-    Track { trial, ticks, states, is_chasing, has_reacted: *has_reacted }
+    Track { trial, ticks, states, is_chasing, reacted_at: *left }
 }
 
 pub fn label(all: &[Played]) -> Labelled {
-    let alone =
-        all.iter().find(|played| played.trial.purpose == Purpose::KeepAway).map_or(&[][..], |alone| &alone.ticks);
-    let reactions: Vec<_> = all.iter().map(|played| reaction(&played.ticks, alone)).collect();
+    let routine = Routine::of(all);
+    let habits = routine.habits;
+    let mut reactions: Vec<_> = all.iter().map(|played| reaction(&played.ticks, &routine)).collect();
+    let has_two_gaits = habits.stroll_speed.is_some_and(|speed| hurries(all, &reactions, speed));
+    if has_two_gaits {
+        for Reaction { closing, strolling, .. } in &mut reactions {
+            closing.iter_mut().zip(strolling).for_each(|(is_closing, is_strolling)| *is_closing &= !*is_strolling);
+        }
+    }
     let evidence: Vec<_> = all.iter().zip(&reactions).map(|(played, reaction)| evidence(played, reaction)).collect();
     let mut changed: BTreeSet<&String> = BTreeSet::new();
     for played in all {
         changed.extend(played.ticks[1..].iter().flat_map(|tick| tick.changes.keys()));
     }
-    let (mut best, mut best_score, mut rivals) = (None, LEAST_SCORE, Vec::new());
+    let (mut best, mut best_score, mut rivals) = (None, LEAST_RIVAL_SCORE, Vec::new());
     for variable in changed {
-        let (score, chasing) = score(all, &evidence, variable);
+        let Score { plain: score, lenient, chasing } =
+            score(all, &reactions, &evidence, variable, &routine.values_of(variable));
         rivals.extend((score > LEAST_RIVAL_SCORE && variable_of(variable).0 != Holds::Flag).then(|| variable.clone()));
-        if score > best_score {
+        if score > best_score && lenient > LEAST_SCORE {
             (best, best_score) = (Some((variable, chasing)), score);
         }
     }
     let Some((variable, chasing)) = best else {
         let tracks = all.iter().zip(&reactions).map(|(played, reaction)| by_movement(played, reaction));
-        return Labelled { variable: None, rivals, tracks: tracks.collect() };
+        let is_blurred = habits.stroll_speed.is_some() && !has_two_gaits;
+        return Labelled { variable: None, rivals, tracks: tracks.collect(), habits, is_blurred, stale_state: None };
     };
     let mut tracks = Vec::new();
     for (played, reaction) in all.iter().zip(&reactions) {
         let values = readings(&played.ticks, variable);
         tracks.push(Track {
             trial: played.trial.clone(),
-            has_reacted: reaction.has_reacted,
+            reacted_at: reaction.left,
             ticks: played.ticks[..values.len()].to_vec(),
             is_chasing: values.iter().map(|value| chasing.contains(value)).collect(),
             states: values.into_iter().map(Arc::from).collect(),
         });
     }
-    Labelled { variable: Some(variable_of(variable).1.to_owned()), rivals, tracks }
+    let (variable, stale_state) = (Some(variable_of(variable).1.to_owned()), end_stale_chases(&mut tracks));
+    Labelled { variable, rivals, tracks, habits, is_blurred: false, stale_state }
 }
 
 impl Track {
@@ -242,7 +334,11 @@ mod tests {
             is_after = player.distance(enemy) < 6.0;
             enemy.x += if is_after { 0.03 } else { 0.0 };
         }
-        Played { trial: Trial { name: String::new(), purpose: Purpose::Show, route: Vec::new() }, ticks }
+        Played {
+            trial: Trial { name: String::new(), purpose: Purpose::Show, route: Vec::new() },
+            ticks,
+            was_moved: false,
+        }
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! All the trials of one enemy with one set of values, and what they show.
 
 use super::copy;
-use super::driver::Values;
+use super::driver::{Played, Values};
 use super::faults::{self, Evidence, Fault};
-use super::measures::Measures;
-use super::plan::Purpose;
+use super::measures::{Measures, Unknown, WAKING};
+use super::plan::{Purpose, Trial};
 use super::rig::Rig;
 use super::state::{self, Labelled, Track};
 use crate::run::agreement::Agreement;
@@ -12,11 +12,18 @@ use crate::run::trace::{self, quoted};
 use crate::support::error::{Error, Result};
 use crate::support::job::Job;
 use crate::support::spreadsheet;
+use crate::support::words::tenths;
 use std::fmt::Write;
 use std::sync::Arc;
 
 /// Each costs as much as the study itself.
 const MOST_CURES_TRIED: usize = 3;
+/// In seconds: how much longer an enemy that never stirred is given to wake.
+const PATIENCE: f32 = 8.0;
+/// In seconds. Waking later than this is worth a word.
+const LATE: f64 = 0.9;
+/// In metres. A post that the player cannot come this near to is worth a word.
+const OUT_OF_THE_WAY: f32 = 1.5;
 
 pub struct Study {
     /// Those that differ from the game's own.
@@ -32,6 +39,29 @@ pub struct Study {
     pub agreement: Agreement,
     /// Each state, and whether it is one of chasing, in the order in which they were first seen.
     states: Vec<(Arc<str>, bool)>,
+}
+
+/// Where the trials did not begin as the game does.
+fn doubts_of_the_start(rig: &Rig, played: &[Played]) -> Vec<String> {
+    let mut doubts = Vec::new();
+    if !rig.complaint.is_empty() {
+        doubts.push(format!(
+            "The level gave an error as it started, so it may not have played as it should{}.",
+            rig.complaint
+        ));
+    }
+    if rig.survey.fall > 0.0 {
+        let fall = tenths(rig.survey.fall);
+        doubts.push(format!("It drops {fall} m as the level starts, so each trial began with it where it lands."));
+    } else if played.iter().any(|played| played.was_moved) {
+        doubts.push("It does not always start in the same place, so it was put at one post for each trial.".to_owned());
+    }
+    if rig.post_off_by() > OUT_OF_THE_WAY {
+        let gap = tenths(rig.post_off_by());
+        doubts
+            .push(format!("No floor was found at its post, so the trials were laid out around a place {gap} m away."));
+    }
+    doubts
 }
 
 impl Study {
@@ -59,11 +89,17 @@ impl Study {
         Ok(study)
     }
 
-    fn play(rig: &Rig, values: &Values, job: &Job, shows_progress: bool) -> Result<Self> {
+    /// Each round of trials is laid out from what those before it show.
+    fn play_trials(rig: &Rig, values: &Values, job: &Job, shows_progress: bool) -> Result<Vec<Played>> {
         let begin = |name: &str, part: usize| shows_progress.then(|| job.begin_part(name, part, 8));
+        let play_after = |delay: f32, trials: &[Trial]| {
+            rig.play(&trials.iter().map(|trial| trial.clone().delayed(delay)).collect::<Vec<_>>(), values, job)
+        };
+        let measure = |played: &[Played]| Measures::of(&state::label(played), rig.survey.post);
         begin("Walking up to the enemy", 3);
-        let mut played = rig.play(&rig.planner.first_looks(), values, job)?;
-        if played.is_empty() {
+        let looks = rig.planner.first_looks();
+        let mut played = play_after(0.0, &looks)?;
+        if played.iter().all(|played| played.trial.purpose == Purpose::KeepAway) {
             return Err(Error::new(format!(
                 "The player could not be put anywhere near {}{}",
                 rig.enemy(),
@@ -71,14 +107,38 @@ impl Study {
             ))
             .cure("Name an enemy that stands on open floor"));
         }
-        let first = Measures::of(&state::label(&played).tracks);
+        // A player who walks up to an enemy before it wakes is noticed too near, or not at all.
+        let mut first = measure(&played);
+        let (is_asleep, mut wait) = (first.farthest_notice.is_none(), first.wakes_at as f32);
+        if is_asleep || first.wakes_at > WAKING && first.hunts_from.is_none() {
+            let later = play_after(if is_asleep { PATIENCE } else { wait }, &looks)?;
+            let again = measure(&later);
+            // If it stirs later for a later player, it was waiting for the player and not for the clock.
+            if is_asleep || again.wakes_at < first.wakes_at + WAKING {
+                (played, first, wait) = (later, again, again.wakes_at as f32);
+            } else {
+                wait = 0.0;
+            }
+        }
         if let Some((range, seen_from)) = first.farthest_notice {
             begin("Standing, hiding and running away", 4);
-            let trials = rig.planner.closer_looks(seen_from, range, first.chase_speed.unwrap_or(0.0));
-            played.extend(rig.play(&trials, values, job)?);
+            let mut trials = rig.planner.closer_looks(seen_from, range, first.chase_speed.unwrap_or(0.0));
+            trials.extend(looks.iter().find(|trial| trial.purpose == Purpose::KeepAway).map(Trial::again));
+            played.extend(play_after(wait, &trials)?);
+            let second = measure(&played);
+            if let (Some(range), None, Some(speed)) = (second.notices_at, second.gives_up_at, second.chase_speed) {
+                let flight = rig.planner.long_flight(seen_from, range, speed);
+                played.extend(play_after(wait, flight.as_slice())?);
+            }
         }
-        let Labelled { variable, rivals, tracks } = state::label(&played);
-        let (measures, mut fields) = (Measures::of(&tracks), rig.fields().to_vec());
+        Ok(played)
+    }
+
+    fn play(rig: &Rig, values: &Values, job: &Job, shows_progress: bool) -> Result<Self> {
+        let played = Self::play_trials(rig, values, job, shows_progress)?;
+        let labelled = state::label(&played);
+        let (measures, mut fields) = (Measures::of(&labelled, rig.survey.post), rig.fields().to_vec());
+        let Labelled { variable, rivals, tracks, stale_state, .. } = labelled;
         for field in &mut fields {
             field.value = values.get(&field.name).copied().unwrap_or(field.value);
         }
@@ -101,29 +161,40 @@ impl Study {
         }
         let mut study =
             Self { values: values.clone(), variable, tracks, measures, faults, doubts: Vec::new(), agreement, states };
-        study.doubts = study.doubts(rig);
+        study.doubts = doubts_of_the_start(rig, &played);
+        study.doubts.extend(study.doubts(rig));
+        study.doubts.extend(stale_state.map(|state| {
+            format!("Its state stays \"{state}\" after it has stopped, so standing still was taken for giving up.")
+        }));
         Ok(study)
     }
 
     fn doubts(&self, rig: &Rig) -> Vec<String> {
         let mut doubts = Vec::new();
-        if !rig.complaint.is_empty() {
-            doubts.push(format!(
-                "The level gave an error as it started, so it may not have played as it should{}.",
-                rig.complaint
-            ));
+        let Measures { hunts_from, wakes_at, unknown, .. } = self.measures;
+        if let Some(unknown) = unknown {
+            doubts.push(unknown.reason().to_owned());
         }
-        if !self.has_chased() {
-            doubts.push("It never came for the player, so nothing about its chase was tried.".to_owned());
+        if matches!(unknown, Some(Unknown::Chasing | Unknown::Ranges)) {
             return doubts;
+        } else if !self.has_chased() {
+            let doubt = if rig.post_off_by() > OUT_OF_THE_WAY {
+                "It did not come for the player from there, which leaves open whether it chases."
+            } else {
+                "It never came for the player, so nothing about its chase was tried."
+            };
+            return vec![doubt.to_owned()];
         }
         if self.variable.is_none() {
             doubts.push("No variable changes with its behaviour, so its state was told from how it moves.".to_owned());
         }
-        if self.measures.notices_at.is_none() {
-            doubts.push(
-                "It came for the player from as far off as the level allows, so its senses were not judged.".to_owned(),
-            );
+        if wakes_at > LATE {
+            doubts.push(format!("It never heeded the player in the level's first {} s.", tenths(wakes_at as f32)));
+        }
+        if hunts_from.is_some() {
+            doubts.push("It comes for the player wherever the player is, so it has no range to measure.".to_owned());
+        } else if self.measures.notices_at.is_none() {
+            doubts.push("It was never seen to leave a farther player alone, so its senses were not judged.".to_owned());
         } else if !self.tracks.iter().any(|track| track.trial.purpose == Purpose::Hide) {
             doubts.push("No wall stands within its range, so hiding was not tried.".to_owned());
         }

@@ -14,7 +14,7 @@ const HELD: f64 = 2.0;
 pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
     // One that hunts from any distance is meant to.
     let range = evidence.measures.notices_at?;
-    if evidence.tracks.iter().any(|track| gave_up(track).is_some()) {
+    if evidence.measures.gives_up_at.is_some() || evidence.tracks.iter().any(|track| gave_up(track).is_some()) {
         return None;
     }
     let mut remark = None;

@@ -13,13 +13,14 @@ const LIKENESS: f32 = 0.15;
 /// How far apart a cure puts the distances for starting and for stopping.
 const MARGIN: f32 = 1.25;
 
-/// With no variable to watch, each turn on its heel is a switch. On top of the player those mean nothing.
+/// With no variable to watch, each turn on its heel is a switch. On top of the player those mean nothing, nor do
+/// they at the end of a path that falls short: the probe may have put the player where no real one can go.
 fn turns(track: &Track) -> Vec<Arc<str>> {
     let ways = ["going one way", "going back"].map(Arc::<str>::from);
     let (mut last, mut way, mut labels) = (Vec2::ZERO, 0, Vec::new());
     for (at, tick) in track.ticks.iter().enumerate() {
         let now = velocity(&track.ticks, at);
-        if now.length() > 0.3 && tick.gap() > 1.5 {
+        if now.length() > 0.3 && tick.gap() > tick.bump() + 0.5 && !tick.is_cut_off {
             way ^= usize::from(now.normalize().dot(last) < -0.7);
             last = now.normalize();
         }
@@ -76,4 +77,26 @@ pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
         }
     }
     Some(fault)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::probe::driver::Tick;
+    use crate::probe::plan::{Purpose, Trial};
+
+    #[test]
+    fn trembling_at_the_end_of_a_path_that_falls_short_is_no_flicker() {
+        let spells = |is_cut_off: bool| {
+            let mut ticks = Vec::new();
+            for at in 0..120 {
+                let (time, enemy) = (f64::from(at) / 60.0, Vec2::X * 0.04 * (at % 2) as f32);
+                ticks.push(Tick { time, enemy, player: Vec2::Y * 20.0, is_cut_off, ..Tick::default() });
+            }
+            let trial = Trial { name: String::new(), purpose: Purpose::Show, route: Vec::new() };
+            let track = Track { trial, ticks, states: Vec::new(), is_chasing: Vec::new(), reacted_at: None };
+            spells_in(&[track], turns).len()
+        };
+        assert_eq!((spells(false), spells(true)), (1, 0));
+    }
 }

@@ -11,7 +11,7 @@ pub fn find(evidence: &Evidence<'_>) -> Option<Fault> {
     evidence.measures.notices_at.filter(|_| evidence.has_variable)?;
     let (mut seen, mut layers) = (None, 0);
     for (position, track) in evidence.tracks.iter().enumerate() {
-        if let Some(at) = track.noticed().filter(|_| track.trial.purpose == Purpose::Hide && track.has_reacted)
+        if let Some(at) = track.noticed().filter(|_| track.trial.purpose == Purpose::Hide && track.reacted_at.is_some())
             && track.ticks[..=at].iter().all(|tick| tick.wall != 0)
         {
             layers |= track.ticks[at].wall;

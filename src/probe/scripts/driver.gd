@@ -8,9 +8,18 @@ const Cast := preload("addons/chaselab/scene_cast.gd")
 const StageWriter := preload("addons/chaselab/stage_writer.gd")
 const Variables := preload("variables.gd")
 const Keeper := preload("keeper.gd")
+const Bodies := preload("bodies.gd")
+const Dice := preload("dice.gd")
 ## In seconds of the game.
 const WAIT_FOR_SPAWNS: float = 10.0
+const PLACING: float = 0.1
 const SETTLE: float = 0.5
+const LONGEST_FALL: float = 8.0
+## In metres a second. Whatever sinks faster is falling.
+const FALLING: float = 1.0
+## In metres: how far from its post an enemy may start, and the step between two floors that makes them two storeys.
+const LEEWAY: float = 1.0
+const STOREY: float = 0.45
 ## In metres around the enemy, so that a level with no outer wall has room to flee in.
 const ROOM: float = 25.0
 
@@ -19,7 +28,12 @@ var _out: FileAccess
 var _level: Node
 var _player: Node
 var _enemy: Node
+## The parts of them that move.
+var _player_body: Node
+var _enemy_body: Node
 var _keeper: Keeper
+var _dice := Dice.new()
+var _was_moved: bool
 var _began: int
 
 
@@ -64,6 +78,8 @@ func _start(scene: PackedScene) -> void:
 	await process_frame
 	_player = null
 	_enemy = null
+	_dice = Dice.new()
+	root.get_children().map(_dice.take)
 	seed(1)
 	_level = scene.instantiate()
 	_level.tree_entered.connect(set_current_scene.bind(_level), CONNECT_ONE_SHOT)
@@ -121,6 +137,8 @@ func _survey(scene: PackedScene, takes_any: bool = false) -> void:
 		kinds[_kind(body)] = true
 	if cast.player == null:
 		_say("problem", "no_player")
+	elif wanted.is_empty() and not _named(Variables.family(cast.player)).is_empty():
+		_say("problem", "is_player")
 	elif kinds.is_empty() and not takes_any:
 		await _survey(scene, true)
 	elif wanted.is_empty() or kinds.size() > 1:
@@ -140,55 +158,155 @@ func _cast() -> Cast:
 func _wanted(cast: Cast) -> Array:
 	if _plan.enemy_name.is_empty():
 		return cast.enemies
-	for pool: Array in [cast.enemies, _placed()]:
-		for naming: Callable in [func(node: Node) -> String: return node.name, _kind]:
-			var named: Array = pool.filter(func(node: Node) -> bool: return node != _level and _loosely(naming.call(node)) == _loosely(_plan.enemy_name))
-			if not named.is_empty():
-				return named.slice(0, 1) if named.any(func(node: Node) -> bool: return _kind(node) != _kind(named[0])) else named
+	var others: Array = []
+	for node: Node in _placed():
+		var player: Node = cast.player
+		if not (player and (node == player or node.is_ancestor_of(player) or player.is_ancestor_of(node))):
+			others.append(node)
+	var named: Array = _named(cast.enemies.filter(func(node: Node) -> bool: return node in others))
+	return named if named else _named(others).map(_whole)
+
+
+## Those that the designer's name fits, or the first of them if they are not of one kind.
+func _named(pool: Array) -> Array:
+	for naming: Callable in [func(node: Node) -> String: return node.name, _kind]:
+		var named: Array = []
+		for node: Node in pool if _plan.enemy_name else []:
+			if node != _level and _loosely(naming.call(node)) == _loosely(_plan.enemy_name):
+				named.append(node)
+		if not named.is_empty():
+			var is_mixed: bool = named.any(func(node: Node) -> bool: return _kind(_whole(node)) != _kind(_whole(named[0])))
+			return named.slice(0, 1) if is_mixed else named
 	return []
+
+
+## A body with no script is steered by the scene that it is part of, and that holds its variables.
+func _whole(node: Node) -> Node:
+	var scene: Node = node.owner
+	var is_part: bool = scene and scene != _level and node.get_script() == null and not node.scene_file_path
+	return scene if is_part and Bodies.of(scene) == node else node
 
 
 func _describe(cast: Cast, wanted: Array) -> void:
 	_player = cast.player
-	var gap := func(node: Node) -> float: return _place(node).distance_to(_place(_player))
-	wanted.sort_custom(func(one: Node, other: Node) -> bool: return gap.call(one) < gap.call(other))
-	_enemy = wanted[0]
-	var post: Vector2 = _place(_enemy)
+	_player_body = Bodies.of(_player)
+	_enemy = _nearest(wanted, _place(_player_body))
+	_enemy_body = Bodies.of(_enemy)
 	var survey: Dictionary = {
 		"name": _kind(_enemy),
 		"node": _enemy.name,
-		"post": [post.x, post.y],
-		"heading": Ground.heading_of(_enemy),
 		"is_flat": _enemy is Node2D,
+		"touch": _touch(),
+		"fall": 0.0,
 		"fields": Variables.fields(_enemy).map(Variables.described),
 		"who": {"player": _address(_player), "enemy": _address(_enemy), "others": cast.enemies.map(_address), "height": 0.0, "wait": Engine.get_physics_frames() - _began},
 	}
 	if not _enemy in cast.enemies:
 		cast.enemies.append(_enemy)
+	_take_post(survey)
+	_take_level(survey, cast)
+	await _follow_leaps(survey, cast)
+	if _are_both_there() and _enemy is Node3D and _player is Node3D and not await _settle(survey, cast):
+		_say("problem", "falls")
+	else:
+		_say("survey", survey)
+
+
+func _are_both_there() -> bool:
+	return _is_there(_player_body) and _is_there(_enemy_body)
+
+
+## A game may move an enemy just after it has started, as when it was spawned inside something.
+func _follow_leaps(survey: Dictionary, cast: Cast) -> void:
+	for tick: int in _ticks(PLACING):
+		var before: Vector2 = _place(_enemy_body)
+		await _tick()
+		if not _are_both_there():
+			return
+		if _place(_enemy_body).distance_to(before) > LEEWAY:
+			_take_post(survey)
+			_take_level(survey, cast)
+
+
+func _nearest(actors: Array, place: Vector2) -> Node:
+	var nearest: Node = null
+	for actor: Node in actors:
+		if nearest == null or _place(Bodies.of(actor)).distance_to(place) < _place(Bodies.of(nearest)).distance_to(place):
+			nearest = actor
+	return nearest
+
+
+## The distance at which the two bodies meet.
+func _touch() -> float:
+	return Bodies.radius(_enemy_body, _plan.scale) + Bodies.radius(_player_body, _plan.scale)
+
+
+func _take_post(survey: Dictionary) -> void:
+	var post: Vector2 = _place(_enemy_body)
+	survey.post = [post.x, post.y]
+	survey.heading = Ground.heading_of(_enemy_body)
+	survey.who.post = survey.post
+	survey.who.post_height = _enemy_body.global_position.y if _enemy_body is Node3D else 0.0
+	survey.who.rotation = var_to_str(_enemy_body.global_rotation)
+
+
+## In 3D it is the storey that the player is on.
+func _take_level(survey: Dictionary, cast: Cast) -> void:
 	var writer := StageWriter.new()
 	writer.pixels_a_metre = _plan.scale
-	survey.stage = writer.bare_level(_level, cast, Rect2(post, Vector2.ZERO).grow(ROOM))
-	# A player may be placed above the floor, and drop.
-	for tick: int in _ticks(SETTLE):
-		if _is_there(_player) and _is_there(_enemy) and _player is Node3D:
-			var is_on_its_storey: bool = absf(_player.global_position.y - _enemy.global_position.y) < 1.5
-			survey.who.height = (_player if is_on_its_storey else _enemy).global_position.y
+	cast.enemies.assign(cast.enemies.filter(_is_there))
+	survey.stage = writer.bare_level(_level, cast, Rect2(_point(survey.post), Vector2.ZERO).grow(ROOM))
+
+
+## Either may be placed above the floor, and drop. The trials are held on the storey where the enemy lands.
+## Returns false if it never does.
+func _settle(survey: Dictionary, cast: Cast) -> bool:
+	var heights := Vector2(_player_body.global_position.y, _enemy_body.global_position.y)
+	var top: float = survey.who.post_height
+	var is_falling: bool = false
+	var is_on_its_storey: bool = true
+	for tick: int in _ticks(LONGEST_FALL):
+		var floors := Vector2(Bodies.floor_under(_player_body, [_player, _enemy]), Bodies.floor_under(_enemy_body, [_player, _enemy]))
+		# Where a floor has no collision, their own heights must do.
+		var rise: float = floors.y - floors.x if floors.is_finite() else heights.y - heights.x
+		is_on_its_storey = absf(rise) < (STOREY if floors.is_finite() else 1.5)
+		survey.who.height = heights.x if is_on_its_storey else heights.x + rise
 		await _tick()
-	_say("survey", survey)
+		if not _are_both_there():
+			return not is_falling
+		var now := Vector2(_player_body.global_position.y, _enemy_body.global_position.y)
+		var sinking: Vector2 = (heights - now) * Engine.physics_ticks_per_second
+		heights = now
+		if is_falling and survey.fall == 0.0 and sinking.y < FALLING and top - now.y > LEEWAY:
+			survey.fall = top - now.y
+			_take_post(survey)
+		is_falling = sinking.y >= FALLING
+		if tick >= _ticks(SETTLE) and not is_falling and sinking.x < FALLING:
+			break
+	if survey.fall > 0.0 or not is_on_its_storey:
+		var stand: Vector3 = Ground.lifted(_point(survey.post), _player, _plan.scale, survey.who.height)
+		Bodies.put(_player, _player_body, stand)
+		_take_level(survey, cast)
+	return not is_falling or survey.fall > 0.0
+
+
+func _point(pair: Array) -> Vector2:
+	return Vector2(pair[0], pair[1])
 
 
 func _address(node: Node) -> Dictionary:
 	return {"path": String(node.get_path()), "scene": node.scene_file_path}
 
 
-## One that is spawned may have another name each time.
+## One that is spawned may have another name each time, or another's. Of those, it is the one nearest the post.
 func _find(address: Dictionary) -> Node:
-	if root.has_node(address.path):
+	if root.has_node(address.path) and not (address.scene and "@" in address.path):
 		return root.get_node(address.path)
+	var alike: Array = []
 	for node: Node in _placed() if address.scene else []:
 		if node.scene_file_path == address.scene and node != _level:
-			return node
-	return null
+			alike.append(node)
+	return _nearest(alike, _point(_plan.who.post))
 
 
 func _is_at(node: Node, address: Dictionary) -> bool:
@@ -197,6 +315,7 @@ func _is_at(node: Node, address: Dictionary) -> bool:
 
 ## Values are set before a script's _ready, as the inspector's are. Other enemies are kept out of the way.
 func _on_node_added(node: Node) -> void:
+	_dice.take(node)
 	if _plan.who == null or not (node is Node2D or node is Node3D):
 		return
 	if _is_at(node, _plan.who.enemy):
@@ -218,6 +337,7 @@ func _set_up(scene: PackedScene, route: Array) -> bool:
 		if not _is_there(_player):
 			_player = _find(_plan.who.player)
 			if _player:
+				_player_body = Bodies.of(_player)
 				_keeper.take_player(_player)
 		if _player:
 			_put_player(route, 0.0)
@@ -227,30 +347,52 @@ func _set_up(scene: PackedScene, route: Array) -> bool:
 		await _tick()
 	if not _is_there(_enemy) or not _is_there(_player):
 		return false
+	_enemy_body = Bodies.of(_enemy)
+	_was_moved = false
+	_bring_to_post()
 	Variables.give(_enemy, _plan.values)
 	_keeper.take_enemy(_enemy)
 	_placed().map(_still_if_another)
 	return true
 
 
+## The routes are laid out around the post, and a game may start its enemy somewhere else each time.
+func _bring_to_post() -> void:
+	var post: Variant = Ground.lifted(_point(_plan.who.post), _enemy_body, _plan.scale, _plan.who.post_height)
+	if post.distance_to(_enemy_body.global_position) > LEEWAY * (_plan.scale if post is Vector2 else 1.0):
+		Bodies.rehouse(_enemy, _enemy_body, post)
+		_enemy_body.global_rotation = str_to_var(_plan.who.rotation)
+		_was_moved = true
+
+
 func _trial(route: Array) -> void:
 	var variables := Variables.new(_enemy)
+	var touch: float = _touch()
+	var agent: Variant = Bodies.agent_of(_enemy)
 	for tick: int in _ticks(route[-1][0]) + 1:
+		var before: Vector2 = _place(_enemy_body)
 		await _tick()
-		if not _is_there(_player) or not _is_there(_enemy):
+		if not _are_both_there():
 			return
+		# A game may place it a moment after adding it.
+		if tick == 0 or tick < _ticks(PLACING) and _place(_enemy_body).distance_to(before) > LEEWAY:
+			_bring_to_post()
+			_say("was_moved", _was_moved)
 		var time: float = float(tick) / Engine.physics_ticks_per_second
 		_keeper.keep()
 		_put_player(route, time)
-		var player: Vector2 = _place(_player)
-		var enemy: Vector2 = _place(_enemy)
+		var player: Vector2 = _place(_player_body)
+		var enemy: Vector2 = _place(_enemy_body)
 		_say("tick", {
 			"time": time,
 			"player": [player.x, player.y],
 			"enemy": [enemy.x, enemy.y],
-			"heading": Ground.heading_of(_enemy),
-			"remaining": Ground.remaining_of(_enemy, _plan.scale),
+			"heading": Ground.heading_of(_enemy_body),
+			"remaining": Ground.remaining_of(_enemy_body, _plan.scale),
 			"wall": _wall(),
+			"touch": touch,
+			"is_blocked": Bodies.is_blocked(_enemy_body, _player_body, _plan.scale),
+			"is_cut_off": is_instance_valid(agent) and Bodies.is_cut_off(agent, _plan.scale),
 			"changes": variables.changes(),
 		})
 
@@ -268,27 +410,13 @@ func _put_player(route: Array, time: float) -> void:
 	var to := Vector2(route[next][1][0], route[next][1][1])
 	var seconds: float = maxf(route[next][0] - route[next - 1][0], 0.001)
 	var place: Vector2 = from.lerp(to, minf((time - route[next - 1][0]) / seconds, 1.0))
-	_player.global_position = Ground.lifted(place, _player, _plan.scale, _plan.who.height)
-	_player.force_update_transform()
-	if _player is CharacterBody2D or _player is CharacterBody3D:
-		_player.velocity = Ground.lifted((to - from) / seconds, _player, _plan.scale)
+	Bodies.put(_player, _player_body, Ground.lifted(place, _player, _plan.scale, _plan.who.height))
+	if _player_body is CharacterBody2D or _player_body is CharacterBody3D:
+		_player_body.velocity = Ground.lifted((to - from) / seconds, _player, _plan.scale)
 
 
 ## The layers of the first piece of the level that lies between the two, or 0.
 func _wall() -> int:
-	var is_flat: bool = _enemy is Node2D
-	var space: Object = (_enemy.get_world_2d() if is_flat else _enemy.get_world_3d()).direct_space_state
-	var query: Object = PhysicsRayQueryParameters2D.new() if is_flat else PhysicsRayQueryParameters3D.new()
-	var eyes: Variant = Vector2.ZERO if is_flat else Vector3.UP
-	query.from = _enemy.global_position + eyes
-	query.to = _player.global_position + eyes
-	for attempt: int in 8:
-		var hit: Dictionary = space.intersect_ray(query)
-		if hit.is_empty():
-			break
-		var server: Object = PhysicsServer2D if is_flat else PhysicsServer3D
-		var is_actor: bool = hit.collider is Node and [_enemy, _player].any(func(actor: Node) -> bool: return actor == hit.collider or actor.is_ancestor_of(hit.collider))
-		if not is_actor and server.body_get_mode(hit.rid) == PhysicsServer2D.BODY_MODE_STATIC:
-			return server.body_get_collision_layer(hit.rid)
-		query.exclude = query.exclude + [hit.rid]
-	return 0
+	var eyes: Variant = Vector2.ZERO if _enemy is Node2D else Vector3.UP
+	var from: Variant = _enemy_body.global_position + eyes
+	return Bodies.first_scenery(_enemy_body, from, _player_body.global_position + eyes, [_enemy, _player]).get("layers", 0)
