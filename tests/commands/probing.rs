@@ -123,6 +123,145 @@ fn a_game_that_hangs_is_ended() {
     assert!(!Path::new("/proc").join(folder.read("process")).exists());
 }
 
+/// `bare_field` is open ground with a player on it. Each test gives the hound its own script, by the file's name.
+fn hound(script: &str) -> Folder {
+    let folder = with_game("games/bare_field");
+    fs::copy(folder.path(format!("game/minds/{script}.gd")), folder.path("game/hound.gd")).unwrap();
+    folder
+}
+
+const HOUND: &str = "probe game --scene field --enemy hound --scale 32";
+
+#[track_caller]
+fn assert_gives_up(result: &Value, right: f64) {
+    assert!(result["gives_up_at"].as_f64().is_some_and(|gap| (gap / right - 1.0).abs() < 0.05), "{result:#}");
+}
+
+#[track_caller]
+fn assert_doubts(result: &Value, words: &str) {
+    assert!(result["doubts"].to_string().contains(words), "{result:#}");
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_patrol_that_leads_toward_the_player_is_neither_noticing_nor_giving_up() {
+    let folder = hound("patrols");
+    let found = folder.json(0, HOUND);
+    assert_measures(&found, 4.0, 4.0);
+    assert_gives_up(&found, 9.0);
+
+    // With its state out of sight, its speed tells. If that is the same too, nothing does.
+    edit(&folder, "game/hound.gd", "var is_after: bool = false", "");
+    edit(&folder, "game/hound.gd", "is_after = gap", "set_meta(&\"after\", gap");
+    edit(&folder, "game/hound.gd", "else 128.0)", "else 128.0))");
+    edit(&folder, "game/hound.gd", "if is_after", "if get_meta(&\"after\", false)");
+    let found = folder.json(0, HOUND);
+    assert!(found["state"].is_null());
+    assert_measures(&found, 4.0, 4.0);
+    assert_gives_up(&found, 9.0);
+    let found = folder.json(0, &format!("{HOUND} --set run=48"));
+    assert!(found["gives_up_at"].is_null());
+    assert_doubts(&found, "strolls as fast as it chases");
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_state_that_is_left_at_moving_is_no_chase() {
+    let found = hound("freezes").json(0, HOUND);
+    assert_measures(&found, 6.0, 2.0);
+    assert_gives_up(&found, 6.0);
+    assert_doubts(&found, "MOVING");
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn an_enemy_that_hunts_from_anywhere_has_no_range_however_late_it_wakes() {
+    let folder = hound("wakes");
+    for sleep in [0, 1] {
+        let line = format!("{HOUND} --set sight=99999 --set sleep={sleep}");
+        let found = folder.json(0, &line);
+        assert!(found["notices_at"].is_null() && found["gives_up_at"].is_null(), "{found:#}");
+        assert_eq!((kinds(&found), found["chase_speed"].as_f64().map(f64::round)), (vec![], Some(3.0)));
+        let said = folder.said(0, &line);
+        assert!(said.contains("Notices at: any distance") && said.contains("Gives up at: never"), "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn an_enemy_that_wakes_late_is_waited_for() {
+    for sleep in [9, 13] {
+        let found = hound("wakes").json(0, &format!("{HOUND} --set sleep={sleep}"));
+        assert_measures(&found, 10.0, 3.0);
+        assert_doubts(&found, &format!("first {sleep}.0 s"));
+    }
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn standing_against_the_player_is_not_giving_up_however_large_it_is() {
+    let folder = hound("wakes");
+    edit(&folder, "game/hound.tscn", "radius = 12.0", "radius = 110.0");
+    let found = folder.json(0, HOUND);
+    assert_measures(&found, 10.0, 3.0);
+    assert_gives_up(&found, 10.0);
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn an_enemy_that_starts_somewhere_else_each_time_is_put_at_its_post() {
+    let folder = hound("strays");
+    let found = folder.json(0, HOUND);
+    assert_measures(&found, 5.0, 3.0);
+    assert_doubts(&found, "put at one post");
+
+    let found = folder.json(0, &format!("{HOUND} --set is_tied=1"));
+    assert!(found["notices_at"].is_null() && found["gives_up_at"].is_null(), "{found:#}");
+    assert_doubts(&found, "cannot be measured");
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_wanderer_with_its_own_generator_is_measured() {
+    let found = hound("wanders").json(0, HOUND);
+    assert_measures(&found, 7.0, 3.0);
+    assert_gives_up(&found, 7.0);
+}
+
+#[test]
+#[ignore = "needs Godot"]
+fn a_post_that_the_player_cannot_stand_at_is_not_moved_in_silence() {
+    let folder = hound("wakes");
+    let rock = "\n[node name=\"Rock\" type=\"StaticBody2D\" parent=\".\"]\ncollision_layer = 2\n\n\
+        [node name=\"Shape\" type=\"CollisionPolygon2D\" parent=\"Rock\"]\n\
+        polygon = PackedVector2Array(-400, -400, 400, -400, 400, 400, -400, 400)\n";
+    fs::write(folder.path("game/field.tscn"), folder.read("game/field.tscn") + rock).unwrap();
+    let found = folder.json(0, HOUND);
+    assert!(found["notices_at"].is_null());
+    assert_doubts(&found, "No floor was found at its post");
+    assert_doubts(&found, "leaves open whether it chases");
+}
+
+/// Both roots stay where they are placed. The player starts on a tower, and the ogre drops to the ground.
+#[test]
+#[ignore = "needs Godot"]
+fn a_body_under_a_still_root_is_followed_to_the_storey_where_it_lands() {
+    let folder = with_game("games/tower_drop");
+    for name in ["ogre", "Body"] {
+        let found = folder.json(0, &format!("probe game --scene yard --enemy {name}"));
+        assert_eq!(found["enemy"], "ogre");
+        assert_measures(&found, 8.0, 3.0);
+        assert_doubts(&found, "It drops 19.0 m");
+    }
+    assert!(folder.said(2, "probe game --scene yard --enemy Eyes").contains("a part of the player"));
+    edit(&folder, "game/yard.tscn", "0, 20, 0)", "0, -20, 0)");
+    assert!(folder.said(2, "probe game --scene yard --enemy ogre").contains("never lands"));
+    let level = folder.read("game/yard.tscn");
+    fs::write(folder.path("game/yard.tscn"), level.split("[node name=\"Ogre\"").next().unwrap()).unwrap();
+    let said = folder.said(2, "probe game --scene yard --enemy ogre");
+    assert!(said.contains("No \"ogre\" appeared") && !said.contains("--enemy"), "{said}");
+}
+
 #[test]
 fn what_cannot_be_probed_is_said_plainly() {
     let folder = with_game("games/crypt_bats");
