@@ -168,7 +168,8 @@ impl Measures {
         };
         measures.notices_at = measures.farthest_notice.filter(is_a_limit).map(|(gap, _)| gap);
         measures.gives_up_at = quantile(lost_in_sight, 0.0).or(quantile(lost, 0.5));
-        // Starts and corners slow it, so its speed is nearer the top than the middle. Up close the player holds it back.
+        // Starts and corners slow it, so its speed is nearer the top than the middle.
+        // Up close the player holds it back.
         measures.chase_speed = quantile(speeds, 0.75).or(quantile(near_speeds, 0.75));
         measures
     }

@@ -88,7 +88,7 @@ impl Trial {
         Self { name: format!("{} again", self.name), ..self.clone() }
     }
 
-    /// The least gap, from a little after the time `since`, to an enemy that starts at `enemy` and passes through walls.
+    /// The least gap, from a little after the time `since`, to one that starts at `enemy` and ignores walls.
     fn least_lead(&self, since: f32, mut enemy: Vec2, speed: f32) -> f32 {
         let (mut least, mut time) = (f32::INFINITY, 0.0);
         for leg in self.route.windows(2) {
@@ -224,8 +224,8 @@ impl Planner {
         (trial, SLOWEST_RUN.max(2.0 * chase_speed))
     }
 
-    /// For an enemy that caught up with every flight: the player dashes from one far place to the next, each time by the
-    /// way that keeps it farthest from an enemy that comes straight for it.
+    /// For an enemy that caught up with every flight: the player dashes from one far place to the next, each time by
+    /// the way that keeps it farthest from an enemy that comes straight for it.
     pub fn long_flight(&self, seen_from: Vec2, range: f32, chase_speed: f32) -> Option<Trial> {
         let ((mut trial, run), places) = (self.flight(seen_from, range, chase_speed), self.places_apart());
         while trial.end().0 < LIE_LOW {
