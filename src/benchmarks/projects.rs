@@ -87,8 +87,39 @@ fn convert(path: &Path, about: &str, runs: usize) -> Result<()> {
     read
 }
 
+/// An enemy with a brain, a sensor, a motor, a base class and sixteen classes of state.
+fn twenty_files(root: &Path) -> Result<()> {
+    const STATES: usize = 16;
+    write(root, "ProjectSettings/ProjectVersion.txt", "")?;
+    write(root, "Assets/Mood.cs", "public abstract class Mood { public abstract void Play(Brain brain); }")?;
+    let eyes = "public Transform player; public float Gap => Vector3.Distance(transform.position, player.position);";
+    write(root, "Assets/Eyes.cs", &format!("public class Eyes : MonoBehaviour {{ {eyes} }}"))?;
+    let legs = "public void Go(Vector3 to, float pace) { var agent = GetComponent<NavMeshAgent>(); \
+        agent.speed = pace; agent.SetDestination(to); }";
+    write(root, "Assets/Legs.cs", &format!("public class Legs : MonoBehaviour {{ {legs} }}"))?;
+    for state in 0..STATES {
+        let (nearer, farther) = (state.saturating_sub(1), (state + 1).min(STATES - 1));
+        let play = format!(
+            "brain.legs.Go(brain.eyes.player.position, {state}); \
+            if (brain.eyes.Gap < {state}) brain.mood = new Mood{nearer}(); \
+            else if (brain.eyes.Gap > {state} + 2) brain.mood = new Mood{farther}();"
+        );
+        let class =
+            format!("public class Mood{state} : Mood {{ public override void Play(Brain brain) {{ {play} }} }}");
+        write(root, &format!("Assets/Mood{state}.cs"), &class)?;
+    }
+    let brain = "public Eyes eyes; public Legs legs; public Mood mood; \
+        void Start() { mood = new Mood0(); } void Update() { mood.Play(this); }";
+    let brain = [write(root, "Assets/Brain.cs", &format!("public class Brain : MonoBehaviour {{ {brain} }}"))?];
+    let import = || game::import(&brain, &Default::default());
+    let files = import()?.material.scripts.len();
+    println!("An enemy of {files} scripts imported: {:.0} ms", timed(7, import));
+    Ok(())
+}
+
 pub fn measure() -> Result<()> {
     let folder = tempfile::tempdir().map_err(|error| Error::new(error.to_string()))?;
+    twenty_files(&folder.path().join("twenty"))?;
     listing(&folder.path().join("many"))?;
     let godot = folder.path().join("godot");
     write(&godot, "project.godot", "config_version=5\n")?;

@@ -218,6 +218,14 @@ functions! {
         words: ["no wall lies between {0} and {1}", "a wall lies between {0} and {1}"],
         csharp: "WallBetween({0}, {1})",
     }
+    WallDistance {
+        name: "wall_distance",
+        takes: &[("point", Kind::Point), ("other", Kind::Point)],
+        gives: Kind::Number(Unit::Metres),
+        doc: "From one point to the first thing that blocks sight on the way to another, or else to that other",
+        words: ["the clear way from {0} to {1}", "the clear way from {0} to {1}"],
+        csharp: "WallDistance({0}, {1})",
+    }
     InBox {
         name: "in_box",
         takes: &[("back", Kind::Number(Unit::Metres)), ("front", Kind::Number(Unit::Metres)), ("width", Kind::Number(Unit::Metres))],

@@ -26,6 +26,9 @@ pub struct Source {
     /// The file and line at which the project holds each value. The others are the script's own, or the engine's.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub places: BTreeMap<String, String>,
+    /// The component or node that each value belongs to.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub components: BTreeMap<String, String>,
     /// The flag that is on once the enemy has removed itself from its game. Doing nothing from then on is no fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub removal: Option<String>,

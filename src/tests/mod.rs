@@ -26,6 +26,7 @@ mod presets;
 mod projects;
 mod proofs;
 mod random_steps;
+mod read_enemies;
 mod readers;
 mod runs;
 mod scenes;

@@ -4,7 +4,6 @@ use super::*;
 use crate::formats::game::{self, Game};
 use crate::formats::script::{Imported, Subject};
 use crate::rules::source::Answers;
-use serde_json::Value;
 use std::fs;
 use tempfile::TempDir;
 
@@ -100,57 +99,8 @@ fn refusal(path: &Path) -> String {
     game::import(&[path.to_owned()], &Answers::default()).err().unwrap().to_string()
 }
 
-fn value(preset: &Preset, field: &str) -> f32 {
+pub fn value(preset: &Preset, field: &str) -> f32 {
     preset.params.iter().find(|parameter| parameter.engine_key() == field).expect(field).engine_value()
-}
-
-/// Plays one of a case's facts on open ground, where the enemy faces east.
-fn holds(preset: &Preset, fact: &Value) -> bool {
-    let point =
-        |key: &str| serde_json::from_value::<Vec2>(fact[key].clone()).ok().map(|at| at + Vec2::new(20.5, -30.0));
-    let seconds = fact["seconds"].as_f64().unwrap_or(2.0) as f32;
-    let mut stage = with(field(), &[("round.seconds", seconds), ("player.speed", 12.0)]);
-    let home = Vec2::new(20.5, -30.0);
-    (stage.player.at, stage.grid) = (point("player").unwrap(), Arc::new(Grid::new(400, 120).unwrap()));
-    if let Some(end) = point("then") {
-        (stage.player.control, stage.player.route) = (Control::Route, vec![stage.player.at, end]);
-    }
-    if let Some(ahead) = fact["wall"].as_f64().map(|ahead| 2 * (20 + ahead as i32)) {
-        paint(&mut stage, ahead..ahead + 2, 51..69, Cell::Wall);
-    }
-    stage.presets.insert("own".to_owned(), Arc::new(preset.clone()));
-    stage.chasers.push(Chaser { heading: 90.0, ..Chaser::new("Enemy", "own", home) });
-    let path: Vec<Vec2> = ticks(&run(stage)).map(|world| world.chasers[0].position()).collect();
-    let top_speed = path.iter().zip(&path[12..]).map(|(from, to)| from.distance(*to) * 5.0).fold(0.0, f32::max);
-    let is_as_fast = fact["speed"].as_f64().is_none_or(|speed| (top_speed / speed as f32 - 1.0).abs() < 0.12);
-    let (last, player) = (path[path.len() - 1], point("player").unwrap());
-    is_as_fast
-        && match fact["does"].as_str().unwrap() {
-            "chases" => last.distance(player) < home.distance(player) - 0.4,
-            "gives_up" => last.distance(path[path.len() - 60]) < 0.3,
-            _ => last == home,
-        }
-}
-
-#[test]
-fn each_small_project_gives_the_values_that_its_engine_would() {
-    let cases: Value = serde_json::from_slice(&fs::read(fixture("projects/cases.json")).unwrap()).unwrap();
-    for (name, case) in cases.as_object().unwrap() {
-        let option = |flag: &str| Some(case["options"][1].as_str()?.to_owned()).filter(|_| case["options"][0] == flag);
-        let answers = Answers {
-            scale: option("--scale").map(|scale| scale.parse().unwrap()),
-            enemy: option("--enemy"),
-            player: None,
-        };
-        let imported = game::import(&[fixture("projects").join(case["open"].as_str().unwrap())], &answers).unwrap();
-        assert_eq!(imported.guesses(), [""; 0], "{name}");
-        for (field, wanted) in case["values"].as_object().into_iter().flatten() {
-            assert_near(value(&imported.preset, field), wanted.as_f64().unwrap() as f32, 1e-3);
-        }
-        for fact in case["facts"].as_array().into_iter().flatten() {
-            assert!(holds(&imported.preset, fact), "{name}: {fact}");
-        }
-    }
 }
 
 #[test]

@@ -29,6 +29,11 @@ impl Library {
         Self { is_godot: project.engine() == Engine::Godot, project: Some(project), declared, ..Self::default() }
     }
 
+    #[cfg(fuzzing)]
+    pub fn empty(is_godot: bool) -> Self {
+        Self { is_godot, ..Self::default() }
+    }
+
     pub fn is_godot(&self) -> bool {
         self.is_godot
     }

@@ -153,6 +153,7 @@ impl Material {
             is_godot,
             is_flat,
             scale,
+            work: &std::cell::Cell::new(0),
             approach: Approach { player: self.answers.player.clone(), ..Approach::default() },
         })?;
         check_is_enemy(&attempt, is_godot)?;
@@ -211,6 +212,10 @@ impl Material {
         source.values = preset.params.iter().map(|parameter| (parameter.name.clone(), parameter.value)).collect();
         for (name, spelt) in &parameters {
             source.places.extend(draft.names[*name].place.clone().map(|place| (spelt.clone(), place)));
+        }
+        for (name, spelt) in &parameters {
+            let component = draft.names[*name].engine_name.as_ref().and_then(|full| full.rsplit_once('.'));
+            source.components.extend(component.map(|(component, _)| (spelt.clone(), component.to_owned())));
         }
         preset.source = Some(source);
 

@@ -121,8 +121,11 @@ fn when_edits_apply(ui: &mut Ui, playback: &Playback, commands: &mut Commands) {
     }
 }
 
-/// The heading that each of a machine's parameters goes under.
-fn groups(machine: &Machine) -> IndexVec<ParameterId, &'static str> {
+/// The heading that each of a machine's parameters goes under. An enemy of several components keeps them apart, as its
+/// engine's inspector does.
+fn groups(machine: &Machine) -> IndexVec<ParameterId, &str> {
+    let components = machine.preset.source.as_ref().map(|source| &source.components);
+    let components = components.filter(|all| all.values().min() != all.values().max());
     let thresholds = thresholds(machine, &machine.preset.values());
     let (of_gun, of_roaming) = (machine.parameters_of(Part::Gun), machine.parameters_of(Part::Roam));
     let mut groups = IndexVec::new();
@@ -134,6 +137,7 @@ fn groups(machine: &Machine) -> IndexVec<ParameterId, &'static str> {
             machine.states.iter().flat_map(|state| &state.speed).any(|speed| speed.parameters().contains(&id));
         groups.push(match parameter.unit {
             _ if parameter.input.is_some() => "Inputs",
+            _ if let Some(component) = components.and_then(|all| all.get(&parameter.name)) => component.as_str(),
             _ if of_gun.contains(&id) => "Gun",
             _ if machine.parameters_of(Part::Strike).contains(&id) => "Strike",
             Unit::Points => "Health",
@@ -204,7 +208,13 @@ fn chaser_values(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, chaser: C
     let own = machine.preset.params.iter_enumerated().map(|(id, parameter)| (groups[id], Some(id), &parameter.name));
     let shared = stage_parameters().iter().filter(|parameter| machine.preset.parameter(&parameter.name).is_none());
     let all: Vec<_> = own.chain(shared.map(|parameter| (GROUPS[7], None, &parameter.name))).collect();
-    for group in GROUPS.into_iter().filter(|group| all.iter().any(|entry| entry.0 == *group)) {
+    let mut headings: Vec<&str> = Vec::new();
+    for group in groups.iter().copied().filter(|group| !GROUPS.contains(group)).chain(GROUPS) {
+        if !headings.contains(&group) && all.iter().any(|entry| entry.0 == group) {
+            headings.push(group);
+        }
+    }
+    for group in headings {
         widgets::heading(ui, group);
         for (_, index, name) in all.iter().filter(|entry| entry.0 == group) {
             let stretches = index.map_or(&[][..], |id| insight.flickering_stretches(chaser, id));

@@ -48,6 +48,12 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
             truth(around.stage.grid.cast(at, math::direction(heading), first, Cell::blocks_walking).is_some())
         }
         Function::WallBetween => truth(around.stage.grid.separates(point, other, Cell::blocks_sight)),
+        Function::WallDistance => {
+            let (way, length) = (other - point).normalize_and_length();
+            Answer::Number(
+                around.stage.grid.cast(point, way, length, Cell::blocks_sight).map_or(length, |hit| hit.distance),
+            )
+        }
         Function::InBox => {
             let (forward, offset) = (math::direction(heading), player.position - at);
             let own = Vec2::new(offset.perp_dot(forward), offset.dot(forward));

@@ -6,6 +6,7 @@ use crate::rules::sense::Topic;
 use crate::rules::source::Line;
 use crate::rules::{Action, Order, Setting};
 use crate::support::unit::Unit;
+use smol_str::SmolStr;
 use std::collections::BTreeSet;
 
 /// The lines that a value came from, and the guesses that went into it.
@@ -49,8 +50,9 @@ pub enum Deed {
     Act(Action, Option<Formula>),
     /// The script has come to a statement, which goes on to this line. It is nothing in the preset.
     Pass(usize),
-    /// Where a value that is read now would be put by, if it is still needed once it has changed.
-    Moment(Moment),
+    /// Where a value that is read now would be put by, if it is still needed once it has changed. It would go by
+    /// these words.
+    Moment(Moment, SmolStr),
 }
 
 #[derive(Clone, Debug, PartialEq)]

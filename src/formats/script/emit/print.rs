@@ -344,7 +344,7 @@ impl Printer<'_> {
             Deed::Act(action, _) if action.kind() == Kind::Paces && !self.sets_speed => Vec::new(),
             Deed::Act(action, formula) => self.action(*action, formula.as_ref()).into_iter().collect(),
             Deed::If(test, then, otherwise) => self.choice(step, test, [then, otherwise]).into_iter().collect(),
-            Deed::Pass(_) | Deed::Moment(_) => Vec::new(),
+            Deed::Pass(_) | Deed::Moment(..) => Vec::new(),
         }
     }
 

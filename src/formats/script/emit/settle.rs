@@ -123,7 +123,7 @@ impl<'a> Settling<'a> {
                     self.list(then, Some((position, true)));
                     self.list(otherwise, Some((position, false)));
                 }
-                Deed::Moment(moment) => _ = self.moments.insert(*moment, position),
+                Deed::Moment(moment, _) => _ = self.moments.insert(*moment, position),
                 Deed::Act(Action::Turn, _) if !self.keeps_all_orders => {}
                 Deed::Act(..) => self.waiting.push(position),
                 _ => {}
@@ -195,7 +195,8 @@ impl<'a> Settling<'a> {
                 format!("was_{}", words[held])
             }
             (Formula::Name(name), _) => format!("earlier_{}", self.names[*name].wanted),
-            _ => format!("line_{}", self.entries[born].step.line.1),
+            _ if let Deed::Moment(_, subject) = &self.entries[born].step.deed => subject.to_string(),
+            _ => String::new(),
         };
         self.names.push(Name::new(&wanted, role_of(&kept.inner, self.names), Purpose::Machinery));
         value.variable = Some(self.names.len() - 1);
@@ -253,7 +254,7 @@ impl<'a> Settling<'a> {
                 }
                 _ if !self.entries[position].is_live => continue,
                 Deed::Act(Action::Face(_), _) if self.needs_facing && !self.keeps_all_orders => continue,
-                Deed::Moment(moment) => {
+                Deed::Moment(moment, _) => {
                     for value in self.values.get(moment).into_iter().flatten() {
                         let deed = |variable: NameId| Deed::Let(variable, self.resolved(&value.kept.inner, position));
                         written.extend(value.variable.map(deed).map(like));

@@ -20,7 +20,7 @@ const USUAL_FRAME: f32 = 1.0 / 60.0;
 const STEPS_AHEAD: f32 = 100.0;
 /// Keys among the body's cells: how far it has gone in this tick, and whether it has orders that no move has followed.
 const STRIDE: &str = "lab_stride";
-const IS_IDLE: &str = "lab_is_idle";
+const IS_IDLE: &str = "lab_stands_still";
 /// Notes on the body: that it follows a path, and that it counts fixed steps.
 const WALKS_PATH: &str = "walks a path by its own steps";
 const COUNTS_STEPS: &str = "counts fixed steps";

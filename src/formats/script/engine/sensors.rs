@@ -66,6 +66,13 @@ impl Reader<'_> {
                 Value::arrow(Vector::of(Axis::Facing(self.moment_of(formula::Changing::Facing))), self.inputs.is_flat)
             }
             ("cast", [from, way, mask]) => self.cast_ray(&ground(from)?, &ground(way)?, mask),
+            ("wall_distance", [from, way]) => {
+                let from = self.snapped(&ground(from)?);
+                Value::Number(Formula::Call(
+                    Function::WallDistance,
+                    vec![from.point(), from.plus(&ground(way)?).point()],
+                ))
+            }
             ("wall_ahead", [reach]) => {
                 let ahead = Formula::Call(Function::WallAhead, vec![self.number_of(reach)]);
                 Value::Truth(formula::kept(self.moment_of(formula::Changing::Facing), ahead))

@@ -48,15 +48,19 @@ fn is_same_kind(one: &Form, other: &Form) -> bool {
 /// Makes room for a value among a variable's forms, and gives the position of the one that holds it.
 fn admit(forms: &mut Vec<Form>, value: &Value) -> usize {
     let fixed = Form::Fixed(value.clone());
-    if let Some(position) = forms.iter().position(|form| *form == fixed) {
+    let is_unknown = |form: &Form| matches!(form, Form::Fixed(Value::Unknown(_)));
+    if let Some(position) = forms.iter().position(|form| *form == fixed || is_unknown(form) && is_unknown(&fixed)) {
         return position;
     }
     let Some(wide) = general(value) else {
         let lists = forms.iter().filter(|form| matches!(form, Form::Fixed(Value::List(_)))).count();
         let has_room = forms.len() < MOST_OPTIONS && (lists < MOST_LISTS || !matches!(value, Value::List(_)));
         let form = if value.is_fixed() && has_room { fixed } else { Form::Fixed(Value::Unknown("".into())) };
-        forms.extend((!forms.contains(&form)).then(|| form.clone()));
-        return forms.iter().position(|known| *known == form).unwrap_or_default();
+        if let Some(position) = forms.iter().position(|known| is_unknown(known) && is_unknown(&form)) {
+            return position;
+        }
+        forms.push(form);
+        return forms.len() - 1;
     };
     let Some(position) = forms.iter().position(|form| is_same_kind(form, &wide)) else {
         forms.push(if value.is_fixed() { fixed } else { wide });

@@ -294,6 +294,8 @@ impl Reader<'_> {
                 .first()
                 .filter(|_| !is_engines)
                 .map_or(thing.name.to_string(), |class| reader.program[*class].name.clone());
+            let component =
+                if reader.is_agent(cell.0) && thing.is_component { thing.kind.to_string() } else { component };
             let (doc, unit) = doc_and_unit(&field.tooltip, reader.export.is_some());
             Name {
                 engine_name: Some(format!("{component}.{}", field.name)),

@@ -47,4 +47,6 @@ pub struct Inputs<'a> {
     /// Of the engine's units to a metre.
     pub scale: f32,
     pub approach: Approach,
+    /// How much this reading and those before it have done.
+    pub work: &'a std::cell::Cell<usize>,
 }

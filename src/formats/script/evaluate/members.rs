@@ -109,7 +109,6 @@ impl Reader<'_> {
             return found;
         }
         match holder {
-            Value::Class(_) if ["SignalName", "MethodName", "PropertyName"].contains(&name) => holder.clone(),
             Value::Class(class) if name == "Name" => Value::text(&self.program[*class].name),
             Value::Class(class) => {
                 let inner = self.within(*class, Value::Null, |reader| reader.type_named(name));

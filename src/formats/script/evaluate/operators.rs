@@ -341,7 +341,7 @@ impl Reader<'_> {
             }
             Value::Null | Value::Never => ZERO,
             Value::Either(..) => {
-                let wanted = format!("line_{}", self.pass.line.1);
+                let wanted = self.pass.subject.clone();
                 let key = (self.main, format!("={:?} {}", self.pass.line, self.pass.nesting).into());
                 let name = self.name(key, |_| Name::new(&wanted, Role::Number, Purpose::Machinery));
                 self.each_case(value, &mut |reader, case| {

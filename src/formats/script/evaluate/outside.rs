@@ -180,6 +180,12 @@ impl Reader<'_> {
     pub fn outsiders_field(&mut self, cell: &Cell, field: &Field, value: Value) -> Value {
         let name = field.name.as_str();
         match &value {
+            // The lab's player is one point, wherever the game has its eyes or its hands.
+            Value::Null
+                if self.heap[cell.0].side == Side::Player && field.is_shown && field.type_name == "Transform" =>
+            {
+                self.player_as("Transform")
+            }
             Value::Null if self.is_taken_for_player(name) => self.player_as(bare(&field.type_name)),
             Value::Null | Value::Vector(_) if roles::is_players_place(name) => self.point(PLAYER),
             Value::Null | Value::List(_) if roles::is_route(name) && self.items_of(&value).is_empty() => Value::Route,

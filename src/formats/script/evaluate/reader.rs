@@ -19,8 +19,8 @@ use std::sync::Arc;
 
 /// Statements and expressions in one reading. Helpers that call helpers twice can double it at every level.
 const MOST_WORK: usize = 400_000;
-/// In all the readings of one approach.
-const MOST_WORK_IN_ALL: usize = 4_000_000;
+/// In all the readings of one enemy.
+const MOST_WORK_IN_ALL: usize = 3_000_000;
 /// Calls, tests and expressions inside one another, which is what fills the stack.
 const MOST_NESTING: usize = 600;
 /// A test with more parts than this is worked out once, however often it is used.
@@ -141,6 +141,8 @@ pub struct Pass {
     pub made: FxHashMap<u64, usize>,
     /// Of the statement under way, and of the calls and tests that led to it.
     pub line: Line,
+    /// What the statement under way works out, in the script's words.
+    pub subject: SmolStr,
     pub origin: Origin,
     pub context: Origin,
     pub is_starting: bool,
@@ -191,7 +193,6 @@ pub struct Reader<'a> {
     pub saved_files: Vec<crate::project::FileId>,
     pub export: Option<Rc<Export>>,
     pub failure: Option<Error>,
-    pub earlier_work: usize,
 }
 
 impl Locals {
@@ -254,7 +255,9 @@ impl Reader<'_> {
     /// Counts a piece of work, and says whether to go on.
     pub fn spend_work(&mut self) -> bool {
         self.pass.work += 1;
-        if self.pass.work > MOST_WORK || self.pass.work + self.earlier_work > MOST_WORK_IN_ALL {
+        // A test costs more the more is known on the way to it.
+        self.inputs.work.update(|work| work + 1 + self.pass.path.assumed.len() / 8);
+        if self.pass.work > MOST_WORK || self.inputs.work.get() > MOST_WORK_IN_ALL {
             self.pass.deadline = None;
             self.fail("The code has too many ways through it to follow", "Import a smaller part of it");
         } else if self.pass.nesting > MOST_NESTING {
@@ -313,7 +316,7 @@ impl Reader<'_> {
     }
 
     pub fn new_moment(&mut self) -> Moment {
-        self.emit(Deed::Moment(self.pass.steps + 1));
+        self.emit(Deed::Moment(self.pass.steps + 1, self.pass.subject.clone()));
         self.pass.steps
     }
 
@@ -414,6 +417,7 @@ impl Reader<'_> {
             return Value::Never;
         }
         let (line, origin, outer) = (self.pass.line, self.pass.origin.clone(), std::mem::take(&mut self.pass.out));
+        let subject = self.pass.subject.clone();
         let (locals, path) = (self.scope().locals.clone(), self.pass.path.clone());
         (self.pass.depth, self.pass.nesting) = (self.pass.depth + 1, self.pass.nesting + 1);
         let [yes, no] = [true, false].map(|holds| {
@@ -427,6 +431,7 @@ impl Reader<'_> {
         });
         (self.pass.depth, self.pass.nesting) = (self.pass.depth - 1, self.pass.nesting - 1);
         (self.pass.out, self.pass.line, self.pass.origin, self.pass.path) = (outer, line, origin, path);
+        self.pass.subject = subject;
         self.join(test, yes, no)
     }
 

@@ -46,7 +46,7 @@ pub fn read(inputs: &Inputs<'_>) -> Result<Reading> {
     let mut reader = Reader::new(inputs)?;
     for _ in 0..MOST_READINGS {
         let (facts, things) = (reader.facts.clone(), reader.heap.count());
-        reader.earlier_work += std::mem::take(&mut reader.pass).work;
+        reader.pass = Pass::default();
         reader.start();
         reader.tick();
         if let Some(failure) = reader.failure {
@@ -122,7 +122,6 @@ impl<'a> Reader<'a> {
             saved_files: Vec::new(),
             export: export.map(Rc::new),
             failure: None,
-            earlier_work: 0,
         };
         reader.cast_actors();
         Ok(reader)
@@ -176,6 +175,7 @@ impl<'a> Reader<'a> {
     fn hook(&mut self, things: &[ThingId], name: &str) {
         for &thing in things {
             (self.pass.line, self.pass.origin) = ((0, 0), Origin::default());
+            self.pass.subject = self.heap[thing].name.clone();
             let scripted = self.heap[thing].lineage.first().filter(|class| !self.program.is_engine(**class));
             self.pass.line =
                 scripted.map_or((0, 1), |class| (self.program[*class].file, self.program[*class].line.max(1)));

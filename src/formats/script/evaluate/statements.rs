@@ -49,6 +49,18 @@ pub fn site_of(statement: &Statement) -> usize {
     std::ptr::from_ref(statement).addr()
 }
 
+/// The name of what a statement sets or first asks about.
+fn subject_of(statement: &Statement) -> Option<&str> {
+    match &statement.kind {
+        Kind::Declare(name, _) if !name.contains(' ') => Some(name),
+        Kind::Do(Expression::Assign(place, _)) => place.last_name(),
+        Kind::If(test, ..) | Kind::While(test, ..) | Kind::Do(test) => {
+            test.parts().into_iter().filter_map(Expression::last_name).find(|name| *name != "self")
+        }
+        _ => None,
+    }
+}
+
 fn holds_site(statements: &[Statement], site: usize) -> bool {
     all_statements(statements).into_iter().any(|statement| site_of(statement) == site)
 }
@@ -110,6 +122,7 @@ impl Reader<'_> {
     fn begin(&mut self, statement: &Statement) {
         let (file, first) = statement.line;
         if self.go_to_line(statement.line) {
+            self.pass.subject = subject_of(statement).unwrap_or(&self.scope().method.name).into();
             self.pass.origin =
                 Origin { lines: (first..=statement.last_line).map(|line| (file, line)).collect(), ..Origin::default() };
             self.pass.out.push(Step { line: statement.line, ..Step::plain(Deed::Pass(statement.last_line)) });

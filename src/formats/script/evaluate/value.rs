@@ -103,6 +103,7 @@ impl Value {
             (Formula::Truth(true), only, _) | (Formula::Truth(false), _, only) => only,
             (_, Self::Never, only) | (_, only, Self::Never) => only,
             (_, yes, no) if yes == no => yes,
+            (_, yes @ Self::Unknown(_), Self::Unknown(_)) => yes,
             (test, Self::Truth(yes), Self::Truth(no)) => Self::Truth(formula::choose(test, yes, no)),
             (test, yes, Self::Either(inner, sides)) if sides[0] == yes => Self::Either(formula::or(test, inner), sides),
             (test, Self::Either(inner, sides), no) if sides[1] == no => Self::Either(formula::and(test, inner), sides),

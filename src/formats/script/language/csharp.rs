@@ -9,6 +9,9 @@ use crate::support::words::shorten;
 use std::sync::Arc;
 use tree_sitter::Node;
 
+/// Godot's classes of names, in which `SignalName.Died` is "Died".
+const GENERATED_NAMES: [&str; 3] = ["SignalName", "MethodName", "PropertyName"];
+
 /// The last class has no name, and holds the file's enums.
 pub fn lower(text: &str, file: usize) -> Result<Vec<Class>> {
     let compiled = directives::compile(text, &|test| snippet(&format!("return {};", test.replace('#', ""))));
@@ -57,6 +60,12 @@ impl Lowering<'_> {
                 "field_declaration" | "event_field_declaration" => self.fields(member, &mut class),
                 "method_declaration" => class.methods.push(Arc::new(self.method(member))),
                 "constructor_declaration" => class.methods.push(Arc::new(self.constructor(member))),
+                // Godot makes a signal of each delegate that is marked so.
+                "delegate_declaration" if self.0.of(member).contains("[Signal]") => {
+                    let name = self.0.field(member, "name").trim_end_matches("EventHandler").to_owned();
+                    let (type_name, line) = ("Signal".to_owned(), self.0.line(member));
+                    class.fields.push(Field { name, type_name, line, ..Field::default() });
+                }
                 "property_declaration" => self.property(member, &mut class),
                 _ => {}
             }
@@ -191,6 +200,9 @@ impl Lowering<'_> {
         match self.expression(value) {
             Expression::New(unsaid, arguments, contents) if unsaid.is_empty() => {
                 Expression::New(type_name.to_owned(), arguments, contents)
+            }
+            Expression::List(items) if items.is_empty() && type_name.contains("Dictionary") => {
+                Expression::New(type_name.to_owned(), Vec::new(), Vec::new())
             }
             value if ["float", "double"].contains(&type_name) && !matches!(value, Expression::Number(_)) => {
                 Expression::Cast(type_name.to_owned(), Box::new(value))
@@ -406,6 +418,11 @@ impl Lowering<'_> {
             "qualified_name" => member(at("qualifier")),
             "member_access_expression" if self.0.field(node, "name") == "HasValue" => {
                 binary(at("expression"), "!=", Expression::Null)
+            }
+            "member_access_expression"
+                if GENERATED_NAMES.iter().any(|end| self.0.field(node, "expression").ends_with(end)) =>
+            {
+                Expression::Text(self.0.field(node, "name"))
             }
             "member_access_expression" => member(at("expression")),
             "member_binding_expression" => member(owner.clone()),

@@ -217,7 +217,7 @@ class RayCast extends CollisionObject:
 	var hit_from_inside
 	func force_raycast_update(): enabled = true
 	func is_colliding(): return get_collider() != null
-	func get_collision_point(): return Lab.player().global_position if get_collider() == Lab.player() else Lab.unknown()
+	func get_collision_point(): return Lab.player().global_position if get_collider() == Lab.player() else World.lab_end(global_position, Lab.reach(self, target_position))
 	func get_collision_normal(): return Lab.guess("A wall is taken to be met head on", -Lab.reach(self, target_position).normalized())
 
 	# Its target is in its own axes, so a point of the world that is given to it leads somewhere else.
@@ -232,16 +232,18 @@ class World:
 		get: return self
 	func get_navigation_map(): return self
 
+	static func lab_end(from, way): return from + way.normalized() * Lab.wall_distance(from, way)
+
 	func intersect_ray(query):
 		var met = Lab.cast(query.from, query.to - query.from, query.collision_mask)
 		if met == 0 or met == 1 and Lab.player() in query.exclude:
 			return Lab.record(LabRayResult)
-		return Lab.record(LabRayResult, "collider", Lab.player() if met == 1 else Lab.wall())
+		return Lab.record(LabRayResult, "collider", Lab.player() if met == 1 else Lab.wall(), "from", query.from, "way", query.to - query.from)
 
 class LabRayResult:
 	var collider
 	var position:
-		get: return collider.global_position if collider == Lab.player() else Lab.unknown()
+		get: return collider.global_position if collider == Lab.player() else World.lab_end(from, way)
 	var count:
 		get: return size()
 	func is_empty(): return collider == null

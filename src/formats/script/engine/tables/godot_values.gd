@@ -198,6 +198,26 @@ class Array:
 	func all(test): return filter(test).size() == size()
 	func pick_random(): return self[randi_range(0, size() - 1)]
 	func sort_custom(order): sort()
+	func max(): return reduce(func(most, item): return Lab.max(most, item), front())
+	func min(): return reduce(func(least, item): return Lab.min(least, item), front())
+
+	# What C# calls them.
+	func cast(kind): return self
+	func to_list(): return self
+	func to_array(): return self
+	func add_range(more): append_array(more)
+	func index_of(item): return find(item)
+	func where(test): return filter(test)
+	func select(change): return map(change)
+	func for_each(work): map(work)
+	func of_type(kind): return filter(func(item): return Lab.is(item, kind))
+	func first(test = null): return front() if test == null else filter(test).front()
+	func first_or_default(test = null): return first(test)
+
+	func reduce(join, result):
+		for item in self:
+			result = join.call(result, item)
+		return result
 
 	# An object that comes and goes would otherwise seem able to be in it any number of times.
 	func append(item):
@@ -270,6 +290,10 @@ class Dictionary:
 	func clear():
 		for key in keys():
 			erase(key)
+
+	func try_get_value(key, value):
+		value = self[key]
+		return value != null
 
 	func merge(other, overwrites = false):
 		for key in other:

@@ -117,9 +117,10 @@ class Animator : Behaviour
             if (parameter.m_Type == 9) Lab.note(this, "trigger " + parameter.m_Name);
         }
         state = lab_first(lab_machine);
+        Lab.defer(this, "lab_begin", new object[] { });
     }
 
-    bool lab_has_begun;
+    void lab_begin() => lab_tell(state, "OnStateEnter");
 
     void lab_tell(object of, string message)
     {
@@ -140,11 +141,6 @@ class Animator : Behaviour
     void lab_animate()
     {
         if (!Lab.is_noted(this, "is watched") || lab_machine == null || !isActiveAndEnabled) return;
-        if (!lab_has_begun && lab_scripts(lab_first(lab_machine)).Count > 0)
-        {
-            lab_has_begun = true;
-            lab_tell(lab_first(lab_machine), "OnStateEnter");
-        }
         lab_time += Time.deltaTime;
         foreach (var transition in Lab.saved(lab_machine, "m_AnyStateTransitions"))
         {

@@ -20,9 +20,10 @@ class Collider : Behaviour
 
     public Vector2 offset { get => center; set => center = value; }
     public Rigidbody attachedRigidbody => GetComponentInParent(Lab.is_flat() ? "Rigidbody2D" : "Rigidbody");
-    public Bounds bounds => Lab.record(typeof(Bounds), "center", transform.position);
+    public Bounds bounds => Lab.record(typeof(Bounds), "center", lab_centre, "extents", lab_extents);
     public Vector3 ClosestPoint(Vector3 point) => transform.position;
     public bool IsTouching(Collider other) => Lab.is_players(other) && lab_reaches(0f);
+    Vector3 lab_extents => Lab.unknown();
     Vector3 lab_centre => transform.TransformPoint(center);
     bool lab_reaches(float margin) => Lab.in_circle(transform.position, Lab.unknown_reach(this));
 
@@ -103,6 +104,8 @@ class CircleCollider2D : SphereCollider, Collider2D { }
 class BoxCollider : Collider
 {
     [FormerlySerializedAs("m_Size")] Vector3 size = Vector3.one;
+
+    Vector3 lab_extents => Vector3.Scale(size, transform.lossyScale) / 2f;
 
     bool lab_reaches(float margin)
     {
@@ -223,8 +226,8 @@ struct RaycastHit
     public Collider collider;
     public Transform transform => collider?.transform;
     public Rigidbody rigidbody => collider?.attachedRigidbody;
-    public Vector3 point => Lab.is_players(collider) ? collider.transform.position : Lab.unknown();
-    public float distance => Lab.is_players(collider) ? Lab.sense("gap") : Lab.unknown();
+    public Vector3 point => Lab.is_players(collider) ? collider.transform.position : from + way.normalized * distance;
+    public float distance => Lab.is_players(collider) ? Lab.sense("gap") : collider == null ? 0f : Lab.wall_distance(from, way);
 }
 
 struct RaycastHit2D : RaycastHit { }
@@ -241,7 +244,7 @@ class Physics
     public static bool Raycast(Vector3 from, Vector3 way, float length = 1000000f, int layerMask = -5, object triggers = null) => lab_cast(from, way, length, layerMask).collider != null;
     public static bool Raycast(Ray ray, float length = 1000000f, int layerMask = -5, object triggers = null) => Raycast(ray.origin, ray.direction, length, layerMask);
     public static bool Raycast(Ray ray, out RaycastHit hit, float maxDistance = 1000000f, int layerMask = -5, object triggers = null) => Raycast(ray.origin, ray.direction, out hit, maxDistance, layerMask);
-    public static bool Linecast(Vector3 from, Vector3 to, int layerMask = -5, object triggers = null) => lab_hit(Lab.cast(from, to - from, layerMask)).collider != null;
+    public static bool Linecast(Vector3 from, Vector3 to, int layerMask = -5, object triggers = null) => lab_hit(from, to - from, layerMask).collider != null;
     public static object RaycastAll(Ray ray, float maxDistance = 1000000f, int layerMask = -5, object triggers = null) => RaycastAll(ray.origin, ray.direction, maxDistance, layerMask);
     public static bool CheckSphere(Vector3 centre, float radius, int layerMask = -5, object triggers = null) => OverlapSphere(centre, radius, layerMask).Length > 0;
 
@@ -253,7 +256,7 @@ class Physics
 
     public static bool Linecast(Vector3 from, Vector3 to, out RaycastHit hit, int layerMask = -5, object triggers = null)
     {
-        hit = lab_hit(Lab.cast(from, to - from, layerMask));
+        hit = lab_hit(from, to - from, layerMask);
         return hit.collider != null;
     }
 
@@ -285,15 +288,20 @@ class Physics
         return all.Length;
     }
 
-    static RaycastHit lab_cast(Vector3 from, Vector3 way, float length, int mask) => lab_hit(Lab.cast(from, way.normalized * length, mask));
-    static RaycastHit lab_hit(int met) => met == 0 ? new RaycastHit() : new RaycastHit { collider = Collider.lab_of(met == 1 ? Lab.player() : Lab.wall()) };
+    static RaycastHit lab_cast(Vector3 from, Vector3 way, float length, int mask) => lab_hit(from, way.normalized * length, mask);
+
+    static RaycastHit lab_hit(Vector3 from, Vector3 way, int mask) {
+        int met = Lab.cast(from, way, mask);
+        if (met == 0) return new RaycastHit();
+        return Lab.record(typeof(RaycastHit), "collider", Collider.lab_of(met == 1 ? Lab.player() : Lab.wall()), "from", from, "way", way);
+    }
 }
 
 class Physics2D : Physics
 {
     public static bool queriesStartInColliders { get => false; set { } }
     public static RaycastHit Raycast(Vector2 origin, Vector2 direction, float distance = 1000000f, int layerMask = -5) => lab_cast(origin, direction, distance, layerMask);
-    public static RaycastHit Linecast(Vector2 from, Vector2 to, int layerMask = -5) => lab_hit(Lab.cast(from, to - from, layerMask));
+    public static RaycastHit Linecast(Vector2 from, Vector2 to, int layerMask = -5) => lab_hit(from, to - from, layerMask);
     public static RaycastHit CircleCast(Vector2 origin, float radius, Vector2 direction, float distance = 1000000f, int layerMask = -5) => Lab.guess("This cast is taken for a thin ray", Raycast(origin, direction, distance, layerMask));
     public static Collider OverlapCircle(Vector2 centre, float radius, int layerMask = -5) => OverlapSphere(centre, radius, layerMask).FirstOrDefault();
     public static object OverlapCircleAll(Vector2 centre, float radius, int layerMask = -5) => OverlapSphere(centre, radius, layerMask);
