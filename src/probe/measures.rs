@@ -4,6 +4,7 @@ use super::driver::Tick;
 use super::plan::Purpose;
 use super::routine::Habits;
 use super::state::{Labelled, Track, is_drawing_away};
+use super::ticks::quantile;
 use crate::support::words::tenths;
 use glam::Vec2;
 
@@ -63,11 +64,6 @@ impl Unknown {
             Self::Ranges => "It would not start at the same post in each trial, so its ranges cannot be measured.",
         }
     }
-}
-
-pub fn quantile(mut values: Vec<f32>, share: f32) -> Option<f32> {
-    values.sort_by(f32::total_cmp);
-    values.get((values.len() as f32 * share) as usize).copied()
 }
 
 /// The last tick of the chase, in a flight that shook the enemy off.

@@ -14,6 +14,7 @@ mod routine;
 mod sandbox;
 mod state;
 mod study;
+mod ticks;
 
 pub use driver::{Field, Form, Values};
 pub use faults::Fault;

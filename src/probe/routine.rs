@@ -1,9 +1,8 @@
 //! What an enemy does when the player keeps away. A chase is whatever differs from that.
 
 use super::driver::{Played, Tick};
-use super::measures::quantile;
 use super::plan::Purpose;
-use super::state::{CREEP, readings, velocity};
+use super::ticks::{CREEP, quantile, readings, velocity};
 use std::collections::BTreeSet;
 
 /// In metres: how far from its usual course an enemy has reacted, and how far it has begun to.

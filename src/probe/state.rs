@@ -4,17 +4,14 @@
 //! classifier of that, and the one with the best F1 score is taken. If none does well, movement itself is the state.
 
 use super::driver::{Holds, Played, Tick, variable_of};
-use super::measures::quantile;
 use super::plan::{Purpose, Trial};
 use super::routine::{Habits, Routine};
+use super::ticks::{CREEP, quantile, readings, velocity};
 use crate::analysis::measures::{Chases, Footsteps, Sighting};
-use glam::Vec2;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// In metres a second. Anything slower is standing.
-pub const CREEP: f32 = 0.15;
 /// The cosine of the widest angle that still counts as toward the player. Walking on a grid is 45° off.
 const TOWARD: f32 = 0.65;
 /// One that walks with no regard to the player goes toward it on this many ticks, for each on which it does not.
@@ -55,12 +52,6 @@ pub struct Labelled {
     pub is_blurred: bool,
     /// A state of chasing that it stayed in after it had stopped.
     pub stale_state: Option<Arc<str>>,
-}
-
-/// Over one tick.
-pub fn velocity(ticks: &[Tick], at: usize) -> Vec2 {
-    let Some(next) = ticks.get(at + 1) else { return Vec2::ZERO };
-    (next.enemy - ticks[at].enemy) / (next.time - ticks[at].time) as f32
 }
 
 fn is_closing(ticks: &[Tick], at: usize) -> bool {
@@ -127,16 +118,6 @@ fn evidence(played: &Played, Reaction { closing, .. }: &Reaction) -> Vec<Option<
         );
     }
     evidence
-}
-
-/// The value in which each tick but the last left a variable.
-pub fn readings<'a>(ticks: &'a [Tick], variable: &str) -> Vec<&'a str> {
-    let (mut value, mut values) = ("none", Vec::new());
-    for tick in ticks {
-        value = tick.changes.get(variable).map_or(value, String::as_str);
-        values.push(value);
-    }
-    values.split_off(1)
 }
 
 /// How well a variable tells closing from all else.
@@ -323,6 +304,7 @@ impl Track {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use glam::Vec2;
 
     /// The player walks up from 10 m, and the enemy comes for it once it is within 6.
     fn approach(variables: impl Fn(usize, bool) -> Vec<(&'static str, String)>) -> Played {

@@ -7,7 +7,6 @@ use crate::formats::game;
 use crate::formats::script::{File, Imported};
 use crate::rules::source::Answers;
 use crate::support::job::Job;
-use crate::world::sim::Outcome;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -70,7 +69,7 @@ fn holds(preset: &Preset, fact: &Value) -> bool {
         path.iter().zip(alone).any(|(at, other)| at.distance(other) > 0.05)
     };
     match does {
-        "hurts" | "spares" => matches!(last.outcome, Some(Outcome::Caught { .. })) == (does == "hurts"),
+        "hurts" | "spares" => last.outcome.is_some_and(|outcome| outcome.is_loss()) == (does == "hurts"),
         "roams" | "stands" => path.iter().any(|at| at.distance(HOME) > 0.4) == (does == "roams"),
         "keeps_on" | "gives_up" => (gaps[gaps.len() - 60] - last_gap > 0.3 || last_gap < 3.0) == (does == "keeps_on"),
         "chases" => has_noticed() && first_gaps.iter().any(|gap| *gap < first_gap - (first_gap / 5.0).min(0.4)),
@@ -128,7 +127,7 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 
 /// A new name for each class, field and method of a project, but for those that an engine calls or has too.
 fn new_names(folder: &Path, random: &mut Random) -> BTreeMap<String, String> {
-    let tables = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/formats/script/engine"));
+    let tables = files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/formats/script/engine/tables"));
     let tables: String = tables.iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let code = tables.lines().map(|line| line.split("//").next().unwrap().split('#').next().unwrap());
     let mut engines: BTreeSet<&str> = code.flat_map(|line| line.split(|letter| !is_in_word(letter))).collect();

@@ -174,16 +174,18 @@ fn what_a_test_rules_out_for_want_of_a_file_is_a_guess_unless_it_is_for_show() {
 }
 
 #[test]
-fn a_ray_that_is_only_asked_whether_it_hit_means_walls() {
-    let own = godot(
-        "func _physics_process(delta):
-\tvar query = PhysicsRayQueryParameters3D.create(position, player.position)
+fn a_ray_to_the_player_meets_them_unless_it_is_told_not_to() {
+    let with = |excluded: &str| {
+        let text = format!(
+            "extends CharacterBody3D\n@export var player: Node3D\nfunc _physics_process(delta):
+\tvar query = PhysicsRayQueryParameters3D.create(position, player.position, 0xFFFFFFFF, [{excluded}])
 \tif get_world_3d().direct_space_state.intersect_ray(query).size() == 0:
-\t\tposition = position.move_toward(player.position, 2 * delta)",
-    );
-    let last = played(&own, 6.0, 2.0).pop().unwrap();
-    assert_near(last.chasers[0].position().distance(last.player.pose.position), 2.0, 0.1);
-    assert!(own.guesses()[0].contains("only walls"));
+\t\tposition = position.move_toward(player.position, 2 * delta)"
+        );
+        read("own.gd", text)
+    };
+    assert_near(range_after(&with("self, player").unwrap(), 6.0, 2.0), 2.0, 0.1);
+    assert!(with("self").err().unwrap().to_string().contains("line 6 is never reached"));
 }
 
 #[test]
@@ -196,7 +198,14 @@ fn a_flag_that_counts_the_index_down_walks_the_route_back() {
         agent.SetDestination(points[at].position); }",
     );
     assert_eq!(own.guesses(), [""; 0]);
-    assert!(own.preset.to_ron().contains("PingPong"));
+    let mut stage = with(field(), &[("round.seconds", 14.0), ("round.catch", 0.0)]);
+    add(&mut stage, "normal", (0.0, -9.0), 0.0);
+    let home = stage.chasers[0].at;
+    stage.chasers[0].route = vec![home, home + Vec2::X * 2.0, home + Vec2::X * 4.0];
+    stage.give_preset(id(0), "own", Arc::new(own.preset));
+    let mut taken: Vec<usize> = ticks(&run(stage)).map(|world| world.chasers[0].body.waypoint).collect();
+    taken.dedup();
+    assert!(taken.windows(6).any(|lap| lap == [1, 2, 1, 0, 1, 2]), "{taken:?}");
 }
 
 #[test]
@@ -207,8 +216,14 @@ fn a_point_made_of_two_random_locals_lies_round_the_enemy() {
         /// A remark for the documentation.
         agent.SetDestination(new Vector3(transform.position.x + east, 0, transform.position.z + north)); }",
     );
-    assert!(own.preset.to_ron().contains("around(here, roam)"));
-    assert!(own.guesses().len() == 1 && own.guesses()[0].contains("in a square"), "{:?}", own.guesses());
+    assert_eq!(own.guesses(), [""; 0]);
+    let mut worlds = played(&own, 9.0, 60.0);
+    worlds.dedup_by_key(|world| world.chasers[0].body.destination());
+    let ways =
+        worlds.iter().filter_map(|world| Some(world.chasers[0].body.destination()? - world.chasers[0].position()));
+    let ways: Vec<Vec2> = ways.collect();
+    assert!(ways.iter().all(|way| way.abs().max_element() < 4.1), "{ways:?}");
+    assert!(ways.iter().any(|way| way.length() > 4.2), "a square has corners");
 }
 
 #[test]
@@ -262,7 +277,7 @@ fn cancelling_a_wait_leaves_alone_one_whose_name_starts_alike() {
 }
 
 #[test]
-fn what_cannot_be_followed_is_said_whatever_the_agent_is_called_and_so_is_a_draw_of_whole_numbers() {
+fn what_cannot_be_followed_is_said_whatever_the_agent_is_called() {
     let doubts = |name: &str, line: &str| {
         let update = format!("void Update() {{ {name}.SetDestination(player.position);\n{line} }}");
         unity(&format!("NavMeshAgent {name}; NavMeshPath way; {update}")).guesses().len()
@@ -270,5 +285,4 @@ fn what_cannot_be_followed_is_said_whatever_the_agent_is_called_and_so_is_a_draw
     for name in ["agent", "navMeshAgent"] {
         assert_eq!((doubts(name, ""), doubts(name, &format!("{name}.SetPath(way);"))), (0, 1), "{name}");
     }
-    assert_eq!(doubts("agent", "if (Random.Range(0, 3) == 0) agent.speed = 9;"), 1);
 }

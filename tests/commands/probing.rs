@@ -66,12 +66,10 @@ fn each_fault_is_found_with_its_cause_and_a_value_cures_it() {
         assert!(found["findings"][0]["message"].as_str().unwrap().contains(cause), "{found:#}");
         assert_measures(&found, notices_at, speed);
         assert_eq!(kinds(&folder.json(0, "replay real.csv")).contains(&"flicker"), kind == "flicker");
-        let Some(cure) = cure else {
-            assert!(found["agreement"].as_f64().unwrap() > 0.95);
-            continue;
-        };
+        assert!(found["agreement"].as_f64().unwrap() > 0.95, "{name}: {}", found["parting"]);
+        let Some(cure) = cure else { continue };
         let field = found["findings"][0]["cure"]["field"].as_str().unwrap();
-        assert!(field.ends_with(cure.split('=').next().unwrap()) && found["agreement"].is_null());
+        assert!(field.ends_with(cure.split('=').next().unwrap()));
         assert_eq!(kinds(&folder.json(0, &format!("{line} --set {cure}"))), [""; 0]);
     }
 }

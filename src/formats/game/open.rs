@@ -1,6 +1,5 @@
 //! A project, with what is known of each of its scripts.
 
-use super::bodies::is_physical;
 use super::code::Code;
 use super::habits::{self, Habit, Habits, Summary};
 use crate::formats::script::language::syntax::Class;
@@ -146,11 +145,11 @@ impl Game {
         found
     }
 
-    /// An object's script, if that is switched on. A body's Animator has those of its states.
+    /// An object's script, if that is switched on. An Animator has those of its states.
     pub fn scripts_on(&self, graph: &Graph, id: ObjectId) -> Vec<FileId> {
         let object = &graph[id];
         let mut scripts = Vec::from_iter(object.script().file());
-        if let Some(controller) = object.get("m_Controller").file().filter(|_| is_physical(graph, graph.owner(id))) {
+        if let Some(controller) = object.get("m_Controller").file() {
             scripts.extend(named_in(self.index(), controller));
         }
         scripts

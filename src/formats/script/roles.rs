@@ -90,9 +90,10 @@ pub fn is_health(name: &str) -> bool {
     (mentions(name, "health hitpoint") || has_word(name, "hp life lives vida vidas vie leben hearts")) && !is_other
 }
 
-/// Of a number of the player's that an enemy lowers.
+/// Of a number outside itself that an enemy lowers.
 pub fn is_other_tally(name: &str) -> bool {
     mentions(name, "score stamina mana ammo coin gold money speed time count sanity energy cooldown")
+        || mentions(name, "enem zombie monster kill wave spawn alive left remaining number")
 }
 
 /// What a method of something outside the enemy does to the player.

@@ -4,7 +4,7 @@ use super::fault::{Evidence, Fault};
 use crate::analysis::{Cause, Finding, Severity};
 use crate::probe::driver::{Holds, Tick, variable_of};
 use crate::probe::measures::gave_up;
-use crate::probe::state::readings;
+use crate::probe::ticks::readings;
 use crate::support::words::tenths;
 
 /// In seconds: how long the player must be out of touch, and how long a timer may stay at its start.

@@ -3,7 +3,8 @@
 use super::fault::{Cure, Evidence, Fault};
 use crate::analysis::faults::flicker::{Spell, Switches};
 use crate::probe::driver::Form;
-use crate::probe::state::{Track, readings, velocity};
+use crate::probe::state::Track;
+use crate::probe::ticks::{readings, velocity};
 use crate::support::words::number;
 use glam::Vec2;
 use std::sync::Arc;

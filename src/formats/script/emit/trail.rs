@@ -36,6 +36,7 @@ impl Trail {
         let mut trail = Self::default();
         for step in steps {
             match &step.deed {
+                Deed::Pass(0) => {}
                 Deed::Pass(last) => trail.lines.extend((step.line.1..=*last).map(|line| (step.line.0, line))),
                 Deed::If(formula, then, otherwise) => {
                     let formula = &if formula.size() <= MOST_PARTS { formula.opened() } else { Formula::Now };

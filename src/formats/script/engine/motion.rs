@@ -196,6 +196,8 @@ impl Reader<'_> {
         if self.pass.is_starting {
             match point.anchor() {
                 Some(Formula::Place(Target::Home)) => {}
+                // The first step of a coroutine.
+                _ if point.terms.iter().any(|term| term.along.rate().is_some_and(|rate| rate != ZERO)) => {}
                 Some(first @ (Formula::Call(Function::WaypointAt, _) | Formula::Kept(_))) => {
                     self.act(Action::Warp(THERE), Some(first.clone()))
                 }

@@ -222,6 +222,11 @@ impl Reader<'_> {
             .unwrap_or_default() as u32
     }
 
+    /// Where nothing says which layer the player is on, a saved mask's bits tell nothing.
+    pub fn is_wall_mask_by_name_alone(&self, name: &str) -> bool {
+        self.player_layers().is_none() && roles::is_wall(name) && !roles::holds_player(name)
+    }
+
     /// For a mask that no file gives.
     pub fn mask_by_name(&self, name: &str) -> i64 {
         let of_player = self.player_layers().unwrap_or(PLAYER_BIT);

@@ -64,6 +64,7 @@ impl Reader<'_> {
             ("tagged", [Text(tag)]) => self.look_for(tag, &|object| object.groups.iter().any(|group| group == tag)),
             ("named", [Text(name)]) => self.look_for(name, &|object| object.name == *name && !object.is_component),
             ("instance", [Value::Class(class)]) if !self.program.is_engine(*class) => Thing(self.instance_of(*class)),
+            ("instance", [Text(kind)]) if roles::is_player(kind) => self.player_as(kind),
             ("instance", [kind]) => Value::Inert(self.text_of(kind)),
             ("adopt", [Thing(parent), Thing(child)]) => Value::truth(self.adopt(*parent, *child)),
             ("load", [Text(path)]) => {
@@ -269,7 +270,7 @@ impl Reader<'_> {
             } else {
                 lineage
             };
-            let thing = Thing::new(identity, name, lineage, self.heap[owner].side);
+            let thing = Thing::new(identity, name.trim_start_matches("Lab"), lineage, self.heap[owner].side);
             self.heap.add(Thing { kind: kind.into(), parent: Some(owner), is_component, is_stand_in: true, ..thing })
         });
         if !self.facts.adopted.contains(&(owner, part)) {

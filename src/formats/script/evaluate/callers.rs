@@ -145,7 +145,7 @@ impl Reader<'_> {
                     && !method.is_static
                     && !tables::is_callback(&method.name)
                     && !roles::is_dying(&method.name);
-                if is_open && is_nearest && !self.facts.called.contains(&method.line) {
+                if is_open && is_nearest && !self.facts.called.contains(&Arc::as_ptr(method).addr()) {
                     all.push((class, method.clone()));
                 }
             }

@@ -363,7 +363,7 @@ impl Reader<'_> {
         }
         let (line, origin, context) = (self.pass.line, self.pass.origin.clone(), self.pass.context.clone());
         if !is_engines {
-            self.facts.called.insert(method.line);
+            self.facts.called.insert(Arc::as_ptr(method).addr());
             self.pass.context.lines.extend([line, method.line]);
         }
         let trace = hashed((self.scope().trace, line, Arc::as_ptr(method).addr()));

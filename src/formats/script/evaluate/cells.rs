@@ -38,6 +38,10 @@ fn general(value: &Value) -> Option<Form> {
     })
 }
 
+fn inner_cell(cell: &Cell, field: &str) -> Cell {
+    (cell.0, format!("{}_{field}", cell.1).into())
+}
+
 fn is_same_kind(one: &Form, other: &Form) -> bool {
     let kind = |form: &Form| if let Form::Fixed(value) = form { general(value) } else { Some(form.clone()) };
     kind(one)
@@ -129,6 +133,13 @@ impl Reader<'_> {
                 self.now(name)
             };
             let held = match form {
+                Form::Fixed(Value::Record(class, fields)) => {
+                    let mut fields = fields.to_vec();
+                    for (field, value) in fields.iter_mut().filter(|(_, value)| *value == Value::AsStored) {
+                        *value = self.stored(&inner_cell(cell, field)).unwrap_or(Value::Null);
+                    }
+                    Value::Record(*class, Rc::new(fields))
+                }
                 Form::Fixed(value) => value.clone(),
                 Form::Truth => Value::Truth(part("flag", Role::Flag)),
                 Form::Number { is_whole: true } => Value::Whole(part("number", Role::Number)),
@@ -208,6 +219,7 @@ impl Reader<'_> {
     fn write_variable(&mut self, cell: &Cell, value: &Value) {
         self.each_case(value, &mut |reader, case| {
             let case = &reader.as_point_if_others_are(cell, case);
+            let case = &reader.with_fields_put_by(cell, case);
             let forms = reader.facts.variables.entry(cell.clone()).or_default();
             let position = admit(forms, case);
             let (form, count) = (forms[position].clone(), forms.len());
@@ -243,6 +255,16 @@ impl Reader<'_> {
             }
             Value::Null
         });
+    }
+
+    /// Each field of a struct that play decides is a variable of its own.
+    fn with_fields_put_by(&mut self, cell: &Cell, value: &Value) -> Value {
+        let Value::Record(class, fields) = value else { return value.clone() };
+        let mut fields = fields.to_vec();
+        for (field, value) in fields.iter_mut().filter(|(_, value)| !value.is_fixed()) {
+            self.store(inner_cell(cell, field), std::mem::replace(value, Value::AsStored));
+        }
+        Value::Record(*class, Rc::new(fields))
     }
 
     /// A place often starts as (0, 0, 0). That is only worth telling from the places to come if the script asks for it.

@@ -133,11 +133,13 @@ pub fn strip(class: &mut Class, text: &str) -> Option<Export> {
     Some(export)
 }
 
-/// Takes the speeds and the turn rate from the lines that hand them to the agent.
+/// Takes the motor's settings from the lines that hand them to the agent.
 fn is_about_body(statement: &Statement, export: &mut Export) -> bool {
     let Kind::Do(Expression::Assign(target, value)) = &statement.kind else { return false };
     let (setting, mut value) = match target.words().as_str() {
         "agent.speed" => (Setting::Speed, &**value),
+        "agent.acceleration" => (Setting::Acceleration, &**value),
+        "agent.stoppingDistance" => (Setting::StoppingDistance, &**value),
         "agent.angularSpeed" => (Setting::TurnRate, &**value),
         _ => return false,
     };
@@ -190,6 +192,10 @@ impl Reader<'_> {
             }
             Stands::Act(action, order) => {
                 let formula = argument(holes[0], action.target().is_some());
+                if formula.is_none() && holes[0].is_some() {
+                    self.leave_out(&expression.words());
+                    return Some(Value::Null);
+                }
                 self.pass.draft.order = order.unwrap_or(self.pass.draft.order);
                 self.act(action, formula);
                 Value::Null

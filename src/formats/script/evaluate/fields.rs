@@ -12,6 +12,7 @@ use crate::formats::script::language::syntax::{Expression, Field, all_expression
 use crate::formats::script::roles;
 use crate::project;
 use std::rc::Rc;
+use std::sync::Arc;
 
 /// A note on a slider's name: that it counts or picks something, and so cannot slide.
 const EXACT: &str = "exact";
@@ -115,7 +116,7 @@ impl Reader<'_> {
         }
         let side = self.heap[cell.0].side;
         let assigners = self.assigned[usize::from(side != Side::Enemy)].get(&cell.1).into_iter().flatten();
-        let mut unreached = assigners.filter(|method| !self.facts.called.contains(&method.line));
+        let mut unreached = assigners.filter(|method| !self.facts.called.contains(&Arc::as_ptr(method).addr()));
         self.pass.origin.may_vary |=
             side != Side::Player && unreached.any(|method| !roles::follows_a_wound(&method.name));
         match value {
@@ -233,6 +234,13 @@ impl Reader<'_> {
             let written = written.unwrap_or_else(|| reader.default_of(&field.type_name, class));
             let type_name = if field.type_name.is_empty() { type_like(&written) } else { &field.type_name };
             let value = saved.as_ref().map_or(written.clone(), |saved| reader.read_saved(thing, saved, type_name));
+            // Two settings of one class are told apart by the fields that hold them.
+            if let Value::Thing(held) = value
+                && matches!(reader.heap[held].identity, Identity::Record(_))
+                && !reader.program.is_engine(class)
+            {
+                reader.heap[held].name = field.name.as_str().into();
+            }
             // GDScript saves an enum that has no type written as its number.
             let value = match (&field.initial, &written) {
                 (Some(Expression::Member(named, _)), Value::Member(..)) => reader.cast(value, &named.words()),
@@ -292,7 +300,7 @@ impl Reader<'_> {
             let component = thing
                 .lineage
                 .first()
-                .filter(|_| !is_engines)
+                .filter(|_| !is_engines && !matches!(thing.identity, Identity::Record(_)))
                 .map_or(thing.name.to_string(), |class| reader.program[*class].name.clone());
             let component =
                 if reader.is_agent(cell.0) && thing.is_component { thing.kind.to_string() } else { component };

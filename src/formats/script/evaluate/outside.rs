@@ -95,15 +95,14 @@ impl Reader<'_> {
         }
         let full = self.stored(cell).and_then(|old| old.amount());
         let is_health = roles::is_health(name);
+        let may_be_health = !roles::is_other_tally(name) && (is_players || !self.pass.is_wounded);
         self.each_case(value, &mut |reader, case| {
             match (case, full.clone().zip(case.amount())) {
                 (Value::Truth(Formula::Truth(is_on)), _) if roles::ends_round(name, *is_on) => {
                     reader.act(Action::Catch, None)
                 }
                 (_, Some((_, ZERO))) if is_health => reader.act(Action::Catch, None),
-                (_, Some((old, new))) if is_health || is_players && !roles::is_other_tally(name) => {
-                    reader.take_health(name, old, new)
-                }
+                (_, Some((old, new))) if is_health || may_be_health => reader.take_health(name, is_players, old, new),
                 _ => {}
             }
             Value::Null
@@ -111,7 +110,7 @@ impl Reader<'_> {
         is_players || is_health
     }
 
-    fn take_health(&mut self, name: &str, old: Formula, new: Formula) {
+    fn take_health(&mut self, name: &str, is_players: bool, old: Formula, new: Formula) {
         let loss = minus(old.clone(), unclamped(new));
         if !loss.is_positive() && !matches!(loss, Formula::Kept(_)) || loss == ZERO {
             return;
@@ -120,7 +119,7 @@ impl Reader<'_> {
         let is_health = if roles::is_health(name) {
             Formula::Truth(true)
         } else {
-            let role = Role::Switch { is_on: true, is_input: false };
+            let role = Role::Switch { is_on: is_players, is_input: false };
             Formula::Name(self.ask(&format!("{name}_is_health"), role, Some(format!("Is {name} the player's health?"))))
         };
         self.when(is_health, &mut |reader| reader.act(Action::Hurt, Some(times(Formula::Number(share), loss.clone()))));
@@ -223,6 +222,8 @@ impl Reader<'_> {
             element.is_some_and(|element| tables::is_place(element) || element.is_empty() && roles::is_route(name));
         if self.program.is_engine(class) && !self.heap[cell.0].is_stand_in {
             return value;
+        } else if kind == "LayerMask" && value != Value::Integer(0) && self.is_wall_mask_by_name_alone(name) {
+            return Value::Integer(self.mask_by_name(name));
         } else if kind == "LayerMask" && !is_saved && value == Value::Integer(0) && field.is_shown {
             return Value::Integer(self.mask_by_name(name));
         } else if !is_empty || field.is_static && element.is_none() {

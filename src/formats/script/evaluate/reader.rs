@@ -55,7 +55,8 @@ pub struct Facts {
     pub keys: BTreeMap<ThingId, Vec<Value>>,
     /// Whatever else has to be known before it is come to, such as that the enemy's facing is read.
     pub notes: BTreeSet<Cell>,
-    pub called: BTreeSet<Line>,
+    /// The address of each method that a reading has come to.
+    pub called: BTreeSet<usize>,
     /// Whether a reading has come to no method that the one before did not.
     pub is_sure_of_calls: bool,
 }
@@ -491,7 +492,8 @@ impl Reader<'_> {
                 }
                 _ => cases.len() <= MOST_CASES && cases.iter().any(has_shape),
             };
-            if is_worth_keeping {
+            // An export has its own variable for every point that it chooses among.
+            if is_worth_keeping && self.export.is_none() {
                 known.insert(cell.clone(), both);
             }
         }

@@ -138,6 +138,7 @@ impl<'a> Reader<'a> {
             Data::Missing(..) if self.program.class_named(kind, self.scope().class).is_none() => {
                 Value::Inert(kind.into())
             }
+            Data::Missing(..) if self.program.engine_class(kind).is_some() => Value::Null,
             Data::Missing(..) => self.missing(saved),
         }
     }

@@ -186,6 +186,7 @@ impl Reader<'_> {
             if wait.until.is_none() {
                 (self.pass.line, self.pass.origin) =
                     (wait.line, Origin { lines: [wait.line].into(), ..Origin::default() });
+                self.pass.subject = format!("{} goes on", wait.method.name).into();
                 let is_waiting = self.is_waiting(position);
                 with(self, position, is_waiting);
             }
@@ -262,7 +263,11 @@ pub fn doubt_overlaps(steps: &mut [Step], names: &[Name]) {
             let is_rare =
                 test.is_random() || test.has_sense(|sense| matches!(sense.topic(), Topic::Event | Topic::Arrival));
             let is_input = |name: NameId| matches!(names[name].role, Role::Switch { is_input: true, .. });
-            if !is_rare && !test.names().any(|name| changed.contains(&name) || is_input(name)) {
+            let ends_wait = |step: &Step| matches!(step.deed, Deed::Let(flag, Formula::Truth(false)) if names[flag].purpose == Purpose::Wait);
+            if !is_rare
+                && !arm.first().is_some_and(ends_wait)
+                && !test.names().any(|name| changed.contains(&name) || is_input(name))
+            {
                 doubt_overlaps(arm, names);
             }
         }
