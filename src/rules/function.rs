@@ -210,14 +210,6 @@ functions! {
         words: ["no wall is within {0} ahead", "a wall is within {0} ahead"],
         csharp: "WallAhead({0})",
     }
-    WallBetween {
-        name: "wall_between",
-        takes: &[("point", Kind::Point), ("other", Kind::Point)],
-        gives: Kind::Number(Unit::Switch),
-        doc: "Something that blocks sight lies between two points",
-        words: ["no wall lies between {0} and {1}", "a wall lies between {0} and {1}"],
-        csharp: "WallBetween({0}, {1})",
-    }
     WallDistance {
         name: "wall_distance",
         takes: &[("point", Kind::Point), ("other", Kind::Point)],

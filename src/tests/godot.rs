@@ -17,7 +17,7 @@ use std::path::Path;
 use std::process::Command;
 use tempfile::TempDir;
 
-fn godot(folder: &Path, options: &str) -> Command {
+pub fn godot(folder: &Path, options: &str) -> Command {
     let mut command = Command::new("godot");
     command.current_dir(folder).env("HOME", folder).args(["--headless", "--path", "."]).args(options.split(' '));
     command

@@ -5,6 +5,8 @@ mod crowds;
 mod enemies;
 #[cfg(feature = "gui")]
 mod enemy_scripts;
+#[cfg(feature = "gui")]
+mod engine_rows;
 mod faults;
 mod game;
 #[cfg(feature = "gui")]

@@ -133,7 +133,6 @@ fn points_and_questions_are_worked_out_on_the_level() {
         ("path_length(player) > 15", "path_length(player) > 16"),
         ("in_box(0, 9.8, 1)", "in_box(20, 9.7, 1)"),
         ("inside(place(den), den)", "inside(player, den)"),
-        ("wall_between(here, player)", "wall_between(here, ally)"),
         ("wall_distance(here, player) < 4.1", "wall_distance(here, ally) < 4.9"),
         ("abs(turn_to(ally) - atan2(east_to(ally), north_to(ally))) < 0.01", "turn_to(beside(-1, 1)) > 0"),
         ("ally_distance <= 5", "ally_distance < 4.9"),

@@ -45,7 +45,9 @@ fn attempt(inputs: &Inputs<'_>, approach: Approach) -> Result<Attempt> {
         life_of(&printed.preset).map(|life| (printed, life))
     };
     let too_large = |error: Error| {
-        Error::new(format!("The enemy does not fit in a preset. {error}")).in_file(inputs.scripts[0].path.display())
+        let cure = if inputs.is_godot { "Probe the game itself" } else { "Replay a trace of it from the game" };
+        let error = Error::new(format!("This enemy has more to it than a preset can hold. {}", error.without_cure()));
+        error.cure(cure).in_file(inputs.scripts[0].path.display())
     };
     let (printed, life) = printed(true).or_else(|_| printed(false)).map_err(too_large)?;
     Ok(Attempt { approach, reading, printed, life })

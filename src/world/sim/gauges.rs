@@ -47,7 +47,6 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
         Function::WallAhead => {
             truth(around.stage.grid.cast(at, math::direction(heading), first, Cell::blocks_walking).is_some())
         }
-        Function::WallBetween => truth(around.stage.grid.separates(point, other, Cell::blocks_sight)),
         Function::WallDistance => {
             let (way, length) = (other - point).normalize_and_length();
             Answer::Number(

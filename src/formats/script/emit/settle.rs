@@ -18,6 +18,8 @@ use std::rc::Rc;
 const MOST_REPEATED: usize = 14;
 /// And one with more than this has a step of its own, even if it is used only once.
 const MOST_IN_PLACE: usize = 50;
+/// A preset's flags are the bits of one number.
+const MOST_FLAGS: usize = u64::BITS as usize;
 
 /// A step, in the order in which they are written.
 struct Entry<'a> {
@@ -30,6 +32,8 @@ struct Entry<'a> {
 struct Value {
     kept: Rc<Kept>,
     uses: usize,
+    /// The position of the last step that reads it.
+    last_use: usize,
     variable: Option<NameId>,
 }
 
@@ -78,6 +82,7 @@ pub fn settle(draft: &mut Draft, also: Vec<NameId>, keeps_all_orders: bool) -> B
     while let Some(position) = settling.waiting.pop() {
         settling.look_into(position);
     }
+    settling.reuse_flags();
     (draft.start, draft.tick) = (settling.written(&start), settling.written(&tick));
     draft.turns_by_steps = settling.needs_facing;
     let needed = settling.needed;
@@ -180,10 +185,10 @@ impl<'a> Settling<'a> {
         let values = self.values.entry(kept.moment).or_default();
         let at = values.iter().position(|value| value.kept == *kept).unwrap_or(values.len());
         if at == values.len() {
-            values.push(Value { kept: kept.clone(), uses: 0, variable: None });
+            values.push(Value { kept: kept.clone(), uses: 0, last_use: 0, variable: None });
         }
         let value = &mut values[at];
-        value.uses += 1;
+        (value.uses, value.last_use) = (value.uses + 1, value.last_use.max(position));
         let is_dear = kept.inner.is_random() || kept.size > MOST_REPEATED;
         if value.variable.is_some() {
             return;
@@ -203,6 +208,33 @@ impl<'a> Settling<'a> {
         self.needed.insert(self.names.len() - 1);
         self.waiting.push(born);
         self.note_use(&kept.inner, born);
+    }
+
+    /// Where a preset would have too many flags, one that holds a test's answer is used again once that is not needed.
+    fn reuse_flags(&mut self) {
+        let flags_of = |name: &NameId| match &self.names[*name].role {
+            Role::Choice(words) => words.len() - 1,
+            role => usize::from(*role == Role::Flag),
+        };
+        if self.needed.iter().map(flags_of).sum::<usize>() <= MOST_FLAGS {
+            return;
+        }
+        let mut values: Vec<&mut Value> = self.values.values_mut().flatten().collect();
+        values.retain(|value| value.variable.is_some_and(|name| self.names[name].role == Role::Flag));
+        values.sort_by_key(|value| (self.moments[&value.kept.moment], value.variable));
+        // Each flag, with the last step that reads what it holds.
+        let mut flags: Vec<(NameId, usize)> = Vec::new();
+        for value in values {
+            let (Some(own), born) = (value.variable, self.moments[&value.kept.moment]) else { continue };
+            match flags.iter_mut().find(|(_, last_use)| *last_use < born) {
+                Some(free) => {
+                    self.needed.remove(&own);
+                    self.names[free.0].wanted = "answer".to_owned();
+                    (value.variable, free.1) = (Some(free.0), value.last_use);
+                }
+                None => flags.push((own, value.last_use)),
+            }
+        }
     }
 
     /// A sense is taken as the tick begins, so it can stand for a question that nothing has changed the answer to since.

@@ -30,7 +30,7 @@ impl Reader<'_> {
         } else if values.iter().take(told_apart).any(|value| *value == Value::Never) {
             return Value::Never;
         }
-        let rooms: [fn(&mut Self, &str, &[Value]) -> Option<Value>; 7] = [
+        let rooms = [
             Self::of_maths,
             Self::of_values,
             Self::of_things,

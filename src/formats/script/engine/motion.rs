@@ -117,9 +117,10 @@ impl Reader<'_> {
         Some(())
     }
 
-    /// The motor has one value for a whole round. The last that the start gives it stands.
+    /// The motor has one value for a whole round. The last that it is surely given stands.
     fn set_motor(&mut self, setting: Setting, amount: Formula) {
-        let is_lasting = self.pass.is_starting && self.pass.depth == 0 && amount.is_fixed();
+        let is_lasting =
+            (self.pass.is_starting || setting != Setting::Speed) && self.pass.depth == 0 && amount.is_fixed();
         let settings = &mut self.pass.draft.settings;
         if is_lasting {
             settings.retain(|(known, _)| *known != setting);

@@ -281,7 +281,8 @@ impl Reader<'_> {
         let (meets_walls, meets_player) =
             (self.bits(mask).is_none_or(|bits| self.finds_walls(bits)), self.finds_player(mask, &Value::text("")));
         let (end, clear) = (from.plus(way), Formula::Sense(Sense::LineOfSight));
-        let wall_between = |from: Formula| Formula::Call(Function::WallBetween, vec![from, end.point()]);
+        let clear_way = Formula::Call(Function::WallDistance, vec![from.point(), end.point()]);
+        let meets_wall = compare(clear_way, "<", minus(reach.clone(), number(0.001 * self.inputs.scale)));
         let is_from_player = from.anchor() == Some(&PLAYER) && leads_to_player(&way.times(&negated(formula::ONE)));
         self.pass.origin.may_vary = true;
         let (reaches_player, wall_first, wall_beyond) = match way.as_facing() {
@@ -294,7 +295,7 @@ impl Reader<'_> {
                 (
                     formula::and(reaches, formula::or(clear, Formula::Truth(!meets_walls))),
                     Formula::Truth(false),
-                    wall_between(from.point()),
+                    meets_wall,
                 )
             }
             _ if leads_to_player(way) || is_from_player => {
@@ -305,8 +306,7 @@ impl Reader<'_> {
                 } else {
                     compare(Formula::Sense(Sense::Gap), "<=", reach.clone())
                 };
-                let goes_past =
-                    formula::and(compare(Formula::Sense(Sense::Distance), "<", reach), wall_between(PLAYER));
+                let goes_past = formula::and(compare(Formula::Sense(Sense::Distance), "<", reach), meets_wall);
                 (
                     reaches,
                     formula::not(clear),
@@ -329,7 +329,7 @@ impl Reader<'_> {
                 (
                     formula::and(on_line, formula::or(clear, Formula::Truth(!meets_walls))),
                     Formula::Truth(false),
-                    wall_between(from.point()),
+                    meets_wall,
                 )
             }
         };

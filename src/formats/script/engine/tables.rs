@@ -24,20 +24,24 @@ const GODOT: [&str; 5] = [
 ];
 
 /// A type with one of these in its name bears on no decision.
-const INERT: &str = "Audio Sound Sprite Render Mesh Particle Light Material Shader Texture Color Gradient Font Text Label TMP Image \
-    Canvas Camera Cinemachine Slider Scroll Button Toggle Panel Container Progress Rect Control GUI Gizmo Handles Debug Profiler \
-    Editor Visual VFX Trail Line2D Polygon2D Decal Skeleton Bone Cursor Screen Display Viewport Window Occluder \
-    Environment PostProcess Volume Outline Rig Constraint Cloth LODGroup Theme StyleBox Logger Assert Performance Console";
+const INERT: &str = "\
+    Audio Sound Sprite Render Mesh Particle Light Material Shader Texture Color Gradient Font Text Label TMP Image \
+    Canvas Camera Cinemachine Slider Scroll Button Toggle Panel Container Progress Rect Control GUI Gizmo Handles \
+    Debug Profiler Editor Visual VFX Trail Line2D Polygon2D Decal Skeleton Bone Cursor Screen Display Viewport \
+    Window Occluder Environment PostProcess Volume Outline Rig Constraint Cloth LODGroup Theme StyleBox Logger \
+    Assert Performance Console";
 /// Members of any engine class that bear on no decision.
-const INERT_MEMBERS: &str = "modulate self_modulate z_index y_sort_enabled material show hide queue_redraw top_level light_mask \
-    floor_snap_length floor_max_angle floor_stop_on_slope up_direction motion_mode max_slides wall_min_slide_angle safe_margin \
-    platform_floor_layers apply_floor_snap add_collision_exception_with gravity_scale lock_rotation freeze_mode contact_monitor \
-    max_contacts_reported debug_enabled avoidance_priority path_height_offset path_max_distance navigation_layers set_navigation_map \
-    set_physics_interpolation_mode reset_physics_interpolation set_process_input set_process_unhandled_input rpc_config \
-    update_configuration_warnings notify_property_list_changed add_exception add_exception_rid \
-    constraints freezeRotation useGravity gravityScale interpolation collisionDetectionMode angularVelocity angularDrag hideFlags \
-    avoidancePriority obstacleAvoidanceType updateUpAxis autoRepath autoTraverseOffMeshLink baseOffset areaMask nextPosition \
-    bodyType sharedMaterial centerOfMass detectCollisions";
+const INERT_MEMBERS: &str = "\
+    modulate self_modulate z_index y_sort_enabled material show hide queue_redraw top_level light_mask \
+    floor_snap_length floor_max_angle floor_stop_on_slope up_direction motion_mode max_slides wall_min_slide_angle \
+    safe_margin platform_floor_layers apply_floor_snap add_collision_exception_with gravity_scale lock_rotation \
+    freeze_mode contact_monitor max_contacts_reported debug_enabled avoidance_priority path_height_offset \
+    path_max_distance navigation_layers set_navigation_map set_physics_interpolation_mode \
+    reset_physics_interpolation set_process_input set_process_unhandled_input rpc_config \
+    update_configuration_warnings notify_property_list_changed add_exception add_exception_rid constraints \
+    freezeRotation useGravity gravityScale interpolation collisionDetectionMode angularVelocity angularDrag \
+    hideFlags avoidancePriority obstacleAvoidanceType updateUpAxis autoRepath autoTraverseOffMeshLink baseOffset \
+    areaMask nextPosition bodyType sharedMaterial centerOfMass detectCollisions";
 const TICKS: [&str; 7] =
     ["Update", "FixedUpdate", "LateUpdate", "_physics_process", "_process", "_PhysicsProcess", "_Process"];
 const STARTS: [&str; 6] = ["Awake", "Start", "OnEnable", "_ready", "_Ready", "_enter_tree"];

@@ -290,12 +290,17 @@ impl Reader<'_> {
         };
         let is_in_main =
             self.pass.line.0 == 0 && scope.side == Side::Enemy && scope.locals.this == Value::Thing(self.main);
-        if !is_short || !is_in_main || self.pass.is_starting || self.pass.draft.spellings.len() > MOST_SPELLINGS {
-            return;
-        } else if expression
-            .parts()
-            .iter()
-            .any(|part| matches!(part, Expression::Name(name) if scope.locals.get(name).is_some()))
+        let has_local = || {
+            expression
+                .parts()
+                .iter()
+                .any(|part| matches!(part, Expression::Name(name) if scope.locals.get(name).is_some()))
+        };
+        if !is_short
+            || !is_in_main
+            || self.pass.is_starting
+            || self.pass.draft.spellings.len() > MOST_SPELLINGS
+            || has_local()
         {
             return;
         }

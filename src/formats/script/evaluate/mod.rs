@@ -5,6 +5,7 @@
 //! the steps that remain are the preset. Which fields change in play is not known until they have been seen to, so `reading`
 //! does all this again until nothing new comes up.
 
+mod branches;
 mod callers;
 pub mod calls;
 mod cells;
@@ -22,6 +23,7 @@ pub mod program;
 pub mod reader;
 pub mod reading;
 mod saved;
+mod stand_ins;
 mod statements;
 pub mod turning;
 pub mod value;

@@ -4,7 +4,7 @@ use super::cells::LARGEST_VECTOR;
 use super::heap::{LEVEL, Side};
 use super::reader::Reader;
 use super::value::{Arrow, Value};
-use super::vector::Vector;
+use super::vector::{Axis, Vector};
 use crate::formats::script::emit::draft::{Deed, Name, Purpose, Role};
 use crate::formats::script::emit::formula::{self, Formula, ONE, ZERO};
 use crate::formats::script::emit::sums::{self, apply, arithmetic, compare};
@@ -372,6 +372,7 @@ impl Reader<'_> {
             {
                 Value::Number(self.number_of(&value))
             }
+            Value::Either(..) if let Some(one) = self.as_one_vector(&value) => one,
             Value::Vector(arrow) => Value::Vector(Arrow { ground: self.shared_vector(arrow.ground), ..arrow }),
             // One that is made of a vector's coordinates has to be known for that.
             Value::Number(number)
@@ -385,6 +386,26 @@ impl Reader<'_> {
             }
             other => other,
         }
+    }
+
+    /// Several large vectors are put in one pair of variables, or all that follows would be written out for each.
+    fn as_one_vector(&mut self, value: &Value) -> Option<Value> {
+        let as_arrow = |case: &Value| if let Value::Vector(arrow) = case { Some(arrow.clone()) } else { None };
+        let arrows: Vec<Arrow> = value.cases().into_iter().map(as_arrow).collect::<Option<_>>()?;
+        let (first, size) = (&arrows[0], arrows.iter().map(|arrow| arrow.ground.size()).sum::<usize>());
+        let is_alike = |arrow: &Arrow| arrow.ground.is_point() == first.ground.is_point() && arrow.up == first.up;
+        if size <= LARGEST_VECTOR * 3 / 2 || !arrows.iter().all(is_alike) {
+            return None;
+        }
+        let start = if first.ground.is_point() { Vector::of(Axis::Here) } else { Vector::default() };
+        let [east, north] = [0, 1].map(|axis| {
+            let coordinate = |arrow: Arrow| Value::Number(arrow.ground.minus(&start).coordinates()[axis].clone());
+            self.pass.nesting += axis;
+            let number = self.number_of(&value.mapped(&mut |case| as_arrow(case).map_or(Value::Never, coordinate)));
+            self.pass.nesting -= axis;
+            number
+        });
+        Some(Value::Vector(Arrow { ground: start.plus(&Vector::plain(east, north)), ..first.clone() }))
     }
 
     /// The same vector, but worked out only once if it is large.

@@ -55,8 +55,9 @@ pub fn read(inputs: &Inputs<'_>) -> Result<Reading> {
             // Code that was loaded later fills that field in after all, so nothing that rests on its stand-in holds.
             reader.facts = Facts::default();
         } else if reader.facts == facts && reader.heap.count() == things {
-            if std::mem::replace(&mut reader.facts.is_sure_of_calls, true) {
-                return reader.finished();
+            match reader.facts.is_sure_of_calls {
+                true => return reader.finished(),
+                false => reader.facts.is_sure_of_calls = true,
             }
         }
     }

@@ -538,10 +538,6 @@ func north_to(point: Vector2) -> float:
 	return (point - _here).y
 
 
-func wall_between(point: Vector2, other: Vector2) -> bool:
-	return _is_blocked(point, other, sight_mask)
-
-
 func wall_distance(point: Vector2, other: Vector2) -> float:
 	var metres: float = _cast(point, point.direction_to(other), point.distance_to(other), sight_mask)
 	return metres if metres >= 0.0 else point.distance_to(other)

@@ -48,7 +48,8 @@ class Object:
 	func get_instance_id(): return self
 	func get_ref(): return self
 	func get_rid(): return self
-	func get_meta(name, usual = null): return lab_meta().get(name, Lab.saved(self, "metadata/" + name) if usual == null else usual)
+	func get_meta(name, usual = null):
+		return lab_meta().get(name, Lab.saved(self, "metadata/" + name) if usual == null else usual)
 	func has_meta(name): return get_meta(name) != null
 	func set_meta(name, value): lab_meta().set(name, value)
 	func lab_meta(): return Lab.part(self, "_meta", Dictionary)
@@ -101,7 +102,9 @@ class SceneTree:
 class SceneTreeTimer:
 	var timeout:
 		get: return self
-	func connect(handler, other = null): Lab.part(Lab.body(), Lab.text(handler if other == null else other), LabDelay).lab_run(seconds, handler if other == null else other)
+	func connect(handler, other = null):
+		Lab.part(Lab.body(), Lab.text(handler if other == null else other), LabDelay).lab_run(seconds, handler
+				if other == null else other)
 
 class LabDelay:
 	func lab_run(seconds, handler):
@@ -142,7 +145,8 @@ class Node extends Object:
 	signal tree_exited
 	signal child_entered_tree
 	signal child_exiting_tree
-	enum { PROCESS_MODE_INHERIT, PROCESS_MODE_PAUSABLE, PROCESS_MODE_WHEN_PAUSED, PROCESS_MODE_ALWAYS, PROCESS_MODE_DISABLED }
+	enum { PROCESS_MODE_INHERIT, PROCESS_MODE_PAUSABLE, PROCESS_MODE_WHEN_PAUSED, PROCESS_MODE_ALWAYS, \
+			PROCESS_MODE_DISABLED }
 	var process_mode: int = 0
 	var lab_is_gone = Lab.is_noted(self, "made in play")
 	var lab_is_processing = true
@@ -188,14 +192,16 @@ class Node extends Object:
 	func remove_child(node): node.queue_free()
 	func free(): queue_free()
 	func duplicate(): return Lab.spawn(self)
-	func find_children(pattern, kind = "", ...rest): return Lab.all_under(self).slice(1).filter(func(node): return kind == "" or node.is_class(kind))
+	func find_children(pattern, kind = "", ...rest):
+		return Lab.all_under(self).slice(1).filter(func(node): return kind == "" or node.is_class(kind))
 
 	func find_child(wanted, ...rest):
 		var found = Lab.all_under(self).filter(func(node): return node.name == wanted)
 		return found[0] if found else get_node(wanted)
 
 	func find_parent(wanted):
-		return get_parent() if get_parent().name == wanted or not Lab.is_enemys(get_parent()) else get_parent().find_parent(wanted)
+		return get_parent() if get_parent().name == wanted or not Lab.is_enemys(get_parent()) \
+				else get_parent().find_parent(wanted)
 
 	func add_child(node, ...rest):
 		if node is Node and Lab.adopt(self, node):
@@ -266,7 +272,9 @@ class Spatial extends Node:
 			if not Lab.is_same(pose.basis, basis):
 				basis = pose.basis
 	var scale:
-		get: return Lab.vector2(Lab.size(self)[0], Lab.size(self)[1]) if Lab.is_flat() else Vector3(Lab.size(self)[0], Lab.size(self)[1], Lab.size(self)[2])
+		get:
+			return Lab.vector2(Lab.size(self)[0], Lab.size(self)[1]) if Lab.is_flat() \
+					else Vector3(Lab.size(self)[0], Lab.size(self)[1], Lab.size(self)[2])
 		set(other): Lab.note(self, "is scaled in play")
 	var global_scale:
 		get: return scale
@@ -311,7 +319,8 @@ class Node3D extends Spatial:
 	var quaternion:
 		get: return basis
 		set(turn): basis = turn
-	func look_at(point, up = null, is_reversed = false): global_basis = Basis.looking_at(point - global_position, up, is_reversed)
+	func look_at(point, up = null, is_reversed = false):
+		global_basis = Basis.looking_at(point - global_position, up, is_reversed)
 	func rotate(axis, angle): basis = basis.rotated(axis, angle)
 	func rotate_object_local(axis, angle): rotate(axis, angle)
 	func rotate_y(angle): rotate(Vector3.UP, angle)
@@ -357,7 +366,8 @@ class Timer extends Node:
 	func start(seconds = null):
 		if seconds != null:
 			wait_time = seconds
-		lab_left = wait_time if not Lab.is_stand_in(self) else Lab.guess("This timer is not in the files given, so its time is a slider", wait_time)
+		lab_left = wait_time if not Lab.is_stand_in(self) \
+				else Lab.guess("This timer is not in the files given, so its time is a slider", wait_time)
 		lab_is_running = true
 		Lab.drive(self)
 

@@ -14,12 +14,14 @@ class Blackboard:
 		for field in Lab.saved_names(plan, "/value"):
 			var kind = Lab.saved(plan, field.replace("/value", "/type"))
 			var name = field.split("/")[1]
-			set_var(name, Lab.slider(plan, name, field) if kind == 3 else Lab.saved(plan, field, "bool" if kind == 1 else ""))
+			set_var(name, Lab.slider(plan, name, field) if kind == 3 else Lab.saved(plan, field, "bool" if kind == 1
+					else ""))
 
 class BBParam extends Resource:
 	var value_source: int = 0
 	var variable = ""
-	func get_value(root, blackboard, usual = null): return blackboard.get_var(variable, usual) if value_source == 1 else Lab.saved(self, "saved_value")
+	func get_value(root, blackboard, usual = null):
+		return blackboard.get_var(variable, usual) if value_source == 1 else Lab.saved(self, "saved_value")
 
 class BBVariant extends BBParam:
 	pass
@@ -28,7 +30,8 @@ class BBFloat extends BBParam:
 	pass
 
 class BBNode extends BBParam:
-	func get_value(root, blackboard, usual = null): return super(root, blackboard, usual) if value_source == 1 else root.get_node(Lab.saved(self, "saved_value"))
+	func get_value(root, blackboard, usual = null):
+		return super(root, blackboard, usual) if value_source == 1 else root.get_node(Lab.saved(self, "saved_value"))
 
 class BT extends Resource:
 	enum Status { FRESH, RUNNING, FAILURE, SUCCESS }
@@ -115,7 +118,8 @@ class BTSequence extends BTTask:
 				status = children[at].execute(delta)
 				if status == lab_goes_on:
 					lab_place = at + 1
-		return lab_goes_on if lab_place == children.size() else RUNNING if status == RUNNING else FAILURE + SUCCESS - lab_goes_on
+		return lab_goes_on if lab_place == children.size() else RUNNING if status == RUNNING \
+				else FAILURE + SUCCESS - lab_goes_on
 
 class BTSelector extends BTSequence:
 	var lab_goes_on = FAILURE
@@ -134,7 +138,9 @@ class BTDynamicSelector extends BTDynamicSequence:
 	var lab_goes_on = FAILURE
 
 class BTRandomSelector extends BTSelector:
-	func _enter(): lab_place = Lab.guess("This is taken to begin at a random child, with no weights", randi_range(0, children.size() - 1))
+	func _enter():
+		lab_place = Lab.guess("This is taken to begin at a random child, with no weights", randi_range(0,
+				children.size() - 1))
 
 class BTProbabilitySelector extends BTRandomSelector:
 	pass
@@ -155,14 +161,17 @@ class BTPlayAnimation extends BTAction:
 	var animation_name = ""
 	var await_completion: float = 0.0
 	func _enter(): animation_player.get_value(scene_root, blackboard).play(animation_name)
-	func _tick(delta): return RUNNING if await_completion > 0.0 and elapsed_time < await_completion and animation_player.get_value(scene_root, blackboard).is_playing() else SUCCESS
+	func _tick(delta):
+		return RUNNING if await_completion > 0.0 and elapsed_time < await_completion \
+				and animation_player.get_value(scene_root, blackboard).is_playing() else SUCCESS
 
 class BTCallMethod extends BTAction:
 	var node
 	var method = ""
 	var args = []
 	func _tick(delta):
-		node.get_value(scene_root, blackboard).callv(method, args.map(func(one): return one.get_value(scene_root, blackboard)))
+		node.get_value(scene_root, blackboard).callv(method,
+				args.map(func(one): return one.get_value(scene_root, blackboard)))
 		return SUCCESS
 
 class BTSetVar extends BTAction:
@@ -179,7 +188,8 @@ class BTCheckVar extends BTCondition:
 	func _tick(delta):
 		var held = blackboard.get_var(variable)
 		var other = value.get_value(scene_root, blackboard)
-		return SUCCESS if [held == other, held < other, held <= other, held > other, held >= other, held != other][check_type] else FAILURE
+		return SUCCESS if [held == other, held < other, held <= other, held > other, held >= other,
+				held != other][check_type] else FAILURE
 
 class BTConsolePrint extends BTAction:
 	func _tick(delta): return SUCCESS
@@ -397,11 +407,14 @@ class Transition extends Node:
 	var guard
 	var delay_seconds: float = 0.0
 	var delay_in_seconds: String = ""
-	func lab_delay(): return Lab.evaluate(self, delay_in_seconds, get_parent().lab_chart().lab_values) if delay_in_seconds else delay_seconds
+	func lab_delay():
+		return Lab.evaluate(self, delay_in_seconds, get_parent().lab_chart().lab_values) if delay_in_seconds \
+				else delay_seconds
 
 	func lab_go():
 		var left = get_parent()
-		while not (left.get_parent() is CompoundState and left.get_parent().is_ancestor_of(get_node(to))) and left.get_parent() is AtomicState:
+		while not (left.get_parent() is CompoundState and left.get_parent().is_ancestor_of(get_node(to))) \
+				and left.get_parent() is AtomicState:
 			left = left.get_parent()
 		taken.emit()
 		left.lab_exit()
@@ -413,4 +426,5 @@ class Transition extends Node:
 class ExpressionGuard extends Resource:
 	const lab_replaces = "/godot_state_charts/expression_guard.gd"
 	var expression: String = ""
-	func is_satisfied(transition, state): return Lab.evaluate(transition, expression, transition.get_parent().lab_chart().lab_values)
+	func is_satisfied(transition, state):
+		return Lab.evaluate(transition, expression, transition.get_parent().lab_chart().lab_values)

@@ -11,7 +11,8 @@ class Animation extends Resource:
 			var track = name.replace("/path", "")
 			var path = Lab.saved(self, name)
 			var is_call = Lab.saved(self, track + "/type") == "method"
-			if Lab.saved(self, track + "/enabled") != 0 and (is_call or Lab.saved(self, track + "/type") == "value" and lab_matters(root, path)):
+			if Lab.saved(self, track + "/enabled") != 0 and (is_call or Lab.saved(self, track + "/type") == "value"
+					and lab_matters(root, path)):
 				var saved = Lab.saved(self, track + "/keys")
 				var times = Lab.saved_numbers(saved, "times")
 				for at in times.size():
@@ -29,7 +30,8 @@ class Animation extends Resource:
 
 	func lab_matters(root, path):
 		var parts = path.split(":")
-		return parts.size() == 2 and (parts[1] in ["disabled", "monitoring"] or Lab.is_scripts_own(root.get_node(path), parts[1]))
+		return parts.size() == 2 and (parts[1] in ["disabled", "monitoring"]
+				or Lab.is_scripts_own(root.get_node(path), parts[1]))
 
 class AnimationMixer extends Node:
 	signal animation_finished
@@ -48,7 +50,9 @@ class AnimationMixer extends Node:
 			return lab_clip(name).lab_travel(Lab.saved(self, "root_motion_track"))
 		return Lab.guess("A clip that is not in the files is taken to carry it on at 1 m/s", Vector3.BACK)
 	func lab_is_unknown(): return lab_libraries().is_empty()
-	func lab_length(name): return lab_clip(name).length if lab_clip(name) != null else Lab.guess("A clip that is not in the files is taken to last a second", 1.0)
+	func lab_length(name):
+		return lab_clip(name).length if lab_clip(name) != null \
+				else Lab.guess("A clip that is not in the files is taken to last a second", 1.0)
 	func lab_loops(name): return lab_clip(name) != null and lab_clip(name).loop_mode != 0
 
 	func lab_libraries():
@@ -63,7 +67,9 @@ class AnimationMixer extends Node:
 		var clip = Lab.saved(library, "_data")[parts.back()] if library is Object else null
 		return clip if clip is Animation else null
 
-	func lab_keys(name): return Lab.once(self, name, func(): return [] if lab_clip(name) == null else lab_clip(name).lab_keys(get_node(root_node)))
+	func lab_keys(name):
+		return Lab.once(self, name,
+				func(): return [] if lab_clip(name) == null else lab_clip(name).lab_keys(get_node(root_node)))
 
 	# Does what falls within this tick of a clip.
 	func lab_play_keys(name):
@@ -159,7 +165,8 @@ class AnimatedSprite2D extends LabSpatial:
 	func lab_rate(name): return lab_saved(name)["speed"] if lab_saved(name) != null else 5.0
 
 	func lab_saved(name):
-		return Lab.saved(sprite_frames, "animations").filter(func(clip): return clip["name"] == name).front() if sprite_frames is Object else null
+		return Lab.saved(sprite_frames,
+				"animations").filter(func(clip): return clip["name"] == name).front() if sprite_frames is Object else null
 
 	func lab_prepare():
 		if autoplay:
@@ -179,9 +186,11 @@ class AnimatedSprite2D extends LabSpatial:
 
 	func lab_advance(name):
 		var clip = lab_saved(name)
-		var length = clip["frames"].size() / float(lab_rate(name)) if clip != null else Lab.guess("A clip that is not in the files is taken to last a second", 1.0)
+		var length = clip["frames"].size() / float(lab_rate(name)) if clip != null \
+				else Lab.guess("A clip that is not in the files is taken to last a second", 1.0)
 		if lab_clock < length:
-			if frame_changed.lab_is_heard() and int(lab_clock * lab_rate(name)) != int((lab_clock - Lab.tick()) * lab_rate(name)):
+			if frame_changed.lab_is_heard() \
+					and int(lab_clock * lab_rate(name)) != int((lab_clock - Lab.tick()) * lab_rate(name)):
 				frame_changed.emit()
 		elif clip != null and clip["loop"]:
 			lab_clock = 0.0
@@ -209,8 +218,11 @@ class AnimationTree extends AnimationMixer:
 	func get_current_play_position(): return lab_clock
 	func get_current_length(): return Lab.each(state, lab_state_length)
 	func lab_is_machine(): return tree_root is Object and Lab.saved(tree_root, "transitions") != null
-	func lab_libraries(): return get_node(anim_player).lab_libraries() if anim_player and get_node(anim_player) is AnimationMixer else super()
-	func lab_current_clip(): return Lab.each(state, lab_clip_of) if lab_is_machine() else str(Lab.saved(tree_root, "animation"))
+	func lab_libraries():
+		return get_node(anim_player).lab_libraries() if anim_player and get_node(anim_player) is AnimationMixer \
+				else super()
+	func lab_current_clip():
+		return Lab.each(state, lab_clip_of) if lab_is_machine() else str(Lab.saved(tree_root, "animation"))
 	func lab_state_length(name): return lab_length(lab_clip_of(name))
 
 	func lab_set(name, value):
@@ -243,7 +255,8 @@ class AnimationTree extends AnimationMixer:
 	func lab_advance(name):
 		var clip = lab_clip_of(name)
 		lab_play_keys(clip)
-		if animation_finished.lab_is_heard() and not lab_loops(clip) and lab_clock >= lab_length(clip) and lab_clock - Lab.tick() < lab_length(clip):
+		if animation_finished.lab_is_heard() and not lab_loops(clip) and lab_clock >= lab_length(clip) \
+				and lab_clock - Lab.tick() < lab_length(clip):
 			animation_finished.emit(clip)
 		if not lab_leave(name) and lab_loops(clip) and lab_keys(clip) and lab_clock >= lab_length(clip):
 			lab_clock = 0.0

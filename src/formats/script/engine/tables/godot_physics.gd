@@ -1,4 +1,5 @@
-# Godot's bodies, areas, rays and agents. Each class that has no 2D or 3D in its name stands for both, on a Node2D or a Node3D.
+# Godot's bodies, areas, rays and agents. Each class that has no 2D or 3D in its name stands for both, on a
+# Node2D or a Node3D.
 
 class Shape extends Resource:
 	func lab_reaches(node, margin): return Lab.in_circle(node.global_position, Lab.unknown_reach(node))
@@ -17,7 +18,8 @@ class CapsuleShape2D extends CircleShape2D:
 		var round = radius * Lab.size(node)[0] + margin
 		if axis.length() < 0.01:
 			return Lab.in_circle(node.global_position, round)
-		return Lab.in_box(node.global_position, Lab.rotation_along(axis), max(height / 2.0 - radius, 0.0) * axis.length(), 0.0, round)
+		return Lab.in_box(node.global_position, Lab.rotation_along(axis), max(height / 2.0 - radius,
+				0.0) * axis.length(), 0.0, round)
 
 class CapsuleShape3D extends CapsuleShape2D:
 	pass
@@ -29,13 +31,15 @@ class RectangleShape2D extends Shape:
 	var size = Vector2(20, 20) if Lab.is_flat() else Vector3.ONE
 	func lab_reaches(node, margin):
 		var across = size.y * Lab.size(node)[1] if Lab.is_flat() else size.z * Lab.size(node)[2]
-		return Lab.in_box(node.global_position, node.global_basis, size.x * Lab.size(node)[0] / 2.0 + margin, across / 2.0 + margin, 0.0)
+		return Lab.in_box(node.global_position, node.global_basis, size.x * Lab.size(node)[0] / 2.0 + margin,
+				across / 2.0 + margin, 0.0)
 
 class BoxShape3D extends RectangleShape2D:
 	pass
 
 class ConvexPolygonShape2D extends Shape:
-	func lab_reaches(node, margin): return Lab.in_polygon(node, Lab.saved(self, "points", "Vector2" if Lab.is_flat() else "Vector3"))
+	func lab_reaches(node, margin):
+		return Lab.in_polygon(node, Lab.saved(self, "points", "Vector2" if Lab.is_flat() else "Vector3"))
 
 class ConvexPolygonShape3D extends ConvexPolygonShape2D:
 	pass
@@ -47,7 +51,8 @@ class CollisionShape extends LabSpatial:
 	func lab_reaches(margin):
 		if shape is Shape:
 			return not disabled and shape.lab_reaches(self, margin)
-		return not disabled and (shape != null or Lab.is_stand_in(self)) and Lab.in_circle(global_position, Lab.unknown_reach(get_parent()))
+		return not disabled and (shape != null or Lab.is_stand_in(self)) \
+				and Lab.in_circle(global_position, Lab.unknown_reach(get_parent()))
 
 class CollisionPolygon extends LabSpatial:
 	var polygon: PackedVector2Array
@@ -63,11 +68,13 @@ class CollisionObject extends LabSpatial:
 	func get_collision_layer_value(layer): return collision_layer & 1 << layer - 1 != 0
 	func get_collision_mask_value(layer): return collision_mask & 1 << layer - 1 != 0
 	static func lab_with(bits, layer, is_on): return bits | 1 << layer - 1 if is_on else bits & ~(1 << layer - 1)
-	func lab_shapes(): return get_children().filter(func(child): return child is CollisionShape or child is CollisionPolygon)
+	func lab_shapes():
+		return get_children().filter(func(child): return child is CollisionShape or child is CollisionPolygon)
 
 	func lab_reaches(margin):
 		if Lab.is_stand_in(self) and not lab_shapes():
-			return Lab.in_circle(global_position, Lab.unknown_reach(self) if self is Area else 0.5 * Lab.metre() + margin)
+			return Lab.in_circle(global_position, Lab.unknown_reach(self) if self is Area
+					else 0.5 * Lab.metre() + margin)
 		var is_reached = false
 		for shape in lab_shapes():
 			is_reached = is_reached or shape.lab_reaches(margin)
@@ -100,7 +107,8 @@ class Area extends CollisionObject:
 		return Lab.all_under(Lab.player()).filter(lab_can_find)
 
 	func lab_can_find(area):
-		var is_there = area is Area and area.monitorable and area.lab_shapes().any(func(shape): return not shape.disabled)
+		var is_there = area is Area and area.monitorable \
+				and area.lab_shapes().any(func(shape): return not shape.disabled)
 		return is_there and area.collision_layer & collision_mask != 0
 
 	func lab_sense():
@@ -124,8 +132,10 @@ class Area extends CollisionObject:
 
 class PhysicsBody extends CollisionObject:
 	func get_gravity(): return Vector2.ZERO if Lab.is_flat() else Vector3.DOWN * 9.8
-	func lab_bump(): return Lab.record(KinematicCollision, "collider", Lab.player()) if lab_touches() else lab_wall_bump()
-	func lab_wall_bump(): return Lab.record(KinematicCollision, "collider", Lab.wall()) if Lab.wall_ahead(0.35 * Lab.metre()) else null
+	func lab_bump():
+		return Lab.record(KinematicCollision, "collider", Lab.player()) if lab_touches() else lab_wall_bump()
+	func lab_wall_bump():
+		return Lab.record(KinematicCollision, "collider", Lab.wall()) if Lab.wall_ahead(0.35 * Lab.metre()) else null
 	# Solid bodies are held apart, so a touch has to count a little early.
 	func lab_touches(): return Lab.finds_player(collision_mask, "") and lab_reaches(0.1 * Lab.metre())
 
@@ -217,13 +227,17 @@ class RayCast extends CollisionObject:
 	var hit_from_inside
 	func force_raycast_update(): enabled = true
 	func is_colliding(): return get_collider() != null
-	func get_collision_point(): return Lab.player().global_position if get_collider() == Lab.player() else World.lab_end(global_position, Lab.reach(self, target_position))
-	func get_collision_normal(): return Lab.guess("A wall is taken to be met head on", -Lab.reach(self, target_position).normalized())
+	func get_collision_point():
+		return Lab.player().global_position if get_collider() == Lab.player() \
+				else World.lab_end(global_position, Lab.reach(self, target_position))
+	func get_collision_normal():
+		return Lab.guess("A wall is taken to be met head on", -Lab.reach(self, target_position).normalized())
 
 	# Its target is in its own axes, so a point of the world that is given to it leads somewhere else.
 	func get_collider(position = 0):
 		var mask = -1 if Lab.is_stand_in(self) else collision_mask
-		return [null, Lab.player(), Lab.wall()][Lab.cast(global_position, Lab.reach(self, target_position), mask)] if enabled else null
+		return [null, Lab.player(), Lab.wall()][Lab.cast(global_position, Lab.reach(self, target_position), mask)] \
+				if enabled else null
 
 class World:
 	var direct_space_state:
@@ -238,7 +252,8 @@ class World:
 		var met = Lab.cast(query.from, query.to - query.from, query.collision_mask)
 		if met == 0 or met == 1 and Lab.player() in query.exclude:
 			return Lab.record(LabRayResult)
-		return Lab.record(LabRayResult, "collider", Lab.player() if met == 1 else Lab.wall(), "from", query.from, "way", query.to - query.from)
+		return Lab.record(LabRayResult, "collider", Lab.player() if met == 1
+				else Lab.wall(), "from", query.from, "way", query.to - query.from)
 
 class LabRayResult:
 	var collider
@@ -254,7 +269,8 @@ class LabRayResult:
 class PhysicsRayQueryParameters2D:
 	static func lab_new(): return create(null, null)
 	static func create(from, to, mask = -1, exclude = []):
-		return Lab.record(PhysicsRayQueryParameters2D, "from", from, "to", to, "collision_mask", mask, "exclude", exclude)
+		return Lab.record(PhysicsRayQueryParameters2D, "from", from, "to", to, "collision_mask", mask, "exclude",
+				exclude)
 
 class PhysicsRayQueryParameters3D extends PhysicsRayQueryParameters2D:
 	pass
@@ -288,7 +304,8 @@ class NavigationAgent extends Node:
 	func get_final_position(): return target_position
 	func get_navigation_map(): return self
 	func set_velocity_forced(wanted): pass
-	func get_current_navigation_path(): return Lab.guess("The path is taken to have one corner", [Lab.body().global_position, get_next_path_position()])
+	func get_current_navigation_path():
+		return Lab.guess("The path is taken to have one corner", [Lab.body().global_position, get_next_path_position()])
 
 	func lab_sense():
 		if not navigation_finished.lab_is_heard() and not target_reached.lab_is_heard():
@@ -306,7 +323,9 @@ class NavigationServer2D:
 	static func map_get_iteration_id(map): return 1
 	static func map_get_closest_point(map, point): return point
 	static func map_force_update(map): pass
-	static func map_get_random_point(...rest): return Lab.guess("This is taken for a point within 10 m", Lab.position(Lab.body()) + Lab.chance(false) * 10 * Lab.metre())
+	static func map_get_random_point(...rest):
+		return Lab.guess("This is taken for a point within 10 m",
+				Lab.position(Lab.body()) + Lab.chance(false) * 10 * Lab.metre())
 
 class NavigationServer3D extends NavigationServer2D:
 	pass

@@ -381,8 +381,10 @@ class Quaternion:
 		get: return Vector3.UP
 	var z:
 		get: return self * Vector3.BACK
-	static func lab_new(axis = IDENTITY, angle = null): return axis if angle == null else Lab.rotation_by(rad_to_deg(angle) * Lab.height(axis))
-	static func looking_at(way, up = null, is_reversed = false): return Lab.turned(Lab.rotation_along(way), 90 if is_reversed else -90)
+	static func lab_new(axis = IDENTITY, angle = null):
+		return axis if angle == null else Lab.rotation_by(rad_to_deg(angle) * Lab.height(axis))
+	static func looking_at(way, up = null, is_reversed = false):
+		return Lab.turned(Lab.rotation_along(way), 90 if is_reversed else -90)
 	static func from_euler(angles): return Lab.rotation_by(rad_to_deg(angles.y))
 	func get_euler(): return Vector3(0, Lab.radians(Lab.heading(self)), 0)
 	func slerp(other, weight): return Lab.turned(self, Lab.turn(self, other) * weight)
@@ -402,8 +404,11 @@ class Transform3D:
 		get: return basis * Vector2.RIGHT
 	var y:
 		get: return basis * Vector2.DOWN
-	static func lab_new(basis = Basis.IDENTITY, origin = Vector3.ZERO): return Lab.record(Transform3D, "basis", basis, "origin", origin)
-	func looking_at(point, up = null, is_reversed = false): return Transform3D(Basis.looking_at(point - origin, up, is_reversed), origin)
-	func interpolate_with(other, weight): return Transform3D(basis.slerp(other.basis, weight), origin.lerp(other.origin, weight))
+	static func lab_new(basis = Basis.IDENTITY, origin = Vector3.ZERO):
+		return Lab.record(Transform3D, "basis", basis, "origin", origin)
+	func looking_at(point, up = null, is_reversed = false):
+		return Transform3D(Basis.looking_at(point - origin, up, is_reversed), origin)
+	func interpolate_with(other, weight):
+		return Transform3D(basis.slerp(other.basis, weight), origin.lerp(other.origin, weight))
 	func orthonormalized(): return self
 	func lab_times(point): return origin + basis * point

@@ -51,13 +51,15 @@ class FixedArray
 
 class Array : Value
 {
-    static object lab_new(object first = null) => first == null || Lab.is(first, "int") ? new object[] { } : Lab.items(first);
+    static object lab_new(object first = null) =>
+        first == null || Lab.is(first, "int") ? new object[] { } : Lab.items(first);
     public static object Empty() => new object[] { };
     public int Count => Lab.count(this);
     public int Length => Lab.count(this);
     public void Clear() { this = new object[] { }; }
     public void AddRange(object more) { this = this + Lab.items(more); }
-    public void Insert(int at, object item) { this = Lab.slice(this, 0, at) + new[] { item } + Lab.slice(this, at, 9999); }
+    public void Insert(int at, object item) { this = Lab.slice(this, 0, at) + new[] { item } + Lab.slice(this, at,
+        9999); }
     public void RemoveAt(int at) { this = Lab.slice(this, 0, at) + Lab.slice(this, at + 1, 9999); }
     public void Push(object item) { this = new[] { item } + this; }
     public void Enqueue(object item) => Add(item);

@@ -1,6 +1,7 @@
 // Unity's objects, their life and their waits. A method whose name starts with `lab_` is a hook or a helper.
 //
-// A field and a property may share a name here. The field is what is saved, and only the property's own accessors reach it.
+// A field and a property may share a name here. The field is what is saved, and only the property's own accessors
+// reach it.
 
 class Object
 {
@@ -13,7 +14,8 @@ class Object
     public static void print(object text) { }
     public static void DontDestroyOnLoad(object what) { }
     public static void DestroyImmediate(object what) => Destroy(what);
-    public static object Instantiate(params object[] given) => Lab.spawn(Lab.is(given[0], "Object") || given.Count == 1 ? given[0] : given[1]);
+    public static object Instantiate(params object[] given) =>
+        Lab.spawn(Lab.is(given[0], "Object") || given.Count == 1 ? given[0] : given[1]);
     public static object FindObjectOfType(object kind, params object[] rest) => Lab.instance(kind);
     public static object FindFirstObjectByType(object kind, params object[] rest) => Lab.instance(kind);
     public static object FindAnyObjectByType(object kind, params object[] rest) => Lab.instance(kind);
@@ -25,7 +27,8 @@ class Object
         if (!Lab.is(what, "Object")) return;
         if (Lab.is_players(what)) Lab.act("catch");
         else if (!Lab.is_enemys(what)) return;
-        else if (seconds != 0f) Lab.call(Lab.part(what, "removal", typeof(LabRemoval)).After(seconds, what), new object[] { });
+        else if (seconds != 0f) Lab.call(Lab.part(what, "removal", typeof(LabRemoval)).After(seconds, what),
+            new object[] { });
         else if (Lab.is(what, "GameObject")) what.SetActive(false);
         else if (Lab.is(what, "Behaviour")) what.enabled = false;
     }
@@ -94,10 +97,15 @@ class GameObject : LabPart
     [FormerlySerializedAs("m_IsActive")] bool lab_is_active = true;
 
     static object lab_new(string name = "") => Lab.part(Lab.level(), name, typeof(GameObject));
-    public int layer { get => Lab.is_players(this) ? Lab.player_layer() : Lab.is_stand_in(this) && !Lab.is_enemys(this) ? Lab.layer("wall") : layer; set { } }
+    public int layer {
+        get => Lab.is_players(this) ? Lab.player_layer() : Lab.is_stand_in(this) && !Lab.is_enemys(this)
+            ? Lab.layer("wall") : layer;
+        set { }
+    }
     // An enemy that is saved switched off is one that the game switches on.
     public bool activeSelf => Lab.carries(this) ? !lab_is_gone : lab_is_active;
-    public bool activeInHierarchy => activeSelf && (Lab.parent(this) == null || !Lab.is_enemys(Lab.parent(this)) || Lab.parent(this).activeInHierarchy);
+    public bool activeInHierarchy => activeSelf && (Lab.parent(this) == null || !Lab.is_enemys(Lab.parent(this))
+        || Lab.parent(this).activeInHierarchy);
     bool lab_is_gone;
 
     public static GameObject Find(string name) => Lab.named(name)[0];
@@ -164,21 +172,26 @@ class MonoBehaviour : Behaviour
         Lab.send(this, "Start", new object[] { });
     }
 
-    void lab_call(string message) { if (Lab.has_method(this, message) && isActiveAndEnabled) Lab.send(this, message, new object[] { }); }
+    void lab_call(string message) { if (Lab.has_method(this, message)
+        && isActiveAndEnabled) Lab.send(this, message, new object[] { }); }
     void lab_fixed() { lab_start(); lab_call("FixedUpdate"); }
     void lab_update() => lab_call("Update");
     void lab_late() => lab_call("LateUpdate");
 
-    public object StartCoroutine(object routine, params object[] given) => Lab.call(Lab.is(routine, "String") ? Lab.method(this, routine) : routine, given);
+    public object StartCoroutine(object routine, params object[] given) =>
+        Lab.call(Lab.is(routine, "String") ? Lab.method(this, routine) : routine, given);
     public void StopCoroutine(object routine) { if (routine != null) Lab.stop_waits(this, routine); }
     public void StopAllCoroutines() => Lab.stop_waits(this, null);
-    public void Invoke(string method, float seconds) => StartCoroutine(lab_invoker(method).After(seconds, this, method));
-    public void InvokeRepeating(string method, float seconds, float again) => StartCoroutine(lab_invoker(method).Every(seconds, again, this, method));
+    public void Invoke(string method, float seconds) =>
+        StartCoroutine(lab_invoker(method).After(seconds, this, method));
+    public void InvokeRepeating(string method, float seconds, float again) =>
+        StartCoroutine(lab_invoker(method).Every(seconds, again, this, method));
     public bool IsInvoking(string method) => Lab.is_waiting(lab_invoker(method));
 
     public void CancelInvoke(string method = null)
     {
-        foreach (string one in method == null ? Lab.notes(this, "invokes ") : new[] { method }) Lab.stop_waits(lab_invoker(one), null);
+        foreach (string one in method == null
+            ? Lab.notes(this, "invokes ") : new[] { method }) Lab.stop_waits(lab_invoker(one), null);
     }
 
     LabInvoker lab_invoker(string method)
@@ -221,7 +234,8 @@ class LabInvoker
     }
 }
 
-struct WaitForSeconds { static object lab_new(float seconds) => Lab.record(typeof(WaitForSeconds), "seconds", seconds); }
+struct WaitForSeconds { static object lab_new(float seconds) =>
+    Lab.record(typeof(WaitForSeconds), "seconds", seconds); }
 struct WaitForSecondsRealtime : WaitForSeconds { }
 struct WaitForEndOfFrame { static object lab_new() => new WaitForSeconds(0.0005f); }
 struct WaitForFixedUpdate : WaitForEndOfFrame { }
@@ -233,10 +247,16 @@ class Transform : Component
     public Quaternion rotation { get => Lab.rotation(this); set => Lab.rotate(this, value); }
     public Quaternion localRotation { get => Lab.local_rotation(this); set => Lab.rotate_locally(this, value); }
     public Vector3 eulerAngles { get => rotation.eulerAngles; set => rotation = Quaternion.Euler(value); }
-    public Vector3 localEulerAngles { get => localRotation.eulerAngles; set => localRotation = Quaternion.Euler(value); }
+    public Vector3 localEulerAngles {
+        get => localRotation.eulerAngles;
+        set => localRotation = Quaternion.Euler(value);
+    }
     public Vector3 forward { get => rotation * Vector3.forward; set => rotation = Quaternion.LookRotation(value); }
     public Vector3 right { get => rotation * Vector3.right; set => rotation = Lab.rotation_along(value); }
-    public Vector3 up { get => rotation * Vector3.up; set { if (Lab.is_flat()) rotation = Quaternion.LookRotation(value); } }
+    public Vector3 up {
+        get => rotation * Vector3.up;
+        set { if (Lab.is_flat()) rotation = Quaternion.LookRotation(value); }
+    }
     public Vector3 lossyScale => new Vector3(Lab.size(this)[0], Lab.size(this)[1], Lab.size(this)[2]);
     public Vector3 localScale { get => lossyScale; set => Lab.note(gameObject, "is scaled in play"); }
     public Transform parent { get => Lab.parent(this)?.transform; set => SetParent(value); }
@@ -250,13 +270,16 @@ class Transform : Component
     public Vector3 InverseTransformDirection(Vector3 way) => Lab.seen_from(way, rotation);
     public Vector3 InverseTransformPoint(Vector3 point) => Lab.seen_from(point - position, rotation);
     public void LookAt(object target, Vector3 up = null) { forward = target.position - position; }
-    public void Translate(Vector3 step, Space space = Space.Self) { position += space == Space.World ? step : Lab.frame(this) * step; }
-    public void Translate(float x, float y, float z, Space space = Space.Self) => Translate(new Vector3(x, y, z), space);
+    public void Translate(Vector3 step, Space space = Space.Self) { position += space == Space.World
+        ? step : Lab.frame(this) * step; }
+    public void Translate(float x, float y, float z, Space space = Space.Self) =>
+        Translate(new Vector3(x, y, z), space);
     public void Rotate(Vector3 angles, Space space = Space.Self) { rotation = rotation * Quaternion.Euler(angles); }
     public void Rotate(float x, float y, float z, Space space = Space.Self) => Rotate(new Vector3(x, y, z));
     public void Rotate(Vector3 axis, float angle, Space space = Space.Self) => Rotate(axis * angle);
     public void SetPositionAndRotation(Vector3 point, Quaternion turn) { position = point; rotation = turn; }
-    public void SetParent(Transform other, bool stays = true) { if (Lab.is_enemys(this) && !Lab.carries(gameObject)) Lab.note(gameObject, "lab_place"); }
+    public void SetParent(Transform other, bool stays = true) { if (Lab.is_enemys(this)
+        && !Lab.carries(gameObject)) Lab.note(gameObject, "lab_place"); }
     object lab_items() => Lab.children(gameObject).Select(child => child.transform);
 }
 
@@ -276,10 +299,12 @@ class UnityEvent
         {
             // The inspector gives its own argument, unless the mode is 0.
             var written = call.m_Arguments;
-            var own = new[] { null, null, written?.m_ObjectArgument, written?.m_IntArgument, written?.m_FloatArgument, written?.m_StringArgument, written?.m_BoolArgument == 1 };
+            var own = new[] { null, null, written?.m_ObjectArgument, written?.m_IntArgument, written?.m_FloatArgument,
+                written?.m_StringArgument, written?.m_BoolArgument == 1 };
             var values = call.m_Mode == 0 ? given : call.m_Mode == 1 ? new object[] { } : new[] { own[call.m_Mode] };
             if (call.m_Target == null || call.m_CallState == 0) continue;
-            if (call.m_MethodName.StartsWith("set_")) Lab.set(call.m_Target, call.m_MethodName.Replace("set_", ""), values[0]);
+            if (call.m_MethodName.StartsWith("set_")) Lab.set(call.m_Target, call.m_MethodName.Replace("set_", ""),
+                values[0]);
             else Lab.call(Lab.method(call.m_Target, call.m_MethodName), values);
         }
         Lab.call(lab_listeners, given);

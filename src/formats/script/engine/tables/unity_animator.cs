@@ -30,7 +30,8 @@ class Animator : Behaviour
     public void SetTrigger(string name) => SetBool(name, true);
     public void ResetTrigger(string name) => SetBool(name, false);
     public void SetInteger(string name, int value) { lab_parameters[name] = value; }
-    public void SetFloat(string name, float value, params float[] damping) { if (Lab.is_noted(this, "tests " + name)) lab_parameters[name] = value; }
+    public void SetFloat(string name, float value, params float[] damping) { if (Lab.is_noted(this,
+        "tests " + name)) lab_parameters[name] = value; }
     public bool GetBool(string name) => lab_parameters[name] == true;
     public int GetInteger(string name) => lab_parameters[name] ?? 0;
     public float GetFloat(string name) { Lab.note(this, "tests " + name); return lab_parameters[name] ?? 0f; }
@@ -60,7 +61,8 @@ class Animator : Behaviour
     }
 
     object lab_controller => lab_original(Lab.saved(this, "m_Controller"));
-    static object lab_original(object controller) => !Lab.is(controller, "Object") ? null : Lab.saved(controller, "m_Controller") ?? controller;
+    static object lab_original(object controller) =>
+        !Lab.is(controller, "Object") ? null : Lab.saved(controller, "m_Controller") ?? controller;
     object lab_machine => lab_controller?.m_AnimatorLayers[0].m_StateMachine;
     object lab_states = lab_machine == null ? new object[] { } : lab_under(lab_machine);
     static object lab_first(object machine) => Lab.saved(machine, "m_DefaultState");
@@ -68,13 +70,16 @@ class Animator : Behaviour
     static object lab_under(object machine)
     {
         var states = (Lab.saved(machine, "m_ChildStates") ?? new object[] { }).Select(child => child.m_State);
-        foreach (var child in Lab.saved(machine, "m_ChildStateMachines")) states = states + lab_under(child.m_StateMachine);
+        foreach (var child in Lab.saved(machine,
+            "m_ChildStateMachines")) states = states + lab_under(child.m_StateMachine);
         return states;
     }
 
     static object lab_clip(object of) => Lab.is(Lab.saved(of, "m_Motion"), "Object") ? of.m_Motion : null;
-    static object lab_events(object of) => lab_clip(of) == null ? null : Lab.saved(of.m_Motion, "m_Events") ?? Lab.saved(of.m_Motion, "events");
-    static object lab_scripts(object of) => (Lab.saved(of, "m_StateMachineBehaviours") ?? new object[] { }).OfType("StateMachineBehaviour");
+    static object lab_events(object of) =>
+        lab_clip(of) == null ? null : Lab.saved(of.m_Motion, "m_Events") ?? Lab.saved(of.m_Motion, "events");
+    static object lab_scripts(object of) =>
+        (Lab.saved(of, "m_StateMachineBehaviours") ?? new object[] { }).OfType("StateMachineBehaviour");
 
     object lab_behaviours()
     {
@@ -86,18 +91,22 @@ class Animator : Behaviour
     public static float lab_length(object of)
     {
         var clip = lab_clip(of);
-        float seconds = clip == null ? null : Lab.saved(clip, "seconds") ?? Lab.saved(clip, "m_AnimationClipSettings")?.m_StopTime;
-        if (seconds == null || seconds == 0f) return Lab.guess("A clip whose length is not known is taken to last a second", 1f);
+        float seconds = clip == null
+            ? null : Lab.saved(clip, "seconds") ?? Lab.saved(clip, "m_AnimationClipSettings")?.m_StopTime;
+        if (seconds == null || seconds == 0f) return
+            Lab.guess("A clip whose length is not known is taken to last a second", 1f);
         return seconds / Mathf.Abs(Lab.saved(of, "m_Speed") ?? 1f);
     }
 
     static bool lab_loops(object of)
     {
         var clip = lab_clip(of);
-        return clip != null && (Lab.saved(clip, "loopTime") ?? Lab.saved(clip, "m_AnimationClipSettings")?.m_LoopTime) == 1;
+        return clip != null && (Lab.saved(clip, "loopTime") ?? Lab.saved(clip,
+            "m_AnimationClipSettings")?.m_LoopTime) == 1;
     }
 
-    bool lab_is_heard(object happening) => Lab.parts(gameObject).Any(script => Lab.has_method(script, happening.functionName));
+    bool lab_is_heard(object happening) =>
+        Lab.parts(gameObject).Any(script => Lab.has_method(script, happening.functionName));
 
     // One that only shows what the scripts decide is not followed.
     void lab_awake()
@@ -112,7 +121,8 @@ class Animator : Behaviour
         foreach (var parameter in lab_controller.m_AnimatorParameters)
         {
             bool isFlag = parameter.m_Type == 4 || parameter.m_Type == 9;
-            var first = isFlag ? Lab.saved(parameter, "m_DefaultBool") == 1 : Lab.saved(parameter, parameter.m_Type == 1 ? "m_DefaultFloat" : "m_DefaultInt") ?? 0;
+            var first = isFlag ? Lab.saved(parameter, "m_DefaultBool") == 1 : Lab.saved(parameter, parameter.m_Type == 1
+                ? "m_DefaultFloat" : "m_DefaultInt") ?? 0;
             lab_parameters.TryAdd(parameter.m_Name, first);
             if (parameter.m_Type == 9) Lab.note(this, "trigger " + parameter.m_Name);
         }
@@ -126,7 +136,8 @@ class Animator : Behaviour
     {
         foreach (var script in lab_scripts(of))
         {
-            Lab.send(script, message, new object[] { this, Lab.record(typeof(AnimatorStateInfo), "state", of, "time", lab_time), 0, Lab.inert() });
+            Lab.send(script, message, new object[] { this, Lab.record(typeof(AnimatorStateInfo), "state", of, "time",
+                lab_time), 0, Lab.inert() });
         }
     }
 
@@ -144,7 +155,8 @@ class Animator : Behaviour
         lab_time += Time.deltaTime;
         foreach (var transition in Lab.saved(lab_machine, "m_AnyStateTransitions"))
         {
-            if ((Lab.saved(transition, "m_CanTransitionToSelf") == 1 || state != transition.m_DstState) && lab_take(transition, null)) return;
+            if ((Lab.saved(transition, "m_CanTransitionToSelf") == 1 || state != transition.m_DstState)
+                && lab_take(transition, null)) return;
         }
         Lab.each(state, lab_play);
     }
@@ -155,7 +167,8 @@ class Animator : Behaviour
         {
             if (!lab_is_heard(happening)) continue;
             float at = Lab.saved(of.m_Motion, "seconds") == null ? happening.time : happening.time * lab_length(of);
-            if (lab_time > at && lab_time - Time.deltaTime <= at) SendMessage(happening.functionName, Lab.saved(happening, "intParameter"));
+            if (lab_time > at && lab_time - Time.deltaTime <= at) SendMessage(happening.functionName,
+                Lab.saved(happening, "intParameter"));
         }
         foreach (var transition in Lab.saved(of, "m_Transitions")) if (lab_take(transition, of)) return;
         lab_tell(of, "OnStateUpdate");
@@ -166,10 +179,13 @@ class Animator : Behaviour
     {
         var conditions = Lab.saved(transition, "m_Conditions") ?? new object[] { };
         bool isTimed = Lab.saved(transition, "m_HasExitTime") == 1 && from != null;
-        if (!isTimed && conditions.Count == 0 || isTimed && lab_time < transition.m_ExitTime * lab_length(from)) return false;
+        if (!isTimed && conditions.Count == 0 || isTimed
+            && lab_time < transition.m_ExitTime * lab_length(from)) return false;
         foreach (var condition in conditions) if (!lab_holds(condition)) return false;
-        foreach (var condition in conditions) if (Lab.is_noted(this, "trigger " + condition.m_ConditionEvent)) ResetTrigger(condition.m_ConditionEvent);
-        lab_enter(Lab.saved(transition, "m_DstState") ?? lab_first(Lab.saved(transition, "m_DstStateMachine") ?? lab_machine));
+        foreach (var condition in conditions) if (Lab.is_noted(this,
+            "trigger " + condition.m_ConditionEvent)) ResetTrigger(condition.m_ConditionEvent);
+        lab_enter(Lab.saved(transition, "m_DstState") ?? lab_first(Lab.saved(transition,
+            "m_DstStateMachine") ?? lab_machine));
         return true;
     }
 

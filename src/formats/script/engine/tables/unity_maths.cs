@@ -8,8 +8,10 @@ class Mathf
     public static float Infinity => 1000000f;
     public static float NegativeInfinity => -1000000f;
     public static float Epsilon => 0f;
-    public static object Min(object a, object b, params object[] rest) => rest.Count > 0 ? Lab.min(Lab.min(a, b), rest[0]) : Lab.min(a, b);
-    public static object Max(object a, object b, params object[] rest) => rest.Count > 0 ? Lab.max(Lab.max(a, b), rest[0]) : Lab.max(a, b);
+    public static object Min(object a, object b, params object[] rest) =>
+        rest.Count > 0 ? Lab.min(Lab.min(a, b), rest[0]) : Lab.min(a, b);
+    public static object Max(object a, object b, params object[] rest) =>
+        rest.Count > 0 ? Lab.max(Lab.max(a, b), rest[0]) : Lab.max(a, b);
     public static object Abs(object a) => Lab.abs(a);
     public static object Clamp(object a, object low, object high) => Lab.min(Lab.max(a, low), high);
     public static float Clamp01(float a) => Clamp(a, 0f, 1f);
@@ -35,11 +37,15 @@ class Mathf
     public static float Repeat(float a, float length) => a % length;
     public static float PingPong(float a, float length) => length - Abs(a % (2f * length) - length);
     public static bool Approximately(float a, float b) => Abs(a - b) < 0.00001f;
-    public static float DeltaAngle(float a, float b) => Lab.is_flat() ? Lab.turn(Lab.rotation_by(a), Lab.rotation_by(b)) : -Lab.turn(Lab.rotation_by(-a), Lab.rotation_by(-b));
+    public static float DeltaAngle(float a, float b) =>
+        Lab.is_flat() ? Lab.turn(Lab.rotation_by(a), Lab.rotation_by(b)) : -Lab.turn(Lab.rotation_by(-a),
+        Lab.rotation_by(-b));
     public static float LerpAngle(float a, float b, float t) => a + DeltaAngle(a, b) * Lab.min(t, 1f);
     public static float MoveTowardsAngle(float a, float b, float most) => a + Clamp(DeltaAngle(a, b), -most, most);
-    public static float SmoothDamp(float a, float b, object speed, float time) => Lab.guess("This is taken as plain easing", Lerp(a, b, Time.deltaTime / time));
-    public static float SmoothDampAngle(float a, float b, object speed, float time) => Lab.guess("This is taken as plain easing", LerpAngle(a, b, Time.deltaTime / time));
+    public static float SmoothDamp(float a, float b, object speed, float time) =>
+        Lab.guess("This is taken as plain easing", Lerp(a, b, Time.deltaTime / time));
+    public static float SmoothDampAngle(float a, float b, object speed, float time) =>
+        Lab.guess("This is taken as plain easing", LerpAngle(a, b, Time.deltaTime / time));
 }
 
 class Random
@@ -95,7 +101,8 @@ class Vector3 : Value
     public static float Distance(Vector3 a, Vector3 b) => Lab.length(b - a);
     public static float Dot(Vector3 a, Vector3 b) => Lab.dot(a, b);
     public static float Angle(Vector3 a, Vector3 b) => Lab.angle(a, b);
-    public static float SignedAngle(Vector3 a, Vector3 b, Vector3 axis = null) => axis == null || Lab.is_flat() ? Lab.turn(a, b) : -Lab.turn(a, b);
+    public static float SignedAngle(Vector3 a, Vector3 b, Vector3 axis = null) =>
+        axis == null || Lab.is_flat() ? Lab.turn(a, b) : -Lab.turn(a, b);
     public static Vector3 Scale(Vector3 a, Vector3 b) => a * b;
     public static Vector3 ProjectOnPlane(Vector3 a, Vector3 normal) => a;
     public static Vector3 ClampMagnitude(Vector3 a, float most) => Lab.limited(a, most);
@@ -103,7 +110,8 @@ class Vector3 : Value
     public static Vector3 Lerp(Vector3 a, Vector3 b, float t) => a + (b - a) * lab_share(t);
     public static Vector3 Slerp(Vector3 a, Vector3 b, float t) => Lab.turned(a, Lab.turn(a, b) * Lab.min(t, 1f));
     public static Vector3 Reflect(Vector3 a, Vector3 normal) => a - normal * (2f * Dot(a, normal));
-    public static Vector3 SmoothDamp(Vector3 a, Vector3 b, object speed, float time) => Lab.guess("This is taken as plain easing", Lerp(a, b, Time.deltaTime / time));
+    public static Vector3 SmoothDamp(Vector3 a, Vector3 b, object speed, float time) =>
+        Lab.guess("This is taken as plain easing", Lerp(a, b, Time.deltaTime / time));
 
     // A share of one tick stays below 1, and a cap would hide that it is a rate.
     static float lab_share(float t) => Lab.is_rate(t) ? t : Lab.min(t, 1f);
@@ -143,16 +151,21 @@ class Quaternion : Value
     public static Quaternion identity => Lab.rotation_by(0f);
     public static Quaternion Euler(float x, float y, float z) => Lab.rotation_by(Lab.is_flat() ? z : -y);
     public static Quaternion Euler(Vector3 angles) => Euler(angles.x, angles.y, angles.z);
-    public static Quaternion AngleAxis(float angle, Vector3 axis) => Lab.rotation_by((Lab.is_flat() ? angle : -angle) * Lab.height(axis));
+    public static Quaternion AngleAxis(float angle, Vector3 axis) =>
+        Lab.rotation_by((Lab.is_flat() ? angle : -angle) * Lab.height(axis));
     public static Quaternion Inverse(Quaternion a) => Lab.inverse(a);
     public static float Angle(Quaternion a, Quaternion b) => Lab.angle(a, b);
-    public static Quaternion Slerp(Quaternion a, Quaternion b, float t) => Lab.turned(a, Lab.turn(a, b) * Lab.min(t, 1f));
+    public static Quaternion Slerp(Quaternion a, Quaternion b, float t) =>
+        Lab.turned(a, Lab.turn(a, b) * Lab.min(t, 1f));
     public static Quaternion Lerp(Quaternion a, Quaternion b, float t) => Slerp(a, b, t);
-    public static Quaternion RotateTowards(Quaternion a, Quaternion b, float most) => Lab.turned(a, Mathf.Clamp(Lab.turn(a, b), -most, most));
+    public static Quaternion RotateTowards(Quaternion a, Quaternion b, float most) =>
+        Lab.turned(a, Mathf.Clamp(Lab.turn(a, b), -most, most));
     public static Quaternion FromToRotation(Vector3 a, Vector3 b) => Lab.rotation_by(Lab.turn(a, b));
-    public Vector3 eulerAngles => Lab.is_flat() ? new Vector3(0f, 0f, Lab.heading(this)) : new Vector3(0f, -Lab.heading(this), 0f);
+    public Vector3 eulerAngles =>
+        Lab.is_flat() ? new Vector3(0f, 0f, Lab.heading(this)) : new Vector3(0f, -Lab.heading(this), 0f);
     public Quaternion normalized => this;
 
     // In 2D it is the second way that lies along the ground.
-    public static Quaternion LookRotation(Vector3 forward, Vector3 up = null) => Lab.turned(Lab.rotation_along(Lab.is_flat() && up != null ? up : forward), -90f);
+    public static Quaternion LookRotation(Vector3 forward, Vector3 up = null) =>
+        Lab.turned(Lab.rotation_along(Lab.is_flat() && up != null ? up : forward), -90f);
 }

@@ -41,13 +41,15 @@ class Collider : Behaviour
         if (!Lab.is_enemys(this)) return;
         string start = isTrigger ? "OnTrigger" : "OnCollision";
         var scripts = Lab.parts(gameObject);
-        if (attachedRigidbody != null && attachedRigidbody.gameObject != gameObject) scripts = scripts + Lab.parts(attachedRigidbody.gameObject);
+        if (attachedRigidbody != null
+            && attachedRigidbody.gameObject != gameObject) scripts = scripts + Lab.parts(attachedRigidbody.gameObject);
         scripts = scripts.Where(script => lab_hears(script, start));
         if (scripts.Count == 0) return;
         var other = lab_of(Lab.player());
         var given = new[] { isTrigger ? other : Lab.record(typeof(Collision), "collider", other) };
         // Solid bodies are held apart, so a touch has to count a little early.
-        if (isActiveAndEnabled && Lab.finds_player(Lab.collides_with(gameObject.layer), this) && lab_reaches(isTrigger ? 0f : 0.1f))
+        if (isActiveAndEnabled && Lab.finds_player(Lab.collides_with(gameObject.layer), this) && lab_reaches(isTrigger
+            ? 0f : 0.1f))
         {
             if (!lab_has_player)
             {
@@ -71,7 +73,8 @@ class Collider : Behaviour
         bool wasAtWall = lab_is_at_wall;
         lab_is_at_wall = Lab.wall_ahead(0.35f);
         var given = new[] { Lab.record(typeof(Collision), "collider", lab_of(Lab.wall())) };
-        if (lab_is_at_wall && !wasAtWall) foreach (var script in scripts) Lab.send(script, "OnCollisionEnter" + lab_ending, given);
+        if (lab_is_at_wall && !wasAtWall) foreach (var script in scripts) Lab.send(script,
+            "OnCollisionEnter" + lab_ending, given);
     }
 }
 
@@ -95,7 +98,8 @@ class SphereCollider : Collider
     bool lab_reaches(float margin)
     {
         var scale = Lab.size(this);
-        return Lab.in_circle(lab_centre, radius * Mathf.Max(scale[0], scale[1], Lab.is_flat() ? 0f : scale[2]) + margin);
+        return Lab.in_circle(lab_centre, radius * Mathf.Max(scale[0], scale[1], Lab.is_flat()
+            ? 0f : scale[2]) + margin);
     }
 }
 
@@ -110,7 +114,8 @@ class BoxCollider : Collider
     bool lab_reaches(float margin)
     {
         float across = Lab.is_flat() ? size.y * Lab.size(this)[1] : size.z * Lab.size(this)[2];
-        return Lab.in_box(lab_centre, Lab.is_flat() ? Lab.frame(this) : transform.rotation, size.x * Lab.size(this)[0] / 2f + margin, across / 2f + margin, 0f);
+        return Lab.in_box(lab_centre, Lab.is_flat()
+            ? Lab.frame(this) : transform.rotation, size.x * Lab.size(this)[0] / 2f + margin, across / 2f + margin, 0f);
     }
 }
 
@@ -128,7 +133,8 @@ class CapsuleCollider : Collider
         Vector3 axis = Lab.reach(this, new[] { Vector3.right, Vector3.up, Vector3.forward }[direction]);
         float round = radius * Lab.size(this)[direction == 0 ? 2 : 0];
         if (axis.magnitude < 0.01f) return Lab.in_circle(lab_centre, round + margin);
-        return Lab.in_box(lab_centre, Lab.rotation_along(axis), Mathf.Max(height / 2f - radius, 0f) * axis.magnitude, 0f, round + margin);
+        return Lab.in_box(lab_centre, Lab.rotation_along(axis), Mathf.Max(height / 2f - radius, 0f) * axis.magnitude,
+            0f, round + margin);
     }
 }
 
@@ -158,7 +164,8 @@ struct Collision
 class Rigidbody : Component
 {
     [FormerlySerializedAs("m_Mass")] float mass = 1f;
-    [FormerlySerializedAs("m_Drag")] [FormerlySerializedAs("m_LinearDrag")] [FormerlySerializedAs("m_LinearDamping")] float drag;
+    [FormerlySerializedAs("m_Drag")] [FormerlySerializedAs("m_LinearDrag")] [FormerlySerializedAs("m_LinearDamping")]
+        float drag;
     [FormerlySerializedAs("m_IsKinematic")] bool isKinematic;
     bool simulated = true;
     Vector3 velocity;
@@ -169,9 +176,11 @@ class Rigidbody : Component
     public float linearDamping { get => drag; set => drag = value; }
     public void MovePosition(Vector3 point) { position = point; }
     public void MoveRotation(object turn) { rotation = turn; }
-    public void AddRelativeForce(Vector3 force, ForceMode mode = ForceMode.Force) => AddForce(transform.rotation * force, mode);
+    public void AddRelativeForce(Vector3 force, ForceMode mode = ForceMode.Force) =>
+        AddForce(transform.rotation * force, mode);
     // Drag takes its share of a velocity before the step is made.
-    float lab_kept => Lab.is_flat() ? 1f / (1f + drag * Lab.fixed_seconds()) : Mathf.Max(1f - drag * Lab.fixed_seconds(), 0f);
+    float lab_kept => Lab.is_flat()
+        ? 1f / (1f + drag * Lab.fixed_seconds()) : Mathf.Max(1f - drag * Lab.fixed_seconds(), 0f);
     bool lab_is_free => Lab.carries(gameObject) && Lab.parts(gameObject).OfType("NavMeshAgent").Count == 0;
 
     // The order is given as the velocity is set, so that it stands under the script's own tests.
@@ -196,8 +205,10 @@ class Rigidbody : Component
     void lab_move()
     {
         if (!lab_is_free) return;
-        if (!Lab.is_fresh(this, "velocity") && !Lab.has_stride() && !Lab.is_same(velocity, Vector3.zero)) Lab.go(Lab.reread(this, "velocity") * lab_kept);
-        if (!Lab.is_same(velocity, Vector3.zero) || Lab.is_fresh(this, "velocity")) Lab.count_stride(velocity * Time.deltaTime);
+        if (!Lab.is_fresh(this, "velocity") && !Lab.has_stride()
+            && !Lab.is_same(velocity, Vector3.zero)) Lab.go(Lab.reread(this, "velocity") * lab_kept);
+        if (!Lab.is_same(velocity, Vector3.zero)
+            || Lab.is_fresh(this, "velocity")) Lab.count_stride(velocity * Time.deltaTime);
         Lab.has_moved();
         if (drag != 0f) Lab.store(this, "velocity", velocity / (1f + drag * Time.deltaTime));
     }
@@ -205,7 +216,10 @@ class Rigidbody : Component
 
 class Rigidbody2D : Rigidbody
 {
-    public float rotation { get => transform.eulerAngles.z; set => transform.rotation = Quaternion.Euler(0f, 0f, value); }
+    public float rotation {
+        get => transform.eulerAngles.z;
+        set => transform.rotation = Quaternion.Euler(0f, 0f, value);
+    }
     public void SetRotation(float angle) { rotation = angle; }
     public void SetRotation(Quaternion turn) { transform.rotation = turn; }
     public void MoveRotation(Quaternion turn) { transform.rotation = turn; }
@@ -217,7 +231,8 @@ enum QueryTriggerInteraction { UseGlobal, Ignore, Collide }
 
 struct Ray
 {
-    static object lab_new(Vector3 origin, Vector3 direction) => Lab.record(typeof(Ray), "origin", origin, "direction", direction.normalized);
+    static object lab_new(Vector3 origin, Vector3 direction) =>
+        Lab.record(typeof(Ray), "origin", origin, "direction", direction.normalized);
     public Vector3 GetPoint(float distance) => origin + direction * distance;
 }
 
@@ -227,7 +242,8 @@ struct RaycastHit
     public Transform transform => collider?.transform;
     public Rigidbody rigidbody => collider?.attachedRigidbody;
     public Vector3 point => Lab.is_players(collider) ? collider.transform.position : from + way.normalized * distance;
-    public float distance => Lab.is_players(collider) ? Lab.sense("gap") : collider == null ? 0f : Lab.wall_distance(from, way);
+    public float distance => Lab.is_players(collider) ? Lab.sense("gap") : collider == null
+        ? 0f : Lab.wall_distance(from, way);
 }
 
 struct RaycastHit2D : RaycastHit { }
@@ -241,72 +257,96 @@ class Physics
     public static void IgnoreLayerCollision(params object[] rest) { }
 
     // A mask in third place is taken for the ray's length, as it is by the compiler.
-    public static bool Raycast(Vector3 from, Vector3 way, float length = 1000000f, int layerMask = -5, object triggers = null) => lab_cast(from, way, length, layerMask).collider != null;
-    public static bool Raycast(Ray ray, float length = 1000000f, int layerMask = -5, object triggers = null) => Raycast(ray.origin, ray.direction, length, layerMask);
-    public static bool Raycast(Ray ray, out RaycastHit hit, float maxDistance = 1000000f, int layerMask = -5, object triggers = null) => Raycast(ray.origin, ray.direction, out hit, maxDistance, layerMask);
-    public static bool Linecast(Vector3 from, Vector3 to, int layerMask = -5, object triggers = null) => lab_hit(from, to - from, layerMask).collider != null;
-    public static object RaycastAll(Ray ray, float maxDistance = 1000000f, int layerMask = -5, object triggers = null) => RaycastAll(ray.origin, ray.direction, maxDistance, layerMask);
-    public static bool CheckSphere(Vector3 centre, float radius, int layerMask = -5, object triggers = null) => OverlapSphere(centre, radius, layerMask).Length > 0;
+    public static bool Raycast(Vector3 from, Vector3 way, float length = 1000000f, int layerMask = -5,
+        object triggers = null) => lab_cast(from, way, length, layerMask).collider != null;
+    public static bool Raycast(Ray ray, float length = 1000000f, int layerMask = -5, object triggers = null) =>
+        Raycast(ray.origin, ray.direction, length, layerMask);
+    public static bool Raycast(Ray ray, out RaycastHit hit, float maxDistance = 1000000f, int layerMask = -5,
+        object triggers = null) => Raycast(ray.origin, ray.direction, out hit, maxDistance, layerMask);
+    public static bool Linecast(Vector3 from, Vector3 to, int layerMask = -5, object triggers = null) =>
+        lab_hit(from, to - from, layerMask).collider != null;
+    public static object RaycastAll(Ray ray, float maxDistance = 1000000f, int layerMask = -5,
+        object triggers = null) => RaycastAll(ray.origin, ray.direction, maxDistance, layerMask);
+    public static bool CheckSphere(Vector3 centre, float radius, int layerMask = -5, object triggers = null) =>
+        OverlapSphere(centre, radius, layerMask).Length > 0;
 
-    public static bool Raycast(Vector3 from, Vector3 way, out RaycastHit hit, float maxDistance = 1000000f, int layerMask = -5, object triggers = null)
+    public static bool Raycast(Vector3 from, Vector3 way, out RaycastHit hit, float maxDistance = 1000000f,
+        int layerMask = -5, object triggers = null)
     {
         hit = lab_cast(from, way, maxDistance, layerMask);
         return hit.collider != null;
     }
 
-    public static bool Linecast(Vector3 from, Vector3 to, out RaycastHit hit, int layerMask = -5, object triggers = null)
+    public static bool Linecast(Vector3 from, Vector3 to, out RaycastHit hit, int layerMask = -5,
+        object triggers = null)
     {
         hit = lab_hit(from, to - from, layerMask);
         return hit.collider != null;
     }
 
-    public static bool SphereCast(Vector3 from, float radius, Vector3 way, out RaycastHit hit, float maxDistance = 1000000f, int layerMask = -5)
+    public static bool SphereCast(Vector3 from, float radius, Vector3 way, out RaycastHit hit,
+        float maxDistance = 1000000f, int layerMask = -5)
     {
         return Lab.guess("This cast is taken for a thin ray", Raycast(from, way, out hit, maxDistance, layerMask));
     }
 
-    public static object RaycastAll(Vector3 from, Vector3 way, float maxDistance = 1000000f, int layerMask = -5, object triggers = null)
+    public static object RaycastAll(Vector3 from, Vector3 way, float maxDistance = 1000000f, int layerMask = -5,
+        object triggers = null)
     {
-        return Lab.guess("Only the first thing that this ray meets is taken", new[] { lab_cast(from, way, maxDistance, layerMask) }.Where(hit => hit.collider != null));
+        return Lab.guess("Only the first thing that this ray meets is taken", new[] { lab_cast(from, way, maxDistance,
+            layerMask) }.Where(hit => hit.collider != null));
     }
 
     public static object OverlapSphere(Vector3 centre, float radius, int layerMask = -5, object triggers = null)
     {
-        return Lab.finds_player(layerMask, "overlap") && Lab.in_circle(centre, radius) ? new[] { Collider.lab_of(Lab.player()) } : new object[] { };
+        return Lab.finds_player(layerMask, "overlap") && Lab.in_circle(centre, radius)
+            ? new[] { Collider.lab_of(Lab.player()) } : new object[] { };
     }
 
     public static object OverlapBox(Vector3 centre, Vector3 half, Quaternion turn = null, int layerMask = -5)
     {
         bool isInside = Lab.in_box(centre, turn ?? Quaternion.identity, half.x, Lab.is_flat() ? half.y : half.z, 0f);
-        return Lab.finds_player(layerMask, "overlap") && isInside ? new[] { Collider.lab_of(Lab.player()) } : new object[] { };
+        return Lab.finds_player(layerMask, "overlap") && isInside
+            ? new[] { Collider.lab_of(Lab.player()) } : new object[] { };
     }
 
-    public static int OverlapSphereNonAlloc(Vector3 centre, float radius, object found, int layerMask = -5, object triggers = null)
+    public static int OverlapSphereNonAlloc(Vector3 centre, float radius, object found, int layerMask = -5,
+        object triggers = null)
     {
         var all = OverlapSphere(centre, radius, layerMask);
         found[0] = Collider.lab_of(Lab.player());
         return all.Length;
     }
 
-    static RaycastHit lab_cast(Vector3 from, Vector3 way, float length, int mask) => lab_hit(from, way.normalized * length, mask);
+    static RaycastHit lab_cast(Vector3 from, Vector3 way, float length, int mask) =>
+        lab_hit(from, way.normalized * length, mask);
 
     static RaycastHit lab_hit(Vector3 from, Vector3 way, int mask) {
         int met = Lab.cast(from, way, mask);
         if (met == 0) return new RaycastHit();
-        return Lab.record(typeof(RaycastHit), "collider", Collider.lab_of(met == 1 ? Lab.player() : Lab.wall()), "from", from, "way", way);
+        return Lab.record(typeof(RaycastHit), "collider", Collider.lab_of(met == 1
+            ? Lab.player() : Lab.wall()), "from", from, "way", way);
     }
 }
 
 class Physics2D : Physics
 {
     public static bool queriesStartInColliders { get => false; set { } }
-    public static RaycastHit Raycast(Vector2 origin, Vector2 direction, float distance = 1000000f, int layerMask = -5) => lab_cast(origin, direction, distance, layerMask);
-    public static RaycastHit Linecast(Vector2 from, Vector2 to, int layerMask = -5) => lab_hit(from, to - from, layerMask);
-    public static RaycastHit CircleCast(Vector2 origin, float radius, Vector2 direction, float distance = 1000000f, int layerMask = -5) => Lab.guess("This cast is taken for a thin ray", Raycast(origin, direction, distance, layerMask));
-    public static Collider OverlapCircle(Vector2 centre, float radius, int layerMask = -5) => OverlapSphere(centre, radius, layerMask).FirstOrDefault();
-    public static object OverlapCircleAll(Vector2 centre, float radius, int layerMask = -5) => OverlapSphere(centre, radius, layerMask);
-    public static object OverlapBoxAll(Vector2 centre, Vector2 size, float angle, int layerMask = -5) => Physics.OverlapBox(centre, size / 2f, Quaternion.Euler(0f, 0f, angle), layerMask);
-    public static Collider OverlapBox(Vector2 centre, Vector2 size, float angle, int layerMask = -5) => OverlapBoxAll(centre, size, angle, layerMask).FirstOrDefault();
+    public static RaycastHit Raycast(Vector2 origin, Vector2 direction, float distance = 1000000f,
+        int layerMask = -5) => lab_cast(origin, direction, distance, layerMask);
+    public static RaycastHit Linecast(Vector2 from, Vector2 to, int layerMask = -5) =>
+        lab_hit(from, to - from, layerMask);
+    public static RaycastHit CircleCast(Vector2 origin, float radius, Vector2 direction, float distance = 1000000f,
+        int layerMask = -5) => Lab.guess("This cast is taken for a thin ray", Raycast(origin, direction, distance,
+        layerMask));
+    public static Collider OverlapCircle(Vector2 centre, float radius, int layerMask = -5) =>
+        OverlapSphere(centre, radius, layerMask).FirstOrDefault();
+    public static object OverlapCircleAll(Vector2 centre, float radius, int layerMask = -5) =>
+        OverlapSphere(centre, radius, layerMask);
+    public static object OverlapBoxAll(Vector2 centre, Vector2 size, float angle, int layerMask = -5) =>
+        Physics.OverlapBox(centre, size / 2f, Quaternion.Euler(0f, 0f, angle), layerMask);
+    public static Collider OverlapBox(Vector2 centre, Vector2 size, float angle, int layerMask = -5) =>
+        OverlapBoxAll(centre, size, angle, layerMask).FirstOrDefault();
 }
 
 class NavMeshAgent : Behaviour
@@ -321,18 +361,34 @@ class NavMeshAgent : Behaviour
     bool updateRotation = true, updatePosition = true, isStopped, enabled = true, lab_has_goal;
     Vector3 destination = transform.position;
 
-    public float speed { get => speed; set { speed = value; if (lab_is_own) { Lab.setting("Speed", value); Lab.act("set_speed", value); } } }
-    public float acceleration { get => acceleration; set { acceleration = value; if (lab_is_own) Lab.setting("Acceleration", value); } }
-    public float angularSpeed { get => angularSpeed; set { angularSpeed = value; if (lab_is_own) Lab.setting("TurnRate", value); } }
-    public float stoppingDistance { get => stoppingDistance; set { stoppingDistance = value; if (lab_is_own) Lab.setting("StoppingDistance", value); } }
+    public float speed {
+        get => speed;
+        set { speed = value; if (lab_is_own) { Lab.setting("Speed", value); Lab.act("set_speed", value); } }
+    }
+    public float acceleration {
+        get => acceleration;
+        set { acceleration = value; if (lab_is_own) Lab.setting("Acceleration", value); }
+    }
+    public float angularSpeed {
+        get => angularSpeed;
+        set { angularSpeed = value; if (lab_is_own) Lab.setting("TurnRate", value); }
+    }
+    public float stoppingDistance {
+        get => stoppingDistance;
+        set { stoppingDistance = value; if (lab_is_own) Lab.setting("StoppingDistance", value); }
+    }
     public bool autoBraking { get => autoBraking; set { autoBraking = value; if (lab_is_own) Lab.brakes(value); } }
-    public bool isStopped { get => isStopped; set { isStopped = value; if (lab_is_own) Lab.act(value ? "halt" : "resume"); } }
+    public bool isStopped {
+        get => isStopped;
+        set { isStopped = value; if (lab_is_own) Lab.act(value ? "halt" : "resume"); }
+    }
     // One that is saved switched off is switched on by whatever puts it on the mesh.
     public bool enabled { get => enabled; set { enabled = value; if (!value && !Lab.is_starting()) ResetPath(); } }
     public Vector3 destination { get => destination; set => SetDestination(value); }
     public float remainingDistance => Lab.sense("remaining");
     public bool pathPending => Lab.sense("path_pending");
-    public NavMeshPathStatus pathStatus => Lab.sense("path_partial") ? NavMeshPathStatus.PathPartial : NavMeshPathStatus.PathComplete;
+    public NavMeshPathStatus pathStatus =>
+        Lab.sense("path_partial") ? NavMeshPathStatus.PathPartial : NavMeshPathStatus.PathComplete;
     public bool hasPath => lab_has_goal && (pathPending || remainingDistance > 0.05f);
     public bool isOnNavMesh => true;
     public bool isOnOffMeshLink => false;
@@ -340,8 +396,12 @@ class NavMeshAgent : Behaviour
     public Vector3 pathEndPosition => destination;
     public Vector3 steeringTarget => Lab.corner(destination);
     public NavMeshPath path { get => NavMesh.lab_path(destination); set => SetPath(value); }
-    public Vector3 desiredVelocity => isStopped || remainingDistance <= stoppingDistance + 0.05f ? Vector3.zero : (steeringTarget - transform.position).normalized * speed;
-    public Vector3 velocity { get => desiredVelocity; set { if (!Lab.is_same(value, Vector3.zero)) Lab.doubt("The agent is taken to keep its own velocity"); } }
+    public Vector3 desiredVelocity => isStopped || remainingDistance <= stoppingDistance + 0.05f
+        ? Vector3.zero : (steeringTarget - transform.position).normalized * speed;
+    public Vector3 velocity {
+        get => desiredVelocity;
+        set { if (!Lab.is_same(value, Vector3.zero)) Lab.doubt("The agent is taken to keep its own velocity"); }
+    }
     public void Stop() { isStopped = true; }
     public void Resume() { isStopped = false; }
     public void Warp(Vector3 point) { if (lab_is_own) Lab.act("warp", point); }
@@ -383,8 +443,11 @@ class NavMeshPath
 {
     public Vector3 lab_goal = Lab.position(Lab.body());
 
-    public NavMeshPathStatus status => Lab.can_reach(lab_goal) ? NavMeshPathStatus.PathComplete : NavMeshPathStatus.PathPartial;
-    public object corners { get => Lab.guess("The path is taken to have one corner", new[] { Lab.position(Lab.body()), Lab.corner(lab_goal), lab_goal }); }
+    public NavMeshPathStatus status =>
+        Lab.can_reach(lab_goal) ? NavMeshPathStatus.PathComplete : NavMeshPathStatus.PathPartial;
+    public object corners { get =>
+        Lab.guess("The path is taken to have one corner", new[] { Lab.position(Lab.body()), Lab.corner(lab_goal),
+        lab_goal }); }
 }
 
 struct NavMeshHit { }
@@ -400,7 +463,8 @@ class NavMesh
         return true;
     }
 
-    public static bool Raycast(Vector3 from, Vector3 to, out NavMeshHit hit, object areas) => Lab.cast(from, to - from, 1 << Lab.layer("wall")) == 2;
+    public static bool Raycast(Vector3 from, Vector3 to, out NavMeshHit hit, object areas) =>
+        Lab.cast(from, to - from, 1 << Lab.layer("wall")) == 2;
 
     public static bool CalculatePath(Vector3 from, Vector3 goal, object areas, NavMeshPath way)
     {
@@ -420,7 +484,10 @@ class AIPath : Behaviour
     bool isStopped, canSearch = true, enableRotation = true;
     Vector3 destination = transform.position;
 
-    public float maxSpeed { get => maxSpeed; set { maxSpeed = value; Lab.setting("Speed", value); Lab.act("set_speed", value); } }
+    public float maxSpeed {
+        get => maxSpeed;
+        set { maxSpeed = value; Lab.setting("Speed", value); Lab.act("set_speed", value); }
+    }
     public float speed { get => maxSpeed; set => maxSpeed = value; }
     public bool canMove { get => canMove; set { canMove = value; lab_halt(); } }
     public bool isStopped { get => isStopped; set { isStopped = value; lab_halt(); } }
@@ -433,7 +500,8 @@ class AIPath : Behaviour
     public bool reachedEndOfPath => !pathPending && remainingDistance <= endReachedDistance;
     public bool reachedDestination => reachedEndOfPath;
     public Vector3 steeringTarget => Lab.corner(destination);
-    public Vector3 desiredVelocity => reachedEndOfPath ? Vector3.zero : (steeringTarget - position).normalized * maxSpeed;
+    public Vector3 desiredVelocity =>
+        reachedEndOfPath ? Vector3.zero : (steeringTarget - position).normalized * maxSpeed;
     public Vector3 velocity => desiredVelocity;
     public void SearchPath() { }
     public void Teleport(Vector3 point) => Lab.act("warp", point);
@@ -456,7 +524,8 @@ class AIDestinationSetter : Behaviour
     const string lab_replaces = "/AIDestinationSetter.cs";
     public Transform target;
 
-    void lab_update() { if (isActiveAndEnabled && target != null) GetComponent<AIPath>().destination = target.position; }
+    void lab_update() { if (isActiveAndEnabled
+        && target != null) GetComponent<AIPath>().destination = target.position; }
 }
 
 class Seeker : Behaviour
