@@ -144,7 +144,14 @@ fn compare(folder: &TempDir, run: &Run) -> usize {
             .filter(|_| heading >= 0.0 && machine.is_briefed && body.orders.warp.is_none())
         {
             let apart = (heading - next.chasers[0].heading() + 180.0).rem_euclid(360.0) - 180.0;
-            assert!(apart.abs() < 0.5, "{script} at tick {} faces {apart} degrees off", world.tick);
+            // After an about-turn, what it was facing is straight behind it, and either way round is right.
+            let turned_back = (heading - body.agent.heading).rem_euclid(360.0) - 180.0;
+            let is_other_way_round = body.orders.turn.abs() == 180.0 && (apart - 2.0 * turned_back).abs() < 0.01;
+            assert!(
+                apart.abs() < 0.5 || is_other_way_round,
+                "{script} at tick {} faces {apart} degrees off",
+                world.tick
+            );
         }
         shots += usize::from(
             chaser.body.is_firing

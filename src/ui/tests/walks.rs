@@ -393,3 +393,12 @@ fn a_script_stands_beside_the_stage_with_its_lit_lines_and_a_cure_to_copy() {
     window.click("Fold the script panel");
     assert!(!window.shows("Line 23"));
 }
+
+#[test]
+fn the_tick_of_an_enemy_of_several_scripts_is_followed_through_them() {
+    let mut window = Window::on("yard");
+    window.app().session.open(&fixture("projects/unity/class_per_state/Assets/Warden.cs")).unwrap();
+    window.settle();
+    assert!(window.shows("In Warden.cs") && window.shows("In DozeState.cs") && !window.shows("In HuntState.cs"));
+    assert!(window.shows("of DozeState.cs") && window.shows("NAV MESH AGENT"));
+}

@@ -10,7 +10,7 @@ use crate::picture::palette::Palette;
 use crate::rules::sense::Topic;
 use crate::rules::{Machine, ParameterId, Part};
 use crate::support::unit::Unit;
-use crate::support::words::{listed, spaced};
+use crate::support::words::{listed, snake_case, spaced};
 use crate::ui::choices::Shelf;
 use crate::ui::commands::Commands;
 use crate::ui::run_view::RunView;
@@ -215,7 +215,7 @@ fn chaser_values(ui: &mut Ui, view: ValuesView<'_>, state: &mut State, chaser: C
         }
     }
     for group in headings {
-        widgets::heading(ui, group);
+        widgets::heading(ui, &spaced(&snake_case(group)));
         for (_, index, name) in all.iter().filter(|entry| entry.0 == group) {
             let stretches = index.map_or(&[][..], |id| insight.flickering_stretches(chaser, id));
             let knob = Knob::Chaser(chaser, (*name).clone());

@@ -349,6 +349,10 @@ impl Body {
     pub fn travel(&mut self, nav: &Nav, dt: f32) {
         let from = self.position();
         self.agent.travel(nav, dt);
+        // What rounding left of a long step would be a way to face.
+        if let Some(point) = self.step_to.filter(|point| point.distance(self.position()) < 1e-4) {
+            self.agent.position = point;
+        }
         self.stride = self.position() - from;
         if self.heading_to.is_some() || self.step_to.is_some() {
             // A straight move has no run-up, and no run-out either.

@@ -1,22 +1,11 @@
 //! Tests. Both arms are walked, and what they leave differently then depends on the test.
 
-use super::heap::{Cell, Heap, Side, ThingId};
-use super::inputs::Inputs;
-use super::program::{ClassId, Program};
 use super::reader::{Locals, MOST_PARTS, Pass, Path, Reader};
 use super::value::{Held, Value};
-use crate::formats::script::emit::draft::{Deed, Draft, Name, Origin, Purpose, Role, Step};
-use crate::formats::script::emit::formula::{self, Changing, Formula, Moment, NameId};
-use crate::formats::script::engine::tables;
-use crate::formats::script::language::syntax::{Expression, Line, Method};
-use crate::rules::{Action, Setting};
-use crate::support::error::Error;
-use crate::support::words::shorten;
-use rustc_hash::{FxHashMap, FxHashSet};
-use smol_str::SmolStr;
-use std::collections::{BTreeMap, BTreeSet};
+use crate::formats::script::emit::draft::{Deed, Origin, Step};
+use crate::formats::script::emit::formula::{self, Formula};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
-use std::sync::Arc;
 
 /// A field that can be more vectors than this after an `if` is read back from its variable.
 const MOST_CASES: usize = 12;

@@ -367,7 +367,16 @@ impl Reader<'_> {
             self.pass.context.lines.extend([line, method.line]);
         }
         let trace = hashed((self.scope().trace, line, Arc::as_ptr(method).addr()));
-        self.scopes.push(Scope { class, method: method.clone(), locals, aliases: Vec::new(), side, seeking, trace });
+        self.scopes.push(Scope {
+            class,
+            method: method.clone(),
+            locals,
+            aliases: Vec::new(),
+            side,
+            seeking,
+            called_at: line,
+            trace,
+        });
         self.pass.nesting += 2;
         self.run(&method.body);
         self.pass.nesting -= 2;
@@ -389,6 +398,7 @@ impl Reader<'_> {
             aliases: Vec::new(),
             side,
             seeking: None,
+            called_at: self.pass.line,
             trace,
         });
         let result = work(self);

@@ -11,6 +11,7 @@ use super::vector::Vector;
 use crate::formats::script::emit::draft::{Deed, Name, Origin, Purpose, Role, Step};
 use crate::formats::script::emit::formula::{self, Changing, Formula, NameId};
 use crate::formats::script::emit::sums;
+use crate::formats::script::language::syntax::Line;
 use crate::rules::Action;
 use std::rc::Rc;
 
@@ -251,10 +252,27 @@ impl Reader<'_> {
             }
             if count > 1 {
                 let choice = reader.variable(cell, "choice", Role::Choice(Vec::new()));
+                let line = reader.pass.line;
+                reader.pass.line = reader.line_that_chose(case);
                 reader.emit(Deed::Hold(choice, position));
+                reader.pass.line = line;
             }
             Value::Null
         });
+    }
+
+    /// A state that is handed to a method such as `ChangeState`, or named to it, was chosen by whatever called that.
+    fn line_that_chose(&self, state: &Value) -> Line {
+        let mut line = self.pass.line;
+        for scope in self.scopes.iter().rev() {
+            let given = scope.method.parameters.iter().filter_map(|parameter| scope.locals.get(&parameter.name));
+            let names_it = |case: &Value| case == state || matches!(case, Value::Text(_) | Value::Member(..));
+            if !given.flat_map(|held| held.0.cases()).any(names_it) && !self.program.is_engine(scope.class) {
+                break;
+            }
+            line = scope.called_at;
+        }
+        line
     }
 
     /// Each field of a struct that play decides is a variable of its own.

@@ -4,15 +4,15 @@
 //! empty is given a stand-in. Every guess from a name is made by `roles`.
 
 use super::calls::Given;
-use super::heap::{Cell, Identity, Side, Thing, ThingId};
-use super::program::{ClassId, Declared};
+use super::heap::{Cell, Side, Thing, ThingId};
+use super::program::ClassId;
 use super::reader::{Locals, Reader};
 use super::value::Value;
 use crate::formats::script::emit::draft::Role;
 use crate::formats::script::emit::formula::{Formula, PLAYER, ZERO};
 use crate::formats::script::emit::sums::{minus, times};
 use crate::formats::script::engine::tables;
-use crate::formats::script::language::syntax::{Expression, Field, Method, bare, element_type};
+use crate::formats::script::language::syntax::{Expression, Field, Method, bare};
 use crate::formats::script::roles::{self, Harm};
 use crate::rules::Action;
 use crate::support::words::shorten;

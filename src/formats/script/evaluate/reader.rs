@@ -104,6 +104,7 @@ pub struct Scope {
     pub side: Side,
     /// While a coroutine is taken up again: the statement that it waited at.
     pub seeking: Option<usize>,
+    pub called_at: Line,
     /// Stands for the calls that led here.
     pub trace: u64,
 }

@@ -103,6 +103,7 @@ impl<'a> Reader<'a> {
             aliases: Vec::new(),
             side: Side::Enemy,
             seeking: None,
+            called_at: (0, 1),
             trace: 0,
         };
         let mut reader = Self {

@@ -1,19 +1,12 @@
 //! What stands in for a reference that the inspector or the rest of the game would have filled in.
 
-use super::calls::Given;
 use super::heap::{Cell, Identity, Side, Thing, ThingId};
 use super::program::{ClassId, Declared};
-use super::reader::{Locals, Reader};
+use super::reader::Reader;
 use super::value::Value;
-use crate::formats::script::emit::draft::Role;
-use crate::formats::script::emit::formula::{Formula, PLAYER, ZERO};
-use crate::formats::script::emit::sums::{minus, times};
 use crate::formats::script::engine::tables;
-use crate::formats::script::language::syntax::{Expression, Field, Method, bare, element_type};
-use crate::formats::script::roles::{self, Harm};
-use crate::rules::Action;
-use crate::support::words::shorten;
-use std::sync::Arc;
+use crate::formats::script::language::syntax::{Expression, Field, bare, element_type};
+use crate::formats::script::roles::{self};
 
 impl Reader<'_> {
     /// The object of a class of the project's that the game has somewhere.

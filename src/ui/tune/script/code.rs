@@ -1,6 +1,6 @@
 //! A script's lines, coloured by their use.
 
-use crate::formats::script::{Imported, Use};
+use crate::formats::script::{File, Imported, Use};
 use crate::picture::palette::Palette;
 use crate::rules::source::Line;
 use egui::{Align, Align2, Color32, FontId, Layout, Rect, RichText, ScrollArea, Sense, Ui, vec2};
@@ -41,8 +41,8 @@ fn colour(palette: &Palette, usage: Use) -> Color32 {
     }
 }
 
-/// `wanted` is a line to bring into view.
-pub fn show(ui: &mut Ui, imported: &Imported, file: usize, marks: &Marks, wanted: Option<usize>) {
+/// With no `file`, the marked lines of them all. `wanted` is a line to bring into view.
+pub fn show(ui: &mut Ui, imported: &Imported, file: Option<usize>, marks: &Marks, wanted: Option<usize>) {
     let palette = Palette::of(ui);
     let glow = palette.accent.lerp_to_gamma(palette.well, if ui.visuals().dark_mode { 0.62 } else { 0.8 });
     ui.with_layout(Layout::bottom_up(Align::Min), |ui| {
@@ -59,27 +59,44 @@ pub fn show(ui: &mut Ui, imported: &Imported, file: usize, marks: &Marks, wanted
     });
 }
 
-fn lines(ui: &mut Ui, imported: &Imported, file: usize, marks: &Marks, wanted: Option<usize>, glow: Color32) {
+fn lines(ui: &mut Ui, imported: &Imported, file: Option<usize>, marks: &Marks, wanted: Option<usize>, glow: Color32) {
     let (palette, font) = (Palette::of(ui), FontId::monospace(11.0));
     let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&font, 'm'));
     let width = (((ui.available_width() - GUTTER - 10.0) / letter) as usize).max(10);
-    let numbered = imported.material.scripts[file].text.lines().zip(1..);
-    let all: Vec<(usize, (usize, &str))> =
-        numbered.flat_map(|(text, line)| rows(text, width).map(move |row| (line, row))).collect();
+    let names: Vec<String> = imported.material.scripts.iter().map(File::name).collect();
+    let mut all: Vec<(Line, (usize, &str))> = Vec::new();
+    for (position, script) in imported.material.scripts.iter().enumerate() {
+        for (text, number) in script.text.lines().zip(1..) {
+            let line = (position, number);
+            if !file.map_or(marks.lit.contains(&line) || marks.blamed.contains(&line), |file| file == position) {
+                continue;
+            }
+            // Line 0 is the file's name.
+            if file.is_none() && all.last().is_none_or(|(last, _)| last.0 != position) {
+                all.push(((position, 0), (0, &names[position])));
+            }
+            all.extend(rows(text, width).map(|row| (line, row)));
+        }
+    }
     let mut area = ScrollArea::vertical().id_salt(("script", file)).auto_shrink(false);
     if let Some(line) = wanted {
-        area = area.vertical_scroll_offset(all.partition_point(|row| row.0 + 2 < line) as f32 * ROW);
+        area = area.vertical_scroll_offset(all.partition_point(|row| row.0.1 + 2 < line) as f32 * ROW);
     }
     ui.spacing_mut().item_spacing.y = 0.0;
     area.show_rows(ui, ROW, all.len(), |ui, shown| {
         for position in shown {
-            let (number, (indent, text)) = all[position];
-            let (line, is_first) = ((file, number), position == 0 || all[position - 1].0 != number);
+            let (line @ (_, number), (indent, text)) = all[position];
+            let is_first = position == 0 || all[position - 1].0 != line;
             let (usage, note) =
                 imported.lines.get(&line).map_or((Use::Ignored, ""), |(usage, note)| (*usage, note.as_str()));
             let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
             let (painter, is_lit, is_blamed) = (ui.painter(), marks.lit.contains(&line), marks.blamed.contains(&line));
-            if is_lit {
+            if number == 0 {
+                let start = rect.left_center() + vec2(8.0, 0.0);
+                painter.text(start, Align2::LEFT_CENTER, text, FontId::proportional(12.0), palette.weak);
+                response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Label, true, format!("In {text}")));
+                continue;
+            } else if is_lit {
                 painter.rect_filled(rect, 0, glow);
             }
             if is_blamed {

@@ -15,10 +15,13 @@ use crate::ui::{panel, widgets};
 use egui::{Label, RichText, Ui};
 use std::collections::BTreeSet;
 
+const WHOLE_TICK: &str = "This tick, through every script";
+
 #[derive(Default)]
 pub struct State {
-    /// A position among the scripts, and among the cures that have a patch.
-    file: usize,
+    /// A position among the scripts. With none, the tick is followed through them all.
+    file: Option<usize>,
+    /// A position among the cures that have a patch.
     patch: usize,
     /// The line that was last brought into view unasked.
     followed: Option<Line>,
@@ -60,13 +63,15 @@ pub fn show(
 
 fn heading(ui: &mut Ui, imported: Option<&Imported>, state: &mut State) {
     let names: Vec<String> = imported.iter().flat_map(|own| &own.material.scripts).map(|file| file.name()).collect();
-    state.file = state.file.min(names.len().saturating_sub(1));
+    state.file = state.file.filter(|file| *file < names.len());
     ui.horizontal(|ui| {
         let width = ui.available_width();
         match &names[..] {
             [_, _, ..] => {
-                let picked =
-                    widgets::choice(ui, "Which script", width, &names[state.file], names.iter().cloned().enumerate());
+                let files = names.iter().cloned().enumerate().map(|(file, name)| (Some(file), name));
+                let choices = [(None, WHOLE_TICK.to_owned())].into_iter().chain(files);
+                let shown = state.file.map_or(WHOLE_TICK, |file| &names[file]);
+                let picked = widgets::choice(ui, "Which script", width, shown, choices);
                 state.file = picked.unwrap_or(state.file);
             }
             _ => {
@@ -94,6 +99,8 @@ fn body(ui: &mut Ui, run: RunView<'_>, imported: &Imported, state: &mut State, c
 
     let subject = blamed.first().or(imported.top_of_tick.as_ref().map(|top| &top.0)).copied();
     let mut wanted = subject.filter(|_| std::mem::replace(&mut state.followed, subject) != subject);
+    let follows_tick = state.file.is_none() && imported.material.scripts.len() > 1;
+    wanted = wanted.filter(|_| !follows_tick);
     let most = ui.available_height() * 0.5;
     egui::ScrollArea::vertical().id_salt("about the script").max_height(most).show(ui, |ui| {
         wanted = patches::show(ui, run, imported, &mut state.patch).or(wanted);
@@ -102,7 +109,9 @@ fn body(ui: &mut Ui, run: RunView<'_>, imported: &Imported, state: &mut State, c
             widgets::note(ui, "Its steps differ from this script, so no line is lit.");
         }
     });
-    state.file = wanted.map_or(state.file, |line| line.0);
+    if imported.material.scripts.len() > 1 {
+        state.file = wanted.map(|line| line.0).or(state.file);
+    }
 
     let mut lit = BTreeSet::new();
     if is_as_read && world.outcome.is_none() && !world.chasers[chaser].is_down {
@@ -111,5 +120,6 @@ fn body(ui: &mut Ui, run: RunView<'_>, imported: &Imported, state: &mut State, c
         let scope = Scope { senses: &senses, ..moment.first_scope() };
         lit = imported.trail.lines(&moment.answers(), &|text| Some(machine.condition(text).ok()??.holds(&scope)));
     }
-    code::show(ui, imported, state.file, &code::Marks { lit, blamed }, wanted.map(|line| line.1));
+    let file = state.file.or((!follows_tick || lit.is_empty()).then_some(0));
+    code::show(ui, imported, file, &code::Marks { lit, blamed }, wanted.map(|line| line.1));
 }
