@@ -286,3 +286,14 @@ fn what_cannot_be_followed_is_said_whatever_the_agent_is_called() {
         assert_eq!((doubts(name, ""), doubts(name, &format!("{name}.SetPath(way);"))), (0, 1), "{name}");
     }
 }
+
+#[test]
+fn a_list_that_a_helper_empties_is_empty_for_its_owner() {
+    let own = godot(
+        "var near = []\nfunc drop(list):\n\tlist.clear()\nfunc _physics_process(delta):
+\tvar gap = position.distance_to(player.position)
+\tif gap > 8:\n\t\tnear.append(player)\n\telif gap < 4:\n\t\tdrop(near)
+\tif near.size() > 0:\n\t\tposition = position.move_toward(player.position, 4 * delta)",
+    );
+    assert_near(range_after(&own, 9.0, 4.0), 4.0, 0.1);
+}

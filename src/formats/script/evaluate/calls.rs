@@ -265,7 +265,8 @@ impl Reader<'_> {
         let Some(ended) = ended else { return Value::Unknown(method.name.as_str().into()) };
         for (name, place) in places {
             let (old, new) = (&before.get(name).map(|held| &held.0), ended.get(name));
-            let is_handed_back = matches!(place, Expression::Out(_)) || matches!(old, Some(Value::List(_)));
+            let is_handed_back = matches!(place, Expression::Out(_))
+                || old.is_some_and(|old| old.cases().iter().any(|case| matches!(case, Value::List(_))));
             if let Some(new) =
                 new.filter(|new| is_handed_back && (Some(&new.0) != *old || matches!(place, Expression::Out(_))))
             {
