@@ -15,6 +15,8 @@ use std::sync::Arc;
 
 /// A patch has no use for more of the script's own words than this.
 const MOST_SPELLINGS: usize = 300;
+/// A list that each round of a loop may add to doubles its cases each time, and would soon fill the memory.
+const LARGEST_VALUE: usize = 1500;
 
 /// Whether something that is not known is written as `UnityEngine.AI` is.
 fn is_namespace(expression: &Expression) -> bool {
@@ -52,6 +54,9 @@ impl Reader<'_> {
         self.pass.nesting += 1;
         let value = self.value_of(expression);
         self.pass.nesting -= 1;
+        if value.size() > LARGEST_VALUE {
+            return Value::Unknown(shorten(&expression.words()).into());
+        }
         if self.program.is_engine(self.scope().class) {
             return value;
         }

@@ -127,6 +127,15 @@ impl Value {
         if let Self::Either(_, sides) = self { [sides[0].cases(), sides[1].cases()].concat() } else { vec![self] }
     }
 
+    /// Roughly what a copy of it costs.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Truth(formula) | Self::Whole(formula) | Self::Number(formula) => formula.parts().len(),
+            Self::Either(test, sides) => test.parts().len() + sides[0].size() + sides[1].size(),
+            _ => 1,
+        }
+    }
+
     /// With `change` made to each case.
     pub fn mapped(&self, change: &mut dyn FnMut(&Self) -> Self) -> Self {
         match self {
