@@ -54,6 +54,10 @@ fn use_of<'a>(expression: &'a Expression, name: &str) -> Option<&'a [Expression]
     }
 }
 
+fn is_call_of(expression: &Expression, method: &str) -> bool {
+    matches!(expression, Expression::Call(function, _) if function.last_name() == Some(method))
+}
+
 /// Whether a statement stands under no test.
 fn is_always_reached(statements: &[Statement], wanted: &Expression) -> bool {
     statements.iter().any(|statement| match &statement.kind {
@@ -92,7 +96,7 @@ impl Reader<'_> {
                 for method in code.methods.iter().filter(|_| !self.searched.contains(&(class, true))) {
                     let parts = all_expressions_within(&method.body);
                     let calls = |caller: &Method| {
-                        all_expressions_within(&caller.body).iter().any(|part| matches!(part, Expression::Call(function, _) if function.last_name() == Some(&method.name)))
+                        all_expressions_within(&caller.body).iter().any(|part| is_call_of(part, &method.name))
                     };
                     let is_each_tick = tables::is_tick(&method.name)
                         || code.methods.iter().any(|caller| tables::is_tick(&caller.name) && calls(caller));

@@ -206,7 +206,10 @@ impl Reader<'_> {
         if !self.pass.origin.may_vary || self.pass.deadline.is_some() || test.line != self.pass.line {
             return;
         }
-        let matters = |statement: &&Statement| matches!(&statement.kind, Kind::Do(Expression::Assign(what, _) | Expression::Call(what, _)) if !roles::is_for_show(&what.words()));
+        let matters = |statement: &&Statement| match &statement.kind {
+            Kind::Do(Expression::Assign(what, _) | Expression::Call(what, _)) => !roles::is_for_show(&what.words()),
+            _ => false,
+        };
         self.pass.passed_by.extend(all_statements(arm).into_iter().find(matters).map(|first| (test.line, first.line)));
     }
 
