@@ -126,6 +126,18 @@ impl Memory {
         }
     }
 
+    /// Becomes a copy of `other`. The numbers are most of a memory, and many machines have none.
+    #[inline(always)]
+    pub fn copy_from(&mut self, other: &Self, machine: &Machine) {
+        if machine.numbers.is_empty() {
+            let Self { state, time_in_state, timers, flags, numbers: _, non_finite } = *other;
+            (self.state, self.time_in_state, self.timers) = (state, time_in_state, timers);
+            (self.flags, self.non_finite) = (flags, non_finite);
+        } else {
+            *self = *other;
+        }
+    }
+
     #[inline]
     fn set_flag(&mut self, flag: FlagId, is_on: bool) {
         self.flags = self.flags & !(1 << flag.raw()) | u64::from(is_on) << flag.raw();
@@ -150,31 +162,13 @@ pub fn tick(
     listener: &mut impl Listener,
 ) -> Switches {
     let mut switches = Switches::new();
-    tick_into(machine, values, senses, memory, &mut switches, dt, listener);
+    Tick::new(machine, values, senses, memory, &mut switches, dt).walk(&machine.tick, listener);
     switches
 }
 
-/// [`tick`] for a caller who keeps the switches. Copying a list that was only just written stalls the processor.
-#[inline(always)]
-pub fn tick_into(
-    machine: &Machine,
-    values: &[f32],
-    senses: &mut Senses,
-    memory: &mut Memory,
-    switches: &mut Switches,
-    dt: f32,
-    listener: &mut impl Listener,
-) {
-    switches.set_len(0);
-    let mut tick = Tick::new(machine, values, senses, memory, switches, dt);
-    tick.run(&machine.tick, listener);
-    if !machine.wrap_up.is_empty() {
-        tick.descend(&machine.wrap_up, listener);
-    }
-    listener.finish(&tick.scope());
-}
-
-struct Tick<'a> {
+/// A tick that is under way. The caller keeps its switches, since copying a list that was only just written stalls the
+/// processor.
+pub struct Tick<'a> {
     machine: &'a Machine,
     values: &'a [f32],
     senses: &'a mut Senses,
@@ -188,7 +182,7 @@ struct Tick<'a> {
 
 impl<'a> Tick<'a> {
     #[inline(always)]
-    fn new(
+    pub fn new(
         machine: &'a Machine,
         values: &'a [f32],
         senses: &'a mut Senses,
@@ -197,6 +191,17 @@ impl<'a> Tick<'a> {
         dt: f32,
     ) -> Self {
         Self { machine, values, senses, memory, terms: 0, dt, switches, labelled: None }
+    }
+
+    /// `steps` are the machine's tick, or what [`Afar`](super::afar::Afar) has left of it.
+    #[inline(always)]
+    pub fn walk(mut self, steps: &[Step], listener: &mut impl Listener) {
+        self.switches.set_len(0);
+        self.run(steps, listener);
+        if !self.machine.wrap_up.is_empty() {
+            self.descend(&self.machine.wrap_up, listener);
+        }
+        listener.finish(&self.scope());
     }
 
     #[inline(always)]
@@ -214,9 +219,11 @@ impl<'a> Tick<'a> {
                 _ => std::slice::from_ref(step),
             };
             for step in inline_steps {
-                let inner = self.take(step, listener)?;
-                if !inner.is_empty() {
-                    self.descend(inner, listener)?;
+                match self.take(step, listener)? {
+                    [] => {}
+                    // Most branches only give an order.
+                    [Step::Act(action)] => listener.act(*action, 0.0),
+                    inner => self.descend(inner, listener)?,
                 }
             }
         }

@@ -261,9 +261,13 @@ impl Condition {
 
     /// What is left of it for a chaser that is in `state`.
     pub fn in_state(&self, state: StateId) -> Self {
+        self.given(&mut |test| if let Self::Read(Slot::InState(tested)) = test { Some(*tested == state) } else { None })
+    }
+
+    /// What is left of it once the single tests that `answer` knows are settled.
+    pub fn given(&self, answer: &mut dyn FnMut(&Self) -> Option<bool>) -> Self {
         match self {
-            Self::Read(Slot::InState(tested)) => Self::Always(*tested == state),
-            Self::Not(inner) => match inner.in_state(state) {
+            Self::Not(inner) => match inner.given(answer) {
                 Self::Always(truth) => Self::Always(!truth),
                 Self::Not(inner) => *inner,
                 inner => Self::Not(Box::new(inner)),
@@ -272,7 +276,7 @@ impl Condition {
                 let decisive = matches!(self, Self::Any(_));
                 let mut undecided = Vec::new();
                 for part in parts {
-                    match part.in_state(state) {
+                    match part.given(answer) {
                         Self::Always(truth) if truth == decisive => return Self::Always(truth),
                         Self::Always(_) => {}
                         Self::All(inner) if matches!(self, Self::All(_)) => undecided.extend(inner),
@@ -286,7 +290,7 @@ impl Condition {
                     _ => Self::All(undecided),
                 }
             }
-            _ => self.clone(),
+            _ => answer(self).map_or_else(|| self.clone(), Self::Always),
         }
     }
 

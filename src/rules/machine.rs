@@ -1,5 +1,6 @@
 //! A preset after checking: its tree of steps, and lists of the same rules for whatever reasons about them.
 
+use super::afar::Afar;
 use super::condition::{Condition, Dialect, Number, Slot};
 use super::effect::Action;
 use super::function::Function;
@@ -38,6 +39,7 @@ pub struct Machine {
     pub tick: Vec<Step>,
     /// Taken after `tick`, even if a step has ended that: the waits, and the label.
     pub wrap_up: Vec<Step>,
+    pub afar: Afar,
     /// The terms that are true or false. Those that are numbers or points are written out where they are used.
     pub terms: IndexVec<TermId, (String, Condition)>,
     pub timers: IndexVec<TimerId, CompiledTimer>,

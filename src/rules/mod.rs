@@ -1,5 +1,6 @@
 //! A chaser as data: its vocabulary, its language, the machine that it compiles to, one tick of that, and its edits.
 
+pub mod afar;
 pub mod brain;
 pub mod bundled;
 mod compile;
@@ -9,7 +10,6 @@ pub mod edit;
 pub mod effect;
 pub mod function;
 pub mod gauge;
-pub mod horizon;
 mod ids;
 pub mod leaves;
 mod machine;

@@ -8,6 +8,7 @@ use super::compiler::Compiler;
 use super::states;
 use super::states::Shares;
 use super::steps::{Site, When};
+use crate::rules::afar::{Afar, Tree};
 use crate::rules::condition::{Condition, Number, Slot};
 use crate::rules::declared::check_counts;
 use crate::rules::effect::Action;
@@ -75,6 +76,7 @@ impl Machine {
             actions: Vec::new(),
             targets: Vec::new(),
             watched: Vec::new(),
+            afar: Afar::default(),
             start,
             tick,
             wrap_up,
@@ -122,6 +124,22 @@ impl Machine {
         self.is_briefed = self.needs_briefing();
         self.watched = self.find_watched();
         self.player_tests = self.find_player_tests();
+        self.afar = Afar::of(self.tree());
+    }
+
+    fn tree(&self) -> Tree<'_> {
+        let mut other_steps = vec![self.wrap_up.as_slice()];
+        for state in &self.states {
+            other_steps.extend([state.enter.as_slice(), state.leave.as_slice()]);
+        }
+        Tree {
+            tick: &self.tick,
+            other_steps,
+            states: self.states.len(),
+            terms: &self.terms,
+            senses: &self.senses,
+            read_by_gauges: self.gauges().iter().flat_map(Gauge::slots).collect(),
+        }
     }
 
     fn find_senses(&self) -> Vec<Sense> {

@@ -7,10 +7,10 @@ use super::perception::{Perception, take_from_trace};
 use super::pose::Pose;
 use super::setup::ChaserTuning;
 use super::surroundings::Surroundings;
-use crate::rules::brain::{Listener, Memory, Scope, Switches};
+use crate::rules::afar::is_costly;
+use crate::rules::brain::{Listener, Memory, Scope, Switches, Tick};
 use crate::rules::condition::{Readings, Slot};
 use crate::rules::function::Function;
-use crate::rules::horizon::is_costly;
 use crate::rules::{Action, GaugeId, Machine, PointId, Sense, Senses, Target, brain};
 use crate::support::limits;
 use crate::support::random::Random;
@@ -177,18 +177,12 @@ impl Chaser {
     pub fn decide(&mut self, around: &Surroundings<'_>, path: PathStatus, trace: TraceLookup<'_>, dt: f32) {
         self.path = path;
         self.sense(around, trace, around.tuning.horizon);
-        self.remembered = self.memory;
+        let machine = around.machine;
+        self.remembered.copy_from(&self.memory, machine);
         self.body.begin_tick();
-        let listener = &mut Obeying { body: &mut self.body, around, trace };
-        brain::tick_into(
-            around.machine,
-            around.values(),
-            &mut self.measured,
-            &mut self.memory,
-            &mut self.switches,
-            dt,
-            listener,
-        );
+        let steps = if self.is_beyond_horizon { &machine.afar.ticks[self.memory.state] } else { &machine.tick };
+        let tick = Tick::new(machine, around.values(), &mut self.measured, &mut self.memory, &mut self.switches, dt);
+        tick.walk(steps, &mut Obeying { body: &mut self.body, around, trace });
     }
 
     /// Decides on senses that are given and not measured. With `start`, it first starts afresh on those.
@@ -202,15 +196,8 @@ impl Chaser {
         self.player_distance = self.position().distance(around.player.position);
         self.body.begin_tick();
         let listener = &mut Unmeasured(Obeying { body: &mut self.body, around, trace: None });
-        brain::tick_into(
-            around.machine,
-            around.values(),
-            &mut self.measured,
-            &mut self.memory,
-            &mut self.switches,
-            dt,
-            listener,
-        );
+        let machine = around.machine;
+        self.switches = brain::tick(machine, around.values(), &mut self.measured, &mut self.memory, dt, listener);
     }
 
     #[inline(always)]
@@ -224,10 +211,9 @@ impl Chaser {
         let Self { body, measured, player_distance, path, blocker, .. } = self;
         let mut perception =
             Perception { body, around, player_distance: *player_distance, path: *path, blocker: *blocker };
-        for &sense in &around.machine.senses {
-            if !(is_far && is_costly(sense)) {
-                measured[sense] = logged(sense, trace).unwrap_or_else(|| perception.measure(sense));
-            }
+        let needed = if is_far { &around.machine.afar.senses } else { &around.machine.senses };
+        for &sense in needed {
+            measured[sense] = logged(sense, trace).unwrap_or_else(|| perception.measure(sense));
         }
         *blocker = perception.blocker;
     }

@@ -1,7 +1,6 @@
 //! What a stage is turned into before it can run: baked paths, compiled machines and flat tables of values.
 
 use crate::rules::condition::Number;
-use crate::rules::horizon::horizon;
 use crate::rules::{Machine, Part, Preset, Setting, StateId};
 use crate::support::error::Result;
 use crate::support::limits;
@@ -43,7 +42,7 @@ pub struct ChaserTuning {
     pub speed_up: f32,
     pub path_delay: u32,
     pub motor: Motor,
-    /// See [`horizon`].
+    /// The gap to the player beyond which its machine's pruned ticks hold.
     pub horizon: f32,
 }
 
@@ -133,7 +132,7 @@ impl ChaserTuning {
     fn of(machine: &Machine) -> Self {
         let values = machine.preset.values();
         let motor = Motor::of(machine, &values);
-        let horizon = horizon(machine, &values);
+        let horizon = machine.afar.horizon(&values);
         Self { motor, horizon, values, speed_up: 0.0, path_delay: 0 }
     }
 
@@ -141,7 +140,7 @@ impl ChaserTuning {
         if let Some(index) = machine.preset.params.iter().position(|parameter| parameter.name == name) {
             self.values[index] = value;
             self.motor = Motor::of(machine, &self.values);
-            self.horizon = horizon(machine, &self.values);
+            self.horizon = machine.afar.horizon(&self.values);
         }
         match name {
             "speed_up" => self.speed_up = value,
