@@ -325,7 +325,7 @@ fn among_pillars_the_straight_field_gives_the_paths_that_every_link_gives_and_a_
     for (grid, needs_links) in [(grid, false), (walled, true)] {
         let [quick, whole] = [false, true].map(|links| {
             let (nav, mut random) = (Nav::bake(&grid, 0.25), Random::new(3, 0));
-            nav.skip_straight_fields(links);
+            nav.skip_partial_fields(links);
             let path = |_| {
                 let from = nav.ground.snap(Vec2::new(random.between(0.0, 205.0), random.between(-205.0, 0.0)));
                 Path::new(&nav, from, Vec2::new(60.1, -100.1), Demand::Shared).points().collect::<Vec<_>>()
@@ -334,4 +334,31 @@ fn among_pillars_the_straight_field_gives_the_paths_that_every_link_gives_and_a_
         });
         assert!(quick.0 == whole.0 && quick.1 && quick.2 == needs_links);
     }
+}
+
+#[test]
+fn on_a_middling_map_a_short_field_gives_the_paths_that_a_whole_one_gives() {
+    use crate::world::nav::{Demand, Nav, Path};
+    let (mut grid, mut random) = (Grid::new(200, 200).unwrap(), Random::new(5, 0));
+    for _ in 0..500 {
+        let (column, row, is_across) = (random.below(190) as i32, random.below(190) as i32, random.below(2) as i32);
+        (0..9).for_each(|along| grid.set(column + along * is_across, row + along * (1 - is_across), Cell::Wall));
+    }
+    // Near places on its two sides are too far apart by path for a short field.
+    (20..180).for_each(|row| grid.set(100, row, Cell::Wall));
+    let [short, whole] = [false, true].map(|skips| {
+        let (nav, mut random) = (Nav::bake(&grid, 0.25), Random::new(3, 0));
+        assert!(!nav.is_vast());
+        nav.skip_partial_fields(skips);
+        let path = |_| {
+            let to = nav.ground.snap(grid.centre(100, 100) + random.within(20.0));
+            let from = nav.ground.snap(to + random.within(24.0));
+            let path = Path::new(&nav, from, to, Demand::Shared);
+            (path.remaining(from), path.points().collect::<Vec<_>>())
+        };
+        (0..300).map(path).collect::<Vec<_>>()
+    });
+    assert!(short == whole);
+    let long_ways = short.iter().filter(|(metres, _)| *metres > 40.0).count();
+    assert!((10..200).contains(&long_ways), "{long_ways}");
 }

@@ -17,11 +17,8 @@ use std::sync::Arc;
 
 /// Each plan that play refutes teaches the next one place to avoid.
 const PLANS: usize = 8;
-const OTHER_SEEDS: usize = 7;
 /// With more chasers than this, everything takes so long that less is tried.
 const LARGE_CAST: usize = 20;
-const FEW_SEEDS: usize = 3;
-const BOT_ROUNDS: usize = 40;
 
 #[derive(Clone, Debug)]
 pub struct Sneak {
@@ -155,17 +152,37 @@ enum Attempt {
     Running,
 }
 
-const IN_FULL: [Attempt; 5] = [
-    Attempt::Proof { spacing: 0.5, looks_every: 2 },
-    Attempt::Proof { spacing: 0.25, looks_every: 1 },
-    Attempt::PastMeters,
-    Attempt::FinerWalk,
-    Attempt::Running,
-];
+/// How much is tried.
+struct Effort {
+    attempts: &'static [Attempt],
+    other_seeds: usize,
+    bot_rounds: usize,
+}
 
-/// A proof is by far the slowest here, so it comes last, and the fine attempts, which take minutes, are left out.
-const FOR_A_LARGE_CAST: [Attempt; 3] =
-    [Attempt::PastMeters, Attempt::Running, Attempt::Proof { spacing: 0.5, looks_every: 5 }];
+impl Effort {
+    const IN_FULL: Self = Self {
+        attempts: &[
+            Attempt::Proof { spacing: 0.5, looks_every: 2 },
+            Attempt::Proof { spacing: 0.25, looks_every: 1 },
+            Attempt::PastMeters,
+            Attempt::FinerWalk,
+            Attempt::Running,
+        ],
+        other_seeds: 7,
+        bot_rounds: 40,
+    };
+
+    /// A proof is by far the slowest here, so it comes last, and the fine attempts, which take minutes, are left out.
+    const FOR_A_LARGE_CAST: Self = Self {
+        attempts: &[Attempt::PastMeters, Attempt::Running, Attempt::Proof { spacing: 0.5, looks_every: 5 }],
+        other_seeds: 3,
+        bot_rounds: 10,
+    };
+
+    fn of(setup: &Setup) -> Self {
+        if setup.machines.len() > LARGE_CAST { Self::FOR_A_LARGE_CAST } else { Self::IN_FULL }
+    }
+}
 
 /// Tries each way to an answer in turn, the quickest first.
 fn find_answer(undisturbed: &Undisturbed, watch: &mut Watch, job: &Job) -> Answer {
@@ -175,9 +192,7 @@ fn find_answer(undisturbed: &Undisturbed, watch: &mut Watch, job: &Job) -> Answe
     if let Some(route) = find_route(undisturbed, watch, false, job) {
         return Answer::Route(route);
     }
-    let is_large = undisturbed.setup.machines.len() > LARGE_CAST;
-    let attempts: &[Attempt] = if is_large { &FOR_A_LARGE_CAST } else { &IN_FULL };
-    for attempt in attempts {
+    for attempt in Effort::of(&undisturbed.setup).attempts {
         let has_meters = watch.views.traces.iter().any(|traces| traces.are_lasting);
         let answer = match *attempt {
             Attempt::Proof { spacing, looks_every } => {
@@ -243,11 +258,11 @@ impl Sneak {
     /// Adds what other seeds show, and where the answer is open, what the sneaking bot does.
     pub fn sampled(mut self, job: &Job) -> Result<Self> {
         let setup = self.setup.clone();
+        let Effort { other_seeds, bot_rounds, .. } = Effort::of(&setup);
         let mut sample = Sample::default();
         let views = std::mem::take(&mut self.views);
         if !matches!(self.answer, Answer::NoPath | Answer::NoTime(_)) && Self::varies(&setup, job) {
-            let count = if setup.machines.len() > LARGE_CAST { FEW_SEEDS } else { OTHER_SEEDS };
-            sample.seeds = pool::map(count, |offset| {
+            sample.seeds = pool::map(other_seeds, |offset| {
                 let seed = setup.stage.seed.wrapping_add(offset as u64 + 1);
                 (seed, Self::slack_with(&setup, seed, views.clone(), job))
             });
@@ -257,9 +272,9 @@ impl Sneak {
             stage.player.control = Control::SneakExpert;
             let run = Run::new(setup.varied(stage)?);
             let rounds =
-                pool::map(BOT_ROUNDS, |offset| bot_route(&run, setup.stage.seed.wrapping_add(offset as u64), job));
+                pool::map(bot_rounds, |offset| bot_route(&run, setup.stage.seed.wrapping_add(offset as u64), job));
             let successes: Vec<Vec<Footstep>> = rounds.into_iter().flatten().collect();
-            sample.bot_rounds = BOT_ROUNDS;
+            sample.bot_rounds = bot_rounds;
             sample.bot_successes = successes.len();
             let undisturbed = Undisturbed::play(&setup, job);
             let route = successes.iter().find_map(|footsteps| Route::confirm(&undisturbed, footsteps, None, job).ok());

@@ -26,6 +26,8 @@ pub(super) const SMALL_GRAPH: usize = 600;
 const VAST_GRAPH: usize = 10_000;
 const NEAR_METRES: f32 = 24.0;
 const LATTICE_METRES: f32 = 4.0;
+/// A chaser is seldom further from the player by path, so on a middling graph a field is first spread only this far.
+const SHORT_FIELD_METRES: f32 = 40.0;
 /// Metres by which a way in a straight field may be longer than the straight line.
 const ALLOWANCE: f32 = 2.0;
 /// Room for this many is made at once, since most paths have fewer.
@@ -58,7 +60,8 @@ pub(super) struct Graph {
     views: Cache<InView>,
     /// For a tile, every corner's way to its centre.
     fields: Cache<Way>,
-    straight_fields: Cache<Way>,
+    /// The same for only some corners: the near ones on a middling graph, and on a vast one those with a straight way.
+    partial_fields: Cache<Way>,
 }
 
 /// A corner's links: those on one side of it, and from `split` on those on the other.
@@ -137,7 +140,7 @@ impl Graph {
             done: AtomicUsize::new(0),
             views: Cache::new(tiles, corners, 96 << 20),
             fields: Cache::new(tiles, corners, 128 << 20),
-            straight_fields: Cache::new(if corners > VAST_GRAPH { tiles } else { 1 }, corners, 64 << 20),
+            partial_fields: Cache::new(if corners > SMALL_GRAPH { tiles } else { 1 }, corners, 64 << 20),
         }
     }
 }
@@ -195,14 +198,19 @@ impl Nav {
                 self.graph.done.fetch_add(1, Relaxed);
             });
         }
-        self.spread(goal, |corner, behind, _| Cow::Borrowed(self.links_onward(corner, behind)))
+        self.spread(goal, f32::INFINITY, |corner, behind, _| Cow::Borrowed(self.links_onward(corner, behind)))
+    }
+
+    /// Every corner within [`SHORT_FIELD_METRES`] has the way that the whole field would give it.
+    fn short_field(&self, goal: Vec2) -> Vec<Way> {
+        self.spread(goal, SHORT_FIELD_METRES, |corner, behind, _| Cow::Borrowed(self.links_onward(corner, behind)))
     }
 
     /// Where views are long, links are too many to keep, but every way is nearly straight. So this looks only for links
     /// that keep a way within [`ALLOWANCE`] of the straight line. A way's excess never shrinks as it goes on, so a
     /// corner that is reached within the allowance has the way that the whole field would give it.
     fn straight_field(&self, goal: Vec2) -> Vec<Way> {
-        self.spread(goal, |corner, behind, metres| {
+        self.spread(goal, f32::INFINITY, |corner, behind, metres| {
             let bend = &self.ground.corners[corner as usize];
             // The margin is for rounding.
             let slack = ALLOWANCE + 0.05 - (metres - bend.at.distance(goal));
@@ -234,15 +242,30 @@ impl Nav {
         if metres <= most { Some(corner) } else { None }
     }
 
-    /// A vast map's whole field is left until a path needs more than the straight one.
+    /// The way from `from` in a partial field, if it has the one that the whole field would give.
+    fn joined_partial_field(&self, from: Located, goal: Located) -> Option<(u32, Answer<'_, Way>)> {
+        let centre = self.ground.tile_centre(goal);
+        let distance = from.at.distance(centre);
+        let fields = &self.graph.partial_fields;
+        let (field, most) = if self.graph.is_linked.load(Relaxed) {
+            return None;
+        } else if self.is_vast() {
+            (fields.get(goal.tile as usize, || self.straight_field(centre)), distance + ALLOWANCE)
+        } else if distance < NEAR_METRES {
+            (fields.get(goal.tile as usize, || self.short_field(centre)), SHORT_FIELD_METRES)
+        } else {
+            return None;
+        };
+        Some((self.join(from, &field, most)?, field))
+    }
+
+    /// A large map's whole field is left until a path needs more than a partial one.
     #[inline(always)]
     fn joined_field(&self, from: Located, goal: Located) -> Option<(u32, Answer<'_, Way>)> {
-        if self.is_vast() && !self.graph.is_linked.load(Relaxed) {
-            let centre = self.ground.tile_centre(goal);
-            let field = self.graph.straight_fields.get(goal.tile as usize, || self.straight_field(centre));
-            if let Some(corner) = self.join(from, &field, from.at.distance(centre) + ALLOWANCE) {
-                return Some((corner, field));
-            }
+        if self.ground.corners.len() > SMALL_GRAPH
+            && let Some(joined) = self.joined_partial_field(from, goal)
+        {
+            return Some(joined);
         }
         let field = self.field(goal);
         Some((self.join(from, &field, f32::INFINITY)?, field))
@@ -250,7 +273,7 @@ impl Nav {
 
     /// Dijkstra's search. It is written out for the reason that A* is, and so that ties fall the same way for ever.
     /// `onward` is given a corner, the point before it and its metres from the goal.
-    fn spread<'a>(&self, goal: Vec2, onward: impl Fn(u32, Vec2, f32) -> Cow<'a, [Link]>) -> Vec<Way> {
+    fn spread<'a>(&self, goal: Vec2, most_metres: f32, onward: impl Fn(u32, Vec2, f32) -> Cow<'a, [Link]>) -> Vec<Way> {
         let corners = &self.ground.corners;
         // For each corner, the least cost so far and the corner that it came by.
         let mut best = vec![(u64::MAX, END); corners.len()];
@@ -266,6 +289,9 @@ impl Nav {
                 continue;
             }
             let metres = so_far as f32 / UNITS_A_METRE;
+            if metres > most_metres {
+                break;
+            }
             let behind = if parent == END { goal } else { self.at(parent) };
             field[corner as usize] = Way { metres, next: parent };
             for &(next, leg) in onward(corner, behind, metres).iter() {
@@ -298,7 +324,7 @@ impl Nav {
     }
 
     #[cfg(test)]
-    pub fn skip_straight_fields(&self, skips: bool) {
+    pub fn skip_partial_fields(&self, skips: bool) {
         self.graph.is_linked.store(skips, Relaxed);
     }
 

@@ -67,42 +67,67 @@ impl Threat {
     }
 }
 
+/// A player as the bot imagines one.
+#[derive(Clone, Copy)]
+struct Imagined {
+    at: Vec2,
+    stance: Stance,
+    /// By how much the light there lengthens a chaser's view.
+    lit: f32,
+}
+
+impl Imagined {
+    fn new(world: &World, at: Vec2, stance: Stance) -> Self {
+        let zones = &world.setup.stage.zones;
+        let lit =
+            if world.setup.has_briefings { Stance::Upright.visibility(&world.tuning.player, zones, at) } else { 1.0 };
+        Self { at, stance, lit }
+    }
+}
+
 impl Forecast {
     /// How many chasers would be upon a player at `point`, or see one.
     fn exposure(&self, world: &World, point: Vec2, stance: Stance) -> f32 {
-        let stage = &world.setup.stage;
-        let rules = &world.tuning.player;
-        let lit = if world.setup.has_briefings { Stance::Upright.visibility(rules, &stage.zones, point) } else { 1.0 };
+        let player = Imagined::new(world, point, stance);
         let mut exposure = 0.0;
         for threat in &self.threats {
-            let distance = point.distance(threat.pose.position);
-            let mut minds = 0.0;
-            if let Some(by_stance) = threat.detection_area {
-                let mut detection_area = by_stance[usize::from(stance == Stance::Crouching)];
-                detection_area.far *= lit;
-                let if_turned = self.caution * f32::from(distance <= detection_area.far);
-                minds = if detection_area.holds(threat.pose, threat.facing, point) { 1.0 } else { if_turned };
-            }
-            let is_in_view =
-                minds > 0.0 && stage.grid.sight_blocker(threat.pose.position, point, rules.radius).is_none();
-            exposure += f32::from(distance < threat.reach) + minds * f32::from(is_in_view);
+            exposure += self.exposure_to(threat, world, player);
         }
         exposure
+    }
+
+    fn exposure_to(&self, threat: &Threat, world: &World, player: Imagined) -> f32 {
+        let from = threat.pose.position;
+        let distance = player.at.distance(from);
+        let mut minds = 0.0;
+        if let Some(by_stance) = threat.detection_area {
+            let mut detection_area = by_stance[usize::from(player.stance == Stance::Crouching)];
+            detection_area.far *= player.lit;
+            let if_turned = self.caution * f32::from(distance <= detection_area.far);
+            minds = if detection_area.holds(threat.pose, threat.facing, player.at) { 1.0 } else { if_turned };
+        }
+        let grid = &world.setup.stage.grid;
+        let is_in_view = minds > 0.0 && grid.sight_blocker(from, player.at, world.tuning.player.radius).is_none();
+        f32::from(distance < threat.reach) + minds * f32::from(is_in_view)
     }
 
     /// Whether a player who walks from one point to the other would be exposed on the way.
     fn exposes_leg(&self, world: &World, from: Vec2, to: Vec2) -> bool {
         let rules = &world.tuning.player;
         let brightest = rules.light_visibility.max(rules.shadow_visibility).max(1.0);
-        let comes_near = |threat: &Threat| {
-            math::distance_to_segment(threat.pose.position, from, to) <= threat.range(brightest) + 0.01
-        };
-        if !self.threats.iter().any(comes_near) {
-            return false;
+        for threat in &self.threats {
+            if math::distance_to_segment(threat.pose.position, from, to) > threat.range(brightest) + 0.01 {
+                continue;
+            }
+            let count = (from.distance(to) / 1.5).ceil().max(1.0);
+            for step in 1..=count as u32 {
+                let player = Imagined::new(world, from.lerp(to, step as f32 / count), Stance::Upright);
+                if self.exposure_to(threat, world, player) > 0.0 {
+                    return true;
+                }
+            }
         }
-        let count = (from.distance(to) / 1.5).ceil().max(1.0);
-        let mut along = (1..=count as u32).map(|step| from.lerp(to, step as f32 / count));
-        along.any(|point| self.exposure(world, point, Stance::Upright) > 0.0)
+        false
     }
 }
 
