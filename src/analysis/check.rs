@@ -27,7 +27,7 @@ const FIRST_CHASERS_SEARCHED: usize = 12;
 pub const EXPECTATION_ROUNDS: usize = 200;
 
 /// What `proved` covers.
-pub const PROOF: &str = "No flicker or loop of state, gait or facing exists for any senses held still, \
+pub const PROOF: &str = "No flicker or loop of state, gait or turning exists for any senses held still, \
     from any memory, at 60 ticks a second. \
     Movement was only tried, and so were cycles that change what it senses, as taking the next waypoint does.";
 

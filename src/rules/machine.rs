@@ -288,6 +288,12 @@ impl Machine {
         format!("{lead} {words}")
     }
 
+    /// Among a memory's flags, that of the one which says that a script has removed its enemy, or 0.
+    pub fn removal_bit(&self) -> u64 {
+        let removal = self.preset.source.as_ref().and_then(|source| source.removal.as_ref());
+        self.flags.iter().position(|flag| Some(flag) == removal).map_or(0, |flag| 1 << flag)
+    }
+
     pub fn is_from_script(&self) -> bool {
         self.preset.source.is_some()
     }

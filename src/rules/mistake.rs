@@ -20,10 +20,13 @@ pub enum Mistake {
     FreshHandle,
     WaitOnEveryFrame,
     BodyLeftBehind,
+    /// The same, where the script moves the body by the agent's wishes and never tells it where that has got to.
+    AgentDrifts,
     FrameRate,
     NeverSet,
     AvoidanceOff,
     LooseTimer,
+    MirroredBody,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +35,7 @@ pub struct PlacedMistake {
     pub mistake: Mistake,
     /// The field, node or method that it is about, as the project spells it.
     pub subject: String,
-    /// "Zombie.cs line 12".
+    /// "Zombie.cs line 12", or "the set-up of Zombie.cs" for what no line of it does.
     pub place: String,
 }
 
@@ -47,6 +50,7 @@ impl Mistake {
             Self::RayMeetsItself | Self::RayMayMeetItself => ("ray_meets_itself", "A ray that meets the enemy itself"),
             Self::AvoidanceOff => ("avoidance_off", "Waits for avoidance that is off"),
             Self::LooseTimer => ("loose_timer", "A timer that is in no scene"),
+            Self::MirroredBody => ("mirrored_body", "A body that is mirrored by its scale"),
             Self::AnyBody => ("any_body", "Takes any body for the player"),
             Self::DegreesForRadians => ("degrees_for_radians", "Degrees given for radians"),
             Self::RadiansForDegrees => ("radians_for_degrees", "Radians given for degrees"),
@@ -55,10 +59,15 @@ impl Mistake {
             Self::DirectionForPlace => ("direction_for_place", "A local point given for a world one"),
             Self::FreshHandle => ("fresh_handle", "A coroutine that is never stopped"),
             Self::WaitOnEveryFrame => ("wait_on_every_frame", "A wait begun on every frame"),
-            Self::BodyLeftBehind => ("body_left_behind", "The agent leaves its body behind"),
+            Self::BodyLeftBehind | Self::AgentDrifts => ("body_left_behind", "The agent leaves its body behind"),
             Self::FrameRate => ("frame_rate", "A speed that follows the frame rate"),
             Self::NeverSet => ("never_set", "A reference that is never set"),
         }
+    }
+
+    /// Whether it keeps a sense from ever finding the player, so that whatever waits on that is dead.
+    pub fn blinds(self) -> bool {
+        matches!(self, Self::EmptyMask | Self::MaskWithoutPlayer | Self::RayMeetsItself)
     }
 
     pub fn name(self) -> &'static str {

@@ -51,6 +51,8 @@ pub struct Vocabulary {
     entries: Vec<Entry>,
     pub states: IndexVec<StateId, String>,
     pub gauges: IndexVec<GaugeId, Gauge>,
+    /// Each that a formula has called for, in order, whether or not an earlier one had too.
+    pub asked: Vec<GaugeId>,
     /// How many random amounts have been asked for.
     rolls: u32,
     /// Whether a call that is already a gauge is taken for that one.
@@ -65,7 +67,7 @@ impl Vocabulary {
         });
         let targets = Target::ALL.map(|target| entry(target.name(), Typed::Point(target), true));
         let entries = senses.into_iter().chain(targets).collect();
-        Self { entries, states, gauges: IndexVec::new(), rolls: 0, shares_gauges: false }
+        Self { entries, states, gauges: IndexVec::new(), asked: Vec::new(), rolls: 0, shares_gauges: false }
     }
 
     pub fn add(&mut self, name: &str, meaning: Typed, parts: usize) -> Result<()> {
@@ -82,19 +84,22 @@ impl Vocabulary {
     }
 
     pub fn add_gauge(&mut self, gauge: Gauge) -> Result<GaugeId> {
-        // Where the player is stays the same all through a tick, so one answer serves every place that asks.
+        // Where the player is stays the same all through a tick, so one gauge serves every place that asks.
         let is_steady = matches!(gauge.function, Function::EastTo | Function::NorthTo)
             && gauge.arguments == [Argument::Point(Target::Player)];
         if (self.shares_gauges || is_steady)
             && let Some(same) = self.gauges.position(|other| *other == gauge)
         {
+            self.asked.push(same);
             return Ok(same);
         }
         if !self.shares_gauges && self.gauges.len() == MOST_GAUGES {
             let cause = format!("The rules ask about the stage in more places than the limit of {MOST_GAUGES}");
             return Err(Error::new(cause).cure("Give a question that is asked twice a term, and use that"));
         }
-        Ok(self.gauges.push(gauge))
+        let id = self.gauges.push(gauge);
+        self.asked.push(id);
+        Ok(id)
     }
 
     fn checker<'a>(&'a mut self, text: &'a str) -> Checker<'a> {

@@ -321,3 +321,203 @@ fn one_that_makes_for_where_a_timer_last_found_the_player_is_chasing() {
     );
     assert!(played(&own, 20.0, 3.0)[30..].iter().all(|world| world.is_chasing(id(0))));
 }
+
+fn mistakes(imported: &Imported) -> Vec<&'static str> {
+    imported.preset.source.iter().flat_map(|source| &source.mistakes).map(|placed| placed.mistake.name()).collect()
+}
+
+#[test]
+fn a_whole_number_is_whole_in_pixels() {
+    let script = "extends CharacterBody2D\n@export var player: Node2D\nconst SPEED = 121\n\
+        func _physics_process(_delta):\n\tvelocity = position.direction_to(player.position) * (SPEED / 2)\n\tmove_and_slide()";
+    assert_near(range_after(&read("own.gd", script).unwrap(), 10.0, 2.0), 10.0 - 2.0 * 60.0 / 32.0, 0.02);
+}
+
+#[test]
+fn unitys_euler_angles_are_never_below_zero() {
+    let turns_until = |yaw: f32| {
+        let own = unity(&format!(
+            "void Update() {{ if (Mathf.Abs(transform.eulerAngles.y - ({yaw})) > 5) transform.Rotate(0, 120 * Time.deltaTime, 0);
+            else transform.position += transform.forward * Time.deltaTime; if ({RANGE} < 1) transform.LookAt(player); }}"
+        ));
+        played(&own, 10.0, 4.0).pop().unwrap().chasers[0].body.stride.normalize_or_zero()
+    };
+    assert_near(turns_until(270.0).x, -1.0, 0.01);
+    assert_eq!(turns_until(-90.0), Vec2::ZERO);
+}
+
+#[test]
+fn a_body_that_its_agent_does_not_move_goes_at_its_own_speed_and_has_to_be_kept_up_with() {
+    let with = |line: &str| {
+        unity(&format!(
+            "NavMeshAgent agent; Rigidbody body; void Awake() {{ agent = GetComponent<NavMeshAgent>();
+            body = GetComponent<Rigidbody>(); agent.speed = 5; agent.updatePosition = false; }}
+            void FixedUpdate() {{ {line} agent.SetDestination(player.position); body.velocity = agent.desiredVelocity.normalized * 2; }}"
+        ))
+    };
+    let kept_up = with("agent.nextPosition = body.position;");
+    assert_near(range_after(&kept_up, 12.0, 3.0), 6.2, 0.3);
+    assert_eq!((mistakes(&kept_up), mistakes(&with(""))), (vec![], vec!["body_left_behind"]));
+}
+
+#[test]
+fn a_missile_homes_by_its_spin() {
+    let own = unity(
+        "Rigidbody2D body; void Start() { body = GetComponent<Rigidbody2D>(); } void FixedUpdate() {
+        Vector2 way = ((Vector2)player.position - body.position).normalized;
+        body.angularVelocity = -Vector3.Cross(way, transform.up).z * 300; body.velocity = transform.up * 3; }",
+    );
+    let mut stage = with(field(), &[("round.seconds", 5.0), ("round.catch", 0.0)]);
+    add(&mut stage, "normal", (0.0, -8.0), 80.0);
+    stage.give_preset(id(0), "own", Arc::new(own.preset));
+    assert!(ticks(&run(stage)).any(|world| world.chasers[0].player_distance < 0.5));
+}
+
+#[test]
+fn a_sprite_that_is_flipped_about_y_keeps_its_up() {
+    let own = unity(
+        "Rigidbody2D body; void Update() { transform.eulerAngles = new Vector3(0, 180, 0);
+        if (Vector2.Distance(transform.position, player.position) > 1) transform.Translate(Vector2.up * Time.deltaTime); }",
+    );
+    assert_near(played(&own, 5.0, 2.0).pop().unwrap().chasers[0].player_distance, 3.0, 0.1);
+}
+
+#[test]
+fn what_the_copy_does_not_do_to_a_speed_is_a_guess() {
+    let tweened = godot(
+        "var speed = 5.0\nfunc _ready():\n\tcreate_tween().tween_property(self, \"speed\", 1.0, 2.0)\n\
+        func _physics_process(_delta):\n\tvelocity = global_position.direction_to(player.global_position) * speed\n\tmove_and_slide()",
+    );
+    assert!(tweened.guesses().concat().contains("tween"));
+    for line in ["agent.velocity = Vector3.zero;", "agent.updatePosition = false;"] {
+        let own = unity(&format!(
+            "NavMeshAgent agent; void Update() {{ agent.SetDestination(player.position); if ({RANGE} < 4) {line} }}"
+        ));
+        assert_eq!(own.guesses().len(), 1, "{line}");
+    }
+}
+
+#[test]
+fn a_wait_that_begins_as_a_test_changes_is_not_begun_on_every_frame() {
+    let begun = |test: &str| {
+        mistakes(&unity(&format!(
+            "public NavMeshAgent agent; bool wasNear, isAngry; Vector3 post; void Update() {{ bool isNear = {RANGE} < 5;
+            if (isNear && !wasNear) isAngry = true; if ({test}) StartCoroutine(Calm()); wasNear = isNear;
+            if (isAngry) agent.SetDestination(player.position); else agent.ResetPath(); }}
+            IEnumerator Calm() {{ yield return new WaitForSeconds(3); isAngry = false; }}"
+        )))
+    };
+    assert_eq!((begun("!isNear && wasNear"), begun("!isNear")), (vec![], vec!["wait_on_every_frame"]));
+}
+
+#[test]
+fn a_hit_that_is_handed_on_is_taken_once() {
+    let own = godot(
+        "var hp = 30\nfunc hit(amount):\n\ttake_damage(amount)\nfunc take_damage(amount):\n\thp -= amount\n\
+        func _physics_process(_delta):\n\tif hp > 0:\n\t\tvelocity = global_position.direction_to(player.global_position)\n\t\tmove_and_slide()",
+    );
+    assert_eq!(own.preset.to_ron().matches(" - 10\")").count(), 1);
+}
+
+#[test]
+fn going_on_to_where_it_has_just_noted_the_player_is_no_change_of_mind() {
+    let own = unity(&format!(
+        "NavMeshAgent agent; Vector3 goal; float left; void Update() {{ left -= Time.deltaTime;
+        if (left <= 0) {{ left = 0.3f; if ({RANGE} < 8) {{ goal = player.position; agent.SetDestination(player.position); return; }} }}
+        agent.SetDestination(goal); }}"
+    ));
+    let mut monitor = crate::analysis::monitor::Monitor::default();
+    played(&own, 7.0, 6.0).iter().for_each(|world| crate::run::Observer::observe(&mut monitor, world));
+    assert!(monitor.findings.iter().all(|finding| !finding.cause.is_cycle()), "{:#?}", monitor.findings);
+}
+
+/// In pixels, of which 32 make a metre.
+fn flat(members: &str) -> Imported {
+    read("own.gd", format!("extends CharacterBody2D\n@export var player: Node2D\n{members}\n")).unwrap()
+}
+
+/// From where it started.
+#[track_caller]
+fn way_after(imported: &Imported, away: f32, seconds: f32) -> Vec2 {
+    assert_eq!(imported.guesses(), [""; 0]);
+    let body = played(imported, away, seconds).pop().unwrap().chasers[0].body.clone();
+    body.position() - body.home
+}
+
+#[test]
+fn a_step_that_may_be_taken_adds_to_one_that_always_is() {
+    let own = flat(
+        "var speed = 64.0\nfunc _physics_process(delta):\n\tvar way = position.direction_to(player.position)\n\
+        \tif position.distance_to(player.position) > 200:\n\t\tposition += way * speed * delta\n\
+        \tposition += way.orthogonal() * 32 * delta",
+    );
+    let way = way_after(&own, 20.0, 0.5);
+    assert_near(way.y, 1.0, 0.03);
+    assert_near(way.x.abs(), 0.5, 0.03);
+}
+
+#[test]
+fn a_clamp_after_a_move_keeps_the_move_as_far_as_it_may_go() {
+    let own = flat(
+        "@onready var limit = position.y - 96\nfunc _physics_process(_delta):\n\
+        \tvelocity = position.direction_to(player.position) * 64\n\tmove_and_slide()\n\tposition.y = max(position.y, limit)",
+    );
+    assert_near(way_after(&own, 10.0, 1.0).y, 2.0, 0.05);
+    assert_near(way_after(&own, 10.0, 3.0).y, 3.0, 0.05);
+}
+
+#[test]
+fn a_speed_that_comes_out_below_zero_backs_away() {
+    let own = flat(
+        "func _physics_process(_delta):\n\tvar gap = position.distance_to(player.position)\n\
+        \tvelocity = position.direction_to(player.position) * 80 * clamp((gap - 160) / 50.0, -1, 1)\n\tmove_and_slide()",
+    );
+    assert_near(range_after(&own, 2.0, 5.0), 5.0, 0.05);
+}
+
+#[test]
+fn one_that_turns_back_at_walls_does_so_at_each() {
+    let before = "\tif is_on_wall():\n\t\tside *= -1\n\tvelocity = Vector2(side * 640, 0)\n\tmove_and_slide()";
+    let after = "\tif move_and_collide(Vector2(side * 640, 0) * delta):\n\t\tside *= -1";
+    for moves in [before, after] {
+        let own = flat(&format!(
+            "var side = 1\nfunc _physics_process(delta):\n\tif position.distance_to(player.position) < 50:\n\
+            \t\tposition = position.move_toward(player.position, delta)\n\t\treturn\n{moves}"
+        ));
+        let mut ways: Vec<bool> = (played(&own, 5.0, 15.0).iter().step_by(10))
+            .map(|world| world.chasers[0].body.stride.x)
+            .filter_map(|step| (step.abs() > 0.3).then_some(step > 0.0))
+            .collect();
+        ways.dedup();
+        assert!((4..20).contains(&ways.len()), "{ways:?}");
+    }
+}
+
+#[test]
+fn the_way_that_it_faces_is_one_long_in_pixels_too() {
+    let own = flat(
+        "func _physics_process(delta):\n\trotation += 0.0001 * delta\n\
+        \tposition += Vector2(transform.x.x * 32, transform.x.y * 64) * delta\n\
+        \tif position.distance_to(player.position) < 9:\n\t\tlook_at(player.position)",
+    );
+    assert_near(way_after(&own, 10.0, 1.0).y, 2.0, 0.05);
+}
+
+#[test]
+fn a_member_of_an_enum_with_no_name_is_found_by_its_class() {
+    let own = flat(
+        "func _physics_process(_delta):\n\tvelocity = position.direction_to(player.position) * 64\n\tmove_and_slide()\n\
+        \tif position.distance_to(player.position) < 128:\n\t\tprocess_mode = Node.PROCESS_MODE_DISABLED",
+    );
+    assert_near(range_after(&own, 6.0, 3.0), 4.0, 0.1);
+}
+
+#[test]
+fn a_question_that_two_branches_share_is_answered_in_each() {
+    let mut stage = with(field(), &[("round.seconds", 1.0)]);
+    let rules = r#"motor: (speed: "2"), numbers: [(name: "way", unit: Metres)], on_tick: [
+        If(when: "distance > 60", then: [Let("way", "-east_to(player)")], else: [Let("way", "east_to(player)")]),
+        HeadTo(At("beside(way, 0)"))]"#;
+    add_written(&mut stage, rules, (-5.0, 0.0));
+    assert_near(ticks(&run(stage)).last().unwrap().chasers[0].player_distance, 3.0, 0.1);
+}

@@ -60,6 +60,8 @@ pub fn is_unspoken(machine: &Machine, slot: Slot) -> bool {
 }
 
 const UNSPOKEN: &str = "…";
+/// In letters. A longer sum from a script is the reader's own geometry, which tells a designer nothing.
+const LONGEST_SUM: usize = 80;
 
 /// Formulas with spaces in their names, and gauges in words.
 struct Plain<'a>(&'a Machine);
@@ -67,6 +69,13 @@ struct Plain<'a>(&'a Machine);
 impl Dialect for Plain<'_> {
     fn name(&self, slot: Slot) -> String {
         slot_words(self.0, slot, true)
+    }
+
+    fn call(&self, function: Function, arguments: &[String]) -> String {
+        match (function, arguments) {
+            (Function::Pow, [base, half]) if half == "0.5" => format!("the square root of {base}"),
+            _ => function.called(arguments),
+        }
     }
 
     /// Without any factor that only makes units agree.
@@ -154,6 +163,9 @@ pub fn truth_words(machine: &Machine, slot: Slot, holds: bool) -> String {
 /// A number in the designer's names, such as "view angle / 2". A bare number has none.
 pub fn name_of(machine: &Machine, number: &Number) -> Option<String> {
     let spelt = number.spell(&Plain(machine));
+    if machine.is_from_script() && spelt.len() > LONGEST_SUM {
+        return Some("a figure that its script works out".to_owned());
+    }
     (!number.slots().is_empty()).then(|| spelt.replace(" * ", " × "))
 }
 

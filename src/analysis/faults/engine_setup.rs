@@ -12,8 +12,9 @@ pub fn findings(preset: &Preset) -> Vec<Finding> {
 
 fn finding(PlacedMistake { mistake, subject, place }: &PlacedMistake) -> Finding {
     use Mistake::*;
-    let story = story(*mistake, subject, place.contains(".gd "));
-    let is_sure = !matches!(mistake, RayMayMeetItself | WaitOnEveryFrame | FrameRate | AnyBody);
+    let story = story(*mistake, subject, place.contains(".gd"));
+    let is_sure =
+        !matches!(mistake, RayMayMeetItself | WaitOnEveryFrame | FrameRate | AnyBody | AgentDrifts | MirroredBody);
     let severity = if is_sure { Severity::Error } else { Severity::Warning };
     let finding = Finding::new(Cause::Setup(*mistake), severity, format!("In {place}, {story}."));
     finding.about(if subject.is_empty() { place } else { subject })
@@ -53,11 +54,11 @@ fn story(mistake: Mistake, subject: &str, is_godot: bool) -> String {
             format!("{subject} has no layer ticked, so this finds nothing at all. Tick the layers that it should find")
         }
         MaskWithoutPlayer => {
-            format!("{subject} leaves out the player's layer, so this never finds the player. Tick that layer in it")
+            format!("{subject} leaves out the player's layer, so this never finds the player. Add that layer to it")
         }
         MaskWithoutWalls => format!(
             "{subject} leaves out the walls' layer, so no wall stops this ray and the enemy sees through them. \
-             Tick that layer in it"
+             Add that layer to it"
         ),
         MaskAsDistance => format!(
             "{subject} stands where the ray's length belongs, so it is used as a length and hides nothing from the \
@@ -102,25 +103,34 @@ fn story(mistake: Mistake, subject: &str, is_godot: bool) -> String {
             "{subject} is switched off and nothing else moves the body, so in the game the agent walks off and the \
              enemy stays where it is. Delete the line, or write updateRotation if that was meant"
         ),
+        AgentDrifts => format!(
+            "{subject} is switched off and the agent is never told where the body is, so the two drift apart and it \
+             steers from the wrong place. Give its nextPosition the body's position on every step"
+        ),
         FrameRate if subject == "velocity" => {
             "a velocity is multiplied by the frame's length, so the enemy is slower on a \
              faster machine. Take that factor out, and lower the speed to match"
                 .to_owned()
         }
         FrameRate => format!(
-            "it takes a step of one size on every frame, so the enemy is faster on a faster machine. \
-             Multiply the step by {frame_length}"
+            "its step takes no account of how long a frame is, so the enemy is faster on a faster machine. \
+             Multiply the step by {frame_length}, and by 60 to keep its pace"
         ),
         AvoidanceOff => format!(
             "the enemy moves only when {subject} gives it a safe velocity, and that never comes. \
              Tick Avoidance Enabled on it"
+        ),
+        MirroredBody => format!(
+            "the body's own {subject} is set below 0. Godot keeps no such scale on a body that moves, so each time that \
+             it is set the enemy turns to face the other way. Mirror its sprite instead, with flip_h"
         ),
         LooseTimer => "this timer was made in the script and never added to the scene, so it never runs. \
              Give it to add_child() first"
             .to_owned(),
         NeverSet => format!(
             "nothing ever sets {subject}, so in the game it is empty and the code that needs it does not work. \
-             Fill it in the inspector, or as the enemy starts"
+             Fill it in the inspector if it shows there, or else as the enemy starts. A line that declares another \
+             {subject} inside a function does not fill this one"
         ),
     }
 }

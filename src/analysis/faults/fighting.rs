@@ -16,7 +16,7 @@ use crate::rules::condition::{Condition, Slot};
 use crate::rules::effect::Kind;
 use crate::rules::function::Function;
 use crate::rules::source::Traits;
-use crate::rules::step::Step;
+use crate::rules::step::{self, Step};
 use crate::rules::{Action, Machine, Part, Sense, Senses, Setting, StateId, Target};
 use crate::support::unit::Unit;
 use crate::support::words::{number, rounded};
@@ -73,11 +73,14 @@ impl FightWatch {
         self.has_won |= body.orders.catches || body.orders.hurt.is_some_and(|amount| amount >= FULL_HEALTH);
         if let Some(target @ (Target::Home | Target::Waypoint | Target::Spot)) = body.target
             && last_blow.is_some_and(|blow| blow.at.distance(now.at) > LEAVING_METRES)
+            // On the tick on which it takes up the chase again, its old order still stands.
+            && chaser.switches.is_empty()
         {
             self.errand = Some((target, chaser.memory.state));
         }
         if is_new {
-            return through_wall::blow(world, index).or_else(|| self.leaves_between_blows(machine, last_blow?, now));
+            return through_wall::blow(world, index)
+                .or_else(|| self.leaves_between_blows(world, index, last_blow?, now));
         }
         let (run_start, ticks_in_run) = fight.run;
         if ticks_in_run == RAPID_TICKS
@@ -95,11 +98,18 @@ impl FightWatch {
         None
     }
 
-    fn leaves_between_blows(&mut self, machine: &Machine, last_blow: Sighting, now: Sighting) -> Option<Finding> {
+    fn leaves_between_blows(
+        &mut self,
+        world: &World,
+        index: ChaserId,
+        last_blow: Sighting,
+        now: Sighting,
+    ) -> Option<Finding> {
+        let machine = &*world.setup.machines[index];
         let leavings = self.leavings.take();
         let (target, state) = self.errand.take()?;
         // A state of its own for falling back is a design. The state that it is in when all is calm is not.
-        let is_calm_state = state == 0 || machine.preset.states.is_empty();
+        let is_calm_state = state == 0 || machine.preset.states.is_empty() || is_its_calm_order(world, index, target);
         if now.walked != last_blow.walked || !is_calm_state {
             return None;
         }
@@ -139,6 +149,17 @@ impl FightWatch {
         }
         Some(diagnose_wait(world, index, fight, now.range())?.seen(since))
     }
+}
+
+/// Whether one step alone sends it to `target`, and it takes that step when there is no player too.
+fn is_its_calm_order(world: &World, index: ChaserId, target: Target) -> bool {
+    let machine = &*world.setup.machines[index];
+    if step::actions(&machine.tick).filter(|action| action.goal() == Some(target)).count() != 1 {
+        return false;
+    }
+    let model = Model::new(machine, &world.tuning.chasers[index].values, world.dt);
+    let gone = machine.senses_with_player(world.senses(index), false);
+    model.hold(gone, model.start(&gone), 4).iter().any(|tick| tick.after.conduct.place == Some(target))
 }
 
 fn attacks(tick: &HeldTick) -> bool {
@@ -231,7 +252,7 @@ fn rapid_hits(world: &World, machine: &Machine, amount: f32, first: Sighting) ->
         return None;
     }
     let story = format!(
-        "It takes {} points on every frame, which is {} a second here and more on a faster machine. \
+        "It hurts the player by {} on every tick, which comes to {} a second here. \
          Let each blow hurt once, with a flag or a cooldown.",
         number(amount),
         rounded(amount / world.dt, 0),

@@ -1,13 +1,14 @@
 //! Movement that looks broken: shaking on the spot, going round and round, and a flicker of facing or of place.
 //!
 //! Shaking and flicker are many reversals of step or of turn in a short time, while the player stands. Going round is
-//! three whole turns on one patch of ground, with one aim.
+//! three whole turns on one patch of ground, with one aim or none.
 
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::target_words;
 use crate::analysis::finding::{Finding, Severity};
 use crate::analysis::measures::{Cycles, Laps, Motion, Provocation, Reversal, SPOT, Sighting};
 use crate::rules::effect::Kind;
+use crate::rules::function::Function;
 use crate::rules::step::Step;
 use crate::rules::{Machine, Target};
 use crate::support::words::{number, rounded};
@@ -21,6 +22,11 @@ const SECONDS: f64 = 4.0;
 /// Three laps, all within so many metres.
 const DEGREES: f32 = 3.0 * 360.0;
 const CIRCLE_METRES: f32 = 6.0;
+/// For one that steers toward something, a wider circle is no design either.
+const STEERED_CIRCLE_METRES: f32 = 16.0;
+/// No spinning attack lasts so many seconds, and nobody looks round in so few.
+const WHIRL_SECONDS: f64 = 6.0;
+const SLOWEST_WHIRL: f32 = 2.5;
 /// In metres. Nearer to the player than this, it is an engine's physics that decides how it moves.
 const CONTACT: f32 = 0.8;
 
@@ -35,18 +41,24 @@ pub struct JitterWatch {
 #[derive(Clone, Copy, Debug)]
 struct Circling {
     since: Sighting,
+    errand: Errand,
+}
+
+/// What gives it reason to turn, if it changes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Errand {
     aim: Option<Vec2>,
-    /// How many it had struck before.
+    waypoint: usize,
+    /// How many it has struck.
     blows: usize,
 }
 
 impl Circling {
-    fn goes_on(&self, now: Sighting, aim: Option<Vec2>, blows: usize) -> bool {
-        aim.is_some()
-            && aim == self.aim
-            && blows == self.blows
+    fn goes_on(&self, now: Sighting, errand: Errand, machine: &Machine) -> bool {
+        let steers = machine.gauges().iter().any(|gauge| gauge.function == Function::TurnTo);
+        errand == self.errand
             && self.since.walked == now.walked
-            && self.since.at.distance(now.at) < CIRCLE_METRES
+            && self.since.at.distance(now.at) < if steers { STEERED_CIRCLE_METRES } else { CIRCLE_METRES }
             && now.range() >= CONTACT / 2.0
     }
 }
@@ -124,6 +136,22 @@ fn facing_flips(chaser: &Chaser, machine: &Machine, motion: &Motion) -> Option<F
     Some(Finding::new(Cause::FacingFlips, Severity::Error, story).seen(laps.first))
 }
 
+/// For one with no aim, which has come `metres` while it went round once in each `lap` seconds. A turret may well scan
+/// like that, and so may a guard if it does so slowly.
+fn whirls(chaser: &Chaser, machine: &Machine, metres: f32, lap: f32) -> Option<Finding> {
+    let can_walk = machine.actions.iter().any(|action| matches!(action.kind(), Kind::Walks | Kind::Steers));
+    if !can_walk || metres > SPOT || lap > SLOWEST_WHIRL {
+        return None;
+    }
+    let story = format!(
+        "It spins on the spot{}, once in {} s, and does not stop. Its turn never counts as done: see that the angle \
+         which it waits for is one that it can have, and that no step turns it right past that.",
+        doing_words(chaser, machine),
+        number(lap),
+    );
+    Some(Finding::new(Cause::Spins, Severity::Warning, story))
+}
+
 /// The point that it could be circling. One that only heads forward, and measures something, counts as aiming at home.
 fn aim_of(body: &Body, machine: &Machine) -> Option<Vec2> {
     if body.is_halted() {
@@ -151,6 +179,11 @@ impl JitterWatch {
         let (chaser, machine) = (&world.chasers[index], &*world.setup.machines[index]);
         let is_jostled = chaser.hindered_by.is_some_and(|(_, tick)| (world.tick - tick) as f32 * world.dt < 1.0);
         if is_jostled || now.range() < CONTACT {
+            return None;
+        }
+        // An engine takes a step and the limit on it in one frame, so that neither is seen.
+        if machine.is_from_script() && chaser.body.is_held_back() {
+            motion.steps_back.clear();
             return None;
         }
         let is_lag = reversal.of_step && !motion.keeps_its_pace() && moves_before_deciding(machine);
@@ -183,28 +216,34 @@ impl JitterWatch {
         blows: usize,
     ) -> Option<Finding> {
         let (chaser, machine) = (&world.chasers[index], &*world.setup.machines[index]);
-        let aim = aim_of(&chaser.body, machine);
-        let Some(Circling { since, .. }) = self.circling.filter(|circling| circling.goes_on(now, aim, blows)) else {
-            self.circling = Some(Circling { since: now, aim, blows });
+        let errand = Errand { aim: aim_of(&chaser.body, machine), waypoint: chaser.body.waypoint, blows };
+        let Some(Circling { since, .. }) = self.circling.filter(|circling| circling.goes_on(now, errand, machine))
+        else {
+            self.circling = Some(Circling { since: now, errand });
             motion.swept = 0.0;
             return None;
         };
-        if motion.swept.abs() < DEGREES {
+        let has_whirled_long = errand.aim.is_some() || now.time - since.time >= WHIRL_SECONDS;
+        if motion.swept.abs() < DEGREES || !has_whirled_long {
             return None;
         }
         let lap = (now.time - since.time) as f32 * 360.0 / motion.swept.abs();
+        self.circling = None;
+        let state = machine.state_words(chaser.memory.state);
+        if errand.aim.is_none() {
+            return Some(whirls(chaser, machine, now.at.distance(since.at), lap)?.seen(since).about(state));
+        }
         let (severity, remedy) = if is_moved_by_agent(&chaser.body) {
             (Severity::Warning, "Give it more acceleration, or have it brake as it comes near")
         } else {
             (Severity::Error, "Have it turn faster, slow down as it comes near, or count as arrived further out")
         };
         let story = format!(
-            "It goes round and round on one spot, once in {} s, and never gets where it is going, since it cannot \
+            "It goes round and round, once in {} s, and never gets where it is going, since it cannot \
              turn as tightly as it would have to. {remedy}.",
             number(lap),
         );
-        self.circling = None;
-        Some(Finding::new(Cause::Spins, severity, story).seen(since).about(machine.state_words(chaser.memory.state)))
+        Some(Finding::new(Cause::Spins, severity, story).seen(since).about(state))
     }
 }
 

@@ -28,11 +28,11 @@ impl ThrashWatch {
         let chaser = &world.chasers[index];
         let since = std::mem::replace(&mut self.since, now);
         let speed = std::mem::take(&mut self.jumped) / (now.time - since.time) as f32;
-        // A walking player moves the target honestly, and a quick route is not thrash either.
+        // A walking player moves the target honestly, and a quick route is not thrash either. Nor is going the way it faces.
         let is_thrash = speed > MOST_SPEED.max(4.0 * chaser.top_speed(&world.tuning.chasers[index]))
             && now.walked - since.walked < 1.0;
         let target = chaser.body.target?;
-        if !is_thrash || target == Target::Waypoint {
+        if !is_thrash || matches!(target, Target::Waypoint | Target::Forward) {
             return None;
         }
         let message = format!(

@@ -240,7 +240,7 @@ impl Monitor {
         }
         let mut faults = Vec::new();
         faults.extend(history.follow_destination(world, index));
-        faults.extend(history.locomotion.on_tick(world, index, self.walked));
+        faults.extend(history.locomotion.on_tick(world, index, self.walked, &history.fight));
         if history.is_fighter {
             let now = Sighting::of(world, index, self.walked);
             faults.extend(history.fighting.on_tick(world, index, &mut history.fight, now));

@@ -21,6 +21,8 @@ use crate::world::sim::{Event, Setup, World};
 use crate::world::stage::{Cell, ChaserId};
 use glam::Vec2;
 
+/// In metres. A shorter limit on the way from home only says when it has arrived there.
+const LEAST_LEASH: f32 = 2.0;
 const MOST_SQUARES: f32 = 2500.0;
 /// Of each kind, spread as widely as they can be.
 const MOST_PLAYED: usize = 12;
@@ -276,6 +278,9 @@ impl<'a> Survey<'a> {
         let ground = self.grounds.iter().find(|(id, _)| *id == spot.chaser).map(|(_, ground)| ground);
         let why = match ground {
             Some(ground) if ground.leash == 0.0 => format!("{name} cannot move, and does not hit it from its post"),
+            Some(ground) if ground.island.is_none() || ground.leash < LEAST_LEASH => {
+                format!("{name} does not come that far")
+            }
             Some(ground) if ground.island != self.player_island => format!("{name} has no path to it"),
             Some(ground) => format!("it is beyond the {} m that {name} will go from home", rounded(ground.leash, 1)),
             None => String::new(),

@@ -139,7 +139,7 @@ impl Study<'_> {
         let met = graph.spread(is_start, &unhurt, false);
         let toured =
             self.tour().stops.iter().filter_map(|stop| graph.position(&node_of(self.walker, &stop.brain_state)));
-        let removal = removal_bit(machine);
+        let removal = machine.removal_bit();
         let is_removed = graph.spread(|node| graph.nodes[node].flags & removal != 0, &deserted, true);
         let toured: Vec<usize> = toured.filter(|node| met[*node] && !is_removed[*node]).collect();
 
@@ -251,10 +251,4 @@ fn never_entered(machine: &Machine, state: StateId) -> Finding {
 fn waits_for_player(machine: &Machine, state: StateId) -> bool {
     let exits = &machine.states[state].exits;
     exits.iter().any(|edge| edge_reads(machine, *edge, &[Topic::Player, Topic::Sound, Topic::Event]))
-}
-
-/// That of the flag which says that a script has removed its enemy, or 0.
-fn removal_bit(machine: &Machine) -> u64 {
-    let removal = machine.preset.source.as_ref().and_then(|source| source.removal.as_ref());
-    machine.flags.iter().position(|flag| Some(flag) == removal).map_or(0, |flag| 1 << flag)
 }

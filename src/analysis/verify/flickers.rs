@@ -17,7 +17,7 @@ use crate::rules::effect::Kind;
 use crate::rules::function::Function;
 use crate::rules::leaves::{Leaf, gives_up, leaves};
 use crate::rules::step::Step;
-use crate::rules::{EdgeId, Machine, Senses, StateId, step};
+use crate::rules::{EdgeId, Machine, Senses, StateId, Target, step};
 use crate::support::words::{capitalised, listed};
 use std::sync::Arc;
 
@@ -112,7 +112,11 @@ impl Study<'_> {
         let axes = &self.space.axes;
         let is_like_sense =
             axes.of(slot).is_some_and(|(axis, _)| matches!(axes.all[axis].slot(), Some(Slot::Sense(_))));
-        self.model.machine.gauges()[gauge].function != Function::Input && axes.ends(slot).is_none() && !is_like_sense
+        let gauge = &self.model.machine.gauges()[gauge];
+        // Nothing here says how far a point that is worked out lies from any other.
+        let is_from_worked_point =
+            !gauge.is_about_player() && gauge.points().any(|point| matches!(point, Target::Worked(_)));
+        gauge.function != Function::Input && (axes.ends(slot).is_none() || is_from_worked_point) && !is_like_sense
     }
 
     fn states_of(&self, lap: &Lap) -> String {

@@ -202,9 +202,11 @@ impl<'a> Round<'a> {
         if self.is_tight() {
             return None;
         }
-        let stay =
-            self.stays.iter().find(|stay| stay.ticks <= BLIP_TICKS && only_chases(self.model.machine, stay.state))?;
-        Some(stay.state)
+        let is_blip = |stay: &Stay| stay.ticks <= BLIP_TICKS && only_chases(self.model.machine, stay.state);
+        let position = self.stays.iter().position(is_blip)?;
+        // One that comes to it from its calm state has left the fight, which only a run can show.
+        let before = &self.stays[(position + self.stays.len() - 1) % self.stays.len()];
+        (before.state != 0 || self.stays.len() == 2).then_some(self.stays[position].state)
     }
 
     /// For a lap between states that is not tight, and has no attack.

@@ -53,7 +53,10 @@ pub fn check(machine: &Machine, values: &[f32], player_traits: PlayerTraits, job
         let flickers = study.flickers();
         let mut findings = flickers.findings;
         let mut open = flickers.open;
-        if study.graph.is_whole && !job.is_cancelled() {
+        // Rules that wait on a sense which is set up blind are not at fault themselves.
+        let is_blind =
+            machine.preset.source.iter().flat_map(|source| &source.mistakes).any(|placed| placed.mistake.blinds());
+        if study.graph.is_whole && !is_blind && !job.is_cancelled() {
             findings.extend(study.dead_ends());
         }
         // A gauge's reading here is made up, so only a run can show that such a sum goes wrong.

@@ -1,17 +1,21 @@
-//! A chase that a hit, a shout or a noise begins and that never ends, though any other ends a while after the player
-//! has gone.
+//! A give-up time that does not end a chase.
 //!
-//! Each such event is given to the real brain for one tick, when it is calm and when it is chasing. Then the player is
-//! held far away, and what follows is compared with the end of an ordinary chase.
+//! A chase is begun in each way that one can be: by noticing the player, and by a hit, a shout or a noise. Then the
+//! player is held far away. A chase that never ends is a fault if an ordinary one ends after a time, or if the rules
+//! have a way back to calm that waits only on a clock.
 
 use super::held::{BrainState, DT, HeldTick, Hold};
 use super::study::Study;
 use crate::analysis::cause::Cause;
-use crate::analysis::explain::Moment;
+use crate::analysis::explain::{Moment, slot_words, switch_words};
 use crate::analysis::finding::{Finding, Severity};
-use crate::rules::sense::Topic;
+use crate::rules::brain::Scope;
+use crate::rules::condition::Slot;
+use crate::rules::sense::{Shape, Topic};
+use crate::rules::step::{Step, flattened};
 use crate::rules::{Sense, Senses, Setting, Target};
-use crate::support::words::rounded;
+use crate::support::unit::Unit;
+use crate::support::words::{capitalised, rounded};
 
 /// In seconds. One that gives up sooner goes by distance, and may well be meant to stay angry once it is hit.
 const LEAST_PATIENCE: f32 = 0.5;
@@ -60,26 +64,87 @@ impl Study<'_> {
         let mut gone = machine.senses_with_player(self.space.place(&self.space.deserted()).ok()?, false);
         gone[Sense::Health] = machine.setting(Setting::FullHealth).value(model.values);
         let calm = Hold::new(model, gone, model.start(&gone)).tick().after;
-        let chase = self.ordinary_chase(gone, calm)?;
-        let patience = self.patience(gone, chase).filter(|seconds| *seconds >= LEAST_PATIENCE)?;
-        let events = machine.senses.iter().filter(|sense| matches!(sense.topic(), Topic::Event | Topic::Sound));
-        for (&event, brain_state) in events.flat_map(|event| [(event, calm), (event, chase)]) {
+        let chase = self.ordinary_chase(gone, calm);
+        let mut endless = Vec::new();
+        for &event in machine.senses.iter().filter(|sense| matches!(sense.topic(), Topic::Event | Topic::Sound)) {
             let mut provoking = gone;
             provoking[event] = 1.0;
-            let provoked = Hold::new(model, provoking, brain_state).tick().after;
-            if self.patience(gone, provoked).is_some() {
+            for brain_state in [Some(calm), chase].into_iter().flatten() {
+                let provoked = Hold::new(model, provoking, brain_state).tick().after;
+                if self.patience(gone, provoked).is_none() {
+                    endless.push((event, provoked));
+                }
+            }
+        }
+        match chase.map(|chase| (chase, self.patience(gone, chase))) {
+            Some((chase, None)) => self.idle_clock(gone, chase, calm),
+            Some((chase, Some(patience))) if patience >= LEAST_PATIENCE => {
+                self.unlike_others(gone, *endless.first()?, chase, patience)
+            }
+            _ => self.idle_clock(gone, endless.first()?.1, calm),
+        }
+    }
+
+    /// For a chase that never ends: a way back to calm that waits on a clock, and on nothing outside the chaser.
+    fn idle_clock(&self, gone: Senses, chase: BrainState, calm: BrainState) -> Option<Finding> {
+        let machine = self.model.machine;
+        let memory = self.model.hold(gone, chase, MOST_CHANGES).pop()?.after.memory;
+        let scope = Scope::new(machine, self.model.values, &gone, &memory);
+        let is_clock = |slot: &Slot| match slot {
+            Slot::Number(number) => machine.numbers[*number].unit == Unit::Seconds,
+            _ => slot.shape() == Shape::Clock,
+        };
+        let is_own = |slot: &Slot| is_clock(slot) || matches!(slot, Slot::Flag(_) | Slot::InState(_));
+        for (id, edge) in machine.edges.iter_enumerated() {
+            if edge.from != memory.state || edge.to != calm.memory.state {
                 continue;
             }
-            let why = self.last_moment(gone, provoked)?.differences(&self.last_moment(gone, chase)?);
+            let left = edge.when.given(&mut |test| (!test.slots().iter().any(is_own)).then(|| test.holds(&scope)));
+            let Some(clock) = left.slots().into_iter().find(is_clock) else { continue };
             let story = format!(
-                "It gives up about {} s after losing the player, but not once {}: then it follows for ever{}{why}. \
-                 Let that time end this chase too.",
-                rounded(patience, 0),
-                event.fact(true, ""),
-                if why.is_empty() { "" } else { ", because " },
+                "It follows for ever once the player has gone. {} should end the chase by {}, and that time is never \
+                 up. See that it runs during the chase, and that only noticing the player starts it afresh.",
+                capitalised(&switch_words(machine, id)),
+                slot_words(machine, clock, true),
+            );
+            return Some(Finding::new(Cause::Unheeded, Severity::Warning, story));
+        }
+        // A switch to calm that can be reached only when it is calm already has no edge at all.
+        let is_idle_switch = |step: &Step| match step {
+            Step::Enter(way) => way.to == calm.memory.state && way.edges.iter().all(Option::is_none),
+            _ => false,
+        };
+        for step in &flattened(&machine.tick) {
+            let Step::If(branches) = step else { continue };
+            let Some(branch) = branches.iter().find(|branch| branch.then.iter().any(is_idle_switch)) else { continue };
+            let Some(clock) = branch.when.slots().into_iter().find(is_clock) else { continue };
+            let story = format!(
+                "It follows for ever once the player has gone. The chase should end by {}, and that is looked at only \
+                 {}. Run it down and test it during the chase.",
+                slot_words(machine, clock, true),
+                machine.in_state_words(calm.memory.state),
             );
             return Some(Finding::new(Cause::Unheeded, Severity::Warning, story));
         }
         None
+    }
+
+    /// For a chase that an event makes endless, where an ordinary one ends after `patience` seconds.
+    fn unlike_others(
+        &self,
+        gone: Senses,
+        (event, provoked): (Sense, BrainState),
+        chase: BrainState,
+        patience: f32,
+    ) -> Option<Finding> {
+        let why = self.last_moment(gone, provoked)?.differences(&self.last_moment(gone, chase)?);
+        let story = format!(
+            "It gives up about {} s after losing the player, but not once {}: then it follows for ever{}{why}. \
+                 Let that time end this chase too.",
+            rounded(patience, 0),
+            event.fact(true, ""),
+            if why.is_empty() { "" } else { ", because " },
+        );
+        Some(Finding::new(Cause::Unheeded, Severity::Warning, story))
     }
 }

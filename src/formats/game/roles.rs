@@ -1,4 +1,4 @@
-//! Who is the player, and who are the enemies. This is where a project's names are guessed from.
+//! Who is the player, and who are the enemies.
 //!
 //! The habits of the scripts on each body are pooled, and weighed with its name and tags. The player is the body with
 //! the best score. Each of the rest is an enemy if no veto holds and one of a list of rules does.

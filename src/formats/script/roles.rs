@@ -82,6 +82,11 @@ pub fn is_wall(name: &str) -> bool {
     mentions(name, "obstacle obstruct wall cover block ground environment terrain level world solid bush")
 }
 
+/// Narrower than [`is_wall`], since a tag for the ground is never meant for what the enemy runs into.
+pub fn is_wall_tag(name: &str) -> bool {
+    mentions(name, "obstacle wall")
+}
+
 /// Of a mask or a layer.
 pub fn holds_player(name: &str) -> bool {
     mentions(name, PLAYER) || mentions(name, "target")

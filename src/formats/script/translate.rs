@@ -2,6 +2,7 @@
 
 use super::attempts::{self, Attempt};
 use super::emit::draft::Draft;
+use super::emit::formula::Formula;
 use super::emit::modes::LABELS;
 use super::emit::trail::Trail;
 use super::evaluate::inputs::{Approach, Inputs, Placed};
@@ -12,6 +13,7 @@ use super::library::Library;
 use super::trial::Life;
 use crate::project::FileId;
 use crate::rules::Preset;
+use crate::rules::Sense;
 use crate::rules::effect::Kind;
 use crate::rules::mistake::PlacedMistake;
 use crate::rules::source::{Answers, Source};
@@ -294,7 +296,11 @@ fn trial_failure(attempt: &Attempt) -> Option<&'static str> {
     if attempt.is_shut_off || attempt.reading.is_export {
         return None;
     }
+    let feels_hits = |formula: &Formula| formula.has_sense(|sense| sense == Sense::WasHit);
     match attempt.life {
+        Life::Statue if attempt.can_act() && attempt.reading.draft.formulas().any(feels_hits) => {
+            Some("In a trial with no shots the copy never stirred. Unless only a hit wakes it, the import has failed")
+        }
         Life::Statue => Some("The import has failed, or the enemy has: in a trial the copy never moved or attacked"),
         Life::Heedless if attempt.reading.draft.minds_player() => {
             Some("The import may have failed: in a trial the copy never reacted to the player")
@@ -338,7 +344,9 @@ fn mistakes_in(draft: &Draft, files: &[String]) -> Vec<PlacedMistake> {
     let mut placed: Vec<PlacedMistake> = Vec::new();
     for ((file, line), mistake, subject) in origins.flat_map(|origin| &origin.mistakes).collect::<BTreeSet<_>>() {
         if placed.iter().all(|earlier| (&earlier.mistake, &earlier.subject) != (mistake, subject)) {
-            let place = format!("{} line {line}", files[*file]);
+            // What the engine does for a script is counted to its first line.
+            let name = &files[*file];
+            let place = if *line == 1 { format!("the set-up of {name}") } else { format!("{name} line {line}") };
             placed.push(PlacedMistake { mistake: *mistake, subject: subject.clone(), place });
         }
     }

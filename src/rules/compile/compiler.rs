@@ -2,7 +2,7 @@
 
 use crate::rules::condition::{Condition, Number, Slot};
 use crate::rules::declared::vocabulary;
-use crate::rules::ids::{EdgeId, FlagId, GaugeId, NumberId, StateId, SumId, TestId};
+use crate::rules::ids::{EdgeId, FlagId, NumberId, StateId, SumId, TestId};
 use crate::rules::machine::{Edge, Face, KeptNumber, MOST_FLAGS, MOST_NUMBERS};
 use crate::rules::preset::Preset;
 use crate::rules::source::Line;
@@ -67,10 +67,13 @@ impl<'a> Compiler<'a> {
         place: &Place,
         read: impl FnOnce(&mut Vocabulary) -> Result<T>,
     ) -> Result<T> {
-        let first_new = self.vocabulary.gauges.len();
+        self.vocabulary.asked.clear();
         let result = read(&mut self.vocabulary).map_err(|error| error.at(place))?;
-        for gauge in first_new..self.vocabulary.gauges.len() {
-            before.push(Step::Measure(GaugeId::new(gauge)));
+        for gauge in self.vocabulary.asked.drain(..) {
+            // One that is shared may have been measured only in a branch that this tick has not taken.
+            if !before.contains(&Step::Measure(gauge)) {
+                before.push(Step::Measure(gauge));
+            }
         }
         Ok(result)
     }

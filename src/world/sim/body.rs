@@ -126,6 +126,11 @@ impl Body {
         self.facing.is_some() || self.orders.turn != 0.0
     }
 
+    /// Whether it has been told to jump by no more than two of its last steps, as a limit on where it may go does.
+    pub fn is_held_back(&self) -> bool {
+        self.orders.warp.is_some_and(|point| point.distance(self.position()) <= 2.0 * self.stride.length())
+    }
+
     /// Whether it keeps its destination and does not move.
     pub fn is_halted(&self) -> bool {
         self.agent.is_halted || self.combat.is_stunned() || self.speed_override == Some(0.0)

@@ -127,6 +127,33 @@ impl World {
         let what_if = WhatIf::new(self, id);
         what_if.calm.switches != chaser.switches || chaser.body.is_firing && what_if.calm.deeds != what_if.real_deeds()
     }
+
+    /// Whether the player would say that it is after them. A script may hold the player's place in a variable, or work
+    /// each step out by a sum, so that no state is plainly a pursuit. Then how it moves has to tell.
+    pub fn is_chasing(&self, id: ChaserId) -> bool {
+        const NEAR_METRES: f32 = 2.5;
+        const STRAIGHT_AT: f32 = 0.95;
+        if self.is_pursuing(id) {
+            return true;
+        }
+        let body = &self.chasers[id].body;
+        let machine = &self.setup.machines[id];
+        if !machine.is_from_script() || !machine.targets.contains(&Target::Player) || body.stride == Vec2::ZERO {
+            return false;
+        }
+        let player = self.player.pose.position;
+        let toward = (player - body.position()).normalize_or_zero();
+        let comes_straight =
+            || body.stride.normalize_or_zero().dot(toward) > STRAIGHT_AT && !self.is_player_hidden_from(id);
+        match body.target {
+            Some(Target::Player) => true,
+            Some(Target::Home | Target::Waypoint | Target::Spot) => false,
+            Some(Target::Point(_)) => body.destination().is_some_and(|place| place.distance(player) < NEAR_METRES),
+            // It may only happen to face the player.
+            Some(Target::Forward) => comes_straight() && WhatIf::new(self, id).heeds_player(),
+            _ => comes_straight(),
+        }
+    }
 }
 
 impl<'a> WhatIf<'a> {
@@ -154,6 +181,11 @@ impl<'a> WhatIf<'a> {
     /// Whether it is after the player, wherever that is.
     pub fn always_knows(&self) -> bool {
         self.calm.minds_player || self.chaser.pursues(self.around.machine) || is_player(self.body.target)
+    }
+
+    /// Whether the player's place has a say in its orders on this tick.
+    fn heeds_player(&self) -> bool {
+        self.always_knows() || self.calm.deeds != self.real_deeds()
     }
 
     pub fn reaction(&mut self, presence: SupposedPlayer) -> Reaction {

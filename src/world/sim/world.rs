@@ -12,7 +12,7 @@ use super::pose::Pose;
 use super::setup::{Setup, Tuning};
 use super::stealth::{Lure, Noise, Stance};
 use super::surroundings::Surroundings;
-use crate::rules::{Senses, Target};
+use crate::rules::Senses;
 use crate::support::digest::Digest;
 use crate::support::math;
 use crate::support::random::Random;
@@ -222,31 +222,6 @@ impl World {
 
     pub fn is_pursuing(&self, chaser: ChaserId) -> bool {
         self.chasers[chaser].pursues(&self.setup.machines[chaser])
-    }
-
-    /// Whether the player would say that it is after them. A script may hold the player's place in a variable, or work
-    /// each step out by a sum, so that no state is plainly a pursuit. Then how it moves has to tell.
-    pub fn is_chasing(&self, id: ChaserId) -> bool {
-        const NEAR_METRES: f32 = 2.5;
-        const STRAIGHT_AT: f32 = 0.95;
-        if self.is_pursuing(id) {
-            return true;
-        }
-        let body = &self.chasers[id].body;
-        let machine = &self.setup.machines[id];
-        if !machine.is_from_script() || !machine.targets.contains(&Target::Player) || body.stride == Vec2::ZERO {
-            return false;
-        }
-        let player = self.player.pose.position;
-        match body.target {
-            Some(Target::Player) => true,
-            Some(Target::Home | Target::Waypoint | Target::Spot) => false,
-            Some(Target::Point(_)) => body.destination().is_some_and(|place| place.distance(player) < NEAR_METRES),
-            _ => {
-                let toward = (player - body.position()).normalize_or_zero();
-                body.stride.normalize_or_zero().dot(toward) > STRAIGHT_AT && !self.is_player_hidden_from(id)
-            }
-        }
     }
 
     /// The chaser that has been in its way within the last moment, if one has.

@@ -7,7 +7,7 @@ use super::between_states::TWITCH_SECONDS;
 use crate::analysis::cause::Cause;
 use crate::analysis::explain::Moment;
 use crate::analysis::finding::{Finding, Severity};
-use crate::analysis::measures::{Cycles, Laps, Provocation, Sighting};
+use crate::analysis::measures::{Cycles, Fight, Laps, Provocation, SPOT, Sighting};
 use crate::analysis::verify::conduct::Conduct;
 use crate::analysis::verify::flickers::{inside_words, wavering};
 use crate::analysis::verify::held::{BrainState, Model};
@@ -44,17 +44,26 @@ fn locomotion_of(chaser: &Chaser) -> Locomotion {
 
 impl LocomotionWatch {
     #[inline]
-    pub fn on_tick(&mut self, world: &World, index: ChaserId, walked: f32) -> Option<Finding> {
+    pub fn on_tick(&mut self, world: &World, index: ChaserId, walked: f32, fight: &Fight) -> Option<Finding> {
         let locomotion = locomotion_of(&world.chasers[index]);
-        if locomotion == self.locomotion { None } else { self.on_change(world, index, locomotion, walked) }
+        if locomotion == self.locomotion { None } else { self.on_change(world, index, locomotion, walked, fight) }
     }
 
     #[inline(never)]
-    fn on_change(&mut self, world: &World, index: ChaserId, locomotion: Locomotion, walked: f32) -> Option<Finding> {
+    fn on_change(
+        &mut self,
+        world: &World,
+        index: ChaserId,
+        locomotion: Locomotion,
+        walked: f32,
+        fight: &Fight,
+    ) -> Option<Finding> {
         let chaser = &world.chasers[index];
         let earlier = std::mem::replace(&mut self.locomotion, locomotion);
         let meaning = |locomotion: Locomotion| locomotion.map(|(target, speed)| (target.meaning(), speed));
-        if !chaser.switches.is_empty() || chaser.measured.has_event() || chaser.memory.time_in_state < 1.5 * world.dt {
+        let has_switched = !chaser.switches.is_empty() || chaser.memory.time_in_state < 1.5 * world.dt;
+        let has_reason = has_switched || chaser.measured.has_event() || chaser.body.is_held_back();
+        if has_reason || is_same_place(world, index, earlier, locomotion) {
             self.changes.clear();
             return None;
         }
@@ -69,13 +78,28 @@ impl LocomotionWatch {
         self.changes.add(meaning(locomotion), now, false);
         let last = self.last.replace(Box::new((world.senses(index), chaser.remembered)))?;
         let laps = self.changes.laps(ROUND_TRIPS).filter(|laps| laps.length == 2 * ROUND_TRIPS)?;
-        let finding = in_rules(world, index, &laps).or_else(|| by_movement(world, index, *last, &laps));
+        // Stopping for each blow is the rhythm of a fight.
+        let is_paced_by_blows = laps.period() >= f64::from(FAST_SECONDS)
+            && fight.last_blow.is_some_and(|blow| now.time - blow.time <= laps.period() + 0.1);
+        let mut finding = in_rules(world, index, &laps);
+        if finding.is_none() && !is_paced_by_blows {
+            finding = by_movement(world, index, *last, &laps);
+        }
         let state = world.setup.machines[index].state_words(chaser.memory.state);
         let finding = finding.map(|finding| finding.about(state).seen(laps.first));
         self.changes.clear();
         self.changes.add(meaning(locomotion), now, false);
         finding
     }
+}
+
+/// Whether only the name of its destination has changed, as when it goes on to where it has just noted the player.
+fn is_same_place(world: &World, index: ChaserId, earlier: Locomotion, now: Locomotion) -> bool {
+    let (Some((old_target, old_speed)), Some((target, speed))) = (earlier, now) else { return false };
+    let place_of = |target: Target| world.chasers[index].body.point_of(target, &world.surroundings(index));
+    old_speed == speed
+        && old_target.meaning() != target.meaning()
+        && place_of(old_target).distance(place_of(target)) < SPOT
 }
 
 /// It would go on wavering with its senses as they are.

@@ -103,6 +103,9 @@ impl Stall<'_> {
     }
 
     fn diagnose(&self) -> Diagnosis {
+        if self.chaser.memory.flags & self.machine.removal_bit() != 0 {
+            return None;
+        }
         let now = self.hold(self.senses());
         let is_settled = now.iter().all(|tick| tick.switches.is_empty());
         if !is_settled || now.iter().any(|tick| sets_off(tick) || tick.effects.attacks) {
@@ -305,7 +308,10 @@ impl Stall<'_> {
         let entry = *exits.iter().find(|edge| starts_chase(machine, **edge))?;
         // One that stands still to strike lets a player alone who is very near.
         let further_off = [2.0, 4.0, 8.0].map(|metres| at_range(near, metres));
-        if self.notices(near) || further_off.into_iter().any(|senses| self.notices(senses)) {
+        // One that asks for a path first sets off only once that has some length.
+        let mut with_path = at_range(near, 4.0);
+        with_path[Sense::Remaining] = 4.0;
+        if [near, with_path].into_iter().chain(further_off).any(|senses| self.notices(senses)) {
             return None;
         }
         let moment = Moment::new(machine, self.model.values, near, self.chaser.memory, self.world.dt);

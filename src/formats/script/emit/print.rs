@@ -324,7 +324,9 @@ impl Printer<'_> {
         }
         let mut spelt = vec![name.clone()];
         match role {
-            Role::Choice(_) | Role::Flag if self.mode == Some(id) => spelt = self.declare_states(id, &name, role),
+            Role::Choice(_) | Role::Flag if self.mode == Some(id) => {
+                spelt = self.declare_states(id, &snake_case(wanted), role)
+            }
             Role::Choice(options) => spelt = self.declare_options(declared, options),
             Role::Parameter(value) => self.declare_slider(&name, declared, *value, unit),
             Role::Switch { is_on, is_input } => {

@@ -168,11 +168,18 @@ impl<'a> Settling<'a> {
                 StepKind::Moment(moment, _) => {
                     self.moments.insert(*moment, position);
                 }
-                StepKind::Act(Action::Turn, _) if !self.keeps_all_orders => {}
+                StepKind::Act(Action::Turn, _) if !self.keeps_all_orders && !self.turns_until_it_faces(position) => {}
                 StepKind::Act(..) => self.waiting.push(position),
                 _ => {}
             }
         }
+    }
+
+    /// Whether a step turns it on by some amount for as long as a test of its facing says so. That is there to be seen.
+    fn turns_until_it_faces(&self, position: usize) -> bool {
+        let reads_facing =
+            |at: usize| self.entries[at].step.formula().is_some_and(|read| read.reads().contains(&Changing::Facing));
+        !reads_facing(position) && self.arms_around(position).any(|(test, _)| reads_facing(test))
     }
 
     fn need(&mut self, name: NameId) {

@@ -6,6 +6,7 @@
 use super::draft::{Draft, Name, Role, StepKind};
 use super::formula::{Formula, NameId};
 use crate::formats::script::roles::mentions;
+use crate::rules::Target;
 use crate::rules::function::{Function, Kind};
 use crate::rules::sense::Topic;
 use crate::support::unit::{Dimension, Unit};
@@ -68,6 +69,10 @@ fn combined(left: Dimension, sign: i32, right: Dimension) -> Dimension {
 
 fn is_tick(formula: &Formula) -> bool {
     matches!(formula, Formula::Sense(sense) if sense.topic() == Topic::Tick)
+}
+
+fn is_part_of_facing(formula: &Formula) -> bool {
+    matches!(formula, Formula::Call(Function::EastTo | Function::NorthTo, point) if point == &[Formula::Place(Target::Forward)])
 }
 
 fn sign(operator: &str) -> i32 {
@@ -302,7 +307,17 @@ impl Units {
                 for (argument, kind) in arguments.iter().zip(takes(*function)) {
                     texts.push(self.spell(argument, argument_size(kind, alike), name));
                 }
-                function.called(&texts)
+                match self.converted(1.0, alike).recip() {
+                    // It is a whole number of pixels that the script gets, not of metres.
+                    per_unit if *function == Function::Floor && per_unit != 1.0 => {
+                        format!("({} / {per_unit})", function.called(&[format!("({}) * {per_unit}", texts[0])]))
+                    }
+                    // The way that it faces is one of the script's own units long, and the lab's is a metre.
+                    _ if is_part_of_facing(formula) && self.scale != 1.0 => {
+                        format!("({} / {})", function.called(&texts), self.scale)
+                    }
+                    _ => function.called(&texts),
+                }
             }
             Formula::Binary(left, operator, right) => {
                 let outer = precedence(formula);
@@ -310,7 +325,8 @@ impl Units {
                     Precedence::Or | Precedence::And => [None; 2],
                     Precedence::Comparison => [self.size(left).flatten().or(self.size(right).flatten()); 2],
                     Precedence::Sum => [size.or(wanted); 2],
-                    _ => self.factor_sizes(left, operator, right, wanted),
+                    // What a product with a size of its own lacks is made up below, and must not be made up twice.
+                    _ => self.factor_sizes(left, operator, right, size.or(wanted)),
                 };
                 let is_chain = outer <= Precedence::And && precedence(right) == outer;
                 let first = bracketed(self.spell(left, left_size, name), precedence(left) < outer);

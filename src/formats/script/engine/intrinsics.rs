@@ -189,6 +189,10 @@ impl Reader<'_> {
             }
             ("class_of", []) => Value::Class(self.heap[thing].lineage[0]),
             ("holder", []) => Value::Thing(self.heap[thing].parent.unwrap_or(thing)),
+            ("is_scripted", [Text(name)]) => {
+                let mut scripts = self.heap[thing].lineage.iter().filter(|class| !self.program.is_engine(**class));
+                Value::truth(scripts.any(|class| self.program[*class].fields.iter().any(|field| field.name == **name)))
+            }
             ("carries", []) => Value::truth(self.is_carrier(thing)),
             ("notes", [Text(start)]) => Value::list(self.notes_after(thing, start).into_iter().map(Value::text)),
             ("once", [Text(key), work]) => {

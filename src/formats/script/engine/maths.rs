@@ -95,6 +95,7 @@ impl Reader<'_> {
             ("unit", ..) => Value::arrow(ground.unit(), matches!(first, Value::Vector(arrow) if arrow.is_flat)),
             ("height", ..) => Value::Number(if let Value::Vector(arrow) = first { arrow.up.clone() } else { ZERO }),
             ("heading", ..) => Value::Number(ground.heading()),
+            ("euler", _, [is_clockwise]) => Value::Number(ground.euler_angle(*is_clockwise == Value::truth(true))),
             ("rotation_along", ..) => {
                 Value::Rotation(if ground.is_zero() { Vector::of(Axis::East) } else { ground.unit() })
             }

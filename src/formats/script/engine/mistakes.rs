@@ -56,14 +56,16 @@ fn chases_or_attacks(steps: &[Step]) -> bool {
     goes_to_player(steps) || flattened(steps).into_iter().any(attacks)
 }
 
-/// Adds to the draft's mistakes each that its steps bear out.
-pub fn confirm(draft: &mut Draft, suspected: Vec<(Line, Mistake, String)>, heeded: &[Heeded]) {
+/// Adds to the draft's mistakes each that its steps bear out. With `walks_path`, the script follows a path by its own
+/// steps, which are given as an agent's orders.
+pub fn confirm(draft: &mut Draft, suspected: Vec<(Line, Mistake, String)>, heeded: &[Heeded], walks_path: bool) {
     let has_sight = draft.formulas().any(|formula| formula.has_sense(|sense| sense == Sense::LineOfSight));
     let moves_itself = draft.does(|kind| matches!(kind, ActionKind::Steers));
     for (line, mistake, subject) in suspected {
         let is_used = draft.steps().iter().any(|step| step.origin.lines.contains(&line));
         let is_borne_out = match mistake {
-            Mistake::BodyLeftBehind => !moves_itself,
+            Mistake::BodyLeftBehind => !moves_itself && !walks_path,
+            Mistake::AgentDrifts => moves_itself || walks_path,
             Mistake::AvoidanceOff => !moves_itself && !draft.does(|kind| kind == ActionKind::Walks),
             // A ray that can meet nothing has one answer, so no step rests on it.
             Mistake::EmptyMask => !has_sight,
@@ -98,8 +100,13 @@ impl Reader<'_> {
         match (name, values) {
             ("leaves_body_behind", []) => {
                 let ways_to_move = ["nextPosition", "OnAnimatorMove", "applyRootMotion", "updatePosition = true"];
-                if self.pass.is_starting && !ways_to_move.iter().any(|words| self.any_script_contains(words)) {
+                if !ways_to_move.iter().any(|words| self.any_script_contains(words)) {
                     self.pass.suspected.push((self.pass.line, Mistake::BodyLeftBehind, "updatePosition".to_owned()));
+                    // An agent that is warped, or is given its body's velocity, keeps up that way.
+                    let keeps_up = self.any_script_contains("Warp(") || self.any_script_contains(".velocity;");
+                    if self.any_script_contains("desiredVelocity") && !keeps_up {
+                        self.pass.suspected.push((self.pass.line, Mistake::AgentDrifts, "updatePosition".to_owned()));
+                    }
                 }
             }
             ("avoidance_is_off", [Value::Thing(agent)]) => {
@@ -112,10 +119,31 @@ impl Reader<'_> {
                 }
                 return Some(Value::truth(is_loose));
             }
+            ("scales_body", [width]) => {
+                let may_be_negative =
+                    |case: &&Value| case.amount().and_then(|size| size.constant()).is_some_and(|size| size < 0.0);
+                if !self.pass.is_starting
+                    && width.cases().iter().any(|case| may_be_negative(&case))
+                    && !self.line_reads_scale()
+                {
+                    self.pass.draft.notes.mistakes.insert((
+                        self.pass.line,
+                        Mistake::MirroredBody,
+                        "scale.x".to_owned(),
+                    ));
+                }
+            }
             ("bystander", []) => return Some(Value::Thing(self.new_bystander())),
             _ => return None,
         }
         Some(Value::Null)
+    }
+
+    /// Whether the line under way works a scale out from the one that there is, which is right whatever Godot made of it.
+    fn line_reads_scale(&self) -> bool {
+        let (file, line) = self.pass.line;
+        let text = self.program.files.get(file).and_then(|(file, _)| file.text.lines().nth(line as usize - 1));
+        text.is_none_or(|text| text.contains("*=") || text.to_lowercase().matches("scale").count() > 1)
     }
 
     /// Whether it is made in code and never added to the tree.

@@ -19,11 +19,14 @@ const THERE: Target = Target::Here;
 const USUAL_FRAME: f32 = 1.0 / 60.0;
 /// A step is carried on this many times over, to give a place to head for.
 const STEPS_AHEAD: f32 = 100.0;
+/// Each way in which a tick may have moved it already needs steps of its own for the next move.
+const MOST_EARLIER_STEPS: usize = 6;
 /// Keys among the body's cells: how far it has gone in this tick, and whether it has orders that no move has followed.
 const STRIDE: &str = "lab_stride";
 const IS_IDLE: &str = "lab_stands_still";
-/// Notes on the body: that it follows a path, and that it counts fixed steps.
+/// Notes on the body: that it follows a path, that it heeds walls, and that it counts fixed steps.
 const WALKS_PATH: &str = "walks a path by its own steps";
+const BUMPS: &str = "asks whether it has met a wall";
 const COUNTS_STEPS: &str = "counts fixed steps";
 
 /// The place that a blend of velocities is being drawn toward.
@@ -31,9 +34,34 @@ fn intent(step: &Vector) -> Option<Formula> {
     let mut forward_terms = step.terms.iter().filter(|term| term.left == ZERO && term.along.unsigned().is_none());
     forward_terms.find_map(|term| match &term.axis {
         Axis::To(point) => Some(point.clone()),
-        Axis::Unit(inner) | Axis::Limited(inner, _) => intent(inner),
+        Axis::Unit(inner) | Axis::Limited(inner, _) => {
+            // A place that is set off from home is a place of its own. One beside the player is still the player.
+            let is_set_off = inner.terms.iter().any(|term| term.axis == Axis::East && term.size().is_fixed());
+            let point = intent(inner)?;
+            Some(if is_set_off && point != PLAYER { inner.plus(&Vector::of(Axis::Here)).point() } else { point })
+        }
         _ => None,
     })
+}
+
+fn reads_own_place(point: &Vector) -> bool {
+    point.coordinates().iter().any(|part| seen_after(part, &[ONE, ONE]) != *part)
+}
+
+/// What a sum of coordinates comes to once the enemy has moved by `stride`.
+fn seen_after(sum: &Formula, stride: &[Formula; 2]) -> Formula {
+    match sum {
+        Formula::Call(part @ (Function::EastTo | Function::NorthTo), point)
+            if point != &[Formula::Place(Target::Forward)] =>
+        {
+            minus(sum.clone(), stride[usize::from(*part == Function::NorthTo)].clone())
+        }
+        Formula::Noted(noted) => seen_after(&noted.plain, stride),
+        Formula::Kept(kept) if kept.reads.is_empty() && kept.size < 60 && !kept.inner.is_random() => {
+            seen_after(&kept.inner, stride)
+        }
+        _ => sum.with_parts(&mut |part| seen_after(part, stride)),
+    }
 }
 
 /// Whether a point is somewhere that the enemy can come to, and not only a way from where it stands.
@@ -102,7 +130,7 @@ impl Reader<'_> {
                 self.set_idle(true);
                 self.take_step(&velocity.ground.times(&TICK), TICK);
             }
-            ("has_moved", []) if self.is_noted(self.body, WALKS_PATH) && self.stride() == Value::Null => {}
+            ("has_moved", []) if self.walks_path() && self.stride() == Value::Null => {}
             ("has_moved", []) => self.set_idle(false),
             ("count_stride", [ScriptVector(step)]) => self.keep_stride(step.ground.clone()),
             ("shift", [ScriptVector(step)]) => self.shift(&step.ground),
@@ -157,6 +185,10 @@ impl Reader<'_> {
         }
     }
 
+    pub fn walks_path(&self) -> bool {
+        self.is_noted(self.body, WALKS_PATH)
+    }
+
     fn fixed_seconds(&self) -> f32 {
         let usual = if self.inputs.is_godot { USUAL_FRAME } else { 0.02 };
         self.inputs.library.project.as_ref().map_or(usual, |project| project.settings.fixed_step)
@@ -192,7 +224,7 @@ impl Reader<'_> {
     pub fn begin_moving(&mut self) {
         // A path is followed until it is dropped, where any other order lasts for one tick.
         self.settle((self.body, IS_IDLE.into()), Value::truth(false));
-        self.set_idle(self.is_noted(self.body, WALKS_PATH));
+        self.set_idle(self.walks_path());
         if self.is_noted(self.body, "reads the clock") {
             let cell = (self.body, "lab_elapsed".into());
             self.settle((self.body, "lab_elapsed".into()), Value::number(0.0));
@@ -214,7 +246,7 @@ impl Reader<'_> {
 
     /// A path that is dropped has to be found again, so one that follows a path only halts.
     fn stand(&mut self) {
-        self.act(if self.is_noted(self.body, WALKS_PATH) { Action::Halt } else { Action::Stop }, None);
+        self.act(if self.walks_path() { Action::Halt } else { Action::Stop }, None);
     }
 
     /// For a body that is given a position.
@@ -231,11 +263,53 @@ impl Reader<'_> {
                 }
                 _ => self.remark("It places itself here, and the lab leaves it where the stage has it".to_owned()),
             }
+        } else if !point.is_point() && self.stride() != Value::Null && reads_own_place(point) {
+            self.correct_step(point);
         } else if !point.is_point() || point.terms.iter().any(is_leap) {
+            let goes_by_own_place =
+                point.terms.iter().any(|term| matches!(term.axis, Axis::Unit(_) | Axis::Limited(..)));
+            if goes_by_own_place && self.stride() != Value::Null {
+                self.guess("It may have moved in this frame already, and is taken to stand where it stood".to_owned());
+            }
             self.act(Action::Warp(THERE), Some(point.point()));
         } else {
             self.shift(&point.minus(&Vector::of(Axis::Here)));
         }
+    }
+
+    /// For a place that is worked out from the enemy's own after a move, as a clamp or one new coordinate is.
+    fn correct_step(&mut self, point: &Vector) {
+        let earlier = self.stride();
+        self.each_case(&earlier, &mut |reader, earlier| {
+            let stride = if let Value::Vector(stride) = earlier { stride.ground.clone() } else { Vector::default() };
+            let stride = reader.shared_vector(stride).coordinates();
+            let [east, north] = point.coordinates().map(|part| seen_after(&part, &stride));
+            let end = Vector::plain(east, north);
+            reader.act(Action::StepTo(THERE), Some(end.point()));
+            reader.keep_stride(end.minus(&Vector::of(Axis::Here)));
+            Value::Null
+        });
+        self.set_idle(false);
+    }
+
+    /// Whether a wall stops the step that it is taking, or else its last one, which is the way that it faces.
+    pub fn bumps(&mut self, reach: Formula) -> Formula {
+        self.note(self.body, BUMPS);
+        let moment = self.moment_of(formula::Changing::Facing);
+        let is_wall_ahead = formula::kept(moment, Formula::Call(Function::WallAhead, vec![reach]));
+        let facing = Vector::of(Axis::Facing(moment));
+        let goes_on = self.stride().mapped(&mut |stride| match stride {
+            Value::Vector(stride) if stride.ground.size() < 200 && !stride.ground.is_zero() => {
+                Value::Truth(compare(facing.angle_to(&stride.ground), "<", Formula::Number(90.0)))
+            }
+            _ => Value::truth(true),
+        });
+        formula::and(is_wall_ahead, self.truth_of(&goes_on))
+    }
+
+    /// Whether its facing stands for nothing but the way that it last went.
+    pub fn faces_its_step(&self) -> bool {
+        self.is_noted(self.body, BUMPS) && !self.is_ever_turned()
     }
 
     fn stride(&self) -> Value {
@@ -243,22 +317,21 @@ impl Reader<'_> {
         held.0.clone().given(&self.pass.path.assumed)
     }
 
-    /// Only one that was surely taken.
-    fn stride_so_far(&self) -> Vector {
-        if let Value::Vector(stride) = self.stride() { stride.ground } else { Vector::default() }
-    }
-
     fn keep_stride(&mut self, stride: Vector) {
         let held = Rc::new((Value::arrow(stride, true), self.pass.origin.clone()));
         self.pass.path.known.insert((self.body, STRIDE.into()), held);
     }
 
-    /// Steps in one tick add up. Where the earlier may not have been taken, only those along east and north do.
+    /// Steps in one tick add up.
     fn shift(&mut self, step: &Vector) {
         if step.is_zero() || self.pass.is_starting {
             return;
         }
-        let earlier = if step.as_plain().is_some() { self.stride() } else { Value::arrow(self.stride_so_far(), true) };
+        let mut earlier = self.stride();
+        if step.as_plain().is_none() && earlier.cases().len() > MOST_EARLIER_STEPS {
+            self.guess("This is taken for its only move in a frame that it is made in".to_owned());
+            earlier = Value::Null;
+        }
         self.each_case(&earlier, &mut |reader, earlier| {
             let whole = if let Value::Vector(earlier) = earlier { earlier.ground.plus(step) } else { step.clone() };
             let seconds = reader.seconds_for(&whole);
@@ -297,6 +370,10 @@ impl Reader<'_> {
                 let point = step.aim();
                 let speed = rate(step.length());
                 self.head_for(point.clone(), Some(speed.clone()));
+                if !term.along.is_positive() {
+                    let backs_off = compare(speed.clone(), "<", ZERO);
+                    self.when(backs_off, &mut |reader| reader.act(Action::StepTo(THERE), Some(exact())));
+                }
                 // The lab would stop on the spot, and the script steps over it.
                 if matches!(term.axis, Axis::Unit(_))
                     && !matches!(point, PLAYER | Formula::Call(Function::CornerToward, _))
@@ -334,7 +411,7 @@ impl Reader<'_> {
         } else {
             self.act(Action::HeadTo(THERE), Some(point));
         }
-        if self.is_noted(self.body, WALKS_PATH) {
+        if self.walks_path() {
             self.act(Action::Resume, None);
         }
     }

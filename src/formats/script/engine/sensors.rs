@@ -78,8 +78,8 @@ impl Reader<'_> {
                 Value::Number(Formula::Call(Function::WallDistance, vec![from.point(), to.point()]))
             }
             ("wall_ahead", [reach]) => {
-                let ahead = Formula::Call(Function::WallAhead, vec![self.number_of(reach)]);
-                Value::Truth(formula::kept(self.moment_of(formula::Changing::Facing), ahead))
+                let reach = self.number_of(reach);
+                Value::Truth(self.bumps(reach))
             }
             ("wall", []) => {
                 Thing(self.stranger("Wall", if self.inputs.is_flat { "StaticBody2D" } else { "StaticBody3D" }))

@@ -234,14 +234,17 @@ impl Reader<'_> {
         if !self.is_carrier(thing) {
             return self.held(thing, TURN, Value::Rotation(constant(self.saved_turn(Some(thing)))));
         }
-        let is_ever_turned = self.is_noted(self.body, ROTATES) || self.is_noted(self.body, "turns by agent");
         match self.pass.path.known.get(&(self.body, TURN.into())).map(|held| &held.0) {
             Some(Value::Rotation(turn)) => turn.clone(),
-            _ if may_be_fixed && !is_ever_turned && self.saved_turn(Some(self.body)).x > 0.9999 => {
+            _ if may_be_fixed && !self.is_ever_turned() && self.saved_turn(Some(self.body)).x > 0.9999 => {
                 Vector::of(Axis::East)
             }
             _ => self.facing_turn(),
         }
+    }
+
+    pub fn is_ever_turned(&self) -> bool {
+        self.is_noted(self.body, ROTATES) || self.is_noted(self.body, "turns by agent")
     }
 
     /// From here on the way that the enemy faces is asked for, and not worked out from the turn that it was given.

@@ -38,8 +38,8 @@ const INERT_MEMBERS: &str = "\
     freeze_mode contact_monitor max_contacts_reported debug_enabled avoidance_priority path_height_offset \
     path_max_distance navigation_layers set_navigation_map set_physics_interpolation_mode \
     reset_physics_interpolation set_process_input set_process_unhandled_input rpc_config \
-    update_configuration_warnings notify_property_list_changed add_exception add_exception_rid constraints \
-    freezeRotation useGravity gravityScale interpolation collisionDetectionMode angularVelocity angularDrag \
+    update_configuration_warnings notify_property_list_changed add_exception add_exception_rid \
+    freezeRotation useGravity gravityScale interpolation collisionDetectionMode angularDrag \
     hideFlags avoidancePriority obstacleAvoidanceType updateUpAxis autoRepath autoTraverseOffMeshLink baseOffset \
     areaMask nextPosition bodyType sharedMaterial centerOfMass detectCollisions";
 const TICKS: [&str; 7] =

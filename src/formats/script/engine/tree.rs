@@ -59,6 +59,11 @@ impl<'a> Reader<'a> {
                 self.find_under(top, &kind).map_or_else(|| self.as_type(top, &kind), Thing)
             }
             ("name", [Thing(thing)]) => Text(self.heap[*thing].name.clone()),
+            ("groups", [Thing(thing)])
+                if self.heap[self.heap.owner(*thing)].identity == Identity::StandIn("Wall".into()) =>
+            {
+                Value::list(self.tags_of_walls().iter().map(|tag| Value::text(tag)))
+            }
             ("groups", [Thing(thing)]) => Value::list(self.groups(*thing).iter().map(|group| Value::text(group))),
             ("node", [_, node @ Thing(_)]) => node.clone(),
             ("node", [Thing(thing), Text(path)]) => self.node_at(*thing, path),
@@ -175,6 +180,18 @@ impl<'a> Reader<'a> {
             self.drive(child);
         }
         is_followed
+    }
+
+    /// The lab's walls have none, so they get those that the line under way asks about and that sound like a wall's.
+    fn tags_of_walls(&mut self) -> Vec<String> {
+        let Some((file, _)) = self.program.files.get(self.pass.line.0) else { return Vec::new() };
+        let line = file.text.lines().nth((self.pass.line.1 as usize).saturating_sub(1)).unwrap_or_default();
+        let quoted = line.split('"').skip(1).step_by(2);
+        let tags: Vec<String> = quoted.filter(|tag| roles::is_wall_tag(tag)).map(str::to_owned).collect();
+        if let Some(tag) = tags.first() {
+            self.guess(format!("Every wall is taken to be marked {tag}"));
+        }
+        tags
     }
 
     fn groups(&self, thing: ThingId) -> Vec<String> {

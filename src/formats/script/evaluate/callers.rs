@@ -144,10 +144,15 @@ impl Reader<'_> {
                 }
             }
         }
+        let methods = classes.iter().flat_map(|class| &self.program[*class].methods);
+        let hits: Vec<&Arc<Method>> =
+            methods.filter(|method| method.is_public && roles::is_hit(&method.name)).collect();
         let mut uncalled = Vec::new();
-        for class in classes {
+        for &class in &classes {
             for method in &self.program[class].methods {
-                if mentioned.contains(&&method.name) && !roles::is_hit(&method.name) {
+                // A hit comes from outside too, unless another hands it on.
+                let is_handed_on = hits.iter().any(|hit| hit.name != method.name && calls(hit, &method.name));
+                if mentioned.contains(&&method.name) && (!roles::is_hit(&method.name) || is_handed_on) {
                     continue;
                 }
                 let overloads = self.program.overloads(&self.heap[thing].lineage, &method.name);

@@ -157,7 +157,12 @@ impl Reader<'_> {
             }
             return Value::truth(is_on);
         }
-        self.guess(format!("The game is taken to have turned {name} {}", if is_on { "off" } else { "on" }));
+        let other_way = if is_on { "off" } else { "on" };
+        if self.pass.worked_out.contains(&cell.1) {
+            self.guess(format!("As the script was read, {name} never comes out {other_way}. It is taken to be so"));
+        } else {
+            self.guess(format!("The game is taken to have turned {name} {other_way}"));
+        }
         let question = format!("Is {name} on while it is after the player?");
         Value::Truth(Formula::Name(self.ask(&name, Role::Switch { is_on: !is_on, is_input: true }, Some(question))))
     }
@@ -183,6 +188,9 @@ impl Reader<'_> {
         let is_count = matches!(value, Value::Whole(_)) && self.pass.depth == 0 && side == Side::Enemy;
         if is_count && self.pass.is_in_fixed_step && !is_engines {
             self.note(self.body, "counts fixed steps");
+        }
+        if matches!(value, Value::Truth(_)) && self.pass.depth == 0 && !self.pass.is_starting {
+            self.pass.worked_out.push(cell.1.clone());
         }
         if side == Side::Enemy || is_engines && side != Side::Player || !self.harms(&cell, &value) {
             self.store(cell, value);

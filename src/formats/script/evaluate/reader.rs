@@ -175,6 +175,8 @@ pub struct Pass {
     /// Fields that hold something whose place is not known, and bools that only the rest of the game changes.
     pub strangers: Vec<String>,
     pub gates: Vec<String>,
+    /// Bools that every tick works out afresh.
+    pub worked_out: Vec<SmolStr>,
     /// Fields that were given a stand-in, since nothing seemed to set them.
     pub stood_in: Vec<SmolStr>,
     /// Whether some mask or collider keeps a sense from the player, and whether that sense is more than a ray.

@@ -20,6 +20,7 @@ use crate::formats::script::language::file::File;
 use crate::formats::script::language::syntax::{Class, Line, bare};
 use crate::formats::script::roles;
 use crate::project::FileId;
+use crate::rules::function::Function;
 use crate::support::error::{Error, Result};
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -415,6 +416,8 @@ impl<'a> Reader<'a> {
         let is_export = self.export.is_some();
         let is_turned_by_agent = self.is_noted(self.body, "turns by agent");
         let removal = self.keys.get(&(self.body, "lab_is_gone flag".into())).copied();
+        let faces_its_step = self.faces_its_step();
+        let walks_path = self.walks_path();
         let mut draft = Draft {
             removal,
             reads_input: self.is_noted(self.body, "reads input"),
@@ -424,8 +427,15 @@ impl<'a> Reader<'a> {
         let whole = draft.tick.clone();
         let needed = slice(&mut draft, is_export);
         draft.turns_by_steps &= !is_turned_by_agent && !is_export;
+        let heeds_walls = |formula: &Formula| {
+            formula.parts().iter().any(|part| matches!(part, Formula::Call(Function::WallAhead, _)))
+        };
+        if faces_its_step && !is_export && draft.formulas().any(heeds_walls) {
+            draft.turns_by_steps = false;
+            draft.snaps_facing = Some(Formula::Truth(true));
+        }
         doubt_overlaps(&mut draft.tick, &draft.names);
-        mistakes::confirm(&mut draft, self.pass.suspected, &heeded);
+        mistakes::confirm(&mut draft, self.pass.suspected, &heeded, walks_path);
         draft.traits.sight = name_of_sight(&draft, &needed, methods);
         Ok(Reading {
             draft,

@@ -58,11 +58,19 @@ impl Vector {
     }
 
     pub fn heading(&self) -> Formula {
-        if let Some(constant) = self.constant() {
-            return degrees_of(constant);
-        }
+        noted(Note::Heading(self.clone()), self.plain_heading())
+    }
+
+    fn plain_heading(&self) -> Formula {
         let [east, north] = self.coordinates();
-        noted(Note::Heading(self.clone()), apply(Function::Atan2, vec![north, east]))
+        self.constant().map_or_else(|| apply(Function::Atan2, vec![north, east]), degrees_of)
+    }
+
+    /// Its heading as Unity reads one back, from 0 to 360. It is still known for the same turn.
+    pub fn euler_angle(&self, is_clockwise: bool) -> Formula {
+        let signed = |degrees: Formula| if is_clockwise { negated(degrees) } else { degrees };
+        let within_turn = arithmetic(signed(self.plain_heading()), "%", Formula::Number(360.0));
+        signed(noted(Note::Heading(self.clone()), signed(within_turn)))
     }
 
     /// The angle of a step that goes so far across and so far along, whichever way round the script has the

@@ -266,18 +266,30 @@ impl Reader<'_> {
 /// the way to the wait is one that taking it changes, or is of an event.
 pub fn doubt_overlaps(steps: &mut [Step], names: &[Name]) {
     let mut workings = Vec::new();
+    let mut edges = Vec::new();
     for step in flattened(steps) {
-        if let StepKind::Let(flag, test) = &step.deed
-            && names[*flag].purpose == Purpose::Machinery
-        {
+        let StepKind::Let(flag, test) = &step.deed else { continue };
+        if names[*flag].purpose == Purpose::Machinery {
             workings.extend(test.names().map(|read| (*flag, read)));
+        } else if names[*flag].role == Role::Flag && !test.is_fixed() {
+            let was = Formula::Name(*flag);
+            edges.extend([[formula::not(was.clone()), test.clone()], [was, formula::not(test.clone())]]);
         }
     }
-    doubt_overlaps_in(steps, names, &workings);
+    doubt_overlaps_in(steps, &Formula::Truth(true), &Guards { names, workings, edges });
 }
 
-/// `workings` pairs each variable of the reader's with one that it is worked out from.
-fn doubt_overlaps_in(steps: &mut [Step], names: &[Name], workings: &[(NameId, NameId)]) {
+struct Guards<'a> {
+    names: &'a [Name],
+    /// Each variable of the reader's, with one that it is worked out from.
+    workings: Vec<(NameId, NameId)>,
+    /// Pairs of tests that hold together for one tick only: a flag that follows a test, and that test gone the other way.
+    edges: Vec<[Formula; 2]>,
+}
+
+/// `reached` is what the tests around the steps have come to.
+fn doubt_overlaps_in(steps: &mut [Step], reached: &Formula, guards: &Guards<'_>) {
+    let Guards { names, workings, edges } = guards;
     for step in steps {
         let StepKind::If(test, then, otherwise) = &mut step.deed else { continue };
         if let Formula::Not(flag) = &*test
@@ -293,9 +305,11 @@ fn doubt_overlaps_in(steps: &mut [Step], names: &[Name], workings: &[(NameId, Na
             step.origin.mistakes.insert((step.line, Mistake::WaitOnEveryFrame, waiter));
             continue;
         }
-        for arm in [then, otherwise] {
-            if !guards_against_overlap(test, arm, names, workings) {
-                doubt_overlaps_in(arm, names, workings);
+        for (arm, answer) in [(then, test.clone()), (otherwise, formula::not(test.clone()))] {
+            let reached = formula::and(reached.clone(), answer);
+            let is_on_edge = edges.iter().any(|edge| edge.iter().all(|part| reached.implies(part)));
+            if !is_on_edge && !guards_against_overlap(test, arm, names, workings) {
+                doubt_overlaps_in(arm, &reached, guards);
             }
         }
     }

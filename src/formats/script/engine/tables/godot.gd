@@ -116,7 +116,6 @@ class Tween:
 	var finished:
 		get: return Lab.unknown()
 	func tween_interval(seconds): return Lab.inert()
-	func tween_method(...rest): return Lab.inert()
 	func set_trans(kind): return self
 	func set_ease(kind): return self
 	func set_parallel(is_so = true): return self
@@ -137,6 +136,12 @@ class Tween:
 	func tween_property(node, property, value, seconds):
 		if node == Lab.body() and ("position" in property or "velocity" in property or "rotation" in property):
 			Lab.doubt("What this tween moves is left out")
+		elif Lab.is_enemys(node) and Lab.is_scripted(node, property):
+			node.set(property, Lab.guess("This tween is taken to be over at once", value))
+		return Lab.inert()
+
+	func tween_method(callable, from, to, seconds):
+		callable.call(Lab.guess("This tween is taken to be over at once", to))
 		return Lab.inert()
 
 class Node extends Object:
@@ -279,7 +284,9 @@ class Spatial extends Node:
 		get:
 			return Lab.vector2(Lab.size(self)[0], Lab.size(self)[1]) if Lab.is_flat() \
 					else Vector3(Lab.size(self)[0], Lab.size(self)[1], Lab.size(self)[2])
-		set(other): Lab.note(self, "is scaled in play")
+		set(other):
+			Lab.note(self, "is scaled in play")
+			if Lab.is_flat() and self is PhysicsBody: Lab.scales_body(other.x)
 	var global_scale:
 		get: return scale
 	var rotation_degrees:

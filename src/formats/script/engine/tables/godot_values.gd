@@ -349,6 +349,7 @@ class Vector2 extends LabVector:
 	func cross(other): return -Lab.cross(self, other)
 	func abs(): return Vector2(Lab.abs(x), Lab.abs(y))
 	func sign(): return Vector2(Globals.sign(x), Globals.sign(y))
+	func clamp(low, high): return Vector2(Globals.clamp(x, low.x, high.x), Globals.clamp(y, low.y, high.y))
 	func round(): return Vector2(Globals.round(x), Globals.round(y))
 
 class Vector2i extends Vector2:

@@ -288,7 +288,7 @@ class Transform : Component
     public Vector3 forward { get => rotation * Vector3.forward; set => rotation = Quaternion.LookRotation(value); }
     public Vector3 right { get => rotation * Vector3.right; set => rotation = Lab.rotation_along(value); }
     public Vector3 up {
-        get => rotation * Vector3.up;
+        get => lab_upright(Vector3.up, rotation);
         set { if (Lab.is_flat()) rotation = Quaternion.LookRotation(value); }
     }
     public Vector3 lossyScale => new Vector3(Lab.size(this)[0], Lab.size(this)[1], Lab.size(this)[2]);
@@ -303,8 +303,13 @@ class Transform : Component
     public Transform GetChild(int position) => Lab.children(gameObject)[position].transform;
     public Transform Find(string path) => Lab.node(this, path)?.transform;
     public bool IsChildOf(Transform other) => this == other || parent != null && parent.IsChildOf(other);
-    public Vector3 TransformDirection(Vector3 way) => rotation * way;
-    public Vector3 TransformDirection(float x, float y, float z) => rotation * new Vector3(x, y, z);
+    public Vector3 TransformDirection(Vector3 way) => lab_upright(way, rotation);
+    public Vector3 TransformDirection(float x, float y, float z) => TransformDirection(new Vector3(x, y, z));
+    // In 2D a half turn about Y is kept as one about Z, which would turn its up over too.
+    Vector3 lab_upright(Vector3 way, Quaternion turn) =>
+        !Lab.is_noted(Lab.body(), "is mirrored") || !Lab.is_enemys(this) || Lab.is_same(way.y, 0f) ? turn * way
+            : Lab.guess("It is taken to be mirrored and never turned, so that its up stays up",
+                turn * Vector3.right * way.x + Vector3.up * way.y);
     public Vector3 TransformPoint(Vector3 point) => position + Lab.reach(this, point);
     public Vector3 TransformPoint(float x, float y, float z) => TransformPoint(new Vector3(x, y, z));
     public Vector3 InverseTransformDirection(Vector3 way) => Lab.seen_from(way, rotation);
@@ -318,12 +323,17 @@ class Transform : Component
     public void Translate(Vector3 step, object relativeTo = Space.Self)
     {
         if (relativeTo == null || relativeTo == Space.World) position += step;
-        else position += Lab.frame(relativeTo == Space.Self ? this : relativeTo) * step;
+        else position += lab_upright(step, Lab.frame(relativeTo == Space.Self ? this : relativeTo));
     }
 
     public void Translate(float x, float y, float z, object relativeTo = Space.Self) =>
         Translate(new Vector3(x, y, z), relativeTo);
-    public void Rotate(Vector3 angles, Space space = Space.Self) { rotation = rotation * Quaternion.Euler(angles); }
+    public void Rotate(Vector3 angles, Space space = Space.Self)
+    {
+        if (Lab.is_flat() && !Lab.is_same(angles.y, 0f)) rotation = rotation * Quaternion.Euler(angles);
+        else rotation = Lab.turned(rotation, Lab.is_flat() ? angles.z : -angles.y);
+    }
+
     public void Rotate(float x, float y, float z, Space space = Space.Self) => Rotate(new Vector3(x, y, z));
     public void Rotate(Vector3 axis, float angle, Space space = Space.Self) => Rotate(axis * angle);
     public void SetPositionAndRotation(Vector3 point, Quaternion turn) { position = point; rotation = turn; }

@@ -171,8 +171,13 @@ class Vector2 : Vector3
 class Quaternion : Value
 {
     public static Quaternion identity => Lab.rotation_by(0f);
-    public static Quaternion Euler(float x, float y, float z) =>
-        Lab.rotation_by(!Lab.is_flat() ? -y : Mathf.Abs(y) % 360f == 180f ? 180f - z : z);
+    public static Quaternion Euler(float x, float y, float z)
+    {
+        if (!Lab.is_flat()) return Lab.rotation_by(-y);
+        if (!Lab.is_same(y, 0f)) Lab.note(Lab.body(), "is mirrored");
+        return Lab.rotation_by(Mathf.Abs(y) % 360f == 180f ? 180f - z : z);
+    }
+
     public static Quaternion Euler(Vector3 angles) => Euler(angles.x, angles.y, angles.z);
     public static Quaternion AngleAxis(float angle, Vector3 axis) =>
         Lab.rotation_by((Lab.is_flat() ? angle : -angle) * Lab.height(axis));
@@ -185,7 +190,7 @@ class Quaternion : Value
         Lab.turned(a, Mathf.Clamp(Lab.turn(a, b), -most, most));
     public static Quaternion FromToRotation(Vector3 a, Vector3 b) => Lab.rotation_by(Lab.turn(a, b));
     public Vector3 eulerAngles =>
-        Lab.is_flat() ? new Vector3(0f, 0f, Lab.heading(this)) : new Vector3(0f, -Lab.heading(this), 0f);
+        Lab.is_flat() ? new Vector3(0f, 0f, Lab.euler(this, false)) : new Vector3(0f, Lab.euler(this, true), 0f);
     public Quaternion normalized => this;
 
     // In 2D it is the second way that lies along the ground.

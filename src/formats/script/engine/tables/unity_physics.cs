@@ -193,7 +193,20 @@ class Rigidbody : Component
     public Quaternion rotation { get => transform.rotation; set => transform.rotation = value; }
     public Vector3 linearVelocity { get => velocity; set => velocity = value; }
     public float linearDamping { get => drag; set => drag = value; }
-    public void MovePosition(Vector3 point) { position = point; }
+    public Vector3 angularVelocity {
+        get => Vector3.zero;
+        set { if (!Lab.is_same(value, Vector3.zero) && Lab.carries(gameObject)) Lab.doubt("This spin is left out"); }
+    }
+    public object constraints {
+        get => null;
+        set {
+            bool isFrozen = new[] { RigidbodyConstraints.FreezeAll, RigidbodyConstraints.FreezePosition,
+                RigidbodyConstraints2D.FreezeAll, RigidbodyConstraints2D.FreezePosition }.Any(kind => Lab.is_same(kind, value));
+            if (isFrozen && Lab.carries(gameObject)) Lab.doubt("The body is taken to move on, though it is frozen here");
+        }
+    }
+    // Only the last in a step counts.
+    public void MovePosition(Vector3 point) { if (Lab.has_stride()) Lab.count_stride(Vector3.zero); position = point; }
     public void MoveRotation(object turn) { rotation = turn; }
     public void AddForce(float x, float y, float z, ForceMode mode = ForceMode.Force) =>
         AddForce(new Vector3(x, y, z), mode);
@@ -204,7 +217,8 @@ class Rigidbody : Component
     // Drag takes its share of a velocity before the step is made.
     float lab_kept => !lab_is_pushed ? 1f : Lab.is_flat()
         ? 1f / (1f + drag * Lab.fixed_seconds()) : Mathf.Max(1f - drag * Lab.fixed_seconds(), 0f);
-    bool lab_is_free => Lab.carries(gameObject) && Lab.parts(gameObject).OfType("NavMeshAgent").Count == 0;
+    bool lab_is_free => Lab.carries(gameObject) &&
+        Lab.parts(gameObject).OfType("NavMeshAgent").All(agent => agent.lab_is_detached);
 
     // The order is given as the velocity is set, so that it stands under the script's own tests.
     public Vector3 velocity
@@ -245,14 +259,25 @@ class Rigidbody2D : Rigidbody
     public bool isKinematic { get => lab_body_type == 1; set => lab_body_type = value ? 1 : 0; }
     public int bodyType { get => lab_body_type; set => lab_body_type = (int)value; }
     public float rotation {
-        get => transform.eulerAngles.z;
+        get => Lab.heading(transform.rotation);
         set => transform.rotation = Quaternion.Euler(0f, 0f, value);
     }
+    float lab_spin;
+    public float angularVelocity { get => lab_spin; set => lab_spin = value; }
+
+    void lab_move()
+    {
+        base.lab_move();
+        if (lab_is_free && !Lab.is_same(lab_spin, 0f)) transform.Rotate(0f, 0f, lab_spin * Time.deltaTime);
+    }
+
     public void SetRotation(float angle) { rotation = angle; }
     public void SetRotation(Quaternion turn) { transform.rotation = turn; }
     public void MoveRotation(Quaternion turn) { transform.rotation = turn; }
 }
 
+enum RigidbodyConstraints { FreezePosition = 14, FreezeAll = 126 }
+enum RigidbodyConstraints2D { FreezePosition = 3, FreezeAll = 7 }
 enum ForceMode { Force = 0, Impulse = 1, VelocityChange = 2, Acceleration = 5 }
 enum ForceMode2D { Force = 0, Impulse = 1 }
 enum RigidbodyType2D { Dynamic, Kinematic, Static }
@@ -403,7 +428,7 @@ class NavMeshAgent : Behaviour
     [FormerlySerializedAs("m_Radius")] float radius = 0.5f;
     [FormerlySerializedAs("m_Height")] float height = 2f;
     [Tooltip("its agent does {not }have a path")] bool lab_has_goal;
-    bool updateRotation = true, updatePosition = true, isStopped, enabled = true;
+    bool updateRotation = true, updatePosition = true, isStopped, enabled = true, lab_is_detached;
     Vector3 destination = transform.position;
 
     public float speed {
@@ -425,11 +450,19 @@ class NavMeshAgent : Behaviour
     public bool autoBraking { get => autoBraking; set { autoBraking = value; if (lab_is_own) Lab.brakes(value); } }
     public bool isStopped {
         get => isStopped;
-        set { isStopped = value; if (lab_is_own) Lab.act(value ? "halt" : "resume"); }
+        set { isStopped = value; Lab.note(this, "is stopped"); if (lab_is_own) Lab.act(value ? "halt" : "resume"); }
     }
     // One that is saved switched off is switched on by whatever puts it on the mesh.
     public bool enabled { get => enabled; set { enabled = value; if (!value && !Lab.is_starting()) ResetPath(); } }
-    public bool updatePosition { get => updatePosition; set { if (!value && lab_is_own) Lab.leaves_body_behind(); } }
+    public bool updatePosition {
+        get => updatePosition;
+        set {
+            if (Lab.is_starting()) lab_is_detached = !value;
+            if (value || !lab_is_own) return;
+            if (Lab.is_starting()) Lab.leaves_body_behind();
+            else Lab.doubt("The body is taken to go on following its agent");
+        }
+    }
     public Vector3 destination { get => lab_has_goal ? destination : transform.position; set => SetDestination(value); }
     public float remainingDistance => Lab.sense("remaining");
     public bool pathPending => Lab.sense("path_pending");
@@ -446,7 +479,11 @@ class NavMeshAgent : Behaviour
         ? Vector3.zero : (steeringTarget - transform.position).normalized * speed;
     public Vector3 velocity {
         get => desiredVelocity;
-        set { if (!Lab.is_same(value, Vector3.zero)) Lab.doubt("The agent is taken to keep its own velocity"); }
+        // Beside a stop, a velocity of nothing only cuts its braking short.
+        set {
+            if (!Lab.is_same(value, Vector3.zero) || !Lab.is_noted(this, "is stopped"))
+                Lab.doubt("The agent is taken to keep its own velocity");
+        }
     }
     public void Stop() { isStopped = true; }
     public void Resume() { isStopped = false; }
@@ -468,6 +505,7 @@ class NavMeshAgent : Behaviour
     public void ResetPath()
     {
         if (lab_is_own) Lab.act("stop");
+        Lab.note(this, "is stopped");
         lab_has_goal = false;
     }
 
