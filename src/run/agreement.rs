@@ -1,10 +1,11 @@
 //! How often a preset does what a real enemy did, by where it goes and how it moves. States' names play no part.
 //!
 //! A tick is alike if the two have the same destination and nearly the same velocity. They have parted once the ticks
-//! have differed for a while without a break.
+//! have differed for a while without a break. A tick on which the real enemy is off the lab's map says nothing.
 
 use super::replay::{self, Disagreement};
-use super::trace::Frame;
+use super::trace::{Frame, position_of};
+use crate::rules::Sense;
 use crate::support::words::tenths;
 use crate::world::sim::World;
 use crate::world::stage::ChaserId;
@@ -26,6 +27,8 @@ pub struct Agreement {
     /// The copy is put where the real one is on every tick, but gathers speed by itself.
     velocity: Vec2,
     differs_since: Option<Disagreement>,
+    /// Whether the one that parted draws random numbers that the game did not log.
+    has_luck: bool,
 }
 
 fn movement(velocity: Vec2) -> String {
@@ -67,6 +70,7 @@ impl Agreement {
         self.alike += other.alike;
         if self.parting.is_none() {
             self.parting = other.parting.clone();
+            self.has_luck = other.has_luck;
         }
     }
 
@@ -74,6 +78,12 @@ impl Agreement {
     pub fn add(&mut self, world: &World, chaser: ChaserId, frame: &Frame, next: &Frame) {
         let place = |frame: &Frame| Some(frame.chasers.get(chaser.index())?.as_ref()?.pose.position);
         let Some((from, to)) = place(frame).zip(place(next)) else { return };
+        let grid = &world.setup.stage.grid;
+        if !grid.contains(from) || !grid.contains(to) {
+            return;
+        }
+        let throws_dice = world.setup.machines[chaser].reads(|sense| sense == Sense::Dice);
+        self.has_luck = throws_dice && position_of(&frame.others, Sense::Dice.name()).is_none();
         let seconds = (next.time - frame.time) as f32;
         let real = (to - from) / seconds;
         let copy = world.next_stride(chaser, &mut self.velocity, seconds) / seconds;
@@ -108,6 +118,7 @@ impl Agreement {
     /// A sentence, if they part.
     pub fn describe_parting(&self) -> Option<String> {
         let Disagreement { time, message, .. } = self.parting.as_ref()?;
-        Some(format!("They first part at {} s: {message}.", tenths(*time as f32)))
+        let excuse = if self.has_luck { " Its rules use chance, and the copy's luck is not the game's." } else { "" };
+        Some(format!("They first part at {} s: {message}.{excuse}", tenths(*time as f32)))
     }
 }

@@ -405,3 +405,11 @@ fn damaged_scenes_are_refused_or_read_and_never_panic() {
         assert!(read > 0);
     }
 }
+
+#[test]
+fn a_flat_level_with_no_walls_has_room_for_a_chase() {
+    let stage = imported(&fixture("games/bare_field/field.tscn"), Some(32.0)).stage;
+    for way in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
+        assert_eq!(cell_at(&stage.grid, stage.player.at + way * 11.0), Some(Cell::Floor));
+    }
+}

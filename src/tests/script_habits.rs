@@ -14,9 +14,13 @@ fn godot(members: &str) -> Imported {
     read("own.gd", format!("extends CharacterBody3D\n@export var player: Node3D\n{members}\n")).unwrap()
 }
 
-/// The chaser starts `away` metres south of the player, with a route of two points to its east.
 fn played(imported: &Imported, away: f32, seconds: f32) -> Vec<World> {
-    let mut stage = with(field(), &[("round.seconds", seconds), ("round.catch", 0.0)]);
+    played_on(field(), imported, away, seconds)
+}
+
+/// The chaser starts `away` metres south of the player, with a route of two points to its east.
+fn played_on(level: Stage, imported: &Imported, away: f32, seconds: f32) -> Vec<World> {
+    let mut stage = with(level, &[("round.seconds", seconds), ("round.catch", 0.0)]);
     add(&mut stage, "normal", (0.0, -away), 0.0);
     let home = stage.chasers[0].at;
     stage.chasers[0].route = vec![home + Vec2::X * 2.0, home + Vec2::X * 6.0];
@@ -479,12 +483,17 @@ fn a_speed_that_comes_out_below_zero_backs_away() {
 fn one_that_turns_back_at_walls_does_so_at_each() {
     let before = "\tif is_on_wall():\n\t\tside *= -1\n\tvelocity = Vector2(side * 640, 0)\n\tmove_and_slide()";
     let after = "\tif move_and_collide(Vector2(side * 640, 0) * delta):\n\t\tside *= -1";
+    let mut corridor = field();
+    let (column, _) = corridor.grid.locate(corridor.player.at);
+    for wall in [column - 20, column + 20] {
+        paint(&mut corridor, wall..wall + 1, 0..120, Cell::Wall);
+    }
     for moves in [before, after] {
         let own = flat(&format!(
             "var side = 1\nfunc _physics_process(delta):\n\tif position.distance_to(player.position) < 50:\n\
             \t\tposition = position.move_toward(player.position, delta)\n\t\treturn\n{moves}"
         ));
-        let mut ways: Vec<bool> = (played(&own, 5.0, 15.0).iter().step_by(10))
+        let mut ways: Vec<bool> = (played_on(corridor.clone(), &own, 5.0, 15.0).iter().step_by(10))
             .map(|world| world.chasers[0].body.stride.x)
             .filter_map(|step| (step.abs() > 0.3).then_some(step > 0.0))
             .collect();
@@ -520,4 +529,32 @@ fn a_question_that_two_branches_share_is_answered_in_each() {
         HeadTo(At("beside(way, 0)"))]"#;
     add_written(&mut stage, rules, (-5.0, 0.0));
     assert_near(ticks(&run(stage)).last().unwrap().chasers[0].player_distance, 3.0, 0.1);
+}
+
+#[test]
+fn each_mover_of_the_a_star_project_gathers_speed_in_its_own_way() {
+    // Each has 4 m/s: AIPath reaches it in 0.4 s, RichAI in 0.8 s, and AILerp at once.
+    for (mover, walked) in [("AIPath", 7.2), ("RichAI", 6.4), ("AILerp", 8.0)] {
+        let own = unity(&format!(
+            "{mover} mover; void Start() {{ mover = GetComponent<{mover}>(); mover.speed = 4; }}
+            void Update() {{ mover.destination = player.position; }}"
+        ));
+        assert_near(range_after(&own, 20.0, 2.0), 20.0 - walked, 0.25);
+    }
+}
+
+#[test]
+fn an_a_star_mover_that_may_not_search_waits_to_be_told() {
+    let own = unity(&format!(
+        "AIPath mover; void Start() {{ mover = GetComponent<AIPath>(); mover.canSearch = false; }}
+        void Update() {{ mover.destination = player.position; if ({RANGE} < 6 && !mover.hasPath) mover.SearchPath(); }}"
+    ));
+    assert_near(range_after(&own, 9.0, 2.0), 9.0, 0.01);
+    assert_near(range_after(&own, 5.0, 2.0), 3.2, 0.2);
+}
+
+#[test]
+fn an_a_star_mover_follows_a_target_of_its_own() {
+    let own = unity("void Start() { GetComponent<AIPath>().target = player; }");
+    assert_near(range_after(&own, 5.0, 2.0), 3.2, 0.2);
 }

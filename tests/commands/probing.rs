@@ -101,6 +101,22 @@ fn hound(script: &str) -> Folder {
 
 const HOUND: &str = "probe game --scene field --enemy hound --scale 32";
 
+#[test]
+#[ignore = "needs Godot"]
+fn a_clip_that_is_played_again_is_no_flicker() {
+    let folder = hound("gallops");
+    let clips = "[sub_resource type=\"Animation\" id=\"2\"]\nlength = 0.3\n\n\
+        [sub_resource type=\"AnimationLibrary\" id=\"3\"]\n\
+        _data = {\"gallop\": SubResource(\"2\"), \"rest\": SubResource(\"2\")}\n\n[node name=\"Hound\"";
+    edit(&folder, "game/hound.tscn", "[node name=\"Hound\"", clips);
+    let player = "[node name=\"Clips\" type=\"AnimationPlayer\" parent=\".\"]\n\
+        libraries = {\"\": SubResource(\"3\")}\n\n[node name=\"Shape\"";
+    edit(&folder, "game/hound.tscn", "[node name=\"Shape\"", player);
+    let found = folder.json(0, HOUND);
+    assert_eq!(kinds(&found), [""; 0]);
+    assert_measures(&found, 6.0, 2.0);
+}
+
 #[track_caller]
 fn assert_gives_up(result: &Value, right: f64) {
     assert!(result["gives_up_at"].as_f64().is_some_and(|gap| (gap / right - 1.0).abs() < 0.05), "{result:#}");
@@ -285,4 +301,28 @@ fn a_trace_is_judged_with_no_preset_and_a_wrong_speed_shows_in_its_agreement() {
     assert_eq!(kinds(&folder.json(0, "replay run.csv")), [""; 0]);
     let share = |more: &str| folder.json(0, &format!("replay run.csv --stage yard{more}"))["agreement"].as_f64();
     assert!(share("").unwrap() > 0.99 && share(" --set speed=7").unwrap() < 0.5);
+}
+
+#[test]
+fn a_parting_allows_for_chance_and_for_the_edge_of_the_map() {
+    let folder = Folder::new();
+    let trace = |x: f32| {
+        let mut text = "time,agent,x,z,heading,remaining\n".to_owned();
+        for tick in 0..60 {
+            let time = tick as f32 / 60.0;
+            text += &format!("{time},player,2,-2,0,\n{time},own,{},-8,0,0\n", x + time);
+        }
+        fs::write(folder.path("own.csv"), text).unwrap();
+    };
+    let replay = |aim: &str| {
+        let preset = format!("Preset(format: 3, name: \"Own\", on_tick: [HeadTo(At(\"{aim}\"))])");
+        fs::write(folder.path("own.ron"), preset).unwrap();
+        folder.json(0, "replay own.csv --stage garden --preset own.ron")
+    };
+    trace(8.0);
+    assert!(replay("around(home, 5)")["parting"].to_string().contains("chance"));
+    let steady = replay("beside(0, 5)");
+    assert!(steady["agreement"] == 0.0 && !steady["parting"].to_string().contains("chance"), "{steady:#}");
+    trace(500.0);
+    assert!(replay("beside(0, 5)")["agreement"].is_null());
 }

@@ -26,7 +26,8 @@ func _init(enemy: Node) -> void:
 		elif node is AnimationTree and node.get(&"parameters/playback"):
 			_trees["a" + node.name] = node.get(&"parameters/playback")
 		elif node is AnimationPlayer:
-			_watched.append([node, &"current_animation", prefix + "animation", {}])
+			# The current one is empty for a tick whenever a clip ends and is played again.
+			_watched.append([node, &"assigned_animation", prefix + "animation", {}])
 		elif node is AnimatedSprite2D or node is AnimatedSprite3D:
 			_watched.append([node, &"animation", prefix + "animation", {}])
 	_watched = _watched.slice(0, MOST_WATCHED)

@@ -14,6 +14,8 @@ use glam::{IVec2, Vec2};
 
 /// In metres, round a level that is not walled in.
 const MARGIN: f32 = 1.0;
+/// In metres, round the cast of a level in which nothing blocks the way: room for a chase.
+const OPEN_GROUND: f32 = 12.0;
 /// In metres. Nobody is meant to start inside a wall as large as this.
 const LARGE: f32 = 6.0;
 
@@ -31,7 +33,9 @@ fn holds(flat: &Flat, point: Vec2) -> bool {
 }
 
 fn extent(geometry: &Geometry, request: &Request<'_>) -> Bounds {
-    let mut bounds = request.cast_bounds().grown(2.0 * MARGIN);
+    let has_walls = geometry.flats.iter().any(|flat| request.blocks[flat.group] != Cell::Floor);
+    let is_open = !has_walls && geometry.navigation.is_empty();
+    let mut bounds = request.cast_bounds().grown(if is_open { OPEN_GROUND } else { 2.0 * MARGIN });
     for flat in &geometry.flats {
         let shape = bounds_of(flat);
         if shape.side() < ENDLESS / 100.0 || shape.side() < ENDLESS / 2.0 && request.blocks[flat.group] != Cell::Floor {

@@ -360,7 +360,7 @@ impl Reader<'_> {
             if !is_engines || is_agent { field.name.clone() } else { format!("{}_{}", thing.name, field.name) };
         let is_record = matches!(thing.identity, Identity::Record(_));
         let component = match thing.lineage.first() {
-            _ if is_agent && thing.is_component => thing.kind.as_str(),
+            Some(&agent) if is_agent && thing.is_component => self.program[agent].name.as_str(),
             Some(&script) if !is_engines && !is_record => self.program[script].name.as_str(),
             _ => thing.name.as_str(),
         };

@@ -70,8 +70,10 @@ impl Reader<'_> {
         let mut holders = std::iter::successors(Some(thing), |holder| self.heap[*holder].parent);
         let placing = holders.find_map(|holder| Some((holder, self.placing(holder)?)));
         let Some((holder, (placed, _, object))) = placing else { return Some(home) };
+        // A table may stand for a package's script.
+        let is_script = self.heap[holder].kind == "MonoBehaviour";
         home.component = match self.heap[holder].lineage.first() {
-            Some(&class) if !self.program.is_engine(class) => self.program[class].name.clone(),
+            Some(&class) if is_script || !self.program.is_engine(class) => self.program[class].name.clone(),
             _ => self.heap[holder].kind.to_string(),
         };
         let has_root = |file: FileId| self.inputs.is_godot || index.kind(file) != FileKind::Scene;

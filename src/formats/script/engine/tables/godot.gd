@@ -230,7 +230,8 @@ class Node extends Object:
 	func lab_is_on():
 		var is_top = Lab.carries(self) or not Lab.is_enemys(get_parent())
 		# An enemy that is saved switched off is one that the game switches on.
-		var is_disabled = process_mode == PROCESS_MODE_DISABLED and not (is_top and Lab.is_known(process_mode))
+		var is_as_saved = is_top and Lab.is_known(process_mode)
+		var is_disabled = process_mode == PROCESS_MODE_DISABLED and not is_as_saved
 		return not lab_is_gone and not is_disabled and (is_top or get_parent().lab_is_on())
 
 	func lab_awake():

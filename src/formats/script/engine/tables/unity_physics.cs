@@ -571,43 +571,81 @@ class AIPath : Behaviour
     [FormerlySerializedAs("speed")] public float maxSpeed = 1f;
     public float endReachedDistance = 0.2f;
     [FormerlySerializedAs("canMove")] bool canMove = true;
-    bool isStopped, canSearch = true, enableRotation = true;
+    // Below 0, it is a multiple of the speed.
+    [FormerlySerializedAs("maxAcceleration")] float maxAcceleration = -2.5f;
+    [FormerlySerializedAs("rotationSpeed")] float rotationSpeed = 360f;
+    [FormerlySerializedAs("enableRotation")] bool enableRotation = true;
+    [FormerlySerializedAs("target")] Transform target;
+    [Tooltip("its agent does {not }have a path")] bool hasPath;
+    bool isStopped, canSearch = true, updateRotation = true;
     Vector3 destination = transform.position;
 
-    public float maxSpeed {
-        get => maxSpeed;
-        set { maxSpeed = value; Lab.setting("Speed", value); Lab.act("set_speed", value); }
-    }
+    public float maxSpeed { get => maxSpeed; set { maxSpeed = value; lab_take_speed(value); } }
     public float speed { get => maxSpeed; set => maxSpeed = value; }
     public bool canMove { get => canMove; set { canMove = value; lab_halt(); } }
     public bool isStopped { get => isStopped; set { isStopped = value; lab_halt(); } }
     public bool enabled { get => enabled; set { enabled = value; lab_halt(); } }
-    public Vector3 destination { get => destination; set { Lab.act("go_to", value); destination = value; } }
+    public bool canSearch { get => canSearch; set { if (value) SearchPath(); canSearch = value; } }
+    public Vector3 destination { get => destination; set { if (canSearch) lab_search(value); destination = value; } }
     public Vector3 position => transform.position;
     public float remainingDistance => Lab.sense("remaining");
     public bool pathPending => Lab.sense("path_pending");
-    public bool hasPath => true;
-    public bool reachedEndOfPath => !pathPending && remainingDistance <= endReachedDistance;
-    public bool reachedDestination => reachedEndOfPath;
+    public bool reachedEndOfPath => hasPath && !pathPending && remainingDistance <= endReachedDistance;
+    public bool reachedDestination => reachedEndOfPath && !Lab.sense("path_partial");
     public Vector3 steeringTarget => Lab.corner(destination);
-    public Vector3 desiredVelocity =>
-        reachedEndOfPath ? Vector3.zero : (steeringTarget - position).normalized * maxSpeed;
+    public Vector3 desiredVelocity => isStopped || remainingDistance <= endReachedDistance
+        ? Vector3.zero : (steeringTarget - position).normalized * maxSpeed;
     public Vector3 velocity => desiredVelocity;
-    public void SearchPath() { }
+    public void SearchPath() { if (!canSearch) lab_search(destination); }
     public void Teleport(Vector3 point) => Lab.act("warp", point);
+    void lab_search(Vector3 goal) { Lab.act("go_to", goal); hasPath = true; }
     void lab_halt() => Lab.act(enabled && canMove && !isStopped ? "resume" : "halt");
+
+    void lab_take_speed(float pace)
+    {
+        Lab.setting("Speed", pace);
+        Lab.act("set_speed", pace);
+        if (Lab.is_starting()) lab_set_motor();
+        else Lab.note(this, "changes speed");
+    }
+
+    // The lab's acceleration cannot follow a speed that changes, and at once is nearer the truth than that of a walk.
+    void lab_set_motor()
+    {
+        Lab.setting("TurnRate", rotationSpeed);
+        if (maxAcceleration > 0f) Lab.setting("Acceleration", maxAcceleration);
+        else if (!Lab.is_noted(this, "changes speed")) Lab.setting("Acceleration", -maxAcceleration * maxSpeed);
+    }
 
     void lab_awake()
     {
         Lab.setting("Speed", maxSpeed);
         Lab.setting("StoppingDistance", endReachedDistance);
-        Lab.note(Lab.body(), "turns by agent");
+        lab_set_motor();
         if (!enabled || !canMove) lab_halt();
     }
+
+    void lab_sense() { if (enableRotation && updateRotation) Lab.note(Lab.body(), "turns by agent"); }
+    void lab_update() { if (isActiveAndEnabled && target != null) destination = target.position; }
 }
 
-class AILerp : AIPath { const string lab_replaces = "/AILerp.cs"; }
-class RichAI : AIPath { const string lab_replaces = "/RichAI.cs"; }
+// It has no inertia, and walks its path to the very end.
+class AILerp : AIPath
+{
+    const string lab_replaces = "/AILerp.cs";
+    [FormerlySerializedAs("speed")] public float maxSpeed = 3f;
+    float endReachedDistance = 0.05f;
+
+    public float maxSpeed { get => maxSpeed; set { maxSpeed = value; lab_take_speed(value); } }
+    void lab_set_motor() { }
+}
+
+class RichAI : AIPath
+{
+    const string lab_replaces = "/RichAI.cs";
+    public float endReachedDistance = 0.01f;
+    [FormerlySerializedAs("acceleration")] float maxAcceleration = 5f;
+}
 
 class AIDestinationSetter : Behaviour
 {
