@@ -118,7 +118,7 @@ impl Agreement {
     /// A sentence, if they part.
     pub fn describe_parting(&self) -> Option<String> {
         let Disagreement { time, message, .. } = self.parting.as_ref()?;
-        let excuse = if self.has_luck { " Its rules use chance, and the copy's luck is not the game's." } else { "" };
+        let excuse = if self.has_luck { " Its rules use chance, so its copy cannot match every move." } else { "" };
         Some(format!("They first part at {} s: {message}.{excuse}", tenths(*time as f32)))
     }
 }
