@@ -122,10 +122,7 @@ impl Reader<'_> {
             ("scales_body", [width]) => {
                 let may_be_negative =
                     |case: &&Value| case.amount().and_then(|size| size.constant()).is_some_and(|size| size < 0.0);
-                if !self.pass.is_starting
-                    && width.cases().iter().any(|case| may_be_negative(&case))
-                    && !self.line_reads_scale()
-                {
+                if !self.pass.is_starting && width.cases().iter().any(may_be_negative) && !self.line_reads_scale() {
                     self.pass.draft.notes.mistakes.insert((
                         self.pass.line,
                         Mistake::MirroredBody,
@@ -142,7 +139,7 @@ impl Reader<'_> {
     /// Whether the line under way works a scale out from the one that there is, which is right whatever Godot made of it.
     fn line_reads_scale(&self) -> bool {
         let (file, line) = self.pass.line;
-        let text = self.program.files.get(file).and_then(|(file, _)| file.text.lines().nth(line as usize - 1));
+        let text = self.program.files.get(file).and_then(|(file, _)| file.text.lines().nth(line.saturating_sub(1)));
         text.is_none_or(|text| text.contains("*=") || text.to_lowercase().matches("scale").count() > 1)
     }
 

@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
     /// The lab's walls have none, so they get those that the line under way asks about and that sound like a wall's.
     fn tags_of_walls(&mut self) -> Vec<String> {
         let Some((file, _)) = self.program.files.get(self.pass.line.0) else { return Vec::new() };
-        let line = file.text.lines().nth((self.pass.line.1 as usize).saturating_sub(1)).unwrap_or_default();
+        let line = file.text.lines().nth(self.pass.line.1.saturating_sub(1)).unwrap_or_default();
         let quoted = line.split('"').skip(1).step_by(2);
         let tags: Vec<String> = quoted.filter(|tag| roles::is_wall_tag(tag)).map(str::to_owned).collect();
         if let Some(tag) = tags.first() {
