@@ -55,10 +55,11 @@ struct Errand {
 
 impl Circling {
     fn goes_on(&self, now: Sighting, errand: Errand, machine: &Machine) -> bool {
-        let steers = machine.gauges().iter().any(|gauge| gauge.function == Function::TurnTo);
+        let steers = || machine.gauges().iter().any(|gauge| gauge.function == Function::TurnTo);
+        let metres = self.since.at.distance(now.at);
         errand == self.errand
             && self.since.walked == now.walked
-            && self.since.at.distance(now.at) < if steers { STEERED_CIRCLE_METRES } else { CIRCLE_METRES }
+            && (metres < CIRCLE_METRES || metres < STEERED_CIRCLE_METRES && steers())
             && now.range() >= CONTACT / 2.0
     }
 }
