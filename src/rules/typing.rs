@@ -87,15 +87,17 @@ impl Vocabulary {
         // Where the player is stays the same all through a tick, so one gauge serves every place that asks.
         let is_steady = matches!(gauge.function, Function::EastTo | Function::NorthTo)
             && gauge.arguments == [Argument::Point(Target::Player)];
-        if (self.shares_gauges || is_steady)
+        // Each call measures anew, so sharing changes no decision. Only an explanation may give a later call's answer.
+        let is_crowded = self.gauges.len() >= MOST_GAUGES / 2;
+        if (self.shares_gauges || is_steady || is_crowded)
             && let Some(same) = self.gauges.position(|other| *other == gauge)
         {
             self.asked.push(same);
             return Ok(same);
         }
         if !self.shares_gauges && self.gauges.len() == MOST_GAUGES {
-            let cause = format!("The rules ask about the stage in more places than the limit of {MOST_GAUGES}");
-            return Err(Error::new(cause).cure("Give a question that is asked twice a term, and use that"));
+            let cause = format!("The rules ask more questions about the stage than the limit of {MOST_GAUGES}");
+            return Err(Error::new(cause).cure("Keep an answer in a number, and use that"));
         }
         let id = self.gauges.push(gauge);
         self.asked.push(id);

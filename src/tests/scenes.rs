@@ -490,3 +490,72 @@ fn an_enemy_whose_scripts_lie_beside_its_body_is_read_and_goes_by_its_scenes_nam
     assert_eq!((level.stage.chasers[0].name.as_str(), level.stand_ins.len()), ("Ogre", 0), "{:?}", level.doubts);
     assert_near(distance_walked(level.stage), 2.0, 0.1);
 }
+
+const FOLLOWER: &str = "extends CharacterBody2D\nfunc _physics_process(delta):
+\tposition += position.direction_to(get_node(\"/root/Level/Player\").position) * 32 * delta\n";
+
+fn follower_under(holder: &str) -> Imported {
+    let nodes = format!(
+        "[node name=\"Pen\" type=\"Node2D\" parent=\".\"]\n{holder}
+[node name=\"Enemy\" type=\"CharacterBody2D\" parent=\"Pen\"]\nscript = ExtResource(\"1\")"
+    );
+    godot_level("Player", &nodes, FOLLOWER)
+}
+
+#[test]
+fn a_position_is_in_its_parents_axes_which_may_be_scaled_or_set_off() {
+    assert_near(distance_walked(follower_under("scale = Vector2(2.5, 2.5)").stage), 2.5, 0.05);
+
+    // The script takes the player's place in the level for a place in the pen, and so heads north and not for them.
+    let stage = with(follower_under("position = Vector2(160, 0)").stage, &[("round.seconds", 0.5)]);
+    let home = stage.chasers[0].at;
+    let step = ticks(&run(stage)).nth(1).unwrap().chasers[0].position() - home;
+    assert_near(step.normalize().y, 1.0, 0.001);
+
+    let turned = follower_under("rotation = 1.0");
+    assert!(turned.doubts.iter().any(|doubt| doubt.contains("turned or stretched")), "{:?}", turned.doubts);
+}
+
+#[test]
+fn a_box_meets_a_tall_player_at_its_end() {
+    let nodes = "[node name=\"Shape\" type=\"CollisionShape2D\" parent=\"Player\"]\nshape = SubResource(\"1\")
+[node name=\"Enemy\" type=\"CharacterBody2D\" parent=\".\"]\nscript = ExtResource(\"1\")
+[node name=\"Reach\" type=\"Area2D\" parent=\"Enemy\"]
+[node name=\"Shape\" type=\"CollisionShape2D\" parent=\"Enemy/Reach\"]\nshape = SubResource(\"1\")";
+    let script =
+        "extends CharacterBody2D\nfunc _physics_process(delta):\n\tif not $Reach.overlaps_body($\"../Player\"):
+\t\tposition += position.direction_to($\"../Player\".position) * 160 * delta\n";
+    // They start 5 m apart, and each box reaches 1.5 m toward the other.
+    assert_near(distance_walked(godot_level("Player", nodes, script).stage), 2.0, 0.1);
+}
+
+#[test]
+fn each_kind_that_a_spawner_makes_at_one_place_is_on_the_stage() {
+    let folder = tempfile::tempdir().unwrap();
+    let foe = |name: &str| {
+        format!(
+            "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://foe.gd\" id=\"1\"]
+[node name=\"{name}\" type=\"CharacterBody2D\"]\nscript = ExtResource(\"1\")\n"
+        )
+    };
+    let level = "[gd_scene format=3]\n[ext_resource type=\"Script\" path=\"res://nest.gd\" id=\"1\"]
+[node name=\"Level\" type=\"Node2D\"]\nscript = ExtResource(\"1\")
+[node name=\"Mouth\" type=\"Marker2D\" parent=\".\"]\nposition = Vector2(160, 0)
+[node name=\"Player\" type=\"CharacterBody2D\" parent=\".\" groups=[\"player\"]]\n";
+    let nest =
+        "extends Node2D\nfunc _ready():\n\tfor kind in [preload(\"res://imp.tscn\"), preload(\"res://orc.tscn\")]:
+\t\tvar foe = kind.instantiate()\n\t\tfoe.position = $Mouth.position\n\t\tadd_child(foe)\n";
+    let files = [
+        ("project.godot", "config_version=5\n"),
+        ("level.tscn", level),
+        ("nest.gd", nest),
+        ("foe.gd", FOLLOWER),
+        ("imp.tscn", &foe("Imp")),
+        ("orc.tscn", &foe("Orc")),
+    ];
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    let stage = imported(&folder.path().join("level.tscn"), Some(32.0)).stage;
+    assert_eq!(stage.chasers.iter().map(|chaser| chaser.name.as_str()).collect::<Vec<_>>(), ["Imp", "Orc"]);
+}

@@ -7,7 +7,7 @@ use crate::formats::script;
 use crate::project::{Graph, ObjectId};
 use crate::rules::Preset;
 use crate::support::error::Result;
-use crate::support::words::{counted, listed, unused_name};
+use crate::support::words::{listed, unused_name};
 use crate::support::{limits, math};
 use crate::world::stage::{Chaser, Knob, Stage};
 use glam::{Affine3A, Vec2, Vec3};
@@ -127,10 +127,13 @@ impl Search<'_> {
                 people.doubts.push(format!(
                     "{spawner} makes {name} at places that only the running game knows, so one was placed."
                 ));
-            } else if !places.is_empty() {
-                let count = counted(places.len(), "place", "places");
+            } else {
+                let start = match places.len() {
+                    1 => "One starts where it does so".to_owned(),
+                    count => format!("One starts at each of {count} places"),
+                };
                 let remarks = if spawn.is_in_start_up { &mut people.notes } else { &mut people.doubts };
-                remarks.push(format!("{spawner} makes {name} while the game runs. One starts at each of {count}."));
+                remarks.push(format!("{spawner} makes {name} while the game runs. {start}."));
             }
             for at in places.into_iter().take(limits::CHASERS - people.enemies.len()) {
                 people.enemies.push(self.person(&spawn.graph, &spawn.actor, at));
@@ -188,7 +191,8 @@ impl Search<'_> {
     }
 }
 
-/// The places at which one of the spawned enemies starts. Kinds that share their places take turns at them.
+/// The places at which one of the spawned enemies starts. Kinds that share their places take turns at them, and each
+/// gets one even if there are too few.
 fn share_of_places(spawns: &Spawns, position: usize) -> impl Iterator<Item = Vec3> {
     let spawn = &spawns.enemies[position];
     let shares_places = |other: &usize| {
@@ -196,7 +200,7 @@ fn share_of_places(spawns: &Spawns, position: usize) -> impl Iterator<Item = Vec
         other.spawner == spawn.spawner && other.places == spawn.places
     };
     let kinds: Vec<usize> = (0..spawns.enemies.len()).filter(shares_places).collect();
-    let turn = kinds.iter().position(|kind| *kind == position).unwrap_or(0);
+    let turn = kinds.iter().position(|kind| *kind == position).unwrap_or(0) % spawn.places.len().max(1);
     spawn.places.iter().copied().take(MOST_SPAWNED).skip(turn).step_by(kinds.len().max(1))
 }
 

@@ -139,6 +139,10 @@ impl Reader<'_> {
             ("text", [value]) if !value.is_unknown() => Text(self.text_of(value)),
             ("lower", [Text(text)]) => Value::text(&text.to_lowercase()),
             ("upper", [Text(text)]) => Value::text(&text.to_uppercase()),
+            ("letters", [Text(text), from, count]) => {
+                let [from, count] = [self.exact_integer(from)?, self.exact_integer(count)?].map(|at| at as usize);
+                Value::text(&text.chars().skip(from).take(count).collect::<String>())
+            }
             ("begins", [Text(text), Text(start)]) => Value::truth(text.starts_with(&**start)),
             ("ends", [Text(text), Text(end)]) => Value::truth(text.ends_with(&**end)),
             ("split", [Text(text), Text(by)]) if !by.is_empty() => Value::list(text.split(&**by).map(Value::text)),

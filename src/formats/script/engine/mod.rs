@@ -4,6 +4,7 @@
 //! is. A new engine call is a new member there. What those cannot say for themselves they ask of `Lab`, which the other
 //! files answer.
 
+mod frames;
 mod intrinsics;
 mod masks;
 mod maths;

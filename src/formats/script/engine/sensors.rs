@@ -1,7 +1,8 @@
 //! Whether the player is in a shape, and how far off the walls are.
 //!
 //! The player is a disc, so each shape is grown by its radius and tested against its centre. A box is tested by the
-//! distance to it, and a polygon by the half-planes of its convex hull.
+//! distance to it, and a polygon by the half-planes of its convex hull. Only against a box that never turns is a player
+//! that is a box taken as one.
 
 use crate::formats::script::emit::draft::Role;
 use crate::formats::script::emit::formula::{self, Formula, HERE, PLAYER, ZERO};
@@ -13,7 +14,7 @@ use crate::formats::script::evaluate::vector::{Axis, Term, Vector};
 use crate::formats::script::roles;
 use crate::rules::Sense;
 use crate::rules::function::Function;
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 
 /// In metres. A centre that is nearer than this to the enemy's is taken for it.
 const LEAST_OFFSET: f32 = 0.3;
@@ -109,14 +110,27 @@ impl Reader<'_> {
         Vector { terms: point.terms.iter().filter(|term| !is_small(term)).cloned().collect() }
     }
 
-    /// A shape's centre, moved back by as much as the player's own shape is set off from its origin, as at its feet.
-    fn against_player(&mut self, centre: &Vector) -> Vector {
+    /// In a flat game of Godot's.
+    fn players_shape(&mut self) -> Option<ThingId> {
         let mut parts = self.under(self.player).into_iter();
         let is_solid = |part: &ThingId| {
             self.is_a(*part, "CollisionShape") && !self.heap[*part].saved.get("disabled").flag_or(false)
         };
-        let shape = parts.find(is_solid).filter(|_| self.inputs.is_flat);
-        let offset = shape.map_or(Vec2::ZERO, |shape| self.saved_way(Some(self.player), shape));
+        parts.find(is_solid).filter(|_| self.inputs.is_flat)
+    }
+
+    /// How far the player reaches east and north, if it is a box that lies square to the level.
+    fn players_box(&mut self) -> Option<Vec2> {
+        let (file, _, object) = self.players_shape().and_then(|shape| self.placing(shape))?;
+        let (holder, shape) = (&file.graph[object], file.graph[object].get("shape"));
+        let is_square_on = holder.pose.matrix3.x_axis.y.abs() < 1e-3;
+        let size = shape.get("size").vec3_or(Vec3::splat(20.0)) * holder.scale();
+        (shape.kind() == "RectangleShape2D" && is_square_on).then(|| size.truncate().abs() / 2.0)
+    }
+
+    /// A shape's centre, moved back by as much as the player's own shape is set off from its origin, as at its feet.
+    fn against_player(&mut self, centre: &Vector) -> Vector {
+        let offset = self.players_shape().map_or(Vec2::ZERO, |shape| self.saved_way(Some(self.player), shape));
         self.snapped(&centre.minus(&Vector::of(Axis::East).by_factor(offset)))
     }
 
@@ -157,8 +171,13 @@ impl Reader<'_> {
         }
         let [east, north] = self.local_player(centre, turn);
         let [half_east, half_north] = half;
-        let outside = apply(Function::Hypot, vec![beyond(east, half_east), beyond(north, half_north)]);
-        compare(outside, "<=", plus(rounding, player_radius()))
+        let is_square_on = turn.constant().is_some_and(|way| way.y.abs() < 1e-3);
+        let (own, radius) = match self.players_box() {
+            Some(own) if is_square_on => (own, ZERO),
+            _ => (Vec2::ZERO, player_radius()),
+        };
+        let outside = [beyond(east, plus(half_east, number(own.x))), beyond(north, plus(half_north, number(own.y)))];
+        compare(apply(Function::Hypot, outside.into()), "<=", plus(rounding, radius))
     }
 
     /// The player is inside each side of the polygon's hull.

@@ -42,7 +42,10 @@ impl Reader<'_> {
         Some(match (name, rest) {
             ("position", []) => Value::arrow(self.position(thing), self.inputs.is_flat),
             ("local_position", []) if self.is_carried(thing) => Value::arrow(self.offset(thing), self.inputs.is_flat),
-            ("local_position", []) => Value::arrow(self.position(thing), self.inputs.is_flat),
+            ("local_position", []) => {
+                let place = self.position(thing);
+                Value::arrow(self.in_frame_of(thing, place), self.inputs.is_flat)
+            }
             ("rotation", []) => Value::Rotation(self.rotation(thing, self.inputs.is_flat && self.inputs.is_godot)),
             ("frame", []) => Value::Rotation(self.rotation(thing, true)),
             ("local_rotation", []) if self.is_carried(thing) => Value::Rotation(self.turn(thing)),
@@ -76,7 +79,7 @@ impl Reader<'_> {
         thing != self.body && !is_loose && self.heap.upward(thing).any(|above| above == self.body)
     }
 
-    fn on_ground(&self, vector: Vec3) -> Vec2 {
+    pub fn on_ground(&self, vector: Vec3) -> Vec2 {
         let across = if self.inputs.is_flat { vector.y } else { vector.z };
         let north = if self.inputs.is_godot { -1.0 } else { 1.0 };
         Vec2::new(vector.x, across * north)
@@ -88,7 +91,7 @@ impl Reader<'_> {
         if self.is_carried(thing) { Some(parent) } else { None }
     }
 
-    fn saved_pose(&self, thing: Option<ThingId>) -> Option<Affine3A> {
+    pub fn saved_pose(&self, thing: Option<ThingId>) -> Option<Affine3A> {
         // One of Godot's plain nodes has no place, and its parent's will do.
         let is_spatial = |thing: &ThingId| !self.inputs.is_godot || self.is_a(*thing, "Spatial");
         let (file, _, object) = self.placing(self.heap.upward(thing?).find(is_spatial)?)?;
@@ -274,6 +277,7 @@ impl Reader<'_> {
     }
 
     fn place(&mut self, thing: ThingId, to: Vector, is_local: bool) {
+        let to = if is_local && !self.is_carried(thing) { self.out_of_frame_of(thing, to) } else { to };
         if self.heap[thing].side == Side::Player {
             // Sending the player back to a checkpoint is a catch.
             let is_by_enemy = self.scopes.iter().any(|scope| scope.side == Side::Enemy);

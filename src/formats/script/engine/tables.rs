@@ -33,7 +33,7 @@ const INERT: &str = "\
 /// Members of any engine class that bear on no decision.
 const INERT_MEMBERS: &str = "\
     modulate self_modulate z_index y_sort_enabled material show hide queue_redraw top_level light_mask \
-    floor_snap_length floor_max_angle floor_stop_on_slope up_direction motion_mode max_slides wall_min_slide_angle \
+    floor_snap_length floor_max_angle floor_stop_on_slope up_direction max_slides wall_min_slide_angle \
     safe_margin platform_floor_layers apply_floor_snap add_collision_exception_with gravity_scale lock_rotation \
     freeze_mode contact_monitor max_contacts_reported debug_enabled avoidance_priority path_height_offset \
     path_max_distance avoidance_mask avoidance_layers navigation_layers set_navigation_map set_physics_interpolation_mode \

@@ -142,6 +142,7 @@ impl<'a> Reader<'a> {
     fn parent(&mut self, thing: ThingId) -> Value {
         match self.heap[self.heap.owner(thing)].parent {
             Some(parent) => Value::Thing(parent),
+            None if self.pass.is_starting && matches!(self.heap[thing].identity, Identity::Made { .. }) => Value::Null,
             None if self.inputs.is_godot => Value::Thing(self.stranger(LEVEL, "")),
             None => Value::Null,
         }
@@ -176,8 +177,10 @@ impl<'a> Reader<'a> {
         let is_followed = self.heap[child].side == Side::Enemy && self.placing(child).is_none() && !is_loop;
         if is_followed && self.facts.adopted.iter().all(|(_, adopted)| *adopted != child) {
             self.facts.adopted.push((parent, child));
-            self.heap[child].parent = Some(parent);
             self.drive(child);
+        }
+        if is_followed {
+            self.heap[child].parent.get_or_insert(parent);
         }
         is_followed
     }

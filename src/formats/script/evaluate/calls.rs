@@ -505,7 +505,10 @@ impl Reader<'_> {
         let identity = Identity::Made { site, count: if is_starting { *count } else { 0 } };
         let name = lineage.first().map(|class| self.program[*class].name.clone()).unwrap_or_default();
         let thing = self.heap.add(Thing::new(identity, &name, lineage, self.scope().side));
-        if !is_starting {
+        if is_starting {
+            // The last reading's start may have gone on to give it one.
+            self.heap[thing].parent = None;
+        } else {
             self.note(thing, "made in play");
         }
         thing

@@ -29,7 +29,7 @@ enum Member {
     Method,
 }
 
-fn is_on_route(value: &Value) -> bool {
+pub fn is_on_route(value: &Value) -> bool {
     let Value::Vector(arrow) = value else { return false };
     arrow.ground.anchor().is_some_and(|point| {
         matches!(point.opened(), Formula::Call(Function::WaypointAt, _) | Formula::Place(Target::Waypoint))

@@ -5,12 +5,14 @@
 
 use super::cells::LARGEST_VECTOR;
 use super::heap::{LEVEL, MAY_BE_ABSENT, Side, ThingId};
+use super::members::is_on_route;
 use super::reader::Reader;
 use super::value::{ScriptVector, Value};
 use super::vector::{Axis, Vector};
 use crate::formats::script::emit::draft::{Name, Role, StepKind};
 use crate::formats::script::emit::formula::{self, Formula, ONE, ZERO};
 use crate::formats::script::emit::sums::{self, arithmetic, compare};
+use crate::formats::script::engine::tables;
 use crate::formats::script::language::syntax::{Expression, bare};
 use crate::formats::script::roles;
 use crate::rules::function::Function;
@@ -290,6 +292,8 @@ impl Reader<'_> {
             Value::Unknown(_) => return value.clone(),
             Value::Inert(what) => *what == name,
             Value::Thing(thing) => self.is_a(*thing, &name),
+            // A point of the route stands for its marker too.
+            point if is_on_route(point) => tables::is_place(&name) && !tables::is_physical(&name),
             Value::Number(_) => name == "float",
             Value::Integer(_) | Value::Whole(_) => name == "int",
             Value::Truth(_) => name == "bool",

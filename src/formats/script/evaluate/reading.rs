@@ -13,6 +13,7 @@ use super::waits::doubt_overlaps;
 use crate::formats::script::emit::draft::{Draft, Origin, Step, StepKind, move_lines};
 use crate::formats::script::emit::formula::{Formula, NameId, TICK};
 use crate::formats::script::emit::settle::{Overridden, drop_overridden, settle};
+use crate::formats::script::emit::shorten::shorten;
 use crate::formats::script::emit::sums::minus;
 use crate::formats::script::engine::mistakes;
 use crate::formats::script::engine::tables::{self, Phase};
@@ -83,7 +84,9 @@ fn slice(draft: &mut Draft, is_export: bool) -> BTreeSet<NameId> {
     if !is_export {
         drop_overridden(&mut draft.tick, Overridden::default());
     }
-    settle(draft, states, is_export)
+    let mut needed = settle(draft, states, is_export);
+    shorten(draft, &mut needed);
+    needed
 }
 
 /// The first name that speaks of sight, among the names and then the methods that the steps use.

@@ -154,12 +154,16 @@ class KinematicCollision:
 	func get_normal(): return Lab.guess("A wall is taken to be met head on", -Lab.facing())
 
 class CharacterBody extends PhysicsBody:
+	const MOTION_MODE_GROUNDED = 0
+	const MOTION_MODE_FLOATING = 1
+	# One that floats keeps its velocity whatever it meets.
+	var motion_mode: int = MOTION_MODE_GROUNDED
 	# The order is given as the velocity is set, so that it stands under the script's own tests.
 	var velocity = Vector2.ZERO if Lab.is_flat() else Vector3.ZERO:
 		set(wanted):
 			if Lab.is_same(wanted, velocity):
 				return
-			if collision_mask != 0 and Lab.eases_from(velocity, wanted):
+			if collision_mask != 0 and motion_mode == MOTION_MODE_GROUNDED and Lab.eases_from(velocity, wanted):
 				Lab.doubt("It is taken to keep this velocity at a wall, where the game takes some of it away")
 			if Lab.is_noted(self, "slides") and not Lab.is_starting() and not Lab.has_stride():
 				Lab.go(wanted)

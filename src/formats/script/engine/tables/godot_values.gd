@@ -173,6 +173,8 @@ class String:
 	func contains(part): return part in self
 	func begins_with(start): return Lab.begins(self, start)
 	func ends_with(end): return Lab.ends(self, end)
+	func substr(from, count = -1): return Lab.letters(self, from, count)
+	func left(count): return substr(0, count if count >= 0 else max(length() + count, 0))
 	func to_lower(): return Lab.lower(self)
 	func to_upper(): return Lab.upper(self)
 	func split(by): return Lab.split(self, by)
