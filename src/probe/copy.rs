@@ -26,6 +26,8 @@ const LUCKS: u64 = 9;
 const NEARLY: f32 = 0.15;
 /// In metres, for those that have no solid shape.
 const LEAST_TOUCH: f32 = 0.5;
+/// The sine of 15°. Godot stops a floating body that meets a wall within that of head on.
+const HEAD_ON: f32 = 0.26;
 
 /// A level with just the one chaser.
 pub struct Replica {
@@ -63,46 +65,63 @@ fn scatter(moves: &[Moves]) -> bool {
 }
 
 /// The twin that stands for all, by its position. A third of them must do as the real one did, as one might by luck.
-fn spokesman(moves: &[Moves]) -> usize {
+/// Or else the `leader` must, whose luck has been most like the game's so far, as when a speed is drawn at the start.
+fn spokesman(moves: &[Moves], leader: usize) -> usize {
+    if moves[leader].are_alike() {
+        return leader;
+    }
     let mut order: Vec<usize> = (0..moves.len()).collect();
     let miss = |twin: &usize| moves[*twin].real.distance(moves[*twin].copy);
     order.sort_by(|one, other| miss(one).total_cmp(&miss(other)));
     order[(moves.len() - 1) / 3]
 }
 
-fn follows_a_path(world: &World) -> bool {
-    let asks_for_corners =
-        world.setup.machines[ENEMY].gauges().iter().any(|gauge| gauge.function == Function::CornerToward);
-    asks_for_corners || world.chasers[ENEMY].body.agent.destination().is_some()
+/// A step that was meant for the goal goes to the corner.
+fn along_the_leg(step: Vec2, from: Vec2, leg: Leg) -> Vec2 {
+    let to_goal = (leg.goal - from).normalize_or_zero();
+    match leg.corner {
+        Some(corner) => (corner - from).normalize_or_zero().rotate(Vec2::new(to_goal.x, -to_goal.y).rotate(step)),
+        None if are_alike(step.normalize_or_zero(), to_goal) => Vec2::ZERO,
+        None => step,
+    }
 }
 
-/// A step that was meant for the goal goes to the corner. A script that aims in 3D loses some of it to the rise.
-fn along_the_leg(moves: Moves, from: Vec2, leg: Leg) -> Vec2 {
-    let to_goal = (leg.goal - from).normalize_or_zero();
-    let Some(corner) = leg.corner else {
-        let is_for_the_goal = are_alike(moves.copy.normalize_or_zero(), to_goal);
-        return if is_for_the_goal { Vec2::ZERO } else { moves.copy };
-    };
-    let (to_corner, run) = (corner - from).normalize_and_length();
-    let level = to_corner.rotate(Vec2::new(to_goal.x, -to_goal.y).rotate(moves.copy));
-    let sloping = level * Vec2::new(run, leg.rise).normalize_or_zero().x;
-    if moves.real.distance(sloping) < moves.real.distance(level) { sloping } else { level }
+/// A script that aims at its corner in 3D loses some of its step to the rise.
+fn up_the_leg(moves: Moves, from: Vec2, leg: Leg) -> Vec2 {
+    let run = leg.corner.map_or(0.0, |corner| corner.distance(from));
+    let sloping = moves.copy * Vec2::new(run, leg.rise).normalize_or(Vec2::X).x;
+    if moves.real.distance(sloping) < moves.real.distance(moves.copy) { sloping } else { moves.copy }
+}
+
+fn along_the_walls(step: Vec2, after: &Tick) -> Vec2 {
+    let mut slid = step;
+    for &normal in &after.slides {
+        slid -= normal * slid.dot(normal).min(0.0);
+    }
+    // In a corner, sliding along one wall only leads into the other.
+    let is_cornered = after.slides.iter().any(|normal| slid.dot(*normal) < -1e-3);
+    if is_cornered || after.floats && slid.length() < HEAD_ON * step.length() {
+        Vec2::ZERO
+    } else if after.floats {
+        slid.normalize_or_zero() * step.length()
+    } else {
+        slid
+    }
 }
 
 /// What a step in the open comes to on the game's ground. `after` is the tick that it led to.
 fn on_the_games_ground(mut moves: Moves, world: &World, after: &Tick) -> Moves {
-    if let Some(leg) = after.leg
-        && follows_a_path(world)
-    {
-        moves.copy = along_the_leg(moves, world.chasers[ENEMY].position(), leg);
+    let body = &world.chasers[ENEMY].body;
+    if let Some(leg) = after.leg {
+        if body.follows_path() {
+            moves.copy = along_the_leg(moves.copy, body.position(), leg);
+        }
+        let gauges = world.setup.machines[ENEMY].gauges();
+        if body.follows_path() || gauges.iter().any(|gauge| gauge.function == Function::CornerToward) {
+            moves.copy = up_the_leg(moves, body.position(), leg);
+        }
     }
-    for &normal in &after.slides {
-        moves.copy -= normal * moves.copy.dot(normal).min(0.0);
-    }
-    // In a corner, sliding along one wall only leads into the other.
-    if after.slides.iter().any(|normal| moves.copy.dot(*normal) < -1e-3) {
-        moves.copy = Vec2::ZERO;
-    }
+    moves.copy = along_the_walls(moves.copy, after);
     moves
 }
 
@@ -115,6 +134,13 @@ impl Twins {
             twins.push(Twin { world, gathered: Vec2::ZERO });
         }
         Self(twins)
+    }
+
+    /// Has each find the corners that the real one did.
+    fn take_leg(&mut self, leg: Option<Leg>, from: Vec2) {
+        for twin in &mut self.0 {
+            twin.world.chasers[ENEMY].body.logged_leg = leg.map(|leg| (leg.goal, leg.corner.unwrap_or(from)));
+        }
     }
 
     /// What each would do, unless the real one is off the map.
@@ -172,9 +198,15 @@ impl Replica {
         let mut in_the_lab = Twins::spawn(&self.in_the_lab, frames);
         let mut in_the_open = Twins::spawn(&self.in_the_open, frames);
         let mut agreement = Agreement::default();
+        let mut misses = vec![0_usize; in_the_lab.0.len()];
         for (tick, [frame, next]) in frames.array_windows().enumerate() {
             let walled = in_the_lab.decide(frame, next);
+            in_the_open.take_leg(track.ticks[tick + 1].leg, track.ticks[tick].enemy);
             let free = in_the_open.decide(frame, next);
+            let leader = (0..misses.len()).min_by_key(|twin| misses[*twin]).unwrap_or(0);
+            for (count, moves) in misses.iter_mut().zip(&walled) {
+                *count += usize::from(!moves.are_alike());
+            }
             let is_chasing = has_variable && track.is_chasing[tick];
             let is_by_chance = !is_chasing && (scatter(&walled) || scatter(&free));
             if is_by_chance || track.ticks[tick..=tick + 1].iter().any(touches_the_player) {
@@ -184,8 +216,8 @@ impl Replica {
                 for (moves, twin) in free.iter().zip(&in_the_open.0) {
                     bent.push(on_the_games_ground(*moves, &twin.world, &track.ticks[tick + 1]));
                 }
-                let twin = spokesman(&walled);
-                if !walled[twin].are_alike() && bent[spokesman(&bent)].are_alike() {
+                let twin = spokesman(&walled, leader);
+                if !walled[twin].are_alike() && bent[spokesman(&bent, leader)].are_alike() {
                     agreement.add_on_other_ground();
                 } else {
                     agreement.add(&in_the_lab.0[twin].world, ENEMY, frame, walled[twin]);

@@ -90,6 +90,8 @@ pub struct Tick {
     pub is_cut_off: bool,
     /// The normal of each wall that its last step slid along.
     pub slides: Vec<Vec2>,
+    /// Whether it is a floating body, which slides along a wall at its full speed.
+    pub floats: bool,
     pub has_bumped_player: bool,
     pub leg: Option<Leg>,
     /// The variables that read differently from the tick before.

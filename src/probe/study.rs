@@ -177,6 +177,9 @@ impl Study {
         let mut study = Self { values: values.clone(), variable, tracks, measures, faults, doubts, agreement, states };
         study.doubts.extend(study.doubts(rig));
         study.doubts.extend(study.agreement.doubts());
+        if rig.copy.is_none() {
+            study.doubts.push("Chaselab could not read its own copy of this enemy, so none was compared.".to_owned());
+        }
         if let Some(state) = stale_state {
             study.doubts.push(format!(
                 "Its state stays \"{state}\" after it has stopped, so standing still was taken for giving up."

@@ -101,6 +101,10 @@ static func _slide_count(body: Node) -> int:
 	return body.get_slide_collision_count() if body is CharacterBody2D or body is CharacterBody3D else 0
 
 
+static func floats(body: Node) -> bool:
+	return (body is CharacterBody2D or body is CharacterBody3D) and body.motion_mode == body.MOTION_MODE_FLOATING
+
+
 ## The normal of each wall that its last step slid along.
 static func slides(body: Node) -> Array:
 	var normals: Array = []
@@ -115,9 +119,18 @@ static func slides(body: Node) -> Array:
 static func leg(agent: Node, body: Node, pixels_a_metre: float) -> Dictionary:
 	var goal: Vector2 = Ground.flat(agent.target_position, pixels_a_metre)
 	var path: Variant = agent.get_current_navigation_path()
+	var index: int = agent.get_current_navigation_path_index()
+	if path.is_empty():
+		# A script that gives a target after each step leaves no path to be seen, so it is found as the agent would.
+		var server: Object = NavigationServer2D if body is Node2D else NavigationServer3D
+		path = server.map_get_path(agent.get_navigation_map(), body.global_position, agent.target_position, true, agent.navigation_layers)
+		index = 0
+		var feet: Variant = body.global_position if body is Node2D else body.global_position + Vector3.UP * agent.path_height_offset
+		while index < path.size() and feet.distance_to(path[index]) < agent.path_desired_distance:
+			index += 1
 	if path.is_empty():
 		return {"goal": [goal.x, goal.y], "corner": null, "rise": 0.0}
-	var next: Variant = path[mini(agent.get_current_navigation_path_index(), path.size() - 1)]
+	var next: Variant = path[mini(index, path.size() - 1)]
 	var corner: Vector2 = Ground.flat(next, pixels_a_metre)
 	var rise: float = next.y - agent.path_height_offset - body.global_position.y if next is Vector3 else 0.0
 	return {"goal": [goal.x, goal.y], "corner": [corner.x, corner.y], "rise": rise}

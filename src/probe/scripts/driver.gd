@@ -195,7 +195,7 @@ func _whole(node: Node) -> Node:
 
 
 func _describe(cast: Cast, wanted: Array) -> void:
-	_player = cast.player
+	_player = _whole(cast.player)
 	_player_body = Bodies.of(_player)
 	_enemy = _nearest(wanted, _place(_player_body))
 	_enemy_body = Bodies.of(_enemy)
@@ -403,6 +403,7 @@ func _trial(route: Array) -> void:
 			"is_blocked": Bodies.is_blocked(_enemy_body, _player_body, _plan.scale),
 			"is_cut_off": is_instance_valid(_agent) and Bodies.is_cut_off(_agent, _plan.scale),
 			"slides": Bodies.slides(_enemy_body),
+			"floats": Bodies.floats(_enemy_body),
 			"has_bumped_player": Bodies.has_bumped(_enemy_body, _player),
 			"leg": _take_leg(),
 			"changes": variables.changes(),
@@ -411,7 +412,7 @@ func _trial(route: Array) -> void:
 
 ## A new target wipes the path, and a script may give one between its step and the next tick.
 func _note_leg() -> void:
-	if is_instance_valid(_agent) and _is_there(_enemy_body) and (_leg == null or _leg.corner == null):
+	if is_instance_valid(_agent) and _is_there(_enemy_body) and _leg == null:
 		_leg = Bodies.leg(_agent, _enemy_body, _plan.scale)
 
 

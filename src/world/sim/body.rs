@@ -22,6 +22,8 @@ pub struct Body {
     pub spot: Vec2,
     /// In a replay, whether the spot is already the logged game's.
     pub is_spot_settled: bool,
+    /// In a replay, a goal of the real enemy's, and the next corner of the game's own path there.
+    pub logged_leg: Option<(Vec2, Vec2)>,
     pub last_seen: Vec2,
     /// What the destination stands for.
     pub target: Option<Target>,
@@ -88,6 +90,7 @@ impl Body {
             waypoint: 0,
             spot: pose.position,
             is_spot_settled: false,
+            logged_leg: None,
             last_seen: pose.position,
             target: None,
             heading_to: None,
@@ -292,6 +295,11 @@ impl Body {
     #[inline(always)]
     pub fn has_destination(&self) -> bool {
         self.agent.destination().is_some() || self.heading_to.is_some()
+    }
+
+    /// Whether this tick's step is along its own path, and not one that its rules have worked out.
+    pub fn follows_path(&self) -> bool {
+        self.agent.destination().is_some() && self.step_to.is_none()
     }
 
     /// As asked for, before any snapping.

@@ -70,6 +70,11 @@ pub fn answer(gauge: &Gauge, body: &Body, around: &Surroundings<'_>, scope: &Sco
             Answer::Point(around.route().get(position).copied().unwrap_or(body.home))
         }
         Function::PointAt => Answer::Point(Vec2::new(first, second)),
+        // Turned, and not replaced, so that a copy which is bound for the wrong place still goes wrong.
+        Function::CornerToward if let Some((goal, corner)) = body.logged_leg => {
+            let off_goal = math::turn_between(math::heading_of(goal - at), math::heading_of(point - at));
+            Answer::Point(at + math::direction(math::heading_of(corner - at) + off_goal) * at.distance(corner))
+        }
         Function::CornerToward => Answer::Point(path_from(around.nav.ground.snap(at)).next_point()),
         Function::Input => truth((first != 0.0) != is_flipped(gauge, around.machine, body.age)),
         // The brain works these out.
