@@ -5,7 +5,7 @@
 
 use super::ids::{EdgeId, TermId};
 use super::machine::Machine;
-use super::sense::{Shape, Topic};
+use super::sense::{Sense, Shape, Topic};
 use crate::rules::condition::{Comparison, Condition, Number, Relation, Slot};
 use crate::support::unit::Unit;
 
@@ -78,6 +78,10 @@ impl<'a> Leaf<'a> {
             }
             _ => None,
         }
+    }
+
+    pub fn throws_dice(&self) -> bool {
+        self.test.slots().contains(&Slot::Sense(Sense::Dice))
     }
 
     pub fn reads(&self, shape: Shape) -> bool {

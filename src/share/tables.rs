@@ -7,11 +7,10 @@ use crate::analysis::balance::sweep::Sweep;
 use crate::analysis::balance::targets::{Judged, ROUNDS, Want};
 use crate::analysis::balance::tune::{Outcome, Tuned};
 use crate::rules::Preset;
-use crate::rules::edit::changes;
-use crate::support::words::{counted, listed, number, spaced};
+use crate::support::words::{counted, number, spaced};
 use crate::world::notebook::{DIFFICULTIES, Notebook};
 use crate::world::sim::Setup;
-use crate::world::stage::{Knob, Stage};
+use crate::world::stage::{Change, Knob, Stage};
 use std::sync::Arc;
 
 const MOST_CELLS: usize = 60;
@@ -70,43 +69,16 @@ pub fn values(stage: &Stage, notebook: &Notebook) -> String {
 
 /// `presets` has what each chaser's is compared with.
 pub fn changed(stage: &Stage, original: &Stage, presets: &[Preset]) -> String {
-    // In the order of the list, which has values before rules.
-    let mut owners: Vec<(String, Vec<String>)> = Vec::new();
-    for (id, old) in stage.chasers.indices().zip(presets) {
-        for change in changes(old, &stage.tuned_preset(id)) {
-            let name = stage.chasers[id].name.clone();
-            match owners.iter_mut().find(|(other, _)| *other == change) {
-                Some((_, names)) => names.push(name),
-                None => owners.push((change, vec![name])),
-            }
-        }
-    }
-    let mut rows: Vec<Vec<String>> = owners.into_iter().map(|(change, owners)| vec![listed(owners), change]).collect();
-    for knob in stage.knobs() {
-        if !matches!(knob, Knob::Chaser(..))
-            && let Some(parameter) = stage.parameter(&knob)
-            && let Some(was) = original.value(&knob)
-            && let Some(now) = stage.value(&knob)
-            && now != was
-        {
-            let owner = if matches!(knob, Knob::Player(_)) { "The player" } else { "The round" };
-            let change =
-                format!("{}: from {} to {}", parameter.name, parameter.unit.show(was), parameter.unit.show(now));
-            rows.push(vec![owner.to_owned(), change]);
-        }
-    }
+    let changes = stage.changes_from(original, presets).into_iter();
+    let rows: Vec<Vec<String>> = changes.map(|Change { whose, what }| vec![whose, what]).collect();
     if rows.is_empty() { element("p", "No value or rule has been changed.") } else { table(&["Whose", "Change"], rows) }
-}
-
-fn tuned_presets(stage: &Stage) -> Vec<Preset> {
-    stage.chasers.indices().map(|id| stage.tuned_preset(id)).collect()
 }
 
 /// Since the latest version whose values are not the stage's.
 pub fn changed_since_version(stage: &Stage, notebook: &Notebook) -> Option<String> {
     let version = notebook.versions.iter().rfind(|version| !version.on(stage).plays_like(stage))?;
     let old = version.on(stage);
-    let presets = tuned_presets(&old);
+    let presets = old.tuned_presets();
     Some(element("h3", &format!("Since {} ({})", version.name, version.date)) + &changed(stage, &old, &presets))
 }
 
@@ -158,7 +130,7 @@ fn tuning_section(name: &str, wants: &[Want], tuned: &Tuned, untuned: &Stage) ->
         Outcome::NotSure => "It is not surely met.",
         Outcome::OutOfReach => "It is out of reach.",
     };
-    element("h3", name) + &element("p", &story) + &changed(&tuned.stage, untuned, &tuned_presets(untuned))
+    element("h3", name) + &element("p", &story) + &changed(&tuned.stage, untuned, &untuned.tuned_presets())
 }
 
 impl Measurement {

@@ -674,3 +674,84 @@ fn an_enemy_that_eases_its_own_velocity_is_made_harder_by_its_speed_and_range() 
     names.sort();
     assert_eq!(names, ["pace", "view"]);
 }
+
+#[test]
+fn a_body_that_floats_keeps_its_eased_velocity_with_no_doubt() {
+    let own = godot(
+        "func _ready():\n\tmotion_mode = MOTION_MODE_FLOATING
+func _physics_process(delta):\n\tvar way = global_position.direction_to(player.global_position)
+\tvelocity = velocity.move_toward(way * 2, 4 * delta)\n\tmove_and_slide()",
+    );
+    assert_near(range_after(&own, 8.0, 2.0), 4.5, 0.1);
+}
+
+#[test]
+fn markers_that_are_picked_by_their_type_make_a_route() {
+    let own = godot(
+        "@export var waypoints: Array[Node3D]\nvar stops = []\nfunc _ready():
+\tfor marker in waypoints:\n\t\tif marker is Marker3D:\n\t\t\tstops.append(marker)
+func _physics_process(delta):\n\tif stops.size() > 0:
+\t\tvar goal = player if global_position.distance_to(player.global_position) < 2 else stops[1]
+\t\tglobal_position = global_position.move_toward(goal.global_position, 4 * delta)",
+    );
+    let last = played(&own, 8.0, 2.0).pop().unwrap();
+    assert_near(last.chasers[0].position().x - last.chasers[0].body.home.x, 6.0, 0.01);
+}
+
+#[test]
+fn a_formula_that_is_too_long_for_one_step_is_broken_up() {
+    let gap = "global_position.distance_to(player.global_position)";
+    let terms: Vec<String> = (1..=80).map(|number| format!("abs(sin({gap} * {number}.5)) * 0.0001")).collect();
+    let own = godot(&format!(
+        "func _physics_process(delta):\n\tif {gap} + {} > 5:
+\t\tglobal_position = global_position.move_toward(player.global_position, 4 * delta)",
+        terms.chunks(10).map(|some| format!("({})", some.join(" + "))).collect::<Vec<_>>().join(" + ")
+    ));
+    assert_near(range_after(&own, 8.0, 2.0), 5.0, 0.1);
+}
+
+#[test]
+fn one_question_may_be_asked_in_very_many_places() {
+    let asks = (0..140).map(|step| format!("\tif global_position.distance_to(post) > {step}:\n\t\tcount += 1\n"));
+    let own = godot(&format!(
+        "var post: Vector3\nvar count := 0\nfunc _physics_process(delta):\n\tpost = player.global_position\n\tcount = 0
+\tif randf() < 0:\n\t\tpost = global_position\n{}\tif count > 5:
+\t\tglobal_position = global_position.move_toward(player.global_position, 4 * delta)",
+        asks.collect::<String>()
+    ));
+    assert_near(range_after(&own, 8.0, 2.0), 5.0, 0.1);
+}
+
+#[test]
+fn a_node_that_is_made_has_no_parent_until_it_is_added() {
+    let own = godot(
+        "var is_keen = true\nvar clock = Timer.new()\nfunc _ready():\n\tif clock.get_parent() == null:
+\t\tadd_child(clock)\n\t\tclock.timeout.connect(func(): is_keen = false)\n\tclock.start(1)
+func _physics_process(delta):\n\tif is_keen:
+\t\tglobal_position = global_position.move_toward(player.global_position, 2 * delta)",
+    );
+    assert_near(range_after(&own, 8.0, 3.0), 6.0, 0.1);
+}
+
+#[test]
+fn dice_and_timers_are_explained_with_no_formulas() {
+    let own = godot(
+        "enum Mood { IDLE, WANDER }\nvar mood = Mood.IDLE\nvar clock = Timer.new()
+func _ready():\n\tclock.one_shot = true\n\tadd_child(clock)\n\tclock.start(0.5)
+func pick():\n\tmood = [Mood.IDLE, Mood.WANDER].pick_random()\n\tclock.start(0.5)
+func _physics_process(delta):\n\tmatch mood:\n\t\tMood.IDLE:\n\t\t\tif clock.time_left == 0:\n\t\t\t\tpick()
+\t\tMood.WANDER:\n\t\t\tif clock.time_left == 0:\n\t\t\t\tpick()\n\t\t\tposition.x += delta
+\t\t\tif global_position.distance_to(player.global_position) < 1:\n\t\t\t\tpick()",
+    );
+    let mut said = std::collections::BTreeSet::new();
+    for world in &played(&own, 8.0, 6.0) {
+        for verdict in crate::analysis::explain::Moment::of(world, id(0)).verdicts(None) {
+            said.extend(verdict.clauses.into_iter().map(|clause| clause.text).chain([verdict.sentence]));
+        }
+    }
+    assert!(said.contains("a throw of the dice picked it"), "{said:?}");
+    assert!(said.contains("the time left on Timer is 0.3 s"), "{said:?}");
+    for text in &said {
+        assert!(["random", "not 0", "is not in"].iter().all(|raw| !text.contains(raw)), "{text}");
+    }
+}

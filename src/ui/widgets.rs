@@ -6,9 +6,8 @@ use crate::picture::icons::Icon;
 use crate::picture::palette::Palette;
 use crate::support::text::narrowed;
 use crate::support::unit::Unit;
-use crate::support::words;
 use crate::support::words::rounded;
-use crate::world::stage::{Knob, Stage};
+use crate::world::stage::{Change, Stage};
 use egui::text::{LayoutJob, TextWrapping};
 use egui::{
     Align, Align2, Button, Color32, DragValue, FontId, Frame, Label, Layout, Margin, Painter, Pos2, Rect, Response,
@@ -245,37 +244,20 @@ pub fn scrolling(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
 /// The values in which `new` differs from `old`, a line each.
 pub fn value_changes(ui: &mut Ui, old: &Stage, new: &Stage) {
     const MOST_LISTED: usize = 12;
-    let Some(changes) = new.changed_values(old) else {
+    if new.changed_values(old).is_none() {
         note(ui, "The level or the rules differ too.");
         return;
-    };
+    }
+    let changes = new.changes_from(old, &old.tuned_presets());
     if changes.is_empty() {
         note(ui, "No value differs.");
     }
     ui.spacing_mut().item_spacing.y = 2.0;
-    let mut lines = Vec::new();
-    for (knob, value) in &changes {
-        let Some((parameter, was)) = old.parameter(knob).zip(old.value(knob)) else { continue };
-        // Enemies of a kind that all change alike share a line.
-        let owner = old.owner_of(knob);
-        let kin = old.knobs_for(&owner, &parameter.name);
-        let is_alike = |other: &Knob| old.value(other) == Some(was) && new.value(other) == Some(*value);
-        let name = if kin.len() > 1 && kin.iter().all(is_alike) {
-            format!("Every {owner}, {}", parameter.name)
-        } else {
-            old.knob_name(knob).replace('.', ", ")
-        };
-        let line =
-            format!("{}: {}, from {}", words::spaced(&name), parameter.unit.show(*value), parameter.unit.show(was));
-        if !lines.contains(&line) {
-            lines.push(line);
-        }
+    for Change { whose, what } in changes.iter().take(MOST_LISTED) {
+        note(ui, format!("{whose}, {what}"));
     }
-    for line in lines.iter().take(MOST_LISTED) {
-        note(ui, line);
-    }
-    if lines.len() > MOST_LISTED {
-        note(ui, format!("and {} more", lines.len() - MOST_LISTED));
+    if changes.len() > MOST_LISTED {
+        note(ui, format!("and {} more", changes.len() - MOST_LISTED));
     }
 }
 

@@ -379,13 +379,40 @@ impl<'a> Moment<'a> {
                 tested.push(edge);
             }
         }
-        let mut verdicts: Vec<Verdict> = tested.into_iter().map(|edge| self.verdict(edge, previous)).collect();
+        let mut verdicts: Vec<Verdict> = Vec::new();
+        for edge in tested.into_iter().filter(|edge| !self.is_for_another_state(*edge)) {
+            let verdict = self.verdict(edge, previous);
+            // A method that is called from two places makes the same switch twice.
+            if verdicts.iter().all(|other| other.sentence != verdict.sentence) {
+                verdicts.push(verdict);
+            }
+        }
         verdicts.sort_by_key(|verdict| !verdict.fired);
         verdicts
     }
 
+    /// Whether a step's switch stands under a test for another state, and so would need two switches in this tick.
+    fn is_for_another_state(&self, edge: EdgeId) -> bool {
+        let failed = self.guards(edge).into_iter().find(|(guard, memory)| !guard.holds(&self.scope_on(memory)));
+        let reasons = failed.map(|(guard, memory)| self.tests_in(guard, memory, true)).unwrap_or_default();
+        let is_of_state = |tested: &Tested<'_, '_>| matches!(tested.leaf.test, Condition::Read(Slot::InState(_)));
+        self.machine.edges[edge].place.is_none() && !reasons.is_empty() && reasons.iter().all(is_of_state)
+    }
+
+    /// Dice count only if the tick came as far as to throw them.
+    fn tests_among<'b>(&'b self, guards: &[(&'a Condition, &'b Memory)], only_reasons: bool) -> Vec<Tested<'a, 'b>> {
+        let mut tests = Vec::new();
+        let mut is_reached = true;
+        for (guard, memory) in guards {
+            let inside = self.tests_in(guard, memory, only_reasons);
+            tests.extend(inside.into_iter().filter(|tested| is_reached || !tested.leaf.throws_dice()));
+            is_reached &= guard.holds(&self.scope_on(memory));
+        }
+        tests
+    }
+
     fn leaves_of(&self, edge: EdgeId) -> Vec<Tested<'a, '_>> {
-        self.guards(edge).into_iter().flat_map(|(guard, memory)| self.tests_in(guard, memory, false)).collect()
+        self.tests_among(&self.guards(edge), false)
     }
 
     pub fn verdict(&self, edge: EdgeId, previous: Option<&Moment<'_>>) -> Verdict {
@@ -432,8 +459,8 @@ impl<'a> Moment<'a> {
         let (held, failed): (Vec<_>, Vec<_>) =
             self.guards(edge).into_iter().partition(|(guard, memory)| guard.holds(&self.scope_on(memory)));
         // The innermost guard is the one that stands beside the switch.
-        let deciding = if failed.is_empty() { held.into_iter().rev().collect() } else { failed };
-        without_own_state(deciding.into_iter().flat_map(|(guard, memory)| self.tests_in(guard, memory, true)).collect())
+        let deciding: Vec<_> = if failed.is_empty() { held.into_iter().rev().collect() } else { failed };
+        without_own_state(self.tests_among(&deciding, true))
     }
 
     /// The leaves that make an edge's condition come out as it did.

@@ -178,12 +178,32 @@ pub fn named_value(machine: &Machine, number: &Number, value: &str) -> String {
     }
 }
 
-fn is_about_seeing_at_all(leaf: &Leaf<'_>, scope: &Scope<'_>) -> bool {
-    leaf.bound().is_some_and(|bound| bound.slot == Slot::Sense(Sense::Sight) && bound.limit.value(scope) == 0.0)
+/// For a test whose figures would tell a designer nothing: a throw of the dice, or whether there is any sight or time.
+fn fact_without_figures(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> Option<String> {
+    if leaf.throws_dice() {
+        let is_for = leaf.test.holds(scope) == leaf.wanted;
+        return Some(format!("a throw of the dice {} it", if is_for { "picked" } else { "went against" }));
+    }
+    let bound = leaf.bound().filter(|bound| bound.limit.value(scope) == 0.0)?;
+    let value = scope.read(bound.slot);
+    match bound.slot {
+        Slot::Sense(Sense::Sight) => Some(format!("it {} see the player", if value > 0.0 { "can" } else { "cannot" })),
+        Slot::Number(number)
+            if bound.unit == Unit::Seconds && !matches!(machine.numbers[number].face, Face::Wait(_)) =>
+        {
+            let name = slot_words(machine, bound.slot, true);
+            let is_left = value > 0.0;
+            Some(if is_left { format!("{name} is {}", bound.unit.show(value)) } else { format!("{name} has run out") })
+        }
+        _ => None,
+    }
 }
 
 pub(super) fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> String {
     let holds = leaf.test.holds(scope);
+    if let Some(fact) = fact_without_figures(machine, leaf, scope) {
+        return fact;
+    }
     let Some(bound) = (Leaf { wanted: holds, ..*leaf }).bound() else {
         return match leaf.test {
             Condition::Read(Slot::Sense(sense)) => sense.fact(holds, ""),
@@ -194,17 +214,14 @@ pub(super) fn fact(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> Str
     };
     let value = scope.read(bound.slot);
     let limit = bound.limit.value(scope);
-    if let Some(fact) = fact_without_limit(machine, &bound, value, limit) {
+    if let Some(fact) = fact_without_limit(machine, &bound, value) {
         return fact;
-    }
-    if is_about_seeing_at_all(leaf, scope) {
-        return format!("it {} see the player", if value > 0.0 { "can" } else { "cannot" });
     }
     fact_against_limit(machine, &bound, value, limit)
 }
 
-/// A wait, a full or empty meter and a countdown that has run out are told without their limits.
-fn fact_without_limit(machine: &Machine, bound: &Bound<'_>, value: f32, limit: f32) -> Option<String> {
+/// A wait and a full or empty meter are told without their limits.
+fn fact_without_limit(machine: &Machine, bound: &Bound<'_>, value: f32) -> Option<String> {
     let Slot::Number(number) = bound.slot else { return None };
     let name = || slot_words(machine, bound.slot, true);
     match machine.numbers[number].face {
@@ -213,7 +230,6 @@ fn fact_without_limit(machine: &Machine, bound: &Bound<'_>, value: f32, limit: f
         Face::Meter if value >= 1.0 || value <= 0.0 => {
             Some(format!("its {} is {}", name(), if value > 0.0 { "full" } else { "empty" }))
         }
-        _ if bound.unit == Unit::Seconds && limit == 0.0 && value <= 0.0 => Some(format!("{} has run out", name())),
         _ => None,
     }
 }
@@ -251,8 +267,10 @@ fn fact_against_limit(machine: &Machine, bound: &Bound<'_>, value: f32, limit: f
 /// The test as it stands, with the sign that is true of it, and its margin.
 pub(super) fn in_symbols(machine: &Machine, leaf: &Leaf<'_>, scope: &Scope<'_>) -> (String, Option<String>) {
     let holds = leaf.test.holds(scope);
+    if let Some(fact) = fact_without_figures(machine, leaf, scope) {
+        return (fact, None);
+    }
     let test = match leaf.test {
-        Condition::Compare(_) if is_about_seeing_at_all(leaf, scope) => return (fact(machine, leaf, scope), None),
         Condition::Compare(test) => test,
         Condition::Read(Slot::Sense(sense)) => return (sense.fact(holds, ""), None),
         Condition::Read(slot) => return (truth_words(machine, *slot, holds), None),

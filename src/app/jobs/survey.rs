@@ -1,13 +1,16 @@
 //! Reads every level of a game, for what is overridden on each and what is wrong with each enemy.
 
 use crate::analysis::Finding;
+use crate::analysis::monitor::Monitor;
 use crate::analysis::verify::{self, PlayerTraits};
 use crate::app::folder;
 use crate::formats::game::{self, Listing};
 use crate::rules::{Machine, Preset};
+use crate::run::Run;
 use crate::support::error::Result;
 use crate::support::job::Job;
 use crate::support::words::{listed, spaced};
+use crate::world::sim::Setup;
 use crate::world::stage::{ChaserId, Stage};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -28,7 +31,7 @@ pub struct Notes {
     pub enemy: String,
     /// "Ward, Zombie 2: speed 3 m/s", for each that is placed with values of its own.
     pub overrides: Vec<String>,
-    /// In its rules, with the values that it has where it is first placed.
+    /// In its rules, with the values that it has where it is first placed, and then in a round on each of its levels.
     pub findings: Vec<Finding>,
 }
 
@@ -44,12 +47,13 @@ impl Survey {
                 levels.push((level.name.clone(), stage));
             }
         }
+        let seen: Vec<Vec<Finding>> = levels.iter().map(|(_, stage)| seen_in_a_round(stage, job)).collect();
         let mut enemies = BTreeMap::new();
         for enemy in &listing.enemies {
             if job.is_cancelled() {
                 break;
             }
-            if let Some(notes) = notes_on(&enemy.name, &levels, job) {
+            if let Some(notes) = notes_on(&enemy.name, &levels, &seen, job) {
                 enemies.insert(enemy.name.clone(), notes);
             }
         }
@@ -57,12 +61,26 @@ impl Survey {
     }
 }
 
-fn notes_on(name: &str, levels: &[(String, Stage)], job: &Job) -> Option<Notes> {
+fn seen_in_a_round(stage: &Stage, job: &Job) -> Vec<Finding> {
+    let mut monitor = Monitor::default();
+    if !job.is_cancelled()
+        && let Ok(setup) = Setup::new(stage.clone())
+    {
+        let run = Run::new(setup);
+        run.play(run.start(), &mut monitor);
+    }
+    monitor.findings
+}
+
+/// `seen` has what a round showed on each of the `levels`.
+fn notes_on(name: &str, levels: &[(String, Stage)], seen: &[Vec<Finding>], job: &Job) -> Option<Notes> {
     let mut placed: Vec<(&str, &Stage, ChaserId)> = Vec::new();
-    for (level, stage) in levels {
+    let mut in_play: Vec<Finding> = Vec::new();
+    for ((level, stage), findings) in levels.iter().zip(seen) {
         for (id, chaser) in stage.chasers.iter_enumerated() {
             if stage.enemy_of(id) == name || stage.source.is_some() && game::label(&chaser.name) == name {
                 placed.push((level.as_str(), stage, id));
+                in_play.extend(findings.iter().filter(|finding| finding.chaser == Some(id)).cloned());
             }
         }
     }
@@ -77,7 +95,13 @@ fn notes_on(name: &str, levels: &[(String, Stage)], job: &Job) -> Option<Notes> 
     }
     let machine = Machine::compile(shared).ok()?;
     let values = first_stage.tuned_preset(first).values();
-    let findings = verify::check(&machine, &values, PlayerTraits::of(first_stage), job).findings;
+    let mut findings = verify::check(&machine, &values, PlayerTraits::of(first_stage), job).findings;
+    for finding in in_play {
+        if findings.iter().all(|listed| listed.cause != finding.cause) {
+            findings.push(finding);
+        }
+    }
+    findings.sort_by_key(|finding| finding.severity);
     Some(Notes { enemy: first_stage.enemy_of(first), overrides, findings })
 }
 

@@ -1,11 +1,12 @@
-//! What differs between two versions of a preset, as a plain list for a programmer.
+//! What differs between two versions of a preset, as a plain list.
 //!
 //! Parameters are matched by name. Each rule is put into words as a subject and a text, and the two lists of such
 //! statements are compared. One that went and one that came count as a single change if they share a subject.
 
 use crate::rules::effect::Effect;
-use crate::rules::preset::{Meter, Phase, Preset, Rule, State, Term, Timer, Transition};
+use crate::rules::preset::{Meter, Parameter, Phase, Preset, Rule, State, Term, Timer, Transition};
 use crate::rules::setting::Part;
+use crate::support::unit::Unit;
 use crate::support::words::spaced;
 
 #[derive(PartialEq)]
@@ -20,25 +21,35 @@ impl Statement {
     }
 }
 
+/// Values go by their names in the preset and in the engine.
 pub fn changes(old: &Preset, new: &Preset) -> Vec<String> {
-    let mut list = parameter_changes(old, new);
-    list.extend(rule_changes(old, new));
-    list
+    let both_names = |parameter: &Parameter| match parameter.engine_key() {
+        key if key == parameter.name => key.to_owned(),
+        key => format!("{} ({key})", parameter.name),
+    };
+    [parameter_changes(old, new, both_names), rule_changes(old, new)].concat()
 }
 
-fn parameter_changes(old: &Preset, new: &Preset) -> Vec<String> {
+/// Values go by their sliders' names.
+pub fn changes_for_designer(old: &Preset, new: &Preset) -> Vec<String> {
+    [parameter_changes(old, new, |parameter| spaced(&parameter.name)), rule_changes(old, new)].concat()
+}
+
+pub fn value_change(name: &str, unit: Unit, was: f32, now: f32) -> String {
+    format!("{name}: from {} to {}", unit.show(was), unit.show(now))
+}
+
+fn parameter_changes(old: &Preset, new: &Preset, name_of: fn(&Parameter) -> String) -> Vec<String> {
     let mut list = Vec::new();
     for parameter in &new.params {
         let name = &parameter.name;
         let key = parameter.engine_key();
-        let engine = if key == name { String::new() } else { format!(" ({key})") };
-        let value = parameter.unit.show(parameter.value);
         let Some(was) = old.parameter(name) else {
-            list.push(format!("New parameter {name}{engine}: {value}"));
+            list.push(format!("New parameter {}: {}", name_of(parameter), parameter.unit.show(parameter.value)));
             continue;
         };
         if was.value != parameter.value {
-            list.push(format!("{name}{engine}: from {} to {value}", was.unit.show(was.value)));
+            list.push(value_change(&name_of(parameter), parameter.unit, was.value, parameter.value));
         }
         if was.engine_key() != key || was.engine_scale != parameter.engine_scale {
             let scale = parameter.engine_scale.unwrap_or(1.0);

@@ -12,7 +12,7 @@ mod search_state;
 mod steps;
 mod switches;
 
-pub use changes::changes;
+pub use changes::{changes, changes_for_designer, value_change};
 pub use editor::{Edit, Field, List, MeterField, missing_parameter};
 pub use reread::{reread, with_tuning_of};
 pub use steps::{NEVER, Root, StepList};

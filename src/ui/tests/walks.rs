@@ -422,7 +422,7 @@ fn a_games_targets_difficulties_and_versions_are_there_the_next_day() {
     window.click("Use Hard");
     assert_eq!((window.value("Stalker.speed"), window.value("Zombie.speed") < 4.0), (4.5, true));
     window.click("Versions");
-    assert!(window.shows("speed: 4.5 m/s, from 3 m/s"));
+    assert!(window.shows("speed: from 3 m/s to 4.5 m/s"));
     window.click("Go back to Monday");
     assert_eq!(window.value("Stalker.speed"), 3.0);
     window.app().session.notebook.write().unwrap();

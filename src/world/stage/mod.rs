@@ -1,6 +1,7 @@
 //! The level and its cast: grid, rays, spawns, routes and values, their edits, and our own file for them.
 
 pub mod bundled;
+mod changes;
 mod chaser_id;
 pub mod clipping;
 pub mod edit;
@@ -14,6 +15,7 @@ pub mod validate;
 mod values;
 mod zone;
 
+pub use changes::Change;
 pub use chaser_id::ChaserId;
 pub use grid::{Cell, Grid, Hit};
 pub use knob::Knob;
