@@ -30,6 +30,8 @@ pub struct Brief {
     pub enemy_name: String,
     pub enemy_scenes: Vec<String>,
     pub player_name: String,
+    /// A variable that is held on or off in each trial, since the enemy waits for it.
+    pub gate: Option<(String, bool)>,
 }
 
 /// What a first look at the running level shows.

@@ -122,12 +122,13 @@ impl Rig {
         let guessed_scale = imported.as_ref().and_then(|imported| imported.stage.pixels_a_metre());
         let is_own_scene = |file: &&PathBuf| listing.levels.iter().all(|level| level.file != **file);
         let enemy_scenes = listing.enemies.iter().map(|enemy| &enemy.file).filter(is_own_scene);
-        let brief = Brief {
+        let mut brief = Brief {
             scene: resource(&scene),
             scale: request.scale.or(guessed_scale).unwrap_or(USUAL_SCALE),
             enemy_name: request.enemy.clone().unwrap_or_default(),
             enemy_scenes: enemy_scenes.map(|file| resource(file)).collect(),
             player_name: player_in(&game, &scene).unwrap_or_default(),
+            gate: None,
         };
 
         job.begin_part("Godot is importing a copy of the project", 1, 8);
@@ -142,6 +143,7 @@ impl Rig {
         let level = load::stage_from_text(Path::new("the running level.ron"), &survey.stage)?.stage;
         let planner = Planner::new(&level.grid, survey.post, survey.heading, survey.touch);
         let copy = imported.and_then(|imported| copy_of(imported, &survey));
+        brief.gate = copy.as_ref().and_then(|copy| copy.machine().preset.source.as_ref()?.traits.gate.clone());
         Ok(Self { sandbox, brief, survey, planner, level, copy, complaint })
     }
 
@@ -158,6 +160,11 @@ impl Rig {
     pub fn guesses(&self) -> &[String] {
         let source = self.copy.as_ref().and_then(|copy| copy.machine().preset.source.as_ref());
         source.map_or(&[], |source| &source.guesses)
+    }
+
+    /// The variable that the trials hold on or off.
+    pub(super) fn gate(&self) -> Option<&(String, bool)> {
+        self.brief.gate.as_ref()
     }
 
     /// As the game has them.

@@ -50,6 +50,10 @@ fn doubts_of_the_start(rig: &Rig, played: &[Played]) -> Vec<String> {
             rig.complaint
         ));
     }
+    if let Some((name, is_on)) = rig.gate() {
+        let way = if *is_on { "on" } else { "off" };
+        doubts.push(format!("It waits for the game to turn {name} {way}, so the trials held that {way}."));
+    }
     if rig.survey.fall > 0.0 {
         let fall = tenths(rig.survey.fall);
         doubts.push(format!("It drops {fall} m as the level starts, so each trial began with it where it lands."));

@@ -22,7 +22,7 @@ use index_vec::IndexVec;
 pub const MOST_STATES: usize = 64;
 pub const MOST_TIMERS: usize = 16;
 pub const MOST_FLAGS: usize = 64;
-pub const MOST_NUMBERS: usize = 48;
+pub const MOST_NUMBERS: usize = 64;
 pub const MOST_TERMS: usize = 64;
 /// In one tick.
 pub const MOST_SWITCHES: usize = 15;

@@ -68,6 +68,9 @@ pub struct Traits {
     /// A field, node or method whose name says that the enemy is meant to see.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sight: Option<String>,
+    /// A variable that the game must switch before the enemy does anything, and the way that it is taken to stand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<(String, bool)>,
 }
 
 impl Traits {

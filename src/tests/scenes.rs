@@ -559,3 +559,10 @@ fn each_kind_that_a_spawner_makes_at_one_place_is_on_the_stage() {
     let stage = imported(&folder.path().join("level.tscn"), Some(32.0)).stage;
     assert_eq!(stage.chasers.iter().map(|chaser| chaser.name.as_str()).collect::<Vec<_>>(), ["Imp", "Orc"]);
 }
+
+#[test]
+fn a_walker_in_the_enemies_group_is_one_though_it_is_named_after_a_thing() {
+    let torch =
+        "[node name=\"Torch\" type=\"CharacterBody2D\" parent=\".\" groups=[\"enemies\"]]\nscript = ExtResource(\"1\")";
+    assert_near(distance_walked(godot_level("Player", torch, FOLLOWER).stage), 1.0, 0.05);
+}

@@ -379,3 +379,20 @@ fn a_game_whose_warnings_are_errors_is_played() {
     fs::write(folder.path("game/hound.gd"), folder.read("game/hound.gd").replace(":=", "=")).unwrap();
     assert_measures(&folder.json(0, HOUND), 6.0, 2.0);
 }
+
+#[test]
+#[ignore = "needs Godot"]
+fn an_enemy_that_waits_for_the_game_is_let_loose_for_the_trials() {
+    let folder = hound("strolls");
+    let world = "extends Node\nvar is_night := false\nfunc dusk():\n\tis_night = true\n";
+    fs::write(folder.path("game/world.gd"), world).unwrap();
+    let settings = folder.read("game/project.godot") + "\n[autoload]\nWorld=\"*res://world.gd\"\n";
+    fs::write(folder.path("game/project.godot"), settings).unwrap();
+    let mind = "extends CharacterBody2D\nfunc _physics_process(_delta):\n\tvar player = $\"../Player\"
+\tif World.is_night and position.distance_to(player.position) < 192:
+\t\tvelocity = position.direction_to(player.position) * 64\n\t\tmove_and_slide()\n";
+    fs::write(folder.path("game/hound.gd"), mind).unwrap();
+    let result = folder.json(0, HOUND);
+    assert_measures(&result, 6.0, 2.0);
+    assert_doubts(&result, "held that on");
+}

@@ -219,7 +219,7 @@ impl Judge<'_> {
         let is_shot = !walks && (self.does(Habit::IsTouched) && self.does(Habit::Vanishes) || self.lies_with_weapons());
         let has_tree = self.graph.children(self.body).any(|child| BRAINS.contains(&self.graph[child].kind()));
         if self.is_camera()
-            || is_called(Called::Thing) && !(has_agent && minds_player)
+            || is_called(Called::Thing) && !(minds_player && (has_agent || walks && self.is_tagged(Called::Enemy)))
             || is_called(Called::Friend) && !is_hostile
             || is_called(Called::Player) && !self.does(Habit::Aims)
             || name == Some(Called::Player)

@@ -360,6 +360,8 @@ func _set_up(scene: PackedScene, route: Array) -> bool:
 	_bring_to_post()
 	Variables.give(_enemy, _plan.values)
 	_keeper.take_enemy(_enemy)
+	if _plan.gate:
+		_keeper.hold_gate(_enemy, _plan.gate[0], _plan.gate[1])
 	_placed().map(_still_if_another)
 	return true
 

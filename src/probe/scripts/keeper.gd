@@ -45,6 +45,13 @@ func take_enemy(enemy: Node) -> void:
 			node.screen_entered.emit()
 
 
+## Wherever the enemy, its level or a singleton has a flag of that name.
+func hold_gate(enemy: Node, name: String, is_on: bool) -> void:
+	for node: Node in Variables.family(enemy) + enemy.get_tree().root.get_children():
+		if Variables.declared(node).any(func(property: Dictionary) -> bool: return property.name == name):
+			_held.append([node, name, is_on])
+
+
 func keep() -> void:
 	for held: Array in _held:
 		if is_instance_valid(held[0]) and held[0].get(held[1]) != held[2]:

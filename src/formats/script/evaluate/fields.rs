@@ -164,6 +164,7 @@ impl Reader<'_> {
             self.guess(format!("As the script was read, {name} never comes out {other_way}. It is taken to be so"));
         } else {
             self.guess(format!("The game is taken to have turned {name} {other_way}"));
+            self.pass.draft.traits.gate = Some((name.clone(), !is_on));
         }
         let question = format!("Is {name} on while it is after the player?");
         Value::Truth(Formula::Name(self.ask(&name, Role::Switch { is_on: !is_on, is_input: true }, Some(question))))
