@@ -4,7 +4,7 @@ use super::condition::{Number, Slot};
 use super::function::Function;
 use super::gauge::{Argument, Gauge};
 use super::ids::{NumberId, PointId};
-use super::machine::{MOST_FLAGS, MOST_NUMBERS, MOST_STATES, MOST_TERMS, MOST_TIMERS};
+use super::machine::{MOST_FLAGS, MOST_NUMBERS, MOST_POINTS, MOST_STATES, MOST_TERMS, MOST_TIMERS};
 use super::preset::{Input, Parameter, Preset};
 use super::target::Target;
 use super::typing::{Typed, Vocabulary};
@@ -14,7 +14,6 @@ use crate::support::place::Place;
 use crate::support::unit::Unit;
 
 const MOST_PARAMETERS: usize = 256;
-const MOST_POINTS: usize = 32;
 pub(super) const MOST_RULES: usize = 64;
 
 pub(super) fn at_most(count: usize, most: usize, place: Place) -> Result<()> {

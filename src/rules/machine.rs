@@ -23,6 +23,7 @@ pub const MOST_STATES: usize = 64;
 pub const MOST_TIMERS: usize = 16;
 pub const MOST_FLAGS: usize = 64;
 pub const MOST_NUMBERS: usize = 64;
+pub const MOST_POINTS: usize = 32;
 pub const MOST_TERMS: usize = 64;
 /// In one tick.
 pub const MOST_SWITCHES: usize = 15;

@@ -26,7 +26,7 @@ mod typing;
 
 pub use effect::{Action, Effect};
 pub use ids::{EdgeId, FlagId, GaugeId, NumberId, ParameterId, PointId, StateId, TermId, TestId, TimerId};
-pub use machine::{Face, Machine};
+pub use machine::{Face, MOST_FLAGS, MOST_NUMBERS, MOST_POINTS, Machine};
 pub use preset::{Parameter, Phase, Preset, State, SwitchPlace, Term};
 pub use sense::{Sense, Senses};
 pub use setting::{Order, Part, Setting};

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 #[derive(Debug, Default)]
 pub struct Job {
     progress: Mutex<Progress>,
     is_cancelled: AtomicBool,
+    due: OnceLock<Instant>,
 }
 
 #[derive(Debug, Default)]
@@ -57,6 +59,15 @@ impl Job {
 
     pub fn part(&self) -> Option<String> {
         self.progress().part.clone()
+    }
+
+    /// Asks a search to make do with its best answer once that long has passed.
+    pub fn make_due_in(&self, patience: Duration) {
+        self.due.get_or_init(|| Instant::now() + patience);
+    }
+
+    pub fn is_overdue(&self) -> bool {
+        self.due.get().is_some_and(|due| Instant::now() >= *due)
     }
 
     pub fn cancel(&self) {

@@ -219,3 +219,15 @@ fn an_escape_rates_interval_covers_the_truth_and_narrows_as_far_as_chases_are_in
     }
     assert!(widths[0] < 0.17 && widths[1] > 0.33, "{widths:?}");
 }
+
+#[test]
+fn a_tuner_that_is_overdue_makes_do_with_its_first_confirmed_try() {
+    let setup = Setup::new(stage("garden")).unwrap();
+    let dials = [Dial::new(&setup.stage, "speed", 1.0, 8.0).unwrap()];
+    let job = Job::default();
+    job.make_due_in(std::time::Duration::ZERO);
+    // No count of rounds that is allowed could show a share to lie in so narrow a range.
+    let wants = [Want::new("caught", 0.5, 0.501).unwrap()];
+    let tuned = tune::tune(&setup, &dials, &wants, Seeds { first: 1, count: 4 }, &job).unwrap().unwrap();
+    assert_eq!((tuned.is_met(), tuned.confirmed.rounds), (false, 200));
+}

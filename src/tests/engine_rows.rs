@@ -4,7 +4,8 @@ use super::enemy_scripts::read;
 use super::*;
 
 /// Each comes to more than 0.
-const ROWS: [(&str, f32); 33] = [
+const ROWS: [(&str, f32); 34] = [
+    (r#""darkroom_2".substr(4, 3).length() + "ab".left(-2).length()"#, 3.0),
     ("typeof(1.5) + typeof(null)", 3.0),
     ("typeof([]) - TYPE_OBJECT", 4.0),
     ("Rect2(1, 1, 2, 4).get_center().y", 3.0),

@@ -755,3 +755,32 @@ func _physics_process(delta):\n\tmatch mood:\n\t\tMood.IDLE:\n\t\t\tif clock.tim
         assert!(["random", "not 0", "is not in"].iter().all(|raw| !text.contains(raw)), "{text}");
     }
 }
+
+#[test]
+fn a_step_that_is_taken_a_coordinate_at_a_time_is_one_step() {
+    let in_godot = godot(
+        "func _process(delta):\n\tvar way = (player.position + Vector3(8, 0, 0) - position).normalized()
+\tposition.x += way.x * 2 * delta\n\tposition.z += way.z * 2 * delta",
+    );
+    let in_unity = unity(
+        "void Update() { Vector3 way = (player.position + Vector3.right * 8 - transform.position).normalized;
+        Vector3 at = transform.position; at.x += way.x * 2 * Time.deltaTime; transform.position = at;
+        at = transform.position; at.z += way.z * 2 * Time.deltaTime; transform.position = at; }",
+    );
+    for own in [in_godot, in_unity] {
+        let last = played(&own, 6.0, 2.0).pop().unwrap();
+        let walked = last.chasers[0].position() - last.chasers[0].body.home;
+        assert!(walked.distance(Vec2::new(3.2, 2.4)) < 0.05, "{walked}");
+    }
+}
+
+#[test]
+fn very_many_values_in_one_tick_share_their_variables() {
+    let tries = "\tpick = randf_range(1, 3)\n\tif pick > 1.5 and pick < 2.5:\n\t\thits += 1\n".repeat(70);
+    let own = godot(&format!(
+        "var hits := 0\nfunc _physics_process(delta):\n\tvar pick\n\thits = 0\n{tries}
+\tglobal_position = global_position.move_toward(player.global_position, hits / 35.0 * delta)"
+    ));
+    // Half of the draws hit, if each is tested against itself.
+    assert_near(range_after(&own, 8.0, 4.0), 4.0, 0.15);
+}

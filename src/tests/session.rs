@@ -469,3 +469,13 @@ fn a_search_state_brings_no_fault_to_any_chaser_and_lets_a_hidden_player_go() {
     assert_eq!(states, ["chase", "search", "patrol"]);
     assert!(session.jobs.insight.findings.iter().all(|finding| finding.cause != Cause::Unshakeable));
 }
+
+#[test]
+fn the_whole_game_lists_under_an_enemy_what_only_a_round_shows() {
+    let folder = tempfile::tempdir().unwrap();
+    crate::formats::save::stage(&folder.path().join("jam.ron"), &stage("faults/jam"), &Default::default(), None)
+        .unwrap();
+    let survey = crate::app::jobs::survey::Survey::of(folder.path(), &Default::default()).unwrap();
+    let findings: Vec<_> = survey.enemies.values().flat_map(|notes| &notes.findings).collect();
+    assert!(findings.iter().any(|finding| finding.first.is_some()), "{findings:?}");
+}

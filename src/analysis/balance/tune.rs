@@ -3,7 +3,7 @@
 //! It is a direct search. A spread of points is measured on the same seeds, and four rounds of neighbours close in on
 //! the cheapest, where the cost is the miss plus the distance moved. The best is then played on seeds that the search
 //! never saw, twice as many each time, until its interval lies inside the target or outside it. After a miss the search
-//! goes on with more rounds, steered by what missed, unless nothing that it tried came near.
+//! goes on with more rounds, steered by what missed, unless nothing that it tried came near or the job is overdue.
 
 use super::batch::{self, Seeds};
 use super::metrics::{Metric, Summary};
@@ -173,7 +173,7 @@ impl Tuner<'_> {
             // With room on the bar for another attempt.
             self.job.expect(((candidates.len() + 32) * searched.count + 4 * CONFIRMING_ROUNDS) * 2);
             let mut trials = self.measure(candidates, searched, failures.clone())?;
-            for narrowing in 0..4 {
+            for narrowing in (0..4).take_while(|_| !self.job.is_overdue()) {
                 let neighbours = self.neighbours(&trials, narrowing + attempt, &mut random);
                 trials = self.measure(neighbours, searched, trials)?;
             }
@@ -189,7 +189,7 @@ impl Tuner<'_> {
                 let stage = dialled(&self.setup.stage, self.dials, &confirmed.values)?;
                 result = Some(Tuned { stage, confirmed, outcome });
             }
-            if is_settled {
+            if is_settled || self.job.is_overdue() {
                 break;
             }
             candidates = self.worth_more_rounds(&trials);
@@ -244,7 +244,8 @@ impl Tuner<'_> {
             // If even the last interval would not fit, better values must be found.
             let could_fit = self.wants.iter().all(|want| want.could_fit(&trial, count));
             count *= 2;
-            if !could_fit || count > MOST_CONFIRMING_ROUNDS || (Seeds { first, count }).check(self.setup).is_err() {
+            let is_allowed = count <= MOST_CONFIRMING_ROUNDS && (Seeds { first, count }).check(self.setup).is_ok();
+            if !could_fit || !is_allowed || self.job.is_overdue() {
                 return Ok(Some((trial, false)));
             }
         }

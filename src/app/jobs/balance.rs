@@ -32,6 +32,9 @@ impl<T> Measured<T> {
     }
 }
 
+/// A target at the edge of what the values can do may never be settled, and somebody is waiting.
+const TUNING_PATIENCE: std::time::Duration = std::time::Duration::from_secs(120);
+
 /// Stages that were tuned toward a target, each under its name.
 pub struct Tunings {
     pub dials: Vec<Dial>,
@@ -163,6 +166,7 @@ fn work(setup: &Arc<Setup>, request: Request, seeds: Seeds, job: &Job) -> Result
 fn tune_to(setup: &Arc<Setup>, mut dials: Vec<Dial>, wants: Vec<Want>, seeds: Seeds, job: &Job) -> Result<Tunings> {
     // The first sliver of the bar.
     job.expect(30 * seeds.count);
+    job.make_due_in(TUNING_PATIENCE);
     let searched = Seeds { count: seeds.count.min(tune::usual_seeds(setup, &wants, job)?.count), ..seeds };
     let before = trial(setup, &[], Vec::new(), &wants, seeds, job)?;
     if dials.is_empty() {

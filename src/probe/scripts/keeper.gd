@@ -18,7 +18,8 @@ static func mirrors_of(body: Node) -> Array:
 	for autoload: Node in body.get_tree().root.get_children():
 		for property: Dictionary in Variables.declared(autoload) if autoload != body.get_tree().current_scene else []:
 			var value: Variant = autoload.get(property.name)
-			if typeof(value) == typeof(place) and value and value.distance_to(place) < NEAR:
+			# Any place that was never set is at the origin too, so there only its name can tell.
+			if typeof(value) == typeof(place) and (value or property.name.containsn("player")) and value.distance_to(place) < NEAR:
 				mirrors.append([String(autoload.name), property.name])
 	return mirrors
 

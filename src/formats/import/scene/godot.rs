@@ -293,8 +293,10 @@ fn add_csg(survey: &mut Survey<'_>, root: ObjectId) -> Gathered {
             continue;
         }
         waiting.extend(operands(survey, id));
+        let is_flipped = |values: &Value| values.get("flip_faces").flag_or(false);
+        let has_flipped_mesh = survey.game.project.follow(node.get("mesh")).is_ok_and(|mesh| is_flipped(&mesh));
         match primitive(survey, node) {
-            Ok(corners) if node.get("flip_faces").flag_or(false) => {
+            Ok(corners) if is_flipped(&node.values) != has_flipped_mesh => {
                 survey.add_solid(group, survey.placing(id), Form::Surface(corners))
             }
             Ok(corners) => survey.add_solid(group, survey.placing(id), Form::Convex(corners)),

@@ -8,8 +8,8 @@ use super::draft::{Draft, Name, Purpose, Role, Step, StepKind, flattened};
 use super::formula::{Changing, Formula, Kept, Moment, NameId, PLAYER};
 use crate::rules::effect::Kind;
 use crate::rules::function::{self, Function};
-use crate::rules::source::NOT;
-use crate::rules::{Action, Sense, Target};
+use crate::rules::source::{Line, NOT};
+use crate::rules::{Action, MOST_FLAGS, MOST_NUMBERS, MOST_POINTS, Sense, Target};
 use crate::support::unit::Unit;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -19,8 +19,6 @@ use std::rc::Rc;
 const MOST_REPEATED: usize = 14;
 /// And one with more than this has a step of its own, even if it is used only once.
 const MOST_IN_PLACE: usize = 50;
-/// A preset's flags are the bits of one number.
-const MOST_FLAGS: usize = u64::BITS as usize;
 
 /// A step, in the order in which they are written.
 struct Entry<'a> {
@@ -83,7 +81,10 @@ pub fn settle(draft: &mut Draft, also: Vec<NameId>, keeps_all_orders: bool) -> B
     while let Some(position) = settling.waiting.pop() {
         settling.look_into(position);
     }
-    settling.reuse_flags();
+    settling.reuse(&Role::Flag, MOST_FLAGS);
+    // With room for those that printing and shortening add.
+    settling.reuse(&Role::Number, MOST_NUMBERS * 3 / 4);
+    settling.reuse(&Role::Point, MOST_POINTS);
     draft.start = settling.written(&start);
     draft.tick = settling.written(&tick);
     draft.turns_by_steps = settling.needs_facing;
@@ -134,21 +135,26 @@ fn variable_for(kept: &Kept, birth: &Step, names: &[Name]) -> Name {
     } else {
         String::new()
     };
-    let role = role_of(&kept.inner, names);
-    let (_, line) = birth.line;
-    let words = match (&kept.inner, &role) {
+    variable_of_line(&wanted, &kept.inner, birth.line, names)
+}
+
+/// A variable to hold what a line works out.
+pub fn variable_of_line(wanted: &str, formula: &Formula, (_, line): Line, names: &[Name]) -> Name {
+    let role = role_of(formula, names);
+    let words = match (formula, &role) {
         (Formula::Name(name), _) => names[*name].spoken(),
         (_, Role::Flag) => format!("the test on line {line} is {NOT}met"),
         (_, Role::Point) => format!("the place that line {line} works out"),
         _ => format!("the number that line {line} works out"),
     };
-    Name::working(&wanted, role, words)
+    Name::working(wanted, role, words)
 }
 
-fn flags_needed(name: &Name) -> usize {
+/// How many of a preset's variables of one role a name takes.
+fn room_needed(name: &Name, of: &Role) -> usize {
     match &name.role {
-        Role::Choice(words) => words.len() - 1,
-        role => usize::from(*role == Role::Flag),
+        Role::Choice(words) if *of == Role::Flag => words.len() - 1,
+        role => usize::from(role == of),
     }
 }
 
@@ -255,29 +261,39 @@ impl<'a> Settling<'a> {
         self.note_use(&kept.inner, born);
     }
 
-    /// Where a preset would have too many flags, one that holds a test's answer is used again once that is not needed.
-    fn reuse_flags(&mut self) {
-        let flag_count: usize = self.needed.iter().map(|name| flags_needed(&self.names[*name])).sum();
-        if flag_count <= MOST_FLAGS {
+    /// Where a preset would have too many variables of one role, one that holds a value is used again once that is not
+    /// needed.
+    fn reuse(&mut self, role: &Role, most: usize) {
+        if self.needed.iter().map(|name| room_needed(&self.names[*name], role)).sum::<usize>() <= most {
             return;
         }
         let mut values: Vec<&mut Value> = self.values.values_mut().flatten().collect();
-        values.retain(|value| value.variable.is_some_and(|name| self.names[name].role == Role::Flag));
+        // A copy of a number may be a moment, which is spelt in a way of its own.
+        let may_be_moment = |value: &Value| *role == Role::Number && matches!(value.kept.inner, Formula::Name(_));
+        values
+            .retain(|value| value.variable.is_some_and(|name| self.names[name].role == *role) && !may_be_moment(value));
+        // What the start works out for the tick is needed on every tick.
+        values.retain(|value| self.moments[&value.kept.moment] >= self.tick_from || value.last_use < self.tick_from);
         values.sort_by_key(|value| (self.moments[&value.kept.moment], value.variable));
-        // Each flag, with the last step that reads what it holds.
-        let mut flags: Vec<(NameId, usize)> = Vec::new();
+        let (wanted, words) = match role {
+            Role::Flag => ("answer", format!("an earlier test is {NOT}met")),
+            Role::Point => ("place", "a place that its script works out".to_owned()),
+            _ => ("figure", "a figure that its script works out".to_owned()),
+        };
+        // Each variable, with the last step that reads what it holds.
+        let mut variables: Vec<(NameId, usize)> = Vec::new();
         for value in values {
-            let Some(own_flag) = value.variable else { continue };
+            let Some(own) = value.variable else { continue };
             let born = self.moments[&value.kept.moment];
-            match flags.iter_mut().find(|(_, last_use)| *last_use < born) {
-                Some((free_flag, last_use)) => {
-                    self.needed.remove(&own_flag);
-                    self.names[*free_flag].wanted = "answer".to_owned();
-                    self.names[*free_flag].words = Some(format!("an earlier test is {NOT}met"));
-                    value.variable = Some(*free_flag);
+            match variables.iter_mut().find(|(_, last_use)| *last_use < born) {
+                Some((free, last_use)) => {
+                    self.needed.remove(&own);
+                    wanted.clone_into(&mut self.names[*free].wanted);
+                    self.names[*free].words = Some(words.clone());
+                    value.variable = Some(*free);
                     *last_use = value.last_use;
                 }
-                None => flags.push((own_flag, value.last_use)),
+                None => variables.push((own, value.last_use)),
             }
         }
     }

@@ -1,7 +1,8 @@
 //! Breaks up a formula that is too long for one step, as a ray on a turned node's is.
 
-use super::draft::{Draft, Name, Role, Step, StepKind};
+use super::draft::{Draft, Name, Step, StepKind};
 use super::formula::{Formula, NameId};
+use super::settle::variable_of_line;
 use std::collections::BTreeSet;
 
 /// A part is some three tokens when it is spelt, so this is well within what a preset's reader takes.
@@ -29,9 +30,8 @@ fn shorten_steps(steps: &mut Vec<Step>, names: &mut Vec<Name>, stamps: &BTreeSet
             while formula.size() > MOST_PARTS
                 && let Some(piece) = best_piece(formula, stamps)
             {
-                let (_, line) = step.line;
                 let variable = names.len();
-                names.push(Name::working("", Role::Number, format!("the number that line {line} works out")));
+                names.push(variable_of_line("", &piece, step.line, names));
                 *formula = replaced(formula, &piece, variable);
                 let deed = StepKind::Let(variable, piece);
                 steps.push(Step { id: 0, deed, line: step.line, origin: step.origin.clone() });
@@ -41,7 +41,7 @@ fn shorten_steps(steps: &mut Vec<Step>, names: &mut Vec<Name>, stamps: &BTreeSet
     }
 }
 
-/// The number in it that takes most away, with each place that it stands in.
+/// The part of it that takes most away, with each place that it stands in.
 fn best_piece(formula: &Formula, stamps: &BTreeSet<NameId>) -> Option<Formula> {
     let parts = formula.parts();
     let fits = |part: &&&Formula| (LEAST_PIECE..=MOST_PARTS).contains(&part.size()) && stands_alone(part, stamps);
@@ -49,15 +49,15 @@ fn best_piece(formula: &Formula, stamps: &BTreeSet<NameId>) -> Option<Formula> {
     parts.iter().filter(fits).max_by_key(saving).map(|piece| (*piece).clone())
 }
 
-/// Whether it is a number that comes to the same in a step of its own. A moment is spelt by what stands beside it.
+/// Whether it comes to the same in a step of its own. A moment is spelt by what stands beside it.
 fn stands_alone(part: &Formula, stamps: &BTreeSet<NameId>) -> bool {
-    let is_number = match part {
-        Formula::Binary(_, operator, _) => ["+", "-", "*", "/"].contains(operator),
+    let is_worked_out = match part {
+        Formula::Binary(..) | Formula::Not(_) => true,
         Formula::Call(function, _) => function.is_arithmetic(),
         _ => false,
     };
     let is_moment = part.parts().contains(&&Formula::Now) || part.names().any(|name| stamps.contains(&name));
-    is_number && !is_moment && !part.is_random()
+    is_worked_out && !is_moment && !part.is_random()
 }
 
 fn replaced(formula: &Formula, piece: &Formula, variable: NameId) -> Formula {

@@ -73,6 +73,29 @@ fn factor_of(wanted: &Note, notes: &[(Note, Formula)]) -> Formula {
     notes.iter().filter(|(note, _)| note == wanted).fold(ZERO, |sum, (_, factor)| plus(sum, factor.clone()))
 }
 
+/// What two coordinates have of one axis, if they only turn and scale it, as a complex factor does.
+fn whole_term(axis: &Axis, easterly: &[(Note, Formula)], northerly: &[(Note, Formula)]) -> Option<Term> {
+    let (of_east, of_north) = (Note::East(axis.clone()), Note::North(axis.clone()));
+    let along = factor_of(&of_east, easterly);
+    let left = factor_of(&of_east, northerly);
+    let fits = along == factor_of(&of_north, northerly) && negated(left.clone()) == factor_of(&of_north, easterly);
+    fits.then(|| Term { axis: axis.clone(), along, left })
+}
+
+/// `None` if it has a heading in it.
+fn without_own_place((notes, mut sum): Linear) -> Option<Formula> {
+    for (note, factor) in notes {
+        let part = match note {
+            Note::East(Axis::Here) | Note::North(Axis::Here) => continue,
+            Note::East(axis) => axis.coordinates()[0].clone(),
+            Note::North(axis) => axis.coordinates()[1].clone(),
+            Note::Heading(_) => return None,
+        };
+        sum = plus(sum, times(part, factor));
+    }
+    Some(sum)
+}
+
 /// How far east and how far north of the enemy a point lies.
 fn coordinates_to(point: &Formula) -> [Formula; 2] {
     [Function::EastTo, Function::NorthTo].map(|part| Formula::Call(part, vec![point.clone()]))
@@ -175,19 +198,27 @@ impl Vector {
         let (northerly, north_rest) = linear(north);
         let mut vector = Self::default();
         for (note, _) in easterly.iter().chain(&northerly) {
-            let (Note::East(axis) | Note::North(axis)) = note else { return Self::plain(east.clone(), north.clone()) };
-            let (of_east, of_north) = (Note::East(axis.clone()), Note::North(axis.clone()));
-            let along = factor_of(&of_east, &easterly);
-            let left = factor_of(&of_east, &northerly);
-            // Only turning and scaling the axis is the same as a complex factor.
-            if along != factor_of(&of_north, &northerly) || negated(left.clone()) != factor_of(&of_north, &easterly) {
-                return Self::plain(east.clone(), north.clone());
-            }
-            if vector.terms.iter().all(|term| term.axis != *axis) {
-                vector = vector.plus(&Term { axis: axis.clone(), along, left }.alone());
+            let term = match note {
+                Note::East(axis) | Note::North(axis) => whole_term(axis, &easterly, &northerly),
+                Note::Heading(_) => None,
+            };
+            let Some(term) = term else { return Self::from_loose_coordinates(east, north) };
+            if vector.terms.iter().all(|earlier| earlier.axis != term.axis) {
+                vector = vector.plus(&term.alone());
             }
         }
         vector.plus(&Self::plain(east_rest, north_rest))
+    }
+
+    /// The enemy's own place, with something added to each coordinate by itself, is still a step from there.
+    fn from_loose_coordinates(east: &Formula, north: &Formula) -> Self {
+        let sums = [linear(east), linear(north)];
+        let here = Self::of(Axis::Here);
+        let is_step = whole_term(&Axis::Here, &sums[0].0, &sums[1].0).is_some_and(|term| term.alone() == here);
+        match sums.map(without_own_place) {
+            [Some(east), Some(north)] if is_step => here.plus(&Self::plain(east, north)),
+            _ => Self::plain(east.clone(), north.clone()),
+        }
     }
 
     pub fn coordinates(&self) -> [Formula; 2] {

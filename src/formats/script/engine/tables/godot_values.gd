@@ -15,7 +15,9 @@ class Globals:
 	const TYPE_DICTIONARY = 27
 	const TYPE_ARRAY = 28
 	const CONNECT_DEFERRED = 1
+	const CONNECT_PERSIST = 2
 	const CONNECT_ONE_SHOT = 4
+	const CONNECT_REFERENCE_COUNTED = 8
 	static func print(...rest): pass
 	static func prints(...rest): pass
 	static func printt(...rest): pass
