@@ -529,8 +529,8 @@ fn a_box_meets_a_tall_player_at_its_end() {
     assert_near(distance_walked(godot_level("Player", nodes, script).stage), 2.0, 0.1);
 }
 
-#[test]
-fn each_kind_that_a_spawner_makes_at_one_place_is_on_the_stage() {
+/// A level whose script makes an Imp and an Orc at one place, and does `more` to each.
+fn nest(more: &str) -> Stage {
     let folder = tempfile::tempdir().unwrap();
     let foe = |name: &str| {
         format!(
@@ -542,22 +542,33 @@ fn each_kind_that_a_spawner_makes_at_one_place_is_on_the_stage() {
 [node name=\"Level\" type=\"Node2D\"]\nscript = ExtResource(\"1\")
 [node name=\"Mouth\" type=\"Marker2D\" parent=\".\"]\nposition = Vector2(160, 0)
 [node name=\"Player\" type=\"CharacterBody2D\" parent=\".\" groups=[\"player\"]]\n";
+    let pacer = FOLLOWER.replace("32", "pace").replace("func", "var pace := 32.0\nvar loot := 1\nfunc");
     let nest =
         "extends Node2D\nfunc _ready():\n\tfor kind in [preload(\"res://imp.tscn\"), preload(\"res://orc.tscn\")]:
 \t\tvar foe = kind.instantiate()\n\t\tfoe.position = $Mouth.position\n\t\tadd_child(foe)\n";
     let files = [
         ("project.godot", "config_version=5\n"),
         ("level.tscn", level),
-        ("nest.gd", nest),
-        ("foe.gd", FOLLOWER),
+        ("nest.gd", &format!("{nest}\t\t{more}\n")),
+        ("foe.gd", &pacer),
         ("imp.tscn", &foe("Imp")),
         ("orc.tscn", &foe("Orc")),
     ];
     for (name, text) in files {
         fs::write(folder.path().join(name), text).unwrap();
     }
-    let stage = imported(&folder.path().join("level.tscn"), Some(32.0)).stage;
-    assert_eq!(stage.chasers.iter().map(|chaser| chaser.name.as_str()).collect::<Vec<_>>(), ["Imp", "Orc"]);
+    imported(&folder.path().join("level.tscn"), Some(32.0)).stage
+}
+
+#[test]
+fn each_kind_that_a_spawner_makes_at_one_place_is_on_the_stage() {
+    assert_eq!(nest("pass").chasers.iter().map(|chaser| chaser.name.as_str()).collect::<Vec<_>>(), ["Imp", "Orc"]);
+}
+
+#[test]
+fn a_value_that_a_spawner_gives_is_a_guess_if_the_rules_rest_on_it() {
+    assert!(nest("foe.pace = 64").preset_of(id(0)).doubt().unwrap().contains("sets pace"));
+    assert_eq!(nest("foe.loot = 5").preset_of(id(0)).doubt(), None);
 }
 
 #[test]

@@ -39,6 +39,8 @@ pub struct Spawns {
     pub start: Option<(Vec3, ObjectId)>,
     /// The objects whose scripts make walls or floor.
     pub builders: Vec<ObjectId>,
+    /// Each field that a script fills in on a copy, with the prefab. A place and the player are not among them.
+    pub given: Vec<(FileId, String)>,
 }
 
 /// A statement that puts something somewhere.
@@ -103,6 +105,15 @@ fn placing(context: &Context<'_>, method: &Method, expression: &Expression, is_i
         is_in_start_up,
         is_outright: is_outright && START_UP.contains(&method.name.as_str()),
     })
+}
+
+fn given_fields(context: &Context<'_>, method: &Method, expression: &Expression) -> Vec<(FileId, String)> {
+    let Expression::Assign(target, value) = expression else { return Vec::new() };
+    let Expression::Member(owner, field) = &**target else { return Vec::new() };
+    if is_own_place(field) || has_any(&value.words(), PLAYER) || has_any(field, PLAYER) {
+        return Vec::new();
+    }
+    context.refer(owner, Some(method)).prefabs.into_iter().map(|prefab| (prefab, field.clone())).collect()
 }
 
 /// By its name or its group. One that says "player" comes before a bare "start".
@@ -214,6 +225,7 @@ impl Spawns {
                 if let Some(placing) = placing(context, method, expression, is_in_start_up) {
                     self.take(context.game, spawner, &placing, cast);
                 }
+                self.given.extend(given_fields(context, method, expression));
             }
         }
     }

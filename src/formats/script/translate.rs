@@ -128,6 +128,13 @@ impl Imported {
         self.material.scripts.get(file)?.text.lines().nth(line.checked_sub(1)?)
     }
 
+    /// Whether a line that the rules come from has that name in it.
+    pub fn rests_on(&self, name: &str) -> bool {
+        let used = self.lines.iter().filter(|(_, (used, _))| *used != Use::Ignored);
+        let mut texts = used.filter_map(|(line, _)| self.line(*line));
+        texts.any(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| word == name))
+    }
+
     pub(super) fn is_godot(&self) -> bool {
         self.material.scripts[0].is_gdscript()
     }

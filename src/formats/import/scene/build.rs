@@ -142,7 +142,7 @@ impl Report {
         match rules {
             Ok(imported) => {
                 self.files.extend(imported.material.files().cloned());
-                if let Some(doubt) = imported.preset.doubt() {
+                if let Some(doubt) = enemy.preset(imported).doubt() {
                     self.doubt_once(format!("{} is only partly read. {doubt}", imported.preset.name));
                 }
             }
@@ -238,7 +238,7 @@ fn place(
 
     for (enemy, rules) in people.enemies.iter().zip(search.rules(&people.enemies, pixels)) {
         let preset = match &rules {
-            Ok(imported) => imported.followed(),
+            Ok(imported) => enemy.preset(imported),
             Err(_) => bundled::stand_in(game::label(&enemy.name))?,
         };
         let at = enemy.at.map(on_floor).or_else(|| spare.next()).unwrap_or_default();

@@ -4,6 +4,7 @@ use super::plan::Stand;
 use crate::formats::game::{self, Actor, Body, Cast, Game, Readings, Spawns};
 use crate::formats::import::cast::chaser_name;
 use crate::formats::script;
+use crate::formats::script::Imported;
 use crate::project::{Graph, ObjectId};
 use crate::rules::Preset;
 use crate::support::error::Result;
@@ -11,6 +12,7 @@ use crate::support::words::{listed, unused_name};
 use crate::support::{limits, math};
 use crate::world::stage::{Chaser, Knob, Stage};
 use glam::{Affine3A, Vec2, Vec3};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// A spawner with more places than this would fill the level, as it never does at once in the game.
@@ -28,6 +30,8 @@ pub struct Person {
     pub at: Option<Vec3>,
     pub heading: f32,
     pub route: Vec<Vec3>,
+    /// The fields that its spawner fills in.
+    pub given: Vec<String>,
 }
 
 #[derive(Default)]
@@ -49,6 +53,17 @@ pub struct Search<'a> {
 }
 
 impl Person {
+    /// With a guess for what its spawner fills in and its rules rest on.
+    pub fn preset(&self, imported: &Imported) -> Preset {
+        let mut preset = imported.followed();
+        let fields: BTreeSet<String> = self.given.iter().filter(|field| imported.rests_on(field)).cloned().collect();
+        if let Some(source) = preset.source.as_mut().filter(|_| !fields.is_empty()) {
+            let fields = listed(fields.into_iter().collect());
+            source.guesses.push(format!("its spawner: This sets {fields}, and the lab has what was saved instead"));
+        }
+        preset
+    }
+
     pub fn stand(&self) -> Option<Stand> {
         let at = self.at?;
         Some(Stand {
@@ -79,6 +94,7 @@ impl Search<'_> {
             at: at.and_then(on_stage),
             heading: if facing.is_finite() { (math::heading_of(facing) * 100.0).round() / 100.0 % 360.0 } else { 0.0 },
             route: route.into_iter().filter_map(on_stage).collect(),
+            given: Vec::new(),
         }
     }
 
@@ -136,7 +152,9 @@ impl Search<'_> {
                 remarks.push(format!("{spawner} makes {name} while the game runs. {start}."));
             }
             for at in places.into_iter().take(limits::CHASERS - people.enemies.len()) {
-                people.enemies.push(self.person(&spawn.graph, &spawn.actor, at));
+                let own_fields = spawns.given.iter().filter(|(prefab, _)| *prefab == spawn.graph.file);
+                let given = own_fields.map(|(_, field)| field.clone()).collect();
+                people.enemies.push(Person { given, ..self.person(&spawn.graph, &spawn.actor, at) });
             }
         }
     }
