@@ -26,13 +26,15 @@ const LUCKS: u64 = 9;
 const NEARLY: f32 = 0.15;
 /// In metres, for those that have no solid shape.
 const LEAST_TOUCH: f32 = 0.5;
+/// In metres. Godot's areas find a body about this much early, and an enemy that then stops stays just outside ours.
+const MARGIN: f32 = 0.02;
 /// The sine of 15°. Godot stops a floating body that meets a wall within that of head on.
 const HEAD_ON: f32 = 0.26;
 
 /// A level with just the one chaser.
 pub struct Replica {
     in_the_lab: Arc<Setup>,
-    /// The same, with walls that hide the player and stop nobody.
+    /// The same, with walls that hide the player and stop nobody, and a player that is larger by the `MARGIN`.
     in_the_open: Arc<Setup>,
 }
 
@@ -168,8 +170,9 @@ impl Replica {
                 grid.set(column, row, Cell::blocking(false, cell.blocks_sight()));
             }
         }
-        let in_the_open = Setup::new(Stage { grid: grid.into(), ..stage.clone() })?;
-        Ok(Self { in_the_lab: Setup::new(stage)?, in_the_open })
+        let mut open = Stage { grid: grid.into(), ..stage.clone() };
+        open.player.rules.radius += MARGIN;
+        Ok(Self { in_the_lab: Setup::new(stage)?, in_the_open: Setup::new(open)? })
     }
 
     pub fn machine(&self) -> &Machine {

@@ -229,11 +229,16 @@ impl Index {
                 index.add(path);
             }
         }
+        let mut shared_ids = Vec::new();
         for (id, owner) in ids.into_iter().flatten() {
             // A model or a picture that is absent is still known by name, so that a message can give it.
             let file = index.find(&owner).unwrap_or_else(|| index.add(owner));
-            index.by_id.entry(id).or_insert(file);
+            if *index.by_id.entry(id.clone()).or_insert(file) != file && engine == Engine::Godot {
+                shared_ids.push(id);
+            }
         }
+        // A file that was copied outside the editor keeps its `uid`. The path that Godot saves beside it then tells.
+        index.by_id.retain(|id, _| !shared_ids.contains(id));
         index
     }
 

@@ -152,6 +152,16 @@ fn two_settings_of_one_class_keep_their_own_values_and_a_field_that_is_not_saved
 }
 
 #[test]
+fn a_uid_that_two_files_have_gives_way_to_the_path() {
+    let project = copy_of(&fixture("projects/godot/tres"));
+    replace_in(&project.path().join("grunt.tres"), "format=3", "format=3 uid=\"uid://grunt\"");
+    fs::copy(project.path().join("grunt.tres"), project.path().join("brute.tres")).unwrap();
+    replace_in(&project.path().join("brute.tres"), "320", "999");
+    replace_in(&project.path().join("enemy.tscn"), "path=\"res://grunt", "uid=\"uid://grunt\" path=\"res://grunt");
+    assert_eq!(value(&read(&project.path().join("enemy.gd")).preset, "sight_range"), 320.0);
+}
+
+#[test]
 fn a_uid_wins_over_a_stale_path() {
     let project = copy_of(&fixture("projects/godot/tres"));
     fs::rename(project.path().join("grunt.tres"), project.path().join("moved.tres")).unwrap();

@@ -577,3 +577,21 @@ fn a_walker_in_the_enemies_group_is_one_though_it_is_named_after_a_thing() {
         "[node name=\"Torch\" type=\"CharacterBody2D\" parent=\".\" groups=[\"enemies\"]]\nscript = ExtResource(\"1\")";
     assert_near(distance_walked(godot_level("Player", torch, FOLLOWER).stage), 1.0, 0.05);
 }
+
+#[test]
+fn an_enemy_is_found_however_it_sets_its_place() {
+    let ghost = "[node name=\"Wisp\" type=\"CharacterBody2D\" parent=\".\"]\nscript = ExtResource(\"1\")";
+    for step in [
+        "transform.origin += way",
+        "global_transform.origin.y += way.y",
+        "global_transform = global_transform.translated(way)",
+        "set_position(get_position() + way)",
+        "move_local_y(way.y)",
+    ] {
+        let script = format!(
+            "extends CharacterBody2D\nfunc _process(delta):
+\tvar way = position.direction_to($\"../Player\".position) * 64 * delta\n\t{step}\n"
+        );
+        assert_near(distance_walked(godot_level("Player", ghost, &script).stage), 2.0, 0.1);
+    }
+}

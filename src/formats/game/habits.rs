@@ -198,20 +198,31 @@ fn tokens<'a>(mut text: &'a str, comment: &str) -> Vec<&'a str> {
     }
 }
 
+const MOVES: [&str; 8] = [
+    "Translate",
+    "translate",
+    "global_translate",
+    "translate_object_local",
+    "move_local_x",
+    "move_local_y",
+    "set_position",
+    "set_global_position",
+];
+
 /// Whether the name at `at` is the script's own place being changed.
 fn is_own_move(tokens: &[&str], at: usize) -> bool {
     let after = &tokens[at + 1..];
     let after = if let [".", "x" | "y" | "z", rest @ ..] = after { rest } else { after };
     let is_changed = match tokens[at] {
-        "position" | "global_position" | "localPosition" | "Position" | "GlobalPosition" => {
+        "position" | "global_position" | "localPosition" | "Position" | "GlobalPosition" | "origin" => {
             matches!(after, ["+" | "-", "=", ..]) || matches!(after, ["=", next, ..] if *next != "=")
         }
-        "Translate" | "translate" | "global_translate" => true,
-        _ => false,
+        "transform" | "global_transform" => matches!(after, ["=", _, ".", "translated" | "translated_local", ..]),
+        name => MOVES.contains(&name),
     };
-    let before = &tokens[..at];
-    let before =
-        before.strip_suffix(&["transform", "."]).or(before.strip_suffix(&["_transform", "."])).unwrap_or(before);
+    let before = match &tokens[..at] {
+        [before @ .., "transform" | "_transform" | "global_transform", "."] | before => before,
+    };
     let before = before.strip_suffix(&["gameObject", "."]).unwrap_or(before);
     let is_declaration = matches!(before, [.., "var" | "Vector2" | "Vector3"]);
     let is_of_another = before.ends_with(&["."]) && !matches!(before, [.., "self" | "this", "."]);

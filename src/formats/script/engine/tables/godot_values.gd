@@ -443,5 +443,7 @@ class Transform3D:
 		return Transform3D(Basis.looking_at(point - origin, up, is_reversed), origin)
 	func interpolate_with(other, weight):
 		return Transform3D(basis.slerp(other.basis, weight), origin.lerp(other.origin, weight))
+	func translated(way): return Transform3D(basis, origin + way)
+	func translated_local(way): return translated(basis * way)
 	func orthonormalized(): return self
 	func lab_times(point): return origin + basis * point
