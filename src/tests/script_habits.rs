@@ -784,3 +784,15 @@ fn very_many_values_in_one_tick_share_their_variables() {
     // Half of the draws hit, if each is tested against itself.
     assert_near(range_after(&own, 8.0, 4.0), 4.0, 0.15);
 }
+
+#[test]
+fn its_place_before_and_after_a_move_differ_by_that_move() {
+    let own = godot(
+        "var is_stuck := false\nfunc _physics_process(delta):\n\tif is_stuck:\n\t\treturn\n\tvar before = global_position
+\tvelocity = global_position.direction_to(player.global_position) * 2\n\tmove_and_slide()
+\tis_stuck = global_position.distance_to(before) < 0.001 or global_position == before",
+    );
+    let last = played(&own, 8.0, 2.0).pop().unwrap();
+    assert_near(last.chasers[0].position().distance(last.player.pose.position), 4.0, 0.1);
+    assert!(own.guesses()[0].contains("the whole step"), "{:?}", own.guesses());
+}

@@ -338,6 +338,19 @@ impl Reader<'_> {
         held.0.clone().given(&self.pass.path.assumed)
     }
 
+    /// Its place reads the same all through a tick, so two readings of it on either side of a move need telling apart.
+    pub fn stride_between(&mut self, one: &Value, other: &Value) -> Option<Value> {
+        let is_here = |value: &Value| matches!(value, Value::Vector(place) if place.ground == Vector::of(Axis::Here));
+        if !is_here(one) || !is_here(other) || self.stride() == Value::Null {
+            return None;
+        }
+        self.guess("This is taken for the whole step that it has just made, even where a wall stops it".to_owned());
+        let is_flat = self.inputs.is_flat;
+        let ground =
+            |case: &Value| if let Value::Vector(step) = case { step.ground.clone() } else { Vector::default() };
+        Some(self.stride().mapped(&mut |case| Value::arrow(ground(case), is_flat)))
+    }
+
     fn keep_stride(&mut self, stride: Vector) {
         let held = Rc::new((Value::arrow(stride, true), self.pass.origin.clone()));
         self.pass.path.known.insert((self.body, STRIDE.into()), held);

@@ -172,6 +172,7 @@ impl Reader<'_> {
 
     fn on_vectors(&mut self, left: &Value, operator: &'static str, right: &Value) -> Value {
         match (left, operator, right) {
+            (_, "-", _) if let Some(stride) = self.stride_between(left, right) => stride,
             (Value::Vector(first), "+" | "-", Value::Vector(second)) => {
                 let ground = if operator == "+" {
                     first.ground.plus(&second.ground)
@@ -215,6 +216,9 @@ impl Reader<'_> {
                 Formula::Truth(false)
             }
             (unknown, _) | (_, unknown) if unknown.is_unknown() => return unknown.clone(),
+            _ if let Some(stride) = self.stride_between(left, right) => {
+                return self.combine(&stride, "==", &Value::arrow(Vector::default(), self.inputs.is_flat));
+            }
             (Value::Null, Value::Thing(thing)) | (Value::Thing(thing), Value::Null) => {
                 formula::not(self.is_there(*thing))
             }

@@ -155,6 +155,9 @@ impl World {
         let chaser = &self.chasers[id];
         let tuning = &self.tuning.chasers[id];
         let nav = &**self.setup.nav;
+        if let Some(point) = chaser.body.orders.warp {
+            return nav.ground.snap(point) - chaser.position();
+        }
         let mut body = chaser.body.clone();
         body.agent.velocity = *velocity;
         if let Some(urge) = body.urge(nav, tuning, chaser.top_speed(tuning), dt) {
