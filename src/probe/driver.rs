@@ -90,7 +90,7 @@ pub struct Tick {
     pub is_blocked: bool,
     /// Whether its path ends well short of where it wants to go.
     pub is_cut_off: bool,
-    /// The normal of each wall that its last step slid along.
+    /// The normal of each wall that its last step slid along, or that stands just between it and the player.
     pub slides: Vec<Vec2>,
     /// Whether it is a floating body, which slides along a wall at its full speed.
     pub floats: bool,

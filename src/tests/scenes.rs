@@ -572,10 +572,15 @@ fn a_value_that_a_spawner_gives_is_a_guess_if_the_rules_rest_on_it() {
 }
 
 #[test]
-fn a_walker_in_the_enemies_group_is_one_though_it_is_named_after_a_thing() {
+fn a_walker_that_is_named_after_a_thing_is_an_enemy_by_its_group_or_by_its_player() {
     let torch =
         "[node name=\"Torch\" type=\"CharacterBody2D\" parent=\".\" groups=[\"enemies\"]]\nscript = ExtResource(\"1\")";
     assert_near(distance_walked(godot_level("Player", torch, FOLLOWER).stage), 1.0, 0.05);
+
+    let gunman = "[node name=\"GunMan\" type=\"CharacterBody2D\" parent=\".\" node_paths=PackedStringArray(\"player\")]
+script = ExtResource(\"1\")\nplayer = NodePath(\"../Player\")";
+    let script = FOLLOWER.replace("func", "@export var player: Node2D\nfunc");
+    assert_near(distance_walked(godot_level("Player", gunman, &script).stage), 1.0, 0.05);
 }
 
 #[test]

@@ -218,8 +218,11 @@ impl Judge<'_> {
         let has_agent = walks && agent_of(self.graph, self.body).is_some();
         let is_shot = !walks && (self.does(Habit::IsTouched) && self.does(Habit::Vanishes) || self.lies_with_weapons());
         let has_tree = self.graph.children(self.body).any(|child| BRAINS.contains(&self.graph[child].kind()));
+        // A GunMan or a PurpleTorch is no gun and no torch.
+        let is_plainly_alive =
+            minds_player && (has_agent || walks && (refers_to_player || self.is_tagged(Called::Enemy)));
         if self.is_camera()
-            || is_called(Called::Thing) && !(minds_player && (has_agent || walks && self.is_tagged(Called::Enemy)))
+            || is_called(Called::Thing) && !is_plainly_alive
             || is_called(Called::Friend) && !is_hostile
             || is_called(Called::Player) && !self.does(Habit::Aims)
             || name == Some(Called::Player)

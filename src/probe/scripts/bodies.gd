@@ -75,9 +75,13 @@ static func _outline(part: Node) -> Array:
 static func is_blocked(body: Node, target: Node, pixels_a_metre: float) -> bool:
 	if body is CharacterBody2D and body.get_slide_collision_count() > 0 or body is CharacterBody3D and body.is_on_wall():
 		return true
-	var step: Vector2 = Ground.place_of(body, pixels_a_metre).direction_to(Ground.place_of(target, pixels_a_metre)) * STEP
 	var is_solid: bool = body is PhysicsBody2D or body is PhysicsBody3D
-	return is_solid and body.test_move(body.global_transform, Ground.lifted(step, body, pixels_a_metre))
+	return is_solid and body.test_move(body.global_transform, _step_toward(body, target, pixels_a_metre))
+
+
+static func _step_toward(body: Node, target: Node, pixels_a_metre: float) -> Variant:
+	var step: Vector2 = Ground.place_of(body, pixels_a_metre).direction_to(Ground.place_of(target, pixels_a_metre)) * STEP
+	return Ground.lifted(step, body, pixels_a_metre)
 
 
 ## Whether its agent's path ends well short of its target, as when the player stands where no path leads.
@@ -105,11 +109,14 @@ static func floats(body: Node) -> bool:
 	return (body is CharacterBody2D or body is CharacterBody3D) and body.motion_mode == body.MOTION_MODE_FLOATING
 
 
-## The normal of each wall that its last step slid along.
-static func slides(body: Node) -> Array:
+## The normal of each wall that its last step slid along, or else that a step toward [param target] would meet.
+static func slides(body: Node, target: Node, pixels_a_metre: float) -> Array:
+	var collisions: Array = range(_slide_count(body)).map(func(position: int) -> Object: return body.get_slide_collision(position))
+	if collisions.is_empty() and (body is PhysicsBody2D or body is PhysicsBody3D):
+		collisions = [body.move_and_collide(_step_toward(body, target, pixels_a_metre), true)].filter(is_instance_valid)
 	var normals: Array = []
-	for position: int in _slide_count(body):
-		var normal: Vector2 = Ground.flat(body.get_slide_collision(position).get_normal(), 1.0)
+	for collision: Object in collisions:
+		var normal: Vector2 = Ground.flat(collision.get_normal(), 1.0)
 		if normal.length() > STEEP:
 			normals.append([normal.normalized().x, normal.normalized().y])
 	return normals

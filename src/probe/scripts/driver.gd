@@ -404,7 +404,7 @@ func _trial(route: Array) -> void:
 			"touch": touch,
 			"is_blocked": Bodies.is_blocked(_enemy_body, _player_body, _plan.scale),
 			"is_cut_off": is_instance_valid(_agent) and Bodies.is_cut_off(_agent, _plan.scale),
-			"slides": Bodies.slides(_enemy_body),
+			"slides": Bodies.slides(_enemy_body, _player_body, _plan.scale),
 			"floats": Bodies.floats(_enemy_body),
 			"has_bumped_player": Bodies.has_bumped(_enemy_body, _player),
 			"leg": _take_leg(),
