@@ -231,3 +231,13 @@ fn a_tuner_that_is_overdue_makes_do_with_its_first_confirmed_try() {
     let tuned = tune::tune(&setup, &dials, &wants, Seeds { first: 1, count: 4 }, &job).unwrap().unwrap();
     assert_eq!((tuned.is_met(), tuned.confirmed.rounds), (false, 200));
 }
+
+#[test]
+fn a_dial_at_the_designers_own_value_does_not_round_it() {
+    let stage = with(stage("garden"), &[("speed", 3.125)]);
+    let plain = Dial::new(&stage, "speed", 1.0, 8.0).unwrap();
+    for dial in [Dial { is_scale: true, ..plain.clone() }, plain] {
+        let dialled = crate::analysis::balance::trial::dialled(&stage, [&dial], &[dial.own_value(&stage)]).unwrap();
+        assert_eq!(dialled.changed_values(&stage), Some(Vec::new()));
+    }
+}

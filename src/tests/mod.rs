@@ -1,6 +1,7 @@
 //! Tests of the core, by subject. Those of the command line are in `tests/`, and those of the window in `ui`.
 
 mod balance;
+mod casts;
 mod crowds;
 mod enemies;
 #[cfg(feature = "gui")]
@@ -34,6 +35,7 @@ mod runs;
 mod scenes;
 #[cfg(feature = "gui")]
 mod script_habits;
+mod script_motion;
 mod scripted_rules;
 mod scripts;
 #[cfg(feature = "gui")]

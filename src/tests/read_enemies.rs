@@ -1,6 +1,6 @@
 //! Small projects, each with an enemy that is built in one way, and facts about the real one.
 
-use super::projects::{copy_of, value};
+use super::projects::{copy_of, replace_in, value};
 use super::*;
 use crate::analysis::check;
 use crate::formats::game;
@@ -207,4 +207,20 @@ fn a_copy_that_rests_on_a_guess_is_never_proved() {
     assert_eq!(verdict(&preset), "proved");
     preset.source.as_mut().unwrap().guesses.push("Enemy.cs line 3: It is taken to be so".to_owned());
     assert_eq!(verdict(&preset), "unknown");
+}
+
+#[test]
+fn a_state_machine_is_followed_inside_a_blend_tree_too() {
+    let project = copy_of(&fixture("projects/godot/animation_tree_modes"));
+    let (scene, script) = (project.path().join("enemy.tscn"), project.path().join("enemy.gd"));
+    let blend = "[sub_resource type=\"AnimationNodeBlendTree\" id=\"w\"]\nnodes/Moods/node = SubResource(\"m\")
+node_connections = [&\"output\", 0, &\"Moods\"]\n[node name=\"Foe\"";
+    replace_in(&scene, "tree_root = SubResource(\"m\")", "tree_root = SubResource(\"w\")");
+    replace_in(&scene, "[node name=\"Foe\"", blend);
+    fs::write(&script, fs::read_to_string(&script).unwrap().replace("parameters/", "parameters/Moods/")).unwrap();
+    let imported = game::import(&[script], &Answers::default()).unwrap();
+    let fact = serde_json::json!({ "does": "chases" });
+    let last = play(&imported.preset, &fact, Vec2::X * 5.0, None).pop().unwrap();
+    assert_near(last.chasers[0].position().distance(last.player.pose.position), 1.5, 0.1);
+    assert_eq!(imported.guesses(), [""; 0]);
 }

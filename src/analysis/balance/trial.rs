@@ -76,12 +76,16 @@ impl Dial {
 
     /// A value that a designer would type: within the ends, with few digits, and whole where it must be.
     pub fn tidy(&self, stage: &Stage, value: f32) -> f32 {
+        self.rounded(stage, value).clamp(self.low, self.high)
+    }
+
+    fn rounded(&self, stage: &Stage, value: f32) -> f32 {
         let fineness = if !self.is_scale && self.is_whole(stage) {
             1.0
         } else {
             [100.0, 1e3, 1e4].into_iter().find(|fineness| (self.high - self.low) * fineness >= 100.0).unwrap_or(1e6)
         };
-        ((f64::from(value) * f64::from(fineness)).round() as f32 / fineness).clamp(self.low, self.high)
+        (f64::from(value) * f64::from(fineness)).round() as f32 / fineness
     }
 
     pub fn step(&self, stage: &Stage, index: usize, steps: usize) -> f32 {
@@ -110,7 +114,11 @@ pub fn dialled<'a>(stage: &Stage, dials: impl IntoIterator<Item = &'a Dial>, val
             let own_value = stage.value(knob).unwrap_or_default();
             let fineness = if own_value.abs() < 0.1 { 1e4 } else { 100.0 };
             let scaled = (own_value * value * fineness).round() / fineness;
-            changed.set(knob, if dial.is_scale { scaled } else { *value })?;
+            // Rounding alone must not change a value, since every change goes back to the designer's game.
+            let is_own = if dial.is_scale { *value == 1.0 } else { dial.rounded(stage, own_value) == *value };
+            if !is_own {
+                changed.set(knob, if dial.is_scale { scaled } else { *value })?;
+            }
         }
     }
     Ok(changed)

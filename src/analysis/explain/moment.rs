@@ -130,8 +130,12 @@ impl Tested<'_, '_> {
         self.holds() == self.leaf.wanted
     }
 
+    fn is_of_state(&self) -> bool {
+        matches!(self.leaf.test, Condition::Read(Slot::InState(_)))
+    }
+
     fn is_in_own_state(&self) -> bool {
-        matches!(self.leaf.test, Condition::Read(Slot::InState(_))) && self.helps()
+        self.is_of_state() && self.helps()
     }
 
     /// Whether it finds the player inside a cone.
@@ -395,8 +399,7 @@ impl<'a> Moment<'a> {
     fn is_for_another_state(&self, edge: EdgeId) -> bool {
         let failed = self.guards(edge).into_iter().find(|(guard, memory)| !guard.holds(&self.scope_on(memory)));
         let reasons = failed.map(|(guard, memory)| self.tests_in(guard, memory, true)).unwrap_or_default();
-        let is_of_state = |tested: &Tested<'_, '_>| matches!(tested.leaf.test, Condition::Read(Slot::InState(_)));
-        self.machine.edges[edge].place.is_none() && !reasons.is_empty() && reasons.iter().all(is_of_state)
+        self.machine.edges[edge].place.is_none() && !reasons.is_empty() && reasons.iter().all(Tested::is_of_state)
     }
 
     /// Dice count only if the tick came as far as to throw them.
@@ -449,7 +452,9 @@ impl<'a> Moment<'a> {
             }
             let helps = tested.helps();
             let matters = helps || reasons.iter().any(|reason| reason.leaf.test == tested.leaf.test);
-            clauses.push(Clause { text, margin, helps, matters, changed: tested.has_changed_since(earlier) });
+            if matters || !tested.is_of_state() {
+                clauses.push(Clause { text, margin, helps, matters, changed: tested.has_changed_since(earlier) });
+            }
         }
         clauses
     }

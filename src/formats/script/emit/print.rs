@@ -375,12 +375,13 @@ impl Printer<'_> {
                 ([_, _], "player" | "set") => self.free_name(&format!("has_{}", snake_case(wanted))),
                 _ => self.free_name(&format!("{wanted}_is_{option}")),
             };
-            let held = match option.as_str() {
-                "player" if words.contains("player") => "set",
-                "player" => "the player",
-                other => other,
+            let said = match option.as_str() {
+                _ if words.is_empty() => String::new(),
+                // "Player is the player" would say nothing.
+                "player" if words.contains("player") => format!("it has {NOT}found the player"),
+                "player" => format!("{words} is {NOT}the player"),
+                other => format!("{words} is {NOT}{other}"),
             };
-            let said = if words.is_empty() { String::new() } else { format!("{words} is {NOT}{held}") };
             self.words.insert(flag.clone(), said);
             self.preset.flags.push(flag.clone());
             flags.push(flag);

@@ -211,7 +211,8 @@ class AnimatedSprite2D extends LabSpatial:
 class AnimatedSprite3D extends AnimatedSprite2D:
 	pass
 
-# Only a state machine at its root is followed. A transition takes no time, and travel goes straight to its state.
+# Only one state machine is followed: its root, or the first in a blend tree there. A transition takes no time, and
+# travel goes straight to its state.
 class AnimationTree extends AnimationMixer:
 	var tree_root
 	var anim_player: NodePath = ""
@@ -226,13 +227,23 @@ class AnimationTree extends AnimationMixer:
 	func is_playing(): return true
 	func get_current_play_position(): return lab_clock
 	func get_current_length(): return Lab.each(state, lab_state_length)
-	func lab_is_machine(): return tree_root is Object and Lab.saved(tree_root, "transitions") != null
+	func lab_is_machine(): return lab_has_states(lab_machine())
+	func lab_has_states(node): return node is Object and Lab.saved(node, "transitions") != null
+	func lab_blended(name): return Lab.saved(tree_root, "nodes/" + name + "/node")
+	func lab_machine(): return lab_blended(lab_machine_name()) if lab_machine_name() else tree_root
 	func lab_libraries():
 		return get_node(anim_player).lab_libraries() if anim_player and get_node(anim_player) is AnimationMixer \
 				else super()
 	func lab_current_clip():
 		return Lab.each(state, lab_clip_of) if lab_is_machine() else str(Lab.saved(tree_root, "animation"))
 	func lab_state_length(name): return lab_length(lab_clip_of(name))
+
+	func lab_machine_name():
+		var links = Lab.saved(tree_root, "node_connections") if tree_root is Object else null
+		for at in range(2, links.size() if links is Array else 0, 3):
+			if lab_has_states(lab_blended(links[at])):
+				return links[at]
+		return ""
 
 	func lab_set(name, value):
 		if "conditions" in name:
@@ -247,7 +258,7 @@ class AnimationTree extends AnimationMixer:
 			lab_clock = 0.0
 
 	func lab_clip_of(name):
-		var node = Lab.saved(tree_root, "states/" + name + "/node")
+		var node = Lab.saved(lab_machine(), "states/" + name + "/node")
 		if node is Object and Lab.saved(node, "blend_point_0/node") != null:
 			node = Lab.saved(node, "blend_point_0/node")
 		return Lab.saved(node, "animation") if node is Object and Lab.saved(node, "animation") != null else name
@@ -271,7 +282,7 @@ class AnimationTree extends AnimationMixer:
 			lab_clock = 0.0
 
 	func lab_leave(name):
-		var all = Lab.saved(tree_root, "transitions")
+		var all = Lab.saved(lab_machine(), "transitions")
 		for at in range(0, all.size(), 3):
 			if all[at] == name and lab_is_due(all[at + 2], name):
 				start(all[at + 1])
@@ -281,7 +292,8 @@ class AnimationTree extends AnimationMixer:
 	func lab_is_due(transition, from):
 		var condition = Lab.saved(transition, "advance_condition")
 		var expression = Lab.saved(transition, "advance_expression")
-		if Lab.saved(transition, "advance_mode") != 2 or condition and not get("parameters/conditions/" + condition):
+		var folder = "parameters/" + (lab_machine_name() + "/" if lab_machine_name() else "") + "conditions/"
+		if Lab.saved(transition, "advance_mode") != 2 or condition and not get(folder + condition):
 			return false
 		if expression and not Lab.evaluate(get_node(advance_expression_base_node), expression):
 			return false
