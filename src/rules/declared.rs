@@ -16,11 +16,11 @@ use crate::support::unit::Unit;
 const MOST_PARAMETERS: usize = 256;
 pub(super) const MOST_RULES: usize = 64;
 
-pub(super) fn at_most(count: usize, most: usize, place: Place) -> Result<()> {
+pub(super) fn at_most(count: usize, things: &str, most: usize, place: Place) -> Result<()> {
     if count <= most {
         return Ok(());
     }
-    Err(Error::new(format!("This list has {count} entries, and the limit is {most}")).cure("Remove some").at(&place))
+    Err(Error::new(format!("It has {count} {things}, and the limit is {most}")).cure("Remove some").at(&place))
 }
 
 pub(super) fn check_counts(preset: &Preset) -> Result<()> {
@@ -29,16 +29,21 @@ pub(super) fn check_counts(preset: &Preset) -> Result<()> {
             .cure("Add at least one, or steps for every tick")
             .at(&Place::of("states")));
     }
-    at_most(preset.params.len(), MOST_PARAMETERS, Place::of("params"))?;
-    at_most(preset.terms.len(), MOST_TERMS, Place::of("terms"))?;
-    at_most(preset.timers.len(), MOST_TIMERS, Place::of("timers"))?;
-    at_most(preset.flags.len(), MOST_FLAGS, Place::of("flags"))?;
-    at_most(preset.numbers.len(), MOST_NUMBERS, Place::of("numbers"))?;
-    at_most(preset.points.len(), MOST_POINTS, Place::of("points"))?;
-    at_most(preset.lanes().len(), MOST_STATES, Place::of("states"))?;
+    let lists = [
+        ("params", preset.params.len(), MOST_PARAMETERS),
+        ("terms", preset.terms.len(), MOST_TERMS),
+        ("timers", preset.timers.len(), MOST_TIMERS),
+        ("flags", preset.flags.len(), MOST_FLAGS),
+        ("numbers", preset.numbers.len(), MOST_NUMBERS),
+        ("points", preset.points.len(), MOST_POINTS),
+        ("states", preset.lanes().len(), MOST_STATES),
+    ];
+    for (list, count, most) in lists {
+        at_most(count, list, most, Place::of(list))?;
+    }
     for (index, state) in preset.states.iter().enumerate() {
         let rules = state.leave_before.len() + state.act.len() + state.leave_after.len();
-        at_most(rules, MOST_RULES, Place::of("states").item(index))?;
+        at_most(rules, "rules", MOST_RULES, Place::of("states").item(index))?;
     }
     Ok(())
 }

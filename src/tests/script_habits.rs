@@ -497,3 +497,16 @@ fn very_many_values_in_one_tick_share_their_variables() {
     // Half of the draws hit, if each is tested against itself.
     assert_near(range_after(&own, 8.0, 4.0), 4.0, 0.15);
 }
+
+#[test]
+fn an_enemy_that_is_too_large_is_refused_at_its_busiest_line() {
+    let fields: String = (0..70).map(|field| format!("var heat{field} := 0.0\n")).collect();
+    let sums: String = (0..70).map(|field| format!("\theat{field} += delta\n\tnudge(heat{field})\n")).collect();
+    let script = format!(
+        "extends CharacterBody3D\n@export var player: Node3D\nvar pace := 0.0
+func nudge(heat):\n\tif heat > randf(): pace += 0.001\n{fields}func _physics_process(delta):\n{sums}
+\tglobal_position = global_position.move_toward(player.global_position, pace * delta)\n"
+    );
+    let error = read("own.gd", script).err().unwrap().to_string();
+    assert!(error.contains("line 5") && error.contains("numbers") && error.contains("Probe"), "{error}");
+}

@@ -9,7 +9,9 @@ use super::evaluate::inputs::{Approach, Inputs};
 use super::evaluate::reading::{Reading, read};
 use super::trial::{Life, attacks_player, life_of};
 use crate::rules::effect::Kind;
+use crate::rules::source::Line;
 use crate::support::error::{Error, Result};
+use std::collections::BTreeMap;
 
 /// Of fields that may be the player, and of bools that may hold it back.
 const MOST_SUSPECTS: usize = 6;
@@ -57,7 +59,7 @@ fn attempt(inputs: &Inputs<'_>, approach: Approach) -> Result<Attempt> {
     let reading = reading.with_only_used_scripts();
     let (printed, life) = print_and_play(&reading, inputs.scale, true)
         .or_else(|_| print_and_play(&reading, inputs.scale, false))
-        .map_err(|error| too_large(&inputs, error))?;
+        .map_err(|error| too_large(&inputs, &reading, error))?;
     Ok(Attempt { approach, reading, printed, life, is_shut_off: false })
 }
 
@@ -67,10 +69,19 @@ fn print_and_play(reading: &Reading, scale: f32, has_states: bool) -> Result<(Pr
     Ok((printed, life))
 }
 
-fn too_large(inputs: &Inputs<'_>, error: Error) -> Error {
+/// It points at the line that comes to the most steps, which is most often in a loop or a much-called method.
+fn too_large(inputs: &Inputs<'_>, reading: &Reading, error: Error) -> Error {
+    let mut counts: BTreeMap<Line, usize> = BTreeMap::new();
+    for step in reading.draft.steps().into_iter().filter(|step| step.line.0 < reading.scripts.len()) {
+        *counts.entry(step.line).or_default() += 1;
+    }
+    let (file, line) = counts.into_iter().max_by_key(|(_, count)| *count).map_or(reading.class_line, |(line, _)| line);
     let cure = if inputs.is_godot { "Probe the game itself" } else { "Replay a trace of it from the game" };
-    let cause = format!("This enemy has more to it than a preset can hold. {}", error.without_cure());
-    Error::new(cause).cure(cure).in_file(inputs.scripts[0].path.display())
+    let cause = format!(
+        "This enemy has more to it than a preset can hold, and this line comes to the most steps. {}",
+        error.without_cure()
+    );
+    Error::new(cause).cure(cure).on_line(line).in_file(reading.scripts[file].path.display())
 }
 
 fn full_or_lean(inputs: &Inputs<'_>, approach: Approach) -> Result<Attempt> {

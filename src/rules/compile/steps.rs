@@ -95,7 +95,7 @@ impl Compiler<'_> {
     }
 
     pub fn steps(&mut self, effects: &[Effect], site: &Site, place: &Place) -> Result<Vec<Step>> {
-        at_most(effects.len(), MOST_RULES, place.clone())?;
+        at_most(effects.len(), "steps", MOST_RULES, place.clone())?;
         if site.depth > limits::CONDITION_DEPTH {
             let cause = format!("These steps are nested past the limit of {}", limits::CONDITION_DEPTH);
             return Err(Error::new(cause).cure("Join conditions with \"and\", or move steps into a state").at(place));
