@@ -1,6 +1,7 @@
 //! What a designer has changed on a stage, in the sliders' words.
 
-use super::{Knob, Stage};
+use super::knob::Knob;
+use super::model::Stage;
 use crate::rules::Preset;
 use crate::rules::edit::{changes_for_designer, value_change};
 use crate::support::words::{listed, spaced};

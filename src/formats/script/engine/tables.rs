@@ -36,7 +36,7 @@ const INERT_MEMBERS: &str = "\
     floor_snap_length floor_max_angle floor_stop_on_slope up_direction max_slides wall_min_slide_angle \
     safe_margin platform_floor_layers apply_floor_snap add_collision_exception_with gravity_scale lock_rotation \
     freeze_mode contact_monitor max_contacts_reported debug_enabled avoidance_priority path_height_offset \
-    path_max_distance rotation_mode avoidance_mask avoidance_layers navigation_layers set_navigation_map set_physics_interpolation_mode \
+    path_max_distance avoidance_mask avoidance_layers navigation_layers set_navigation_map set_physics_interpolation_mode \
     reset_physics_interpolation set_process_input set_process_unhandled_input rpc_config \
     update_configuration_warnings notify_property_list_changed add_exception add_exception_rid \
     freezeRotation useGravity gravityScale interpolation collisionDetectionMode angularDrag \
