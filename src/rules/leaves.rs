@@ -80,8 +80,12 @@ impl<'a> Leaf<'a> {
         }
     }
 
+    /// Whether chance alone decides it. A test of a distance against a random limit is about the distance.
     pub fn throws_dice(&self) -> bool {
-        self.test.slots().contains(&Slot::Sense(Sense::Dice))
+        let slots = self.test.slots();
+        let sets_odds =
+            |slot: &Slot| slot.parameter().is_some() || matches!(slot.topic(), Some(Topic::Luck | Topic::Tick));
+        slots.contains(&Slot::Sense(Sense::Dice)) && slots.iter().all(sets_odds)
     }
 
     pub fn reads(&self, shape: Shape) -> bool {

@@ -465,6 +465,18 @@ func _physics_process(delta):\n\tif is_keen:
 }
 
 #[test]
+fn a_distance_that_is_far_past_a_random_limit_is_not_put_down_to_the_dice() {
+    let own = godot(
+        "enum Mood { IDLE, CHASE }\nvar mood = Mood.IDLE\nfunc _physics_process(delta):\n\tif mood == Mood.CHASE:
+\t\tglobal_position = global_position.move_toward(player.global_position, delta)
+\telif global_position.distance_to(player.global_position) < randf_range(3, 5):\n\t\tmood = Mood.CHASE",
+    );
+    let last = played(&own, 20.0, 0.5).pop().unwrap();
+    let sentence = crate::analysis::explain::Moment::of(&last, id(0)).verdicts(None).remove(0).sentence;
+    assert!(sentence.contains("20 m") && !sentence.contains("dice"), "{sentence}");
+}
+
+#[test]
 fn dice_and_timers_are_explained_with_no_formulas() {
     let own = godot(
         "enum Mood { IDLE, WANDER }\nvar mood = Mood.IDLE\nvar clock = Timer.new()
